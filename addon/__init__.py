@@ -1,0 +1,1 @@
+"""Sightline: who can see or hear whom, from where, and why."""

@@ -1,0 +1,1 @@
+"""The bake itself: numpy and the standard library only. Private."""

@@ -1,0 +1,79 @@
+"""Array types, and the few batching idioms that the core shares."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+Vec3 = tuple[float, float, float]
+
+_Array = TypeVar("_Array", bound=NDArray[Any])
+
+
+def frozen(array: _Array) -> _Array:
+    """The same array, made read-only."""
+    array.flags.writeable = False
+    return array
+
+
+def vec3(point: Any) -> Vec3:
+    return (float(point[0]), float(point[1]), float(point[2]))
+
+
+def lengths(vectors: Floats) -> Floats:
+    """Length along the last axis; several times faster than `np.linalg.norm`."""
+    length: Floats = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    return length
+
+
+def cross_2d(a: Floats, b: Floats) -> Floats:
+    """Positive where `b` is to the left of `a`, seen from above. (`np.cross` refuses 2-D vectors on numpy 2.5.)"""
+    return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
+
+
+def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Many ranges at once: for every member, which range it is in and its value."""
+    owner = np.repeat(np.arange(len(counts)), counts)
+    return owner, np.arange(len(owner)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
+
+
+def group_starts(keys: Ints) -> Ints:
+    """Where each run of equal keys begins."""
+    first = np.ones(len(keys), dtype=bool)
+    first[1:] = keys[1:] != keys[:-1]
+    return np.flatnonzero(first)
+
+
+def least_per_group(keys: Ints, values: Floats) -> Ints:
+    """For each distinct key, in order, the index of its smallest value; the earliest on a tie."""
+    if not len(keys):
+        return np.zeros(0, dtype=np.intp)
+    order = np.argsort(keys, kind="stable")
+    starts, ordered = group_starts(keys[order]), values[order]
+    least = np.repeat(np.minimum.reduceat(ordered, starts), np.diff(starts, append=len(keys)))
+    winners = order[ordered == least]
+    return winners[group_starts(keys[winners])]
+
+
+def components(count: int, first: Ints, second: Ints) -> Ints:
+    """For each of `count` nodes, the lowest node that the edges `first`-`second` join it to."""
+    label = np.arange(count)
+    while True:
+        first, second = label[first], label[second]
+        apart = first != second
+        if not apart.any():
+            return label
+        first, second = first[apart], second[apart]
+        label[np.maximum(first, second)] = np.minimum(first, second)
+        while not np.array_equal(jumped := label[label], label):
+            label = jumped
+
+
+def batches(count: int, size: int) -> Iterator[slice]:
+    """Slices that cover `count` items, `size` at a time."""
+    size = max(size, 1)
+    return (slice(start, min(start + size, count)) for start in range(0, count, size))

@@ -1,0 +1,69 @@
+"""Parts flattened into world-space triangles."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Floats, Ints, Mask
+from .snapshot import Mesh, Part
+
+
+@dataclass(frozen=True, eq=False)
+class Soup:
+    """`corners` (n, 3, 3), wound as modelled even where mirrored. `part` indexes the parts it was made from."""
+
+    corners: Floats
+    part: Ints
+    blocks_sight: Mask
+    blocks_movement: Mask
+
+
+def by_mesh(parts: Sequence[Part]) -> dict[Mesh, list[int]]:
+    """Which parts use each mesh. A soup lists its triangles in this order: by mesh, then by copy."""
+    users: dict[Mesh, list[int]] = defaultdict(list)
+    for index, part in enumerate(parts):
+        users[part.mesh].append(index)
+    return users
+
+
+def flatten(parts: Sequence[Part]) -> Soup:
+    total = sum(len(part.matrices) * len(part.mesh.triangles) for part in parts)
+    soup = Soup(np.empty((total, 3, 3)), np.empty(total, np.int32), np.empty(total, bool), np.empty(total, bool))
+    at = 0
+    for mesh, users in by_mesh(parts).items():
+        placed = _place(mesh, np.concatenate([parts[user].matrices for user in users]))
+        soup.corners[at : at + len(placed)] = placed
+        for user in users:
+            part = parts[user]
+            shape = (len(part.matrices), len(mesh.triangles))
+            own = slice(at, at + shape[0] * shape[1])
+            soup.part[own] = user
+            soup.blocks_sight[own].reshape(shape)[:] = part.blocks_sight
+            soup.blocks_movement[own].reshape(shape)[:] = part.blocks_movement
+            at = own.stop
+    return soup
+
+
+def _place(mesh: Mesh, matrices: Floats) -> Floats:
+    # Spelt out, not a matrix product, so that a copy lands on the same bits whatever it is batched with.
+    x, y, z = (mesh.vertices[None, :, axis, None] for axis in range(3))
+    columns = matrices[:, None, :3, :]
+    vertices = x * columns[..., 0] + y * columns[..., 1] + z * columns[..., 2] + columns[..., 3]
+    corners: Floats = vertices.take(mesh.triangles, axis=1)
+    mirrored = np.linalg.det(matrices[:, :3, :3]) < 0
+    if mirrored.any():
+        corners[mirrored] = corners[mirrored][:, :, ::-1]
+    return corners.reshape(-1, 3, 3)
+
+
+def normals(corners: Floats) -> Floats:
+    """Per triangle, its normal with twice its area as length."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def bounds(corners: Floats) -> tuple[Floats, Floats]:
+    """Per triangle, its lowest and highest coordinates."""
+    a, b, c = corners[:, 0], corners[:, 1], corners[:, 2]
+    return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)

@@ -1,0 +1,33 @@
+"""Long work is a generator that yields progress, so that a caller can show it, pause it or drop it."""
+
+from collections.abc import Callable, Generator
+from typing import NamedTuple, TypeVar
+
+from .result import Result
+
+_Value = TypeVar("_Value")
+
+
+class Progress(NamedTuple):
+    """`share` runs from 0 to 1 within `stage`. `partial` is set when a stage has just finished."""
+
+    stage: str
+    share: float
+    partial: Result | None = None
+
+
+Work = Generator[Progress, None, _Value]
+
+
+def finish(work: Work[_Value], on_progress: Callable[[Progress], None] | None = None) -> _Value:
+    """Runs `work` to its end and returns its value."""
+    try:
+        while True:
+            progress = next(work)
+            if on_progress:
+                on_progress(progress)
+    except StopIteration as done:
+        value: _Value = done.value
+        return value
+    finally:
+        work.close()

@@ -1,0 +1,272 @@
+"""What a bake found. The panel, the overlay and the report all read this and compute no answer of their own."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats, Ints, Mask, Vec3
+from .snapshot import Hearing, Notice, Observer, Sense, Sight, Snapshot, Target
+
+REASONS = (
+    "detected",
+    "out_of_shape",
+    "occluded",
+    "too_little_visible",
+    "silent",
+    "too_far",
+    "unreachable",
+    "off_navmesh",
+)
+DETECTED, OUT_OF_SHAPE, OCCLUDED, TOO_LITTLE_VISIBLE, SILENT, TOO_FAR, UNREACHABLE, OFF_NAVMESH = range(len(REASONS))
+
+
+class Detection(NamedTuple):
+    """One sense against one target. `distance` is in a straight line and `path_length` is walked."""
+
+    observer: str
+    sense: str
+    kind: str
+    target: str
+    detected: bool
+    reason: str
+    distance: float
+    visibility: float | None
+    blocker: str | None
+    path_length: float | None
+    marginal: bool | None
+
+
+@dataclass(frozen=True, eq=False)
+class SenseResult:
+    """One sense against every target that is detected or in range, as columns. NaN stands for "does not apply".
+
+    A later bake returns the very same object while nothing that bears on it has changed.
+    """
+
+    observer: Observer
+    sense: Sense
+    targets: Ints
+    reasons: Ints
+    distances: Floats
+    visibilities: Floats
+    blockers: NDArray[np.object_]
+    path_lengths: Floats
+    marginal: Mask
+
+    @property
+    def detected(self) -> Ints:
+        """Indices into the snapshot's targets."""
+        return self.targets[self.reasons == DETECTED]
+
+    def rows(self, targets: tuple[Target, ...]) -> Iterator[Detection]:
+        sense = self.sense
+        columns = (self.targets, self.reasons, self.distances, self.visibilities, self.blockers, self.path_lengths)
+        for target, reason, distance, visibility, blocker, walk, marginal in zip(
+            *(column.tolist() for column in (*columns, self.marginal)), strict=True
+        ):
+            yield Detection(
+                self.observer.name,
+                sense.name,
+                sense.kind,
+                targets[target].name,
+                reason == DETECTED,
+                REASONS[reason],
+                distance,
+                visibility if visibility == visibility else None,
+                blocker,
+                walk if walk == walk else None,
+                marginal if isinstance(sense, Hearing) else None,
+            )
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Where two islands come closest, and why they do not join.
+
+    `cause` is `step_too_high`, `gap_too_narrow`, `ceiling_too_low`, `too_steep`, `no_floor`, `wall` or `one_way`.
+    """
+
+    start: Vec3
+    end: Vec3
+    cause: str
+    message: str
+    blocker: str | None = None
+
+
+@dataclass(frozen=True)
+class RouteResult:
+    """`corners` follow the ground. Only a complete route has them, a length and seconds.
+
+    `exposed` lists the stretches, as polylines, on which a cone or strip would see the walker. `schedule` rows are
+    (seconds, x, y, z). A `no_safe_route` has `furthest_safe` and `stopped_by`; an `unreachable` one has `gap`.
+    """
+
+    name: str
+    status: str
+    start: Vec3
+    end: Vec3
+    message: str = ""
+    length: float | None = None
+    length_xy: float | None = None
+    seconds: float | None = None
+    corners: tuple[Vec3, ...] | None = None
+    exposed: tuple[tuple[Vec3, ...], ...] = ()
+    exposed_length: float | None = None
+    exposed_seconds: float | None = None
+    schedule: tuple[tuple[float, float, float, float], ...] | None = None
+    gap: Gap | None = None
+    furthest_safe: Vec3 | None = None
+    stopped_by: str | None = None
+
+
+@dataclass(frozen=True)
+class RuleResult:
+    """`witness` is the line that shows a failure; `objects` frame a leak or block a view; `rays` were tried."""
+
+    name: str
+    expect: str
+    passed: bool
+    message: str
+    witness: tuple[Vec3, Vec3] | None = None
+    frame: int | None = None
+    objects: tuple[str, ...] = ()
+    rays: int | None = None
+
+
+@dataclass(frozen=True)
+class Sightline:
+    length: float
+    start: Vec3
+    end: Vec3
+
+
+@dataclass(frozen=True)
+class TimelineEntry:
+    """The spans of baked frames, both ends included, in which a sense detects a target."""
+
+    observer: str
+    sense: str
+    target: str
+    frames: tuple[tuple[int, int], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Places:
+    """Squares of a world-aligned grid that cover the floor, storey above storey.
+
+    `points` (n, 3) are their centres, on the navmesh; `sizes` their sides; `areas` the floor that each stands for;
+    `slopes` (n, 2) the floor's rise per metre of X and Y.
+    """
+
+    points: Floats
+    sizes: Floats
+    areas: Floats
+    slopes: Floats
+
+
+class Coverage(NamedTuple):
+    """Indices of the places where one observer detects a target in some baked frame."""
+
+    stand: Ints
+    crouch: Ints
+    heard: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Exposure:
+    """`watched` is, per place, the share of baked frames in which a standing target is seen."""
+
+    places: Places
+    floor_area: float
+    by_observer: Mapping[str, Coverage]
+    watched: Floats
+
+    def count(self, layer: str, observers: frozenset[str] | None = None) -> Ints:
+        """Per place, how many of `observers` (default: all) cover it. `layer` is `stand`, `crouch` or `heard`."""
+        total = np.zeros(len(self.places.points), dtype=np.int32)
+        for name, coverage in self.by_observer.items():
+            if observers is None or name in observers:
+                total[getattr(coverage, layer)] += 1
+        return total
+
+    def area(self, layer: str, observers: frozenset[str] | None = None) -> float:
+        return float(self.places.areas[self.count(layer, observers) > 0].sum())
+
+
+@dataclass(frozen=True, eq=False)
+class Openness:
+    """Per place, the floor area in which a standing eye there sees another."""
+
+    places: Places
+    visible_area: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Floor:
+    """The navmesh as drawn and exported. `islands` has one number per triangle, 0 being the largest island."""
+
+    vertices: Floats
+    triangles: Ints
+    islands: Ints
+    authored: bool
+
+
+class BodyRay(NamedTuple):
+    """The line to one body point. `state` is `clear`, `blocked`, `out_of_shape` or `through_wall`."""
+
+    name: str
+    start: Vec3
+    end: Vec3
+    state: str
+    hit: Vec3 | None
+    blocker: str | None
+
+
+class Probe(Protocol):
+    """Follow-up questions about the first baked frame, answered by the code that made the result."""
+
+    def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
+        """Per segment (n, 3), the share of it before the first sight blocker (1 if clear), and that one's name."""
+
+    def body_rays(self, observer: Observer, sense: Sight, target: Target) -> list[BodyRay]:
+        """Why the sense sees the target or does not."""
+
+    def hearing_outline(self, observer: Observer, sense: Hearing) -> Floats:
+        """Segments (n, 2, 3) round the floor on which a runner of loudness 1 is heard."""
+
+    def hearing_paths(self, observer: Observer, sense: Hearing) -> Mapping[str, Floats]:
+        """By target name, the polyline (n, 3) behind each `path_length` of this sense."""
+
+    def walk(self, start: Vec3, end: Vec3) -> RouteResult:
+        """The shortest walk between two points."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """`pending` names the stages still to run; their fields are empty until then.
+
+    Stages, in order: `sight`, `navmesh`, `hearing`, `timeline`, `routes`, `exposure`, `sightlines`, `rules`.
+    """
+
+    snapshot: Snapshot
+    probe: Probe
+    caster: str
+    senses: tuple[SenseResult, ...] = ()
+    floor: Floor | None = None
+    timeline: tuple[TimelineEntry, ...] = ()
+    routes: tuple[RouteResult, ...] = ()
+    exposure: Exposure | None = None
+    openness: Openness | None = None
+    sightlines: tuple[Sightline, ...] = ()
+    rules: tuple[RuleResult, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+    timings: Mapping[str, float] = field(default_factory=dict)
+    pending: frozenset[str] = frozenset()
+
+    def detections(self) -> Iterator[Detection]:
+        """Rows for the first baked frame, sorted by observer, sense and target."""
+        for sense in self.senses:
+            yield from sense.rows(self.snapshot.targets)

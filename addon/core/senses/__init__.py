@@ -1,0 +1,1 @@
+"""Cones, strips and hearing."""

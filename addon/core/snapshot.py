@@ -1,0 +1,246 @@
+"""A level as the bake sees it: metres, Z up, frozen, with no reference to Blender.
+
+Markers and settings are plain hashable values, and parts carry a content key, so caches can key on them.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import blake2b
+from typing import ClassVar
+
+import numpy as np
+
+from .arrays import Floats, Ints, Mask, Vec3
+
+
+@dataclass(frozen=True)
+class Cone:
+    kind: ClassVar[str] = "cone"
+    name: str = "cone"
+    range: float = 0.0
+    angle: float = 90.0
+    vertical_angle: float = 0.0
+    near: float = 0.0
+    min_visibility: float = 0.0
+    occlusion: bool = True
+    reaction_time: float = 0.0
+    lose_range: float = 0.0
+
+
+@dataclass(frozen=True)
+class Strip:
+    kind: ClassVar[str] = "strip"
+    name: str = "strip"
+    range: float = 0.0
+    width: float = 2.0
+    height: float = 4.0
+    shape: str = "box"
+    occlusion: bool = True
+    reaction_time: float = 0.0
+    lose_range: float = 0.0
+
+
+@dataclass(frozen=True)
+class Hearing:
+    kind: ClassVar[str] = "hearing"
+    name: str = "hearing"
+    range: float = 0.0
+    mode: str = "path"
+    reaction_time: float = 0.0
+
+
+Sight = Cone | Strip
+Sense = Cone | Strip | Hearing
+
+
+@dataclass(frozen=True)
+class Observer:
+    """`forward` and `up` are unit vectors at right angles. `senses` holds only those with a range, named apart."""
+
+    name: str
+    position: Vec3
+    forward: Vec3 = (0.0, 1.0, 0.0)
+    up: Vec3 = (0.0, 0.0, 1.0)
+    eye_height: float = 1.6
+    senses: tuple[Sense, ...] = ()
+
+    @property
+    def eye(self) -> Vec3:
+        x, y, z = self.position
+        return (x, y, z + self.eye_height)
+
+    @cached_property
+    def axes(self) -> Floats:
+        """Rows: right, forward, up. `offsets @ axes.T` is in the observer's own frame."""
+        (fx, fy, fz), (ux, uy, uz) = self.forward, self.up
+        return np.array([(fy * uz - fz * uy, fz * ux - fx * uz, fx * uy - fy * ux), self.forward, self.up])
+
+
+@dataclass(frozen=True)
+class Target:
+    """`surface` holds the world-space body points of the `surface` stance, and is empty for the others."""
+
+    name: str
+    position: Vec3
+    stance: str = "stand"
+    running: bool = False
+    loudness: float = 1.0
+    surface: tuple[Vec3, ...] = ()
+
+
+@dataclass(frozen=True)
+class Zone:
+    """An oriented box. `axes` are three unit vectors at right angles."""
+
+    name: str
+    centre: Vec3
+    half_size: Vec3
+    axes: tuple[Vec3, Vec3, Vec3] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    start: Vec3
+    end: Vec3
+    two_way: bool = True
+    sound_only: bool = False
+
+
+@dataclass(frozen=True)
+class Route:
+    """Each end is a marker's name or a point."""
+
+    name: str
+    start: str | Vec3
+    end: str | Vec3
+    stealth: bool = False
+    stance: str = "stand"
+    running: bool = False
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`start` and `end` are the config file's `from` and `to`: names or wildcards, which the bake resolves."""
+
+    name: str
+    expect: str
+    start: str | None = None
+    end: str | None = None
+    limit: float | None = None
+    route: str | None = None
+
+
+@dataclass(frozen=True)
+class Agent:
+    radius: float = 0.3
+    height: float = 1.8
+    climb: float = 0.4
+    slope: float = 45.0
+    cell_size: float = 0.1
+    speed: float = 4.0
+
+
+@dataclass(frozen=True)
+class BakeOptions:
+    exposure: bool = True
+    exposure_cell: float = 0.25
+    sightlines: int = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles in an object's own space, shared by all its copies: finite `vertices` (n, 3), `triangles` (m, 3)."""
+
+    vertices: Floats
+    triangles: Ints
+
+    @cached_property
+    def key(self) -> bytes:
+        digest = blake2b(np.ascontiguousarray(self.vertices).data, digest_size=16)
+        digest.update(np.ascontiguousarray(self.triangles).data)
+        return digest.digest()
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """Copies of one mesh, under the name of the object that places them. Several parts may share a name.
+
+    `matrices` (k, 4, 4) take the mesh to world metres. Each flag holds for the whole mesh, or is one per triangle.
+    """
+
+    name: str
+    mesh: Mesh
+    matrices: Floats
+    blocks_sight: bool | Mask = True
+    blocks_movement: bool | Mask = True
+
+    @cached_property
+    def key(self) -> bytes:
+        """Equal for parts with the same name, shape, place and flags."""
+        flags = (np.asarray(flag).tobytes() for flag in (self.blocks_sight, self.blocks_movement))
+        content = b"|".join((self.name.encode(errors="replace"), self.mesh.key, self.matrices.tobytes(), *flags))
+        return blake2b(content, digest_size=16).digest()
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The markers in one frame, sorted by name, and the parts that differ between the baked frames."""
+
+    number: int
+    observers: tuple[Observer, ...] = ()
+    targets: tuple[Target, ...] = ()
+    moving_parts: tuple[Part, ...] = ()
+
+
+@dataclass(frozen=True, order=True)
+class Intake:
+    """How one object was counted, and by which rule."""
+
+    object: str
+    blocks_sight: bool
+    blocks_movement: bool
+    why: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A warning: the bake went on, but the designer should know."""
+
+    code: str
+    object: str | None
+    message: str
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """`frames` has at least one entry, in rising order; every frame holds the same marker names.
+
+    `parts` stand still in all frames. Passing the very same tuple again tells the bake that none has changed.
+    """
+
+    frames: tuple[Frame, ...]
+    parts: tuple[Part, ...] = ()
+    navmesh_parts: tuple[Part, ...] = ()
+    zones: tuple[Zone, ...] = ()
+    links: tuple[Link, ...] = ()
+    routes: tuple[Route, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    agent: Agent = field(default_factory=Agent)
+    options: BakeOptions = field(default_factory=BakeOptions)
+    fps: float = 24.0
+    name: str = ""
+    intake: tuple[Intake, ...] = ()
+    warnings: tuple[Notice, ...] = ()
+
+    @property
+    def observers(self) -> tuple[Observer, ...]:
+        return self.frames[0].observers
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return self.frames[0].targets
+
+    def seconds(self, frame: Frame) -> float:
+        """Time since the first baked frame."""
+        return (frame.number - self.frames[0].number) / self.fps
