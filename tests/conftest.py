@@ -1,0 +1,71 @@
+"""What every test shares: a scratch Blender profile, repeatable property tests, and outside programs."""
+
+import os
+import shutil
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import programs
+
+# Fixture name: how to find its program, and what to say if that fails. Each is also a marker, for `-m`.
+PROGRAMS = {
+    "blender": (programs.find_blender, "needs Blender 4.2 or newer: set BLENDER, or run tools/blender --install"),
+    "window": (programs.find_window, "needs a Blender executable, xvfb-run and ImageMagick"),
+    "chromium": (programs.find_chromium, "needs Chromium on the path, or in CHROMIUM"),
+}
+
+settings.register_profile(
+    "repeatable", derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("repeatable")
+
+
+def pytest_configure(config):
+    # Set before any test imports bpy, so that none reads or writes the user's own preferences and extensions.
+    profile = os.environ["BLENDER_USER_RESOURCES"] = tempfile.mkdtemp(prefix="sightline-profile-")
+    config.add_cleanup(lambda: shutil.rmtree(profile, ignore_errors=True))
+    for name, (_, need) in PROGRAMS.items():
+        config.addinivalue_line("markers", f"{name}: {need}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for name in PROGRAMS.keys() & item.fixturenames:
+            item.add_marker(name)
+
+
+def pytest_runtest_setup(item):
+    for name, (find, need) in PROGRAMS.items():
+        if item.get_closest_marker(name) and not find():
+            if os.environ.get("CI"):
+                pytest.fail(need, pytrace=False)
+            pytest.skip(need)
+
+
+@pytest.fixture(scope="session")
+def blender():
+    """The path of a real Blender executable."""
+    return programs.find_blender()
+
+
+@pytest.fixture(scope="session")
+def window():
+    """The words that start a real Blender in a window on a virtual screen."""
+    return programs.find_window()
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    """The path of Chromium."""
+    return programs.find_chromium()
+
+
+@pytest.fixture
+def stage(tmp_path):
+    """An empty Blender scene to build in."""
+    from support.stage import Stage  # Late, so that the core's tests never load Blender.
+
+    return Stage(tmp_path)
