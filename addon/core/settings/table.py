@@ -1,0 +1,155 @@
+"""The settings table. A default that the snapshot's classes already state is taken from there."""
+
+from dataclasses import MISSING, fields, replace
+from typing import Any
+
+from ..snapshot import Agent, BakeOptions, Cone, Hearing, Link, Observer, Route, Strip, Target
+from .setting import Setting, Table
+
+# Of the settings in a .blend and of the config file. Raise it when an older Sightline would misread either.
+FORMAT_VERSION = 1
+
+NO_ROLE = "none"
+ROLES = (NO_ROLE, "observer", "target", "zone", "navmesh", "link", "ignore")
+AXES = ("+X", "+Y", "+Z", "-X", "-Y", "-Z")
+EXPECTATIONS = ("hidden", "seen", "unheard", "heard", "reachable", "unreachable", "max_sightline", "stealth_route")
+SENSE_TYPES: dict[str, type[Cone] | type[Strip] | type[Hearing]] = {"cone": Cone, "strip": Strip, "hearing": Hearing}
+
+
+def _table(*settings: Setting, defaults: Any = None) -> Table:
+    stated = {f.name: f.default for f in fields(defaults) if f.default is not MISSING} if defaults else {}
+    return {
+        s.name: replace(s, default=stated[s.name]) if s.default is None and s.name in stated else s for s in settings
+    }
+
+
+def _length(name: str, label: str, help: str, **limits: Any) -> Setting:
+    return Setting(name, "number", label, help, unit="m", **limits)
+
+
+def _angle(name: str, label: str, help: str, high: float) -> Setting:
+    return Setting(name, "number", label, help, unit="°", high=high)
+
+
+_OCCLUSION = Setting("occlusion", "switch", "Blocked by Walls", "Test the line of sight. Off: test the shape only")
+_REACTION_TIME = Setting(
+    "reaction_time", "number", "Reaction Time", "Over frames, a detection shorter than this does not count",
+    unit="s", high=3600,
+)  # fmt: skip
+_LOSE_RANGE = _length("lose_range", "Lose Range", "Over frames, a target once seen stays seen out to here. 0 is off")
+
+CONE = _table(
+    _length("range", "Range", "How far the cone reaches from the eye. 0 turns it off"),
+    _angle("angle", "Angle", "The full angle of the cone, from edge to edge", 360),
+    _angle("vertical_angle", "Vertical Angle", "The full angle from top to bottom. 0 gives a round cone", 360),
+    _length("near", "Near", "Nothing nearer than this is seen"),
+    Setting("min_visibility", "number", "Min Visibility", "Share of body points that must be seen. 0 is any", high=1),
+    _OCCLUSION,
+    _REACTION_TIME,
+    _LOSE_RANGE,
+    defaults=Cone,
+)
+STRIP = _table(
+    _length("range", "Range", "How far the strip reaches ahead of the eye. 0 turns it off"),
+    _length("width", "Width", "The full width of the strip"),
+    _length("height", "Height", "The full height of the strip, centred on the eye"),
+    Setting("shape", "word", "Shape", "A box, or a cylinder whose diameter is the width", choices=("box", "round")),
+    _OCCLUSION,
+    _REACTION_TIME,
+    _LOSE_RANGE,
+    defaults=Strip,
+)
+HEARING = _table(
+    _length("range", "Range", "How far away a running target of loudness 1 is heard. 0 turns it off"),
+    Setting(
+        "mode", "word", "Mode", "Measure the walk between the two, or the straight distance as Unreal does",
+        choices=("path", "straight"),
+    ),
+    _REACTION_TIME,
+    defaults=Hearing,
+)  # fmt: skip
+SENSES = {"cone": CONE, "strip": STRIP, "hearing": HEARING}
+SENSE_KIND = Setting("kind", "word", "Kind", "How this sense detects", "cone", choices=tuple(SENSES))
+
+ROLE = Setting(
+    "role", "word", "Role", "What the object stands for. An object with a role blocks neither sight nor movement",
+    NO_ROLE, choices=ROLES,
+)  # fmt: skip
+OBSERVER = _table(
+    Setting("forward", "word", "Forward", "The local axis that it faces", "+Y", choices=AXES),
+    _length("eye_height", "Eye Height", "How far above the origin the eye is, along world Z", low=-1000, high=1000),
+    defaults=Observer,
+)
+# One sense of each kind, under flat names such as `cone_range`.
+SHORTHAND = _table(*(replace(s, name=f"{kind}_{s.name}") for kind, table in SENSES.items() for s in table.values()))
+TARGET = _table(
+    Setting(
+        "stance", "word", "Stance", "Where its body points are: standing, crouched, at its origin, or over its mesh",
+        choices=("stand", "crouch", "point", "surface"),
+    ),
+    Setting("running", "switch", "Running", "Only a running target is heard"),
+    Setting("loudness", "number", "Loudness", "Multiplies the range at which it is heard", high=1000),
+    defaults=Target,
+)  # fmt: skip
+LINK = _table(
+    Setting("two_way", "switch", "Two Way", "It can be crossed in both directions. Off for a drop"),
+    Setting("sound_only", "switch", "Sound Only", "Sound passes but feet do not, as at a vent or an open window"),
+    defaults=Link,
+)
+BLOCKING = _table(
+    Setting("blocks_sight", "switch", "Blocks Sight", "Its faces stop lines of sight", True),
+    Setting("blocks_movement", "switch", "Blocks Movement", "Its faces are walked on or walked round", True),
+)
+
+OBJECT: Table = {"role": ROLE, **OBSERVER, **SHORTHAND, **TARGET, **LINK, **BLOCKING}
+# For materials and collections, whose roles are those that make sense face by face.
+FACE_ROLES = (NO_ROLE, "navmesh", "ignore")
+FACES: Table = {"role": replace(ROLE, choices=FACE_ROLES), **BLOCKING}
+
+_LENS_DEFAULTS = {"forward": "-Z", "eye_height": 0.0}
+DEFAULTS_BY_TYPE: dict[str, dict[str, Any]] = {
+    "CAMERA": _LENS_DEFAULTS,
+    "LIGHT": _LENS_DEFAULTS,
+    "MESH": {"stance": "surface"},
+}
+
+AGENT = _table(
+    _length("radius", "Radius", "How far the agent's centre stays from walls and ledges", high=100),
+    _length("height", "Height", "The headroom that the agent needs", low=0.01, high=100),
+    _length("climb", "Climb", "The highest step that the agent takes. It must be less than the height", high=100),
+    _angle("slope", "Slope", "The steepest ground that the agent walks on", 89),
+    _length("cell_size", "Cell Size", "The navmesh's resolution. Smaller is finer and slower", low=0.01, high=100),
+    Setting("speed", "number", "Speed", "How fast the agent follows a route", unit="m/s", low=0.01, high=1000),
+    defaults=Agent,
+)
+BAKE = _table(
+    Setting("exposure", "switch", "Exposure Map", "Map where on the floor a target would be seen"),
+    _length("exposure_cell", "Map Cell Size", "The spacing of the places on the floor maps", low=0.01, high=100),
+    Setting("sightlines", "count", "Sightlines", "How many of the longest sightlines to find. 0 for none", high=1000),
+    Setting(
+        "collision_sight", "switch", "Sight Uses Collision",
+        "Collision meshes block sight in place of the render meshes that they are named after, as for engine AI",
+        False,
+    ),
+    defaults=BakeOptions,
+)  # fmt: skip
+ROUTE = _table(
+    Setting("stealth", "switch", "Stealth", "Arrive undetected, starting at the first baked frame"),
+    Setting("stance", "word", "Stance", "How the agent moves along it", choices=("stand", "crouch", "point")),
+    Setting("running", "switch", "Running", "The agent runs, so a stealth route must also stay unheard"),
+    defaults=Route,
+)
+RULE = _table(
+    Setting("expect", "word", "Expect", "What must hold for the bake to pass", "hidden", choices=EXPECTATIONS),
+    Setting("from", "text", "From", "The markers or zones that it starts from. Wildcards are allowed"),
+    Setting("to", "text", "To", "The markers or zones that it ends at. Wildcards are allowed"),
+    _length("limit", "Limit", "The longest walk or sightline allowed"),
+    Setting("route", "text", "Route", "The stealth route that must get through"),
+)
+# For each expectation: the fields it needs, and the fields it may have as well.
+RULE_FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    **dict.fromkeys(EXPECTATIONS, (("from", "to"), ())),
+    "reachable": (("from", "to"), ("limit",)),
+    "max_sightline": (("limit",), ()),
+    "stealth_route": (("route",), ()),
+}

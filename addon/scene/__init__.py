@@ -1,0 +1,1 @@
+"""Blender in, snapshot out."""
