@@ -1,0 +1,184 @@
+"""The public Python API: `bake` a level, then ask its `Report`.
+
+Blender, numpy and Embree are imported by the first bake, so that importing the package costs nothing.
+"""
+
+import os
+import time
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .core.errors import SightlineError
+from .core.limits import MAX_FRAMES
+from .core.names import matching, suggestion
+
+if TYPE_CHECKING:
+    from bpy.types import Scene
+
+    from .core.progress import Progress
+    from .report.findings import Findings
+
+__all__ = ["Report", "SightlineError", "bake"]
+
+_Path = str | os.PathLike[str]
+
+
+class Report:
+    """What one bake found. Get one from `bake`.
+
+    A name that matches nothing raises `SightlineError`, so that a misspelt check cannot pass.
+    """
+
+    def __init__(self, findings: "Findings") -> None:
+        self._findings = findings
+
+    @property
+    def data(self) -> dict[str, Any]:
+        """The content of report.json."""
+        return self._findings.document
+
+    @property
+    def passed(self) -> bool:
+        """Every rule holds, and no line opened against the baseline."""
+        return bool(self.data["passed"])
+
+    @property
+    def failures(self) -> list[str]:
+        """One sentence for each failed rule and each opened line."""
+        from .report.verdict import failures
+
+        return failures(self.data)
+
+    @property
+    def caster(self) -> str:
+        """The name of the ray caster that ran, for logs. It does not change the answers."""
+        return self._findings.result.caster
+
+    def sees(self, observer: str, target: str) -> bool:
+        """Whether a cone or strip detects the target in any baked frame. Both names may hold wildcards."""
+        return self._detects(observer, target, ("cone", "strip"))
+
+    def hears(self, observer: str, target: str) -> bool:
+        """Whether the target is heard in any baked frame. Both names may hold wildcards."""
+        return self._detects(observer, target, ("hearing",))
+
+    def route(self, name: str) -> dict[str, Any]:
+        """The entry of `data["routes"]` with this name."""
+        return self._entry("route", name)
+
+    def rule(self, name: str) -> dict[str, Any]:
+        """The entry of `data["rules"]` with this name."""
+        return self._entry("rule", name)
+
+    def summary(self) -> str:
+        """A few lines of text for people. Their wording may change."""
+        from .report.verdict import summary
+
+        return summary(self.data)
+
+    def write(self, folder: _Path, *, images: bool = False) -> None:
+        """Writes the report's five files into `folder`, and with `images` the exposure map as PNG files."""
+        from .report.output import write_findings
+
+        write_findings(self._findings, Path(folder), images=images)
+
+    def __repr__(self) -> str:
+        from .report.verdict import headline
+
+        return f"<Report of {self.data['level']!r}. {headline(self.data)}>"
+
+    @cached_property
+    def _lines(self) -> set[tuple[str, str, str]]:
+        timeline = self.data["timeline"]
+        rows = timeline if self.data["frames"]["count"] > 1 else [r for r in self.data["detections"] if r["detected"]]
+        return {(row["observer"], row["kind"], row["target"]) for row in rows}
+
+    def _detects(self, observer: str, target: str, kinds: tuple[str, ...]) -> bool:
+        observers, targets = (
+            set(_known(pattern, role, [marker["name"] for marker in self.data["markers"] if marker["role"] == role]))
+            for pattern, role in ((observer, "observer"), (target, "target"))
+        )
+        return any(who in observers and kind in kinds and whom in targets for who, kind, whom in self._lines)
+
+    def _entry(self, noun: str, name: str) -> dict[str, Any]:
+        entries: dict[str, dict[str, Any]] = {entry["name"]: entry for entry in self.data[f"{noun}s"]}
+        if name not in entries:
+            raise SightlineError(f'There is no {noun} named "{name}".{suggestion(name, entries)}')
+        return entries[name]
+
+
+def bake(
+    level: _Path | None = None,
+    *,
+    config: _Path | None = None,
+    baseline: _Path | None = None,
+    frames: range | None = None,
+    unit_scale: float | None = None,
+    up: str | None = None,
+    scene: str | None = None,
+    on_progress: Callable[[str, float], None] | None = None,
+) -> Report:
+    """Bakes the file `level`, which replaces whatever Blender has open; without one, bakes the open scene.
+
+    The options are those of `sightline bake`. `frames` is a Python range, so `range(1, 101)` ends on frame 100.
+    `on_progress` gets the name of a stage and the share of it that is done. Nothing is written: see `Report.write`.
+    Raises `SightlineError`, with the cause, if the level cannot be baked.
+    """
+    _check_options(frames, unit_scale, up)
+
+    from .core.bake import Baker
+    from .core.progress import finish
+    from .rays.toolkit import blender_toolkit
+    from .report.baseline import load_baseline
+    from .report.findings import gather
+    from .scene.reader import ReadOptions, SceneReader
+
+    def report_progress(progress: "Progress") -> None:
+        if on_progress:
+            on_progress(progress.stage, progress.share)
+
+    earlier = None if baseline is None else load_baseline(Path(baseline))
+    started = time.perf_counter()
+    options = ReadOptions(config=None if config is None else Path(config), frames=frames, unit_scale=unit_scale)
+    snapshot = finish(SceneReader().read(_scene_to_bake(level, up, scene), options), report_progress)
+    read = time.perf_counter() - started
+    result = finish(Baker(blender_toolkit()).bake(snapshot), report_progress)
+    timings = {**result.timings, "read": read, "total": time.perf_counter() - started}
+    return Report(gather(replace(result, timings=timings), earlier))
+
+
+def _check_options(frames: range | None, unit_scale: float | None, up: str | None) -> None:
+    if frames is not None and (not frames or frames.step < 0):
+        raise SightlineError("frames must hold at least one frame, in rising order.")
+    if frames is not None and frames[MAX_FRAMES:]:
+        raise SightlineError(f"Too many frames: the limit is {MAX_FRAMES:,}. Give --frames a shorter range or a step.")
+    if unit_scale is not None and not 0 < unit_scale < float("inf"):
+        raise SightlineError(f"--unit-scale must be a number of metres above 0, not {unit_scale}.")
+    if up not in (None, "y", "z"):
+        raise SightlineError(f'up must be "y" or "z", not {up!r}.')
+
+
+def _scene_to_bake(level: _Path | None, up: str | None, name: str | None) -> "Scene":
+    import bpy
+
+    from .scene.loading import open_level
+
+    if level is not None:
+        if not bpy.app.background and bpy.data.is_dirty:
+            raise SightlineError(f"Opening {level} would discard the unsaved changes in this window. Save them first.")
+        return open_level(Path(level), up, name)
+    scenes = {scene.name: scene for scene in bpy.data.scenes}
+    if name is None and bpy.context.scene:
+        return bpy.context.scene
+    if name not in scenes:
+        raise SightlineError(f'There is no scene named "{name}".{suggestion(name or "", scenes)}')
+    return scenes[name]
+
+
+def _known(pattern: str, role: str, names: Collection[str]) -> list[str]:
+    if found := matching(pattern, names):
+        return found
+    raise SightlineError(f'No {role} matches "{pattern}".{suggestion(pattern, names)}')

@@ -1,0 +1,106 @@
+"""The command's flags."""
+
+import argparse
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+_EXIT_CODES = "exit code: 0 passed; 1 a rule failed or a line opened against the baseline; 2 could not bake"
+
+
+@dataclass(frozen=True)
+class Arguments:
+    command: str
+    out: Path
+    in_blender: bool
+    levels: list[str] = field(default_factory=list)
+    config: Path | None = None
+    baseline: Path | None = None
+    frames: range | None = None
+    unit_scale: float | None = None
+    up: str | None = None
+    scene: str | None = None
+    jobs: int | None = None
+    images: bool = False
+    verbose: bool = False
+
+    def shared_flags(self) -> list[str]:
+        """The flags that every level of a batch is baked with."""
+        frames = self.frames
+        values = {
+            "config": self.config,
+            "frames": frames and f"{frames.start}:{frames.stop - 1}:{frames.step}",
+            "unit-scale": self.unit_scale,
+            "up": self.up,
+            "scene": self.scene,
+        }
+        switches = {"images": self.images, "verbose": self.verbose}
+        flags = [f"--{name}={value}" for name, value in values.items() if value is not None]
+        return flags + [f"--{name}" for name, on in switches.items() if on]
+
+
+def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
+    """Raises SystemExit, as argparse does, after printing help or a usage error."""
+    parser = argparse.ArgumentParser(
+        prog="blender --command sightline" if in_blender else "sightline",
+        description="Who can see or hear whom in a level, from where, and why.",
+        epilog=_EXIT_CODES,
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    bake = commands.add_parser("bake", help="bake levels and write their reports", epilog=_EXIT_CODES)
+    _add_input_flags(bake, in_blender=in_blender)
+    _add_output_flags(bake, "sightline-report")
+    _add_output_flags(commands.add_parser("demo", help="bake the demo level", epilog=_EXIT_CODES), "sightline-demo")
+    return Arguments(in_blender=in_blender, **vars(parser.parse_args(_glue_frames(argv))))
+
+
+def _add_input_flags(parser: argparse.ArgumentParser, *, in_blender: bool) -> None:
+    add = parser.add_argument
+    add(
+        "levels",
+        nargs="*" if in_blender else "+",
+        metavar="LEVEL",
+        help=".blend, .glb, .gltf, .fbx, .obj, .stl or .usd* file; wildcards allowed",
+    )
+    add("--config", type=Path, metavar="FILE", help="settings (default: <level stem>.sightline.toml beside the level)")
+    add("--frames", type=_frames, metavar="FIRST:LAST[:STEP]", help="bake over time, both ends included")
+    add("--unit-scale", type=float, metavar="METRES", help="metres per unit of the level (default: the scene's)")
+    add("--up", type=str.lower, choices=("y", "z"), help="up axis of .obj (default: y) and .stl (default: z)")
+    add("--scene", metavar="NAME", help="which scene of a .blend (default: the active one)")
+    add("--jobs", type=_jobs, metavar="N", help="bake N levels at once, each into its own folder, with an index page")
+
+
+def _add_output_flags(parser: argparse.ArgumentParser, out: str) -> None:
+    add = parser.add_argument
+    add("--out", type=Path, default=Path(out), metavar="DIR", help=f"folder for the report (default: {out})")
+    add("--baseline", type=Path, metavar="REPORT.json", help="an earlier report, or its folder, to compare with")
+    add("--images", action="store_true", help="also write the exposure map, as one PNG per storey")
+    add("--verbose", action="store_true", help="show Blender's own messages, and the traceback of an internal fault")
+
+
+def _glue_frames(argv: Sequence[str]) -> list[str]:
+    """Joins `--frames -10:10` into one word, since argparse would take the range for a flag."""
+    words: list[str] = []
+    for word in argv:
+        if words and words[-1] == "--frames" and re.match(r"-\d", word):
+            words[-1] += f"={word}"
+        else:
+            words.append(word)
+    return words
+
+
+def _frames(text: str) -> range:
+    match = re.fullmatch(r"(-?\d+):(-?\d+)(?::(\d+))?", text.strip())
+    if not match:
+        raise argparse.ArgumentTypeError(f'"{text}" is not FIRST:LAST or FIRST:LAST:STEP in whole frames, as in 1:250')
+    first, last, step = (int(number) for number in match.groups(default="1"))
+    if last < first or step < 1:
+        raise argparse.ArgumentTypeError(f'in "{text}", LAST must not come before FIRST, and STEP must be 1 or more')
+    return range(first, last + 1, step)
+
+
+def _jobs(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number of 1 or more')
+    return int(text)

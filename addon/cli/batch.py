@@ -1,0 +1,130 @@
+"""Several levels in one call: a process and a folder for each, so that one that crashes takes no other with it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from ..api import SightlineError
+from ..report.index import Outcome, write_index
+from .arguments import Arguments
+from .console import say
+from .levels import folder_names
+from .status import COULD_NOT_BAKE, FAILED, PASSED
+
+_POLL_SECONDS = 0.05
+_GRACE_SECONDS = 5
+_ERROR_PREFIX = "sightline: error: "
+
+
+class _Job:
+    """The bake of one level, in a process of its own."""
+
+    def __init__(self, level: Path, name: str, arguments: Arguments) -> None:
+        self.name = name
+        self._level = level
+        self._arguments = arguments
+        self._baseline = _baseline_of(name, arguments)
+
+    def start(self) -> None:
+        arguments = self._arguments
+        baseline = [f"--baseline={self._baseline}"] if self._baseline else []
+        flags = [f"--out={arguments.out / self.name}", *baseline, *arguments.shared_flags()]
+        level = str(self._level) if self._level.is_absolute() else f"{os.curdir}{os.sep}{self._level}"
+        # A file, not a pipe, which would fill up and stall a process that nobody reads from yet.
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        command, environment = _launcher(in_blender=arguments.in_blender)
+        self.process = subprocess.Popen(
+            [*command, "bake", level, *flags],
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=self._log,
+        )
+
+    def stop(self) -> None:
+        self.process.terminate()
+        try:
+            self.process.wait(_GRACE_SECONDS)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+        self._log.close()
+
+    def outcome(self) -> Outcome:
+        with self._log as log:
+            log.seek(0)
+            messages = log.read().decode(errors="replace")
+        if self._arguments.verbose:
+            say(messages.rstrip(), sys.stderr)
+        code, report = self.process.returncode, self._arguments.out / self.name / "report.json"
+        if code in (PASSED, FAILED) and report.is_file():
+            document = json.loads(report.read_bytes())
+            # Blender and Python also exit 1 when they cannot start the command, leaving an earlier report.
+            if document["passed"] == (code == PASSED):
+                is_new = self._arguments.baseline is not None and self._baseline is None
+                return Outcome.baked(self.name, document, lacks_baseline=is_new)
+        _, found, cause = messages.rpartition(_ERROR_PREFIX)
+        crash = f"The process that baked {self._level.name} stopped with code {code}. Run it alone with --verbose."
+        return Outcome.broken(self.name, cause.strip() if found else crash)
+
+
+def bake_batch(levels: Sequence[Path], arguments: Arguments) -> int:
+    """Bakes every level, writes the index page and returns the worst exit code."""
+    names = folder_names(levels)
+    if arguments.baseline and not any(_baseline_of(name, arguments) for name in names):
+        raise SightlineError(
+            f"With several levels, --baseline is the --out folder of an earlier run, but {arguments.baseline} "
+            f"holds no report of any of them, such as {Path(names[0], 'report.json')}."
+        )
+    jobs = [_Job(level, name, arguments) for level, name in zip(levels, names, strict=True)]
+    outcomes: list[Outcome] = []
+    with closing(_as_finished(jobs, arguments.jobs or 1)) as finished:
+        for job in finished:
+            outcomes.append(job.outcome())
+            _announce(outcomes[-1], f"[{len(outcomes)}/{len(jobs)}]")
+    say(f"{write_index(outcomes, arguments.out)} Index: {arguments.out / 'index.html'}")
+    codes = {"passed": PASSED, "failed": FAILED, "broken": COULD_NOT_BAKE}
+    return max(codes[outcome.state] for outcome in outcomes)
+
+
+def _as_finished(jobs: Sequence[_Job], at_once: int) -> Generator[_Job, None, None]:
+    waiting = list(reversed(jobs))
+    running: list[_Job] = []
+    try:
+        while waiting or running:
+            while waiting and len(running) < at_once:
+                waiting[-1].start()
+                running.append(waiting.pop())
+            time.sleep(_POLL_SECONDS)
+            for job in [job for job in running if job.process.poll() is not None]:
+                running.remove(job)
+                yield job
+    finally:
+        for job in running:
+            job.stop()
+
+
+def _announce(outcome: Outcome, counter: str) -> None:
+    lines = [f"{counter} {outcome.name}: {outcome.headline}", *(f"  {detail}" for detail in outcome.details)]
+    say("\n".join(lines), sys.stderr if outcome.state == "broken" else sys.stdout)
+
+
+def _baseline_of(name: str, arguments: Arguments) -> Path | None:
+    path = arguments.baseline / name / "report.json" if arguments.baseline else None
+    return path if path and path.exists() else None
+
+
+def _launcher(*, in_blender: bool) -> tuple[list[str], dict[str, str]]:
+    """The words and environment that start this same Sightline in a new process."""
+    environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
+    if in_blender:
+        import bpy
+
+        return [str(bpy.app.binary_path), "--background", "--command", "sightline"], environment
+    package = __name__.removesuffix(".cli.batch")
+    return [sys.executable, "-P", "-m", package], {**environment, "PYTHONPATH": os.pathsep.join(sys.path)}

@@ -1,0 +1,1 @@
+"""Result in, files out. Nothing here knows of Blender."""

@@ -1,0 +1,81 @@
+"""Replacing a set of files so that a full disk, Ctrl-C or a kill leaves the earlier ones whole."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+from ..core.errors import SightlineError
+
+_STAGING_PREFIX = ".sightline-staging-"
+# Seconds. A staging folder this old was left by a process that was killed, not made by one that is still writing.
+_ABANDONED_AFTER = 600
+
+
+def check_writable(folder: Path) -> None:
+    """Refuses, before any long work, a folder that cannot be made or written to."""
+    nearest = next((path for path in (folder, *folder.absolute().parents) if os.path.lexists(path)), folder)
+    if not nearest.is_dir():
+        raise SightlineError(f"Cannot write to {folder}: {nearest} is not a folder.")
+    if not os.access(nearest, os.W_OK):
+        raise SightlineError(f"Cannot write to {folder}: permission denied.")
+
+
+def replace_files(folder: Path, files: Mapping[str, bytes], obsolete: Iterable[str] = ()) -> None:
+    """Writes all `files` into `folder` and removes the `obsolete` ones, or changes none. Others are left alone."""
+    staging = folder / f"{_STAGING_PREFIX}{uuid4().hex[:8]}"
+    try:
+        _sweep(folder)
+        (staging / "earlier").mkdir(parents=True)
+        for name, content in files.items():
+            _write_through(staging / name, content)
+        _swap(folder, staging, list(files))
+        for name in set(obsolete) - set(files):
+            (folder / name).unlink(missing_ok=True)
+    except OSError as error:
+        raise SightlineError(f"Cannot write to {error.filename2 or folder}: {error.strerror or error}.") from error
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _sweep(folder: Path) -> None:
+    for leftover in folder.glob(f"{_STAGING_PREFIX}*"):
+        with suppress(OSError):
+            if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER:
+                shutil.rmtree(leftover)
+
+
+def _write_through(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        # Some file systems report a full disk only now.
+        os.fsync(file.fileno())
+
+
+def _swap(folder: Path, staging: Path, names: list[str]) -> None:
+    """Renames need no space, but one can still fail: Windows refuses to replace a CSV that is open in Excel."""
+    earlier = {name: _keep(folder / name, staging / "earlier" / name) for name in names if (folder / name).is_file()}
+    try:
+        for name in names:
+            (staging / name).replace(folder / name)
+    except BaseException:
+        for name in names:
+            if (staging / name).exists():
+                break
+            if name in earlier:
+                earlier[name].replace(folder / name)
+            else:
+                (folder / name).unlink()
+        raise
+
+
+def _keep(path: Path, copy: Path) -> Path:
+    try:
+        copy.hardlink_to(path)
+    except OSError:  # FAT and some network shares have no links
+        shutil.copy2(path, copy)
+    return copy

@@ -1,0 +1,149 @@
+"""Reading an earlier report, and comparing a bake with it."""
+
+import json
+from collections import Counter
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from ..core.errors import SightlineError
+from ..core.result import Result
+from .document import SCHEMA, Document, describe, line_between, rounded
+from .floor_grid import FloorChange, floor_change
+from .line_changes import LineChange, frame_notes, line_changes
+from .record import Record, Walk, record_of
+from .wording import STATUS_WORDS, plural
+
+Baseline = Record
+
+# A route has changed length once it differs by both: less is the navmesh's own jitter.
+_LENGTH_METRES = 0.1
+_LENGTH_SHARE = 0.01
+
+
+@dataclass(frozen=True)
+class MarkerChange:
+    """`change` is `added` or `removed`. `lines` counts the detections that came or went with the marker."""
+
+    change: str
+    name: str
+    role: str
+    lines: int
+    message: str
+
+
+@dataclass(frozen=True)
+class RouteChange:
+    """`change` is `added`, `removed`, `broke`, `mended`, `longer` or `shorter`."""
+
+    change: str
+    name: str
+    length_before: float | None
+    length: float | None
+    message: str
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """`notes` say what could not be compared. `floor` is None unless both bakes have an exposure map."""
+
+    lines: tuple[LineChange, ...]
+    markers: tuple[MarkerChange, ...]
+    routes: tuple[RouteChange, ...]
+    floor: FloorChange | None
+    notes: tuple[str, ...]
+
+    @property
+    def opened(self) -> tuple[LineChange, ...]:
+        """The changes that fail the build."""
+        return tuple(line for line in self.lines if line.change == "opened")
+
+
+def load_baseline(path: Path) -> Baseline:
+    """Reads a report.json, or the one in a folder."""
+    path = path / "report.json" if path.is_dir() else path
+    try:
+        document = json.loads(path.read_bytes())
+        schema = document.get("schema") if isinstance(document, dict) else None
+        if type(schema) is not int or schema < 1:
+            raise ValueError('it has no "schema" number')
+        if schema > SCHEMA:
+            raise SightlineError(
+                f"The baseline {path} has schema {schema}, and this Sightline reads up to {SCHEMA}. Update Sightline."
+            )
+        return record_of(document)
+    except OSError as error:
+        raise SightlineError(f"Cannot read the baseline {path}: {error.strerror}.") from error
+    except (ValueError, OverflowError, RecursionError) as error:
+        raise SightlineError(f"The baseline {path} is not a whole report.json: {error}.") from error
+
+
+def compare(baseline: Baseline, result: Result, document: Document | None = None) -> Comparison:
+    """What changed since `baseline`. Pass the result's `document` if it has been made already."""
+    now = record_of(document or describe(result))
+    comparable = baseline.grid is not None and baseline.frames in (None, now.frames)
+    return Comparison(
+        lines=line_changes(baseline, now, result.snapshot),
+        markers=(*_marker_changes("added", now, baseline), *_marker_changes("removed", baseline, now)),
+        routes=_route_changes(baseline, now),
+        floor=floor_change(baseline.grid or (), result.exposure) if result.exposure and comparable else None,
+        notes=frame_notes(baseline, now),
+    )
+
+
+def with_comparison(document: Document, comparison: Comparison, result: Result) -> Document:
+    """The document with the comparison filled in."""
+    floor = None
+    if comparison.floor and result.exposure:
+        areas = result.exposure.places.areas
+        floor = {
+            "exposed_area": areas[comparison.floor.exposed].sum(),
+            "hidden_area": areas[comparison.floor.hidden].sum(),
+        }
+    baseline = {
+        "notes": comparison.notes,
+        "markers": [asdict(change) for change in comparison.markers],
+        "routes": [asdict(change) for change in comparison.routes],
+        "floor": floor,
+    }
+    return {
+        **document,
+        "passed": document["passed"] and not comparison.opened,
+        "changes": rounded([{**vars(line), "witness": line_between(line.witness)} for line in comparison.lines]),
+        "baseline": rounded(baseline),
+    }
+
+
+def _marker_changes(change: str, having: Record, lacking: Record) -> list[MarkerChange]:
+    if having.markers is None or lacking.markers is None:
+        return []
+    counts = Counter(end for line in having.spans for end in (("observer", line.observer), ("target", line.target)))
+    changes = []
+    for role, name in sorted(having.markers - lacking.markers):
+        lines = counts[role, name]
+        along = f", and {plural(lines, 'detection')} with it" if lines else ""
+        changes.append(MarkerChange(change, name, role, lines, f'The {role} "{name}" was {change}{along}.'))
+    return changes
+
+
+def _route_changes(before: Record, now: Record) -> tuple[RouteChange, ...]:
+    changes = []
+    for name in sorted({*before.routes, *now.routes}):
+        old, new = before.routes.get(name), now.routes.get(name)
+        if found := _route_change(old, new):
+            change, what = found
+            lengths = (old.length if old else None, new.length if new else None)
+            changes.append(RouteChange(change, name, *lengths, f'The route "{name}" {what}.'))
+    return tuple(changes)
+
+
+def _route_change(old: Walk | None, new: Walk | None) -> tuple[str, str] | None:
+    if old is None or new is None:
+        return ("added", "was added") if new else ("removed", "was removed")
+    if old.length is None:
+        return None if new.length is None else ("mended", f"is now complete, at {new.length:.1f} m")
+    if new.length is None:
+        return "broke", f"broke: it was {old.length:.1f} m long, and is now {STATUS_WORDS[new.status]}"
+    if abs(new.length - old.length) <= max(_LENGTH_METRES, _LENGTH_SHARE * old.length):
+        return None
+    change = "longer" if new.length > old.length else "shorter"
+    return change, f"is {change}: {new.length:.1f} m, from {old.length:.1f} m"

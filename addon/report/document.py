@@ -1,0 +1,227 @@
+"""The content of report.json, as report.schema.json describes it. Every other file is made from it."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import lengths
+from ..core.geometry import normals
+from ..core.result import Detection, Exposure, Result, RouteResult, RuleResult
+from ..core.snapshot import Observer, Snapshot
+from .boxes import object_boxes
+from .floor_grid import encode_grid
+
+SCHEMA = 1
+_DECIMALS = 4
+
+Entry = dict[str, Any]
+Document = dict[str, Any]
+
+
+def describe(result: Result) -> Document:
+    """The report of a bake, before any comparison with a baseline."""
+    snapshot = result.snapshot
+    warnings = sorted(set(result.warnings), key=lambda notice: (notice.code, notice.object or "", notice.message))
+    return {
+        "schema": SCHEMA,
+        "level": snapshot.name,
+        "passed": all(rule.passed for rule in result.rules),
+        "frames": _frames(snapshot),
+        "agent": rounded(asdict(snapshot.agent)),
+        "rules": _by_name(rounded(_rule(rule)) for rule in result.rules),
+        "changes": [],
+        "baseline": None,
+        "warnings": [asdict(notice) for notice in warnings],
+        "markers": _by_name(map(rounded, _markers(snapshot))),
+        "routes": _by_name(rounded(_route(route)) for route in result.routes),
+        "sightlines": rounded(
+            [{"length": line.length, "from": line.start, "to": line.end} for line in result.sightlines]
+        ),
+        "detections": [_detection(row) for row in result.detections()],
+        "timeline": _timeline(result),
+        "intake": _intake(snapshot),
+        "navmesh": _navmesh(result),
+        "openness": _openness(result),
+        "exposure": _exposure(result.exposure) if result.exposure else None,
+    }
+
+
+def rounded(value: Any) -> Any:
+    """Plain JSON values, with numbers to 0.1 mm."""
+    if isinstance(value, dict):
+        return {key: rounded(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [rounded(item) for item in value]
+    if hasattr(value, "tolist"):
+        return rounded(value.tolist())
+    return _number(value) if isinstance(value, float) else value
+
+
+def line_between(ends: tuple[Any, Any] | None) -> Entry | None:
+    return {"from": ends[0], "to": ends[1]} if ends else None
+
+
+def render_json(document: Document) -> bytes:
+    """One entry to a line, so that a baseline under version control gives a readable diff."""
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+    def spell(value: Any, indent: str) -> str:
+        inner = indent + "  "
+        if isinstance(value, list) and value:
+            return "[\n" + ",\n".join(inner + encode(entry) for entry in value) + f"\n{indent}]"
+        if isinstance(value, dict):
+            fields = (f"{inner}{encode(key)}: {spell(item, inner)}" for key, item in value.items())
+            return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
+        return encode(value)
+
+    # A name that is not valid Unicode comes out as a JSON escape.
+    return (spell(document, "") + "\n").encode(errors="backslashreplace")
+
+
+def _number(value: float | None) -> float | None:
+    # Adding zero turns -0.0 into 0.0.
+    return round(value, _DECIMALS) + 0.0 if value is not None and math.isfinite(value) else None
+
+
+def _by_name(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry["name"])
+
+
+def _frames(snapshot: Snapshot) -> Entry:
+    first, last, count = snapshot.frames[0].number, snapshot.frames[-1].number, len(snapshot.frames)
+    step = snapshot.frames[1].number - first if count > 1 else 1
+    return {"first": first, "last": last, "step": step, "count": count, "fps": rounded(snapshot.fps)}
+
+
+def _detection(row: Detection) -> Entry:
+    entry = row._asdict()
+    for key in ("distance", "visibility", "path_length"):
+        entry[key] = _number(entry[key])
+    return entry
+
+
+def _markers(snapshot: Snapshot) -> Iterator[Entry]:
+    for observer in snapshot.observers:
+        senses = [{"kind": sense.kind, **asdict(sense)} for sense in observer.senses]
+        pose = {"position": observer.position, "forward": observer.forward, "eye_height": observer.eye_height}
+        yield {"name": observer.name, "role": "observer", **pose, "senses": senses}
+    for target in snapshot.targets:
+        manner = {"stance": target.stance, "running": target.running, "loudness": target.loudness}
+        yield {"name": target.name, "role": "target", "position": target.position, **manner}
+    for zone in snapshot.zones:
+        yield {"name": zone.name, "role": "zone", "position": zone.centre, "half_size": zone.half_size}
+    for link in snapshot.links:
+        manner = {"two_way": link.two_way, "sound_only": link.sound_only}
+        yield {"name": link.name, "role": "link", "position": link.start, "to": link.end, **manner}
+
+
+def _rule(rule: RuleResult) -> Entry:
+    return {
+        "name": rule.name,
+        "expect": rule.expect,
+        "passed": bool(rule.passed),
+        "message": rule.message,
+        "witness": line_between(rule.witness),
+        "frame": rule.frame,
+        "objects": rule.objects,
+        "rays": rule.rays,
+    }
+
+
+def _route(route: RouteResult) -> Entry:
+    gap = route.gap
+    return {
+        "name": route.name,
+        "status": route.status,
+        "message": route.message or None,
+        "from": route.start,
+        "to": route.end,
+        "length": route.length,
+        "length_xy": route.length_xy,
+        "straight_length": math.dist(route.start, route.end),
+        "seconds": route.seconds,
+        "exposed_length": route.exposed_length,
+        "exposed_seconds": route.exposed_seconds,
+        "gap": gap
+        and {"from": gap.start, "to": gap.end, "cause": gap.cause, "blocker": gap.blocker, "message": gap.message},
+        "furthest_safe": route.furthest_safe,
+        "stopped_by": route.stopped_by,
+        "corners": route.corners,
+        "exposed": None if route.exposed_length is None else route.exposed,
+        "schedule": route.schedule,
+    }
+
+
+def _timeline(result: Result) -> list[Entry]:
+    kinds = {(who.name, sense.name): sense.kind for who in _all_observers(result.snapshot) for sense in who.senses}
+    return [
+        {
+            "observer": entry.observer,
+            "sense": entry.sense,
+            "kind": kinds[entry.observer, entry.sense],
+            "target": entry.target,
+            "frames": [[int(first), int(last)] for first, last in entry.frames],
+        }
+        for entry in sorted(result.timeline, key=lambda entry: (entry.observer, entry.sense, entry.target))
+    ]
+
+
+def _all_observers(snapshot: Snapshot) -> Iterator[Observer]:
+    # A keyed range can switch a sense on after the first frame.
+    return (observer for frame in snapshot.frames for observer in frame.observers)
+
+
+def _intake(snapshot: Snapshot) -> list[Entry]:
+    boxes = object_boxes((*snapshot.parts, *snapshot.frames[0].moving_parts), _DECIMALS)
+    return [{**vars(item), "bounds": boxes.get(item.object)} for item in sorted(snapshot.intake)]
+
+
+def _navmesh(result: Result) -> Entry | None:
+    floor = result.floor
+    if floor is None:
+        return None
+    areas = lengths(normals(floor.vertices[floor.triangles] * (1, 1, 0))) / 2
+    return {
+        "authored": floor.authored,
+        "triangles": len(floor.triangles),
+        "islands": len(np.unique(floor.islands)),
+        "area": rounded(float(areas.sum())),
+    }
+
+
+def _openness(result: Result) -> Entry | None:
+    openness = result.openness
+    if openness is None or not openness.places.areas.sum():
+        return None
+    visible = openness.visible_area
+    return {
+        "mean_visible_area": rounded(np.average(visible, weights=openness.places.areas)),
+        "max_visible_area": rounded(visible.max()),
+        "most_open": rounded(openness.places.points[visible.argmax()]),
+    }
+
+
+def _exposure(exposure: Exposure) -> Entry:
+    areas = exposure.places.areas
+    observers = [
+        {
+            "name": name,
+            "stand_area": areas[coverage.stand].sum(),
+            "crouch_area": areas[coverage.crouch].sum(),
+            "heard_area": areas[coverage.heard].sum(),
+        }
+        for name, coverage in exposure.by_observer.items()
+    ]
+    totals = {
+        "floor_area": exposure.floor_area,
+        "stand": {"seen_area": exposure.area("stand")},
+        "crouch": {"seen_area": exposure.area("crouch")},
+        "heard_area": exposure.area("heard"),
+        "watched_share": np.average(exposure.watched, weights=areas) if areas.sum() else 0.0,
+        "observers": _by_name(observers),
+    }
+    return {**rounded(totals), "grid": encode_grid(exposure)}

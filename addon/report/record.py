@@ -1,0 +1,168 @@
+"""The part of a report that a comparison needs, checked as it is read, since a baseline can be any file."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from types import UnionType
+from typing import Any, NamedTuple
+
+from ..core.limits import MAX_CELLS, MAX_FRAMES
+from .boxes import Box
+from .document import Document, Entry
+from .floor_grid import GridLayer
+from .packing import unpack
+
+
+class Line(NamedTuple):
+    observer: str
+    sense: str
+    target: str
+
+
+class Answer(NamedTuple):
+    """What was found for a line in the first baked frame."""
+
+    detected: bool
+    reason: str | None
+    blocker: str | None
+
+
+class Walk(NamedTuple):
+    status: str
+    length: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Record:
+    """A report needs only `schema` and `detections` to serve; `frames`, `markers` and `grid` are None if missing.
+
+    `spans` holds the lines that are detected at some time. `markers` are (role, name), `kinds` are by (observer, sense).
+    """
+
+    frames: range | None
+    answers: Mapping[Line, Answer]
+    spans: Mapping[Line, Sequence[tuple[int, int]]]
+    kinds: Mapping[tuple[str, str], str]
+    markers: frozenset[tuple[str, str]] | None
+    routes: Mapping[str, Walk]
+    sight_blockers: Mapping[str, Box]
+    movement_blockers: Mapping[str, Box]
+    grid: Sequence[GridLayer] | None
+
+    def first_detected(self, line: Line, frames: Sequence[int] | None) -> int | None:
+        """The earliest of `frames` (default: of its own) in which the line is detected."""
+        for first, last in self.spans.get(line, ()):
+            if frames is None:
+                return first
+            index = bisect_left(frames, first)
+            if index < len(frames) and frames[index] <= last:
+                return frames[index]
+        return None
+
+
+def record_of(document: Document) -> Record:
+    """Raises ValueError, naming the field, if the document is not a report."""
+    frames = _frames(document)
+    detections, timeline = _entries(document, "detections", required=True), _entries(document, "timeline")
+    answers = {_line(row): _answer(row) for row in detections}
+    spans = {_line(row): _spans(row) for row in timeline}
+    if not spans and (frames is None or len(frames) == 1):
+        only = frames[0] if frames else 0
+        spans = {line: [(only, only)] for line, answer in answers.items() if answer.detected}
+    markers, intake = _entries(document, "markers"), _entries(document, "intake")
+    return Record(
+        frames=frames,
+        answers=answers,
+        spans=spans,
+        kinds=_kinds(markers, (*detections, *timeline)),
+        markers=frozenset((_field(marker, "role", str), _field(marker, "name", str)) for marker in markers)
+        if "markers" in document
+        else None,
+        routes={_field(route, "name", str): _walk(route) for route in _entries(document, "routes")},
+        sight_blockers=_boxes(intake, "blocks_sight"),
+        movement_blockers=_boxes(intake, "blocks_movement"),
+        grid=_grid(document),
+    )
+
+
+def _field(entry: Entry, key: str, kind: type | UnionType) -> Any:
+    value = entry.get(key)
+    if not isinstance(value, kind):
+        raise ValueError(f'"{key}" is {"of the wrong type" if key in entry else "missing"}')
+    return value
+
+
+def _entries(parent: Entry, key: str, *, required: bool = False) -> list[Entry]:
+    entries = _field(parent, key, list if required else list | None) or []
+    if not all(isinstance(entry, dict) for entry in entries):
+        raise ValueError(f'"{key}" is not a list of objects')
+    return entries
+
+
+def _is_pair(value: Any, kind: type) -> bool:
+    return isinstance(value, list) and len(value) == 2 and all(isinstance(item, kind) for item in value)
+
+
+def _frames(document: Document) -> range | None:
+    if (frames := _field(document, "frames", dict | None)) is None:
+        return None
+    first, last, step = (_field(frames, key, int) for key in ("first", "last", "step"))
+    if step < 1 or not 0 <= (last - first) // step < MAX_FRAMES:
+        raise ValueError('"frames" is not a range of frames')
+    return range(first, last + 1, step)
+
+
+def _line(row: Entry) -> Line:
+    return Line(_field(row, "observer", str), _field(row, "sense", str), _field(row, "target", str))
+
+
+def _answer(row: Entry) -> Answer:
+    return Answer(_field(row, "detected", bool), _field(row, "reason", str | None), _field(row, "blocker", str | None))
+
+
+def _spans(row: Entry) -> list[tuple[int, int]]:
+    spans = _field(row, "frames", list)
+    if not all(_is_pair(span, int) for span in spans):
+        raise ValueError('"frames" of the timeline is not a list of [first, last]')
+    return sorted((first, last) for first, last in spans)
+
+
+def _kinds(markers: Sequence[Entry], rows: Sequence[Entry]) -> dict[tuple[str, str], str]:
+    kinds = {(row["observer"], row["sense"]): _field(row, "kind", str) for row in rows if "kind" in row}
+    for marker in markers:
+        for sense in _entries(marker, "senses"):
+            kinds[_field(marker, "name", str), _field(sense, "name", str)] = _field(sense, "kind", str)
+    return kinds
+
+
+def _walk(route: Entry) -> Walk:
+    return Walk(_field(route, "status", str), _field(route, "length", float | int | None))
+
+
+def _boxes(intake: Sequence[Entry], flag: str) -> dict[str, Box]:
+    boxes = {_field(item, "object", str): item["bounds"] for item in intake if item.get(flag) and item.get("bounds")}
+    for box in boxes.values():
+        if not _is_pair(box, list) or not all(len(end) == 3 and all(map(_is_number, end)) for end in box):
+            raise ValueError('"bounds" is not a pair of points')
+    return boxes
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, float | int) and math.isfinite(value)
+
+
+def _grid(document: Document) -> list[GridLayer] | None:
+    exposure = _field(document, "exposure", dict | None)
+    if not exposure or "grid" not in exposure:
+        return None
+    layers = []
+    for layer in _entries(exposure, "grid"):
+        cell, places, data = layer.get("cell", 0), _field(layer, "places", int), _field(layer, "data", str)
+        if not _is_number(cell) or cell < 1e-4 or not 0 < places <= MAX_CELLS:
+            raise ValueError('"grid" has an impossible size')
+        try:
+            layers.append(GridLayer(cell, *unpack(data, 4, places)))
+        except ValueError as error:
+            raise ValueError('"grid" is damaged') from error
+    return layers

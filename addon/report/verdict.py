@@ -1,0 +1,94 @@
+"""A report in words: the verdict, what failed, and the few figures that fit a terminal."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from .document import Document, Entry
+from .wording import STATUS_WORDS, plural, square_metres
+
+_MOST_LISTED = 8
+_MOST_WARNINGS = 3
+
+
+def opened_lines(document: Document) -> list[Entry]:
+    return [change for change in document["changes"] if change["change"] == "opened"]
+
+
+def failures(document: Document) -> list[str]:
+    rules = [f"{rule['name']}: {rule['message']}" for rule in document["rules"] if not rule["passed"]]
+    return rules + [f"Opened: {change['message']}" for change in opened_lines(document)]
+
+
+def headline(document: Document) -> str:
+    rules, opened = len(document["rules"]), len(opened_lines(document))
+    failed = sum(not rule["passed"] for rule in document["rules"])
+    clauses = []
+    if failed:
+        clauses.append(f"{failed:,} of {plural(rules, 'rule')} failed")
+    elif rules and not opened:
+        clauses.append("the rule holds" if rules == 1 else f"all {rules:,} rules hold")
+    if opened or (document["baseline"] and not failed):
+        clauses.append(f"{plural(opened, 'line') if opened else 'no line'} opened since the baseline")
+    if not clauses:
+        return "Baked: there are no rules to check."
+    return f"{'Passed' if document['passed'] else 'Failed'}: {', and '.join(clauses)}."
+
+
+def shortened(lines: Sequence[str], most: int = _MOST_LISTED) -> list[str]:
+    rest = len(lines) - most
+    return list(lines) if rest <= 1 else [*lines[:most], f"and {rest:,} more in the report"]
+
+
+def summary(document: Document) -> str:
+    figures = [f"  {label:<10} {text}" for label, text in _figures(document)]
+    warnings = shortened([f"Warning: {warning['message']}" for warning in document["warnings"]], _MOST_WARNINGS)
+    notes = [f"Note: {note}" for note in document["baseline"]["notes"]] if document["baseline"] else []
+    failed = [f"  {line}" for line in shortened(failures(document))]
+    return "\n".join([_title(document), *figures, *warnings, *notes, headline(document), *failed])
+
+
+def _title(document: Document) -> str:
+    roles, frames = Counter(marker["role"] for marker in document["markers"]), document["frames"]
+    when = f"frames {frames['first']} to {frames['last']}" if frames["count"] > 1 else f"frame {frames['first']}"
+    markers = f"{plural(roles['observer'], 'observer')}, {plural(roles['target'], 'target')}"
+    return f"{document['level'] or 'Level'}: {markers}, {when}"
+
+
+def _figures(document: Document) -> Iterator[tuple[str, str]]:
+    if targets := sum(marker["role"] == "target" for marker in document["markers"]):
+        yield "Detected", _detected(document, targets)
+    if routes := Counter(route["status"] for route in document["routes"]):
+        yield "Routes", ", ".join(f"{count:,} {STATUS_WORDS[status]}" for status, count in sorted(routes.items()))
+    if (exposure := document["exposure"]) and exposure["floor_area"] and exposure["observers"]:
+        stand, crouch = (exposure[stance]["seen_area"] / exposure["floor_area"] for stance in ("stand", "crouch"))
+        yield "Exposed", f"{stand:.0%} of {square_metres(exposure['floor_area'])} standing, {crouch:.0%} crouched"
+    elif document["navmesh"]:
+        yield (
+            "Navmesh",
+            f"{square_metres(document['navmesh']['area'])} in {plural(document['navmesh']['islands'], 'island')}",
+        )
+    if document["sightlines"]:
+        yield "Sightline", f"the longest is {document['sightlines'][0]['length']:.1f} m"
+    if document["baseline"]:
+        yield "Baseline", _changes(document)
+
+
+def _detected(document: Document, targets: int) -> str:
+    over_time = document["frames"]["count"] > 1
+    rows = document["timeline"] if over_time else [row for row in document["detections"] if row["detected"]]
+    kinds = Counter(kind for kind, _ in {(row["kind"], row["target"]) for row in rows})
+    by_kind = ", ".join(f"{count:,} by {kind}" for kind, count in sorted(kinds.items()))
+    return f"{len({row['target'] for row in rows}):,} of {plural(targets, 'target')}" + (f": {by_kind}" if rows else "")
+
+
+def _changes(document: Document) -> str:
+    baseline = document["baseline"]
+    lists = {"line": document["changes"], "marker": baseline["markers"], "route": baseline["routes"]}
+    parts = [
+        f"{plural(count, noun)} {change}"
+        for noun, entries in lists.items()
+        for change, count in Counter(entry["change"] for entry in entries).items()
+    ]
+    floor = baseline["floor"] or {}
+    parts += [f"{square_metres(floor[key])} newly {key.removesuffix('_area')}" for key in floor if floor[key]]
+    return ", ".join(parts) or "nothing changed"

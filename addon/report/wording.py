@@ -1,0 +1,16 @@
+"""Small pieces of English that several files share."""
+
+STATUS_WORDS = {
+    "complete": "complete",
+    "unreachable": "unreachable",
+    "off_navmesh": "off the navmesh",
+    "no_safe_route": "without a safe way through",
+}
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def square_metres(area: float) -> str:
+    return f"{area:,.1f} m²" if 0 < area < 10 else f"{area:,.0f} m²"
