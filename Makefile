@@ -1,0 +1,45 @@
+# Each target installs what it needs. docs/development.md describes them.
+
+PYTHON ?= $(or $(shell command -v python3),python)
+REQUIREMENTS := pyproject.toml $(wildcard constraints/*.txt)
+# In worker processes, so that a crash of bpy at exit cannot change the verdict.
+PYTEST := -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+NO_PROGRAMS := -m "not (blender or window or chromium or release)"
+
+.PHONY: demo test test-oldest test-newest test-release lint dist bench samples
+
+demo: .venv/.has-sightline
+	.venv/bin/sightline demo
+
+test: .venv/.has-test
+	.venv/bin/python $(PYTEST) $(TESTS)
+
+test-oldest test-newest: test-%: .venv-%/.has-test
+	.venv-$*/bin/python $(PYTEST) $(NO_PROGRAMS) $(TESTS)
+
+test-release: .venv/.has-test
+	.venv/bin/python -m pytest -m release tests/packaging
+
+lint: .venv/.has-lint
+	.venv/bin/ruff check
+	.venv/bin/ruff format --check
+	.venv/bin/mypy
+	.venv/bin/lint-imports
+
+dist: .venv/.has-dist
+	.venv/bin/python -m tools.dist
+
+bench: .venv/.has-sightline
+	.venv/bin/python -m benchmarks $(if $(LEVELS),--levels "$(LEVELS)")
+
+# Saved by the oldest Blender, which cannot open the files of the newest.
+samples: .venv-oldest/.has-sightline
+	.venv-oldest/bin/python -m samples
+
+.venv/.has-sightline .venv-oldest/.has-sightline: $(REQUIREMENTS)
+	@"$(PYTHON)" tools/environment.py $(@D)
+	@touch $@
+
+.venv/.has-test .venv/.has-lint .venv/.has-dist .venv-oldest/.has-test .venv-newest/.has-test: $(REQUIREMENTS)
+	@"$(PYTHON)" tools/environment.py $(@D) --extra $(subst .has-,,$(@F))
+	@touch $@ $(@D)/.has-sightline

@@ -1,0 +1,69 @@
+"""A small map for a competitive shooter, with one planted fault: the two spawns see each other through a slit."""
+
+from pathlib import Path
+
+from . import file, furnishing
+from .architecture import door, hipped_roof, pier, wall, windows
+from .markers import configure, route, rule, target, zone
+from .modelling import EAST, NORTH, Model, Paint, begin_collection, place
+
+PATH = Path(__file__).resolve().with_name("arena.blend")
+SLIT = 0.06  # Between the two containers in the middle.
+
+
+def build() -> None:
+    file.start("Arena")
+    begin_collection("Map")
+    _yard()
+    _middle()
+    for team, side, paint in (("A", -1, Paint.BLUE_PAINT), ("B", 1, Paint.RED_PAINT)):
+        begin_collection(f"Team {team}")
+        _base(team, side, paint)
+        route(f"Rush {team}", f"Player {team}", "Site")
+        rule(f"Team {team} gets to the site quickly", "reachable", f"Player {team}", "Site", limit=26)
+    configure(Paint.GLASS.material(), blocks_sight=False)
+    rule("The spawns cannot see each other", "hidden", "Spawn A", "Spawn B")
+    rule("No sightline is too long", "max_sightline", limit=45)
+    file.select("Spawn A")
+    file.set_view(centre=(4.5, -1.5, 0), distance=56, heading=-10, pitch=50)
+
+
+def _yard() -> None:
+    Model().box(Paint.PAVING, (-20.15, 20.15), (-12.15, 12.15), (-0.6, 0)).place("Ground")
+    for side, end, flank in ((-1, "West", "South"), (1, "East", "North")):
+        wall(f"{end} Wall", (20 * side, -12, 0), NORTH, 24, 2.6, coping=Paint.TILES)
+        wall(f"{flank} Wall", (-20, 12 * side, 0), EAST, 40, 2.6, coping=Paint.TILES)
+        for y in (-12, 12):
+            pier("Pier", (20 * side, y, 0), 3.1)
+
+
+def _middle() -> None:
+    offset = (furnishing.CONTAINER_LENGTH + SLIT) / 2
+    furnishing.container(Paint.LEAVES).place("North Container", (0, offset, 0))
+    furnishing.container(Paint.WOOD).place("South Container", (0, -offset, 0))
+    zone("Site", Model().block(Paint.WOOD, 5, 4, (-0.2, 2.2)), (0, 9, 0))
+    Model().block(Paint.EARTH, 5, 4, (-0.1, 0.01)).place("Site Floor", (0, 9, 0))
+    crate = furnishing.crate().mesh("Crate")
+    for x, y, level in ((0, -10.9, 0), (0, -9.7, 0), (0, -10.4, 1), (-4.5, 10.9, 0), (4.5, 10.9, 0)):
+        place("Crate", crate, (x, y, level * furnishing.CRATE_SIZE))
+
+
+def _base(team: str, side: int, paint: Paint) -> None:
+    """One team's half. `side` is -1 for the west and 1 for the east."""
+    Model().block(paint, 4, 6, (-0.1, 0.01)).place(f"Pad {team}", (17 * side, 0, 0))
+    zone(f"Spawn {team}", Model().block(paint, 4, 6, (-0.2, 2.2)), (17 * side, 0, 0))
+    target(f"Player {team}", (17 * side, 1.5, 0), -90 * side)
+    gates = [door(2, 2), door(12, 3.6), door(22, 2)]
+    wall(f"Base Wall {team}", (13 * side, -12, 0), NORTH, 24, 2.6, gates, coping=paint)
+    _hut(f"Hut {team}", 7 * side, -7)
+    furnishing.barrier().place(f"Barrier {team}", (7 * side, 6.5, 0), 90)
+    barrel = furnishing.barrel().mesh("Barrel")
+    for x, y in ((19, 10.9), (18.2, 11), (19, 10.1)):
+        place("Barrel", barrel, (x * side, y, 0))
+
+
+def _hut(name: str, x: float, y: float) -> None:
+    for side, end, flank in ((-1, "West", "South"), (1, "East", "North")):
+        wall(f"{name} {flank}", (x - 2.65, y + 2 * side, 0), EAST, 5.3, 2.8, windows(2.65))
+        wall(f"{name} {end}", (x + 2.5 * side, y - 1.85, 0), NORTH, 3.7, 2.8, [door(1.85)])
+    hipped_roof(f"{name} Roof", (x, y, 2.8), 6, 5, 1.4)

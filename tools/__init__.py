@@ -1,0 +1,1 @@
+"""Scripts that set up, test and package Sightline. None of them ships."""
