@@ -1,9 +1,10 @@
 # Each target installs what it needs. docs/development.md describes them.
 
 PYTHON ?= $(or $(shell command -v python3),python)
+WORKERS ?= auto
 REQUIREMENTS := pyproject.toml $(wildcard constraints/*.txt)
 # In worker processes, so that a crash of bpy at exit cannot change the verdict.
-PYTEST := -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST := -m pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
 NO_PROGRAMS := -m "not (blender or window or chromium or release)"
 
 .PHONY: demo test test-oldest test-newest test-release lint dist bench samples

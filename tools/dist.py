@@ -6,6 +6,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import distribution
 from pathlib import Path
 from zipfile import ZipFile
@@ -29,15 +31,13 @@ def build_wheel(out: Path) -> Path:
 
 
 def build_plain_zip(out: Path) -> Path:
-    """The same zip as `blender --command extension build` makes in the repository's root."""
-    _build_extension(ROOT, out)
+    with _extension_source() as source:
+        _build_extension(source, out)
     return next(out.glob("*.zip"))
 
 
-def build_platform_zips(plain_zip: Path, out: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        source = Path(folder)
-        shutil.unpack_archive(plain_zip, source)
+def build_platform_zips(out: Path) -> None:
+    with _extension_source() as source:
         wheels = _download_wheels(source / "wheels")
         _add_licences(source / "licences", wheels[0])
         _add_to_manifest(source, platforms=list(PLATFORMS), wheels=[f"./wheels/{wheel.name}" for wheel in wheels])
@@ -49,12 +49,24 @@ def build_all(out: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         fresh = Path(folder)
         build_wheel(fresh)
-        build_platform_zips(build_plain_zip(fresh), fresh)
+        build_plain_zip(fresh)
+        build_platform_zips(fresh)
         for old in (*out.glob("sightline-*.zip"), *out.glob("sightline-*.whl")):
             old.unlink()
         out.mkdir(exist_ok=True)
         for package in fresh.iterdir():
             shutil.move(package, out)
+
+
+@contextmanager
+def _extension_source() -> Iterator[Path]:
+    """A copy of what ships, so that no stray file in the checkout's root can get into a release."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder)
+        shutil.copytree(ROOT / "addon", source / "addon")
+        for name in ("blender_manifest.toml", "__init__.py", "LICENSE", "README.md"):
+            shutil.copy(ROOT / name, source)
+        yield source
 
 
 def _download_wheels(folder: Path) -> list[Path]:

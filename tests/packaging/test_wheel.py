@@ -1,0 +1,34 @@
+import json
+import sys
+from zipfile import ZipFile
+
+import pytest
+
+from support import ROOT
+from tools import dist
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return dist.build_wheel(tmp_path_factory.mktemp("wheel"))
+
+
+def test_the_wheel_holds_the_addon_under_the_name_sightline(wheel, addon_files):
+    files = {name for name in ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    assert files == {f"sightline/{name}" for name in addon_files}
+
+
+def test_the_installed_command_bakes_the_demo_outside_the_checkout(wheel, run, tmp_path):
+    site = tmp_path / "site"
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel)
+    assert str(site) in run(sys.executable, "-c", "import sightline; print(sightline.__file__)", PYTHONPATH=str(site))
+    (command,) = site.glob("*/sightline*")
+    run(command, "demo", "--out", "out", PYTHONPATH=str(site))
+    report = json.loads((tmp_path / "out" / "report.json").read_text(encoding="utf-8"))
+    assert {row["kind"] for row in report["detections"] if row["detected"]} == {"cone", "strip", "hearing"}
+
+
+def test_an_editable_install_runs_the_checkouts_own_files(run):
+    script = "from sightline.core import errors; print(errors.__name__, errors.__file__)"
+    printed = run(sys.executable, "-c", script, PYTHONPATH=str(ROOT / "tools" / "editable"))
+    assert printed.strip() == f"sightline.core.errors {ROOT / 'addon' / 'core' / 'errors.py'}"
