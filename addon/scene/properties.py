@@ -4,6 +4,7 @@ They hold metres and degrees whatever the scene's units. Beside each is a twin, 
 it reads the value in force, in the scene's units, and writes the real property. `shown` picks which to draw.
 """
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -25,6 +26,9 @@ _TWIN = "shown_"
 _UNIT_NAMES = {"°": "degrees", "s": "seconds", "m/s": "metres a second"}
 _NOT_KEYED = ("role", "kind")
 _registered: list[type] = []
+# Blender never lets go of property callbacks, and through their globals they hold `bpy`, which then cannot shut down:
+# the process crashes or hangs at exit. Python does empty the globals of a module that is itself still referred to.
+_THIS_MODULE = sys.modules[__name__]
 
 
 def notify(owner: Any) -> None:
