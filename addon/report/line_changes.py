@@ -31,7 +31,7 @@ _WAIST = 0.9
 
 @dataclass(frozen=True)
 class LineChange:
-    """`change` is `opened` or `closed`. `frame` is the first in which the line is or was open, if several were baked."""
+    """`change` is `opened` or `closed`. With several frames, `frame` is the first in which the line is or was open."""
 
     change: str
     observer: str
@@ -76,7 +76,8 @@ def _spine(target: Target) -> Floats:
     if target.surface:
         return np.array(target.surface)
     heights = [point.height for point in STANCES.get(target.stance, STANCES["point"])]
-    return np.array(target.position) + np.outer(heights, (0, 0, 1))
+    spine: Floats = np.add(target.position, np.outer(heights, (0, 0, 1)))
+    return spine
 
 
 class _Scenes:

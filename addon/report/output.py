@@ -1,17 +1,22 @@
 """Writing a report into a folder. Every file is made in memory first, then all are put in place at once."""
 
 import json
+import re
 import time
 from pathlib import Path
 
+from ..core.errors import SightlineError
 from ..core.result import Result
 from .atomic import replace_files
 from .baseline import Baseline
 from .document import describe, render_json, rounded
 from .findings import Findings, gather
+from .images import render_images
 from .junit import render_junit
 from .page import render_page
+from .plan import draw_up
 from .spreadsheet import render_csv
+from .views import View, floor_views
 
 _STAGES = ("read", "navmesh", "detections", "routes", "exposure", "sightlines")
 
@@ -22,19 +27,43 @@ def write_report(result: Result, folder: Path, baseline: Baseline | None = None)
 
 def write_findings(findings: Findings, folder: Path, *, images: bool = False) -> None:
     started = time.perf_counter()
+    plan = draw_up(findings.result)
     files = {
         "detections.csv": render_csv(findings.document),
         "junit.xml": render_junit(findings.document),
-        "report.html": render_page(findings),
+        "report.html": render_page(findings, plan),
         "report.json": render_json(findings.document),
     }
+    view = _view(findings.result, "exposure") if images else None
+    files |= render_images(view, plan) if view else {}
     files["timings.json"] = _render_timings(findings.result, findings.seconds + time.perf_counter() - started)
-    replace_files(folder, files)
+    replace_files(folder, files, _earlier_images(folder, "exposure") if images else ())
+
+
+def write_images(
+    result: Result, folder: Path, view: str = "exposure", observers: frozenset[str] | None = None
+) -> list[Path]:
+    """Writes one floor map as a PNG per storey, counting only `observers` (default: all). Returns the files."""
+    found = _view(result, view, observers)
+    if found is None:
+        raise SightlineError(f"This bake has no {view} map to export. It needs walkable floor and an observer.")
+    files = render_images(found, draw_up(result))
+    replace_files(folder, files, _earlier_images(folder, view))
+    return [folder / name for name in files]
 
 
 def save_baseline(result: Result, path: Path) -> None:
     """Writes report.json alone, under any name, for later bakes to be compared with."""
     replace_files(path.parent, {path.name: render_json(describe(result))})
+
+
+def _view(result: Result, key: str, observers: frozenset[str] | None = None) -> View | None:
+    return next((view for view in floor_views(result, observers=observers) if view.key == key), None)
+
+
+def _earlier_images(folder: Path, view: str) -> list[str]:
+    """An earlier export may have had more storeys."""
+    return [path.name for path in folder.glob("*.png") if re.fullmatch(rf"{view}-storey-\d+\.png", path.name)]
 
 
 def _render_timings(result: Result, report_seconds: float) -> bytes:

@@ -37,7 +37,7 @@ class Walk(NamedTuple):
 class Record:
     """A report needs only `schema` and `detections` to serve; `frames`, `markers` and `grid` are None if missing.
 
-    `spans` holds the lines that are detected at some time. `markers` are (role, name), `kinds` are by (observer, sense).
+    `spans` holds the lines that are detected at some time. `markers` are (role, name); `kinds` are by sense.
     """
 
     frames: range | None

@@ -44,14 +44,23 @@ def summary(document: Document) -> str:
     warnings = shortened([f"Warning: {warning['message']}" for warning in document["warnings"]], _MOST_WARNINGS)
     notes = [f"Note: {note}" for note in document["baseline"]["notes"]] if document["baseline"] else []
     failed = [f"  {line}" for line in shortened(failures(document))]
-    return "\n".join([_title(document), *figures, *warnings, *notes, headline(document), *failed])
+    return "\n".join(
+        [
+            f"{document['level'] or 'Level'}: {subtitle(document)}",
+            *figures,
+            *warnings,
+            *notes,
+            headline(document),
+            *failed,
+        ]
+    )
 
 
-def _title(document: Document) -> str:
+def subtitle(document: Document) -> str:
     roles, frames = Counter(marker["role"] for marker in document["markers"]), document["frames"]
     when = f"frames {frames['first']} to {frames['last']}" if frames["count"] > 1 else f"frame {frames['first']}"
     markers = f"{plural(roles['observer'], 'observer')}, {plural(roles['target'], 'target')}"
-    return f"{document['level'] or 'Level'}: {markers}, {when}"
+    return f"{markers}, {when}"
 
 
 def _figures(document: Document) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,75 @@
+// Markers, their shapes and who detects whom, at the clock's moment.
+
+const lineKey = (observer, sense, target) => JSON.stringify([observer, sense, target]);
+
+class Actors {
+  static async load(data, tables, clock) {
+    const [outlines, paths] = await Promise.all([unpackPolylines(data.shapes), unpackPolylines(data.paths)]);
+    return new Actors(data, tables, clock, outlines, paths);
+  }
+
+  constructor(data, tables, clock, outlines, paths) {
+    this.clock = clock;
+    this.zones = data.zones;
+    this.links = data.links;
+    this.observers = new Map(data.observers.map((track) => [track.name, track]));
+    this.targets = new Map(data.targets.map((track) => [track.name, track]));
+    this.shapes = outlines.map((points, number) => ({ kind: data.shapes.kinds[number], points }));
+    this.paths = new Map(paths.map((path, number) => [lineKey(...data.paths.lines[number]), path]));
+    this.overTime = clock.stops.length > 1;
+    this.lines = this.overTime ? tables.timeline : tables.detections.filter((row) => row.detected);
+  }
+
+  /** Where a marker is now. */
+  pose(track) {
+    const [x, y, z, heading, storey] = track.poses[track.at?.[this.clock.stop] ?? 0];
+    return { point: [x, y, z], heading, storey };
+  }
+
+  shapesOf({ shapes }) {
+    return shapes.sets[shapes.at?.[this.clock.stop] ?? 0].map((number) => this.shapes[number]);
+  }
+
+  /** The rows of all that is detected now. */
+  detections() {
+    const frame = this.clock.bakedFrame;
+    const isOn = ({ frames }) => frames.some(([first, last]) => first <= frame && frame <= last);
+    return this.overTime ? this.lines.filter(isOn) : this.lines;
+  }
+
+  /** The line that a row is about: the walk, where that is known, or else straight. */
+  course({ observer, sense, target }) {
+    const ends = [this.observers.get(observer), this.targets.get(target)];
+    const asAtFirst = ends.every((track) => !track.at?.[this.clock.stop]);
+    const walk = asAtFirst && this.paths.get(lineKey(observer, sense, target));
+    return walk || ends.map((track) => this.pose(track).point);
+  }
+
+  /** Where a stealth route's walker is now. */
+  ghost({ schedule }) {
+    const now = this.clock.seconds;
+    const next = schedule.findIndex(([time]) => time > now);
+    if (next <= 0) return schedule.at(next).slice(1);
+    const [from, to] = [schedule[next - 1], schedule[next]];
+    const share = (now - from[0]) / (to[0] - from[0]);
+    return [1, 2, 3].map((axis) => from[axis] + share * (to[axis] - from[axis]));
+  }
+}
+
+/** Where a schedule stands still, and for how many seconds. */
+function waitsOf(schedule) {
+  const waits = [];
+  schedule.slice(1).forEach(([time, ...point], index) => {
+    const [earlier, ...before] = schedule[index];
+    const still = Math.hypot(...point.map((value, axis) => value - before[axis])) < 0.001;
+    if (still && time - earlier >= 0.05) waits.push({ point, seconds: time - earlier });
+  });
+  return waits;
+}
+
+/** A zone's outline from above: the face of its box that lies flattest. */
+function zoneOutline({ centre, half_size: half, axes }) {
+  const [a, b] = [0, 1, 2].sort((i, j) => Math.abs(axes[i][2]) - Math.abs(axes[j][2]));
+  const corner = (u, v) => [0, 1].map((k) => centre[k] + u * half[a] * axes[a][k] + v * half[b] * axes[b][k]);
+  return [corner(-1, -1), corner(1, -1), corner(1, 1), corner(-1, 1)];
+}

@@ -1,0 +1,136 @@
+// The controls round the map: storey, floor map, zoom, layers, legend and time.
+
+/** The layers that this level has anything in: key, label, and the swatches that serve as its legend. */
+function layersOf({ report, actors, ground }) {
+  const hasShape = (kind) => actors.shapes.some((shape) => shape.kind === kind);
+  const hasMarkers = actors.observers.size + actors.targets.size > 0;
+  const hasWitness = report.rules.some((rule) => !rule.passed && rule.witness) || report.changes.length;
+  const hasBarriers = ground.walls.some((storey) => storey.barriers.paths.length);
+  const hasExposed = report.routes.some((route) => route.exposed?.length);
+  const key = (colour, shape, text) => element("span", {}, swatch(`var(--${colour})`, shape), text);
+  const walls = [key("walls", "line", "Walls"), key("cover", "thin", "low")];
+  return [
+    ["navmesh", true, key("floor-low", "", "Navmesh")],
+    ["walls", true, ...walls, hasBarriers ? key("barriers", "thin", "see-through") : null],
+    ["markers", hasMarkers, key("ink", "arrow", "Observers"), key("card", "dot", "targets")],
+    ["cone", hasShape("cone"), key("cone", "", "Cones")],
+    ["strip", hasShape("strip"), key("strip", "", "Strips")],
+    ["hearing", hasShape("hearing"), key("hearing", "line", "Hearing")],
+    ["lines", actors.lines.length, key("cone", "line", "Detections")],
+    ["routes", report.routes.length, key("route", "line", "Routes"), hasExposed ? key("danger", "line", "exposed") : null],
+    ["links", actors.links.length, key("route", "dotted", "Links")],
+    ["zones", actors.zones.length, key("zone", "dashed", "Zones")],
+    ["failures", hasWitness, key("danger", "dashed", "Failures")],
+    ["sightlines", report.sightlines.length, key("ink", "dotted", "Longest sightlines")],
+    ["names", true, "Names"],
+  ].filter(([, present]) => present);
+}
+
+function addLayerToggles(map) {
+  const { actors } = map.level;
+  for (const [layer, , ...label] of layersOf(map.level)) {
+    // The long lines cross everything else, so they start on only where there is little else to see.
+    const checked = layer !== "sightlines" || !actors.observers.size;
+    const box = element("input", { type: "checkbox", name: layer, checked });
+    box.addEventListener("change", () => {
+      map.layers[box.checked ? "add" : "delete"](layer);
+      map.redraw();
+    });
+    if (checked) map.layers.add(layer);
+    byId("layers").append(element("label", {}, box, ...label));
+  }
+}
+
+function addChoosers(map) {
+  const { ground, floorMaps, actors, report } = map.level;
+  const [storey, view] = [byId("storey"), byId("floor-view")];
+  storey.append(...ground.storeys.map((_, number) => new Option(ground.storeyName(number), number)).reverse());
+  storey.addEventListener("change", () => map.update({ storey: Number(storey.value) }));
+  const views = [...floorMaps.views, { key: "islands", title: "Islands" }, { key: "plain", title: "Height" }];
+  view.append(...views.map(({ key, title }) => new Option(title, key)));
+  view.addEventListener("change", () => map.update({ view: view.value }));
+  map.addEventListener("change", () => {
+    [storey.value, view.value] = [map.storey, map.view];
+    byId("legend").replaceChildren(...legendOf(map, report));
+    byId("caption").textContent = map.selected?.text ?? "";
+  });
+
+  const crowds = ground.storeys.map(() => 0);
+  for (const track of [...actors.observers.values(), ...actors.targets.values()]) crowds[actors.pose(track).storey]++;
+  const opening = floorMaps.get("change") ?? floorMaps.views[0];
+  map.update({ storey: crowds.indexOf(Math.max(...crowds)), view: opening?.key ?? "plain" });
+}
+
+function legendOf({ floorMap, view }, { navmesh }) {
+  const item = (...children) => element("li", {}, ...children);
+  if (!navmesh?.triangles) return [item("The level has no walkable floor.")];
+  if (view === "islands") return [item(`${plural(navmesh.islands, "island")}. No walk joins two of different colours.`)];
+  if (!floorMap) {
+    const shades = { "floor-low": "Low", "floor-high": "High", "floor-apart": "Cut off from play" };
+    return Object.entries(shades).map(([colour, label]) => item(swatch(`var(--${colour})`), label));
+  }
+  const entries = floorMap.legend.map(({ label, colour, area }) => {
+    const tint = colour ? `color-mix(in srgb, ${colour} ${percent(FLOOR_MAP_OPACITY)}, var(--floor-low))` : "var(--floor-low)";
+    return item(swatch(tint), label, element("b", {}, squareMetres(area)));
+  });
+  return [item(element("strong", {}, floorMap.title)), ...entries];
+}
+
+function addNavigation(map, spotlights) {
+  const { camera, canvas } = map;
+  const zoomBy = (factor) => () => {
+    camera.zoom(factor);
+    map.moved();
+  };
+  byId("zoom-in").addEventListener("click", zoomBy(1.5));
+  byId("zoom-out").addEventListener("click", zoomBy(1 / 1.5));
+  byId("zoom-fit").addEventListener("click", () => map.fit());
+  addEventListener("keydown", (event) => event.key === "Escape" && map.select(null));
+  attachGestures(canvas, camera, {
+    moved: () => map.moved(),
+    clicked(pixel) {
+      const name = map.markerAt(pixel);
+      map.select(name === null ? null : spotlights.marker(name));
+    },
+    hovered(pixel) {
+      const [name, point] = pixel ? [map.markerAt(pixel), camera.toWorld(pixel)] : [];
+      const parts = pixel ? [name ?? map.floorMap?.labelAt(point, map.storey), coordinates(point)] : [];
+      byId("readout").textContent = parts.filter(Boolean).join(" · ");
+      canvas.classList.toggle("over-marker", Boolean(name));
+    },
+  });
+}
+
+function addTimeSlider(clock) {
+  if (clock.last === clock.first) return;
+  const slider = Object.assign(byId("frame"), { min: clock.first, max: clock.last });
+  const show = () => {
+    slider.value = clock.frame;
+    byId("frame-label").value = `Frame ${clock.frame} · ${seconds(clock.seconds)}`;
+    byId("play").textContent = clock.playing ? "Pause" : "Play";
+  };
+  slider.addEventListener("input", () => {
+    const [wanted, before] = [slider.valueAsNumber, clock.frame];
+    clock.pause();
+    // An arrow key moves one frame, which would snap back to the stop that it left.
+    const next = Math.abs(wanted - before) === 1 && before <= clock.bakedFrame && clock.stops[clock.stop + wanted - before];
+    clock.set(Number.isInteger(next) ? next : wanted);
+  });
+  byId("play").addEventListener("click", () => (clock.playing ? clock.pause() : clock.play()));
+  clock.addEventListener("change", show);
+  byId("time").hidden = false;
+  show();
+}
+
+/** Paper gets every storey, in place of the one on screen. */
+function printMaps(map) {
+  const { ground, clock } = map.level;
+  const holder = byId("printed-maps");
+  holder.replaceChildren();
+  ground.storeys.forEach((_, storey) => {
+    const canvas = element("canvas");
+    const caption = `Storey ${ground.storeyName(storey)}${clock.last > clock.first ? `, frame ${clock.frame}` : ""}`;
+    holder.append(element("figure", {}, element("figcaption", {}, caption), canvas));
+    map.print(canvas, storey);
+  });
+}

@@ -1,0 +1,16 @@
+// Numbers and codes as people read them.
+
+const wholeNumbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
+
+const whole = (value) => wholeNumbers.format(value);
+const metres = (value) => (value == null ? "" : `${value.toFixed(1)} m`);
+const seconds = (value) => (value == null ? "" : `${value.toFixed(1)} s`);
+const percent = (share) => (share == null ? "" : `${Math.round(share * 100)}%`);
+const squareMetres = (area) => (area == null ? "" : `${area > 0 && area < 10 ? area.toFixed(1) : whole(area)} m²`);
+const coordinates = (point) => point.map((value) => value.toFixed(1)).join(", ");
+const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** "out_of_shape" as "Out of shape". */
+const words = (code) => code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

@@ -1,0 +1,154 @@
+// The navmesh and the walls of each storey, as paths in centimetres from the level's corner.
+// (A canvas keeps 32-bit coordinates, which would wobble on a level far from the origin.)
+
+const WALL_KINDS = ["cover", "barriers", "walls"];
+const HEIGHT_SHADES = 8;
+const ISLAND_COLOURS = ["#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#F0E442", "#0072B2", "#D55E00"];
+// A canvas takes far longer over one huge path than over many small ones.
+const PIECES_PER_PATH = 400;
+
+/** Paths that are drawn alike. */
+class PathBundle {
+  paths = [];
+  #pieces = 0;
+
+  /** The path to add one more piece to. */
+  next() {
+    if (this.#pieces++ % PIECES_PER_PATH === 0) this.paths.push(new Path2D());
+    return this.paths.at(-1);
+  }
+}
+
+class Ground {
+  #floors = new Map();
+
+  static async load(data, movingParts, corner) {
+    const ground = new Ground();
+    const origin = corner.map((value) => Math.round(value * CENTIMETRES));
+    const allWalls = (storeys) => Promise.all(storeys.map((storey) => loadWalls(storey, origin)));
+    return Object.assign(ground, {
+      origin,
+      cuts: data.cuts,
+      storeys: data.storeys,
+      walls: await allWalls(data.storeys),
+      movingWalls: await Promise.all((movingParts?.states ?? []).map(allWalls)),
+      movingAt: movingParts?.at,
+      vertices: data.navmesh && (await unpack(data.navmesh.vertices, 3)),
+      triangles: data.navmesh ? await unpack(data.navmesh.triangles, 5) : [[]],
+    });
+  }
+
+  storeyAt(height) {
+    return this.cuts.filter((cut) => cut <= height).length;
+  }
+
+  storeyName(storey) {
+    const [low, high] = this.storeys[storey].heights ?? [];
+    const heights = high - low < 0.5 ? `, at ${metres(low)}` : `, ${low?.toFixed(1)} to ${metres(high)}`;
+    return `${storey + 1}${low === undefined ? "" : heights}`;
+  }
+
+  /** Fills the storey's navmesh: by island, or else lighter where it is higher and faint where no marker can go. */
+  drawFloor(pen, storey, byIsland) {
+    pen.inWorld(this.origin, (context, pixel) => {
+      for (const [shade, { paths }] of this.#floorPaths(storey, byIsland)) {
+        const colour = byIsland ? ISLAND_COLOURS[shade] : shadeColour(pen.theme, shade);
+        // The hairline closes the seams that antialiasing leaves between triangles.
+        Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: 0.7 * pixel, lineJoin: "bevel" });
+        for (const path of paths) {
+          context.fill(path);
+          context.stroke(path);
+        }
+      }
+    });
+  }
+
+  drawWalls(pen, storey) {
+    this.#strokeWalls(pen, this.walls[storey], 1);
+  }
+
+  drawMovingWalls(pen, storey, stop) {
+    const state = this.movingWalls[this.movingAt?.[stop] ?? 0];
+    if (state) this.#strokeWalls(pen, state[storey], 1.5);
+  }
+
+  #strokeWalls(pen, walls, boldness) {
+    const weight = clamp(pen.camera.scale / 10, 0.6, 1.3) * boldness;
+    pen.inWorld(this.origin, (context, pixel) => {
+      for (const kind of WALL_KINDS) {
+        context.lineWidth = (kind === "walls" ? 1.4 : 1) * weight * pixel;
+        context.strokeStyle = pen.theme[kind];
+        walls[kind].paths.forEach((path) => context.stroke(path));
+      }
+    });
+  }
+
+  #floorPaths(storey, byIsland) {
+    const key = `${storey} ${byIsland}`;
+    if (!this.#floors.has(key)) this.#floors.set(key, this.#traceFloor(storey, byIsland));
+    return this.#floors.get(key);
+  }
+
+  #traceFloor(storey, byIsland) {
+    const [first, second, third, islands, inPlay] = this.triangles;
+    const band = [this.cuts[storey - 1] ?? -Infinity, this.cuts[storey] ?? Infinity].map((z) => z * CENTIMETRES);
+    const [low, high] = (this.storeys[storey].heights ?? [0, 0]).map((z) => z * CENTIMETRES);
+    const shadeHeight = Math.max((high - low) / (HEIGHT_SHADES - 1), 40);
+    const bundles = new Map();
+    const add = (shade, polygon) => {
+      if (polygon.length < 3) return;
+      if (!bundles.has(shade)) bundles.set(shade, new PathBundle());
+      const path = bundles.get(shade).next();
+      polygon.forEach(([x, y], index) => path[index ? "lineTo" : "moveTo"](x - this.origin[0], y - this.origin[1]));
+      path.closePath();
+    };
+    const shadeAt = (z) => clamp(Math.round((z - low) / shadeHeight), 0, HEIGHT_SHADES - 1);
+    for (let i = 0; i < first.length; i++) {
+      const triangle = [first[i], second[i], third[i]].map((vertex) => this.vertices.map((axis) => axis[vertex]));
+      const polygon = betweenHeights(triangle, ...band);
+      if (byIsland || !inPlay[i]) {
+        add(byIsland ? islands[i] % ISLAND_COLOURS.length : -1, polygon);
+        continue;
+      }
+      const shades = polygon.map(([, , z]) => shadeAt(z));
+      const lowest = Math.min(...shades);
+      for (let shade = lowest; shade <= Math.max(...shades); shade++) {
+        add(shade, shade === lowest ? polygon : betweenHeights(polygon, low + (shade - 0.5) * shadeHeight, Infinity));
+      }
+    }
+    return [...bundles].sort(([a], [b]) => a - b);
+  }
+}
+
+function shadeColour(theme, shade) {
+  if (shade < 0) return theme["floor-apart"];
+  return `color-mix(in srgb, ${theme["floor-high"]} ${(100 * shade) / (HEIGHT_SHADES - 1)}%, ${theme["floor-low"]})`;
+}
+
+/** The part of a convex polygon that lies from `low` up to `high`. */
+function betweenHeights(polygon, low, high) {
+  const keep = (points, level, isKept) =>
+    points.flatMap((point, index) => {
+      const next = points[(index + 1) % points.length];
+      const share = (level - point[2]) / (next[2] - point[2]);
+      const kept = isKept(point) ? [point] : [];
+      return isKept(point) === isKept(next) ? kept : [...kept, point.map((v, axis) => v + share * (next[axis] - v))];
+    });
+  if (polygon.every(([, , z]) => z >= low && z < high)) return polygon;
+  const above = keep(polygon, low, ([, , z]) => z >= low);
+  return keep(above, high, ([, , z]) => z < high);
+}
+
+async function loadWalls(storey, [left, bottom]) {
+  const walls = {};
+  for (const kind of WALL_KINDS) {
+    const [x0, y0, x1, y1] = await unpack(storey[kind], 4);
+    walls[kind] = new PathBundle();
+    for (let i = 0; i < x0.length; i++) {
+      const path = walls[kind].next();
+      path.moveTo(x0[i] - left, y0[i] - bottom);
+      path.lineTo(x1[i] - left, y1[i] - bottom);
+    }
+  }
+  return walls;
+}

@@ -1,0 +1,14 @@
+// The index page: one card per level, worst first.
+
+function levelCard({ name, state, headline, details }) {
+  // A broken level's folder may still hold an earlier report, which must not pass for this one.
+  const title = state === "broken" ? name : element("a", { href: `./${encodeURIComponent(name)}/report.html` }, name);
+  return element(
+    "section",
+    { className: `verdict level ${state}` },
+    element("h2", {}, title, element("span", {}, headline)),
+    element("ul", {}, ...details.map((detail) => element("li", {}, detail))),
+  );
+}
+
+byId("levels").append(...pageData().map(levelCard));

@@ -1,0 +1,213 @@
+// All that is drawn over the ground: shapes, lines, routes and markers. What is on another storey is faint.
+
+const ELSEWHERE = 0.28;
+// Beyond these counts a map turns to noise, so only what is selected keeps its lines, fill or name.
+const MOST_LINES = 300;
+const MOST_FILLED = 24;
+const MOST_NAMES = 120;
+const MOST_ROUTES_NAMED = 12;
+const ARROW = [[9, 0], [-6, 6.5], [-3, 0], [-6, -6.5]];
+const DIAMOND = [[5.5, 0], [0, 5.5], [-5.5, 0], [0, -5.5]];
+const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.6], [-1.6, -1.6], [-1.6, -7]].concat(
+  [[1.6, -7], [1.6, -1.6], [7, -1.6], [7, 1.6]],
+);
+
+/** One drawing of one storey. `spotlight` is what the reader has picked: see spotlights.js. */
+class Overlay {
+  #labels = [];
+
+  constructor(pen, { report, ground, actors }, storey, spotlight) {
+    Object.assign(this, { pen, theme: pen.theme, report, ground, actors, storey, spotlight });
+    this.picked = new Set(spotlight?.markers);
+    this.detections = actors.detections();
+  }
+
+  draw(layers) {
+    const steps = {
+      zones: () => this.#zones(),
+      hearing: () => this.#shapes("hearing"),
+      strip: () => this.#shapes("strip"),
+      cone: () => this.#shapes("cone"),
+      sightlines: () => this.#sightlines(),
+      links: () => this.#links(),
+      routes: () => this.report.routes.forEach((route) => this.#route(route)),
+      lines: () => this.#detectionLines(),
+      failures: () => this.#witnesses(),
+    };
+    this.pen.faded(this.spotlight ? 0.55 : 1, () => {
+      for (const [layer, step] of Object.entries(steps)) if (layers.has(layer)) step();
+    });
+    if (this.spotlight) this.#spotlight(this.spotlight);
+    if (layers.has("markers")) this.#markers();
+    if (layers.has("names")) this.#labels.sort((a, b) => a.rank - b.rank).forEach(({ write }) => write());
+  }
+
+  #label(rank, point, text, colour) {
+    this.#labels.push({ rank, write: () => this.pen.label(point, text, colour) });
+  }
+
+  #onStorey(isHere, draw) {
+    this.pen.faded(isHere ? 1 : ELSEWHERE, draw);
+  }
+
+  #isHere(point) {
+    return this.ground.storeyAt(point[2]) === this.storey;
+  }
+
+  /** A polyline, at full strength where it is on this storey. */
+  #course(points, style) {
+    if (!points.every((point) => this.#isHere(point))) this.#onStorey(false, () => this.pen.line(points, style));
+    let run = [];
+    points.slice(1).forEach((point, index) => {
+      const isHere = this.#isHere(point) || this.#isHere(points[index]);
+      if (isHere) run.push(...(run.length ? [] : [points[index]]), point);
+      if (isHere && index < points.length - 2) return;
+      this.pen.line(run, style);
+      run = [];
+    });
+  }
+
+  #zones() {
+    for (const zone of this.actors.zones) {
+      const rise = zone.axes.reduce((sum, axis, index) => sum + Math.abs(axis[2]) * zone.half_size[index], 0);
+      const [lowest, highest] = [-rise, rise / 2].map((offset) => this.ground.storeyAt(zone.centre[2] + offset));
+      const isHere = lowest <= this.storey && this.storey <= highest;
+      const style = { colour: this.theme.zone, width: 2, dash: [7, 5], closed: true, cased: true, fill: 0.14 };
+      this.#onStorey(isHere, () => this.pen.line(zoneOutline(zone), style));
+      if (isHere) this.#label(2, zone.centre, zone.name);
+    }
+  }
+
+  #shapes(kind) {
+    const { observers } = this.actors;
+    for (const track of observers.values()) {
+      const fill = observers.size <= MOST_FILLED ? 0.2 : 0;
+      this.#onStorey(this.actors.pose(track).storey === this.storey, () => this.#shapesOf(track, fill, kind));
+    }
+  }
+
+  #shapesOf(track, fill, only) {
+    for (const { kind, points } of this.actors.shapesOf(track)) {
+      const form = kind === "hearing" ? { pairs: true } : { closed: true, fill };
+      if (!only || kind === only) this.pen.line(points, { colour: this.theme[kind], cased: fill > 0, ...form });
+    }
+  }
+
+  #sightlines() {
+    for (const { from, to, length } of this.report.sightlines) {
+      this.#course([from, to], { colour: this.theme.ink, width: 1, dash: [1, 4] });
+      if (this.#isHere(from)) this.#label(5, from, metres(length));
+    }
+  }
+
+  #links() {
+    for (const { name, start, end, sound_only: soundOnly } of this.actors.links) {
+      const colour = this.theme[soundOnly ? "hearing" : "route"];
+      this.#course([start, end], { colour, width: 2, dash: [2, 4], cased: true });
+      for (const point of [start, end]) this.#onStorey(this.#isHere(point), () => this.pen.dot(point, 3, colour));
+      if (this.#isHere(start)) this.#label(4, start, name);
+    }
+  }
+
+  #route(route, width = 2.5) {
+    const { pen, theme } = this;
+    if (route.corners) this.#course(route.corners, { colour: theme.route, width, cased: true });
+    else this.#course([route.from, route.to], { colour: theme.route, width: 1, dash: [3, 6] });
+    for (const stretch of route.exposed ?? []) this.#course(stretch, { colour: theme.danger, width: width + 1.5, cased: true });
+    for (const end of [route.from, route.to]) this.#onStorey(this.#isHere(end), () => pen.dot(end, 3, theme.route));
+    const named = this.report.routes.length <= MOST_ROUTES_NAMED || this.spotlight?.route === route;
+    const mark = (point, glyph, colour, text, heading) => {
+      this.#onStorey(this.#isHere(point), () => pen.glyph(point, glyph, colour, heading));
+      if (named && this.#isHere(point)) this.#label(3, point, text);
+    };
+    if (route.gap) {
+      this.#course([route.gap.from, route.gap.to], { colour: theme.danger, width: 3, cased: true });
+      mark(route.gap.from, CROSS, theme.danger, words(route.gap.cause), Math.PI / 4);
+    }
+    if (route.furthest_safe) mark(route.furthest_safe, CROSS, theme.danger, "Furthest safe point", Math.PI / 4);
+    if (route.schedule) {
+      for (const wait of waitsOf(route.schedule)) mark(wait.point, DIAMOND, theme.route, `Wait ${seconds(wait.seconds)}`);
+      const ghost = this.actors.ghost(route);
+      this.#onStorey(this.#isHere(ghost), () => pen.dot(ghost, 7, theme.card, theme.route, 3.5));
+    }
+  }
+
+  #detectionLines() {
+    if (this.detections.length > MOST_LINES) return;
+    for (const row of this.detections) {
+      const ends = [this.actors.observers.get(row.observer), this.actors.targets.get(row.target)];
+      const isHere = ends.some((track) => this.actors.pose(track).storey === this.storey);
+      this.#onStorey(isHere, () => this.#pair(row, 2));
+    }
+  }
+
+  #pair(row, width) {
+    const dash = row.detected === false ? [2, 7] : [];
+    this.pen.line(this.actors.course(row), { colour: this.theme[row.kind], width, dash, cased: true });
+  }
+
+  #witnesses() {
+    const failed = this.report.rules.filter((rule) => !rule.passed);
+    const opened = this.report.changes.filter(({ change }) => change === "opened");
+    for (const { witness } of [...failed, ...opened].slice(0, MOST_LINES)) {
+      if (witness) this.#course([witness.from, witness.to], { colour: this.theme.danger, width: 2.5, dash: [9, 6], cased: true });
+    }
+  }
+
+  #spotlight({ boxes = [], line, pair, route, markers = [] }) {
+    const { pen, theme, actors } = this;
+    const halo = (points) => pen.faded(0.35, () => pen.line(points, { colour: theme.accent, width: 12 }));
+    for (const name of markers) if (actors.observers.has(name)) this.#shapesOf(actors.observers.get(name), 0.25);
+    for (const points of boxes) {
+      pen.line(points, { colour: theme.accent, width: 2, closed: true, cased: true, fill: 0.2 });
+    }
+    if (markers.length === 1) {
+      const own = this.detections.filter((row) => row.observer === markers[0] || row.target === markers[0]);
+      own.forEach((row) => this.#pair(row, 2));
+    }
+    if (pair) {
+      halo(actors.course(pair));
+      this.#pair(pair, 3);
+    }
+    if (route) {
+      halo(route.corners ?? [route.from, route.to]);
+      this.#route(route, 3.5);
+    }
+    if (line) {
+      halo(line.points);
+      pen.line(line.points, { colour: theme[line.colour], width: 3, cased: true });
+      line.points.forEach((point) => pen.dot(point, 4, theme[line.colour]));
+    }
+  }
+
+  #markers() {
+    const { pen, theme, actors } = this;
+    // Of several senses that find one target, sight gives the colour.
+    const foundBy = new Map();
+    for (const kind of ["hearing", "strip", "cone"]) {
+      for (const row of this.detections) if (row.kind === kind) foundBy.set(row.target, kind);
+    }
+    const radius = actors.targets.size > MOST_NAMES ? clamp(pen.camera.scale / 4, 2, 5.5) : 5.5;
+    this.#each(actors.targets, ({ point }, name) => {
+      const colour = theme[foundBy.get(name)];
+      pen.dot(point, radius, colour ?? theme.card, theme.ink, radius / 4);
+    });
+    this.#each(actors.observers, ({ point, heading }) => pen.glyph(point, ARROW, theme.ink, heading));
+  }
+
+  #each(tracks, draw) {
+    const { pen } = this;
+    const shown = [...tracks.values()]
+      .map((track) => ({ name: track.name, ...this.actors.pose(track) }))
+      .filter(({ point }) => pen.camera.shows(point, -10));
+    for (const pose of shown) {
+      const [isPicked, isHere] = [this.picked.has(pose.name), pose.storey === this.storey];
+      if (isPicked) pen.dot(pose.point, 12, null, this.theme.accent, 2.5);
+      this.#onStorey(isHere || isPicked, () => draw(pose, pose.name));
+      if (isPicked || (isHere && shown.length <= MOST_NAMES)) {
+        pen.reserve(pose.point, 7);
+        this.#label(isPicked ? 0 : 1, pose.point, pose.name);
+      }
+    }
+  }
+}

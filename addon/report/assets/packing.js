@@ -1,0 +1,31 @@
+// Undoes the packing that keeps the page small: see packing.py, and _as_columns in page/__init__.py.
+
+const CENTIMETRES = 100;
+
+/** The `count` columns of whole numbers in `text`. */
+async function unpack(text, count = 1) {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  const stream = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
+  const values = new Int32Array(await new Response(stream).arrayBuffer());
+  for (let i = 1; i < values.length; i++) values[i] += values[i - 1];
+  const rows = values.length / count;
+  return Array.from({ length: count }, (_, column) => values.subarray(column * rows, (column + 1) * rows));
+}
+
+/** Lists of [x, y] in metres. */
+async function unpackPolylines({ sizes, points }) {
+  const [[lengths], [xs, ys]] = await Promise.all([unpack(sizes), unpack(points, 2)]);
+  let next = 0;
+  const point = () => [xs[next] / CENTIMETRES, ys[next++] / CENTIMETRES];
+  return Array.from(lengths, (length) => Array.from({ length }, point));
+}
+
+function unpackRows({ count, columns }) {
+  const rows = Array.from({ length: count }, () => ({}));
+  for (const [field, { words: spellings, values }] of Object.entries(columns)) {
+    values.forEach((value, row) => (rows[row][field] = spellings ? spellings[value] : value));
+  }
+  return rows;
+}

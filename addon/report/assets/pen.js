@@ -1,0 +1,125 @@
+// Drawing on a canvas at points of the world, with sizes in pixels.
+
+const THEME_COLOURS = [
+  ...["map", "floor-low", "floor-high", "floor-apart", "walls", "cover", "barriers", "ink", "card"],
+  ...["cone", "strip", "hearing", "route", "danger", "zone", "accent"],
+];
+
+/** The colours of theme.css as they apply to `node`. */
+function themeOf(node) {
+  const style = getComputedStyle(node);
+  return Object.fromEntries(THEME_COLOURS.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
+}
+
+class Pen {
+  #labels = [];
+
+  /** Clears `canvas`, and sizes it to the camera at `density` device pixels per pixel. */
+  constructor(canvas, camera, theme, density) {
+    [canvas.width, canvas.height] = camera.size.map((side) => Math.max(Math.round(side * density), 1));
+    Object.assign(this, { camera, theme, context: canvas.getContext("2d") });
+    this.context.scale(density, density);
+    Object.assign(this.context, { lineJoin: "round", lineCap: "round", textBaseline: "middle" });
+    this.context.font = "600 11.5px system-ui, sans-serif";
+  }
+
+  /** Runs `draw(context, pixel)` in centimetres from `origin`, where `pixel` is the size of one. */
+  inWorld(origin, draw) {
+    const scale = this.camera.scale / CENTIMETRES;
+    this.context.save();
+    this.context.translate(...this.camera.toScreen(origin.map((value) => value / CENTIMETRES)));
+    this.context.scale(scale, -scale);
+    draw(this.context, 1 / scale);
+    this.context.restore();
+  }
+
+  faded(opacity, draw) {
+    const before = this.context.globalAlpha;
+    this.context.globalAlpha *= opacity;
+    draw();
+    this.context.globalAlpha = before;
+  }
+
+  /** `pairs` joins the points two by two. A `cased` line gets a rim, to stand out from any floor colour. */
+  line(points, { colour, width = 1.5, dash = [], cased = false, closed = false, pairs = false, fill = 0 }) {
+    const { context } = this;
+    context.beginPath();
+    points.forEach((point, index) => {
+      context[(pairs ? index % 2 : index) ? "lineTo" : "moveTo"](...this.camera.toScreen(point));
+    });
+    if (closed) context.closePath();
+    context.fillStyle = colour;
+    if (fill) this.faded(fill, () => context.fill("evenodd"));
+    context.setLineDash(dash);
+    if (cased) this.faded(0.8, () => this.#stroke(this.theme.card, width + 2));
+    this.#stroke(colour, width);
+    context.setLineDash([]);
+  }
+
+  dot(point, radius, fill, rim = this.theme.card, rimWidth = 1.5) {
+    this.context.beginPath();
+    this.context.arc(...this.camera.toScreen(point), radius, 0, 2 * Math.PI);
+    this.#fill(fill);
+    this.#stroke(rim, rimWidth);
+  }
+
+  /** A small shape, given in pixels and turned to `heading`. */
+  glyph(point, corners, fill, heading = 0) {
+    const [x, y] = this.camera.toScreen(point);
+    const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
+    this.context.beginPath();
+    corners.forEach(([u, v]) => this.context.lineTo(x + u * cos - v * sin, y - u * sin - v * cos));
+    this.context.closePath();
+    this.#stroke(this.theme.card, 3);
+    this.#fill(fill);
+  }
+
+  /** Keeps labels off a marker. */
+  reserve(point, radius) {
+    const [x, y] = this.camera.toScreen(point);
+    this.#labels.push([x - radius, y - radius, x + radius, y + radius]);
+  }
+
+  /** Writes beside the point where there is room, and nowhere if there is none. */
+  label(point, text, colour = this.theme.ink) {
+    if (!this.camera.shows(point)) return;
+    const { context } = this;
+    const [x, y] = this.camera.toScreen(point);
+    const { width } = context.measureText(text);
+    const spots = [[11, 0], [-11 - width, 0], [-width / 2, -17], [-width / 2, 17]];
+    const isFree = (box) =>
+      box[0] >= 0 &&
+      box[2] <= this.camera.size[0] &&
+      this.#labels.every((other) => box[2] < other[0] || box[0] > other[2] || box[3] < other[1] || box[1] > other[3]);
+    const box = spots.map(([dx, dy]) => [x + dx, y + dy - 7, x + dx + width, y + dy + 7]).find(isFree);
+    if (!box) return;
+    this.#labels.push(box);
+    this.#write(text, box[0], box[1] + 7, colour);
+  }
+
+  scaleBar() {
+    const { camera } = this;
+    const power = 10 ** Math.floor(Math.log10(110 / camera.scale));
+    const length = [5, 2, 1].map((factor) => factor * power).find((candidate) => candidate * camera.scale <= 110);
+    const [left, right, y] = [14, 14 + length * camera.scale, camera.size[1] - 14];
+    const corners = [[left, y - 4], [left, y], [right, y], [right, y - 4]].map((pixel) => camera.toWorld(pixel));
+    this.line(corners, { colour: this.theme.ink, cased: true });
+    this.#write(`${Number(length.toPrecision(1))} m`, right + 7, y - 2, this.theme.ink);
+  }
+
+  #write(text, x, y, colour) {
+    Object.assign(this.context, { strokeStyle: this.theme.card, lineWidth: 3, fillStyle: colour });
+    this.faded(0.85, () => this.context.strokeText(text, x, y));
+    this.context.fillText(text, x, y);
+  }
+
+  #fill(colour) {
+    this.context.fillStyle = colour ?? "transparent";
+    this.context.fill();
+  }
+
+  #stroke(colour, width) {
+    Object.assign(this.context, { strokeStyle: colour, lineWidth: width });
+    this.context.stroke();
+  }
+}

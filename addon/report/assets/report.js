@@ -1,0 +1,60 @@
+// Starts the report page. The scripts before this one are joined with it into one module.
+
+async function loadLevel(data, tables) {
+  const { report, extent } = data;
+  const clock = new Clock(report, data.actors.stops);
+  const [actors, ground, floorMaps] = await Promise.all([
+    Actors.load(data.actors, tables, clock),
+    Ground.load(data.ground, data.actors.movingParts, extent.level[0]),
+    FloorMaps.load(data.ground, report.exposure),
+  ]);
+  return { report, extent, clock, actors, ground, floorMaps };
+}
+
+function addTable(section, map, select) {
+  const table = new Table(section, {
+    onPick: (row) => select(row && section.spotlightOf(row)),
+    onHover(row) {
+      map.previewed = row && section.spotlightOf(row);
+      map.redraw();
+    },
+  });
+  map.addEventListener("change", () => table.markPicked(map.selected?.row ?? null));
+  byId("tables").append(table.node);
+  return table;
+}
+
+function onPrinting(listener) {
+  addEventListener("beforeprint", () => listener(true));
+  addEventListener("afterprint", () => listener(false));
+  const paper = matchMedia("print");
+  paper.addEventListener("change", () => listener(paper.matches));
+  if (paper.matches) listener(true);
+}
+
+async function start() {
+  const data = pageData();
+  const rows = Object.fromEntries(Object.entries(data.tables).map(([name, table]) => [name, unpackRows(table)]));
+  const level = await loadLevel(data, rows);
+  const spotlights = new Spotlights(level, rows);
+  const map = new LevelMap(byId("map"), level);
+  const select = (spotlight) => {
+    map.select(spotlight);
+    if (spotlight) byId("map-panel").scrollIntoView({ block: "nearest" });
+  };
+
+  document.querySelector("main").hidden = false;
+  const tables = sectionsOf(level, rows, spotlights).map((section) => addTable(section, map, select));
+  showFailures(level.report, spotlights, select);
+  showFigures(level);
+  addLayerToggles(map);
+  addChoosers(map);
+  addNavigation(map, spotlights);
+  addTimeSlider(level.clock);
+  onPrinting((printing) => {
+    tables.forEach((table) => table.setPrinting(printing));
+    if (printing) printMaps(map);
+  });
+}
+
+start();

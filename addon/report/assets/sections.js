@@ -1,0 +1,185 @@
+// The report's tables: their rows, their columns, and which spotlight a row gets.
+
+const textColumn = (title, width, text, mark) => ({ title, width, text: (row) => text(row) ?? "", mark });
+const numberColumn = (title, width, value, format) => ({ title, width, value, text: (row) => format(value(row)) });
+
+/** A sign as well as a colour, for readers who cannot tell red from green. */
+const sign = (state) => element("i", { className: `sign ${state}`, ariaHidden: true });
+const senseMark = (row) => swatch(row.detected === false ? "transparent" : `var(--${row.kind})`, "dot");
+
+function sectionsOf({ report, clock }, tables, spotlights) {
+  const sections = [
+    changesSection(report),
+    rulesSection(report),
+    report.frames.count > 1 && timelineSection(tables.timeline, report.frames, clock),
+    detectionsSection(tables.detections, report.frames),
+    routesSection(report),
+    sightlinesSection(report),
+    markersSection(tables.markers, report),
+    intakeSection(tables.intake),
+    warningsSection(report),
+  ];
+  return sections.filter((section) => section?.rows?.length).map((section) => {
+    return { ...section, spotlightOf: (row) => section.spotlight(spotlights, row) };
+  });
+}
+
+function changesSection({ changes, baseline }) {
+  const states = { opened: "failed", broke: "warning" };
+  return {
+    id: "changes",
+    title: "Since the baseline",
+    rows: baseline && [...changes, ...baseline.routes, ...baseline.markers],
+    spotlight: (spotlights, row) => spotlights.change(row),
+    columns: [
+      textColumn("Change", 1, (row) => words(row.change), (row) => sign(states[row.change] ?? "neutral")),
+      textColumn("What happened", 4.5, (row) => row.message),
+    ],
+  };
+}
+
+function rulesSection({ rules }) {
+  return {
+    id: "rules",
+    title: "Rules",
+    rows: rules.toSorted((a, b) => a.passed - b.passed),
+    spotlight: (spotlights, row) => spotlights.rule(row),
+    columns: [
+      textColumn("Result", 1, (row) => (row.passed ? "Holds" : "Failed"), (row) => sign(row.passed ? "passed" : "failed")),
+      textColumn("Rule", 2.2, (row) => row.name),
+      textColumn("Why", 4, (row) => row.message),
+    ],
+  };
+}
+
+function timelineSection(rows, { first, last, step, count }, clock) {
+  const along = (frame) => `${(100 * (Math.min(frame, last + step) - first)) / (count * step)}%`;
+  const share = ({ frames }) => frames.reduce((sum, [from, to]) => sum + (to - from) / step + 1, 0) / count;
+  const draw = (row) => {
+    const bars = row.frames.map(([from, to]) => {
+      const bar = element("i");
+      Object.assign(bar.style, { left: along(from), width: along(first + to - from + step) });
+      return bar;
+    });
+    const chart = element("div", { className: "spans", role: "img", ariaLabel: spansOf(row) }, ...bars);
+    chart.style.setProperty("--colour", `var(--${row.kind})`);
+    return chart;
+  };
+  clock.addEventListener("change", () => byId("timeline")?.style.setProperty("--now", along(clock.frame)));
+  return {
+    id: "timeline",
+    title: "Who is detected when",
+    rows: rows.toSorted((a, b) => collator.compare(a.target, b.target)),
+    spotlight: (spotlights, row) => spotlights.timeline(row),
+    columns: [
+      textColumn("Target", 1.3, (row) => row.target),
+      textColumn("Observer", 1.6, (row) => row.observer),
+      textColumn("Sense", 1.3, (row) => row.sense, senseMark),
+      { title: `Frames ${first} to ${last}`, width: 3.3, text: spansOf, value: (row) => row.frames[0][0], draw },
+      numberColumn("Time", 0.9, share, percent),
+    ],
+  };
+}
+
+function detectionsSection(rows, frames) {
+  const hasMarginal = rows.some((row) => row.marginal);
+  return {
+    id: "detections",
+    title: frames.count > 1 ? `Detections in frame ${frames.first}` : "Detections",
+    note: hasMarginal && "Marginal: within 5% of the hearing range, where an engine’s own path may decide otherwise.",
+    rows: [...rows.filter((row) => row.detected), ...rows.filter((row) => !row.detected)],
+    spotlight: (spotlights, row) => spotlights.detection(row),
+    columns: [
+      textColumn("Observer", 1.6, (row) => row.observer),
+      textColumn("Sense", 1.35, (row) => row.sense, senseMark),
+      textColumn("Target", 1.3, (row) => row.target),
+      textColumn("Result", 2.4, outcomeOf),
+      numberColumn("Straight", 1.1, (row) => row.distance, metres),
+      numberColumn("Walked", 1.1, (row) => row.path_length, metres),
+      numberColumn("Visible", 1, (row) => row.visibility, percent),
+    ],
+  };
+}
+
+function routesSection({ routes }) {
+  const result = (row) => `${words(row.status)}. ${routeRemark(row)}`.replace(/\. $/, "");
+  const exposed = (row) => (row.exposed_length ? `${metres(row.exposed_length)}, ${seconds(row.exposed_seconds)}` : "");
+  return {
+    id: "routes",
+    title: "Routes",
+    rows: routes,
+    spotlight: (spotlights, row) => spotlights.route(row),
+    columns: [
+      textColumn("Route", 1.8, (row) => row.name),
+      textColumn("Result", 3, result, (row) => sign(row.status === "complete" ? "passed" : "warning")),
+      numberColumn("Straight", 1.1, (row) => row.straight_length, metres),
+      numberColumn("Walked", 1.1, (row) => row.length, metres),
+      numberColumn("Time", 0.9, (row) => row.seconds, seconds),
+      { title: "Exposed", width: 1.6, value: (row) => row.exposed_length, text: exposed },
+    ],
+  };
+}
+
+function sightlinesSection({ sightlines }) {
+  return {
+    id: "sightlines",
+    title: "Longest sightlines",
+    rows: sightlines,
+    spotlight: (spotlights, row) => spotlights.sightline(row),
+    columns: [
+      textColumn("From", 2, (row) => coordinates(row.from)),
+      textColumn("To", 2, (row) => coordinates(row.to)),
+      numberColumn("Length", 1, (row) => row.length, metres),
+    ],
+  };
+}
+
+function markersSection(markers, { exposure }) {
+  const areas = new Map(exposure?.observers.map((entry) => [entry.name, entry]));
+  const area = (field) => (row) => (row.role === "observer" && areas.get(row.name)?.[field]) || null;
+  const floor = [numberColumn("Sees", 1.1, area("stand_area"), squareMetres), numberColumn("Hears", 1.1, area("heard_area"), squareMetres)];
+  return {
+    id: "markers",
+    title: "Markers",
+    note: areas.size > 0 && "Pick an observer to limit the exposure map to it.",
+    rows: markers.toSorted((a, b) => (b.role === "observer") - (a.role === "observer")),
+    spotlight: (spotlights, row) => spotlights.marker(row.name, row),
+    columns: [
+      textColumn("Name", 1.8, (row) => row.name),
+      textColumn("Role", 1.1, (row) => words(row.role)),
+      textColumn("Settings", 3.3, markerRemark),
+      ...(areas.size ? floor : []),
+    ],
+  };
+}
+
+function intakeSection(rows) {
+  const blocks = (flag) => (flag ? "Blocks" : "Ignored");
+  return {
+    id: "intake",
+    title: "Intake",
+    note: "How each object was counted, and by which rule.",
+    rows,
+    spotlight: (spotlights, row) => spotlights.object(row),
+    columns: [
+      textColumn("Object", 2.4, (row) => row.object),
+      textColumn("Sight", 1, (row) => blocks(row.blocks_sight)),
+      textColumn("Movement", 1.2, (row) => blocks(row.blocks_movement)),
+      textColumn("Why", 3, (row) => row.why),
+    ],
+  };
+}
+
+function warningsSection({ warnings }) {
+  return {
+    id: "warnings",
+    title: "Warnings",
+    rows: warnings,
+    spotlight: (spotlights, row) => spotlights.object(row),
+    columns: [
+      textColumn("Kind", 1.7, (row) => words(row.code), () => sign("warning")),
+      textColumn("Object", 1.4, (row) => row.object),
+      textColumn("Message", 4, (row) => row.message),
+    ],
+  };
+}

@@ -1,0 +1,103 @@
+// What lights up on the map for each kind of row.
+//
+// A spotlight has its `row` and a `text` for the caption, and may have: `markers` (names), `pair` (a detection),
+// `line`, `route`, `boxes` (outlines), further `points` to bring into view, and the `frame` to go to.
+
+function outcomeOf({ detected, kind, reason, blocker, marginal }) {
+  const found = kind === "hearing" ? "Heard" : "Seen";
+  const outcome = detected ? found : reason === "occluded" && blocker ? `Occluded by ${blocker}` : words(reason);
+  return marginal ? `${outcome}, marginal` : outcome;
+}
+
+function routeRemark(route) {
+  if (route.status !== "complete") return route.message ?? route.gap?.message ?? "";
+  if (!route.schedule) return "";
+  const waits = waitsOf(route.schedule);
+  const waited = seconds(waits.reduce((sum, wait) => sum + wait.seconds, 0));
+  return waits.length ? `Undetected, with ${plural(waits.length, "wait")} of ${waited} in all.` : "Undetected.";
+}
+
+function markerRemark(marker) {
+  if (marker.role === "target") return `${words(marker.stance)}${marker.running ? ", running" : ""}`;
+  if (marker.role === "zone") return `${marker.half_size.map((half) => (2 * half).toFixed(1)).join(" × ")} m`;
+  if (marker.role === "link") return `${marker.two_way ? "Two" : "One"}-way${marker.sound_only ? ", sound only" : ""}`;
+  const sense = ({ name, range, angle }) => `${name} ${metres(range)}${angle ? ` ${whole(angle)}°` : ""}`;
+  return marker.senses.map(sense).join(", ") || "No senses";
+}
+
+class Spotlights {
+  constructor({ report, actors }, tables) {
+    Object.assign(this, { report, actors, tables });
+    this.bounds = new Map(tables.intake.map(({ object, bounds }) => [object, bounds]));
+  }
+
+  detection(row) {
+    const walked = row.path_length == null ? "" : `, ${metres(row.path_length)} walked`;
+    const distances = `${metres(row.distance)} straight${walked}`;
+    const text = `${row.observer} (${row.sense}) → ${row.target}: ${outcomeOf(row)}. ${distances}.`;
+    return { ...this.#pair(row, text, this.report.frames.first), boxes: this.#boxes([row.blocker]) };
+  }
+
+  timeline(row) {
+    return this.#pair(row, `${row.observer} (${row.sense}) → ${row.target}: frames ${spansOf(row)}.`, row.frames[0][0]);
+  }
+
+  rule(row) {
+    const witness = this.#witness(row.witness, row.passed ? "route" : "danger");
+    return { row, text: row.message, frame: row.frame, boxes: this.#boxes(row.objects), ...witness };
+  }
+
+  /** Any change since the baseline: of a line, a marker or a route. */
+  change(row) {
+    const { message: text, frame } = row;
+    if (row.witness) {
+      const witness = this.#witness(row.witness, row.change === "opened" ? "danger" : "route");
+      return { row, text, frame, markers: [row.observer, row.target], boxes: this.#boxes([row.blocker]), ...witness };
+    }
+    const route = !row.role && this.report.routes.find(({ name }) => name === row.name);
+    return { ...(route ? this.route(route) : row.role && this.marker(row.name)), row, text };
+  }
+
+  route(row) {
+    const text = `${row.name}: ${row.length == null ? words(row.status) : metres(row.length)}. ${routeRemark(row)}`;
+    const points = row.corners ?? [row.gap?.from, row.furthest_safe, row.from, row.to].filter(Boolean);
+    return { row, text, route: row, points, boxes: this.#boxes([row.gap?.blocker]) };
+  }
+
+  sightline(row) {
+    return { row, text: `A clear line of ${metres(row.length)}.`, ...this.#witness(row, "ink") };
+  }
+
+  marker(name, row = this.tables.markers.find((marker) => marker.name === name)) {
+    if (!row) return null;
+    const spotlight = { row, text: `${name}: ${markerRemark(row)}.` };
+    if (row.role === "link") return { ...spotlight, ...this.#witness({ from: row.position, to: row.to }, "route") };
+    if (row.role !== "zone") return { ...spotlight, markers: [name] };
+    const outline = zoneOutline(this.actors.zones.find((zone) => zone.name === name));
+    return { ...spotlight, boxes: [outline], points: outline.map((point) => [...point, row.position[2]]) };
+  }
+
+  /** A row of the intake or the warnings. */
+  object(row) {
+    const boxes = this.#boxes([row.object]);
+    const text = row.message ?? `${row.object}: ${row.why}`;
+    return { ...(boxes.length ? { boxes, points: this.bounds.get(row.object) } : this.marker(row.object)), row, text };
+  }
+
+  #pair(row, text, frame) {
+    return { row, text, frame, pair: row, markers: [row.target, row.observer] };
+  }
+
+  #witness(ends, colour) {
+    return ends && { points: [ends.from, ends.to], line: { points: [ends.from, ends.to], colour } };
+  }
+
+  #boxes(names) {
+    const known = names.map((name) => this.bounds.get(name)).filter(Boolean);
+    return known.map(([low, high]) => [low, [high[0], low[1]], high, [low[0], high[1]]]);
+  }
+}
+
+function spansOf({ frames }) {
+  return frames.map(([first, last]) => (first === last ? first : `${first}–${last}`)).join(", ");
+}

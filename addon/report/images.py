@@ -1,0 +1,80 @@
+"""A floor map as PNG files, one per storey: north up, clear where there is no floor, all of one size and place."""
+
+import struct
+import zlib
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints, lengths, spread
+from .plan import Plan
+from .plan.walls import CENTIMETRES
+from .views import View
+from .wording import square_metres
+
+_MOST_PIXELS_ACROSS = 2048
+_PLAIN_FLOOR, _COVER, _WALL = "#D9D9D9", "#777777", "#000000"
+
+
+class _Canvas:
+    """Pixels that index a palette, in which 0 is clear. Row 0 is the southernmost."""
+
+    def __init__(self, area: Floats, cell: float) -> None:
+        # A whole number of pixels to a square, or of squares to a pixel, so that none comes out wider than another.
+        self.pixel = cell * 2 ** np.ceil(np.log2((area[1] - area[0]).max() / cell / _MOST_PIXELS_ACROSS))
+        self.origin = np.floor(area[0] / self.pixel) * self.pixel
+        columns, rows = np.ceil((area[1] - self.origin) / self.pixel).astype(int)
+        self.pixels = np.zeros((rows, columns), np.uint8)
+
+    def fill(self, centres: Floats, sizes: Floats, colours: Ints) -> None:
+        first = np.floor((centres - sizes[:, None] / 2 - self.origin) / self.pixel + 1e-3).astype(np.intp)
+        stop = first + np.maximum(np.rint(sizes / self.pixel), 1).astype(np.intp)[:, None]
+        first, stop = (corner.clip(0, self.pixels.shape[::-1]) for corner in (first, stop))
+        square, rows = spread(first[:, 1], (stop - first)[:, 1])
+        line, columns = spread(first[square, 0], (stop - first)[square, 0])
+        self.pixels[rows[line], columns] = colours[square[line]]
+
+    def stroke(self, segments: Floats, colour: int) -> None:
+        """Draws segments (n, 2, 2), two pixels wide."""
+        start, step = segments[:, 0], segments[:, 1] - segments[:, 0]
+        counts = np.minimum(lengths(step) / self.pixel, 4 * _MOST_PIXELS_ACROSS).astype(np.intp) + 2
+        segment, index = spread(np.zeros_like(counts), counts)
+        points = start[segment] + step[segment] * (index / (counts[segment] - 1))[:, None]
+        self.fill(points, np.full(len(points), 2 * self.pixel), np.full(len(points), colour))
+
+
+def render_images(view: View, plan: Plan) -> dict[str, bytes]:
+    """By file name. Each file's text fields hold its legend and the rectangle of the world that it covers."""
+    places = view.places
+    palette = [*(swatch.colour or _PLAIN_FLOOR for swatch in view.legend), _COVER, _WALL]
+    legend = zip(view.legend, palette, view.areas, strict=False)
+    description = "; ".join(f"{colour} {swatch.label}: {square_metres(area)}" for swatch, colour, area in legend)
+    storeys = plan.storeys.at_height(places.points[:, 2])
+    rising = np.argsort(places.points[:, 2], kind="stable")
+    files = {}
+    for storey, walls in enumerate(plan.walls):
+        canvas = _Canvas(plan.extent.level, float(places.sizes.min()))
+        own = rising[storeys[rising] == storey]
+        canvas.fill(places.points[own, :2], places.sizes[own], view.classes[own] + 1)
+        canvas.stroke(np.concatenate([walls.cover, walls.barriers]).reshape(-1, 2, 2) / CENTIMETRES, len(palette) - 1)
+        canvas.stroke(walls.walls.reshape(-1, 2, 2) / CENTIMETRES, len(palette))
+        corners = (*canvas.origin, *(canvas.origin + np.array(canvas.pixels.shape[::-1]) * canvas.pixel))
+        texts = {"Title": view.title, "Description": description, "Bounds": " ".join(f"{n:.4f}" for n in corners)}
+        files[f"{view.key}-storey-{storey + 1}.png"] = _png(canvas.pixels[::-1], palette, texts)
+    return files
+
+
+def _png(pixels: Ints, palette: list[str], texts: Mapping[str, str]) -> bytes:
+    rows, columns = pixels.shape
+    chunks = [
+        (b"IHDR", struct.pack(">IIBBBBB", columns, rows, 8, 3, 0, 0, 0)),
+        (b"PLTE", bytes.fromhex("FFFFFF" + "".join(colour[1:] for colour in palette))),
+        (b"tRNS", b"\0"),
+        *((b"iTXt", f"{key}\0\0\0\0\0{text}".encode()) for key, text in texts.items()),
+        # Each row starts with a byte that names its filter: none.
+        (b"IDAT", zlib.compress(np.pad(pixels, ((0, 0), (1, 0))).tobytes())),
+        (b"IEND", b""),
+    ]
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body)) for kind, body in chunks
+    )

@@ -1,0 +1,182 @@
+"""What stands or moves on the page's map: markers, their shapes, and parts such as doors.
+
+The time slider stops at every baked frame if the page can afford it, and otherwise at an even choice of them.
+"""
+
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ...core.arrays import Floats, cross_2d, lengths
+from ...core.geometry import flatten
+from ...core.result import Result
+from ...core.senses.outline import plan_outline
+from ...core.snapshot import Frame, Hearing, Observer, Sense, Target
+from ..document import rounded
+from ..findings import Findings
+from ..packing import pack
+from ..plan import Plan
+from .ground import pack_points, walls_data
+
+# What a page can afford, in all: cones and strips, hearing outlines and paths, poses, triangles that move.
+_MOST_SHAPES = 3_000
+_MOST_HEARERS = 40
+_MOST_PATHS = 2_000
+_MOST_POSES = 60_000
+_MOST_MOVING_TRIANGLES = 1_000_000
+_MOST_STOPS = 600
+_LEAST_STOPS = 12
+
+_State = TypeVar("_State", bound=Hashable)
+
+
+def actors_data(findings: Findings, plan: Plan) -> dict[str, Any]:
+    result, snapshot = findings.result, findings.result.snapshot
+    stops = _stops(findings)
+    frames = [snapshot.frames[stop] for stop in stops]
+    shapes = _Shapes(result, stops)
+    observers = [_track(states, plan) for states in zip(*(frame.observers for frame in frames), strict=True)]
+    for index, track in enumerate(observers):
+        track["shapes"] = shapes.of_observer(index)
+    return {
+        "stops": [frame.number for frame in frames],
+        "observers": observers,
+        "targets": [_track(states, plan) for states in zip(*(frame.targets for frame in frames), strict=True)],
+        "shapes": {"kinds": shapes.kinds, **_polylines(shapes.outlines)},
+        "paths": _hearing_paths(result),
+        "movingParts": _moving_parts(frames, plan),
+        "zones": rounded([vars(zone) for zone in snapshot.zones]),
+        "links": rounded([vars(link) for link in snapshot.links]),
+    }
+
+
+def _stops(findings: Findings) -> list[int]:
+    """Indices of the frames that the slider stops at: first those that a failure or a row points to."""
+    frames, document = findings.result.snapshot.frames, findings.document
+    most = _affordable_stops(frames)
+    index = {frame.number: at for at, frame in enumerate(frames)}
+    named = [entry["frame"] for entry in (*document["rules"], *document["changes"])]
+    named += [entry["frames"][0][0] for entry in document["timeline"] if entry["frames"]]
+    wanted = list(dict.fromkeys(index[number] for number in named if number in index))[: most // 2]
+    count = len(frames) if most >= len(frames) else most - len(wanted)
+    return sorted({*wanted, *np.linspace(0, len(frames) - 1, count).round().astype(int).tolist()})
+
+
+def _affordable_stops(frames: Sequence[Frame]) -> int:
+    first = frames[0]
+    observers, targets = (
+        [states[0] for states in zip(*tracks, strict=True) if states.count(states[0]) < len(states)]
+        for tracks in ([frame.observers for frame in frames], [frame.targets for frame in frames])
+    )
+    # A moving part can change the shape of an observer that stands still.
+    recast = first.observers if first.moving_parts else observers
+    costs = (
+        (_MOST_SHAPES, sum(not isinstance(sense, Hearing) for observer in recast for sense in observer.senses)),
+        (_MOST_POSES, len(observers) + len(targets)),
+        (_MOST_MOVING_TRIANGLES, sum(len(part.matrices) * len(part.mesh.triangles) for part in first.moving_parts)),
+    )
+    return max(min([_MOST_STOPS, *(budget // cost for budget, cost in costs if cost)]), _LEAST_STOPS)
+
+
+def _distinct(states: Sequence[_State]) -> tuple[list[_State], list[int] | None]:
+    """Each state once, and for each stop which it is; None if there is only one."""
+    numbers: dict[_State, int] = {}
+    at = [numbers.setdefault(state, len(numbers)) for state in states]
+    return list(numbers), at if len(numbers) > 1 else None
+
+
+def _track(states: Sequence[Observer | Target], plan: Plan) -> dict[str, Any]:
+    """A marker over time. A pose is x, y, z, heading in radians, and storey."""
+    poses, at = _distinct([(state.position, _heading(state)) for state in states])
+    storeys = plan.storeys.of_markers(np.array([position for position, _ in poses])).tolist()
+    rows = [
+        [*(round(value, 2) + 0.0 for value in (*position, heading)), storey]
+        for (position, heading), storey in zip(poses, storeys, strict=True)
+    ]
+    return {"name": states[0].name, "poses": rows, "at": at}
+
+
+def _heading(marker: Observer | Target) -> float:
+    return math.atan2(marker.forward[1], marker.forward[0]) if isinstance(marker, Observer) else 0.0
+
+
+class _Shapes:
+    """Numbers the distinct outlines of all senses at all stops."""
+
+    def __init__(self, result: Result, stops: Sequence[int]) -> None:
+        self.kinds: list[str] = []
+        self.outlines: list[Floats] = []
+        self._result = result
+        self._numbers: dict[tuple[str, bytes], int] = {}
+        self._heard: dict[tuple[Observer, Hearing], Floats] = {}
+        self._by_stop: list[list[tuple[int, ...]]] = []
+        known: dict[Hashable, tuple[int, ...]] = {}
+        for stop in stops:
+            frame = result.snapshot.frames[stop]
+            parts = tuple(part.key for part in frame.moving_parts)
+            for observer in frame.observers:
+                if (observer, parts) not in known:
+                    known[observer, parts] = tuple(self._outline_all(observer, stop))
+            self._by_stop.append([known[observer, parts] for observer in frame.observers])
+
+    def of_observer(self, index: int) -> dict[str, Any]:
+        sets, at = _distinct([shapes[index] for shapes in self._by_stop])
+        return {"sets": sets, "at": at}
+
+    def _outline_all(self, observer: Observer, stop: int) -> Iterator[int]:
+        for sense in observer.senses:
+            outline = self._outline(observer, sense, stop)
+            if outline is not None:
+                number = self._numbers.setdefault((sense.kind, outline.tobytes()), len(self.kinds))
+                if number == len(self.kinds):
+                    self.kinds.append(sense.kind)
+                    self.outlines.append(outline)
+                yield number
+
+    def _outline(self, observer: Observer, sense: Sense, stop: int) -> Floats | None:
+        """A polygon (n, 2) for sight; for hearing, the two ends of each of n / 2 segments."""
+        probe = self._result.probe
+        if not isinstance(sense, Hearing):
+            affordable = len(self.kinds) < 2 * _MOST_SHAPES
+            return _corners_only(plan_outline(observer, sense, probe.at(stop))[:, :2]) if affordable else None
+        # Walking distance costs too much to follow a patrol: it is outlined only where the observer starts.
+        key = (observer, sense)
+        if stop == 0 and len(self._heard) < _MOST_HEARERS:
+            self._heard[key] = probe.hearing_outline(observer, sense)[..., :2].reshape(-1, 2)
+        return self._heard.get(key)
+
+
+def _corners_only(polygon: Floats) -> Floats:
+    """Without the points that lie in line with both neighbours, as most do where a wall cuts a cone."""
+    before, after = polygon - np.roll(polygon, 1, axis=0), np.roll(polygon, -1, axis=0) - polygon
+    straight = (abs(cross_2d(before, after)) < 1e-3 * lengths(before) * lengths(after)) & ((before * after).sum(1) > 0)
+    return polygon[~straight]
+
+
+def _polylines(lines: Sequence[Floats]) -> dict[str, str]:
+    sizes = np.array([len(line) for line in lines], dtype=int)
+    return {"sizes": pack(sizes), "points": pack_points(np.concatenate([np.zeros((0, 2)), *lines]))}
+
+
+def _hearing_paths(result: Result) -> dict[str, Any]:
+    """The walks behind the first frame's hearing rows."""
+    walks = (
+        ([found.observer.name, found.sense.name, target], path[:, :2])
+        for found in result.senses
+        if isinstance(found.sense, Hearing) and np.isfinite(found.path_lengths).any()
+        for target, path in sorted(result.probe.hearing_paths(found.observer, found.sense).items())
+    )
+    kept = list(islice(walks, _MOST_PATHS))
+    return {"lines": [line for line, _ in kept], **_polylines([path for _, path in kept])}
+
+
+def _moving_parts(frames: Sequence[Frame], plan: Plan) -> dict[str, Any] | None:
+    if not any(frame.moving_parts for frame in frames):
+        return None
+    keys = [tuple(part.key for part in frame.moving_parts) for frame in frames]
+    parts = {key: frame.moving_parts for key, frame in zip(keys, frames, strict=True)}
+    states, at = _distinct(keys)
+    return {"states": [list(map(walls_data, plan.cutter.cut(flatten(parts[key])))) for key in states], "at": at}

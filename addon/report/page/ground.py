@@ -1,0 +1,101 @@
+"""What lies still on the page's map: storeys, navmesh, walls and floor maps."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...core.result import Exposure, Floor, Places
+from ..document import rounded
+from ..findings import Findings
+from ..floor_grid import squares
+from ..packing import pack
+from ..plan import Plan
+from ..plan.walls import CENTIMETRES, Walls
+from ..views import View, floor_views
+
+# Past this many places in all, the page does without each observer's own exposure map.
+_MOST_COVERAGE = 20_000_000
+
+
+def ground_data(findings: Findings, plan: Plan) -> dict[str, Any]:
+    result = findings.result
+    views = list(floor_views(result, findings.comparison.floor if findings.comparison else None))
+    grids = {places: _Grid(places, plan) for places in dict.fromkeys(view.places for view in views)}
+    exposure = result.exposure
+    return {
+        "cuts": rounded(plan.storeys.cuts),
+        "storeys": [
+            {"heights": _heights(plan, storey), **walls_data(walls)} for storey, walls in enumerate(plan.walls)
+        ],
+        "navmesh": _navmesh(result.floor, plan) if result.floor else None,
+        "grids": [grid.layers for grid in grids.values()],
+        "views": [_view(view, grids[view.places], list(grids).index(view.places)) for view in views],
+        "coverage": _coverage(exposure, grids[exposure.places]) if exposure and exposure.places in grids else [],
+    }
+
+
+def walls_data(walls: Walls) -> dict[str, str]:
+    return {kind: pack(*segments.T) for kind, segments in walls._asdict().items()}
+
+
+def pack_points(points: Floats) -> str:
+    """Points (n, 2 or 3) as columns of centimetres."""
+    return pack(*np.rint(points.T * CENTIMETRES).astype(np.int64))
+
+
+class _Grid:
+    """Places in the order that the page has them: size by size, row by row."""
+
+    def __init__(self, places: Places, plan: Plan) -> None:
+        storeys = plan.storeys.at_height(places.points[:, 2])
+        groups = list(squares(places))
+        self.order = np.concatenate([group.members for group in groups])
+        self.layers = [
+            {"cell": cell, "data": pack(columns, rows, storeys[members])} for cell, members, columns, rows in groups
+        ]
+
+
+def _heights(plan: Plan, storey: int) -> Sequence[float] | None:
+    """The range of most of the storey's floor: a stair's few steps do not widen it."""
+    heights = plan.storeys.floor_of(storey).heights
+    return (np.quantile(heights, (0.05, 0.95)).round(1) + 0.0).tolist() if len(heights) else None
+
+
+def _navmesh(floor: Floor, plan: Plan) -> dict[str, str]:
+    in_play = np.isin(floor.islands, np.unique(plan.storeys.samples.islands))
+    return {
+        "vertices": pack_points(floor.vertices),
+        "triangles": pack(*floor.triangles.T, floor.islands, in_play.astype(int)),
+    }
+
+
+def _view(view: View, grid: _Grid, grid_number: int) -> dict[str, Any]:
+    return {
+        "key": view.key,
+        "title": view.title,
+        "grid": grid_number,
+        "classes": pack(view.classes[grid.order]),
+        "legend": [
+            {**swatch._asdict(), "area": round(area, 2)} for swatch, area in zip(view.legend, view.areas, strict=True)
+        ],
+    }
+
+
+def _coverage(exposure: Exposure, grid: _Grid) -> list[dict[str, str]]:
+    """Per observer, the runs of places in which it sees each stance."""
+    if sum(len(coverage.stand) for coverage in exposure.by_observer.values()) > _MOST_COVERAGE:
+        return []
+    rank = np.empty_like(grid.order)
+    rank[grid.order] = np.arange(len(rank))
+    return [
+        {"name": name, "stand": _runs(rank[coverage.stand]), "crouch": _runs(rank[coverage.crouch])}
+        for name, coverage in sorted(exposure.by_observer.items())
+    ]
+
+
+def _runs(indices: Ints) -> str:
+    """The first and last of each run of consecutive numbers, as two columns."""
+    ordered = np.sort(indices)
+    return pack(ordered[np.diff(ordered, prepend=-2) > 1], ordered[np.diff(ordered, append=2**31 - 1) > 1])

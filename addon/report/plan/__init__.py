@@ -1,0 +1,33 @@
+"""The level seen from above, storey by storey: what the page's map and the PNG files are drawn on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...core.geometry import flatten
+from ...core.result import Result
+from .extent import Extent, level_extent, points_of_interest
+from .floor_samples import sample_floor
+from .storeys import Storeys, find_storeys
+from .walls import WallCutter, Walls
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """`walls` has the still geometry of each storey; `cutter` gives the same for parts that move."""
+
+    extent: Extent
+    storeys: Storeys
+    cutter: WallCutter
+    walls: list[Walls]
+
+
+def draw_up(result: Result) -> Plan:
+    soup = flatten(result.snapshot.parts)
+    floor = result.floor
+    floor_corners = floor.vertices[floor.triangles] if floor else np.zeros((0, 3, 3))
+    extent = level_extent(soup.corners if len(soup.corners) else floor_corners, result)
+    samples = sample_floor(floor_corners, floor.islands if floor else np.zeros(0, int), extent.level)
+    storeys = find_storeys(samples, points_of_interest(result))
+    cutter = WallCutter(storeys)
+    return Plan(extent, storeys, cutter, cutter.cut(soup))

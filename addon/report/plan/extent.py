@@ -1,0 +1,73 @@
+"""Which part of the world a map shows: not the 2 km ground plane, nor the object lost 40 km away."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.result import Result
+
+_MOST_POINTS = 60_000
+# Metres. Geometry is no longer part of the level after an empty stretch longer than this and than the level so far.
+_EMPTY_STRETCH = 60.0
+# The map opens on the markers alone if the level is this many times wider than they are.
+_MUCH_WIDER = 4.0
+_MOST_REACH = 40.0
+_MARGIN = 1.0
+
+
+class Extent(NamedTuple):
+    """Two rectangles, each (2, 2): its lowest and highest X and Y."""
+
+    level: Floats
+    opening: Floats
+
+
+def points_of_interest(result: Result) -> Floats:
+    """Where (n, 3) markers stand and routes run."""
+    snapshot = result.snapshot
+    frames = snapshot.frames[:: max(len(snapshot.frames) // 20, 1)]
+    points = [marker.position for frame in frames for marker in (*frame.observers, *frame.targets)]
+    points += [zone.centre for zone in snapshot.zones]
+    points += [end for link in snapshot.links for end in (link.start, link.end)]
+    points += [point for route in result.routes for point in (route.start, *(route.corners or ()), route.end)]
+    return np.array(points, dtype=float).reshape(-1, 3)
+
+
+def level_extent(corners: Floats, result: Result) -> Extent:
+    geometry = corners[:: len(corners) * 3 // _MOST_POINTS + 1, :, :2].reshape(-1, 2)
+    markers = points_of_interest(result)[:, :2]
+    if not len(markers):
+        level = _around(_huddle(geometry, _middlemost(geometry)), _MARGIN)
+        return Extent(level, level)
+    markers = _huddle(markers, _middlemost(markers), stretch=10 * _EMPTY_STRETCH)
+    level = _around(_huddle(geometry, markers), _MARGIN)
+    reach = max((sense.range for observer in result.snapshot.observers for sense in observer.senses), default=0.0)
+    near = _around(markers, min(reach, _MOST_REACH) + 5 * _MARGIN)
+    if _width(level) < _width(near) / _MUCH_WIDER:
+        return Extent(near, near)
+    return Extent(level, near if _width(level) > _MUCH_WIDER * _width(near) else level)
+
+
+def _middlemost(points: Floats) -> Floats:
+    """One of the points (1, 2), from where most of them are; the origin if there are none."""
+    if not len(points):
+        return np.zeros((1, 2))
+    return points[[abs(points - np.quantile(points, 0.5, axis=0, method="lower")).sum(axis=1).argmin()]]
+
+
+def _huddle(points: Floats, seeds: Floats, stretch: float = _EMPTY_STRETCH) -> Floats:
+    """The seeds, and the points that follow on from them without a long empty stretch."""
+    low, high = box = _around(seeds, 0)
+    distances = np.maximum(low - points, points - high).max(axis=1).clip(0)
+    steps = np.sort(np.append(distances, 0))
+    gaps = np.flatnonzero(np.diff(steps) > np.maximum(stretch, 2 * steps[:-1] + _width(box)))
+    return np.vstack([seeds, points[distances <= steps[gaps[0] if len(gaps) else -1]]])
+
+
+def _around(points: Floats, margin: float) -> Floats:
+    return np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
+
+
+def _width(box: Floats) -> float:
+    return float((box[1] - box[0]).max())

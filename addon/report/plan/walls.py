@@ -1,0 +1,135 @@
+"""Walls as on an architect's plan: where the geometry crosses a sheet that follows each storey's floor."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints, group_starts, least_per_group, lengths
+from ...core.geometry import Soup, bounds, normals
+from .storeys import Storeys
+
+CENTIMETRES = 100
+# Metres above the floor: what crosses the first hides a standing player, what crosses only the second is low cover.
+# Not round numbers, so that they miss the vertices of levels built on a grid.
+_EYE, _KNEE = 1.603, 0.603
+_STEEPEST_FLOOR = np.cos(np.radians(50))
+_MOST_SEGMENTS = 80_000
+
+
+class Walls(NamedTuple):
+    """Segments (n, 4) in whole centimetres: x0, y0, x1, y1. `barriers` stop movement but not sight."""
+
+    walls: Ints
+    cover: Ints
+    barriers: Ints
+
+
+class WallCutter:
+    def __init__(self, storeys: Storeys) -> None:
+        self._grid = storeys.samples.grid
+        self._sheets = [_sheets(storeys, storey) for storey in range(len(storeys))]
+
+    def cut(self, soup: Soup) -> list[Walls]:
+        """The walls of each storey."""
+        normal = normals(soup.corners)
+        steep = (abs(normal[:, 2]) < _STEEPEST_FLOOR * lengths(normal)) & (soup.blocks_sight | soup.blocks_movement)
+        corners, opaque = soup.corners[steep], soup.blocks_sight[steep]
+        low, high = (ends[:, 0] for ends in bounds(corners[..., 2:]))
+        storeys = []
+        for lowest, highest in self._sheets:
+            near = (high > lowest.min() + _KNEE) & (low < highest.max() + _EYE)
+            solid, clear = (self._over(corners[near & kind], lowest, highest) for kind in (opaque, ~opaque))
+            walls, cover = _section(*solid, _EYE), _section(*solid, _KNEE)
+            cover = cover[~np.isin(_fingerprints(cover), _fingerprints(walls))]
+            storeys.append(Walls(walls, cover, _section(*clear, _KNEE)))
+        return storeys
+
+    def _over(self, corners: Floats, lowest: Floats, highest: Floats) -> tuple[Floats, Floats]:
+        """Triangles in plan (n, 3, 2), and their corners' heights (n, 3) over the floor.
+
+        One between two floors, such as the side of a terrace, is listed over each.
+        """
+        cells = self._grid.cells_of(corners)
+        below, above = lowest[cells], highest[cells]
+        split = (above - below) @ np.ones(3) > 3 * _KNEE
+        heights = np.concatenate([corners[..., 2] - below, (corners[..., 2] - above)[split]])
+        return np.concatenate([corners[..., :2], corners[split, :, :2]]), heights
+
+
+def _sheets(storeys: Storeys, storey: int) -> tuple[Floats, Floats]:
+    """Per cell, the lowest and the highest floor of the storey in or near it."""
+    floor = storeys.floor_of(storey)
+    heights = np.full(floor.grid.shape, np.nan)
+    np.fmax.at(heights.reshape(-1), floor.cells, floor.heights)
+    if not len(floor.cells):
+        heights[:] = storeys.cuts[storey - 1] if storey else 0.0
+    return _widened(heights, np.fmin).ravel(), _widened(heights, np.fmax).ravel()
+
+
+def _widened(heights: Floats, pick: np.ufunc) -> Floats:
+    """Spreads heights by two cells, over the strip that the navmesh leaves along walls, then into all other gaps."""
+    for _ in range(2):
+        padded = np.pad(heights, 1, constant_values=np.nan)
+        across = pick(pick(padded[:, :-2], padded[:, 1:-1]), padded[:, 2:])
+        heights = pick(pick(across[:-2], across[1:-1]), across[2:])
+    return _filled(heights)
+
+
+def _filled(heights: Floats) -> Floats:
+    gaps = np.isnan(heights)
+    if not gaps.any():
+        return heights
+    rows, columns = heights.shape
+    even = np.pad(heights, ((0, rows % 2), (0, columns % 2)), mode="edge")
+    coarse = _filled(np.fmax(np.fmax(even[::2, ::2], even[1::2, ::2]), np.fmax(even[::2, 1::2], even[1::2, 1::2])))
+    return np.where(gaps, coarse.repeat(2, axis=0).repeat(2, axis=1)[:rows, :columns], heights)
+
+
+def _section(plan: Floats, heights: Floats, level: float) -> Ints:
+    above = heights > level
+    crossed = above != np.roll(above, -1, axis=1)
+    # A triangle has no crossed edge or two, so these come in pairs.
+    triangle, corner = np.nonzero(crossed)
+    start, end = (triangle, corner), (triangle, (corner + 1) % 3)
+    share = (level - heights[start]) / (heights[end] - heights[start])
+    segments = (plan[start] + share[:, None] * (plan[end] - plan[start])).reshape(-1, 2, 2)
+    return _thinned(_joined(segments[lengths(segments[:, 1] - segments[:, 0]) > 1e-6]))
+
+
+def _joined(segments: Floats) -> Floats:
+    """Makes one segment of each run that lies along one line, so that a finely meshed wall costs no more."""
+    if not len(segments):
+        return segments
+    step = segments[:, 1] - segments[:, 0]
+    # The odd bias keeps walls along the axes away from the angle at which direction flips.
+    angle = (np.arctan2(step[:, 1], step[:, 0]) + 0.1) % np.pi - 0.1
+    local, cos, sin = segments - segments[0, 0], np.cos(angle)[:, None], np.sin(angle)[:, None]
+    along, aside = local[..., 0] * cos + local[..., 1] * sin, (local[..., 1] * cos - local[..., 0] * sin)[:, 0]
+    line = np.unique(np.rint(aside * CENTIMETRES) * 1e4 + np.rint(angle * 1e3), return_inverse=True)[1]
+    along += line[:, None] * (along.max() - along.min() + 1)
+    order = np.argsort(along.min(axis=1), kind="stable")
+    along, segments = along[order], segments[order]
+    apart = along.min(axis=1)[1:] > np.maximum.accumulate(along.max(axis=1))[:-1] + 1 / CENTIMETRES
+    run = np.repeat(np.cumsum(np.append(False, apart)), 2)
+    first, last = (least_per_group(run, sign * along.ravel()) for sign in (1, -1))
+    return segments.reshape(-1, 2)[np.column_stack([first, last])]
+
+
+def _thinned(segments: Floats) -> Ints:
+    """Whole centimetres, each segment once; on an ever coarser grid if there are too many to draw quickly."""
+    snap = 1
+    while True:
+        snapped = np.rint(segments.reshape(-1, 4) * CENTIMETRES / snap).astype(np.int64) * snap
+        snapped = snapped[(snapped[:, :2] != snapped[:, 2:]).any(axis=1)]
+        prints = _fingerprints(snapped)
+        order = np.argsort(prints, kind="stable")
+        kept: Ints = snapped[np.sort(order[group_starts(prints[order])])]
+        if len(kept) <= _MOST_SEGMENTS:
+            return kept
+        snap *= 3
+
+
+def _fingerprints(segments: Ints) -> Ints:
+    """One number per segment. It overflows by design; a chance match would only drop a line from a picture."""
+    prints: Ints = segments @ np.array([1, 1_000_003, 1_000_003**2 + 7, 1_000_003**3 + 11])
+    return prints

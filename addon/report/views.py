@@ -1,0 +1,100 @@
+"""The floor maps as classes with a legend, so that the page and the PNG files show the very same thing."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..core.result import Exposure, Openness, Places, Result
+from .floor_grid import FloorChange, cover_states
+
+# Okabe and Ito's colours, and viridis for amounts: both can be told apart with any colour blindness.
+_BLUE, _YELLOW, _VERMILION, _SKY = "#0072B2", "#F0E442", "#D55E00", "#56B4E9"
+_AMOUNTS = ("#FDE725", "#5EC962", "#21918C", "#3B528B", "#440154")
+
+
+class Swatch(NamedTuple):
+    """One class of a view. Without a `colour`, the floor shows through."""
+
+    label: str
+    colour: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """`classes` has, per place, an index into `legend`."""
+
+    key: str
+    title: str
+    places: Places
+    classes: Ints
+    legend: Sequence[Swatch]
+
+    @property
+    def areas(self) -> list[float]:
+        """Square metres of each class."""
+        return [float(area) for area in np.bincount(self.classes, self.places.areas, len(self.legend))]
+
+
+def floor_views(
+    result: Result, change: FloorChange | None = None, observers: frozenset[str] | None = None
+) -> Iterator[View]:
+    """The views that this bake has something to show in, limited to `observers` (default: all) where that applies."""
+    exposure = result.exposure
+    if exposure and exposure.by_observer and len(exposure.places.points):
+        yield _exposure(exposure, observers)
+        yield _count(exposure, observers)
+        if any(len(coverage.heard) for coverage in exposure.by_observer.values()):
+            heard = (exposure.count("heard", observers) > 0).astype(int)
+            legend = (Swatch("Not heard", None), Swatch("A runner is heard", _SKY))
+            yield View("heard", "Hearing", exposure.places, heard, legend)
+        if len(result.snapshot.frames) > 1:
+            yield _watched(exposure)
+    if exposure and change and (change.exposed | change.hidden).any():
+        legend_of_change = (Swatch("As before", None), Swatch("More exposed", _VERMILION), Swatch("More hidden", _BLUE))
+        yield View(
+            "change", "Since the baseline", exposure.places, change.exposed + 2 * change.hidden, legend_of_change
+        )
+    if result.openness and len(result.openness.places.points):
+        yield _openness(result.openness)
+
+
+def _exposure(exposure: Exposure, observers: frozenset[str] | None) -> View:
+    legend = (
+        Swatch("Hidden standing", _BLUE),
+        Swatch("Hidden only when crouched", _YELLOW),
+        Swatch("Seen even crouched", _VERMILION),
+    )
+    return View("exposure", "Exposure", exposure.places, cover_states(exposure, observers), legend)
+
+
+def _count(exposure: Exposure, observers: frozenset[str] | None) -> View:
+    counts = exposure.count("stand", observers).clip(max=len(_AMOUNTS))
+    labels = ["1 observer", *(f"{count} observers" for count in range(2, len(_AMOUNTS))), f"{len(_AMOUNTS)} or more"]
+    legend = [Swatch("Nobody", None), *map(Swatch, labels, _AMOUNTS)][: counts.max() + 1]
+    return View("count", "How many see it", exposure.places, counts, legend)
+
+
+def _watched(exposure: Exposure) -> View:
+    steps = (0, 10, 25, 50, 75, 100)
+    labels = [f"{low}–{high}% of the time" for low, high in pairwise(steps)]
+    classes = np.searchsorted(steps[:-1], exposure.watched * 100)
+    return View(
+        "watched", "Time watched", exposure.places, classes, [Swatch("Never", None), *map(Swatch, labels, _AMOUNTS)]
+    )
+
+
+def _openness(openness: Openness) -> View:
+    """Equal steps between the least and the most open place, at round figures."""
+    low, high = float(openness.visible_area.min()), float(openness.visible_area.max())
+    steps = sorted({float(f"{step:.2g}") for step in np.linspace(low, high, len(_AMOUNTS) + 1)[1:-1]})
+    labels = [
+        f"Sees under {steps[0]:,.10g} m²",
+        *(f"Sees {start:,.10g}–{end:,.10g} m²" for start, end in pairwise(steps)),
+        f"Sees {steps[-1]:,.10g} m² or more",
+    ]
+    classes = np.searchsorted(steps, openness.visible_area, side="right")
+    return View("openness", "Openness", openness.places, classes, list(map(Swatch, labels, _AMOUNTS)))
