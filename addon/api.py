@@ -3,6 +3,7 @@
 Blender, numpy and Embree are imported by the first bake, so that importing the package costs nothing.
 """
 
+import json
 import os
 import time
 from collections.abc import Callable, Collection
@@ -34,23 +35,27 @@ class Report:
 
     def __init__(self, findings: "Findings") -> None:
         self._findings = findings
+        self._document = findings.document
 
-    @property
+    @cached_property
     def data(self) -> dict[str, Any]:
         """The content of report.json."""
-        return self._findings.document
+        from .report.json_text import render_json
+
+        content: dict[str, Any] = json.loads(b"".join(render_json(self._document)))
+        return content
 
     @property
     def passed(self) -> bool:
         """Every rule holds, and no line opened against the baseline."""
-        return bool(self.data["passed"])
+        return bool(self._document["passed"])
 
     @property
     def failures(self) -> list[str]:
         """One sentence for each failed rule and each opened line."""
         from .report.verdict import failures
 
-        return failures(self.data)
+        return failures(self._document)
 
     @property
     def caster(self) -> str:
@@ -77,7 +82,7 @@ class Report:
         """A few lines of text for people. Their wording may change."""
         from .report.verdict import summary
 
-        return summary(self.data)
+        return summary(self._document)
 
     def write(self, folder: _Path, *, images: bool = False) -> None:
         """Writes the report's five files into `folder`, and with `images` the exposure map as PNG files."""
@@ -88,17 +93,18 @@ class Report:
     def __repr__(self) -> str:
         from .report.verdict import headline
 
-        return f"<Report of {self.data['level']!r}. {headline(self.data)}>"
+        return f"<Report of {self._document['level']!r}. {headline(self._document)}>"
 
     @cached_property
     def _lines(self) -> set[tuple[str, str, str]]:
-        timeline = self.data["timeline"]
-        rows = timeline if self.data["frames"]["count"] > 1 else [r for r in self.data["detections"] if r["detected"]]
-        return {(row["observer"], row["kind"], row["target"]) for row in rows}
+        from .report.document import detected_lines
+
+        return detected_lines(self._document)
 
     def _detects(self, observer: str, target: str, kinds: tuple[str, ...]) -> bool:
+        markers = self._document["markers"]
         observers, targets = (
-            set(_known(pattern, role, [marker["name"] for marker in self.data["markers"] if marker["role"] == role]))
+            set(_known(pattern, role, [marker["name"] for marker in markers if marker["role"] == role]))
             for pattern, role in ((observer, "observer"), (target, "target"))
         )
         return any(who in observers and kind in kinds and whom in targets for who, kind, whom in self._lines)

@@ -1,6 +1,5 @@
 """Several levels in one call: a process and a folder for each, so that one that crashes takes no other with it."""
 
-import json
 import os
 import subprocess
 import sys
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from ..api import SightlineError
 from ..report.index import Outcome, write_index
+from ..report.record import parse_report
 from .arguments import Arguments
 from .console import say
 from .levels import folder_names
@@ -63,7 +63,7 @@ class _Job:
             say(messages.rstrip(), sys.stderr)
         code, report = self.process.returncode, self._arguments.out / self.name / "report.json"
         if code in (PASSED, FAILED) and report.is_file():
-            document = json.loads(report.read_bytes())
+            document = parse_report(report.read_bytes())
             # Blender and Python also exit 1 when they cannot start the command, leaving an earlier report.
             if document["passed"] == (code == PASSED):
                 is_new = self._arguments.baseline is not None and self._baseline is None

@@ -2,16 +2,19 @@
 
 import os
 import shutil
+import sys
 import time
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from ..core.errors import SightlineError
 
+Content = bytes | Iterable[bytes]
+
 _STAGING_PREFIX = ".sightline-staging-"
-# Seconds. A staging folder this old was left by a process that was killed, not made by one that is still writing.
+# Seconds. Where folders cannot be locked, only age tells a killed writer's staging folder from a live one's.
 _ABANDONED_AFTER = 600
 
 
@@ -24,33 +27,54 @@ def check_writable(folder: Path) -> None:
         raise SightlineError(f"Cannot write to {folder}: permission denied.")
 
 
-def replace_files(folder: Path, files: Mapping[str, bytes], obsolete: Iterable[str] = ()) -> None:
-    """Writes all `files` into `folder` and removes the `obsolete` ones, or changes none. Others are left alone."""
-    staging = folder / f"{_STAGING_PREFIX}{uuid4().hex[:8]}"
+def replace_files(folder: Path, files: Mapping[str, Content], obsolete: Iterable[str] = ()) -> None:
+    """Writes all `files` into `folder` and removes the `obsolete` ones, or changes none. Others are left alone.
+
+    A file given in pieces is made while it is written, after the files before it.
+    """
     try:
-        _sweep(folder)
-        (staging / "earlier").mkdir(parents=True)
-        for name, content in files.items():
-            _write_through(staging / name, content)
-        _swap(folder, staging, list(files))
-        for name in set(obsolete) - set(files):
-            (folder / name).unlink(missing_ok=True)
+        with _staging(folder) as staging:
+            for name, content in files.items():
+                _write_through(staging / name, content)
+            _swap(folder, staging, list(files))
+            for name in set(obsolete) - set(files):
+                (folder / name).unlink(missing_ok=True)
     except OSError as error:
         raise SightlineError(f"Cannot write to {error.filename2 or folder}: {error.strerror or error}.") from error
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
 
 
-def _sweep(folder: Path) -> None:
-    for leftover in folder.glob(f"{_STAGING_PREFIX}*"):
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """A hidden folder inside `folder`, and so on the same disk. Those that a killed process left are cleared first."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        alone = _lock(folder, stack)
+        for leftover in folder.glob(f"{_STAGING_PREFIX}*"):
+            with suppress(OSError):
+                if alone or time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER:
+                    shutil.rmtree(leftover)
+        staging = folder / f"{_STAGING_PREFIX}{uuid4().hex[:8]}"
+        stack.callback(shutil.rmtree, staging, ignore_errors=True)
+        (staging / "earlier").mkdir(parents=True)
+        yield staging
+
+
+def _lock(folder: Path, stack: ExitStack) -> bool:
+    """Waits for other writers, so that two reports never mix. False on Windows and on some network shares."""
+    if sys.platform != "win32":
+        import fcntl
+
         with suppress(OSError):
-            if time.time() - leftover.stat().st_mtime > _ABANDONED_AFTER:
-                shutil.rmtree(leftover)
+            descriptor = os.open(folder, os.O_RDONLY)
+            stack.callback(os.close, descriptor)
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            return True
+    return False
 
 
-def _write_through(path: Path, content: bytes) -> None:
+def _write_through(path: Path, content: Content) -> None:
     with path.open("wb") as file:
-        file.write(content)
+        file.writelines([content] if isinstance(content, bytes) else content)
         file.flush()
         # Some file systems report a full disk only now.
         os.fsync(file.fileno())

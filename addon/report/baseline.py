@@ -1,6 +1,5 @@
 """Reading an earlier report, and comparing a bake with it."""
 
-import json
 from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ from ..core.result import Result
 from .document import SCHEMA, Document, describe, line_between, rounded
 from .floor_grid import FloorChange, floor_change
 from .line_changes import LineChange, frame_notes, line_changes
-from .record import Record, Walk, record_of
+from .record import Record, Walk, parse_report, record_of
 from .wording import STATUS_WORDS, plural
 
 Baseline = Record
@@ -62,7 +61,7 @@ def load_baseline(path: Path) -> Baseline:
     """Reads a report.json, or the one in a folder."""
     path = path / "report.json" if path.is_dir() else path
     try:
-        document = json.loads(path.read_bytes())
+        document = parse_report(path.read_bytes())
         schema = document.get("schema") if isinstance(document, dict) else None
         if type(schema) is not int or schema < 1:
             raise ValueError('it has no "schema" number')

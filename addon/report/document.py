@@ -1,6 +1,8 @@
-"""The content of report.json, as report.schema.json describes it. Every other file is made from it."""
+"""The content of report.json, as report.schema.json describes it. Every other file is made from it.
 
-import json
+A document holds plain JSON values, except that its `detections` are a `Table`.
+"""
+
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
@@ -10,9 +12,10 @@ import numpy as np
 
 from ..core.arrays import lengths
 from ..core.geometry import normals
-from ..core.result import Detection, Exposure, Result, RouteResult, RuleResult
+from ..core.result import Exposure, Result, RouteResult, RuleResult
 from ..core.snapshot import Observer, Snapshot
 from .boxes import object_boxes
+from .detections import detection_table
 from .floor_grid import encode_grid
 
 SCHEMA = 1
@@ -41,7 +44,7 @@ def describe(result: Result) -> Document:
         "sightlines": rounded(
             [{"length": line.length, "from": line.start, "to": line.end} for line in result.sightlines]
         ),
-        "detections": [_detection(row) for row in result.detections()],
+        "detections": detection_table(result, _DECIMALS),
         "timeline": _timeline(result),
         "intake": _intake(snapshot),
         "navmesh": _navmesh(result),
@@ -65,26 +68,16 @@ def line_between(ends: tuple[Any, Any] | None) -> Entry | None:
     return {"from": ends[0], "to": ends[1]} if ends else None
 
 
-def render_json(document: Document) -> bytes:
-    """One entry to a line, so that a baseline under version control gives a readable diff."""
-    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
-
-    def spell(value: Any, indent: str) -> str:
-        inner = indent + "  "
-        if isinstance(value, list) and value:
-            return "[\n" + ",\n".join(inner + encode(entry) for entry in value) + f"\n{indent}]"
-        if isinstance(value, dict):
-            fields = (f"{inner}{encode(key)}: {spell(item, inner)}" for key, item in value.items())
-            return "{\n" + ",\n".join(fields) + f"\n{indent}}}"
-        return encode(value)
-
-    # A name that is not valid Unicode comes out as a JSON escape.
-    return (spell(document, "") + "\n").encode(errors="backslashreplace")
+def detected_lines(document: Document) -> set[tuple[str, str, str]]:
+    """Each (observer, kind of sense, target) that is detected in some baked frame."""
+    if document["frames"]["count"] > 1:
+        return {(row["observer"], row["kind"], row["target"]) for row in document["timeline"]}
+    return set(document["detections"].where("detected").rows("observer", "kind", "target"))
 
 
-def _number(value: float | None) -> float | None:
+def _number(value: float) -> float | None:
     # Adding zero turns -0.0 into 0.0.
-    return round(value, _DECIMALS) + 0.0 if value is not None and math.isfinite(value) else None
+    return round(value, _DECIMALS) + 0.0 if math.isfinite(value) else None
 
 
 def _by_name(entries: Iterable[Entry]) -> list[Entry]:
@@ -95,13 +88,6 @@ def _frames(snapshot: Snapshot) -> Entry:
     first, last, count = snapshot.frames[0].number, snapshot.frames[-1].number, len(snapshot.frames)
     step = snapshot.frames[1].number - first if count > 1 else 1
     return {"first": first, "last": last, "step": step, "count": count, "fps": rounded(snapshot.fps)}
-
-
-def _detection(row: Detection) -> Entry:
-    entry = row._asdict()
-    for key in ("distance", "visibility", "path_length"):
-        entry[key] = _number(entry[key])
-    return entry
 
 
 def _markers(snapshot: Snapshot) -> Iterator[Entry]:

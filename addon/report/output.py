@@ -1,17 +1,19 @@
-"""Writing a report into a folder. Every file is made in memory first, then all are put in place at once."""
+"""Writing a report into a folder. Every file is finished first, then all are put in place at once."""
 
 import json
 import re
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..core.errors import SightlineError
 from ..core.result import Result
-from .atomic import replace_files
+from .atomic import Content, replace_files
 from .baseline import Baseline
-from .document import describe, render_json, rounded
+from .document import describe, rounded
 from .findings import Findings, gather
 from .images import render_images
+from .json_text import render_json
 from .junit import render_junit
 from .page import render_page
 from .plan import draw_up
@@ -28,15 +30,15 @@ def write_report(result: Result, folder: Path, baseline: Baseline | None = None)
 def write_findings(findings: Findings, folder: Path, *, images: bool = False) -> None:
     started = time.perf_counter()
     plan = draw_up(findings.result)
-    files = {
-        "detections.csv": render_csv(findings.document),
+    files: dict[str, Content] = {
+        "detections.csv": render_csv(findings.document["detections"]),
         "junit.xml": render_junit(findings.document),
         "report.html": render_page(findings, plan),
         "report.json": render_json(findings.document),
     }
     view = _view(findings.result, "exposure") if images else None
     files |= render_images(view, plan) if view else {}
-    files["timings.json"] = _render_timings(findings.result, findings.seconds + time.perf_counter() - started)
+    files["timings.json"] = _render_timings(findings.result, started - findings.seconds)
     replace_files(folder, files, _earlier_images(folder, "exposure") if images else ())
 
 
@@ -66,8 +68,10 @@ def _earlier_images(folder: Path, view: str) -> list[str]:
     return [path.name for path in folder.glob("*.png") if re.fullmatch(rf"{view}-storey-\d+\.png", path.name)]
 
 
-def _render_timings(result: Result, report_seconds: float) -> bytes:
+def _render_timings(result: Result, started: float) -> Iterator[bytes]:
+    """Lazy, so that the time of the report takes in the writing of the other files."""
+    report_seconds = time.perf_counter() - started
     stages = dict.fromkeys(_STAGES, 0.0) | dict(result.timings)
     total = stages.pop("total", None) or sum(stages.values())
     timings = {**stages, "report": report_seconds, "total": total + report_seconds}
-    return (json.dumps(rounded(timings), indent=2) + "\n").encode()
+    yield (json.dumps(rounded(timings), indent=2) + "\n").encode()

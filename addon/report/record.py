@@ -1,9 +1,11 @@
 """The part of a report that a comparison needs, checked as it is read, since a baseline can be any file."""
 
+import json
 import math
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from sys import intern
 from types import UnionType
 from typing import Any, NamedTuple
 
@@ -12,6 +14,7 @@ from .boxes import Box
 from .document import Document, Entry
 from .floor_grid import GridLayer
 from .packing import unpack
+from .table import Table
 
 
 class Line(NamedTuple):
@@ -21,8 +24,12 @@ class Line(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """What was found for a line in the first baked frame."""
+    """What was found for a line in the first baked frame: the fields of a detection that a comparison needs."""
 
+    observer: str
+    sense: str
+    target: str
+    kind: str | None
     detected: bool
     reason: str | None
     blocker: str | None
@@ -61,11 +68,16 @@ class Record:
         return None
 
 
+def parse_report(content: bytes) -> Any:
+    """As `json.loads`, but each detection becomes an `Answer` at once, which takes a fifth of the memory."""
+    return json.loads(content, object_hook=lambda entry: _answer(entry) if "detected" in entry else entry)
+
+
 def record_of(document: Document) -> Record:
     """Raises ValueError, naming the field, if the document is not a report."""
     frames = _frames(document)
-    detections, timeline = _entries(document, "detections", required=True), _entries(document, "timeline")
-    answers = {_line(row): _answer(row) for row in detections}
+    timeline = _entries(document, "timeline")
+    answers = {Line._make(answer[:3]): answer for answer in _answers(document)}
     spans = {_line(row): _spans(row) for row in timeline}
     if not spans and (frames is None or len(frames) == 1):
         only = frames[0] if frames else 0
@@ -75,7 +87,7 @@ def record_of(document: Document) -> Record:
         frames=frames,
         answers=answers,
         spans=spans,
-        kinds=_kinds(markers, (*detections, *timeline)),
+        kinds=_kinds(markers, answers.values(), timeline),
         markers=frozenset((_field(marker, "role", str), _field(marker, "name", str)) for marker in markers)
         if "markers" in document
         else None,
@@ -93,8 +105,8 @@ def _field(entry: Entry, key: str, kind: type | UnionType) -> Any:
     return value
 
 
-def _entries(parent: Entry, key: str, *, required: bool = False) -> list[Entry]:
-    entries = _field(parent, key, list if required else list | None) or []
+def _entries(parent: Entry, key: str) -> list[Entry]:
+    entries = _field(parent, key, list | None) or []
     if not all(isinstance(entry, dict) for entry in entries):
         raise ValueError(f'"{key}" is not a list of objects')
     return entries
@@ -118,7 +130,22 @@ def _line(row: Entry) -> Line:
 
 
 def _answer(row: Entry) -> Answer:
-    return Answer(_field(row, "detected", bool), _field(row, "reason", str | None), _field(row, "blocker", str | None))
+    observer, sense, target = (intern(_field(row, key, str)) for key in ("observer", "sense", "target"))
+    kind, reason, blocker = (_optional_word(row, key) for key in ("kind", "reason", "blocker"))
+    return Answer(observer, sense, target, kind, _field(row, "detected", bool), reason, blocker)
+
+
+def _optional_word(row: Entry, key: str) -> str | None:
+    return None if row.get(key) is None else intern(_field(row, key, str))
+
+
+def _answers(document: Document) -> Iterable[Answer]:
+    detections = _field(document, "detections", list | Table)
+    if isinstance(detections, Table):
+        return map(Answer._make, detections.rows(*Answer._fields))
+    if not all(isinstance(row, Answer) for row in detections):
+        raise ValueError('an entry of "detections" has no "detected"')
+    return list(detections)
 
 
 def _spans(row: Entry) -> list[tuple[int, int]]:
@@ -128,8 +155,11 @@ def _spans(row: Entry) -> list[tuple[int, int]]:
     return sorted((first, last) for first, last in spans)
 
 
-def _kinds(markers: Sequence[Entry], rows: Sequence[Entry]) -> dict[tuple[str, str], str]:
-    kinds = {(row["observer"], row["sense"]): _field(row, "kind", str) for row in rows if "kind" in row}
+def _kinds(
+    markers: Sequence[Entry], answers: Iterable[Answer], timeline: Sequence[Entry]
+) -> dict[tuple[str, str], str]:
+    kinds = {(answer.observer, answer.sense): answer.kind for answer in answers if answer.kind}
+    kinds |= {(row["observer"], row["sense"]): _field(row, "kind", str) for row in timeline if "kind" in row}
     for marker in markers:
         for sense in _entries(marker, "senses"):
             kinds[_field(marker, "name", str), _field(sense, "name", str)] = _field(sense, "kind", str)

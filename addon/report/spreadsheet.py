@@ -1,29 +1,33 @@
 """detections.csv, in the form that Excel opens rightly."""
 
-import csv
-import io
-from functools import lru_cache
+import codecs
+import re
+from collections.abc import Iterator
 
-from ..core.result import Detection
-from .document import Document
+from .table import Cell, Table
 
 # A cell that starts with one of these is run as a formula; Excel in East Asian locales takes the wide forms too.
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
+# Where the comma is the decimal mark, Excel splits a line at semicolons, so a formula could start after one.
+_FORMULA_AFTER_SEPARATOR = re.compile(rf'(?<=[;\t\r\n])(?=[ "]*[{re.escape("".join(_FORMULA_STARTS))}])')
+_NEEDS_QUOTES = re.compile('[,;"\t\r\n]')
 
 
-def render_csv(document: Document) -> bytes:
-    text = io.StringIO(newline="")
-    writer = csv.writer(text)
-    writer.writerow(Detection._fields)
-    cell = lru_cache(maxsize=None, typed=True)(_cell)
-    writer.writerows(map(cell, row.values()) for row in document["detections"])
+def render_csv(table: Table) -> Iterator[bytes]:
     # Without the byte-order mark Excel assumes the local code page.
-    return text.getvalue().encode("utf-8-sig", errors="replace")
+    yield codecs.BOM_UTF8 + f"{','.join(table.columns)}\r\n".encode()
+    for rows in table.spelt(_spell):
+        yield ("\r\n".join(map(",".join, rows)) + "\r\n").encode(errors="replace")
 
 
-def _cell(value: str | float | bool | None) -> str | float | None:
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, str) and (value.lstrip().startswith(_FORMULA_STARTS) or value.startswith(("\t", "\r"))):
-        return f"'{value}"
-    return value
+def _spell(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return _text(cell)
+    return "" if cell is None else str(cell).lower()
+
+
+def _text(text: str) -> str:
+    if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r")):
+        text = f"'{text}"
+    text = _FORMULA_AFTER_SEPARATOR.sub("'", text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text

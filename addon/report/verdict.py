@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from .document import Document, Entry
+from .document import Document, Entry, detected_lines
 from .wording import STATUS_WORDS, plural, square_metres
 
 _MOST_LISTED = 8
@@ -83,11 +83,9 @@ def _figures(document: Document) -> Iterator[tuple[str, str]]:
 
 
 def _detected(document: Document, targets: int) -> str:
-    over_time = document["frames"]["count"] > 1
-    rows = document["timeline"] if over_time else [row for row in document["detections"] if row["detected"]]
-    kinds = Counter(kind for kind, _ in {(row["kind"], row["target"]) for row in rows})
-    by_kind = ", ".join(f"{count:,} by {kind}" for kind, count in sorted(kinds.items()))
-    return f"{len({row['target'] for row in rows}):,} of {plural(targets, 'target')}" + (f": {by_kind}" if rows else "")
+    found = {(kind, target) for _, kind, target in detected_lines(document)}
+    by_kind = ", ".join(f"{count:,} by {kind}" for kind, count in sorted(Counter(kind for kind, _ in found).items()))
+    return f"{len({target for _, target in found}):,} of {plural(targets, 'target')}" + (by_kind and f": {by_kind}")
 
 
 def _changes(document: Document) -> str:

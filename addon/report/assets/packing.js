@@ -1,4 +1,4 @@
-// Undoes the packing that keeps the page small: see packing.py, and _as_columns in page/__init__.py.
+// Undoes the packing that keeps the page small: see packing.py, and page/rows.py.
 
 const CENTIMETRES = 100;
 
@@ -22,10 +22,11 @@ async function unpackPolylines({ sizes, points }) {
   return Array.from(lengths, (length) => Array.from({ length }, point));
 }
 
-function unpackRows({ count, columns }) {
+async function unpackRows({ count, columns }) {
   const rows = Array.from({ length: count }, () => ({}));
-  for (const [field, { words: spellings, values }] of Object.entries(columns)) {
-    values.forEach((value, row) => (rows[row][field] = spellings ? spellings[value] : value));
+  for (const [field, { cells, codes }] of Object.entries(columns)) {
+    const [numbers] = codes ? await unpack(codes) : [];
+    for (let row = 0; row < count; row++) rows[row][field] = cells[numbers ? numbers[row] : row];
   }
   return rows;
 }

@@ -34,7 +34,8 @@ function onPrinting(listener) {
 
 async function start() {
   const data = pageData();
-  const rows = Object.fromEntries(Object.entries(data.tables).map(([name, table]) => [name, unpackRows(table)]));
+  const rows = {};
+  for (const [name, table] of Object.entries(data.tables)) rows[name] = await unpackRows(table);
   const level = await loadLevel(data, rows);
   const spotlights = new Spotlights(level, rows);
   const map = new LevelMap(byId("map"), level);

@@ -153,7 +153,7 @@ def _corners_only(polygon: Floats) -> Floats:
     """Without the points that lie in line with both neighbours, as most do where a wall cuts a cone."""
     before, after = polygon - np.roll(polygon, 1, axis=0), np.roll(polygon, -1, axis=0) - polygon
     straight = (abs(cross_2d(before, after)) < 1e-3 * lengths(before) * lengths(after)) & ((before * after).sum(1) > 0)
-    return polygon[~straight]
+    return polygon.compress(~straight, axis=0)
 
 
 def _polylines(lines: Sequence[Floats]) -> dict[str, str]:

@@ -27,7 +27,8 @@ def points_of_interest(result: Result) -> Floats:
     """Where (n, 3) markers stand and routes run."""
     snapshot = result.snapshot
     frames = snapshot.frames[:: max(len(snapshot.frames) // 20, 1)]
-    points = [marker.position for frame in frames for marker in (*frame.observers, *frame.targets)]
+    points = [observer.position for frame in frames for observer in frame.observers]
+    points += [target.position for frame in frames for target in frame.targets]
     points += [zone.centre for zone in snapshot.zones]
     points += [end for link in snapshot.links for end in (link.start, link.end)]
     points += [point for route in result.routes for point in (route.start, *(route.corners or ()), route.end)]

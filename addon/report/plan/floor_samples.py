@@ -30,7 +30,8 @@ class Grid:
             ((points[..., axis] - self.origin[axis]) / self.cell).clip(0, self.shape[1 - axis] - 1).astype(np.intp)
             for axis in range(2)
         )
-        return rows * self.shape[1] + columns
+        cells: Ints = rows * self.shape[1] + columns
+        return cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +55,8 @@ class FloorSamples:
         found = np.searchsorted(self._keys, cells * _CELL_STRIDE + points[:, 2:] + _SUNK) - 1
         found[(found < 0) | (self.cells[found] != cells)] = -1
         highest = np.where(found < 0, -np.inf, self.heights[found]).argmax(axis=1)
-        return found[np.arange(len(points)), highest]
+        samples: Ints = found[np.arange(len(points)), highest]
+        return samples
 
     @cached_property
     def _keys(self) -> Floats:

@@ -64,7 +64,7 @@ def find_storeys(samples: FloorSamples, markers: Floats) -> Storeys:
 def _islands_that_matter(samples: FloorSamples, markers: Floats) -> Ints:
     below = samples.under(markers)
     if (below >= 0).any():
-        return samples.islands[below[below >= 0]]
+        return samples.islands.take(below[below >= 0])
     sizes = np.bincount(samples.islands, minlength=1)
     return np.flatnonzero(sizes >= _SMALL_ISLAND * sizes.max())
 

@@ -112,7 +112,7 @@ def _joined(segments: Floats) -> Floats:
     apart = along.min(axis=1)[1:] > np.maximum.accumulate(along.max(axis=1))[:-1] + 1 / CENTIMETRES
     run = np.repeat(np.cumsum(np.append(False, apart)), 2)
     first, last = (least_per_group(run, sign * along.ravel()) for sign in (1, -1))
-    return segments.reshape(-1, 2)[np.column_stack([first, last])]
+    return segments.reshape(-1, 2).take(np.column_stack([first, last]), axis=0)
 
 
 def _thinned(segments: Floats) -> Ints:

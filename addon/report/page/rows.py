@@ -1,0 +1,36 @@
+"""The page's long tables, column by column and with each repeated cell spelt once. packing.js undoes it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..document import Entry
+from ..packing import pack
+from ..table import Column, Table
+
+# The page shows tenths of a metre and whole percents.
+_DECIMALS = 2
+
+
+def rows_data(rows: Table | Sequence[Entry]) -> dict[str, Any]:
+    if isinstance(rows, Table):
+        columns = {field: _coded(_coarsened(column)) for field, column in rows.columns.items()}
+    else:
+        fields = dict.fromkeys(field for row in rows for field in row)
+        columns = {field: _listed([row.get(field) for row in rows]) for field in fields}
+    return {"count": len(rows), "columns": columns}
+
+
+def _listed(cells: list[Any]) -> dict[str, Any]:
+    return _coded(Column.of_words(cells)) if any(isinstance(cell, str) for cell in cells) else {"cells": cells}
+
+
+def _coded(column: Column) -> dict[str, Any]:
+    return {"cells": column.cells, "codes": pack(column.codes)}
+
+
+def _coarsened(column: Column) -> Column:
+    if not any(isinstance(cell, float) for cell in column.cells):
+        return column
+    return Column.of_numbers(np.array(column.cells, dtype=float), _DECIMALS).at(column.codes)
