@@ -157,8 +157,8 @@ def bake(
 
 
 def _check_options(frames: range | None, unit_scale: float | None, up: str | None) -> None:
-    if frames is not None and (not frames or frames.step < 0):
-        raise SightlineError("frames must hold at least one frame, in rising order.")
+    if frames is not None and not (isinstance(frames, range) and frames and frames.step > 0):
+        raise SightlineError(f"frames must be a rising range, such as range(1, 101), not {frames!r}.")
     if frames is not None and frames[MAX_FRAMES:]:
         raise SightlineError(f"Too many frames: the limit is {MAX_FRAMES:,}. Give --frames a shorter range or a step.")
     if unit_scale is not None and not 0 < unit_scale < float("inf"):

@@ -5,29 +5,41 @@ import shutil
 import signal
 import sys
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from ..api import SightlineError
 from .status import COULD_NOT_BAKE
 
+if TYPE_CHECKING:
+    from .arguments import Arguments
 
-def main(argv: Sequence[str] | None = None) -> int:
+
+def main(argv: Sequence[str], *, in_blender: bool = False) -> int:
     """Runs the command in this process and returns its exit code."""
-    return _execute(sys.argv[1:] if argv is None else argv, in_blender=False)
+    # Imported here because the extension imports this module whenever Blender starts.
+    from .arguments import parse
+    from .console import flush_streams
+
+    try:
+        return _guarded(parse(argv, in_blender=in_blender))
+    except SystemExit as refusal:  # argparse has printed the help or what is wrong
+        return COULD_NOT_BAKE if refusal.code else 0
+    finally:
+        flush_streams()
 
 
 def blender_command(argv: Sequence[str]) -> int:
     """The same inside the Blender executable, where the open file stands in for a missing LEVEL."""
     _take_over_process()
-    return _execute(argv, in_blender=True)
+    return main(argv, in_blender=True)
 
 
 def run() -> NoReturn:
     """The console script. Leaves without the interpreter's shutdown, in which `bpy` can crash and lose the code."""
     _take_over_process()
-    code = main()
+    code = main(sys.argv[1:])
     # Blender would have removed its scratch folder in that shutdown.
     if (bpy := sys.modules.get("bpy")) and Path(bpy.app.tempdir).name.startswith("blender_"):
         shutil.rmtree(bpy.app.tempdir, ignore_errors=True)
@@ -40,27 +52,14 @@ def _take_over_process() -> None:
         signal.signal(number, signal.default_int_handler)
 
 
-def _execute(argv: Sequence[str], *, in_blender: bool) -> int:
-    # Imported here because the extension imports this module whenever Blender starts.
-    from .arguments import parse
-    from .commands import execute
-    from .console import flush_streams
-
-    try:
-        arguments = parse(argv, in_blender=in_blender)
-        return _guarded(lambda: execute(arguments), verbose=arguments.verbose)
-    except SystemExit as refusal:  # argparse has printed the help or what is wrong
-        return COULD_NOT_BAKE if refusal.code else 0
-    finally:
-        flush_streams()
-
-
-def _guarded(command: Callable[[], int], *, verbose: bool) -> int:
+def _guarded(arguments: "Arguments") -> int:
     """Whatever goes wrong is exit 2 with a sentence. Python's own exit 1 would read as a failed rule."""
     from .console import say
 
     try:
-        return command()
+        from .commands import execute
+
+        return execute(arguments)
     except SightlineError as error:
         cause = str(error)
     except KeyboardInterrupt:
@@ -68,7 +67,7 @@ def _guarded(command: Callable[[], int], *, verbose: bool) -> int:
     except MemoryError:
         cause = "Out of memory. Try a larger cell_size or exposure_cell, or fewer frames."
     except Exception as error:
-        if verbose:
+        if arguments.verbose:
             traceback.print_exc()
         cause = f"Internal fault ({type(error).__name__}: {error}). Please report it, with the output of --verbose."
     say(f"sightline: error: {cause}", sys.stderr)

@@ -22,18 +22,24 @@ def expand(patterns: Sequence[str]) -> list[Path]:
 
 def folder_names(levels: Sequence[Path]) -> list[str]:
     """The stem of each level; where two share one, enough of their paths to tell them apart, whatever the case."""
-    names = [level.stem or "level" for level in levels]
+    names = [_stem(level) for level in levels]
     paths = [_absolute(level) for level in levels]
     for depth in range(max(len(path.parts) for path in paths)):
         for index in _clashes(names):
             path = paths[index]
             folders = path.parts[1:-1][-depth:] if depth else ()
             twins = any(other != path and other.with_suffix("") == path.with_suffix("") for other in paths)
-            names[index] = "-".join([*folders, path.stem, *([path.suffix[1:]] if twins else [])])
+            names[index] = "-".join([*folders, _stem(path), *([path.suffix[1:]] if twins else [])])
     while clashes := _clashes(names):
         for number, index in enumerate(clashes, start=1):
             names[index] += f"-{number}"
     return names
+
+
+def _stem(level: Path) -> str:
+    # Dots and spaces at the ends would name the folder above, hide the folder, or be dropped by Windows.
+    stem = level.stem.strip(". ") or "level"
+    return "index" if stem.casefold() == "index.html" else stem
 
 
 def _clashes(names: Sequence[str]) -> list[int]:

@@ -4,6 +4,7 @@ import json
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from sys import intern
 from types import UnionType
@@ -69,8 +70,16 @@ class Record:
 
 
 def parse_report(content: bytes) -> Any:
-    """As `json.loads`, but each detection becomes an `Answer` at once, which takes a fifth of the memory."""
-    return json.loads(content, object_hook=lambda entry: _answer(entry) if "detected" in entry else entry)
+    """As `json.loads`, but each detection becomes an `Answer` at once, to save memory."""
+    return json.loads(content, object_hook=_compact)
+
+
+def _compact(entry: Entry) -> Entry | Answer:
+    if "detected" in entry:
+        # A fault is named later, once it is known that the report is not of a newer schema.
+        with suppress(ValueError):
+            return _answer(entry)
+    return entry
 
 
 def record_of(document: Document) -> Record:
@@ -143,9 +152,9 @@ def _answers(document: Document) -> Iterable[Answer]:
     detections = _field(document, "detections", list | Table)
     if isinstance(detections, Table):
         return map(Answer._make, detections.rows(*Answer._fields))
-    if not all(isinstance(row, Answer) for row in detections):
-        raise ValueError('an entry of "detections" has no "detected"')
-    return list(detections)
+    if not all(isinstance(row, Answer | dict) for row in detections):
+        raise ValueError('"detections" is not a list of objects')
+    return [row if isinstance(row, Answer) else _answer(row) for row in detections]
 
 
 def _spans(row: Entry) -> list[tuple[int, int]]:

@@ -61,6 +61,29 @@ function addChoosers(map) {
   map.update({ storey: crowds.indexOf(Math.max(...crowds)), view: opening?.key ?? "plain" });
 }
 
+/** A drop-down list of check boxes that limits the map to some observers. */
+function addObserverChooser(map) {
+  const names = [...map.level.actors.observers.keys()];
+  if (names.length < 2) return;
+  const chooser = byId("observers");
+  const box = () => element("input", { type: "checkbox", checked: true });
+  const [all, boxes] = [box(), names.map(box)];
+  chooser.querySelector("div").append(
+    element("label", {}, all, element("b", {}, "All")),
+    ...names.map((name, index) => element("label", {}, boxes[index], name)),
+  );
+  chooser.addEventListener("change", ({ target }) => {
+    if (target === all) boxes.forEach((each) => (each.checked = all.checked));
+    const chosen = names.filter((_, index) => boxes[index].checked);
+    all.checked = chosen.length === names.length;
+    all.indeterminate = !all.checked && chosen.length > 0;
+    chooser.querySelector("summary").textContent = all.checked ? "All observers" : plural(chosen.length, "observer");
+    map.update({ observers: all.checked ? null : new Set(chosen) });
+  });
+  addEventListener("pointerdown", ({ target }) => chooser.contains(target) || (chooser.open = false));
+  chooser.hidden = false;
+}
+
 function legendOf({ floorMap, view }, { navmesh }) {
   const item = (...children) => element("li", {}, ...children);
   if (!navmesh?.triangles) return [item("The level has no walkable floor.")];
@@ -120,17 +143,4 @@ function addTimeSlider(clock) {
   clock.addEventListener("change", show);
   byId("time").hidden = false;
   show();
-}
-
-/** Paper gets every storey, in place of the one on screen. */
-function printMaps(map) {
-  const { ground, clock } = map.level;
-  const holder = byId("printed-maps");
-  holder.replaceChildren();
-  ground.storeys.forEach((_, storey) => {
-    const canvas = element("canvas");
-    const caption = `Storey ${ground.storeyName(storey)}${clock.last > clock.first ? `, frame ${clock.frame}` : ""}`;
-    holder.append(element("figure", {}, element("figcaption", {}, caption), canvas));
-    map.print(canvas, storey);
-  });
 }

@@ -3,42 +3,65 @@
 const TILE = 512; // squares along a side
 const FLOOR_MAP_OPACITY = 0.62;
 
+// How the views that depend on who looks follow from the counts of observers at place `i`, as in views.py.
+const CLASS_OF = {
+  exposure: ({ stand, crouch }, i) => (crouch[i] ? 2 : stand[i] ? 1 : 0),
+  count: ({ stand }, i) => stand[i],
+  heard: ({ heard }, i) => heard[i],
+};
+
 class FloorMaps {
-  static async load({ grids, views, coverage }, exposure) {
+  #limited = { id: null };
+
+  static async load({ grids, views, coverage }) {
     const loadLayer = async ({ cell, data }) => {
       const [columns, rows, storeys] = await unpack(data, 3);
       return { cell, columns, rows, storeys };
     };
     const layers = await Promise.all(grids.map((grid) => Promise.all(grid.map(loadLayer))));
     const loadView = async (view) => new FloorMap(view, layers[view.grid], (await unpack(view.classes))[0]);
-    const loadRuns = async ({ name, stand, crouch }) => [name, [await unpack(stand, 2), await unpack(crouch, 2)]];
+    const loadRuns = async ({ name, runs: { stand, crouch, heard } }) => [
+      name,
+      { stand: await unpack(stand, 2), crouch: await unpack(crouch, 2), heard: await unpack(heard, 2) },
+    ];
     return Object.assign(new FloorMaps(), {
       views: await Promise.all(views.map(loadView)),
-      coverage: new Map(await Promise.all(coverage.map(loadRuns))),
-      exposure,
+      runs: new Map(await Promise.all((coverage?.observers ?? []).map(loadRuns))),
+      shares: coverage && Float32Array.from((await unpack(coverage.shares))[0], (share) => share / coverage.steps),
     });
   }
 
-  #alone = null;
-
-  /** The map called `key`, if there is one. Exposure is limited to `observer`, if that names one. */
-  get(key, observer) {
+  /** The map called `key`, if there is one: for all observers, or if it can be, for those in the set `observers`. */
+  get(key, observers) {
     const view = this.views.find((candidate) => candidate.key === key);
-    if (key !== "exposure" || !this.coverage.has(observer)) return view;
-    if (this.#alone?.observer !== observer) this.#alone = { observer, view: this.#exposureTo(observer, view) };
-    return this.#alone.view;
+    if (!view || !observers || !(key in CLASS_OF) || !this.runs.size) return view;
+    const id = JSON.stringify([key, ...observers]);
+    if (this.#limited.id !== id) this.#limited = { id, view: this.#limit(view, [...observers]) };
+    return this.#limited.view;
   }
 
-  #exposureTo(observer, { key, layers, legend, classes: { length } }) {
-    const classes = new Uint8Array(length);
-    this.coverage.get(observer).forEach(([firsts, lasts], stance) => {
-      firsts.forEach((first, run) => classes.fill(stance + 1, first, lasts[run] + 1));
-    });
-    const { stand_area: stand, crouch_area: crouch } = this.exposure.observers.find(({ name }) => name === observer);
-    const floor = legend.reduce((sum, { area }) => sum + area, 0);
-    const areas = [floor - Math.max(stand, crouch), Math.max(stand - crouch, 0), crouch];
-    const ownLegend = legend.map((entry, index) => ({ ...entry, area: areas[index] }));
-    return new FloorMap({ key, title: `Exposure to ${observer}`, legend: ownLegend }, layers, classes);
+  #limit({ key, title, layers, legend, classes: all }, observers) {
+    const counts = {};
+    for (const layer of ["stand", "crouch", "heard"]) counts[layer] = this.#count(layer, observers);
+    const classes = all.map((_, i) => Math.min(CLASS_OF[key](counts, i), legend.length - 1));
+    const own = legend.map((entry) => ({ ...entry, area: 0 }));
+    let place = 0;
+    for (const { cell, rows } of layers) {
+      for (const end = place + rows.length; place < end; place++) own[classes[place]].area += this.shares[place] * cell ** 2;
+    }
+    const who = observers.length === 1 ? `${observers[0]} alone` : plural(observers.length, "observer");
+    return new FloorMap({ key, title: `${title}: ${who}`, legend: own }, layers, classes);
+  }
+
+  #count(layer, observers) {
+    const counts = new Uint16Array(this.shares.length);
+    for (const name of observers) {
+      const [firsts, lasts] = this.runs.get(name)?.[layer] ?? [[]];
+      firsts.forEach((first, run) => {
+        for (let place = first; place <= lasts[run]; place++) counts[place]++;
+      });
+    }
+    return counts;
   }
 }
 

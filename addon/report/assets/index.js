@@ -11,4 +11,5 @@ function levelCard({ name, state, headline, details }) {
   );
 }
 
+byId("plain").remove();
 byId("levels").append(...pageData().map(levelCard));

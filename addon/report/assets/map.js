@@ -9,6 +9,8 @@ class LevelMap extends EventTarget {
   layers = new Set();
   storey = 0;
   view = "plain";
+  /** The names of the observers that count; null for all. */
+  observers = null;
   /** What the reader has clicked, and what the pointer rests on. */
   selected = null;
   previewed = null;
@@ -27,8 +29,10 @@ class LevelMap extends EventTarget {
   }
 
   get floorMap() {
-    const markers = this.selected?.markers;
-    return this.level.floorMaps.get(this.view, markers?.length === 1 ? markers[0] : null);
+    const { actors, floorMaps } = this.level;
+    const picked = this.selected?.markers ?? [];
+    const isOneObserver = picked.length === 1 && actors.observers.has(picked[0]);
+    return floorMaps.get(this.view, isOneObserver ? new Set(picked) : this.observers);
   }
 
   update(changes) {
@@ -117,13 +121,15 @@ class LevelMap extends EventTarget {
   }
 
   #draw() {
-    const { camera, layers, storey } = this;
+    const { camera, layers, storey, floorMap } = this;
     const theme = themeOf(this.canvas);
     // The ground is the slow part, and stays as it is while time plays or the pointer runs over a table.
     const backdrop = this.#backdrop;
-    const key = JSON.stringify([camera, theme, devicePixelRatio, storey, this.view, this.floorMap?.title, [...layers]]);
-    if (backdrop.key !== key) this.#drawGround(new Pen(backdrop.canvas, camera, theme, devicePixelRatio), storey);
-    backdrop.key = key;
+    const key = JSON.stringify([camera, theme, devicePixelRatio, storey, this.view, [...layers]]);
+    if (backdrop.key !== key || backdrop.floorMap !== floorMap) {
+      this.#drawGround(new Pen(backdrop.canvas, camera, theme, devicePixelRatio), storey);
+    }
+    Object.assign(backdrop, { key, floorMap });
     const pen = new Pen(this.canvas, camera, theme, devicePixelRatio);
     pen.context.drawImage(backdrop.canvas, 0, 0, ...camera.size);
     this.#drawOverlay(pen, storey, this.previewed ?? this.selected);
@@ -149,7 +155,7 @@ class LevelMap extends EventTarget {
   #drawOverlay(pen, storey, spotlight) {
     const { ground, clock } = this.level;
     if (this.layers.has("walls")) ground.drawMovingWalls(pen, storey, clock.stop);
-    new Overlay(pen, this.level, storey, spotlight).draw(this.layers);
+    new Overlay(pen, this.level, { storey, spotlight, observers: this.observers }).draw(this.layers);
     pen.scaleBar();
   }
 }

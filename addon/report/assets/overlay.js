@@ -16,10 +16,12 @@ const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.
 class Overlay {
   #labels = [];
 
-  constructor(pen, { report, ground, actors }, storey, spotlight) {
+  constructor(pen, { report, ground, actors }, { storey, spotlight, observers }) {
     Object.assign(this, { pen, theme: pen.theme, report, ground, actors, storey, spotlight });
     this.picked = new Set(spotlight?.markers);
-    this.detections = actors.detections();
+    const counts = (name) => !observers || observers.has(name);
+    this.watchers = [...actors.observers.values()].filter(({ name }) => counts(name));
+    this.detections = actors.detections().filter(({ observer }) => counts(observer));
   }
 
   draw(layers) {
@@ -79,9 +81,8 @@ class Overlay {
   }
 
   #shapes(kind) {
-    const { observers } = this.actors;
-    for (const track of observers.values()) {
-      const fill = observers.size <= MOST_FILLED ? 0.2 : 0;
+    const fill = this.watchers.length <= MOST_FILLED ? 0.2 : 0;
+    for (const track of this.watchers) {
       this.#onStorey(this.actors.pose(track).storey === this.storey, () => this.#shapesOf(track, fill, kind));
     }
   }

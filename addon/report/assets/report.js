@@ -6,7 +6,7 @@ async function loadLevel(data, tables) {
   const [actors, ground, floorMaps] = await Promise.all([
     Actors.load(data.actors, tables, clock),
     Ground.load(data.ground, data.actors.movingParts, extent.level[0]),
-    FloorMaps.load(data.ground, report.exposure),
+    FloorMaps.load(data.ground),
   ]);
   return { report, extent, clock, actors, ground, floorMaps };
 }
@@ -44,14 +44,17 @@ async function start() {
     if (spotlight) byId("map-panel").scrollIntoView({ block: "nearest" });
   };
 
+  byId("plain").remove();
   document.querySelector("main").hidden = false;
   const tables = sectionsOf(level, rows, spotlights).map((section) => addTable(section, map, select));
   showFailures(level.report, spotlights, select);
   showFigures(level);
   addLayerToggles(map);
   addChoosers(map);
+  addObserverChooser(map);
   addNavigation(map, spotlights);
   addTimeSlider(level.clock);
+  byId("save").addEventListener("click", () => savePicture(map));
   onPrinting((printing) => {
     tables.forEach((table) => table.setPrinting(printing));
     if (printing) printMaps(map);

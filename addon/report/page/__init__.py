@@ -24,6 +24,7 @@ _SCRIPTS = (
     "overlay.js",
     "map.js",
     "controls.js",
+    "pictures.js",
     "table.js",
     "spotlights.js",
     "sections.js",

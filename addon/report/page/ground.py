@@ -16,7 +16,8 @@ from ..plan.walls import CENTIMETRES, Walls
 from ..views import View, floor_views
 
 # Past this many places in all, the page does without each observer's own exposure map.
-_MOST_COVERAGE = 20_000_000
+_MOST_COVERAGE = 50_000_000
+_AREA_STEPS = 1000
 
 
 def ground_data(findings: Findings, plan: Plan) -> dict[str, Any]:
@@ -32,7 +33,7 @@ def ground_data(findings: Findings, plan: Plan) -> dict[str, Any]:
         "navmesh": _navmesh(result.floor, plan) if result.floor else None,
         "grids": [grid.layers for grid in grids.values()],
         "views": [_view(view, grids[view.places], list(grids).index(view.places)) for view in views],
-        "coverage": _coverage(exposure, grids[exposure.places]) if exposure and exposure.places in grids else [],
+        "coverage": _coverage(exposure, grids[exposure.places]) if exposure and exposure.places in grids else None,
     }
 
 
@@ -83,16 +84,20 @@ def _view(view: View, grid: _Grid, grid_number: int) -> dict[str, Any]:
     }
 
 
-def _coverage(exposure: Exposure, grid: _Grid) -> list[dict[str, str]]:
-    """Per observer, the runs of places in which it sees each stance."""
+def _coverage(exposure: Exposure, grid: _Grid) -> dict[str, Any] | None:
+    """What the page needs to map any choice of observers: their runs of places, and each square's share of floor."""
     if sum(len(coverage.stand) for coverage in exposure.by_observer.values()) > _MOST_COVERAGE:
-        return []
-    rank = np.empty_like(grid.order)
+        return None
+    places, rank = exposure.places, np.empty_like(grid.order)
     rank[grid.order] = np.arange(len(rank))
-    return [
-        {"name": name, "stand": _runs(rank[coverage.stand]), "crouch": _runs(rank[coverage.crouch])}
-        for name, coverage in sorted(exposure.by_observer.items())
-    ]
+    return {
+        "steps": _AREA_STEPS,
+        "shares": pack(np.rint(places.areas / places.sizes**2 * _AREA_STEPS).astype(np.int64)[grid.order]),
+        "observers": [
+            {"name": name, "runs": {layer: _runs(rank[covered]) for layer, covered in coverage._asdict().items()}}
+            for name, coverage in sorted(exposure.by_observer.items())
+        ],
+    }
 
 
 def _runs(indices: Ints) -> str:
