@@ -1,14 +1,13 @@
 """Settings as they are stored on an object, material, collection or scene: in the panel, or as custom properties."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import bpy
 
 from ..core.errors import SightlineError
 from ..core.settings import table
-from ..core.settings.senses import parse_senses
-from ..core.settings.setting import Table, located, parse_values
+from ..core.settings.senses import parse_with_senses
+from ..core.settings.setting import Table, located
 
 GROUP = "sightline"
 PREFIX = f"{GROUP}_"
@@ -27,10 +26,10 @@ def stored_values(owner: Any, settings: Table) -> dict[str, Any]:
         return {}
     with located(f'{owner.id_type.capitalize()} "{owner.name}"'):
         flat = {key[len(PREFIX) :]: _plain(owner[key]) for key in keys if key.lower().startswith(PREFIX)}
-        values = _parse(flat, settings)
+        values = parse_with_senses(flat, settings)
         for group in (owner.get(GROUP), owner.sightline if has_group else None):
             if hasattr(group, "items"):
-                panel = _parse(group_contents(group, settings), settings)
+                panel = parse_with_senses(group_contents(group, settings), settings)
                 if "senses" in values and "senses" in panel:
                     panel["senses"] = values["senses"] + panel["senses"]
                 values |= panel
@@ -67,13 +66,6 @@ def newer_format(scene: Any) -> str | None:
         f'Scene "{scene.name}" was saved by a newer Sightline: its settings have format {scene.sightline.version}, '
         f"and this one reads up to {table.FORMAT_VERSION}. Update Sightline."
     )
-
-
-def _parse(raw: Mapping[str, object], settings: Table) -> dict[str, Any]:
-    if settings is not table.OBJECT or "senses" not in raw:
-        return parse_values(raw, settings)
-    others = {name: value for name, value in raw.items() if name != "senses"}
-    return {**parse_values(others, settings), "senses": parse_senses(raw["senses"])}
 
 
 def _sense_row(row: Any) -> dict[str, object]:

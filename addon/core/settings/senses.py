@@ -1,17 +1,28 @@
 """From an observer's settings to its list of senses."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from itertools import count
+from typing import Any
 
 from ..errors import SightlineError
 from ..snapshot import Sense
-from .setting import Setting, Values, located, parse_values
+from .setting import Setting, Table, Values, known_keys, located, parse_values
 from .table import SENSE_KIND, SENSE_TYPES, SENSES
 
 NAME = Setting("name", "text", "Name", "What it is called in the report")
 
 
-def parse_senses(raw: object) -> tuple[Values, ...]:
+def parse_with_senses(raw: Mapping[str, object], table: Table) -> dict[str, Any]:
+    """As `parse_values`, but where `table` is an observer's there may be a list of `senses` too."""
+    if "eye_height" not in table:
+        return parse_values(raw, table)
+    known = known_keys(raw, (*table, "senses"), "setting")
+    return {
+        name: _parse_senses(value) if name == "senses" else table[name].parse(value) for name, value in known.items()
+    }
+
+
+def _parse_senses(raw: object) -> tuple[Values, ...]:
     """Checks a list such as `[{kind = "cone", name = "peripheral", range = 6}]`."""
     if not isinstance(raw, list) or not all(isinstance(row, dict) for row in raw):
         raise SightlineError('senses must be a list of tables, such as [{kind = "cone", range = 6}].')

@@ -1,0 +1,47 @@
+"""Observers and targets from their settings."""
+
+import numpy as np
+
+from ..arrays import Floats, Vec3, vec3
+from ..snapshot import Link, Observer, Target, Zone
+from .senses import senses_of
+from .setting import Values
+from .table import OBSERVER, TARGET
+
+Marker = Observer | Target | Zone | Link
+
+_WORLD = np.identity(3)
+# A direction whose part across another is a smaller share of it than this runs along that other.
+_PARALLEL = 1e-6
+
+
+def observer_at(name: str, position: Vec3, values: Values, axes: Floats = _WORLD) -> Observer:
+    """`axes` holds the marker's own X, Y and Z as rows, at any scale. A `direction` among the values replaces them."""
+    if "direction" in values:
+        forward, up, _ = square_axes(np.array([values["direction"], _WORLD[2], _WORLD[1]]))
+    else:
+        sign, letter = values.get("forward", OBSERVER["forward"].default)
+        ahead = axes["XYZ".index(letter)] * (-1 if sign == "-" else 1)
+        forward, up, _ = square_axes(np.array([ahead, axes[1 if letter == "Z" else 2]]))
+    eye_height = values.get("eye_height", OBSERVER["eye_height"].default)
+    return Observer(name, position, vec3(forward), vec3(up), eye_height, senses_of(values))
+
+
+def target_at(name: str, position: Vec3, values: Values, surface: tuple[Vec3, ...] = ()) -> Target:
+    return Target(name, position, surface=surface, **{key: values[key] for key in TARGET if key in values})
+
+
+def square_axes(directions: Floats) -> Floats:
+    """Three unit rows at right angles that follow `directions` in turn. World axes stand in for those that cannot."""
+    axes: list[Floats] = []
+    for direction in (*directions, *_WORLD[[1, 2, 0]]):
+        across = direction - sum(axis * (axis @ direction) for axis in axes)
+        length = np.sqrt(across @ across)
+        if length > _PARALLEL * np.sqrt(direction @ direction):
+            axes.append(across / length)
+        if len(axes) == 2:
+            break
+    (a, b, c), (d, e, f) = axes
+    # Adding zero turns -0.0 into 0.0, which would otherwise show in the report.
+    square: Floats = np.array([*axes, (b * f - c * e, c * d - a * f, a * e - b * d)]) + 0.0
+    return square

@@ -1,0 +1,51 @@
+"""Routes and rules from checked values, whether those come from the config file or the panel."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
+
+from ..errors import SightlineError
+from ..snapshot import Route, Rule
+from .senses import unused_name
+from .setting import Values
+from .table import ROUTE, RULE_FIELDS
+
+_Plan = TypeVar("_Plan", Route, Rule)
+
+
+def require(values: Values, *names: str) -> None:
+    for name in names:
+        if name not in values:
+            raise SightlineError(f"{name} is missing.")
+
+
+def route_from(values: Values) -> Route:
+    require(values, "from", "to")
+    options = {name: values[name] for name in ROUTE if name in values}
+    return Route(values.get("name", "Route"), values["from"], values["to"], **options)
+
+
+def rule_from(values: Values) -> Rule:
+    require(values, "expect")
+    expect = values["expect"]
+    needed, optional = RULE_FIELDS[expect]
+    require(values, *needed)
+    for name in values:
+        if name not in ("name", "expect", *needed, *optional):
+            raise SightlineError(f"a {expect} rule takes no {name}, only {', '.join(needed + optional)}.")
+    name = values.get("name") or " ".join([expect, *(str(values[field]) for field in needed)])
+    return Rule(name, expect, values.get("from"), values.get("to"), values.get("limit"), values.get("route"))
+
+
+def merged(configured: Iterable[_Plan], stored: Iterable[_Plan]) -> tuple[_Plan, ...]:
+    """Both lists, sorted by name. The config file's replaces a namesake from the panel; other namesakes are numbered."""
+    plans = _named_apart(stored) | _named_apart(configured)
+    return tuple(plans[name] for name in sorted(plans))
+
+
+def _named_apart(plans: Iterable[_Plan]) -> dict[str, _Plan]:
+    named: dict[str, _Plan] = {}
+    for plan in plans:
+        name = unused_name(plan.name, named)
+        named[name] = plan if name == plan.name else replace(plan, name=name)
+    return named

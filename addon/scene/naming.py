@@ -1,0 +1,36 @@
+"""What Unreal and Godot read from an object's name."""
+
+import re
+from collections.abc import Iterable
+
+_COPY_NUMBER = re.compile(r"\.\d{3,}$")
+_HULL = re.compile(r"u(?:cx|bx|sp|cp)_(.*)", re.DOTALL)
+_SUFFIX = re.compile(r"(?:[-_$](colonly|convcolonly|noimp|navmesh)|_(lod)0*[1-9]\d*)$")
+_HULL_NUMBER = re.compile(r"_\d+$")
+_KINDS = {"colonly": "collision", "convcolonly": "collision"}
+
+
+def stem(name: str) -> str:
+    """In lower case, and without the `.001` that Blender gives to a copy."""
+    return _COPY_NUMBER.sub("", name).casefold()
+
+
+def kind_of(name_stem: str) -> str | None:
+    """One of collision, lod, noimp and navmesh, or None for an ordinary name."""
+    if _HULL.match(name_stem):
+        return "collision"
+    suffix = _SUFFIX.search(name_stem)
+    word = suffix and (suffix[1] or suffix[2])
+    return _KINDS.get(word, word) if word else None
+
+
+def with_hulls(stems: Iterable[str]) -> set[str]:
+    """Those of `stems` that a hull among them is named after, as `UCX_Wall` and `UCX_Wall_01` are after `Wall`."""
+    present = set(stems)
+    named = set()
+    for hull in filter(None, map(_HULL.match, present)):
+        for owner in (hull[1], _HULL_NUMBER.sub("", hull[1])):
+            if found := {owner, f"{owner}_lod0"} & present:
+                named |= found
+                break
+    return named
