@@ -1,0 +1,27 @@
+"""What Blender runs when the extension is enabled and disabled."""
+
+from contextlib import ExitStack
+
+import bpy
+
+from .cli import blender_command
+from .scene import properties
+from .ui import gizmos, live, menus, operators, overlay, panels, view_settings, viewpoint
+
+_PARTS = (properties, view_settings, live, viewpoint, operators, menus, panels, gizmos, overlay)
+_undo = ExitStack()
+
+
+def register() -> None:
+    """Registers every part, or none: what came before a part that fails is taken back."""
+    with ExitStack() as undo:
+        for part in _PARTS:
+            part.register()
+            undo.callback(part.unregister)
+        command = bpy.utils.register_cli_command("sightline", blender_command)
+        undo.callback(bpy.utils.unregister_cli_command, command)
+        _undo.push(undo.pop_all())
+
+
+def unregister() -> None:
+    _undo.close()

@@ -1,0 +1,1 @@
+"""Everything that a designer sees and touches in Blender."""

@@ -1,0 +1,71 @@
+"""Bodies for the markers, most of which are empties and have none of their own."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...core.geometry import flatten
+from ...core.result import SenseResult
+from ...core.snapshot import Observer, Part, Target
+from .marks import FLOOR_LIFT, Drawing, beads, copies, faces, lathe, lines, rings
+
+KINDS = ("cone", "strip", "hearing")
+
+
+def _pawn(height: float) -> Floats:
+    neck = height - 0.27
+    body = [(0, 0.02), (0.13, 0.02), (0.24, neck - 0.2), (0.19, neck - 0.06), (0, neck - 0.01)]
+    head = [(0, neck), (0.1, neck + 0.04), (0.135, neck + 0.135), (0.1, neck + 0.23), (0, height)]
+    return np.concatenate([lathe(body, 10), lathe(head, 10)])
+
+
+FIGURES = {"stand": _pawn(1.78), "crouch": _pawn(1.08), "point": lathe([(0, -0.2), (0.16, 0), (0, 0.2)], 4)}
+_CHEVRON = np.array([[(0, 0.8, 0), (-0.22, 0.45, 0), (0, 0.55, 0)], [(0, 0.8, 0), (0, 0.55, 0), (0.22, 0.45, 0)]])
+
+
+def finders(senses: Iterable[SenseResult], target_count: int) -> dict[str, tuple[int, ...]]:
+    """By ink, the targets that take it. One that several kinds of sense detect takes the first in `KINDS`."""
+    ranks = np.full(target_count, len(KINDS))
+    for found in senses:
+        ranks[found.detected] = np.minimum(ranks[found.detected], KINDS.index(found.sense.kind))
+    inks = (*KINDS, "undetected")
+    return {ink: tuple(np.flatnonzero(ranks == rank).tolist()) for rank, ink in enumerate(inks)}
+
+
+def target_figures(targets: Sequence[Target], bodies: Mapping[str, Sequence[Part]], ink: str) -> Drawing:
+    """A target's own meshes are tinted; one without any gets a pawn of its stance."""
+    detected = ink != "undetected"
+    opacity, through = (0.9, 0.4) if detected else (0.45, 0.3)
+    drawing: Drawing = []
+    for stance, figure in FIGURES.items():
+        places = [
+            t.position for t in targets if not bodies.get(t.name) and t.stance.replace("surface", "point") == stance
+        ]
+        drawing.append(faces(copies(figure, places), ink, opacity, through, solid=True))
+    parts = [part for target in targets for part in bodies.get(target.name, ())]
+    if parts and detected:
+        drawing.append(faces(flatten(parts).corners, ink, 0.7, 0.2))
+    runners = [target.position for target in targets if target.running]
+    return [*drawing, lines(np.concatenate([rings(runners, 0.35), rings(runners, 0.5)]), ink, opacity, width=1.2)]
+
+
+def observer_figures(observers: Sequence[Observer]) -> Drawing:
+    """The eye, on a stem from the feet, and an arrow on the floor for the way it faces."""
+    upright = [observer for observer in observers if observer.eye_height > 0]
+    arrows = []
+    for observer in upright:
+        x, y, _ = observer.forward
+        turn = np.array([(y, -x, 0), (x, y, 0), (0, 0, 1)]) / max(np.hypot(x, y), 1e-9)
+        arrows.append(_CHEVRON @ turn + observer.position + 2 * FLOOR_LIFT)
+    return [
+        faces(arrows, "plain", 0.9, 0.2),
+        lines(rings([observer.position for observer in upright], 0.3), "plain", 0.9),
+        lines([(observer.position, observer.eye) for observer in upright], "plain", 0.9, width=2.0),
+        beads([observer.eye for observer in observers], 0.12, "plain", through=0.35),
+    ]
+
+
+def ghost(position: Floats, stance: str) -> Drawing:
+    figure = FIGURES.get(stance, FIGURES["stand"])
+    return [faces(copies(figure, position), "route", 0.85, 0.5, solid=True), lines(rings(position, 0.4), "route")]

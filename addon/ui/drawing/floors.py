@@ -1,0 +1,92 @@
+"""The navmesh by island, and the floor maps, in the same classes and colours as the report's."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, lengths
+from ...core.geometry import normals
+from ...core.result import Floor, Places, Result
+from ...report import views
+from ...report.floor_grid import FloorChange
+from ...report.wording import plural, square_metres
+from .marks import FLOOR_LIFT, Drawing, faces, lines
+from .palette import DEFAULTS, ISLANDS, Ink, Swatch, from_hex
+from .view import View
+
+# A navmesh is a simplified floor, and may dip a little below the real one.
+MAP_LIFT = 2 * FLOOR_LIFT
+MAP_OPACITY = 0.62
+LISTED_ISLANDS = 4
+
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) / 2
+_CHANGEABLE = {DEFAULTS[name]: name for name in ("alert", "cover", "hidden", "hearing")}
+
+
+class Legend(NamedTuple):
+    title: str
+    swatches: tuple[Swatch, ...]
+
+
+NO_LEGEND = Legend("", ())
+
+
+def floor(result: Result, view: View, change: FloorChange | None = None) -> tuple[Drawing, Legend]:
+    if view.floor == "navmesh":
+        return _navmesh(result.floor) if result.floor else ([], NO_LEGEND)
+    found = floor_map(result, view, change)
+    if found is None:
+        return [], NO_LEGEND
+    inks, squares = map_inks(found), _squares(found.places)
+    drawing: Drawing = [faces(squares[found.classes == at], ink, MAP_OPACITY) for at, ink in enumerate(inks) if ink]
+    swatches = map(Swatch, inks, (swatch.label for swatch in found.legend), map(square_metres, found.areas))
+    return drawing, Legend(found.title, tuple(swatches))
+
+
+def floor_map(result: Result, view: View, change: FloorChange | None = None) -> views.View | None:
+    """The chosen map, if this bake has anything to show in it."""
+    if view.floor in ("none", "navmesh"):
+        return None
+    offered = views.floor_views(result, change if view.floor == "change" else None, view.floor_observers)
+    return next((found for found in offered if found.key == view.floor), None)
+
+
+def map_inks(found: views.View) -> list[Ink | None]:
+    """Per class, its ink, or None where the floor shows through."""
+    colours = (from_hex(swatch.colour) if swatch.colour else None for swatch in found.legend)
+    return [colour and _CHANGEABLE.get(colour, colour) for colour in colours]
+
+
+@lru_cache(maxsize=1)
+def _squares(places: Places) -> Floats:
+    """Two triangles for each place, tilted with the floor. Kept, since a dragged guard changes only their colours."""
+    across = _SQUARE * places.sizes[:, None, None]
+    rise = np.einsum("nkd,nd->nk", across, places.slopes)
+    squares: Floats = places.points[:, None] + MAP_LIFT + np.concatenate([across, rise[..., None]], axis=-1)
+    return squares.astype(np.float32)
+
+
+def _navmesh(mesh: Floor) -> tuple[Drawing, Legend]:
+    corners = mesh.vertices[mesh.triangles] + MAP_LIFT
+    drawing: Drawing = []
+    for number, colour in enumerate(ISLANDS):
+        # The largest island has its colour to itself.
+        own = (
+            mesh.islands == 0
+            if number == 0
+            else (mesh.islands > 0) & ((mesh.islands - 1) % (len(ISLANDS) - 1) == number - 1)
+        )
+        edges = np.sort(mesh.triangles[own][:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2).astype(np.int64), axis=1)
+        _, first, uses = np.unique(
+            edges[:, 0] * len(mesh.vertices) + edges[:, 1], return_index=True, return_counts=True
+        )
+        border = mesh.vertices[edges[first[uses == 1]]] + MAP_LIFT
+        drawing += [faces(corners[own], colour, 0.5), lines(border, colour, through=0.1)]
+    areas = np.bincount(mesh.islands, lengths(normals(corners)) / 2).tolist()
+    swatches = [
+        Swatch(ISLANDS[at], f"Island {at + 1}", square_metres(area)) for at, area in enumerate(areas[:LISTED_ISLANDS])
+    ]
+    if rest := areas[LISTED_ISLANDS:]:
+        swatches.append(Swatch(None, plural(len(rest), "smaller island"), square_metres(sum(rest))))
+    return drawing, Legend("Navmesh", tuple(swatches))

@@ -1,0 +1,121 @@
+"""The floor that a cone or strip sees, as a lamp at the eye would light it.
+
+A grid is dropped onto the level and each node is put to the bake's own two tests, shape and line of sight. Where
+neighbours disagree, the edge between them is bisected, so shadows come out crisp from a coarse grid.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints, Mask, lengths
+from ...core.result import Probe
+from ...core.senses.shapes import inside, reach
+from ...core.snapshot import Cone, Observer, Sight, Strip
+from .marks import FLOOR_LIFT, grid_triangles
+from .volumes import in_view, rims
+
+BISECTIONS = 5
+# Metres. Neighbours that differ in height by no more than a stair's step are one floor.
+STEP = 0.25
+
+
+class Footprint(NamedTuple):
+    triangles: Floats
+    outline: Floats
+
+
+@dataclass(frozen=True)
+class _Lamp:
+    observer: Observer
+    sight: Sight
+    probe: Probe
+
+    def floor(self, plan: Floats) -> tuple[Floats, Mask]:
+        """The first surface below eye level at each place (n, 2), and whether the sense sees it."""
+        eye, drop = self.observer.eye, np.array([0.0, 0.0, -reach(self.sight)])
+        tops = np.column_stack([plan, np.full(len(plan), eye[2])])
+        shares, _ = self.probe.cast(tops, tops + drop)
+        points = tops + shares[:, None] * drop + FLOOR_LIFT
+        lit = (shares < 1) & inside((points - eye) @ self.observer.axes.T, self.sight)
+        if self.sight.occlusion and lit.any():
+            lit[lit] = in_view(self.observer, points[lit], self.probe)
+        return points, lit
+
+    def one_floor(self, starts: Floats, ends: Floats) -> Mask:
+        """Whether each pair of floor points is joined by level ground or a slope, rather than parted by a ledge."""
+        rise = abs(ends[:, 2] - starts[:, 2])
+        steep = rise > STEP
+        joined: Mask = ~steep
+        if steep.any():
+            middle = (starts[steep] + ends[steep]) / 2
+            joined[steep] = abs(self.floor(middle[:, :2])[0][:, 2] - middle[:, 2]) < 0.35 * rise[steep]
+        return joined
+
+    def last_lit(self, starts: Floats, ends: Floats) -> Floats:
+        """How far the lit floor goes from each of `starts` towards its end."""
+        points, step = starts, (ends - starts)[:, :2]
+        for _ in range(BISECTIONS if len(starts) else 0):
+            step = step / 2
+            tried, lit = self.floor(points[:, :2] + step)
+            level = abs(tried[:, 2] - points[:, 2]) <= STEP + 0.7 * lengths(step)
+            points = np.where((lit & level)[:, None], tried, points)
+        return points
+
+
+def footprint(observer: Observer, sight: Sight, probe: Probe) -> Footprint:
+    lamp = _Lamp(observer, sight, probe)
+    grid = _fan_grid(observer, sight) if isinstance(sight, Cone) else _lane_grid(observer, sight)
+    points, lit = lamp.floor(grid.reshape(-1, 2) @ _heading(observer) + observer.eye[:2])
+    corners = grid_triangles(*grid.shape[:2])
+    corners = corners[lit[corners].any(axis=1)]
+    # Per triangle and corner, the edge to the next corner and the edge to the one before.
+    starts = np.stack([corners, corners])
+    ends = np.stack([np.roll(corners, -1, axis=1), np.roll(corners, 1, axis=1)])
+    joined = lit[starts] & lit[ends]
+    joined[joined] = lamp.one_floor(points[starts[joined]], points[ends[joined]])
+    cut = lit[starts] & ~joined
+    edges, edge = np.unique(starts[cut] * len(points) + ends[cut], return_inverse=True)
+    ends[cut] = len(points) + edge
+    points = np.concatenate([points, lamp.last_lit(points[edges // len(points)], points[edges % len(points)])])
+    triangles, outline = _lit_pieces(corners, ends, cut, joined[0])
+    return Footprint(points[triangles], points[outline])
+
+
+def _lit_pieces(corners: Ints, ends: Ints, cut: Mask, joined: Mask) -> tuple[Ints, Ints]:
+    """Marching triangles: each is lit all over, along one edge, or round single corners."""
+    edges = joined.sum(axis=1, keepdims=True)
+    tips = np.stack([corners, ends[0], ends[1]], axis=-1)[cut.all(axis=0)]
+    following, beyond = np.roll(corners, -1, axis=1), np.roll(ends[0], -1, axis=1)
+    quads = np.stack([corners, following, beyond, ends[1]], axis=-1)[joined & (edges == 1)]
+    triangles = np.concatenate([corners[edges[:, 0] > 1], tips, quads[:, :3], quads[:, [0, 2, 3]]])
+    return triangles, np.concatenate([tips[:, 1:], quads[:, 2:]])
+
+
+def _heading(observer: Observer) -> Floats:
+    """Rows: right and ahead, seen from above. An observer that looks straight down has its top ahead."""
+    x, y, _ = observer.forward if abs(observer.forward[2]) < 0.999 else observer.up
+    return np.array([[y, -x], [x, y]]) / math.hypot(x, y)
+
+
+def _fan_grid(observer: Observer, cone: Cone) -> Floats:
+    """Spokes and rings, since shadows run along spokes. The outermost of each lie just outside the cone."""
+    half = math.pi
+    if cone.angle < 180 or (cone.vertical_angle and cone.angle < 360):
+        right, ahead = _heading(observer) @ (np.concatenate(rims(cone)) @ observer.axes)[:, :2].T
+        half = min(math.pi, 1.03 * float(abs(np.arctan2(right, ahead)).max()))
+    turn = np.linspace(-half, half, 25 + 2 * int(half * 14))
+    radius = np.linspace(0, 1, 26) ** 1.4 * cone.range * 1.01
+    grid: Floats = radius[:, None, None] * np.stack([np.sin(turn), np.cos(turn)], axis=-1)
+    return grid
+
+
+def _lane_grid(observer: Observer, strip: Strip) -> Floats:
+    height = strip.height if strip.shape == "box" else strip.width
+    box = np.array(list(product((-0.5, 0.5), (0, 1), (-0.5, 0.5)))) * (strip.width, strip.range, height)
+    plan = (box @ observer.axes)[:, :2] @ _heading(observer).T
+    low, high = plan.min(axis=0) - 0.02, plan.max(axis=0) + 0.02
+    return np.stack(np.meshgrid(np.linspace(low[0], high[0], 15), np.linspace(low[1], high[1], 80)), axis=-1)

@@ -1,0 +1,115 @@
+"""What the overlay paints, and the few figures that everything else is made of."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ...core.arrays import Floats, Ints, Vec3, lengths, spread
+from .palette import Ink
+
+# Metres. What lies on the floor floats this far above it, clear of the floor's own faces.
+FLOOR_LIFT = np.array([0.0, 0.0, 0.03])
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """One draw call. `through` is the share of the opacity that is left where the level hides the mark."""
+
+    primitive: Literal["TRIS", "LINES"]
+    vertices: NDArray[np.float32]
+    ink: Ink
+    opacity: float
+    through: float
+    width: float = 0.0
+    solid: bool = False
+
+
+class Label(NamedTuple):
+    position: Vec3
+    text: str
+    ink: Ink = "plain"
+
+
+Drawing = list[Mark | Label]
+
+
+def faces(triangles: ArrayLike, ink: Ink, opacity: float, through: float = 0.0, solid: bool = False) -> Mark:
+    """A `solid` is closed and wound outwards; its far side is not painted, so it is evenly translucent."""
+    return Mark("TRIS", _vertices(triangles), ink, opacity, through, solid=solid)
+
+
+def lines(segments: ArrayLike, ink: Ink, opacity: float = 1.0, width: float = 1.5, through: float = 0.2) -> Mark:
+    return Mark("LINES", _vertices(segments), ink, opacity, through, width)
+
+
+def _vertices(points: ArrayLike) -> NDArray[np.float32]:
+    # The GPU module takes 64-bit arrays without complaint, and draws nothing.
+    return np.ascontiguousarray(points, dtype=np.float32).reshape(-1, 3)
+
+
+def polyline(points: ArrayLike) -> Floats:
+    """The segments (n - 1, 2, 3) between points (n, 3)."""
+    corners = np.asarray(points, dtype=float).reshape(-1, 3)
+    return np.stack([corners[:-1], corners[1:]], axis=1)
+
+
+def dashed(segments: ArrayLike, period: float = 0.4) -> Floats:
+    pairs = np.asarray(segments, dtype=float).reshape(-1, 2, 3)
+    spans = pairs[:, 1] - pairs[:, 0]
+    counts = np.clip(np.ceil(lengths(spans) / period), 1, 200).astype(int)
+    owner, number = spread(np.zeros_like(counts), counts)
+    shares = (number[:, None] + np.array([0.2, 0.8])) / counts[owner, None]
+    dashes: Floats = pairs[owner, :1] + spans[owner, None] * shares[..., None]
+    return dashes
+
+
+def circle(count: int = 32) -> Floats:
+    """Points (count + 1, 3) once round the level unit circle, anticlockwise."""
+    turn = np.linspace(0, 2 * np.pi, count + 1)
+    return np.stack([np.cos(turn), np.sin(turn), np.zeros_like(turn)], axis=-1)
+
+
+def copies(figure: Floats, places: ArrayLike) -> Floats:
+    """The vertices of `figure` at each of `places` (n, 3)."""
+    placed: Floats = _vertices(places)[:, None] + _vertices(figure)
+    return placed
+
+
+def rings(centres: ArrayLike, radius: float) -> Floats:
+    return copies(polyline(circle(24) * radius + FLOOR_LIFT), centres)
+
+
+def grid_triangles(rows: int, columns: int) -> Ints:
+    """Corner numbers (n, 3) of the triangles that cover a grid whose nodes are numbered row by row."""
+    first = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
+    return (first + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
+
+
+def sheet(nodes: Floats) -> Floats:
+    """Triangles (n, 3, 3) over a grid of points (rows, columns, 3)."""
+    return nodes.reshape(-1, 3)[grid_triangles(*nodes.shape[:2])]
+
+
+def lathe(profile: list[tuple[float, float]], sides: int = 12) -> Floats:
+    """The triangles of a solid turned about Z, from its (radius, height) pairs in rising order."""
+    radius, height = np.array(profile).T[..., None, None]
+    return sheet(radius * circle(sides) + height * np.array([0.0, 0.0, 1.0]))
+
+
+def beads(centres: ArrayLike, radius: float, ink: Ink, through: float = 0.5) -> Mark:
+    """Small balls that mark points."""
+    ball = lathe([(0, -1), (0.7, -0.7), (1, 0), (0.7, 0.7), (0, 1)], sides=8) * radius
+    return faces(copies(ball, centres), ink, 1.0, through, solid=True)
+
+
+def arrow(start: ArrayLike, end: ArrayLike, size: float = 0.3) -> Floats:
+    """The four barbs, as segments, of an arrow head at `end`."""
+    tip = np.asarray(end, dtype=float)
+    along = tip - np.asarray(start)
+    along /= max(float(lengths(along)), 1e-9)
+    side = np.cross(along, (1.0, 0.0, 0.0) if abs(along[2]) > 0.9 else (0.0, 0.0, 1.0))
+    side /= max(float(lengths(side)), 1e-9)
+    spokes = np.array([side, -side, np.cross(along, side), np.cross(side, along)])
+    return np.stack([tip + (0.4 * spokes - along) * size, np.broadcast_to(tip, (4, 3))], axis=1)

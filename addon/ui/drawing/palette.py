@@ -1,0 +1,40 @@
+"""The overlay's colours, in sRGB. The named ones are Okabe and Ito's, which colour-blind people can tell apart."""
+
+from typing import NamedTuple
+
+Colour = tuple[float, float, float]
+# A colour, or the name of one that the user can change. Names are looked up when painting: a change is free.
+Ink = str | Colour
+
+
+class Swatch(NamedTuple):
+    """One line of a legend."""
+
+    ink: Ink | None
+    text: str
+    figure: str = ""
+
+
+def from_hex(code: str) -> Colour:
+    red, green, blue = bytes.fromhex(code.removeprefix("#"))
+    return (red / 255, green / 255, blue / 255)
+
+
+DEFAULTS = {
+    "cone": from_hex("E69F00"),
+    "strip": from_hex("CC79A7"),
+    "hearing": from_hex("56B4E9"),
+    "undetected": from_hex("E8ECF0"),
+    "route": from_hex("009E73"),
+    "alert": from_hex("D55E00"),
+    "cover": from_hex("F0E442"),
+    "hidden": from_hex("0072B2"),
+    "plain": from_hex("FFFFFF"),
+}
+ISLANDS = tuple(map(from_hex, ("56B4E9", "E69F00", "009E73", "CC79A7", "F0E442", "D55E00", "0072B2")))
+
+
+def linear(colour: Colour) -> Colour:
+    """The colour as Blender stores it on objects and meshes."""
+    red, green, blue = (value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in colour)
+    return (red, green, blue)

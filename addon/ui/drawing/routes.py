@@ -1,0 +1,90 @@
+"""Routes, links, zones, and the single lines that prove a point."""
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise, product
+
+import numpy as np
+
+from ...core.arrays import Floats, Vec3, vec3
+from ...core.result import RouteResult, Sightline
+from ...core.snapshot import Link, Zone
+from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, lines, polyline, rings
+from .palette import Ink
+
+# Seconds. A shorter halt is not worth a mark.
+LEAST_WAIT = 0.05
+ROUTE_LIFT = 3 * FLOOR_LIFT
+
+_BOX = np.array(list(product((-1, 1), repeat=3)))
+_BOX_EDGES = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
+_BOX_FLOOR = [(0, 4, 6), (0, 6, 2)]
+
+
+def route(found: RouteResult, length: Callable[[float], str], focused: bool) -> Drawing:
+    ends = lines(rings([found.start, found.end], 0.3), "route" if found.corners else "alert", width=2.0)
+    if not found.corners or found.length is None:
+        return [ends, *_failure(found)]
+    width = 5.0 if focused else 3.0
+    drawing: Drawing = [ends, lines(polyline(found.corners) + ROUTE_LIFT, "route", width=width, through=0.35)]
+    drawing += [lines(polyline(part) + ROUTE_LIFT, "alert", width=width + 1, through=0.35) for part in found.exposed]
+    for place, seconds in waits(found):
+        drawing += [lines(rings(place, 0.45), "route", width=2.5), Label(place, f"Wait {seconds:.1f} s", "route")]
+    return [*drawing, Label(found.end, f"{found.name}: {length(found.length)}", "route")]
+
+
+def _failure(found: RouteResult) -> Drawing:
+    if gap := found.gap:
+        across = np.array([gap.start, gap.end]) + ROUTE_LIFT
+        text = f"{found.name}: {gap.cause.replace('_', ' ')}"
+        return [*witness(vec3(across[0]), vec3(across[1]), "alert"), Label(vec3(across.mean(axis=0)), text, "alert")]
+    if place := found.furthest_safe:
+        text = f"{found.name}: stopped by {found.stopped_by}" if found.stopped_by else f"{found.name}: no safe way on"
+        return [lines(rings(place, 0.45), "alert", width=3.0), Label(place, text, "alert")]
+    return [Label(found.end, f"{found.name}: {found.status.replace('_', ' ')}", "alert")]
+
+
+def waits(found: RouteResult) -> list[tuple[Vec3, float]]:
+    """Where a stealth route stands still, and for how many seconds."""
+    halts: list[tuple[Vec3, float]] = []
+    for before, after in pairwise(found.schedule or ()):
+        if np.allclose(before[1:], after[1:], rtol=0, atol=1e-4):
+            earlier = halts.pop()[1] if halts and halts[-1][0] == before[1:] else 0.0
+            halts.append((before[1:], earlier + after[0] - before[0]))
+    return [halt for halt in halts if halt[1] >= LEAST_WAIT]
+
+
+def place_at(found: RouteResult, seconds: float) -> Floats:
+    """Where the walker of a stealth route is, this long after the first baked frame."""
+    times, *axes = np.array(found.schedule).T
+    return np.array([np.interp(seconds, times, axis) for axis in axes])
+
+
+def witness(start: Vec3, end: Vec3, ink: Ink, text: str = "", width: float = 3.0) -> Drawing:
+    label = [Label(vec3(np.add(start, end) / 2), text, ink)] if text else []
+    return [lines([start, end], ink, width=width, through=0.5), beads([start, end], 0.03 * width, ink), *label]
+
+
+def lanes(sightlines: Sequence[Sightline], length: Callable[[float], str]) -> Drawing:
+    return [mark for lane in sightlines for mark in witness(lane.start, lane.end, "cover", length(lane.length), 2.0)]
+
+
+def links(all_links: Sequence[Link]) -> Drawing:
+    drawing: Drawing = []
+    for link in all_links:
+        start, end = np.array([link.start, link.end]) + ROUTE_LIFT
+        heads = [arrow(start, end), *([arrow(end, start)] if link.two_way else [])]
+        segments = np.concatenate([dashed([start, end], 0.3), *heads])
+        drawing.append(lines(segments, "hearing" if link.sound_only else "route", width=2.0, through=0.45))
+    return drawing
+
+
+def zones(all_zones: Sequence[Zone]) -> Drawing:
+    drawing: Drawing = []
+    for zone in all_zones:
+        corners = zone.centre + (_BOX * zone.half_size) @ np.array(zone.axes)
+        drawing += [
+            faces(corners[np.array(_BOX_FLOOR)] + FLOOR_LIFT, "plain", 0.08),
+            lines(dashed(corners[np.array(_BOX_EDGES)]), "plain", 0.7, width=1.2),
+            Label(vec3((*zone.centre[:2], corners[:, 2].max())), zone.name),
+        ]
+    return drawing

@@ -1,0 +1,101 @@
+"""What each sense looks like, at each level of detail."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ...core.arrays import Floats, Vec3, lengths, vec3
+from ...core.result import Probe, SenseResult
+from ...core.senses.bodies import STANCES
+from ...core.snapshot import Hearing, Observer, Sight, Target
+from .footprints import footprint
+from .marks import FLOOR_LIFT, Drawing, Label, beads, circle, dashed, faces, lines, polyline, sheet
+from .view import Detail
+from .volumes import section, skins, upright_section
+
+RAY_INKS = {"clear": "route", "blocked": "alert", "out_of_shape": "undetected", "through_wall": "undetected"}
+
+
+def quiet_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
+    return [lines(section(observer, sight, probe), sight.kind, 0.55, width=1.0, through=0.1)]
+
+
+def full_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
+    sides = skins(observer, sight, probe)
+    edges = [section(observer, sight, probe), upright_section(observer, sight, probe)]
+    edges += [polyline(end) for side in sides for end in side]
+    skin: Drawing = [faces(np.concatenate([sheet(side) for side in sides]), sight.kind, 0.07)] if sides else []
+    return [*skin, lines(np.concatenate(edges), sight.kind, 0.7, width=1.0, through=0.1)]
+
+
+def lit_floor(observer: Observer, sight: Sight, probe: Probe, detail: Detail, filled: bool) -> Drawing:
+    triangles, outline = footprint(observer, sight, probe)
+    full = detail is Detail.FULL
+    fill: Drawing = [faces(triangles, sight.kind, 0.4 if full else 0.24)] if filled else []
+    return [*fill, lines(outline, sight.kind, 1.0 if full else 0.8, width=2.0 if full else 1.2, through=0.1)]
+
+
+def sight_rays(found: SenseResult, targets: Sequence[Target]) -> Drawing:
+    """One line to each target seen. Where only a limb is seen the line may graze cover; `explained_rays` is exact."""
+    ends = np.array([head(targets[index]) for index in found.detected]).reshape(-1, 3)
+    segments = np.stack([np.broadcast_to(found.observer.eye, ends.shape), ends], axis=1)
+    return [lines(segments, found.sense.kind, 0.9, width=1.5, through=0.35)]
+
+
+def explained_rays(observer: Observer, sight: Sight, target: Target, probe: Probe) -> Drawing:
+    """Each ray is solid as far as it gets, and dashed from there to the body point."""
+    rays = probe.body_rays(observer, sight, target)
+    drawing: Drawing = []
+    for ray in rays:
+        ink, stop = RAY_INKS[ray.state], ray.hit or (ray.end if ray.state == "clear" else ray.start)
+        drawing += [
+            lines([ray.start, stop], ink, width=2.0, through=0.5),
+            lines(dashed([stop, ray.end], 0.25), ink, 0.6, width=1.0, through=0.8),
+            beads([ray.end, *([ray.hit] if ray.hit else [])], 0.04, ink, through=0.8),
+        ]
+    blockers = {ray.blocker: ray.hit for ray in reversed(rays) if ray.blocker and ray.hit}
+    return [*drawing, *(Label(hit, name, "alert") for name, hit in blockers.items())]
+
+
+def earshot(observer: Observer, hearing: Hearing, probe: Probe, detail: Detail) -> Drawing:
+    outline = probe.hearing_outline(observer, hearing) + 2 * FLOOR_LIFT
+    full = detail is Detail.FULL
+    return [lines(outline, "hearing", 1.0 if full else 0.6, width=2.0 if full else 1.2, through=0.25)]
+
+
+def quiet_earshot(observer: Observer) -> Drawing:
+    """Only a sign that the observer listens: in a crowd, the true outlines would cover each other."""
+    return [lines(polyline(circle(24) * 0.6 + observer.position + FLOOR_LIFT), "hearing", 0.7, width=1.2)]
+
+
+def heard_paths(
+    found: SenseResult, targets: Sequence[Target], probe: Probe, length: Callable[[float], str], only: str | None = None
+) -> Drawing:
+    """The walk to each runner heard, or to `only` whether it is heard or not."""
+    assert isinstance(found.sense, Hearing)
+    wanted = [row for row in found.rows(tuple(targets)) if (row.target == only if only else row.detected)]
+    paths = probe.hearing_paths(found.observer, found.sense) if wanted else {}
+    places = {targets[index].name: targets[index].position for index in found.targets}
+    drawing: Drawing = []
+    for row in wanted:
+        straight = np.array([found.observer.position, places[row.target]])
+        path = paths.get(row.target, straight) + 3 * FLOOR_LIFT
+        text = f"{length(row.distance)} straight"
+        if row.path_length is not None:
+            text = f"{length(row.path_length)} walk, {text}"
+        segments = polyline(path) if row.reason == "detected" else dashed(polyline(path))
+        drawing.append(lines(segments, "hearing", width=3.0, through=0.45))
+        drawing.append(Label(vec3(_halfway(path)), text + (", marginal" if row.marginal else ""), "hearing"))
+    return drawing
+
+
+def head(target: Target) -> Vec3:
+    if target.surface:
+        return vec3(np.mean(target.surface, axis=0))
+    x, y, z = target.position
+    return (x, y, z + STANCES.get(target.stance, STANCES["point"])[0].height)
+
+
+def _halfway(path: Floats) -> Floats:
+    walked = np.concatenate([[0], np.cumsum(lengths(np.diff(path, axis=0)))])
+    return np.array([np.interp(walked[-1] / 2, walked, column) for column in path.T])

@@ -1,0 +1,55 @@
+"""What the designer has chosen to look at."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import NamedTuple
+
+# With more observers than this, automatic detail leaves footprints and rays to the selection.
+FEW_OBSERVERS = 12
+# Of a list in the panel. The report has them all.
+MOST_ROWS = 300
+
+
+class Detail(IntEnum):
+    OUTLINE = 0
+    FOOTPRINT = 1
+    FULL = 2
+
+
+class Focus(NamedTuple):
+    """The answer being explained: a `pair` (observer, sense, target), `rule`, `route`, `lane` or `change`."""
+
+    kind: str
+    names: tuple[str, ...]
+
+    def is_pair_of(self, observer: str, sense: str) -> bool:
+        return self.kind == "pair" and self.names[:2] == (observer, sense)
+
+
+def in_metres(length: float) -> str:
+    return f"{length:.1f} m"
+
+
+@dataclass(frozen=True)
+class View:
+    """`layers` are those of `shapes`, `footprints`, `targets`, `rays`, `hearing`, `routes`, `zones`, `lanes` and
+    `names` that are on. `floor` is `none`, `navmesh` or a floor map; `floor_observers` limits the map.
+    """
+
+    selected: frozenset[str] = frozenset()
+    detail: str = "auto"
+    layers: frozenset[str] = frozenset({"shapes", "footprints", "targets", "rays", "hearing", "routes", "zones"})
+    floor: str = "none"
+    floor_observers: frozenset[str] | None = None
+    focus: Focus | None = None
+    looking_through: str | None = None
+    frame: float = 0.0
+    length: Callable[[float], str] = in_metres
+
+    def detail_of(self, observer: str, observer_count: int) -> Detail:
+        if observer in self.selected:
+            return Detail.FULL
+        if self.detail == "all" or (self.detail == "auto" and observer_count <= FEW_OBSERVERS):
+            return Detail.FOOTPRINT
+        return Detail.OUTLINE

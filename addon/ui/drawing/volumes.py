@@ -1,0 +1,96 @@
+"""Cones and strips in the air, cut off where the eye's view of them ends."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.arrays import Floats, Mask, vec3
+from ...core.result import Probe
+from ...core.senses.outline import plan_outline
+from ...core.snapshot import Cone, Observer, Sight, Strip
+from .marks import circle, polyline
+
+RAYS_PER_TURN = 240
+STRIP_STEPS = 32
+BISECTIONS = 4
+
+
+def section(observer: Observer, sight: Sight, probe: Probe) -> Floats:
+    """The segments round the slice along the observer's forward and right."""
+    corners = plan_outline(observer, sight, probe)
+    return polyline(np.concatenate([corners, corners[:1]]))
+
+
+def upright_section(observer: Observer, sight: Sight, probe: Probe) -> Floats:
+    """The segments round the slice along the observer's forward and up."""
+    if isinstance(sight, Cone):
+        sight = replace(sight, angle=min(sight.vertical_angle, 180) or sight.angle)
+    elif sight.shape == "box":
+        sight = replace(sight, width=sight.height)
+    return section(replace(observer, up=vec3(observer.axes[0])), sight, probe)
+
+
+def skins(observer: Observer, sight: Sight, probe: Probe) -> list[Floats]:
+    """The shape's sides, each as the two ends (2, n, 3) of the straight lines that sweep it."""
+    if isinstance(sight, Cone):
+        return [_fan(observer, sight, rim, probe) for rim in rims(sight)]
+    return [_tube(observer, sight, probe)]
+
+
+def rims(cone: Cone) -> list[Floats]:
+    """Curves of unit directions (n, 3), in the observer's frame, between what the cone holds and what it does not."""
+    half = math.radians(cone.angle) / 2
+    if not cone.vertical_angle:
+        right, up, _ = circle(96).T * math.sin(half)
+        return [np.stack([right, np.full_like(up, math.cos(half)), up], axis=-1)] if cone.angle < 360 else []
+    turn, rise = _sweep(cone.angle), _sweep(min(cone.vertical_angle, 180))
+    caps = [_directions(turn, rise[[end]]) for end in (0, -1)] if cone.vertical_angle < 180 else []
+    sides = [_directions(turn[[end]], rise) for end in (0, -1)] if cone.angle < 360 else []
+    return caps + sides
+
+
+def in_view(observer: Observer, points: Floats, probe: Probe) -> Mask:
+    """Which points (..., 3) have a clear line to the eye."""
+    ends = points.reshape(-1, 3)
+    shares, _ = probe.cast(np.broadcast_to(observer.eye, ends.shape), ends)
+    return (shares >= 1).reshape(points.shape[:-1])
+
+
+def _sweep(full_angle: float) -> Floats:
+    count = max(4, math.ceil(RAYS_PER_TURN * full_angle / 720))
+    return np.linspace(-0.5, 0.5, 2 * count + 1) * math.radians(full_angle)
+
+
+def _directions(turn: Floats, rise: Floats) -> Floats:
+    turn, rise = np.broadcast_arrays(turn, rise)
+    return np.stack([np.sin(turn) * np.cos(rise), np.cos(turn) * np.cos(rise), np.sin(rise)], axis=-1)
+
+
+def _fan(observer: Observer, cone: Cone, directions: Floats, probe: Probe) -> Floats:
+    """Rays from the eye, from the near limit to the first blocker."""
+    eye, spans = np.array(observer.eye), directions @ observer.axes * cone.range
+    far = probe.cast(np.broadcast_to(eye, spans.shape), eye + spans)[0] if cone.occlusion else np.ones(len(spans))
+    fan: Floats = eye + np.stack([np.minimum(far, cone.near / cone.range), far])[..., None] * spans
+    return fan
+
+
+def _tube(observer: Observer, strip: Strip, probe: Probe) -> Floats:
+    """Lines along the strip's sides, each ending where it first leaves the eye's view."""
+    if strip.shape == "round":
+        right, up, _ = circle(48).T * strip.width / 2
+    else:
+        corner = np.linspace(0, 4, 49)
+        right = np.interp(corner, range(5), [-1, 1, 1, -1, -1]) * strip.width / 2
+        up = np.interp(corner, range(5), [-1, -1, 1, 1, -1]) * strip.height / 2
+    starts = observer.eye + np.stack([right, np.zeros_like(up), up], axis=-1) @ observer.axes
+    forward, step = np.array(observer.forward), strip.range / STRIP_STEPS
+    if not strip.occlusion:
+        return np.stack([starts, starts + strip.range * forward])
+    seen = in_view(observer, starts[:, None] + np.arange(1, STRIP_STEPS + 1)[:, None] * step * forward, probe)
+    length = np.logical_and.accumulate(seen, axis=1).sum(axis=1) * step
+    cut = ~seen.all(axis=1)
+    for _ in range(BISECTIONS if cut.any() else 0):
+        step /= 2
+        length[cut] += step * in_view(observer, starts[cut] + (length[cut, None] + step) * forward, probe)
+    return np.stack([starts, starts + length[:, None] * forward])

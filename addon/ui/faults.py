@@ -1,0 +1,16 @@
+"""Whatever goes wrong reaches the designer as a sentence."""
+
+import logging
+
+from ..core.errors import SightlineError
+
+_log = logging.getLogger(__name__)
+
+
+def sentence(error: Exception) -> str:
+    if isinstance(error, SightlineError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "Out of memory. Try a larger cell size or map cell size, or fewer frames."
+    _log.error("Internal fault", exc_info=error)
+    return f"Internal fault ({type(error).__name__}: {error}). Please report it; the system console has the details."

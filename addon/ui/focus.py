@@ -1,0 +1,82 @@
+"""What to show and say for the one answer that the designer has asked about."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..core.arrays import Vec3
+from ..core.result import BodyRay, Result
+from ..core.snapshot import Hearing
+from .drawing.senses import head
+from .drawing.view import Focus
+from .wording import explanation
+
+if TYPE_CHECKING:
+    from ..report.baseline import Comparison
+
+
+class Finding(NamedTuple):
+    """`points` are what to frame, `objects` what is to blame, and `frame` when it happens."""
+
+    points: tuple[Vec3, ...]
+    sentences: tuple[str, ...] = ()
+    objects: tuple[str, ...] = ()
+    rays: tuple[BodyRay, ...] = ()
+    witness: tuple[Vec3, Vec3, str] | None = None
+    frame: int | None = None
+
+
+def look_up(
+    focus: Focus, now: Result, whole: Result, comparison: "Comparison | None", length: Callable[[float], str]
+) -> Finding | None:
+    """None if what the focus names is gone, or has nothing to show."""
+    name = focus.names[0]
+    if focus.kind == "pair":
+        return _pair(focus, now, length)
+    if focus.kind == "route":
+        return _route(name, whole)
+    if focus.kind == "rule":
+        rule = next((rule for rule in whole.rules if rule.name == name), None)
+        return _line(*rule.witness, rule.name, rule.objects, rule.frame) if rule and rule.witness else None
+    if focus.kind == "lane":
+        lane = {str(number): lane for number, lane in enumerate(now.sightlines, 1)}.get(name)
+        return _line(lane.start, lane.end, length(lane.length)) if lane else None
+    changes = comparison.lines if comparison else ()
+    change = next((line for line in changes if (line.observer, line.sense, line.target) == focus.names), None)
+    if change is None:
+        return None
+    caption = f"{change.change.capitalize()}: {change.observer} to {change.target}"
+    return _line(*change.witness, caption, frame=change.frame)
+
+
+def _line(start: Vec3, end: Vec3, caption: str, objects: tuple[str, ...] = (), frame: int | None = None) -> Finding:
+    return Finding((start, end), objects=objects, witness=(start, end, caption), frame=frame)
+
+
+def _route(name: str, result: Result) -> Finding | None:
+    route = next((route for route in result.routes if route.name == name), None)
+    if route is None:
+        return None
+    if route.gap:
+        return Finding((route.gap.start, route.gap.end), objects=(route.gap.blocker,) if route.gap.blocker else ())
+    return Finding(route.corners or (route.start, route.end))
+
+
+def _pair(focus: Focus, result: Result, length: Callable[[float], str]) -> Finding | None:
+    targets = result.snapshot.targets
+    found = next((found for found in result.senses if focus.is_pair_of(found.observer.name, found.sense.name)), None)
+    target = next((target for target in targets if target.name == focus.names[2]), None)
+    if not (found and target):
+        return None
+    row = next((row for row in found.rows(targets) if row.target == target.name), None)
+    sentences = explanation(row, length) if row else [f"{target.name} is out of {found.observer.name}'s range."]
+    points = (found.observer.position, found.observer.eye, target.position, head(target))
+    if isinstance(found.sense, Hearing):
+        path = (
+            ()
+            if "hearing" in result.pending
+            else result.probe.hearing_paths(found.observer, found.sense).get(target.name, ())
+        )
+        return Finding((*points, *map(tuple, path)), tuple(sentences))
+    rays = tuple(result.probe.body_rays(found.observer, found.sense, target))
+    blockers = tuple(dict.fromkeys(ray.blocker for ray in rays if ray.blocker))
+    return Finding(points, tuple(sentences), blockers, rays)

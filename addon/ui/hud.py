@@ -1,0 +1,131 @@
+"""Text over the viewport: labels, the legend, and a word on work in hand."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import blf
+import gpu
+from bpy_extras.view3d_utils import location_3d_to_region_2d
+from gpu_extras.batch import batch_for_shader
+from mathutils import Vector
+
+from .drawing.palette import Colour, Ink, Swatch
+from .status import status
+from .units import Units
+
+if TYPE_CHECKING:
+    from .session import Session
+
+FONT = 0
+MOST_LABELS = 80
+BACKDROP = (0.09, 0.09, 0.1, 0.8)
+TEXT, QUIET_TEXT, NOTICE = (0.95, 0.95, 0.95), (0.68, 0.68, 0.68), (1.0, 0.8, 0.35)
+
+_SENSES = (
+    Swatch("cone", "Seen by a cone"),
+    Swatch("strip", "Seen by a strip"),
+    Swatch("hearing", "Heard"),
+    Swatch("undetected", "Undetected"),
+)
+_Box = tuple[float, float, float, float]
+
+
+class _Pen:
+    """Draws in pixels. `unit` is the height of one line of text."""
+
+    def __init__(self, context: Any) -> None:
+        scale = context.preferences.system.ui_scale
+        self.unit: float = 18 * scale
+        self.colour_of: Callable[[Ink], Colour] = context.scene.sightline_view.colour_of
+        blf.size(FONT, 11 * scale)
+
+    def width(self, text: str) -> float:
+        return float(blf.dimensions(FONT, text)[0])
+
+    def text(self, x: float, y: float, text: str, colour: Colour = TEXT) -> None:
+        blf.color(FONT, *colour, 1.0)
+        blf.position(FONT, round(x), round(y + 0.28 * self.unit), 0)
+        blf.draw(FONT, text)
+
+    def box(self, box: _Box, colour: Sequence[float], rounding: float = 0.2) -> None:
+        left, bottom, right, top = box
+        radius = rounding * self.unit
+        centres = [(right - radius, top - radius), (left + radius, top - radius)]
+        centres += [(left + radius, bottom + radius), (right - radius, bottom + radius)]
+        arc, corners = [Vector(step) * radius for step in ((1, 0), (0.87, 0.5), (0.5, 0.87), (0, 1))], []
+        for centre in centres:
+            corners += [Vector(centre) + step for step in arc]
+            arc = [Vector((-step.y, step.x)) for step in arc]
+        shader = gpu.shader.from_builtin("UNIFORM_COLOR")
+        fan = [(0, at, at + 1) for at in range(1, len(corners) - 1)]
+        gpu.state.blend_set("ALPHA")
+        shader.uniform_float("color", colour)
+        batch_for_shader(shader, "TRIS", {"pos": corners}, indices=fan).draw(shader)
+        gpu.state.blend_set("NONE")
+
+
+def draw(context: Any, session: "Session") -> None:
+    pen = _Pen(context)
+    _labels(context, session, pen)
+    tools = next(region for region in context.area.regions if region.type == "TOOLS")
+    x, y = tools.width * context.preferences.system.use_region_overlap + 0.7 * pen.unit, 0.7 * pen.unit
+    if context.scene.sightline_view.show_legend:
+        if session.result and session.result.snapshot.targets and context.scene.sightline_view.show_targets:
+            y = _legend(pen, x, y, "", _SENSES)
+        if (legend := session.shown.picture.legend).swatches:
+            y = _legend(pen, x, y, *legend)
+    if state := status(session):
+        text = state.text if state.share is None else f"{state.text}  {state.share:.0%}  (Esc cancels)"
+        pen.box((x, y, x + pen.width(text) + pen.unit, y + 1.4 * pen.unit), BACKDROP)
+        pen.text(x + pen.unit / 2, y + 0.2 * pen.unit, text, NOTICE)
+
+
+def _labels(context: Any, session: "Session", pen: _Pen) -> None:
+    """A label that would cover an earlier one moves up a line or two, or is left out."""
+    scale, region = Units.of(context.scene).scale, context.region
+    layers = sorted(session.shown.picture.layers.items(), key=lambda item: item[0][0] not in ("why", "witness"))
+    taken: list[_Box] = []
+    for layer, label in ((each, label) for _, each in layers for label in each.labels):
+        at = location_3d_to_region_2d(region, context.region_data, Vector(label.position) / scale)
+        if not at or not (0 < at.x < region.width and 0 < at.y < region.height):
+            continue
+        half = pen.width(label.text) / 2 + 0.35 * pen.unit
+        rises = (at.y + (0.6 + 1.1 * line) * pen.unit for line in range(3))
+        places = ((at.x - half, y, at.x + half, y + pen.unit) for y in rises)
+        if box := next((box for box in places if not any(_overlap(box, other) for other in taken)), None):
+            taken.append(box)
+            pen.box(box, BACKDROP)
+            colour = QUIET_TEXT if session.is_stale(layer.stage) else _lightened(pen.colour_of(label.ink))
+            pen.text(box[0] + 0.35 * pen.unit, box[1], label.text, colour)
+        if len(taken) == MOST_LABELS:
+            return
+
+
+def _legend(pen: _Pen, x: float, y: float, title: str, swatches: Sequence[Swatch]) -> float:
+    """Returns the height at which the next box can start."""
+    unit = pen.unit
+    widths = (pen.width(row.text) + (pen.width(row.figure) + unit if row.figure else 0) for row in swatches)
+    right = x + max(pen.width(title), max(widths) + 0.9 * unit) + unit
+    top = y + (len(swatches) + bool(title) + 0.6) * unit
+    pen.box((x, y, right, top), BACKDROP)
+    line = top - 1.3 * unit
+    if title:
+        pen.text(x + 0.5 * unit, line, title, QUIET_TEXT)
+        line -= unit
+    for row in swatches:
+        if row.ink:
+            chip = (x + 0.5 * unit, line + 0.2 * unit, x + 1.1 * unit, line + 0.8 * unit)
+            pen.box(chip, (*pen.colour_of(row.ink), 1.0), rounding=0.12)
+        pen.text(x + 1.4 * unit, line, row.text)
+        pen.text(right - 0.5 * unit - pen.width(row.figure), line, row.figure, QUIET_TEXT)
+        line -= unit
+    return top + 0.4 * unit
+
+
+def _overlap(a: _Box, b: _Box) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
+def _lightened(colour: Colour) -> Colour:
+    red, green, blue = (0.35 + 0.65 * value for value in colour)
+    return (red, green, blue)

@@ -1,0 +1,58 @@
+"""An object's animation curves, before and after Blender 4.4 put them into slots."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+
+def curves_of(owner: Any) -> Any:
+    """The collection of its action's curves, or an empty tuple."""
+    animation = owner.animation_data
+    if not (animation and animation.action):
+        return ()
+    if not hasattr(animation, "action_slot"):
+        return animation.action.fcurves
+    strips = (strip for layer in animation.action.layers for strip in layer.strips if animation.action_slot)
+    return next((bag.fcurves for strip in strips if (bag := strip.channelbag(animation.action_slot))), ())
+
+
+def replace(
+    owner: Any, path: str, times: Sequence[float], values: Sequence[Sequence[float]], cycle: str | None
+) -> None:
+    """Keys a vector property afresh, straight from key to key. `cycle` is a mode of the Cycles modifier."""
+    _own_action(owner)
+    curves = curves_of(owner)
+    for old in [curve for curve in curves if curve.data_path == path]:
+        curves.remove(old)
+    owner.keyframe_insert(path, frame=times[0], group="Object Transforms")
+    for curve in (curve for curve in curves_of(owner) if curve.data_path == path):
+        keys = curve.keyframe_points
+        keys.add(len(times) - len(keys))
+        for key, time, value in zip(keys, times, values, strict=True):
+            key.co, key.interpolation = (time, value[curve.array_index]), "LINEAR"
+        curve.update()
+        if cycle:
+            modifier = curve.modifiers.new("CYCLES")
+            modifier.mode_before = modifier.mode_after = cycle
+
+
+def drop_row(owner: Any, path: str, index: int) -> None:
+    """Call before removing a row of a list. Curves point at rows by number, and would go on to drive the next."""
+    pattern = re.compile(rf"{re.escape(path)}\[(\d+)\](.*)")
+    if any(pattern.match(curve.data_path) for curve in curves_of(owner)):
+        _own_action(owner)
+    curves = curves_of(owner)
+    for curve in list(curves):
+        match = pattern.match(curve.data_path)
+        if match and int(match[1]) == index:
+            curves.remove(curve)
+        elif match and int(match[1]) > index:
+            curve.data_path = f"{path}[{int(match[1]) - 1}]{match[2]}"
+
+
+def _own_action(owner: Any) -> None:
+    """Others that share the action must keep their animation."""
+    animation = owner.animation_data
+    action = animation and animation.action
+    if action and (action.library or action.users > 1 + action.use_fake_user):
+        animation.action = action.copy()

@@ -1,0 +1,69 @@
+"""The rows of the panel's lists, prepared outside its draw calls."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from ..core.result import Detection, Result, SenseResult
+from ..core.snapshot import Intake, Target
+from .drawing.view import MOST_ROWS
+from .wording import verdict
+
+
+class Filter(NamedTuple):
+    """`markers`, if given, are the names of which a row must have one."""
+
+    search: str = ""
+    detected_only: bool = False
+    markers: frozenset[str] | None = None
+
+
+class Listing:
+    def __init__(self) -> None:
+        self.rows: list[Detection] = []
+        self.more_rows = False
+        self.detected_targets = 0
+        self.intake: list[Intake] = []
+        self.intake_of: dict[str, Intake] = {}
+        self.skipped = 0
+        self._split: WeakKeyDictionary[SenseResult, tuple[list[Detection], list[Detection]]] = WeakKeyDictionary()
+        self._intake_key: object = None
+
+    def update(self, result: Result, wanted: Filter, intake_search: str) -> None:
+        """What is detected comes first, as does what is skipped in the intake."""
+        targets = result.snapshot.targets
+        groups = (0,) if wanted.detected_only else (0, 1)
+        rows = chain.from_iterable(self._rows(found, targets)[group] for group in groups for found in result.senses)
+        self.rows = list(islice(_filtered(rows, wanted), MOST_ROWS + 1))
+        self.more_rows = bool(self.rows[MOST_ROWS:])
+        del self.rows[MOST_ROWS:]
+        self.detected_targets = len({row.target for found in result.senses for row in self._rows(found, targets)[0]})
+        if (key := (result.snapshot.intake, intake_search)) != self._intake_key:
+            found = (entry for entry in key[0] if _has_words(f"{entry.object} {entry.why}", intake_search))
+            self.intake = sorted(found, key=lambda entry: entry.blocks_sight + entry.blocks_movement)[:MOST_ROWS]
+            self.intake_of = {entry.object: entry for entry in key[0]}
+            self.skipped = sum(not (entry.blocks_sight or entry.blocks_movement) for entry in key[0])
+            self._intake_key = key
+
+    def _rows(self, found: SenseResult, targets: tuple[Target, ...]) -> tuple[list[Detection], list[Detection]]:
+        if found not in self._split:
+            rows = list(found.rows(targets))
+            self._split[found] = ([row for row in rows if row.detected], [row for row in rows if not row.detected])
+        return self._split[found]
+
+
+def _filtered(rows: Iterator[Detection], wanted: Filter) -> Iterator[Detection]:
+    if (markers := wanted.markers) is not None:
+        rows = (row for row in rows if row.observer in markers or row.target in markers)
+    if wanted.search.strip():
+        rows = (row for row in rows if _has_words(_searched_text(row), wanted.search))
+    return rows
+
+
+def _searched_text(row: Detection) -> str:
+    return f"{row.observer} {row.target} {row.sense} {row.kind} {row.reason} {verdict(row)} {row.blocker or ''}"
+
+
+def _has_words(text: str, words: str) -> bool:
+    return all(word in text.casefold() for word in words.casefold().split())

@@ -1,0 +1,271 @@
+"""Keeps one session for each scene that has markers, and drives it from Blender's handlers and a timer.
+
+A scene without markers has no session and no timer, and nothing heavy is imported for it.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.app import handlers, timers
+
+from ..scene import properties
+from ..scene.facts import role_of
+from ..scene.loading import config_path
+from ..scene.stored import metres_per_unit, newer_format
+
+if TYPE_CHECKING:
+    from .session import Session
+
+# Seconds. The timer stays eager for a moment after a change, so that the next step of a drag is drawn with no lag.
+EAGER_FOR = 0.5
+BUSY_INTERVAL, IDLE_INTERVAL, PROGRESS_INTERVAL = 0.001, 0.5, 0.2
+
+
+class _State:
+    """Sessions are kept by `session_uid`, which survives undo and renaming."""
+
+    def __init__(self) -> None:
+        self.sessions: dict[int, Session] = {}
+        self.surroundings: dict[int, object] = {}
+        self.scanned: set[int] = set()
+        self.dozing = False
+        self.changed_at = self.redrawn_at = 0.0
+
+
+_state = _State()
+# Each is called with the scene's session after a step that changed what it shows.
+watchers: list[Callable[["Session"], None]] = []
+
+
+def peek(scene: Any) -> "Session | None":
+    return _state.sessions.get(scene.session_uid) if scene else None
+
+
+def session_of(scene: Any) -> "Session":
+    from .session import Session
+
+    if scene.session_uid not in _state.sessions:
+        _state.sessions[scene.session_uid] = Session()
+    wake()
+    return _state.sessions[scene.session_uid]
+
+
+def refresh(scene: Any) -> None:
+    """Call after a change to how things are shown."""
+    if session := peek(scene):
+        session.note_view()
+    _state.scanned.discard(scene.session_uid)
+    wake()
+
+
+def wake() -> None:
+    _state.changed_at = perf_counter()
+    if bpy.app.background:  # Timers never run there.
+        return
+    was_dozing, _state.dozing = _state.dozing, False
+    if was_dozing and timers.is_registered(_tick):
+        timers.unregister(_tick)
+    if not timers.is_registered(_tick):
+        timers.register(_tick, persistent=True)
+
+
+def redraw() -> None:
+    _state.redrawn_at = perf_counter()
+    for area in viewports():
+        area.tag_redraw()
+
+
+def viewports() -> list[Any]:
+    return [area for window in _windows() for area in window.screen.areas if area.type == "VIEW_3D"]
+
+
+def _tick() -> float | None:
+    sessions, _state.dozing = [], False
+    for window in {window.scene.session_uid: window for window in reversed(_windows())}.values():
+        with bpy.context.temp_override(window=window):
+            if session := _session_to_run(window.scene):
+                sessions.append(session)
+                _step(window.scene, session)
+    if any(session.busy for session in sessions):
+        _state.changed_at = perf_counter()
+    if not sessions:
+        return None
+    _state.dozing = perf_counter() - _state.changed_at > EAGER_FOR
+    return IDLE_INTERVAL if _state.dozing else BUSY_INTERVAL
+
+
+def _session_to_run(scene: Any) -> "Session | None":
+    if not peek(scene) and scene.session_uid not in _state.scanned:
+        _state.scanned.add(scene.session_uid)
+        if _wants_floor(scene) or _has_markers(scene):
+            _open(scene)
+    return peek(scene)
+
+
+def _open(scene: Any) -> None:
+    """Stepping through frames would undo a pose that is not keyed yet, so only an untouched file does so unasked."""
+    session, frames = session_of(scene), properties.frame_range(scene)
+    if frames and scene.sightline_view.live and not bpy.data.is_dirty and not newer_format(scene):
+        session.frames.start(scene, frames)
+
+
+def _step(scene: Any, session: "Session") -> None:
+    if bpy.app.is_job_running("RENDER"):  # It evaluates the scene on another thread.
+        return
+    surroundings = _surroundings(scene)
+    if _state.surroundings.setdefault(scene.session_uid, surroundings) != surroundings:
+        _state.surroundings[scene.session_uid] = surroundings
+        session.note_edit(scene)
+    bpy.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
+    if not session.busy:
+        return
+    before = session.shown.subject, session.shown.drawing.running
+    session.step(scene)
+    shown_anew = before != (session.shown.subject, False) or not session.busy
+    if shown_anew:
+        for watcher in watchers:
+            watcher(session)
+    if shown_anew or perf_counter() - _state.redrawn_at > PROGRESS_INTERVAL:
+        redraw()
+
+
+def _surroundings(scene: Any) -> object:
+    """What bears on the answer, and changes with no word from Blender."""
+    return (_config_written(scene), metres_per_unit(scene), scene.render.fps, scene.render.fps_base)
+
+
+def _config_written(scene: Any) -> int | None:
+    with suppress(OSError, ValueError):
+        if path := config_path(scene):
+            return path.stat().st_mtime_ns
+    return None
+
+
+def _wants_floor(scene: Any) -> bool:
+    """Some of what is drawn needs no marker."""
+    return scene.is_property_set("sightline_view") and (
+        scene.sightline_view.floor != "none" or bool(scene.sightline_view.show_lanes)
+    )
+
+
+def _has_markers(scene: Any) -> bool:
+    """Looks at the whole file, since a marker may be inside an instanced collection."""
+    data: Any = bpy.data
+    has_routes = scene.is_property_set("sightline") and len(scene.sightline.routes) + len(scene.sightline.rules) > 0
+    return has_routes or _config_written(scene) is not None or any(map(_is_marker, data.objects))
+
+
+def _is_marker(owner: Any) -> bool:
+    return isinstance(owner, bpy.types.Object) and role_of(owner) in ("observer", "target", "zone", "link")
+
+
+def _windows() -> list[Any]:
+    manager: Any = bpy.context.window_manager
+    return list(manager.windows) if manager else []
+
+
+def _scenes_with_sessions() -> Iterator[tuple[Any, "Session"]]:
+    data: Any = bpy.data
+    return ((scene, session) for scene in data.scenes if (session := peek(scene)))
+
+
+def _on_update(scene: Any, depsgraph: Any, frame_changed: bool = False) -> None:
+    if depsgraph is None or depsgraph.mode != "VIEWPORT":
+        return
+    session = peek(scene)
+    if session and session.unmarked and not (session.busy or _wants_floor(scene)):
+        del _state.sessions[scene.session_uid]
+        _state.scanned.discard(scene.session_uid)
+    if session := peek(scene):
+        session.note_updates(scene, depsgraph, frame_changed)
+        wake()
+    elif scene.session_uid not in _state.scanned:
+        wake()
+    elif not frame_changed and any(_may_bring_markers(update.id.original) for update in depsgraph.updates):
+        _state.scanned.discard(scene.session_uid)
+        wake()
+
+
+def _may_bring_markers(changed: Any) -> bool:
+    return isinstance(changed, bpy.types.Collection) or _is_marker(changed)
+
+
+def _on_setting(owner: Any) -> None:
+    _state.scanned.clear()
+    for scene, session in _scenes_with_sessions():
+        if owner == scene or not isinstance(owner, bpy.types.Scene):
+            session.reader.note_change(owner)
+            session.note_edit(scene)
+    wake()
+
+
+@handlers.persistent
+def _after_update(scene: Any, depsgraph: Any = None) -> None:
+    _on_update(scene, depsgraph)
+
+
+@handlers.persistent
+def _after_frame_change(scene: Any, depsgraph: Any = None) -> None:
+    _on_update(scene, depsgraph, frame_changed=True)
+
+
+@handlers.persistent
+def _before_undo(*_: object) -> None:
+    for session in _state.sessions.values():
+        session.let_go()
+
+
+@handlers.persistent
+def _after_undo(*_: object) -> None:
+    _state.sessions = {scene.session_uid: session for scene, session in _scenes_with_sessions()}
+    _state.scanned.clear()
+    for scene, session in _scenes_with_sessions():
+        session.note_edit(scene)
+    wake()
+
+
+@handlers.persistent
+def _before_load(*_: object) -> None:
+    for session in _state.sessions.values():
+        session.cancel()
+    _state.sessions, _state.surroundings, _state.scanned = {}, {}, set()
+
+
+@handlers.persistent
+def _after_load(*_: object) -> None:
+    _state.scanned.clear()
+    wake()
+
+
+_HANDLERS: dict[str, Callable[..., None]] = {
+    "depsgraph_update_post": _after_update,
+    "frame_change_post": _after_frame_change,
+    "undo_pre": _before_undo,
+    "redo_pre": _before_undo,
+    "undo_post": _after_undo,
+    "redo_post": _after_undo,
+    "load_pre": _before_load,
+    "load_post": _after_load,
+    "load_post_fail": _after_load,
+    "save_post": _after_load,
+}
+
+
+def register() -> None:
+    for event, handler in _HANDLERS.items():
+        getattr(handlers, event).append(handler)
+    properties.listeners.append(_on_setting)
+    wake()
+
+
+def unregister() -> None:
+    if timers.is_registered(_tick):
+        timers.unregister(_tick)
+    properties.listeners.remove(_on_setting)
+    for event, handler in _HANDLERS.items():
+        getattr(handlers, event).remove(handler)
+    _before_load()
+    redraw()

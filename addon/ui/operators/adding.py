@@ -1,0 +1,198 @@
+"""New markers."""
+
+import math
+from itertools import product
+from typing import Any
+
+import bpy
+from bpy import props
+from mathutils import Vector
+
+from ...scene.stored import metres_per_unit
+from .. import ground, live, presets
+from .base import EDITS, Operator, editable_scene, new_object, object_mode, select_only
+
+# Metres. A zone starts a little below its origin, so that it holds the floor that it is put on.
+EMPTY_RADIUS, LINK_LENGTH, ZONE_EXTENT = 0.3, 2.0, ((-2, 2), (-2, 2), (-0.2, 2.2))
+_BOX_FACES = ((0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5))
+# Pixels that the mouse must move, with the button down, before it aims the marker.
+AIM_THRESHOLD = 12
+_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
+_HINT = "Click the floor to place it, and drag to aim.   Enter: leave it here.   Esc: cancel"
+
+
+class _Placement:
+    location: props.FloatVectorProperty(
+        name="Location", description="Where it stands. Unset: at the 3D cursor", subtype="TRANSLATION",
+        options={"SKIP_SAVE"},
+    )  # fmt: skip
+    heading: props.FloatProperty(
+        name="Heading", description="Its turn about Z. At 0 it faces +Y", subtype="ANGLE", options={"SKIP_SAVE"}
+    )
+    pick: props.BoolProperty(
+        name="Pick", description="Place it with the mouse", options={"HIDDEN", "SKIP_SAVE"}
+    )  # fmt: skip
+
+
+class _Add(_Placement, Operator):
+    """Adds a marker at once. With `pick`, it then follows the mouse over the floor until a click."""
+
+    bl_options = EDITS
+    needs = (object_mode, editable_scene)
+
+    def make(self, context: Any) -> Any:
+        raise NotImplementedError
+
+    def run(self, context: Any) -> None:
+        if not self.properties.is_property_set("location"):
+            self.location = context.scene.cursor.location
+        marker = self.make(context)
+        marker.location, marker.rotation_euler.z = self.location, self.heading
+        select_only(context, marker)
+        live.session_of(context.scene)
+
+    def invoke(self, context: Any, _event: Any) -> Any:
+        if not (self.pick and context.area and context.area.type == "VIEW_3D"):
+            return self.execute(context)
+        region = _main_region(context)
+        if middle := ground.under_pixel(context, region, (region.width / 2, region.height / 2)):
+            self.location = middle
+        self._selection, self._active = context.selected_objects, context.object
+        if "FINISHED" not in self.execute(context):
+            return {"CANCELLED"}
+        self._marker = context.object
+        self._pressed_at: Vector | None = None
+        context.area.header_text_set(_HINT)
+        context.window.cursor_modal_set("CROSSHAIR")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> Any:
+        region, pressed = _main_region(context), event.value == "PRESS"
+        pixel = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
+        if event.type in _NAVIGATION or (event.alt and event.type == "LEFTMOUSE"):
+            return {"PASS_THROUGH"}
+        if pressed and event.type in ("ESC", "RIGHTMOUSE"):
+            self._take_back(context)
+            return {"CANCELLED"}
+        if pressed and event.type in ("RET", "NUMPAD_ENTER", "SPACE"):
+            return self._confirm(context)
+        if self._pressed_at is not None:
+            self._aim(region, pixel, self._pressed_at)
+            if event.type == "LEFTMOUSE" and event.value == "RELEASE":
+                return self._confirm(context)
+        elif _over_the_scene(context, event):
+            if event.type in ("MOUSEMOVE", "LEFTMOUSE") and (floor := ground.under_pixel(context, region, pixel[:])):
+                self._marker.location = floor
+            if pressed and event.type == "LEFTMOUSE":
+                self._pressed_at = pixel
+        elif pressed and event.type == "LEFTMOUSE":  # The designer has gone on to the next button.
+            return self._confirm(context) | {"PASS_THROUGH"}
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Any) -> None:
+        if context.area:
+            context.area.header_text_set(None)
+        context.window.cursor_modal_restore()
+
+    def _aim(self, region: Any, pixel: Vector, pressed_at: Vector) -> None:
+        place = self._marker.location
+        if (pixel - pressed_at).length > AIM_THRESHOLD and (aim := ground.on_plane(region, pixel[:], place, ground.UP)):
+            self._marker.rotation_euler.z = math.atan2(place.x - aim.x, aim.y - place.y)
+
+    def _confirm(self, context: Any) -> set[str]:
+        self.cancel(context)
+        self.location, self.heading = self._marker.location, self._marker.rotation_euler.z
+        return {"FINISHED"}
+
+    def _take_back(self, context: Any) -> None:
+        self.cancel(context)
+        bpy.data.batch_remove([self._marker, *self._marker.children])
+        for earlier in self._selection:
+            earlier.select_set(True)
+        context.view_layer.objects.active = self._active
+
+
+class SIGHTLINE_OT_add_observer(_Add):
+    """Add a guard, a camera or anything else that sees or hears"""
+
+    bl_idname, bl_label = "sightline.add_observer", "Add Observer"
+    preset: props.EnumProperty(name="Preset", items=presets.ITEMS, options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        return f"Add an observer. {presets.PRESETS[properties.preset].tooltip}"
+
+    def make(self, context: Any) -> Any:
+        preset = presets.PRESETS[self.preset]
+        observer = _empty(context, "Guard" if self.preset in ("thief", "unreal") else preset.label)
+        observer.rotation_euler.x = -math.radians(preset.tilt)
+        presets.apply(observer, preset)
+        return observer
+
+
+class SIGHTLINE_OT_add_target(_Add):
+    """Add a player, or anything else that can be seen or heard"""
+
+    bl_idname, bl_label = "sightline.add_target", "Add Target"
+    stance: props.EnumProperty(
+        name="Stance",
+        items=[("stand", "Stand", "A standing body"), ("crouch", "Crouch", "A crouched body"), ("point", "Point", "")],
+        options={"SKIP_SAVE"},
+    )
+    running: props.BoolProperty(name="Running", description="Only a running target is heard", options={"SKIP_SAVE"})
+
+    def make(self, context: Any) -> Any:
+        target = _empty(context, "Runner" if self.running else "Target")
+        presets.fill(target.sightline, {"role": "target", "stance": self.stance, "running": self.running})
+        return target
+
+
+class SIGHTLINE_OT_add_zone(_Add):
+    """Add a box that stands for every place on its floor, such as a spawn, for use in rules"""
+
+    bl_idname, bl_label = "sightline.add_zone", "Add Zone"
+
+    def make(self, context: Any) -> Any:
+        corners = [Vector(corner) / metres_per_unit(context.scene) for corner in product(*ZONE_EXTENT)]
+        box = bpy.data.meshes.new("Zone")
+        box.from_pydata(corners, [], _BOX_FACES)
+        zone = new_object(context, "Zone", box)
+        zone.display_type, zone.hide_render, zone.sightline.role = "WIRE", True, "zone"
+        return zone
+
+
+class SIGHTLINE_OT_add_link(_Add):
+    """Add a jump, ladder, drop or vent that joins two places. Move its child to set the far end"""
+
+    bl_idname, bl_label = "sightline.add_link", "Add Link"
+
+    def make(self, context: Any) -> Any:
+        link = _empty(context, "Link")
+        far_end = _empty(context, f"{link.name} End")
+        far_end.parent, far_end.location.y = link, LINK_LENGTH / metres_per_unit(context.scene)
+        link.sightline.role = "link"
+        return link
+
+
+def _empty(context: Any, name: str) -> Any:
+    empty = new_object(context, name, None)
+    empty.empty_display_type, empty.empty_display_size = "SPHERE", EMPTY_RADIUS / metres_per_unit(context.scene)
+    return empty
+
+
+def _main_region(context: Any) -> Any:
+    """The last, which in a quad view is the one in perspective."""
+    return [region for region in context.area.regions if region.type == "WINDOW"][-1]
+
+
+def _over_the_scene(context: Any, event: Any) -> bool:
+    under = {
+        region.type
+        for region in context.area.regions
+        if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
+    }
+    return "WINDOW" in under and not under & {"UI", "HEADER"}
+
+
+CLASSES = (SIGHTLINE_OT_add_observer, SIGHTLINE_OT_add_target, SIGHTLINE_OT_add_zone, SIGHTLINE_OT_add_link)

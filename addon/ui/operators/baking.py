@@ -1,0 +1,180 @@
+"""Baking, and writing out what was found."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy import props
+from bpy.app import handlers, timers
+
+from ...samples import demo_path
+from .. import live, places
+from .base import Operator
+
+if TYPE_CHECKING:
+    from ...core.result import Result
+
+TAB = "Sightline"
+# Seconds. A sidebar has no tabs until it has been drawn.
+_TAB_DELAY, _TAB_TRIES = 0.1, 50
+
+
+def floor_map_chosen(context: Any) -> str | None:
+    chosen = context.scene.sightline_view.floor not in ("none", "navmesh", "change")
+    return None if chosen else "Choose a floor map first, such as Exposure"
+
+
+class SIGHTLINE_OT_bake(Operator):
+    """Work out everything afresh: detections, navmesh, routes, maps and rules, over the frame range if that is on"""
+
+    bl_idname, bl_label = "sightline.bake", "Bake"
+
+    def run(self, context: Any) -> str | None:
+        return self.with_whole_bake(context, _outcome, afresh=True)
+
+
+class SIGHTLINE_OT_cancel(bpy.types.Operator):
+    """Stop the bake that is running"""
+
+    bl_idname, bl_label = "sightline.cancel", "Cancel Bake"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        session = live.peek(context.scene)
+        cls.poll_message_set("Nothing is being baked")
+        return bool(session and session.baking)
+
+    def execute(self, context: Any) -> Any:
+        live.session_of(context.scene).cancel()
+        live.redraw()
+        return {"FINISHED"}
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        # Esc stops playback too, and must not cancel the quick update of the frame that it stops on.
+        if event.type == "ESC" and context.screen.is_animation_playing:
+            return {"PASS_THROUGH"}
+        return self.execute(context)
+
+
+class _Folder:
+    folder: props.StringProperty(
+        name="Folder", description="Where to write. Empty: the folder last used, or <level>-report beside the level",
+        subtype="DIR_PATH", options={"SKIP_SAVE", *places.RELATIVE},
+    )  # fmt: skip
+
+
+class _Export(_Folder, Operator):
+    def invoke(self, context: Any, _event: Any) -> Any:
+        if bpy.app.background:
+            return self.execute(context)
+        self.folder = self.folder or places.report_folder(context.scene)
+        return context.window_manager.invoke_props_dialog(self, width=420, confirm_text="Export")
+
+    def chosen_folder(self, context: Any) -> Any:
+        from ...report.atomic import check_writable
+
+        chosen = self.folder or places.report_folder(context.scene)
+        folder = places.resolve(chosen)
+        check_writable(folder)
+        if self.options.is_invoke and chosen != places.report_folder(context.scene) and not context.scene.library:
+            context.scene.sightline_view.report_folder = chosen
+        return folder
+
+
+class SIGHTLINE_OT_export_report(_Export):
+    """Bake, and write report.html, report.json, detections.csv, junit.xml and timings.json"""
+
+    bl_idname, bl_label = "sightline.export_report", "Export Report"
+    use_baseline: props.BoolProperty(
+        name="Compare with the Baseline", description="List what has changed since the baseline was accepted"
+    )
+
+    def run(self, context: Any) -> str | None:
+        from ...report.output import write_report
+        from .baselines import read_baseline
+
+        folder, session = self.chosen_folder(context), live.session_of(context.scene)
+        baseline = read_baseline(context.scene) if self.use_baseline else None
+
+        def write(result: "Result") -> str:
+            write_report(result, folder, baseline)
+            session.report_page = folder / "report.html"
+            return f"Wrote the report to {folder}"
+
+        return self.with_whole_bake(context, write)
+
+
+class SIGHTLINE_OT_export_map(_Export):
+    """Write the floor map as PNG files, one for each storey, seen from above"""
+
+    bl_idname, bl_label = "sightline.export_map", "Export Map as PNG"
+    needs = (floor_map_chosen,)
+
+    def run(self, context: Any) -> str:
+        from ...report.output import write_images
+
+        folder = self.chosen_folder(context)
+        result, view = live.session_of(context.scene).floor_now(context.scene)
+        files = write_images(result, folder, view.floor, view.floor_observers)
+        return f"Wrote {', '.join(file.name for file in files)} to {folder}"
+
+
+class SIGHTLINE_OT_open_demo(bpy.types.Operator):
+    """Open a compound with guards, patrols, rules and a stealth route, as a new file"""
+
+    bl_idname, bl_label = "sightline.open_demo", "Open Demo"
+
+    def execute(self, _context: Any) -> Any:
+        return _open_demo("EXEC_DEFAULT")
+
+    def invoke(self, _context: Any, _event: Any) -> Any:
+        return _open_demo("INVOKE_DEFAULT")  # Blender then asks about unsaved changes.
+
+
+def _outcome(result: "Result") -> str:
+    from ...report.wording import plural
+
+    frames = result.snapshot.frames
+    baked = f"Baked {plural(len(frames), 'frame')}" if len(frames) > 1 else f"Baked frame {frames[0].number}"
+    failed = sum(not rule.passed for rule in result.rules)
+    return f"{baked}: {plural(failed, 'rule')} failed" if failed else baked
+
+
+def _open_demo(how: Any) -> set[str]:
+    """As a start-up file, so that it is untitled and saving cannot write over the installed copy."""
+    if not bpy.app.background and _show_tab_soon not in handlers.load_post:
+        handlers.load_post.append(_show_tab_soon)
+    bpy.ops.wm.read_homefile(how, filepath=str(demo_path()), load_ui=True)
+    return {"FINISHED"}
+
+
+@handlers.persistent
+def _show_tab_soon(*_: object) -> None:
+    forget_demo()
+    tries = iter(range(_TAB_TRIES))
+    timers.register(lambda: None if show_tab() or next(tries, None) is None else _TAB_DELAY, first_interval=_TAB_DELAY)
+
+
+def show_tab() -> bool:
+    """Brings Sightline's tab to the front of the sidebars that are open. False if none has its tabs yet."""
+    shown = False
+    for region in (region for area in live.viewports() for region in area.regions if region.type == "UI"):
+        with suppress(AttributeError, TypeError):
+            region.active_panel_category = TAB
+            region.tag_redraw()
+            shown = True
+    return shown
+
+
+def forget_demo() -> None:
+    if _show_tab_soon in handlers.load_post:
+        handlers.load_post.remove(_show_tab_soon)
+
+
+CLASSES = (
+    SIGHTLINE_OT_bake,
+    SIGHTLINE_OT_cancel,
+    SIGHTLINE_OT_export_report,
+    SIGHTLINE_OT_export_map,
+    SIGHTLINE_OT_open_demo,
+)

@@ -1,0 +1,108 @@
+"""What all operators share: a disabled button says why, and a fault is a message."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import bpy
+
+from ...scene.facts import role_of
+from ...scene.stored import newer_format
+from .. import faults, live
+
+if TYPE_CHECKING:
+    from ...core.result import Result
+
+# Gives the reason why an operator cannot run, or None if it can.
+Need = Callable[[Any], str | None]
+EDITS: Any = {"REGISTER", "UNDO"}
+
+
+class Operator(bpy.types.Operator):
+    """A subclass lists its `needs` and implements `run`, which may return a sentence for the status bar."""
+
+    needs: ClassVar[tuple[Need, ...]] = ()
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        reason = newer_format(context.scene) or next(filter(None, (need(context) for need in cls.needs)), None)
+        if reason:
+            cls.poll_message_set(reason)
+        return not reason
+
+    def execute(self, context: Any) -> Any:
+        try:
+            message = self.run(context)
+        except Exception as error:
+            self.report({"ERROR"}, faults.sentence(error))
+            return {"CANCELLED"}
+        if message:
+            self.report({"INFO"}, message)
+        live.redraw()
+        return {"FINISHED"}
+
+    def run(self, context: Any) -> str | None:
+        raise NotImplementedError
+
+    def with_whole_bake(self, context: Any, use: "Callable[[Result], str]", afresh: bool = False) -> str | None:
+        """Hands `use` the bake that the command line would give. After a click, Blender does not wait for it."""
+        session = live.session_of(context.scene)
+        clicked = self.options.is_invoke and not bpy.app.background
+        if clicked and not afresh and (result := session.report(context.scene)):
+            session.notice = use(result)
+            return session.notice
+        session.request(context.scene, then=use)
+        if clicked:
+            return None
+        session.finish(context.scene)
+        return session.notice
+
+
+def object_mode(context: Any) -> str | None:
+    return None if context.mode == "OBJECT" else "Switch to Object Mode first"
+
+
+def editable_scene(context: Any) -> str | None:
+    return "The scene is linked from another file" if context.scene.library else None
+
+
+def editable_selection(context: Any) -> str | None:
+    if not context.selected_objects:
+        return "Select an object first"
+    return None if context.selected_editable_objects else "The selection is linked from another file"
+
+
+def editable_object(context: Any) -> str | None:
+    if not context.object:
+        return "Select an object first"
+    return f'"{context.object.name}" is linked from another file' if context.object.library else None
+
+
+def active_observer(context: Any) -> str | None:
+    return (
+        None if context.object and role_in_force(context, context.object) == "observer" else "Select an observer first"
+    )
+
+
+def role_in_force(context: Any, owner: Any) -> str | None:
+    """Takes in the config file, once the scene has been read."""
+    session = live.peek(context.scene)
+    return (session.reader.configured(owner).get("role") if session else None) or role_of(owner)
+
+
+def select_only(context: Any, owner: Any) -> None:
+    for other in context.selected_objects:
+        other.select_set(False)
+    owner.select_set(True)
+    context.view_layer.objects.active = owner
+
+
+def new_object(context: Any, name: str, data: Any) -> Any:
+    """In the active collection, unless that is linked or hidden, and in the local view if there is one."""
+    made: Any = bpy.data.objects.new(name, data)
+    active = context.view_layer.active_layer_collection
+    usable = active.is_visible and not (active.collection.library or active.collection.override_library)
+    (active.collection if usable else context.scene.collection).objects.link(made)
+    if getattr(context.space_data, "local_view", None):
+        context.view_layer.update()
+        made.local_view_set(context.space_data, True)
+    return made

@@ -1,0 +1,172 @@
+"""Changing the settings of objects and of the agent."""
+
+from typing import Any
+
+from bpy import props
+
+from ...core.errors import SightlineError
+from ...core.settings import table
+from ...core.settings.presets import AGENT_PRESETS
+from ...core.settings.senses import senses_of, unused_name
+from ...scene import properties
+from ...scene.facts import object_values
+from .. import keyframes, live, presets
+from .base import EDITS, Operator, active_observer, editable_object, editable_scene, editable_selection, role_in_force
+
+# Role: label, tooltip, icon.
+ROLES = {
+    "observer": ("Observer", "It sees or hears", "HIDE_OFF"),
+    "target": ("Target", "It can be seen or heard", "USER"),
+    "zone": ("Zone", "Its bounding box stands for every place on the floor inside it", "MESH_CUBE"),
+    "link": ("Link", "A jump, ladder, drop or vent, from it to its child", "LINKED"),
+    "navmesh": ("Navmesh", "Its faces are the walkable surface, in place of a baked one", "MESH_GRID"),
+    "ignore": ("Ignore", "It blocks neither sight nor movement", "GHOST_DISABLED"),
+    table.NO_ROLE: ("No Role", "Ordinary level geometry", "X"),
+}
+SENSE_ICONS = {"cone": "CONE", "strip": "MOD_LENGTH", "hearing": "SPEAKER"}
+# Metres: the range of a sense that has just been added.
+FIRST_RANGES = {"cone": 15.0, "strip": 30.0, "hearing": 10.0}
+
+
+def _another_selected(context: Any) -> str | None:
+    others = [other for other in context.selected_editable_objects if other != context.object]
+    return None if context.object and others else "Select the objects to copy to, and last the one to copy from"
+
+
+class SIGHTLINE_OT_set_role(Operator):
+    """Give the selected objects a role. One with a role blocks neither sight nor movement"""
+
+    bl_idname, bl_label, bl_options = "sightline.set_role", "Give Role", EDITS
+    needs = (editable_selection,)
+    role: props.EnumProperty(name="Role", items=[(role, *about, at) for at, (role, about) in enumerate(ROLES.items())])
+
+    def run(self, context: Any) -> None:
+        for owner in context.selected_editable_objects:
+            if self.role == table.NO_ROLE:
+                properties.unset(owner, "role")
+                continue
+            if self.role == "observer" and not senses_of(object_values(owner)):
+                presets.fill(owner.sightline, presets.PRESETS["guard"].values)
+            owner.sightline.role = self.role
+        live.session_of(context.scene)
+
+
+class SIGHTLINE_OT_apply_preset(Operator):
+    """Replace the senses of the selected observers with those of a preset"""
+
+    bl_idname, bl_label, bl_options = "sightline.apply_preset", "Apply Preset", EDITS
+    needs = (active_observer, editable_object)
+    preset: props.EnumProperty(name="Preset", items=presets.ITEMS)
+
+    def run(self, context: Any) -> None:
+        for owner in {context.object, *context.selected_editable_objects}:
+            if role_in_force(context, owner) == "observer":
+                presets.apply(owner, presets.PRESETS[self.preset])
+
+
+class SIGHTLINE_OT_copy_settings(Operator):
+    """Give the other selected objects the active one's role and settings, in place of their own"""
+
+    bl_idname, bl_label, bl_options = "sightline.copy_settings", "Copy to Selected", EDITS
+    needs = (_another_selected,)
+
+    def run(self, context: Any) -> str:
+        source = context.object
+        values = dict(object_values(source))
+        senses = values.pop("senses", ())
+        others = [other for other in context.selected_editable_objects if other != source]
+        for other in others:
+            other.sightline.senses.clear()
+            for name in table.OBJECT:
+                properties.unset(other, name)
+            presets.fill(other.sightline, values)
+            for sense in senses:
+                presets.fill(other.sightline.senses.add(), sense)
+        return f'Copied the settings of "{source.name}" to {len(others)} more'
+
+
+class SIGHTLINE_OT_add_sense(Operator):
+    """Give the active observer another cone, strip or hearing"""
+
+    bl_idname, bl_label, bl_options = "sightline.add_sense", "Add Sense", EDITS
+    needs = (active_observer, editable_object)
+    kind: props.EnumProperty(
+        name="Kind",
+        items=[
+            ("cone", "Cone", "Sees within an angle and a range", SENSE_ICONS["cone"], 0),
+            ("strip", "Strip", "Sees down a lane of fixed width", SENSE_ICONS["strip"], 1),
+            ("hearing", "Hearing", "Hears runners from any direction, round walls", SENSE_ICONS["hearing"], 2),
+        ],
+    )
+
+    def run(self, context: Any) -> None:
+        settings, first_range = context.object.sightline, FIRST_RANGES[self.kind]
+        if not properties.value_in_force(settings, f"{self.kind}_range"):
+            setattr(settings, f"{self.kind}_range", first_range)
+            return
+        name = unused_name(self.kind, {self.kind, *(sense.name for sense in settings.senses)})
+        presets.fill(settings.senses.add(), {"name": name, "kind": self.kind, "range": first_range / 2})
+
+
+class SIGHTLINE_OT_remove_sense(Operator):
+    """Take this sense from the active observer"""
+
+    bl_idname, bl_label, bl_options = "sightline.remove_sense", "Remove Sense", {"UNDO"}
+    needs = (active_observer, editable_object)
+    kind: props.EnumProperty(name="Kind", items=[(kind, kind.title(), "") for kind in table.SENSES])
+    index: props.IntProperty(
+        name="Index", description="Its place among the extra senses. -1: the main sense of the kind", default=-1,
+        min=-1, options={"SKIP_SAVE"},
+    )  # fmt: skip
+
+    def run(self, context: Any) -> None:
+        owner = context.object
+        if self.index < 0:
+            for name in table.SENSES[self.kind]:
+                properties.unset(owner, f"{self.kind}_{name}")
+            return
+        if self.index >= len(owner.sightline.senses):
+            raise SightlineError(f'"{owner.name}" has no extra sense at index {self.index}.')
+        keyframes.drop_row(owner, "sightline.senses", self.index)
+        owner.sightline.senses.remove(self.index)
+        properties.notify(owner)
+
+
+class SIGHTLINE_OT_reset_setting(Operator):
+    """Unset this, so that the object's name, its collection or the default decides"""
+
+    bl_idname, bl_label, bl_options = "sightline.reset_setting", "Unset", {"UNDO", "INTERNAL"}
+    setting: props.StringProperty()
+
+    def run(self, context: Any) -> None:
+        properties.unset(context.sightline_owner, self.setting)
+
+
+class SIGHTLINE_OT_agent_preset(Operator):
+    """Give the agent the size that an engine's navmesh is baked for by default"""
+
+    bl_idname, bl_label, bl_options = "sightline.agent_preset", "Agent Preset", EDITS
+    needs = (editable_scene,)
+    preset: props.EnumProperty(
+        name="Preset",
+        items=[
+            ("sightline", "Sightline", "Sightline's own defaults"),
+            *((key, preset.label, f"From {preset.source}") for key, preset in AGENT_PRESETS.items()),
+        ],
+    )
+
+    def run(self, context: Any) -> None:
+        defaults = {name: table.AGENT[name].default for name in ("radius", "height", "climb", "slope")}
+        chosen = AGENT_PRESETS.get(self.preset)
+        presets.fill(context.scene.sightline.agent, chosen.values if chosen else defaults)
+
+
+CLASSES = (
+    SIGHTLINE_OT_set_role,
+    SIGHTLINE_OT_apply_preset,
+    SIGHTLINE_OT_copy_settings,
+    SIGHTLINE_OT_add_sense,
+    SIGHTLINE_OT_remove_sense,
+    SIGHTLINE_OT_reset_setting,
+    SIGHTLINE_OT_agent_preset,
+)

@@ -1,0 +1,101 @@
+"""Asking why: showing one answer, selecting what is to blame, and looking through an observer's eye."""
+
+from typing import Any
+
+from bpy import props
+
+from ...core.errors import SightlineError
+from ...core.names import suggestion
+from .. import live, viewpoint
+from ..drawing.view import Focus
+from .base import Operator, active_observer, object_mode, select_only
+
+_KINDS = {
+    "pair": "Frame the pair, and draw each ray or the walk between them",
+    "rule": "Frame the line that breaks this rule, in the frame where it does",
+    "route": "Frame this route, or the place where it fails",
+    "lane": "Frame this sightline",
+    "change": "Frame the line that changed",
+    "none": "Stop showing it",
+}
+
+
+def show(context: Any, focus: Focus | None) -> bool:
+    """False if there is no such answer."""
+    scene, session = context.scene, live.session_of(context.scene)
+    session.focus_on(scene, focus)
+    if finding := session.shown.finding:
+        if finding.frame not in (None, scene.frame_current):
+            scene.frame_set(finding.frame)
+        viewpoint.frame(context, finding.points)
+    live.redraw()
+    return finding is not None or focus is None
+
+
+def _can_look(context: Any) -> str | None:
+    if viewpoint.looking_through():
+        return None
+    return active_observer(context) or (None if viewpoint.viewport(context) else "There is no 3D viewport")
+
+
+class SIGHTLINE_OT_show(Operator):
+    """Frame one answer in the viewport, and draw the reason for it"""
+
+    bl_idname, bl_label = "sightline.show", "Show"
+    kind: props.EnumProperty(name="Kind", items=[(kind, kind.title(), about) for kind, about in _KINDS.items()])
+    name: props.StringProperty(name="Name", description="Of the observer, rule or route; or a sightline's rank, from 1")
+    sense: props.StringProperty(name="Sense", description="For a pair or a change")
+    target: props.StringProperty(name="Target", description="For a pair or a change")
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        return _KINDS[properties.kind]
+
+    def run(self, context: Any) -> None:
+        names = (self.name, self.sense, self.target) if self.kind in ("pair", "change") else (self.name,)
+        if not show(context, None if self.kind == "none" else Focus(self.kind, names)):
+            raise SightlineError(f"The last bake has no {self.kind} to show for {', '.join(names)}.")
+
+
+class SIGHTLINE_OT_select(Operator):
+    """Select this object"""
+
+    bl_idname, bl_label, bl_options = "sightline.select", "Select", {"UNDO"}
+    needs = (object_mode,)
+    name: props.StringProperty(name="Name", description="An object or marker, as the results name it")
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        return f'Select "{properties.name}"'
+
+    def run(self, context: Any) -> None:
+        session, objects = live.peek(context.scene), context.view_layer.objects
+        owner = objects.get(session.reader.owners.get(self.name, self.name) if session else self.name)
+        if owner is None:
+            raise SightlineError(
+                f'No object in this view layer is "{self.name}".{suggestion(self.name, objects.keys())}'
+            )
+        if not owner.visible_get() or owner.hide_select:
+            raise SightlineError(f'"{owner.name}" is hidden or unselectable. Find it in the Outliner.')
+        select_only(context, owner)
+
+
+class SIGHTLINE_OT_look_through(Operator):
+    """Put the view at the active observer's eye. Click again to go back"""
+
+    bl_idname, bl_label = "sightline.look_through", "Look Through"
+    needs = (_can_look,)
+
+    def run(self, context: Any) -> None:
+        if viewpoint.looking_through():
+            viewpoint.go_back()
+            return
+        session = live.session_of(context.scene)
+        observer = session.observer_of(context.object.name)
+        if observer is None:
+            raise SightlineError(f'"{context.object.name}" is not in the last bake. Bake first.')
+        viewpoint.look_through(viewpoint.viewport(context), session, observer)
+        live.refresh(context.scene)
+
+
+CLASSES = (SIGHTLINE_OT_show, SIGHTLINE_OT_select, SIGHTLINE_OT_look_through)

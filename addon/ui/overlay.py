@@ -1,0 +1,52 @@
+"""The viewport's two draw callbacks. They paint what the session has prepared, and compute nothing."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from . import hud, live, painter
+from .units import Units
+
+if TYPE_CHECKING:
+    from .session import Session
+
+_handles: list[object] = []
+
+
+def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
+    """Paints the scene's marks in the current view, which may be an offscreen one."""
+    if session := live.peek(scene):
+        marks = (
+            (mark, session.is_stale(layer.stage))
+            for layer in session.shown.picture.layers.values()
+            for mark in layer.marks
+        )
+        painter.paint(marks, scene.sightline_view.colour_of, Units.of(scene).scale, pixel_size)
+
+
+def visible_session(context: Any) -> "Session | None":
+    session = live.peek(context.scene)
+    shown = session and context.scene.sightline_view.show_overlay and context.space_data.overlay.show_overlays
+    return session if shown else None
+
+
+def _draw_in_scene() -> None:
+    context: Any = bpy.context
+    if visible_session(context):
+        paint_scene(context.scene, context.preferences.system.ui_scale)
+
+
+def _draw_on_screen() -> None:
+    if session := visible_session(bpy.context):
+        hud.draw(bpy.context, session)
+
+
+def register() -> None:
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw_in_scene, (), "WINDOW", "POST_VIEW"))
+    _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw_on_screen, (), "WINDOW", "POST_PIXEL"))
+
+
+def unregister() -> None:
+    while _handles:
+        bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
+    painter.release()

@@ -1,0 +1,191 @@
+"""Routes, rules and the baseline: what a build is gated on."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ...core.settings.table import ROUTE, RULE_FIELDS
+from ...scene.properties import frame_range
+from ..units import Units
+from .results import select_buttons
+from .widgets import ClosedPanel, baked, button, figure, form, paragraph, setting
+
+if TYPE_CHECKING:
+    from ...core.result import RouteResult, RuleResult
+
+MOST_CHANGES = 20
+_RULE_PROPERTIES = {"from": "start", "to": "end"}
+
+
+def _answers(context: Any, stage: str) -> dict[str, Any]:
+    """The results of the `routes` or the `rules`, by name."""
+    session = baked(context)
+    return {found.name: found for found in getattr(session.whole, stage)} if session else {}
+
+
+def _holds(found: Any) -> bool:
+    return bool(found.passed if hasattr(found, "passed") else found.status == "complete")
+
+
+def _icon(found: Any) -> str:
+    return "BLANK1" if found is None else "CHECKMARK" if _holds(found) else "ERROR"
+
+
+class SIGHTLINE_UL_plans(bpy.types.UIList):
+    """The list's id is `routes` or `rules`."""
+
+    def draw_item(self, context: Any, layout: Any, _data: Any, item: Any, _icon: Any, _active: Any, _name: Any) -> None:  # type: ignore[override]
+        found = _answers(context, self.list_id).get(item.name) if item.enabled else None
+        row = layout.row(align=True)
+        row.active, row.alert = item.enabled, found is not None and not _holds(found)
+        row.prop(item, "name", text="", icon=_icon(found), emboss=False)
+        layout.prop(item, "enabled", text="", icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT", emboss=False)
+
+
+class _Plans(ClosedPanel):
+    """A list of the scene's own, the answer and settings of the chosen one, and then the config file's."""
+
+    noun: str
+
+    def draw_header_preset(self, context: Any) -> None:
+        layout: Any = self.layout
+        if answers := _answers(context, f"{self.noun}s"):
+            failed = sum(not _holds(found) for found in answers.values())
+            layout.alert = layout.active = bool(failed)
+            layout.label(text=f"{failed} of {len(answers)} failed " if failed else f"{len(answers)} OK ")
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings, plural = context.scene.sightline, f"{self.noun}s"
+        rows, active, answers = (
+            getattr(settings, plural),
+            getattr(settings, f"active_{self.noun}"),
+            _answers(context, plural),
+        )
+        row = layout.row()
+        row.template_list(
+            SIGHTLINE_UL_plans.__name__, plural, settings, plural, settings, f"active_{self.noun}", rows=3
+        )
+        buttons = row.column(align=True)
+        button(buttons, f"add_{self.noun}", "", "ADD")
+        button(buttons, f"remove_{self.noun}", "", "REMOVE")
+        session = baked(context)
+        if answers and session and frame_range(context.scene) and not session.frames.result:
+            paragraph(layout, "For this frame only. Bake for the frame range.", "INFO", quiet=True)
+        stale = bool(session and session.is_stale(plural))
+        if 0 <= active < len(rows):
+            self.draw_settings(context, form(layout), rows[active])
+            if rows[active].enabled and (found := answers.get(rows[active].name)):
+                self._answer(context, layout, found, stale)
+        for found in answers.values():
+            if found.name not in rows:
+                header, body = layout.panel(f"sightline_{self.noun}_{found.name}", default_closed=True)
+                header.label(text=found.name, icon=_icon(found), translate=False)
+                header.label(icon="LOCKED")
+                if body:
+                    paragraph(body, "Set by the config file.", quiet=True)
+                    self._answer(context, body, found, stale)
+
+    def _answer(self, context: Any, layout: Any, found: Any, stale: bool) -> None:
+        box = layout.box()
+        box.active = not stale
+        self.draw_answer(context, box, found)
+
+    def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
+        raise NotImplementedError
+
+    def draw_answer(self, context: Any, layout: Any, found: Any) -> None:
+        raise NotImplementedError
+
+
+class SIGHTLINE_PT_routes(_Plans):
+    bl_label, noun = "Routes", "route"
+
+    def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
+        for end in ("start", "end"):
+            layout.prop(row, end, icon="OBJECT_DATA")
+            if not getattr(row, end):
+                layout.prop(row, f"{end}_point", text=" ")
+        for name in ROUTE:
+            setting(layout, row, name, {})
+
+    def draw_answer(self, context: Any, layout: Any, found: "RouteResult") -> None:
+        length = Units.of(context.scene)
+        if found.length is None:
+            paragraph(layout, found.gap.message if found.gap else found.message, "ERROR")
+        else:
+            column = layout.column(align=True)
+            figure(column, "Walk", f"{length(found.length)}, {found.seconds:.1f} s")
+            figure(column, "Straight", length(math.dist(found.start, found.end)))
+            if found.exposed_length is not None:
+                figure(column, "Exposed", f"{length(found.exposed_length)}, {found.exposed_seconds:.1f} s")
+        _show_button(layout, context, "route", found.name, "Show")
+        select_buttons(layout, [name for name in (found.gap and found.gap.blocker, found.stopped_by) if name])
+
+
+class SIGHTLINE_PT_rules(_Plans):
+    bl_label, noun = "Rules", "rule"
+
+    def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
+        setting(layout, row, "expect", {})
+        needed, optional = RULE_FIELDS[row.expect]
+        for field in (*needed, *optional):
+            name = _RULE_PROPERTIES.get(field, field)
+            line = layout.row()
+            line.alert = field in needed and not getattr(row, name)
+            if field == "limit":
+                setting(line, row, name, {})
+            else:
+                line.prop(row, name)
+
+    def draw_answer(self, context: Any, layout: Any, found: "RuleResult") -> None:
+        paragraph(layout, found.message, _icon(found))
+        if found.witness:
+            _show_button(layout, context, "rule", found.name, "Show Witness")
+        select_buttons(layout, found.objects)
+
+
+def _show_button(layout: Any, context: Any, kind: str, name: str, text: str) -> None:
+    """Pressed while its answer is shown; a second click hides that."""
+    session = baked(context)
+    shown = bool(session and session.shown.focus == (kind, (name,)))
+    made = layout.operator("sightline.show", text=text, icon="ZOOM_SELECTED", depress=shown)
+    made.kind, made.name = "none" if shown else kind, name
+
+
+class SIGHTLINE_PT_baseline(ClosedPanel):
+    bl_label = "Baseline"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(context.scene.sightline_view, "baseline", text="", placeholder="<level>.baseline.json")
+        row = layout.row(align=True)
+        button(row, "compare_baseline", icon="ARROW_LEFTRIGHT")
+        button(row, "accept_baseline", icon="CHECKMARK")
+        session = baked(context)
+        if not (session and (comparison := session.shown.comparison)):
+            return
+        if session.shown.comparison_stale:
+            paragraph(layout, "The level has changed since. Compare again.", "ERROR")
+        column = layout.column()
+        column.active = not session.shown.comparison_stale
+        for line in comparison.lines[:MOST_CHANGES]:
+            box = column.box()
+            paragraph(box, line.message, "ERROR" if line.change == "opened" else "CHECKMARK")
+            names = {"name": line.observer, "sense": line.sense, "target": line.target}
+            button(box, "show", icon="ZOOM_SELECTED", kind="change", **names)
+        others: Sequence[str] = [
+            *(each.message for each in (*comparison.markers, *comparison.routes)),
+            *comparison.notes,
+        ]
+        for message in others[:MOST_CHANGES]:
+            paragraph(column, message, "DOT")
+        if max(len(comparison.lines), len(others)) > MOST_CHANGES:
+            paragraph(column, "Export a report for the rest.", quiet=True)
+        if not (comparison.lines or others):
+            paragraph(column, "No line, marker or route has changed.", "CHECKMARK")
+
+
+CLASSES = (SIGHTLINE_UL_plans, SIGHTLINE_PT_routes, SIGHTLINE_PT_rules, SIGHTLINE_PT_baseline)

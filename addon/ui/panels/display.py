@@ -1,0 +1,55 @@
+"""What the overlay draws, and in which colours."""
+
+from typing import Any
+
+import bpy
+
+from .. import live
+from ..view_settings import INKS, LAYERS
+from .widgets import ClosedPanel, button, form
+
+
+def _toggles(layout: Any, settings: Any) -> None:
+    layout.active = settings.show_overlay
+    grid = layout.grid_flow(columns=2, even_columns=True, align=True)
+    for name in LAYERS:
+        if name != "lanes":  # Under Floor, with its list.
+            grid.prop(settings, f"show_{name}")
+    form(layout).prop(settings, "detail")
+
+
+class SIGHTLINE_PT_display(ClosedPanel):
+    bl_label = "Overlay"
+
+    def draw_header(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(context.scene.sightline_view, "show_overlay", text="")
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings = context.scene.sightline_view
+        _toggles(layout.column(), settings)
+        column = form(layout).column(align=True)
+        for ink in INKS:
+            column.prop(settings, f"colour_{ink}")
+        column = layout.column(align=True)
+        button(column, "write_colours", icon="BRUSH_DATA")
+        button(column, "restore_colours", icon="LOOP_BACK")
+
+
+class SIGHTLINE_PT_overlays(bpy.types.Panel):
+    """The same toggles, in the viewport's own Overlays popover."""
+
+    bl_space_type, bl_region_type, bl_parent_id, bl_label = "VIEW_3D", "HEADER", "VIEW3D_PT_overlay", "Sightline"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return live.peek(context.scene) is not None
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.prop(context.scene.sightline_view, "show_overlay")
+        _toggles(layout.column(), context.scene.sightline_view)
+
+
+CLASSES = (SIGHTLINE_PT_display, SIGHTLINE_PT_overlays)

@@ -1,0 +1,69 @@
+"""What was counted and skipped, by which rule, and what looks wrong."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..wording import blocking_words
+from . import lists
+from .results import select_buttons
+from .widgets import ClosedPanel, baked, figure, paragraph
+
+MOST_WARNINGS = 20
+
+
+def _warnings(context: Any) -> Sequence[Any]:
+    session = baked(context)
+    return session.result.warnings if session and session.result else ()
+
+
+class SIGHTLINE_PT_warnings(ClosedPanel):
+    bl_label = "Warnings"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and bool(_warnings(context))
+
+    def draw_header_preset(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.label(text=f"{len(_warnings(context))} ", icon="ERROR")
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        warnings = _warnings(context)
+        for warning in warnings[:MOST_WARNINGS]:
+            box = layout.box()
+            paragraph(box, warning.message)
+            select_buttons(box, [warning.object] if warning.object else [])
+        if warnings[MOST_WARNINGS:]:
+            paragraph(layout, "Export a report for the rest.", quiet=True)
+
+
+class SIGHTLINE_UL_intake(lists.Rows):
+    def rows(self, context: Any) -> Sequence[Any]:
+        session = baked(context)
+        return session.shown.listing.intake if session else ()
+
+    def draw_row(self, context: Any, layout: Any, row: Any) -> None:
+        layout.active = row.blocks_sight or row.blocks_movement
+        figure(layout, row.object, blocking_words(row))
+
+
+class SIGHTLINE_PT_intake(ClosedPanel):
+    bl_label = "Intake"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if not (session := baked(context)):
+            paragraph(layout, "Bake to see which objects block sight and movement.", quiet=True)
+            return
+        listing = session.shown.listing
+        paragraph(layout, f"{len(listing.intake_of) - listing.skipped:,} counted, {listing.skipped:,} skipped.")
+        layout.prop(context.scene.sightline_view, "intake_search", text="", icon="VIEWZOOM")
+        lists.draw(layout, context, SIGHTLINE_UL_intake, "intake", len(listing.intake))
+        for entry in listing.intake[context.window_manager.sightline_lists.intake :][:1]:
+            box = layout.box()
+            paragraph(box, f"{blocking_words(entry)}: {entry.why}.")
+            select_buttons(box, [entry.object])
+
+
+CLASSES = (SIGHTLINE_PT_warnings, SIGHTLINE_UL_intake, SIGHTLINE_PT_intake)

@@ -1,0 +1,90 @@
+"""Lets Blender's list widget show rows that live in Python.
+
+The widget needs a collection, so it gets one of blanks on the window manager, which is outside the undo history.
+"""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import bpy
+from bpy import props
+
+from .. import faults, live
+from ..drawing.view import MOST_ROWS, Focus
+from ..operators.inspecting import show
+
+# Blender keeps property callbacks for ever; see the same line in `scene.properties`.
+_THIS_MODULE = sys.modules[__name__]
+
+
+class Rows(bpy.types.UIList):
+    """A subclass gives the `rows` and draws one."""
+
+    def rows(self, context: Any) -> Sequence[Any]:
+        raise NotImplementedError
+
+    def draw_row(self, context: Any, layout: Any, row: Any) -> None:
+        raise NotImplementedError
+
+    def draw_item(
+        self, context: Any, layout: Any, _data: Any, _item: Any, _icon: Any, _active: Any, _name: Any, index: Any
+    ) -> None:  # type: ignore[override]
+        self.draw_row(context, layout, self.rows(context)[index])
+
+    def filter_items(self, context: Any, data: Any, name: Any) -> Any:
+        count = len(self.rows(context))
+        return [self.bitflag_filter_item * (index < count) for index in range(len(getattr(data, name)))], []
+
+    def draw_filter(self, _context: Any, layout: Any) -> None:
+        layout.label(text="Use the search field above the list")
+
+
+def draw(layout: Any, context: Any, kind: type[Rows], active: str, count: int) -> None:
+    lists = context.window_manager.sightline_lists
+    layout.template_list(kind.__name__, "", lists, "blanks", lists, active, rows=min(max(count, 2), 6))
+
+
+def _focused_result(_lists: Any) -> int:
+    session = live.peek(bpy.context.scene)
+    rows = session.shown.listing.rows if session else []
+    wanted = session and session.shown.focus
+    return next((index for index, row in enumerate(rows) if _focus_on(row) == wanted), -1)
+
+
+def _focus_result(_lists: Any, index: int) -> None:
+    session = live.peek(bpy.context.scene)
+    if session and 0 <= index < len(session.shown.listing.rows):
+        try:
+            show(bpy.context, _focus_on(session.shown.listing.rows[index]))
+        except Exception as error:
+            session.error = faults.sentence(error)
+
+
+def _focus_on(row: Any) -> Focus:
+    return Focus("pair", (row.observer, row.sense, row.target))
+
+
+class SightlineLists(bpy.types.PropertyGroup):
+    blanks: props.CollectionProperty(type=bpy.types.PropertyGroup)
+    result: props.IntProperty(name="Result", description="Click to see why", get=_focused_result, set=_focus_result)
+    intake: props.IntProperty(name="Object", description="Click to see how it is counted", min=0)
+
+
+def _provide_blanks(_session: object) -> None:
+    manager: Any = bpy.context.window_manager
+    blanks = manager.sightline_lists.blanks
+    for _ in range(MOST_ROWS - len(blanks)):
+        blanks.add()
+
+
+def register() -> None:
+    bpy.utils.register_class(SightlineLists)
+    bpy.types.WindowManager.sightline_lists = props.PointerProperty(type=SightlineLists)  # type: ignore[attr-defined]
+    live.watchers.append(_provide_blanks)
+
+
+def unregister() -> None:
+    live.watchers.remove(_provide_blanks)
+    del bpy.types.WindowManager.sightline_lists  # type: ignore[attr-defined]
+    bpy.utils.unregister_class(SightlineLists)

@@ -1,0 +1,76 @@
+"""The top of the tab: adding markers, baking, exporting, and what the session is doing."""
+
+from typing import TYPE_CHECKING, Any
+
+from ...scene.stored import newer_format
+from .. import live
+from ..menus import SIGHTLINE_MT_place
+from ..status import status
+from .widgets import Panel, button, paragraph
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+
+class SIGHTLINE_PT_main(Panel):
+    bl_label = "Sightline"
+
+    @classmethod
+    def poll(cls, _context: Any) -> bool:
+        return True
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if message := newer_format(context.scene):
+            paragraph(layout, message, "ERROR")
+            return
+        session = live.peek(context.scene)
+        row = layout.row(align=True)
+        row.scale_y = 1.3
+        button(row, "add_observer", "Add Observer", pick=True)
+        button(row, "add_target", "Add Target", pick=True)
+        row.menu(SIGHTLINE_MT_place.__name__, text="", icon="DOWNARROW_HLT")
+        _baking(layout, context, session)
+        if error := session and (session.error or session.live.flaw):
+            paragraph(layout.box(), error, "ERROR", alert=True)
+        elif advice := _next_step(session):
+            paragraph(layout.box(), advice, "INFO")
+        if session and session.notice:
+            paragraph(layout, session.notice, quiet=True)
+        if session and session.report_page:
+            layout.operator("wm.url_open", text="Open Report", icon="URL").url = session.report_page.as_uri()
+        if not session or session.unmarked:
+            button(layout, "open_demo", icon="FILE_BLEND")
+
+
+def _baking(layout: Any, context: Any, session: "Session | None") -> None:
+    """Progress takes the place of the buttons, so that nothing below them jumps."""
+    state = session and status(session)
+    row = layout.row(align=True)
+    if state and state.share is not None:
+        row.progress(factor=state.share, text=state.text)
+        button(row, "cancel", "", "X")
+        return
+    row.prop(context.scene.sightline_view, "live", toggle=True)
+    button(row, "bake")
+    export = row.row(align=True)
+    export.scale_x = 1.3
+    button(export, "export_report")
+    if state and not (session and session.error):
+        paragraph(layout, state.text, "ERROR")
+
+
+def _next_step(session: "Session | None") -> str | None:
+    if not session or session.unmarked:
+        return "Click Add Observer, then click the floor where a guard should stand."
+    if not session.result:
+        return None
+    snapshot = session.result.snapshot
+    if snapshot.zones or snapshot.routes or snapshot.rules:
+        return None
+    if snapshot.observers and not snapshot.targets:
+        return "Now add a target. It takes the colour of the sense that finds it."
+    return "Now add an observer to look for the target." if snapshot.targets and not snapshot.observers else None
+
+
+CLASSES = (SIGHTLINE_PT_main,)

@@ -1,0 +1,135 @@
+"""The active object: its role, and the settings that go with that."""
+
+from typing import Any
+
+from ...core.settings import table
+from ...core.settings.setting import Values
+from ...scene.properties import value_in_force
+from ...scene.stored import PREFIX
+from .. import live, viewpoint
+from ..operators.base import role_in_force
+from ..operators.editing import ROLES, SENSE_ICONS
+from ..wording import blocking_words
+from .widgets import Panel, baked, button, form, pair, paragraph, setting
+
+# The settings of a sense that are always in view. The rest are folded away.
+_MAIN = ("range", "angle", "width")
+
+
+class SIGHTLINE_PT_marker(Panel):
+    bl_label = ""
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and bool(context.object or viewpoint.looking_through())
+
+    def draw_header(self, context: Any) -> None:
+        layout: Any = self.layout
+        role = context.object and role_in_force(context, context.object)
+        icon = ROLES[role][2] if role and role != table.NO_ROLE else "OBJECT_DATA"
+        layout.label(text=context.object.name if context.object else "View", icon=icon, translate=False)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        owner, session = context.object, live.peek(context.scene)
+        if watched := viewpoint.looking_through():
+            layout.operator("sightline.look_through", text=f"Back from {watched}", icon="LOOP_BACK", depress=True)
+        if not owner:
+            return
+        overridden = session.reader.configured(owner) if session else {}
+        role = role_in_force(context, owner) or table.NO_ROLE
+        _role(layout, owner, role, overridden)
+        if role == "observer":
+            _observer(layout, owner, overridden)
+        elif role == table.NO_ROLE:
+            _geometry(layout, context, owner, overridden)
+        elif role in ("target", "link"):
+            column = form(layout, keyable=role == "target")
+            for name in table.TARGET if role == "target" else table.LINK:
+                setting(column, owner.sightline, name, overridden)
+        if role in ("zone", "link", "navmesh", "ignore"):
+            paragraph(layout, f"{ROLES[role][1]}.", quiet=True)
+        warnings = session.result.warnings if session and session.result else ()
+        for warning in (warning for warning in warnings if warning.object == owner.name):
+            paragraph(layout.box(), warning.message, "ERROR")
+
+
+def _role(layout: Any, owner: Any, role: str, overridden: Values) -> None:
+    if "role" in overridden:
+        setting(layout, owner.sightline, "role", overridden)
+        return
+    row = layout.row(align=True)
+    row.operator_menu_enum("sightline.set_role", "role", text="Give Role" if role == table.NO_ROLE else ROLES[role][0])
+    if role == "observer":
+        row.operator_menu_enum("sightline.apply_preset", "preset", text="", icon="PRESET")
+    button(row, "copy_settings", "", "COPYDOWN")
+
+
+def _observer(layout: Any, owner: Any, overridden: Values) -> None:
+    settings = owner.sightline
+    for kind in table.SENSES:
+        name = f"{kind}_range"
+        # One that is dragged or keyed through zero stays in view.
+        if name in overridden or settings.is_property_set(name) or value_in_force(settings, name):
+            _sense(layout, settings, kind, overridden, index=-1)
+    for index, sense in enumerate(settings.senses):
+        _sense(layout, sense, sense.kind, {}, index)
+    for sense in overridden.get("senses", ()):
+        layout.label(text=f"{sense.get('name', sense['kind'])}, by config", icon="LOCKED")
+    column = form(layout, keyable=True)
+    for name in table.OBSERVER:
+        setting(column, settings, name, overridden)
+    row = layout.row(align=True)
+    row.operator_menu_enum("sightline.add_sense", "kind", text="Add Sense")
+    if not viewpoint.looking_through():
+        button(row, "look_through")
+
+
+def _sense(layout: Any, group: Any, kind: str, overridden: Values, index: int) -> None:
+    """`index` is -1 for the main sense of a kind, whose settings are named `cone_range` and so on."""
+    prefix = f"{kind}_" if index < 0 else ""
+    box = layout.box()
+    header, details = box.panel(f"sightline_{kind}_{index}", default_closed=True)
+    if index < 0:
+        header.label(text=kind.capitalize(), icon=SENSE_ICONS[kind])
+    else:
+        header.prop(group, "name", text="", icon=SENSE_ICONS[kind], emboss=False)
+    remove = header.operator("sightline.remove_sense", text="", icon="X", emboss=False)
+    remove.kind, remove.index = kind, index
+    column = form(details or box, keyable=bool(details)).column(align=not details)
+    for name in table.SENSES[kind]:
+        if details or name in _MAIN:
+            setting(column, group, prefix + name, overridden)
+        if name == "angle":
+            angle = overridden.get(prefix + name, value_in_force(group, prefix + name))
+            half = pair(column, "Half Angle")
+            half.label(text=f"{angle / 2:.4g}°")
+
+
+def _geometry(layout: Any, context: Any, owner: Any, overridden: Values) -> None:
+    session = baked(context)
+    if entry := session and session.shown.listing.intake_of.get(owner.name):
+        paragraph(layout, f"{blocking_words(entry)}: {entry.why}.", quiet=True)
+    _blocking(layout, owner, overridden)
+    holders = [owner.active_material, *(each for each in owner.users_collection if not each.is_embedded_data)]
+    for holder in filter(None, holders):
+        header, body = layout.panel(f"sightline_{holder.id_type}", default_closed=True)
+        header.label(text=holder.name, icon="MATERIAL" if holder.id_type == "MATERIAL" else "OUTLINER_COLLECTION")
+        if body:
+            _blocking(body, holder, session.reader.configured(holder) if session else {})
+
+
+def _blocking(layout: Any, holder: Any, overridden: Values) -> None:
+    """A switch that is not set is dimmed, since something else then decides."""
+    column = layout.column(align=True)
+    column.context_pointer_set("sightline_owner", holder)
+    for name in table.BLOCKING:
+        row = column.row(align=True)
+        is_set = holder.sightline.is_property_set(name) or PREFIX + name in holder
+        row.active = is_set
+        setting(row, holder.sightline, name, overridden)
+        if is_set and not holder.library:
+            row.operator("sightline.reset_setting", text="", icon="LOOP_BACK", emboss=False).setting = name
+
+
+CLASSES = (SIGHTLINE_PT_marker,)

@@ -1,0 +1,95 @@
+"""Who detects whom, and why."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..drawing.view import MOST_ROWS
+from ..operators.editing import SENSE_ICONS
+from ..wording import RAY_WORDS, verdict
+from . import lists
+from .widgets import Panel, baked, button, figure, paragraph
+
+if TYPE_CHECKING:
+    from ..focus import Finding
+
+# More rays than this, as over a mesh, are counted and not listed.
+MOST_RAYS = 8
+
+
+class SIGHTLINE_UL_results(lists.Rows):
+    def rows(self, context: Any) -> Sequence[Any]:
+        session = baked(context)
+        return session.shown.listing.rows if session else ()
+
+    def draw_row(self, context: Any, layout: Any, row: Any) -> None:
+        layout.active = row.detected
+        figure(layout, f"{row.observer} → {row.target}", verdict(row), SENSE_ICONS[row.kind])
+
+
+class SIGHTLINE_PT_results(Panel):
+    bl_label = "Results"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        session = baked(context)
+        snapshot = session and session.result and session.result.snapshot
+        return super().poll(context) and bool(snapshot and snapshot.observers and snapshot.targets)
+
+    def draw_header_preset(self, context: Any) -> None:
+        layout: Any = self.layout
+        if (session := baked(context)) and session.result:
+            layout.active = False
+            layout.label(
+                text=f"{session.shown.listing.detected_targets} of {len(session.result.snapshot.targets)} detected "
+            )
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        if not (session := baked(context)):
+            return
+        settings, listing = context.scene.sightline_view, session.shown.listing
+        row = layout.row(align=True)
+        row.prop(settings, "search", text="", icon="VIEWZOOM")
+        row.prop(settings, "detected_only", text="", icon="HIDE_OFF")
+        row.prop(settings, "selected_only", text="", icon="RESTRICT_SELECT_OFF")
+        column = layout.column()
+        column.active = not session.is_stale("sight")
+        lists.draw(column, context, SIGHTLINE_UL_results, "result", len(listing.rows))
+        if listing.more_rows:
+            paragraph(layout, f"These are the first {MOST_ROWS}. Search for the rest.", quiet=True)
+        if session.shown.focus and session.shown.focus.kind == "pair" and session.shown.finding:
+            _why(column.box(), session.shown.focus.names[1], session.shown.finding)
+        elif listing.rows:
+            paragraph(layout, "Click a result to see why.", quiet=True)
+        elif settings.search or settings.detected_only or settings.selected_only:
+            paragraph(layout, "Nothing passes the filters.", quiet=True)
+        else:
+            paragraph(layout, "No target is within any sense's range.", quiet=True)
+
+
+def _why(box: Any, sense: str, finding: "Finding") -> None:
+    header = box.row()
+    header.label(text=f"Why? ({sense})", icon="QUESTION", translate=False)
+    header.operator("sightline.show", text="", icon="X", emboss=False).kind = "none"
+    for sentence in finding.sentences:
+        paragraph(box, sentence)
+    rays = box.column(align=True)
+    rays.scale_y = 0.8
+    if len(finding.rays) <= MOST_RAYS:
+        for ray in finding.rays:
+            icon, word = RAY_WORDS[ray.state]
+            figure(rays, ray.name.capitalize(), ray.blocker or word, icon)
+    else:
+        for state, (icon, word) in RAY_WORDS.items():
+            if count := sum(ray.state == state for ray in finding.rays):
+                figure(rays, word, f"{count} of {len(finding.rays)} points", icon)
+    select_buttons(box, finding.objects)
+
+
+def select_buttons(layout: Any, names: Sequence[str]) -> None:
+    column = layout.column(align=True)
+    for name in names[:MOST_RAYS]:
+        button(column, "select", f"Select {name}", "RESTRICT_SELECT_OFF", name=name)
+
+
+CLASSES = (SIGHTLINE_UL_results, SIGHTLINE_PT_results)

@@ -1,0 +1,61 @@
+"""The scene's own settings: frames, the agent and the config file."""
+
+from typing import Any
+
+from ...core.settings import table
+from .. import live
+from .widgets import ClosedPanel, baked, button, figure, form, paragraph, setting
+
+MOST_SPANS = 12
+
+
+class SIGHTLINE_PT_time(ClosedPanel):
+    bl_label = "Time"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings, session = context.scene.sightline, baked(context)
+        button(layout, "make_patrol", icon="CON_FOLLOWPATH")
+        form(layout).prop(settings, "use_frames")
+        column = form(layout).column(align=True)
+        column.active = settings.use_frames
+        for name in ("frame_start", "frame_end", "frame_step"):
+            column.prop(settings, name)
+        if not settings.use_frames:
+            return
+        if not (session and session.frames.result):
+            button(layout, "bake", "Bake Frame Range")
+            return
+        timeline = session.frames.result.timeline
+        column = layout.column(align=True)
+        column.active = not session.frames.stale
+        for entry in timeline[:MOST_SPANS]:
+            spans = [f"{first}–{last}" if last > first else str(first) for first, last in entry.frames]
+            figure(column, f"{entry.observer} → {entry.target}", ", ".join(spans[:2]) + ("…" if spans[2:] else ""))
+        if not timeline or timeline[MOST_SPANS:]:
+            paragraph(column, "Export a report for the rest." if timeline else "Nobody is ever detected.", quiet=True)
+
+
+class SIGHTLINE_PT_agent(ClosedPanel):
+    bl_label = "Agent and Bake"
+
+    def draw_header_preset(self, _context: Any) -> None:
+        layout: Any = self.layout
+        layout.emboss = "NONE"
+        layout.operator_menu_enum("sightline.agent_preset", "preset", text="", icon="PRESET")
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        settings, session = context.scene.sightline, live.peek(context.scene)
+        for section, described in (("agent", table.AGENT), ("bake", table.BAKE)):
+            overridden = getattr(session.reader.config, section) if session else {}
+            column = form(layout)
+            for name in described:
+                setting(column, getattr(settings, section), name, overridden)
+            layout.separator()
+        layout.prop(settings, "config", text="", placeholder="<level>.sightline.toml")
+        if session and session.result:
+            paragraph(layout, f"Rays are cast with {session.result.caster}.", quiet=True)
+
+
+CLASSES = (SIGHTLINE_PT_time, SIGHTLINE_PT_agent)

@@ -1,0 +1,117 @@
+"""The pieces that the panels are made of."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import bpy
+import blf
+
+from ...core.settings.setting import Values
+from ...scene import properties
+from ...scene.stored import newer_format
+from .. import live
+from ..operators.baking import TAB
+from ..units import Units
+
+if TYPE_CHECKING:
+    from ..session import Session
+
+# Pixels of a sidebar that text in a box cannot use, and that an icon takes.
+_MARGINS, _ICON = 68, 20
+
+
+class Panel(bpy.types.Panel):
+    """Hidden for a file that must be left alone."""
+
+    bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", TAB
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return not newer_format(context.scene)
+
+
+class ClosedPanel(Panel):
+    bl_options: ClassVar[Any] = {"DEFAULT_CLOSED"}
+
+
+def baked(context: Any) -> "Session | None":
+    """The scene's session, once it has a result."""
+    session = live.peek(context.scene)
+    return session if session and session.result else None
+
+
+def form(layout: Any, keyable: bool = False) -> Any:
+    """A column with labels on the left, as in the Properties editor."""
+    column = layout.column()
+    column.use_property_split, column.use_property_decorate = True, keyable
+    return column
+
+
+def button(layout: Any, operator: str, text: str | None = None, icon: str = "NONE", **values: object) -> None:
+    label = {} if text is None else {"text": text}
+    made = layout.operator(f"sightline.{operator}", icon=icon, **label)
+    for name, value in values.items():
+        setattr(made, name, value)
+
+
+def setting(layout: Any, group: Any, name: str, overridden: Values, **options: Any) -> None:
+    """One setting, or else the value that the config file puts in its place."""
+    if name not in overridden:
+        layout.prop(group, properties.shown(group, name), **options)
+        return
+    described, value = group.settings[name], overridden[name]
+    if isinstance(value, bool):
+        text = "On" if value else "Off"
+    elif isinstance(value, str):
+        text = value.title()
+    else:
+        text = Units.of(bpy.context.scene)(value) if described.unit == "m" else f"{value:g}{described.unit}"
+    row = pair(layout, options.get("text") or described.label)
+    row.label(text=f"{text}, by config", icon="LOCKED")
+
+
+def pair(layout: Any, label: str) -> Any:
+    """Draws a label as a form would, and returns the place for its value."""
+    split = layout.split(factor=0.4)
+    left = split.row()
+    left.alignment = "RIGHT"
+    left.label(text=label)
+    return split.row()
+
+
+def figure(layout: Any, text: str, value: str, icon: str = "NONE") -> Any:
+    """A line with words on the left and a figure on the right."""
+    row = layout.row(align=True)
+    row.label(text=text, icon=icon, translate=False)
+    right = row.row(align=True)
+    right.alignment = "RIGHT"
+    right.label(text=value, translate=False)
+    return row
+
+
+def paragraph(layout: Any, text: str, icon: str = "NONE", quiet: bool = False, alert: bool = False) -> None:
+    """Blender's labels do not wrap."""
+    context: Any = bpy.context
+    scale = context.preferences.system.ui_scale or 1.0
+    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
+    width = context.region.width - (_MARGINS + _ICON * (icon != "NONE")) * scale
+    column = layout.column(align=True)
+    column.scale_y, column.active, column.alert = 0.8, not quiet, alert
+    for line in _wrapped(text, width):
+        column.label(text=line, icon=icon, translate=False)
+        icon = icon if icon == "NONE" else "BLANK1"
+
+
+def _wrapped(text: str, width: float) -> Iterator[str]:
+    """Breaks at spaces, and inside a word that is itself too long, as a path may be."""
+    line = ""
+    for word in text.split():
+        if line and blf.dimensions(0, f"{line} {word}")[0] > width:
+            yield line
+            line = ""
+        line = f"{line} {word}".lstrip()
+        while len(line) > 1 and (used := blf.dimensions(0, line)[0]) > width:
+            fitting = max(1, int(len(line) * width / used) - 1)
+            yield line[:fitting]
+            line = line[fitting:]
+    yield line

@@ -1,0 +1,83 @@
+"""When a patrolling guard is where, and which way it faces."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from ..core.arrays import Vec3
+from ..core.errors import SightlineError
+
+# Radians a second.
+TURN_RATE = math.pi
+# Metres. A shorter step has no direction worth facing.
+LEAST_STEP = 1e-3
+
+
+class Leg(NamedTuple):
+    """A walk along `corners`, in metres, and then a pause in seconds."""
+
+    corners: Sequence[Vec3]
+    pause: float
+
+
+class Patrol(NamedTuple):
+    """Keys in seconds, to be joined by straight lines. A heading is a turn about Z from +Y, and does not wrap."""
+
+    places: list[tuple[float, Vec3]]
+    headings: list[tuple[float, float]]
+
+    @property
+    def seconds(self) -> float:
+        return self.places[-1][0]
+
+
+class _Stretch(NamedTuple):
+    """A pause has no heading of its own."""
+
+    start: float
+    end: float
+    heading: float | None
+
+
+def plan(legs: Sequence[Leg], speed: float, loop: bool) -> Patrol:
+    """With `loop`, the guard ends facing as it began, so that the keys can repeat."""
+    places, stretches = [(0.0, legs[0].corners[0])], []
+    for leg in legs:
+        for corner in leg.corners:
+            now, here = places[-1]
+            if (step := math.dist(here, corner)) > LEAST_STEP:
+                across = math.dist(here[:2], corner[:2]) > LEAST_STEP
+                heading = math.atan2(here[0] - corner[0], corner[1] - here[1]) if across else None
+                places.append((now + step / speed, corner))
+                stretches.append(_Stretch(now, places[-1][0], heading))
+        if leg.pause > 0:
+            now, here = places[-1]
+            places.append((now + leg.pause, here))
+            stretches.append(_Stretch(now, now + leg.pause, None))
+    walks = [stretch for stretch in stretches if stretch.heading is not None]
+    if not walks:
+        raise SightlineError("The patrol goes nowhere: its points are all in one place.")
+    end = places[-1][0]
+    if loop:
+        walks.append(_Stretch(end, end, walks[0].heading))
+    return Patrol(places, _headings(walks, end))
+
+
+def _headings(walks: Sequence[_Stretch], end: float) -> list[tuple[float, float]]:
+    """A turn is made at the end of a pause if there is one, and else while rounding the corner."""
+    facing = walks[0].heading or 0.0
+    keys = {0.0: facing}
+    for before, after in pairwise(walks):
+        turn = math.remainder((after.heading or 0.0) - facing, math.tau)
+        if abs(turn) < 1e-6:
+            continue
+        seconds, pause = abs(turn) / TURN_RATE, after.start - before.end
+        overrun = max(seconds - pause, 0) / 2
+        keys[max(after.start - seconds + overrun, before.end - min(overrun, 0.45 * (before.end - before.start)))] = (
+            facing
+        )
+        facing += turn
+        keys[after.start + min(overrun, 0.45 * (after.end - after.start))] = facing
+    keys[end] = facing
+    return sorted(keys.items())

@@ -1,0 +1,33 @@
+"""Where files go when the designer has not said."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ..core.errors import SightlineError
+
+# Lets a path property hold `//`, on the versions that ask for that to be declared.
+RELATIVE: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
+
+def resolve(path: str) -> Path:
+    if path.startswith("//") and not bpy.data.filepath:
+        raise SightlineError(f"{path} is relative to the .blend file, which has not been saved yet.")
+    return Path(bpy.path.abspath(path)).expanduser().absolute()
+
+
+def report_folder(scene: Any) -> str:
+    """The one last used, or else one beside the level, or in the home folder while the level is unsaved."""
+    if scene.sightline_view.report_folder:
+        return str(scene.sightline_view.report_folder)
+    if bpy.data.filepath:
+        return f"//{Path(bpy.data.filepath).stem}-report"
+    return str(Path.home() / "sightline-report")
+
+
+def baseline(scene: Any) -> Path | None:
+    if chosen := scene.sightline_view.baseline:
+        path = resolve(chosen)
+        return path / "report.json" if path.is_dir() else path
+    return Path(bpy.data.filepath).with_suffix(".baseline.json") if bpy.data.filepath else None

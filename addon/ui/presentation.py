@@ -1,0 +1,67 @@
+"""What the overlay and the panel show of a result: the picture, the lists and the answer in focus."""
+
+from typing import TYPE_CHECKING, Any
+
+import bpy
+
+from ..core.result import Result
+from ..scene.reader import SceneReader
+from .drawing.picture import Picture, Subject
+from .drawing.view import Focus, View
+from .focus import Finding, look_up
+from .job import Job
+from .listing import Filter, Listing
+from .units import Units
+from .view_settings import LAYERS
+
+if TYPE_CHECKING:
+    from ..report.baseline import Comparison
+
+
+class Presentation:
+    def __init__(self) -> None:
+        self.picture = Picture()
+        self.listing = Listing()
+        self.drawing: Job[None] = Job()
+        self.view = View()
+        self.subject: Subject | None = None
+        self.focus: Focus | None = None
+        self.finding: Finding | None = None
+        self.looking_through: str | None = None
+        self.comparison: Comparison | None = None
+        self.compared: Result | None = None
+        self.comparison_stale = False
+
+    def update(self, scene: Any, now: Result, whole: Result, reader: SceneReader) -> None:
+        """Fills the lists at once, and starts `drawing`."""
+        settings = scene.sightline_view
+        view = self.view = self._view(scene, reader)
+        self.finding = self.focus and look_up(self.focus, now, whole, self.comparison, view.length)
+        wanted = Filter(settings.search, settings.detected_only, view.selected if settings.selected_only else None)
+        self.listing.update(now, wanted, settings.intake_search)
+        floor_change = self.comparison and self.comparison.floor
+        self.subject = Subject(
+            now,
+            whole,
+            reader.bodies,
+            witness=self.finding.witness if self.finding else None,
+            floor_change=(self.compared, floor_change) if self.compared and floor_change else None,
+        )
+        self.drawing.start(self.picture.update(self.subject, view))
+
+    def _view(self, scene: Any, reader: SceneReader) -> View:
+        settings = scene.sightline_view
+        layer: Any = bpy.context.view_layer
+        objects = {chosen.name for chosen in layer.objects.selected if chosen}
+        selected = frozenset(marker for marker, owner in reader.owners.items() if owner in objects)
+        return View(
+            selected=selected,
+            detail=settings.detail,
+            layers=frozenset(name for name in LAYERS if getattr(settings, f"show_{name}")),
+            floor=settings.floor,
+            floor_observers=selected if settings.floor_selected_only else None,
+            focus=self.focus,
+            looking_through=self.looking_through,
+            frame=scene.frame_current_final,
+            length=Units.of(scene),
+        )

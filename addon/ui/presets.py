@@ -1,0 +1,85 @@
+"""Starting points for observers. Each is only a set of ordinary settings."""
+
+from typing import Any, NamedTuple
+
+from ..core.settings import table
+from ..core.settings.setting import Values
+from ..scene import properties
+
+
+class Preset(NamedTuple):
+    """`senses` are rows for the list of extra senses. `tilt` is how many degrees a new observer looks down."""
+
+    label: str
+    tooltip: str
+    icon: str
+    values: Values
+    senses: tuple[Values, ...] = ()
+    tilt: float = 0.0
+
+
+PRESETS = {
+    "guard": Preset(
+        "Guard",
+        "A 90° cone of 15 m, and hearing out to a walk of 10 m",
+        "HIDE_OFF",
+        {"cone_range": 15, "cone_angle": 90, "hearing_range": 10},
+    ),
+    "camera": Preset(
+        "Camera",
+        "A narrow cone that looks down from 3 m up, and hears nothing",
+        "CAMERA_DATA",
+        {"cone_range": 12, "cone_angle": 50, "eye_height": 3},
+        tilt=25,
+    ),
+    "sniper": Preset(
+        "Sniper",
+        "A strip of 60 m by 2 m, and a short cone for what comes close",
+        "PIVOT_CURSOR",
+        {"strip_range": 60, "strip_width": 2, "cone_range": 5, "cone_angle": 120},
+    ),
+    "turret": Preset(
+        "Turret",
+        "Sees all round for 12 m, but not far up or down",
+        "ORIENTATION_GIMBAL",
+        {"cone_range": 12, "cone_angle": 360, "cone_vertical_angle": 60, "eye_height": 1},
+    ),
+    "thief": Preset(
+        "Thief-Style Guard",
+        "Nested cones: long and narrow ahead, short and wide to the sides, and a sixth sense close behind",
+        "MOD_MASK",
+        {"cone_range": 12, "cone_angle": 90, "hearing_range": 12},
+        senses=(
+            {"name": "focus", "kind": "cone", "range": 22, "angle": 30},
+            {"name": "peripheral", "kind": "cone", "range": 5, "angle": 190, "vertical_angle": 90},
+            {"name": "sixth sense", "kind": "cone", "range": 1.5, "angle": 360},
+        ),
+    ),
+    "unreal": Preset(
+        "Unreal Defaults",
+        "Unreal's sight sense: a radius of 30 m, lost at 35 m, and a half angle of 90°, which is 180° here",
+        "SYSTEM",
+        {"cone_range": 30, "cone_angle": 180, "cone_lose_range": 35},
+    ),
+}
+ITEMS = [(key, preset.label, preset.tooltip, preset.icon, at) for at, (key, preset) in enumerate(PRESETS.items())]
+
+
+def apply(observer: Any, preset: Preset) -> None:
+    """Replaces the senses. The eye's height stays unless the preset has one, and always for a camera or light."""
+    for name in table.SHORTHAND:
+        properties.unset(observer, name)
+    own_eye = "eye_height" in table.DEFAULTS_BY_TYPE.get(observer.type, {})
+    fill(
+        observer.sightline,
+        {name: value for name, value in preset.values.items() if name != "eye_height" or not own_eye},
+    )
+    observer.sightline.senses.clear()
+    for sense in preset.senses:
+        fill(observer.sightline.senses.add(), sense)
+    observer.sightline.role = "observer"
+
+
+def fill(group: Any, values: Values) -> None:
+    for name, value in values.items():
+        setattr(group, name, value)

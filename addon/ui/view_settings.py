@@ -1,0 +1,118 @@
+"""`scene.sightline_view`: what is shown, and how. None of it changes an answer."""
+
+import sys
+from typing import Any
+
+import bpy
+from bpy import props
+
+from . import live, places
+from .drawing.palette import DEFAULTS, Colour, Ink
+
+# Name: label, tooltip, whether it is on at first.
+LAYERS = {
+    "shapes": ("Shapes", "Draw cones and strips, cut off by what blocks them", True),
+    "footprints": ("Footprints", "Colour the floor that cones and strips see", True),
+    "hearing": ("Hearing", "Outline where a runner is heard, and draw the walk to each one heard", True),
+    "rays": ("Sight Rays", "Draw a line to each target seen", True),
+    "targets": ("Targets", "Colour each target by the sense that detects it", True),
+    "routes": ("Routes", "Draw routes, their ghosts, and links", True),
+    "zones": ("Zones", "Draw zones and their names", True),
+    "names": ("Names", "Label every observer and target", False),
+    "lanes": ("Longest Sightlines", "Find and draw the longest clear lines between two standing eyes", False),
+    "handles": ("Handles", "Show handles for range, angle and width on the active observer", True),
+    "legend": ("Legend", "Show what the colours mean, in a corner of the viewport", True),
+}
+INKS = {
+    "cone": ("Cone", "Cones, and the targets that they see"),
+    "strip": ("Strip", "Strips, and the targets that they see"),
+    "hearing": ("Hearing", "Hearing, and the targets heard"),
+    "undetected": ("Undetected", "Targets that nobody detects"),
+    "route": ("Route", "Routes, links and clear rays"),
+    "alert": ("Exposed", "Exposed floor and stretches of routes, blocked rays and witness lines"),
+    "cover": ("Low Cover", "Floor that hides only a crouched target, and the longest sightlines"),
+    "hidden": ("Hidden", "Floor that hides a standing target"),
+}
+FLOORS = (
+    ("none", "No Map", "Leave the floor as it is", 0),
+    ("exposure", "Exposure", "Where a target is seen even crouched, hidden only when crouched, or hidden standing", 1),
+    ("count", "Observer Count", "How many observers see a standing target at each place", 2),
+    ("heard", "Hearing", "Where a runner is heard", 3),
+    ("watched", "Time Watched", "The share of the baked frames in which each place is seen", 4),
+    ("openness", "Openness", "How much floor can be seen from each place", 5),
+    ("change", "Since the Baseline", "The floor that became exposed or hidden, after comparing with a baseline", 7),
+    ("navmesh", "Navmesh", "The walkable floor, with one colour for each island", 6),
+)
+DETAILS = (
+    ("auto", "Auto", "Footprints, rays and hearing for all observers while they are few, else for the selection", 0),
+    ("selected", "Selected", "Footprints, rays and hearing for the selection; quiet outlines for the rest", 1),
+    ("all", "All", "Footprints, rays and hearing for every observer", 2),
+)
+# Blender keeps property callbacks for ever; see the same line in `scene.properties`.
+_THIS_MODULE = sys.modules[__name__]
+
+
+def _changed(settings: Any, _context: Any) -> None:
+    live.refresh(settings.id_data)
+
+
+def _switch(label: str, tooltip: str, default: bool) -> Any:
+    return props.BoolProperty(name=label, description=tooltip, default=default, update=_changed, options=set())
+
+
+def _choice(label: str, tooltip: str, items: Any) -> Any:
+    return props.EnumProperty(name=label, description=tooltip, items=items, update=_changed, options=set())
+
+
+def _colour(ink: str) -> Any:
+    label, tooltip = INKS[ink]
+    return props.FloatVectorProperty(
+        name=label, description=tooltip, subtype="COLOR_GAMMA", min=0, max=1, default=DEFAULTS[ink], update=_changed,
+        options=set(),
+    )  # fmt: skip
+
+
+class SightlineView(bpy.types.PropertyGroup):
+    live: _switch("Live", "Update the answer as the scene changes. Off: only when you bake", True)
+    show_overlay: _switch("Overlay", "Draw Sightline's results in the viewport", True)
+    detail: _choice("Detail", "Which observers are drawn in detail", DETAILS)
+    floor: _choice("Floor", "The map to draw on the floor", FLOORS)
+    floor_selected_only: _switch("Selected Observers Only", "Count only the selected observers in the map", False)
+    detected_only: _switch("Detected Only", "List only what is detected", False)
+    selected_only: _switch("Selected Only", "List only the results of selected observers and targets", False)
+    search: props.StringProperty(
+        name="Search", description="List only results with these words in a name or reason",
+        options={"TEXTEDIT_UPDATE"}, update=_changed,
+    )  # fmt: skip
+    intake_search: props.StringProperty(
+        name="Search", description="List only objects with these words in their name or rule",
+        options={"TEXTEDIT_UPDATE"}, update=_changed,
+    )  # fmt: skip
+    baseline: props.StringProperty(
+        name="Baseline", description="An earlier report.json. Empty: <level>.baseline.json beside the level",
+        subtype="FILE_PATH", options=places.RELATIVE,
+    )  # fmt: skip
+    report_folder: props.StringProperty(
+        name="Report Folder", description="Where exports go. Empty: <level>-report beside the level",
+        subtype="DIR_PATH", options=places.RELATIVE,
+    )  # fmt: skip
+
+    def colour_of(self, ink: Ink) -> Colour:
+        if not isinstance(ink, str):
+            return ink
+        red, green, blue = getattr(self, f"colour_{ink}") if ink in INKS else DEFAULTS[ink]
+        return (red, green, blue)
+
+
+SightlineView.__annotations__ |= {f"show_{name}": _switch(*layer) for name, layer in LAYERS.items()}
+SightlineView.__annotations__ |= {f"colour_{ink}": _colour(ink) for ink in INKS}
+
+
+def register() -> None:
+    bpy.utils.register_class(SightlineView)
+    bpy.types.Scene.sightline_view = props.PointerProperty(type=SightlineView)  # type: ignore[attr-defined]
+
+
+def unregister() -> None:
+    del bpy.types.Scene.sightline_view  # type: ignore[attr-defined]
+    bpy.utils.unregister_class(SightlineView)

@@ -1,0 +1,140 @@
+"""Moving the viewport: framing an answer, and looking through an observer's eye."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ..core.arrays import Vec3
+from ..core.snapshot import Cone, Observer
+from ..scene.stored import metres_per_unit
+from . import live
+
+if TYPE_CHECKING:
+    from .session import Session
+
+# Millimetres. A viewport's lens is as for a sensor of this width.
+SENSOR = 72
+# Metres.
+LEAST_FRAMED_RADIUS = 3.0
+# Metres. The view starts this far ahead of the eye, clear of the observer's own head.
+NOSE = 0.35
+# Degrees. A flat picture cannot show more than the second.
+FIELD_OF_VIEW = (20, 120)
+
+_SPACE_FIELDS = ("lens", "clip_start")
+_VIEW_FIELDS = ("view_perspective", "view_location", "view_rotation", "view_distance")
+
+
+class _Visit(NamedTuple):
+    """The viewport is known by its address, since it may be closed meanwhile."""
+
+    space: int
+    session: "Session"
+    observer: Observer
+    before: dict[str, Any]
+
+
+_visits: list[_Visit] = []
+
+
+def viewport(context: Any) -> Any:
+    """The 3D viewport under the mouse, or else the window's first, or None."""
+    if context.space_data and context.space_data.type == "VIEW_3D":
+        return context.space_data
+    areas = context.screen.areas if context.screen and not bpy.app.background else ()
+    return next((area.spaces.active for area in areas if area.type == "VIEW_3D"), None)
+
+
+def frame(context: Any, points: Sequence[Vec3]) -> None:
+    """Brings points in metres into view, from the same direction."""
+    if not (space := viewport(context)):
+        return
+    go_back()
+    scale, view = metres_per_unit(context.scene), space.region_3d
+    low, high = (Vector(tuple(map(extreme, zip(*points, strict=True)))) for extreme in (min, max))
+    radius = max((high - low).length / 2, LEAST_FRAMED_RADIUS)
+    if view.view_perspective == "CAMERA":
+        view.view_perspective = "PERSP"
+    view.view_location = (low + high) / 2 / scale
+    # The viewport is wider than it is high, and the sidebar covers part of it.
+    view.view_distance = 4.4 * radius * space.lens / SENSOR / scale
+
+
+def looking_through() -> str | None:
+    return _visits[0].observer.name if _visits else None
+
+
+def look_through(space: Any, session: "Session", observer: Observer) -> None:
+    go_back()
+    before = {name: getattr(space, name) for name in _SPACE_FIELDS}
+    for name in _VIEW_FIELDS:
+        value = getattr(space.region_3d, name)
+        before[name] = value.copy() if hasattr(value, "copy") else value
+    _visits.append(_Visit(space.as_pointer(), session, observer, before))
+    session.shown.looking_through = observer.name
+    _put_at_eye(space, observer)
+
+
+def go_back() -> None:
+    if not _visits:
+        return
+    visit = _visits.pop()
+    visit.session.shown.looking_through = None
+    visit.session.note_view()
+    for space in _spaces_at(visit.space):
+        for name, value in visit.before.items():
+            setattr(space if name in _SPACE_FIELDS else space.region_3d, name, value)
+    live.wake()
+
+
+def _put_at_eye(space: Any, observer: Observer) -> None:
+    scale, view = metres_per_unit(bpy.context.scene), space.region_3d
+    right, forward, up = map(Vector, observer.axes)
+    angle = max((sense.angle for sense in observer.senses if isinstance(sense, Cone)), default=45)
+    narrowest, widest = FIELD_OF_VIEW
+    space.lens = SENSOR / 2 / math.tan(math.radians(min(max(angle, narrowest), widest)) / 2)
+    space.clip_start = NOSE / scale
+    view.view_perspective, view.view_distance = "PERSP", 1 / scale
+    view.view_rotation = Matrix((right, up, -forward)).transposed().to_quaternion()
+    view.view_location = (Vector(observer.eye) + forward) / scale
+
+
+def _follow(session: "Session") -> None:
+    """Keeps the view at the eye of an observer that moves, and leaves one that is gone."""
+    if not (_visits and _visits[0].session is session and session.result):
+        return
+    visit = _visits[0]
+    observer = next((each for each in session.result.snapshot.observers if each.name == visit.observer.name), None)
+    if observer is None:
+        go_back()
+    elif observer != visit.observer:
+        _visits[0] = visit._replace(observer=observer)
+        for space in _spaces_at(visit.space):
+            _put_at_eye(space, observer)
+
+
+def _spaces_at(address: int) -> Iterator[Any]:
+    areas = (area for screen in bpy.data.screens for area in screen.areas)
+    return (space for area in areas for space in area.spaces if space.as_pointer() == address)
+
+
+@bpy.app.handlers.persistent
+def _before_file_changes(*_: object) -> None:
+    """A saved file keeps the designer's own view, lens and clipping."""
+    go_back()
+
+
+def register() -> None:
+    live.watchers.append(_follow)
+    bpy.app.handlers.load_pre.append(_before_file_changes)
+    bpy.app.handlers.save_pre.append(_before_file_changes)
+
+
+def unregister() -> None:
+    go_back()
+    bpy.app.handlers.save_pre.remove(_before_file_changes)
+    bpy.app.handlers.load_pre.remove(_before_file_changes)
+    live.watchers.remove(_follow)

@@ -1,0 +1,56 @@
+"""Results in a designer's words."""
+
+from collections.abc import Callable
+
+from ..core.result import Detection
+from ..core.snapshot import Intake
+
+_VERDICTS = {
+    "out_of_shape": "Outside",
+    "occluded": "Blocked",
+    "too_little_visible": "Glimpsed",
+    "silent": "Silent",
+    "too_far": "Too far",
+    "unreachable": "No path",
+    "off_navmesh": "Off navmesh",
+}
+# By the state of a ray: an icon and a word.
+RAY_WORDS = {
+    "clear": ("CHECKMARK", "Clear"),
+    "blocked": ("X", "Blocked"),
+    "out_of_shape": ("DOT", "Outside"),
+    "through_wall": ("DOT", "In a wall"),
+}
+
+
+def verdict(row: Detection) -> str:
+    """A word or two for a list."""
+    word = ("Heard" if row.kind == "hearing" else "Seen") if row.detected else _VERDICTS[row.reason]
+    return f"{word} ~" if row.marginal else word
+
+
+def explanation(row: Detection, length: Callable[[float], str]) -> list[str]:
+    """A few sentences on why."""
+    reasons = {
+        "detected": f"{row.observer} {'hears' if row.kind == 'hearing' else 'sees'} {row.target}.",
+        "out_of_shape": f"{row.target} is in range, but outside the {row.kind}.",
+        "occluded": f"{row.target} is inside the {row.kind}, but {row.blocker or 'something'} is in the way.",
+        "too_little_visible": f"Less of {row.target} is in view than the cone's minimum.",
+        "silent": f"{row.target} is not running, so makes no sound.",
+        "too_far": f"{row.target} is too far away to be heard.",
+        "unreachable": f"No walk joins {row.observer} and {row.target}.",
+        "off_navmesh": f"{row.observer} or {row.target} is not on the navmesh.",
+    }
+    figures = [f"{length(row.distance)} straight"]
+    if row.path_length is not None:
+        figures.append(f"{length(row.path_length)} walked")
+    if row.visibility is not None:
+        figures.append(f"{row.visibility:.0%} visible")
+    marginal = ["Marginal: within 5% of the range, so an engine's path may decide otherwise."] if row.marginal else []
+    return [reasons[row.reason], ", ".join(figures) + ".", *marginal]
+
+
+def blocking_words(entry: Intake) -> str:
+    if entry.blocks_sight:
+        return "Blocks both" if entry.blocks_movement else "Sight only"
+    return "Movement only" if entry.blocks_movement else "Skipped"
