@@ -27,10 +27,9 @@ class Arguments:
 
     def shared_flags(self) -> list[str]:
         """The flags that every level of a batch is baked with."""
-        frames = self.frames
         values = {
             "config": self.config,
-            "frames": frames and f"{frames.start}:{frames.stop - 1}:{frames.step}",
+            "frames": self.frames and spell_frames(self.frames),
             "unit-scale": self.unit_scale,
             "up": self.up,
             "scene": self.scene,
@@ -38,6 +37,10 @@ class Arguments:
         switches = {"images": self.images, "verbose": self.verbose}
         flags = [f"--{name}={value}" for name, value in values.items() if value is not None]
         return flags + [f"--{name}" for name, on in switches.items() if on]
+
+
+def spell_frames(frames: range) -> str:
+    return f"{frames.start}:{frames.stop - 1}:{frames.step}"
 
 
 def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
@@ -49,13 +52,13 @@ def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
     )
     commands = parser.add_subparsers(dest="command", required=True)
     bake = commands.add_parser("bake", help="bake levels and write their reports", epilog=_EXIT_CODES)
-    _add_input_flags(bake, in_blender=in_blender)
-    _add_output_flags(bake, "sightline-report")
-    _add_output_flags(commands.add_parser("demo", help="bake the demo level", epilog=_EXIT_CODES), "sightline-demo")
+    _add_level_flags(bake, in_blender=in_blender)
+    _add_common_flags(bake, "sightline-report")
+    _add_common_flags(commands.add_parser("demo", help="bake the demo level", epilog=_EXIT_CODES), "sightline-demo")
     return Arguments(in_blender=in_blender, **vars(parser.parse_args(_glue_frames(argv))))
 
 
-def _add_input_flags(parser: argparse.ArgumentParser, *, in_blender: bool) -> None:
+def _add_level_flags(parser: argparse.ArgumentParser, *, in_blender: bool) -> None:
     add = parser.add_argument
     add(
         "levels",
@@ -63,17 +66,17 @@ def _add_input_flags(parser: argparse.ArgumentParser, *, in_blender: bool) -> No
         metavar="LEVEL",
         help=".blend, .glb, .gltf, .fbx, .obj, .stl or .usd* file; wildcards allowed",
     )
-    add("--config", type=Path, metavar="FILE", help="settings (default: <level stem>.sightline.toml beside the level)")
-    add("--frames", type=_frames, metavar="FIRST:LAST[:STEP]", help="bake over time, both ends included")
     add("--unit-scale", type=float, metavar="METRES", help="metres per unit of the level (default: the scene's)")
     add("--up", type=str.lower, choices=("y", "z"), help="up axis of .obj (default: y) and .stl (default: z)")
     add("--scene", metavar="NAME", help="which scene of a .blend (default: the active one)")
     add("--jobs", type=_jobs, metavar="N", help="bake N levels at once, each into its own folder, with an index page")
 
 
-def _add_output_flags(parser: argparse.ArgumentParser, out: str) -> None:
+def _add_common_flags(parser: argparse.ArgumentParser, out: str) -> None:
     add = parser.add_argument
     add("--out", type=Path, default=Path(out), metavar="DIR", help=f"folder for the report (default: {out})")
+    add("--config", type=Path, metavar="FILE", help="settings (default: <level stem>.sightline.toml beside the level)")
+    add("--frames", type=_frames, metavar="FIRST:LAST[:STEP]", help="bake over time, both ends included")
     add("--baseline", type=Path, metavar="REPORT.json", help="an earlier report, or its folder, to compare with")
     add("--images", action="store_true", help="also write the exposure map, as one PNG per storey")
     add("--verbose", action="store_true", help="show Blender's own messages, and the traceback of an internal fault")

@@ -1,12 +1,14 @@
 """What `bake` and `demo` do."""
 
+import sys
 import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from ..api import SightlineError, bake
 from ..report.atomic import check_writable
-from .arguments import Arguments
+from .arguments import Arguments, spell_frames
 from .batch import bake_batch
 from .console import ProgressLine, hushed, say
 from .levels import expand
@@ -16,9 +18,7 @@ from .status import FAILED, PASSED
 def execute(arguments: Arguments) -> int:
     check_writable(arguments.out)
     if arguments.command == "demo":
-        from ..samples import demo_path
-
-        return _bake_one(demo_path(), arguments)
+        return _bake_demo(arguments)
     if not arguments.levels:
         _require_open_file()
         return _bake_one(None, arguments)
@@ -27,6 +27,17 @@ def execute(arguments: Arguments) -> int:
     if arguments.jobs or len(levels) > 1 or levels[0] != Path(arguments.levels[0]):
         return bake_batch(levels, arguments)
     return _bake_one(levels[0], arguments)
+
+
+def _bake_demo(arguments: Arguments) -> int:
+    from ..samples import demo_path
+
+    with hushed(verbose=arguments.verbose):
+        from ..scene.loading import open_level
+        from ..scene.properties import frame_range
+
+        frames = frame_range(open_level(demo_path()))
+    return _bake_one(None, replace(arguments, frames=arguments.frames or frames))
 
 
 def _require_open_file() -> None:
@@ -51,7 +62,19 @@ def _bake_one(level: Path | None, arguments: Arguments) -> int:
             on_progress=progress.show,
         )
         report.write(arguments.out, images=arguments.images)
+    if arguments.frames is None:
+        _offer_saved_frames(arguments.scene)
     say(report.summary())
     seconds = time.perf_counter() - started
     say(f"Baked in {seconds:.1f} s with {report.caster}. Report: {arguments.out / 'report.html'}")
     return PASSED if report.passed else FAILED
+
+
+def _offer_saved_frames(scene: str | None) -> None:
+    """Otherwise a rule that fails in the panel, in a later frame, would pass here without a word."""
+    import bpy
+
+    from ..scene.properties import frame_range
+
+    if frames := frame_range(bpy.data.scenes[scene] if scene else bpy.context.scene):
+        say(f"Note: one frame was baked. For the panel's frame range, add --frames {spell_frames(frames)}", sys.stderr)
