@@ -77,3 +77,37 @@ def batches(count: int, size: int) -> Iterator[slice]:
     """Slices that cover `count` items, `size` at a time."""
     size = max(size, 1)
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def groups(keys: Ints) -> list[Ints]:
+    """The indices that share each distinct key, in the keys' order."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, group_starts(keys[order])[1:]) if len(keys) else []
+
+
+def distinct_rows(rows: Floats) -> tuple[Floats, Ints]:
+    """The distinct rows, sorted, and which of them each row is."""
+    order = np.lexsort(rows.T[::-1])
+    new = np.ones(len(rows), bool)
+    new[1:] = (rows[order[1:]] != rows[order[:-1]]).any(axis=1)
+    number = np.empty(len(rows), np.intp)
+    number[order] = np.cumsum(new) - 1
+    return rows[order[new]], number
+
+
+def dots(a: Floats, b: Floats) -> Floats:
+    """Dot products along the last axis."""
+    product: Floats = np.einsum("...i,...i->...", a, b)
+    return product
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scaled to length 1 along the last axis; zero stays zero."""
+    return vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
+
+
+def raised(points: Floats, height: float | Floats) -> Floats:
+    """A copy, moved up."""
+    copy = np.array(points, dtype=float)
+    copy[..., 2] += height
+    return copy

@@ -28,8 +28,12 @@ def by_mesh(parts: Sequence[Part]) -> dict[Mesh, list[int]]:
     return users
 
 
+def triangle_count(parts: Sequence[Part]) -> int:
+    return sum(len(part.matrices) * len(part.mesh.triangles) for part in parts)
+
+
 def flatten(parts: Sequence[Part]) -> Soup:
-    total = sum(len(part.matrices) * len(part.mesh.triangles) for part in parts)
+    total = triangle_count(parts)
     soup = Soup(np.empty((total, 3, 3)), np.empty(total, np.int32), np.empty(total, bool), np.empty(total, bool))
     at = 0
     for mesh, users in by_mesh(parts).items():
@@ -67,3 +71,20 @@ def bounds(corners: Floats) -> tuple[Floats, Floats]:
     """Per triangle, its lowest and highest coordinates."""
     a, b, c = corners[:, 0], corners[:, 1], corners[:, 2]
     return np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+
+
+def clipped(corners: Floats, outward: Floats, offset: float) -> tuple[Floats, Ints]:
+    """The parts of the triangles where `point @ outward <= offset`, as triangles, and which one each came from."""
+    beyond = corners @ outward - offset
+    outside = (beyond > 0).sum(axis=1)
+    whole, cut = np.flatnonzero(outside == 0), np.flatnonzero((outside == 1) | (outside == 2))
+    tip_is_out = outside[cut] == 1
+    # Turned so that the corner that is alone on its side comes first.
+    order = (((beyond[cut] > 0) == tip_is_out[:, None]).argmax(axis=1)[:, None] + np.arange(3)) % 3
+    (tip, b, c), (to_tip, to_b, to_c) = corners[cut[:, None], order].swapaxes(0, 1), beyond[cut[:, None], order].T
+    on_b, on_c = (tip + (end - tip) * (to_tip / (to_tip - to_end))[:, None] for end, to_end in ((b, to_b), (c, to_c)))
+    pieces = ((tip, on_b, on_c), ~tip_is_out), ((on_b, b, c), tip_is_out), ((on_b, c, on_c), tip_is_out)
+    return (
+        np.concatenate([corners[whole], *(np.stack(piece, axis=1)[kept] for piece, kept in pieces)]),
+        np.concatenate([whole, *(cut[kept] for _, kept in pieces)]),
+    )

@@ -31,3 +31,15 @@ def finish(work: Work[_Value], on_progress: Callable[[Progress], None] | None = 
         return value
     finally:
         work.close()
+
+
+def part_of(work: Work[_Value], stage: str, index: int, count: int) -> Work[_Value]:
+    """`work` as one of `count` equal parts of a stage."""
+    try:
+        while True:
+            yield Progress(stage, (index + next(work).share) / count)
+    except StopIteration as done:
+        value: _Value = done.value
+        return value
+    finally:
+        work.close()

@@ -228,6 +228,9 @@ class BodyRay(NamedTuple):
 class Probe(Protocol):
     """Follow-up questions about the first baked frame, answered by the code that made the result."""
 
+    def at(self, frame: int) -> "Probe":
+        """The probe for another baked frame, by its index in the snapshot's frames."""
+
     def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
         """Per segment (n, 3), the share of it before the first sight blocker (1 if clear), and that one's name."""
 

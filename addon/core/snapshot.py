@@ -217,6 +217,7 @@ class Snapshot:
     """`frames` has at least one entry, in rising order; every frame holds the same marker names.
 
     `parts` stand still in all frames. Passing the very same tuple again tells the bake that none has changed.
+    `timed` asks for a timeline even of a single frame.
     """
 
     frames: tuple[Frame, ...]
@@ -229,6 +230,7 @@ class Snapshot:
     agent: Agent = field(default_factory=Agent)
     options: BakeOptions = field(default_factory=BakeOptions)
     fps: float = 24.0
+    timed: bool = False
     name: str = ""
     intake: tuple[Intake, ...] = ()
     warnings: tuple[Notice, ...] = ()

@@ -22,6 +22,18 @@ def reach(sense: Sight) -> float:
     return math.hypot(sense.range, sense.width / 2, 0 if sense.shape == "round" else sense.height / 2)
 
 
+def may_touch(centres: Floats, radii: Floats, sense: Sight) -> Mask:
+    """False for each ball that is surely outside the shape: the cheap test that spares the exact one."""
+    right, ahead, up = abs(centres[..., 0]), centres[..., 1], abs(centres[..., 2])
+    radii = radii + 2 * EDGE_TOLERANCE
+    if isinstance(sense, Strip):
+        half_height = (sense.width if sense.shape == "round" else sense.height) / 2
+        along = (ahead >= -radii) & (ahead <= sense.range + radii)
+        return along & (right <= sense.width / 2 + radii) & (up <= half_height + radii)
+    across = right if sense.vertical_angle else np.sqrt(right * right + up * up)
+    return (lengths(centres) <= sense.range + radii) & (_past_edge(ahead, across, sense.angle) <= radii)
+
+
 def _inside_cone(offsets: Floats, cone: Cone) -> Mask:
     right, ahead, up = offsets[..., 0], offsets[..., 1], offsets[..., 2]
     distance = lengths(offsets)
@@ -33,11 +45,15 @@ def _inside_cone(offsets: Floats, cone: Cone) -> Mask:
 
 
 def _within_angle(along: Floats, across: Floats, full_angle: float) -> Mask:
-    # The signed distance to the cone's edge, a dot product with its normal. Squaring a cosine instead
-    # would lose the sign, add a mirror cone behind the eye and break past 180 degrees.
-    half = math.radians(full_angle) / 2
-    within = across * math.cos(half) - along * math.sin(half) <= EDGE_TOLERANCE
+    within = _past_edge(along, across, full_angle) <= EDGE_TOLERANCE
     return within & (along >= -EDGE_TOLERANCE) if full_angle < 180 else within
+
+
+def _past_edge(along: Floats, across: Floats, full_angle: float) -> Floats:
+    """The signed distance outside a cone's edge: a dot product with the edge's normal."""
+    # Squaring a cosine instead would lose the sign, add a mirror cone behind the eye and break past 180 degrees.
+    half = math.radians(full_angle) / 2
+    return across * math.cos(half) - along * math.sin(half)
 
 
 def _inside_strip(offsets: Floats, strip: Strip) -> Mask:

@@ -1,0 +1,1 @@
+"""Answers about places rather than markers: floor maps, zones, leaks and the longest sightlines."""

@@ -1,0 +1,75 @@
+"""The edges of the blockers between two places. Every gap in a wall is bounded by some of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, dots, unit
+from ..geometry import normals
+from ..level import Level
+
+# Metres by which a ray passes an edge: clear of the seam growth, and well inside a 5 mm slit, but now and then wider.
+NEAREST, USUAL, WIDEST = 0.0008, 0.0025, 0.05
+MOST_TRIANGLES = 200_000
+
+
+class Edges(NamedTuple):
+    """Each runs from `start` by `along`. `outward` lies in its face and points off it; `normal` is the face's."""
+
+    start: Floats
+    along: Floats
+    outward: Floats
+    normal: Floats
+
+    @classmethod
+    def of(cls, corners: Floats) -> "Edges":
+        """The sides of triangles, without those in the middle of a flat surface."""
+        start, end = corners.reshape(-1, 3), corners[:, [1, 2, 0]].reshape(-1, 3)
+        normal = unit(normals(corners)).repeat(3, axis=0)
+        edges = cls(start, end - start, unit(np.cross(end - start, normal)), normal)
+        middle = start + end
+        order = np.lexsort(middle.T)
+        one, other = order[:-1], order[1:]
+        flat = (middle[one] == middle[other]).all(axis=1) & (dots(edges.outward[one], edges.outward[other]) < -0.9999)
+        return edges.select(np.setdiff1d(order, [one[flat], other[flat]]))
+
+    def select(self, which: Ints | Mask) -> "Edges":
+        return Edges(*(column[which] for column in self))
+
+    def plus(self, other: "Edges") -> "Edges":
+        return Edges(*map(np.concatenate, zip(self, other, strict=True)))
+
+    def draw(self, random: np.random.Generator, count: int) -> "Edges":
+        return self.select(random.integers(len(self.start), size=count))
+
+    def points_near(self, origins: Floats, directions: Floats, random: np.random.Generator) -> Floats:
+        """On each edge, the point nearest to a line; any point, if that would be one of its ends."""
+        across = self.along - directions * dots(self.along, directions)[:, None]
+        share = dots(origins - self.start, across) / np.maximum(dots(across, across), 1e-30)
+        return self.start + self.along * np.where((share > 0) & (share < 1), share, random.random(len(share)))[:, None]
+
+    def passing(self, points: Floats, directions: Floats, random: np.random.Generator) -> Floats:
+        """The points moved just off their edges, to the open side as seen along `directions`."""
+        aside, count = unit(np.cross(self.along, directions)), len(points)
+        side = np.sign(dots(aside, self.outward) + random.normal(0, 0.02, count))
+        distance = np.where(
+            random.random(count) < 0.8, random.uniform(NEAREST, USUAL, count), random.uniform(USUAL, WIDEST, count)
+        )
+        moved: Floats = points + aside * (side * distance)[:, None]
+        return moved
+
+
+def triangles_between(one: Floats, other: Floats, level: Level) -> Floats:
+    """The sight blockers that may lie between two clouds of points; an even share of them, if they are too many."""
+    ahead = unit((other.mean(axis=0) - one.mean(axis=0)) * (1, 1, 0))
+    axes = np.array([ahead, (-ahead[1], ahead[0], 0)])
+    hull = np.concatenate([one, other])
+    low, high = (hull @ axes.T).min(axis=0) - WIDEST, (hull @ axes.T).max(axis=0) + WIDEST
+    found = []
+    for batch, present in level.batches():
+        near = batch.triangles_within(hull.min(axis=0) - WIDEST, hull.max(axis=0) + WIDEST)
+        corners = batch.soup.corners[near[batch.soup.blocks_sight[near] & present[batch.soup.part[near]]]]
+        local = corners @ axes.T
+        found.append(corners[((local.max(axis=1) >= low) & (local.min(axis=1) <= high)).all(axis=1)])
+    corners = np.concatenate(found)
+    return corners[:: len(corners) // MOST_TRIANGLES + 1]

@@ -1,0 +1,152 @@
+"""Looks for one clear line between two places.
+
+Random lines find wide openings. Slits are found by aiming: just past a blocker's edge, along its face, or past two
+edges at once. A search that finds nothing is evidence, not proof.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Mask, distinct_rows, dots, lengths, unit
+from ..blockers import Blockers
+from ..progress import Progress, Work
+from ..world import World
+from .edges import Edges, triangles_between
+from .line_ends import End, Layer
+
+TRIES_PER_EDGE = 400
+FEWEST_TRIES, MOST_TRIES, TRIES_AT_ONCE = 48_000, 1_200_000, 12_000
+
+Accept = Callable[[Floats, Floats], Mask]
+"""Eyes and body points in; which of those lines would count if clear."""
+
+
+class Search(NamedTuple):
+    """`line` (2, 3) runs from the eye to the body."""
+
+    line: Floats | None
+    rays: int
+
+
+def find_leak(
+    eyes: End, bodies: End, world: World, effort: float = 1.0, accept: Accept | None = None, seed: int = 0
+) -> Work[Search]:
+    """`effort` scales the number of rays, for a search that is one of many."""
+    edges = Edges.of(triangles_between(eyes.hull, bodies.hull, world.level))
+    tries = max(int(np.clip(len(edges.start) * TRIES_PER_EDGE, FEWEST_TRIES, MOST_TRIES) * effort), 1200)
+    hunt = _Hunt(eyes, bodies, edges, world.sight, accept, np.random.default_rng(seed))
+    rounds = max(tries // TRIES_AT_ONCE, 1)
+    for done in range(rounds):
+        for attempt in hunt.attempts(done):
+            if (line := attempt(tries // rounds // 4)) is not None:
+                return Search(line, hunt.rays)
+        yield Progress("rules", done / rounds)
+    return Search(None, hunt.rays)
+
+
+def framing_objects(line: Floats, sight: Blockers) -> tuple[str, ...]:
+    """What the line would hit if it were moved a little to any side, nearest first. Nothing, if it is in the open."""
+    ahead = unit(line[1] - line[0])
+    right = unit(np.cross(ahead, (0, 0, 1) if abs(ahead[2]) < 0.9 else (1, 0, 0)))
+    angles = np.linspace(0, 2 * np.pi, 8, endpoint=False)[:, None]
+    ways = np.cos(angles) * right + np.sin(angles) * np.cross(right, ahead)
+    distances = np.geomspace(0.002, 0.7, 18)
+    shifts = (ways[:, None] * distances[:, None]).reshape(-1, 3)
+    hits = sight.first_hit(line[0] + shifts, line[1] + shifts)
+    found, names = hits.found.reshape(len(ways), -1), hits.names().reshape(len(ways), -1)
+    nearest = np.where(found.any(axis=1), distances[found.argmax(axis=1)], np.inf)
+    widths = (nearest + np.roll(nearest, 4))[:4]
+    framing = np.tile(widths <= 2 * widths.min(), 2) if np.isfinite(widths.min()) else nearest <= 0.05
+    return tuple(name for name, _ in Counter(names[framing, found.argmax(axis=1)[framing]]).most_common(4))
+
+
+class _Hunt:
+    """Side 0 is the eyes' and side 1 the bodies'. A gate is an edge that a ray from its side has got past."""
+
+    def __init__(
+        self, eyes: End, bodies: End, edges: Edges, sight: Blockers, accept: Accept | None, random: np.random.Generator
+    ) -> None:
+        self._ends, self._edges, self._sight, self._accept, self._random = (eyes, bodies), edges, sight, accept, random
+        self._struck = edges.select(np.zeros(0, np.intp))
+        self._gates = [self._struck, self._struck]
+        self.rays = 0
+
+    def attempts(self, round_: int) -> list[Callable[[int], Floats | None]]:
+        sides = [side for side in range(2) if isinstance(self._ends[1 - side], Layer)]
+        side = sides[round_ % len(sides)]
+        if not len(self._edges.start):
+            return [lambda count: self._at_random(count, side)]
+        attempts = [lambda count: self._at_random(count, round_ % 2), lambda count: self._past_edges(count, side)]
+        if len(sides) == 2:
+            return [*attempts, lambda count: self._along_faces(count, side), self._through_gates]
+        return [*attempts, *attempts[1:] * 2]
+
+    def _at_random(self, count: int, side: int) -> Floats | None:
+        return self._cast(np.stack(self._guides(count), axis=1), np.ones(count, bool), side)
+
+    def _past_edges(self, count: int, side: int) -> Floats | None:
+        guides, edges, random = self._guides(count), self._draw(count), self._random
+        origins, far = guides[side], self._ends[1 - side]
+        assert isinstance(far, Layer)
+        points = edges.points_near(origins, unit(guides[1 - side] - origins), random)
+        points = edges.passing(points, points - origins, random)
+        met, valid = far.meet(origins, unit(points - origins), random)
+        return self._cast(np.stack([met, origins] if side else [origins, met], axis=1), valid, side, (edges, points))
+
+    def _along_faces(self, count: int, side: int) -> Floats | None:
+        (eyes, bodies), edges = self._guides(count), self._draw(count)
+        points = edges.points_near(eyes, unit(bodies - eyes), self._random)
+        directions = unit(bodies - eyes - edges.normal * dots(bodies - eyes, edges.normal)[:, None])
+        points = edges.passing(points, directions, self._random)
+        return self._cast(*self._extended(points, directions), side, (edges, points))
+
+    def _through_gates(self, count: int) -> Floats | None:
+        if not all(len(gates.start) for gates in self._gates):
+            return None
+        (eyes, bodies), random = self._guides(count), self._random
+        gates = [gates.draw(random, count) for gates in self._gates]
+        near, far = (gate.points_near(eyes, unit(bodies - eyes), random) for gate in gates)
+        near, far = (gate.passing(points, far - near, random) for gate, points in zip(gates, (near, far), strict=True))
+        return self._cast(
+            *self._extended((near + far) / 2, unit(far - near) * np.sign(dots(far - near, bodies - eyes))[:, None]), 0
+        )
+
+    def _guides(self, count: int) -> list[Floats]:
+        return [end.sample(self._random, count) for end in self._ends]
+
+    def _draw(self, count: int) -> Edges:
+        """Half from the triangles that rays have struck, which in a dense level are the few that matter."""
+        if not len(self._struck.start):
+            return self._edges.draw(self._random, count)
+        return self._edges.draw(self._random, count - count // 2).plus(self._struck.draw(self._random, count // 2))
+
+    def _extended(self, points: Floats, directions: Floats) -> tuple[Floats, Mask]:
+        eyes, bodies = self._ends
+        assert isinstance(eyes, Layer) and isinstance(bodies, Layer)
+        (start, starts_well), (end, ends_well) = (
+            eyes.meet(points, -directions, self._random),
+            bodies.meet(points, directions, self._random),
+        )
+        return np.stack([start, end], axis=1), starts_well & ends_well
+
+    def _cast(self, lines: Floats, valid: Mask, side: int, aimed: tuple[Edges, Floats] | None = None) -> Floats | None:
+        """Returns the highest clear line, which is the one most like two people standing."""
+        if self._accept and valid.any():
+            valid[valid] = self._accept(lines[valid, 0], lines[valid, 1])
+        lines = lines[valid]
+        hits = self._sight.first_hit(lines[:, side], lines[:, 1 - side])
+        self.rays += len(lines)
+        if not hits.found.all():
+            clear = lines[~hits.found]
+            best: Floats = clear[clear[..., 2].sum(axis=1).argmax()]
+            return best
+        if aimed is None and len(lines):
+            self._struck = Edges.of(distinct_rows(hits.corners().reshape(-1, 9))[0].reshape(-1, 3, 3))
+        elif aimed:
+            passed = hits.distance > lengths(aimed[1][valid] - lines[:, side]) + 0.25
+            gates = self._gates[side].plus(aimed[0].select(np.flatnonzero(valid)[passed]))
+            self._gates[side] = Edges(*np.split(distinct_rows(np.hstack(gates))[0], 4, axis=1))
+        return None

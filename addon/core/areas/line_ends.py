@@ -1,0 +1,55 @@
+"""Where a leak may start or end: anywhere over a zone's floor, or at one of a few points."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Mask, raised, unit
+from ..senses.bodies import STANCES
+from .openness import EYE_HEIGHT
+from .zones import ZoneFloor
+
+_STAND, _CROUCH = ([point.height for point in STANCES[stance]] for stance in ("stand", "crouch"))
+EYE_HEIGHTS = (EYE_HEIGHT, EYE_HEIGHT - max(_STAND) + max(_CROUCH))
+BODY_HEIGHTS = tuple(sorted({*_STAND, *_CROUCH}))
+
+
+class Points:
+    def __init__(self, points: Floats) -> None:
+        self.hull = points
+
+    def sample(self, random: np.random.Generator, count: int) -> Floats:
+        return self.hull[random.integers(len(self.hull), size=count)]
+
+
+class Layer:
+    """The air over a zone's floor between the least and the most of some heights, which are the usual ones."""
+
+    def __init__(self, floor: ZoneFloor, heights: tuple[float, ...]) -> None:
+        self._floor, self._heights = floor, heights
+        level = unit(min(np.array(floor.zone.axes), key=lambda axis: abs(axis[2])) * (1, 1, 0))
+        self._axes = np.array([level, (-level[1], level[0], 0), (0, 0, 1)])
+        corners = floor.corners.reshape(-1, 3) @ self._axes.T
+        self._box = np.array([raised(corners.min(axis=0), min(heights)), raised(corners.max(axis=0), max(heights))])
+
+    @cached_property
+    def hull(self) -> Floats:
+        corners: Floats = np.stack(np.meshgrid(*self._box.T), axis=-1).reshape(-1, 3) @ self._axes
+        return corners
+
+    def sample(self, random: np.random.Generator, count: int) -> Floats:
+        return raised(self._floor.random_points(random, count), random.choice(self._heights, count))
+
+    def meet(self, origins: Floats, directions: Floats, random: np.random.Generator) -> tuple[Floats, Mask]:
+        """A point ahead on each ray, most often where it first enters the layer, and whether it is in the layer."""
+        local = directions @ self._axes.T
+        planes = (self._box[:, None] - origins @ self._axes.T) / np.where(local == 0, 1e-30, local)
+        enter, leave = np.maximum(planes.min(axis=0).max(axis=1), 0), planes.max(axis=0).min(axis=1)
+        met = enter < leave
+        share = np.maximum(random.uniform(-1, 1, len(met)), 0.002)
+        points = origins + directions * np.where(met, enter + (leave - enter) * share, 0)[:, None]
+        met[met] = self._floor.lies_under(points[met], min(self._heights), max(self._heights))
+        return points, met
+
+
+End = Points | Layer

@@ -1,0 +1,180 @@
+"""The longest lines between two standing eyes, one for each lane.
+
+Eyes spread over the floor give first guesses. Each is then nudged and stretched for as long as it grows.
+"""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, dots, least_per_group, lengths, raised, unit, vec3
+from ..blockers import Blockers
+from ..navigation.mesh import NavMesh, Spots
+from ..navigation.sampling import grid_spots, rim_spots
+from ..navigation.tracing import trace
+from ..progress import Progress, Work, part_of
+from ..result import Sightline
+from ..site import Site
+from .openness import EYE_HEIGHT, mutually_visible
+
+RIM_EYES, FLOOR_EYES = 1100, 300
+# A line may also jump to the ends in a set this many times denser.
+DENSER = 5
+BEARINGS = 16
+MOST_ROUNDS = 4
+NUDGE_ROUNDS, NUDGES, JUMPS = 18, 40, 200
+SHORTEST = 1.0
+# A line is in another's lane if it keeps within the first distance of it; or within the second and in view of it; or
+# within this share of the other's length, in view of it, and at less than this angle to it.
+SAME_LINE, SAME_PASSAGE, SAME_LANE, SAME_HEADING = 1.0, 3.0, 0.2, math.radians(30)
+
+
+def longest_sightlines(site: Site, count: int) -> Work[tuple[Sightline, ...]]:
+    mesh, sight = site.navigator.mesh, site.worlds.first.sight
+    ends = _eye_spots(mesh, site.marked_floor)
+    few = ends.select(slice(None, None, -(-len(ends.points) // (RIM_EYES + FLOOR_EYES)) or 1))
+    guesses = yield from part_of(_guesses(few, sight), "sightlines", 0, 2)
+    lines = few.points[guesses]
+    lanes, untried = np.zeros((0, 2, 3)), np.ones(len(lines), bool)
+    for round_ in range(MOST_ROUNDS):
+        # Stretching seldom adds half to a first guess.
+        untried &= _lengths(lines) * 1.5 > (_lengths(lanes[count - 1]) if len(lanes) >= count else 0)
+        if not len(tried := _distinct(lines, untried, count + 14, sight)):
+            break
+        stretcher = _Stretcher(mesh, few.select(guesses[tried].ravel()), ends, sight)
+        for step in range(NUDGE_ROUNDS):
+            stretcher.step(step)
+            yield Progress("sightlines", 0.5 + (round_ + step / NUDGE_ROUNDS) / MOST_ROUNDS / 2)
+        lanes = _longest_first(np.concatenate([lanes, stretcher.lines]))
+        lanes = lanes[_distinct(lanes, np.ones(len(lanes), bool), count, sight)]
+
+    # In one open space most guesses grow into the same few lines, so other guesses make up the number.
+    spare = np.ones(len(lines), bool)
+    for lane in lanes if len(lanes) < count else ():
+        spare[spare] = ~_same_lane(lines[spare], lane, sight)
+    lanes = _longest_first(np.concatenate([lanes, lines[_distinct(lines, spare, count - len(lanes), sight)]]))
+    return tuple(Sightline(float(_lengths(lane)), *sorted(map(vec3, raised(lane, EYE_HEIGHT)))) for lane in lanes)
+
+
+def _lengths(lines: Floats) -> Floats:
+    return lengths(lines[..., 1, :] - lines[..., 0, :])
+
+
+def _longest_first(lines: Floats) -> Floats:
+    return lines[np.argsort(-_lengths(lines), kind="stable")]
+
+
+def _eye_spots(mesh: NavMesh, triangles: Ints) -> Spots:
+    """Mostly on the rim, where the longest lines end unless the ground itself cuts them off."""
+    walls = mesh.walls[np.isin(mesh.walls // 3, triangles)]
+    start, end = mesh.ends(walls)
+    rim = rim_spots(mesh, walls, max(lengths(end - start).sum() / RIM_EYES / DENSER, 0.4))
+    floor = grid_spots(mesh, triangles, max(math.sqrt(mesh.areas[triangles].sum() / FLOOR_EYES / DENSER), 2.0))
+    return rim.plus(floor)
+
+
+def _guesses(spots: Spots, sight: Blockers) -> Work[Ints]:
+    """Pairs (n, 2) of spots that see each other, longest first: each spot's longest in each bearing."""
+    best = np.zeros((len(spots.points) * BEARINGS, 2), np.intp)
+    longest = np.zeros(len(best))
+    for share, one, other in mutually_visible(raised(spots.points, EYE_HEIGHT), sight):
+        one, other = np.concatenate([one, other]), np.concatenate([other, one])
+        offset = spots.points.take(other, 0) - spots.points.take(one, 0)
+        slot = (
+            one * BEARINGS
+            + np.floor(np.arctan2(offset[:, 1], offset[:, 0]) / math.tau * BEARINGS).astype(np.intp) % BEARINGS
+        )
+        length = lengths(offset)
+        longer = np.flatnonzero(length > longest[slot])
+        longer = longer[least_per_group(slot[longer], -length[longer])]
+        longest[slot[longer]], best[slot[longer]] = length[longer], np.column_stack([one[longer], other[longer]])
+        yield Progress("sightlines", share)
+    return best[np.argsort(-longest, kind="stable")[: np.count_nonzero(longest >= SHORTEST)]]
+
+
+def _distinct(lines: Floats, free: Mask, count: int, sight: Blockers) -> Ints:
+    """Up to `count` of the `free` lines, which are sorted longest first. Each takes its whole lane out of `free`."""
+    chosen: list[int] = []
+    while len(chosen) < count and free.any():
+        chosen.append(int(free.argmax()))
+        free[free] = ~_same_lane(lines[free], lines[chosen[-1]], sight)
+    return np.array(chosen, np.intp)
+
+
+def _same_lane(lines: Floats, lane: Floats, sight: Blockers) -> Mask:
+    """Whether four of five points along each line are near the lane."""
+    heading, length = unit(lane[1] - lane[0]), float(_lengths(lane))
+
+    def nearest(points: Floats) -> Floats:
+        return lane[0] + ((points - lane[0]) @ heading).clip(0, length)[..., None] * heading
+
+    alongside = abs(unit(lines[:, 1] - lines[:, 0]) @ heading) >= math.cos(SAME_HEADING)
+    width = np.where(alongside, max(SAME_PASSAGE, SAME_LANE * length), SAME_PASSAGE)
+    middles = (lines[:, 0] + lines[:, 1]) / 2
+    same = lengths(nearest(middles) - middles) <= width
+    points = np.linspace(lines[same, 0], lines[same, 1], 5, axis=1)
+    distance = lengths(nearest(points) - points)
+    near = distance <= width[same, None]
+    doubtful = near & (distance > SAME_LINE) & (near.sum(axis=1) >= 4)[:, None]
+    near[doubtful] = ~sight.blocked(raised(points[doubtful], EYE_HEIGHT), raised(nearest(points[doubtful]), EYE_HEIGHT))
+    same[same] = near.sum(axis=1) >= 4
+    return same
+
+
+class _Stretcher:
+    """Lengthens lines by trial. `spots` holds each line's two ends, one after the other."""
+
+    def __init__(self, mesh: NavMesh, spots: Spots, far_ends: Spots, sight: Blockers) -> None:
+        self._mesh, self._spots, self._far_ends, self._sight = mesh, spots, far_ends, sight
+        self._random = np.random.default_rng(0)
+
+    @property
+    def lines(self) -> Floats:
+        return self._spots.points.reshape(-1, 2, 3)
+
+    def step(self, step: int) -> None:
+        if step % 6 == 0:
+            self._keep_longest(*self._jumps())
+        self._keep_longest(*self._nudges(1 - step / NUDGE_ROUNDS))
+
+    def _jumps(self) -> tuple[Ints, Spots]:
+        """From each end to far ends that lie the same way and further off, even across a gap in the floor."""
+        ends = self._spots.points
+        heading = self.lines[:, ::-1].reshape(-1, 3) - ends
+        ahead = unit(heading) @ self._far_ends.points.T - dots(unit(heading), ends)[:, None]
+        end, far = np.nonzero(ahead > lengths(heading)[:, None])
+        straightness = ahead[end, far] / lengths(self._far_ends.points[far] - ends[end])
+        order = np.lexsort((-straightness, end))
+        rank = np.arange(len(end)) - np.searchsorted(end, end)
+        kept = order[(rank < JUMPS) & (straightness[order] > math.cos(SAME_HEADING / 2))]
+        both = self._spots.plus(self._far_ends)
+        return end[kept] // 2, both.select(np.column_stack([end[kept], len(ends) + far[kept]]).ravel())
+
+    def _nudges(self, boldness: float) -> tuple[Ints, Spots]:
+        """Each line swung a little about some point on it, then pushed outward at both ends."""
+        random, line = self._random, np.arange(len(self.lines)).repeat(NUDGES)
+        spots = self._spots.select((2 * line[:, None] + np.arange(2)).ravel())
+        outward = _outward(spots.points)
+        size = _lengths(self.lines)[line] * 0.1 * 0.003 ** (1 - random.random(len(line)) * (0.4 + 0.6 * boldness))
+        pivot = random.uniform(-0.3, 1.3, len(line))
+        pivot = np.where(random.random(len(line)) < 0.5, pivot.clip(0, 1), pivot)
+        swing = (np.column_stack([pivot, 1 - pivot]) * (size * random.choice([-1, 1], len(line)))[:, None]).ravel()
+        back = abs(swing) * random.uniform(0, 2, len(swing))
+        sideways = outward[:, [1, 0, 2]] * (1, -1, 0)
+        spots = trace(self._mesh, spots, spots.points + sideways * swing[:, None] - outward * back[:, None]).stops
+        push = back + size.repeat(2) * random.normal(1, 1.5, len(back)) * random.integers(0, 3, len(back))
+        return line, trace(self._mesh, spots, spots.points + _outward(spots.points) * push[:, None]).stops
+
+    def _keep_longest(self, line: Ints, trials: Spots) -> None:
+        eyes = raised(trials.points, EYE_HEIGHT).reshape(-1, 2, 3)
+        longer = np.flatnonzero(_lengths(eyes) > _lengths(self.lines)[line])
+        longer = longer[~self._sight.blocked(eyes[longer, 0], eyes[longer, 1])]
+        best = longer[least_per_group(line[longer], -_lengths(eyes[longer]))]
+        for end in range(2):
+            own = 2 * line[best] + end
+            self._spots.points[own], self._spots.triangles[own] = trials.select(2 * best + end)
+
+
+def _outward(ends: Floats) -> Floats:
+    """For ends in pairs, the level direction away from the other of the pair."""
+    return unit((ends - ends.reshape(-1, 2, 3)[:, ::-1].reshape(-1, 3)) * (1, 1, 0))

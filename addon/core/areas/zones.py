@@ -1,0 +1,91 @@
+"""The floor that a zone stands for: the part of the navmesh inside its box."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, cross_2d, distinct_rows, lengths
+from ..geometry import bounds, clipped, normals
+from ..level import overlapping
+from ..navigation.box_index import BoxIndex
+from ..navigation.mesh import NavMesh, Spots
+from ..navigation.sampling import grid_spots
+from ..snapshot import Zone
+
+# Metres. A floor this near the top of the box belongs to the storey above, unless the box holds no other.
+TOP_MARGIN = 0.2
+
+
+class ZoneFloor:
+    """`corners` (n, 3, 3) are pieces of the navmesh's `triangles`. A box may hover up to `climb` above its floor."""
+
+    def __init__(self, zone: Zone, mesh: NavMesh, climb: float) -> None:
+        self.zone, self.mesh = zone, mesh
+        self.corners, self.triangles = self._clip(climb, -TOP_MARGIN)
+        if not len(self.triangles):
+            self.corners, self.triangles = self._clip(climb, TOP_MARGIN)
+        self.areas = normals(self.corners)[:, 2] / 2
+        self.islands = mesh.islands[self.triangles]
+
+    def __bool__(self) -> bool:
+        return bool(len(self.triangles))
+
+    @cached_property
+    def main_island(self) -> int:
+        return int(np.bincount(self.islands, self.areas).argmax())
+
+    @cached_property
+    def middle(self) -> Spots:
+        """A spot on the main island, as near the box's centre as there is one."""
+        own = np.flatnonzero(self.islands == self.main_island)
+        nearest = self.mesh.nearest_in(self.triangles[own], np.tile(self.zone.centre, (len(own), 1)))
+        best = [lengths((nearest - self.zone.centre)[:, :2]).argmin()]
+        return self.mesh.spots(self.triangles[own[best]], nearest[best])
+
+    def spots(self, most: int) -> Spots:
+        """About `most` spots over the floor, and as many again on the corners and sides of its pieces."""
+        spacing = max(math.sqrt(self.areas.sum() / most), 0.1)
+        grid = grid_spots(self.mesh, self.triangles, spacing, corners=self.corners)
+        steps = np.linspace(
+            self.corners, self.corners[:, [1, 2, 0]], max(most // len(self.corners) // 6, 1), endpoint=False, axis=2
+        )
+        points, number = distinct_rows(steps.reshape(-1, 3))
+        owner = np.zeros(len(points), np.intp)
+        owner[number] = self.triangles.repeat(3 * steps.shape[2])
+        some = slice(None, None, len(points) // most + 1)
+        return grid.plus(self.mesh.spots(owner[some], points[some]))
+
+    def random_points(self, random: np.random.Generator, count: int) -> Floats:
+        """Crowded towards the pieces' sides, since the edge of a zone is what shows first."""
+        piece = np.searchsorted(np.cumsum(self.areas), random.random(count) * self.areas.sum()).clip(
+            max=len(self.areas) - 1
+        )
+        weights = random.exponential(size=(count, 3)) ** random.choice([1, 4], (count, 1)) + 1e-12
+        points: Floats = np.einsum("ij,ijk->ik", weights / weights.sum(axis=1, keepdims=True), self.corners[piece])
+        return points
+
+    def lies_under(self, points: Floats, least: float, most: float) -> Mask:
+        """Whether each point is between two heights above the floor."""
+        point, piece = self._index.pairs(points)
+        above = points[point, 2] - self.mesh.heights(self.triangles[piece], points[point])
+        within = (above >= least - 1e-6) & (above <= most + 1e-6)
+        point, corners = point[within], self.corners[piece[within]]
+        inside = (cross_2d(corners[:, [1, 2, 0]] - corners, points[point, None] - corners) >= 0).all(axis=1)
+        return np.bincount(point[inside], minlength=len(points)) > 0
+
+    @cached_property
+    def _index(self) -> BoxIndex:
+        return BoxIndex(*bounds(self.corners))
+
+    def _clip(self, below: float, above: float) -> tuple[Floats, Ints]:
+        centre, axes, half = np.array(self.zone.centre), np.array(self.zone.axes), np.array(self.zone.half_size)
+        extent = half @ abs(axes) + below + TOP_MARGIN
+        triangles: Ints = np.flatnonzero(overlapping(self.mesh.low, self.mesh.high, centre - extent, centre + extent))
+        corners = self.mesh.corners[triangles]
+        for outward, distance in zip([*axes, *-axes], [*half, *half], strict=True):
+            slack = abs(outward[2]) * (above if outward[2] > 0 else below)
+            corners, source = clipped(corners, outward, centre @ outward + distance + slack)
+            triangles = triangles[source]
+        real = normals(corners)[:, 2] > 1e-8
+        return corners[real], triangles[real]

@@ -1,0 +1,139 @@
+"""The bake: a snapshot in, a result out, stage by stage."""
+
+import time
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from .areas.exposure import ExposureMaps
+from .areas.openness import openness
+from .areas.sightlines import longest_sightlines
+from .blockers import CasterStore
+from .level import Level
+from .memo import Memo
+from .navigation.navigator import NavigatorStore
+from .notices import marker_notices
+from .probe import FrameProbe
+from .progress import Progress, Work, part_of
+from .result import Openness, Result, SenseResult, Sightline
+from .routes.planner import Planner, route_ends
+from .rules.ends import rule_ends
+from .rules.judge import Judge
+from .senses.detector import Detector
+from .senses.timeline import timeline
+from .site import Site
+from .snapshot import BakeOptions, Part, Snapshot
+from .toolkit import Toolkit
+from .world import World, Worlds
+
+# Each stage, in order, and the entry of the timings that it counts towards.
+STAGES = {
+    "sight": "detections",
+    "navmesh": "navmesh",
+    "hearing": "detections",
+    "timeline": "detections",
+    "routes": "routes",
+    "exposure": "exposure",
+    "sightlines": "sightlines",
+    "rules": "rules",
+}
+
+
+class Baker:
+    """Remembers its last bake, and redoes only what a new snapshot changes. The answers are those of a cold bake."""
+
+    def __init__(self, toolkit: Toolkit) -> None:
+        self._toolkit = toolkit
+        self._casters = CasterStore(toolkit.build_caster)
+        self._still: tuple[tuple[Part, ...], World] | None = None
+        self._worlds: Memo[Worlds] = Memo()
+        self._navigators = NavigatorStore(toolkit.triangulate)
+        self._detector, self._planner, self._maps, self._judge = Detector(), Planner(), ExposureMaps(), Judge()
+        self._openness: Memo[Openness] = Memo()
+        self._sightlines: Memo[tuple[Sightline, ...]] = Memo()
+
+    def bake(self, snapshot: Snapshot) -> Work[Result]:
+        """Yields the result so far after each stage. Raises `SightlineError` for a name that matches nothing."""
+        return _timed(self._stages(snapshot))
+
+    def _stages(self, snapshot: Snapshot) -> Work[Result]:
+        first, options, worlds = snapshot.frames[0], snapshot.options, self._worlds_of(snapshot)
+        result = Result(snapshot, FrameProbe(snapshot, worlds), self._toolkit.caster_name, pending=frozenset(STAGES))
+
+        def done(stage: str, **fields: Any) -> Progress:
+            nonlocal result
+            result = replace(result, pending=result.pending - {stage}, **fields)
+            return Progress(stage, 1.0, result)
+
+        seen = yield from self._detector.sight(first, worlds.first)
+        yield done("sight", senses=_in_order(seen), warnings=snapshot.warnings)
+
+        navigator = yield from self._navigators.navigator(snapshot, worlds.first)
+        site, runners = Site(snapshot, worlds, navigator), self._detector.runners(first, navigator)
+        yield done("navmesh", floor=navigator.mesh.floor, probe=FrameProbe(snapshot, worlds, runners))
+
+        heard = yield from self._detector.hearing(first, navigator)
+        yield done(
+            "hearing", senses=_in_order(seen + heard), warnings=(*snapshot.warnings, *marker_notices(site, runners))
+        )
+
+        _check_names(snapshot)
+        yield done(
+            "timeline", timeline=(yield from timeline(site)) if snapshot.timed or len(snapshot.frames) > 1 else ()
+        )
+        yield done("routes", routes=(yield from self._planner.routes(site)))
+        yield done("exposure", exposure=(yield from self._maps.exposure(site)) if options.exposure else None)
+        lines, open_floor = (yield from self._lanes(site)) if options.sightlines else ((), None)
+        yield done("sightlines", sightlines=lines, openness=open_floor)
+        rules = yield from self._judge.verdicts(site, result, self._planner.gaps(site), lambda: self._longest(site))
+        return replace(result, rules=rules, pending=frozenset())
+
+    def _worlds_of(self, snapshot: Snapshot) -> Worlds:
+        if not self._still or self._still[0] is not snapshot.parts:
+            level = self._still[1].level.edited(snapshot.parts) if self._still else Level.of(snapshot.parts)
+            same = self._still and self._still[1].level.key == level.key
+            self._still = snapshot.parts, self._still[1] if self._still and same else World(level, self._casters)
+        still, moving = self._still[1], [frame.moving_parts for frame in snapshot.frames]
+        return self._worlds.get(
+            (still, [[part.key for part in parts] for parts in moving]), lambda: Worlds(still, moving)
+        )
+
+    def _lanes(self, site: Site) -> Work[tuple[tuple[Sightline, ...], Openness]]:
+        lines = yield from part_of(self._longest(site), "sightlines", 0, 2)
+        work = self._openness.work((site.navigator, site.marked_islands), lambda: openness(site))
+        return lines[: site.snapshot.options.sightlines], (yield from part_of(work, "sightlines", 1, 2))
+
+    def _longest(self, site: Site) -> Work[tuple[Sightline, ...]]:
+        # Never fewer than usual, so that a rule's verdict does not depend on how many lines are listed.
+        count = max(site.snapshot.options.sightlines, BakeOptions().sightlines)
+        return self._sightlines.work(
+            (site.navigator, site.marked_islands, count), lambda: longest_sightlines(site, count)
+        )
+
+
+def _timed(stages: Work[Result]) -> Work[Result]:
+    """Adds the timings. The clock stops while the bake is paused."""
+    seconds = dict.fromkeys(STAGES.values(), 0.0)
+    with closing(stages):
+        while True:
+            started = time.perf_counter()
+            try:
+                progress = next(stages)
+            except StopIteration as finished:
+                seconds["rules"] += time.perf_counter() - started
+                result: Result = replace(finished.value, timings=seconds)
+                return result
+            seconds[STAGES[progress.stage]] += time.perf_counter() - started
+            yield progress
+
+
+def _in_order(senses: Iterable[SenseResult]) -> tuple[SenseResult, ...]:
+    return tuple(sorted(senses, key=lambda found: (found.observer.name, found.sense.name)))
+
+
+def _check_names(snapshot: Snapshot) -> None:
+    """Before the slow stages, but after those that the viewport needs most."""
+    route_ends(snapshot)
+    for rule in snapshot.rules:
+        rule_ends(rule, snapshot)

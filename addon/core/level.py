@@ -1,0 +1,93 @@
+"""A level's geometry, kept so that an edit costs only what it touches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Floats, Ints, Mask, group_starts
+from .geometry import bounds, flatten, triangle_count
+from .snapshot import Part
+from .solids import shell_kinds
+
+# Past this share of edited triangles, starting afresh is cheaper than patching.
+MOST_PATCHED = 0.15
+
+
+class Batch:
+    """Parts flattened together. `low`, `high`, `names` and `hashes` have one entry per part."""
+
+    def __init__(self, parts: Sequence[Part]) -> None:
+        self.parts = [part for part in parts if len(part.mesh.triangles) and len(part.matrices)]
+        self.soup = flatten(self.parts)
+        self.names = np.array([part.name for part in self.parts], dtype=object)
+        self.hashes = np.frombuffer(b"".join(part.key[:8] for part in self.parts), dtype=np.uint64)
+        self.triangle_low, self.triangle_high = bounds(self.soup.corners)
+        self.low, self.high = np.zeros((2, len(self.parts), 3))
+        if self.parts:
+            starts = group_starts(self.soup.part)
+            self.low[self.soup.part[starts]] = np.minimum.reduceat(self.triangle_low, starts)
+            self.high[self.soup.part[starts]] = np.maximum.reduceat(self.triangle_high, starts)
+
+    @cached_property
+    def shell_kinds(self) -> Ints:
+        return shell_kinds(self.parts)
+
+    def triangles_within(self, low: Floats, high: Floats) -> Ints:
+        """The triangles whose bounds touch the box."""
+        near = np.flatnonzero(overlapping(self.low, self.high, low, high)[self.soup.part])
+        return near[overlapping(self.triangle_low.take(near, 0), self.triangle_high.take(near, 0), low, high)]
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """The parts of `base` that are still `present`, and all the parts of `extras`."""
+
+    base: Batch
+    present: Mask
+    extras: tuple[Batch, ...] = ()
+
+    @classmethod
+    def of(cls, parts: Sequence[Part]) -> "Level":
+        base = Batch(parts)
+        return cls(base, np.ones(len(base.parts), bool))
+
+    def edited(self, parts: Sequence[Part]) -> "Level":
+        """The level made of `parts`, sharing what it can with this one."""
+        wanted, had = {part.key for part in parts}, {part.key for part in self.base.parts}
+        present = np.array([part.key in wanted for part in self.base.parts], dtype=bool)
+        added = [part for part in parts if part.key not in had]
+        touched = added + [self.base.parts[index] for index in np.flatnonzero(~present)]
+        if triangle_count(touched) > MOST_PATCHED * len(self.base.soup.part):
+            return Level.of(parts)
+        return Level(self.base, present).plus(added)
+
+    def plus(self, parts: Sequence[Part]) -> "Level":
+        return replace(self, extras=(*self.extras, Batch(parts))) if parts else self
+
+    def batches(self) -> Iterator[tuple[Batch, Mask]]:
+        """Each batch, and which of its parts count."""
+        yield self.base, self.present
+        for extra in self.extras:
+            yield extra, np.ones(len(extra.parts), bool)
+
+    def key_within(self, low: Floats, high: Floats) -> int:
+        """Equal for any two levels in which the same parts touch the box."""
+        sums = (
+            int(batch.hashes[present & overlapping(batch.low, batch.high, low, high)].sum())
+            for batch, present in self.batches()
+        )
+        return sum(sums) % 2**64
+
+    @cached_property
+    def key(self) -> int:
+        return self.key_within(np.full(3, -np.inf), np.full(3, np.inf))
+
+
+def overlapping(lows: Floats, highs: Floats, low: Floats, high: Floats) -> Mask:
+    """Which of many boxes touch one box, which may have fewer axes than they do."""
+    touches = np.ones(len(lows), bool)
+    for axis in range(len(low)):
+        touches &= (lows[:, axis] <= high[axis]) & (highs[:, axis] >= low[axis])
+    return touches

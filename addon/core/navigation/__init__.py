@@ -1,0 +1,1 @@
+"""The navmesh, and shortest walks on it."""

@@ -1,0 +1,89 @@
+"""How far each floor is from a wall or a ledge.
+
+Distances are to the triangles' own bounds within each cell, not to whole cells. Whole cells would cost a diagonal
+gap over four cells of its width; this costs under three, and puts the navmesh's edge at the true radius.
+"""
+
+import numpy as np
+
+from ...arrays import Floats, Ints, group_starts, spread
+from .floors import EAST, NORTH, SOUTH, WEST, Floors
+from .grid import Grid
+from .raster import COLUMN, Fragments, quanta
+
+
+def clearances(floors: Floors, fragments: Fragments, grid: Grid) -> Floats:
+    """In cells. Exact up to a cell beyond `grid.clearance`, and infinite further out."""
+    edge_floor, edge_side = _edges(floors, grid)
+    boxes = _obstacles(floors, fragments, edge_floor, edge_side, grid)
+    middle_x, middle_y = (boxes[:2] + boxes[2:]) / 2 - 0.5
+    half_x, half_y = (boxes[2:] - boxes[:2]) / 2
+    squared, nearest = np.full(len(floors.key), np.inf), np.zeros(len(floors.key), np.intp)
+    squared[floors.none] = -1
+    improved = np.zeros(len(floors.key), bool)
+
+    def offer(floor: Ints, box: Ints) -> None:
+        dx = np.maximum(abs(floors.x[floor] - middle_x[box]) - half_x[box], 0)
+        dy = np.maximum(abs(floors.y[floor] - middle_y[box]) - half_y[box], 0)
+        distance = dx * dx + dy * dy
+        better = np.flatnonzero(distance < squared[floor])
+        floor = floor[better]
+        squared[floor], nearest[floor], improved[floor] = distance[better], box[better], True
+
+    # One side at a time, so that no floor appears twice in an offer.
+    for side in range(4):
+        edges = np.flatnonzero(edge_side == side)
+        offer(edge_floor[edges], edges)
+    while len(front := np.flatnonzero(improved)):
+        improved[front] = False
+        front = front[squared[front] < (grid.clearance + 0.75) ** 2]
+        box = nearest[front]
+        for side in range(4):
+            offer(floors.links[side][front], box)
+    squared[floors.none] = 0
+    return np.sqrt(squared)
+
+
+def _edges(floors: Floors, grid: Grid) -> tuple[Ints, Ints]:
+    """Each floor and side with no step, other than where the tile's margin ends."""
+    side, floor = np.divmod(np.flatnonzero(floors.links == floors.none), len(floors.key))
+    x, y = floors.x[floor], floors.y[floor]
+    inner = (np.minimum(x, y) > 0) & (np.maximum(x, y) < grid.width - 1)
+    return floor[inner], side[inner]
+
+
+def _obstacles(floors: Floors, fragments: Fragments, floor: Ints, side: Ints, grid: Grid) -> Floats:
+    """Per edge, the box (4, n) to keep away from: what stands in the next cell, or else the floor's own rim."""
+    step, key = quanta(grid.step), floors.key[floor]
+    beyond = key + np.array([1, fragments.stride, -1, -fragments.stride], np.int64)[side] * COLUMN
+    edge, fragment = _reaching(fragments, beyond + step + 1, beyond + quanta(grid.agent.height) - 1)
+    boxes = _union(fragments, edge, fragment, len(floor))
+
+    ledge = np.flatnonzero(np.isnan(boxes[0]))
+    edge, fragment = _reaching(fragments, key[ledge] - step, key[ledge])
+    walkable = fragments.walkable[fragment]
+    own = _union(fragments, edge[walkable], fragment[walkable], len(ledge))
+    x, y = floors.x[floor[ledge]], floors.y[floor[ledge]]
+    rim = np.stack([x, y, x + 1, y + 1]).astype(float)
+    for towards, bound in ((EAST, 2), (NORTH, 3), (WEST, 0), (SOUTH, 1)):
+        these = side[ledge] == towards
+        rim[bound % 2 :: 2, these] = own[bound, these]
+    boxes[:, ledge] = rim
+    return boxes
+
+
+def _reaching(fragments: Fragments, low: Ints, high: Ints) -> tuple[Ints, Ints]:
+    """Pairs of a range of keys, within one column, and a fragment that reaches into it."""
+    first = np.searchsorted(fragments.bottom, high & ~(COLUMN - 1))
+    owner, fragment = spread(first, np.searchsorted(fragments.bottom, high, side="right") - first)
+    reaches = fragments.top[fragment] >= low[owner]
+    return owner[reaches], fragment[reaches]
+
+
+def _union(fragments: Fragments, owner: Ints, fragment: Ints, count: int) -> Floats:
+    union = np.full((4, count), np.nan)
+    if len(owner):
+        boxes, starts = fragments.boxes(fragment), group_starts(owner)
+        union[:2, owner[starts]] = np.minimum.reduceat(boxes[:2], starts, axis=1)
+        union[2:, owner[starts]] = np.maximum.reduceat(boxes[2:], starts, axis=1)
+    return union

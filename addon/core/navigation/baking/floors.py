@@ -1,0 +1,91 @@
+"""Floors: the places in each column where the agent's centre line could stand, and the steps between them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Ints, Mask
+from .grid import BLUR, LIMIT_TOLERANCE, Grid
+from .raster import COLUMN, HEIGHT_BITS, HEIGHT_QUANTUM, ZERO_HEIGHT, Fragments, quanta
+
+EAST, NORTH, WEST, SOUTH = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class Floors:
+    """`links[side, floor]` is the floor that a step to that side reaches, or `none`.
+
+    `none` is one more floor at the end of every array, linked only to itself, so that lookups need no guard.
+    """
+
+    key: Ints
+    x: Ints
+    y: Ints
+    z: Floats
+    links: Ints
+
+    @property
+    def none(self) -> int:
+        return len(self.key) - 1
+
+
+def find_floors(fragments: Fragments, grid: Grid) -> Floors:
+    headroom, step = quanta(grid.agent.height - LIMIT_TOLERANCE), quanta(grid.step)
+    top = np.maximum.accumulate(fragments.top)
+    above = np.append(fragments.bottom[1:], np.iinfo(np.int64).max)
+    found = np.flatnonzero(above - top >= headroom)
+    # Anything up to a step above a walkable face, such as a rail or a kerb, is stood on too.
+    walkable_top = np.maximum.accumulate(fragments.top * fragments.walkable)
+    found = found[top[found] - walkable_top[found] <= step]
+    found = found[~_inside_solid(fragments, found)]
+
+    key = top[found]
+    ceiling = np.minimum(above[found], key | (COLUMN - 1))
+    links = np.full((4, len(key) + 1), len(key))
+    for side, back, cells in ((EAST, WEST, 1), (NORTH, SOUTH, fragments.stride)):
+        here, there = _steps(key, ceiling, cells * COLUMN, headroom, step)
+        links[side][here], links[back][there] = there, here
+    key = np.append(key, 0)
+    cell = key >> HEIGHT_BITS
+    y = cell // fragments.stride
+    return Floors(key, cell - y * fragments.stride, y, ((key & (COLUMN - 1)) - ZERO_HEIGHT) * HEIGHT_QUANTUM, links)
+
+
+def _inside_solid(fragments: Fragments, found: Ints) -> Mask:
+    if not fragments.entering.any():
+        return np.zeros(len(found), bool)
+    # Every solid that a column enters it also leaves, so one running sum serves all columns.
+    return np.cumsum(fragments.entering, dtype=np.int32)[found] > 0
+
+
+def _steps(key: Ints, ceiling: Ints, shift: int, headroom: int, step: int) -> tuple[Ints, Ints]:
+    """Only the lowest floor next door whose ceiling clears the agent's head can be the one stepped onto."""
+    level = key + shift
+    there = np.minimum(np.searchsorted(ceiling, level + headroom), len(key) - 1)
+    height = key[there]
+    fits = (abs(height - level) <= step) & (ceiling + shift - height >= headroom) & (ceiling[there] >= level + headroom)
+    here = np.flatnonzero(fits)
+    return here, there[here]
+
+
+def ground_heights(floors: Floors, grid: Grid) -> Floats:
+    """The floors' heights with steps blurred, so that stairs count as a ramp."""
+    z, links, none = floors.z.copy(), floors.links, floors.none
+    near = np.zeros(len(z), bool)
+    for side in (EAST, NORTH):
+        steps = np.flatnonzero((abs(z[links[side]] - z) > grid.slope_rise) & (links[side] != none))
+        near[steps] = near[links[side][steps]] = True
+    if not near.any():
+        return z
+    for _ in range(BLUR - 1):
+        near[links[:, np.flatnonzero(near)]] = True
+    blurred = np.flatnonzero(near[:none])
+    for side, back in ((EAST, WEST), (NORTH, SOUTH)):
+        total, count, ahead, behind = z[blurred], np.ones(len(blurred)), blurred, blurred
+        for _ in range(BLUR):
+            ahead, behind = links[side][ahead], links[back][behind]
+            # Taken in pairs, so that a ramp beside a wall keeps its height.
+            both = (ahead != none) & (behind != none)
+            total, count = total + (z[ahead] + z[behind]) * both, count + 2 * both
+        z[blurred] = total / count
+    return z

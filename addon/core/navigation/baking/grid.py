@@ -1,0 +1,84 @@
+"""The grid of cells, the agent measured in it, and what goes into and comes out of a tile."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats, Ints, Mask
+from ...snapshot import Agent
+
+TILE = 256
+"""Cells along a tile's side. Tiles meet on lines of cell centres."""
+# The grid is off the world's origin by this odd share of a cell, so that round coordinates never lie on its lines.
+GRID_SHIFT = np.array([0.2871, 0.3719])
+# Cells over which steps are blurred into a ramp, each way.
+BLUR = 3
+# Metres by which the navmesh may lie above or below the blurred ground.
+HEIGHT_TOLERANCE = 0.1
+# So that a step or ceiling modelled at exactly the agent's limit passes.
+LIMIT_TOLERANCE = 0.001
+
+
+class Triangles(NamedTuple):
+    """What blocks movement. `shells` are as in `core.solids`; `low` and `high` are each triangle's bounds."""
+
+    corners: Floats
+    shells: Ints
+    low: Floats
+    high: Floats
+
+    def select(self, which: Ints) -> "Triangles":
+        return Triangles(
+            self.corners.take(which, 0), self.shells[which], self.low.take(which, 0), self.high.take(which, 0)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Patch:
+    """A piece of navmesh in world metres. `on_seam` marks the vertices at which it may join another."""
+
+    vertices: Floats
+    triangles: Ints
+    on_seam: Mask
+
+
+@dataclass(frozen=True)
+class Grid:
+    agent: Agent
+
+    @property
+    def clearance(self) -> float:
+        """Cells from a kept cell's centre to any obstacle: the radius, and what a walk between centres cuts off."""
+        return math.sqrt((self.agent.radius / self.agent.cell_size) ** 2 + 0.5)
+
+    @property
+    def margin(self) -> int:
+        """Cells round a tile that bear on it."""
+        return max(math.ceil(self.clearance) + 3, 2 * BLUR + 2)
+
+    @property
+    def width(self) -> int:
+        """Cells along a tile with its margin."""
+        return TILE + 1 + 2 * self.margin
+
+    @property
+    def slope_rise(self) -> float:
+        """The most that a slope rises from one cell to the next before it counts as a step."""
+        return self.agent.cell_size * min(math.tan(math.radians(self.agent.slope)), 4.0) + LIMIT_TOLERANCE
+
+    @property
+    def step(self) -> float:
+        return max(self.agent.climb + LIMIT_TOLERANCE, self.slope_rise)
+
+    @property
+    def least_upness(self) -> float:
+        """The least Z of a walkable face's unit normal."""
+        return max(math.cos(math.radians(self.agent.slope + 0.01)), 1e-3)
+
+    def to_cells(self, points: Floats) -> Floats:
+        return points / self.agent.cell_size + GRID_SHIFT
+
+    def to_world(self, cells: Floats) -> Floats:
+        return (cells - GRID_SHIFT) * self.agent.cell_size

@@ -1,0 +1,188 @@
+"""Triangles cut into fragments: one for each cell that a triangle touches, with the heights that it spans there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Ints, Mask, lengths, spread
+from ...geometry import normals
+from ...solids import OPEN, SOLID
+from .grid import Grid, Triangles
+
+# A key is a cell's number above a height in whole quanta, so sorting keys sorts each column from the bottom up.
+HEIGHT_QUANTUM = 1e-4
+HEIGHT_BITS = 37
+ZERO_HEIGHT = 1 << (HEIGHT_BITS - 2)
+COLUMN = 1 << HEIGHT_BITS
+
+
+def quanta(metres: float) -> int:
+    return round(metres / HEIGHT_QUANTUM)
+
+
+class Slicer:
+    """Cuts triangles across one axis. Their corners are sorted along it: first, middle, last."""
+
+    def __init__(self, corners: Floats, axis: int) -> None:
+        order = np.argsort(corners[:, :, axis], axis=1) + 3 * np.arange(len(corners))[:, None]
+        self._values = np.ascontiguousarray(corners.reshape(-1, 3).take(order, 0).transpose(2, 1, 0))
+        self.first, self._middle, self.last = self._values[axis]
+        spans = np.stack([self.last - self.first, self._middle - self.first, self.last - self._middle])
+        self._per_span = np.divide(1, spans, out=np.zeros_like(spans), where=spans > 1e-12)
+
+    def strips(self, which: Ints, width: int) -> tuple[Ints, Ints, Ints]:
+        """Each whole-numbered strip below `width` that a triangle touches: triangle, strip, and count per triangle."""
+        first = np.maximum(np.floor(self.first[which]), 0).astype(np.intp)
+        counts = np.maximum(np.minimum(np.floor(self.last[which]), width - 1).astype(np.intp) - first + 1, 0)
+        owner, strip = spread(first, counts)
+        return which[owner], strip, counts
+
+    def extents(self, triangle: Ints, strip: Ints, axes: tuple[int, ...]) -> list[tuple[Floats, Floats]]:
+        """For each of `axes`, the lowest and highest value that each triangle has within its strip."""
+        first, middle, last = self.first[triangle], self._middle[triangle], self.last[triangle]
+        start, end = np.maximum(strip, first), np.minimum(strip + 1, last)
+        long, before, after = (per_span[triangle] for per_span in self._per_span)
+        on_long = (start - first) * long, (end - last) * long
+        # The short sides bend at the middle corner: where the strip starts and ends, and nearest to the bend.
+        start, end = start - middle, end - middle
+        on_short = [
+            (np.minimum(at, 0) * before, np.maximum(at, 0) * after)
+            for at in (start, end, np.minimum(np.maximum(start, 0), end))
+        ]
+        extents = []
+        for axis in axes:
+            a, b, c = (values[triangle] for values in self._values[axis])
+            rise, rise_before, rise_after = c - a, b - a, c - b
+            low, high = a + on_long[0] * rise, c + on_long[1] * rise
+            low, high = np.minimum(low, high), np.maximum(low, high)
+            for share_before, share_after in on_short:
+                value = b + share_before * rise_before + share_after * rise_after
+                np.minimum(low, value, out=low)
+                np.maximum(high, value, out=high)
+            extents.append((low, high))
+        return extents
+
+    def chords(self, triangle: Ints, at: Floats, axis: int) -> tuple[Floats, Floats]:
+        """Where each triangle starts and ends along `axis` on the line `at`; an empty range if it misses the line."""
+        first, middle = self.first[triangle], self._middle[triangle]
+        long, before, after = (per_span[triangle] for per_span in self._per_span)
+        a, b, c = (values[triangle] for values in self._values[axis])
+        on_long = a + (at - first) * long * (c - a)
+        on_short = b + (at - middle) * np.where(at < middle, before * (b - a), after * (c - b))
+        low, high = np.minimum(on_long, on_short), np.maximum(on_long, on_short)
+        return low, np.where((at >= first) & (at < self.last[triangle]), high, low)
+
+
+@dataclass(frozen=True, eq=False)
+class Fragments:
+    """Sorted by `bottom`. `entering` is 1 where going up through the cell's centre enters a solid, -1 where it leaves."""
+
+    bottom: Ints
+    top: Ints
+    triangle: Ints
+    walkable: Mask
+    entering: Ints
+    stride: int
+    rows: Slicer
+    columns: Slicer
+
+    def boxes(self, which: Ints) -> Floats:
+        """Rows: least X, least Y, most X, most Y of the part of each triangle that is in its cell."""
+        y, x = np.divmod(self.bottom[which] >> HEIGHT_BITS, self.stride)
+        ((x_low, x_high),) = self.rows.extents(self.triangle[which], y, (0,))
+        ((y_low, y_high),) = self.columns.extents(self.triangle[which], x, (1,))
+        cell = np.stack([x, y, x, y])
+        boxes: Floats = np.minimum(np.maximum(np.stack([x_low, y_low, x_high, y_high]), cell), cell + 1)
+        return boxes
+
+
+def faces(triangles: Triangles, grid: Grid) -> tuple[Floats, Mask]:
+    """Unit normals, and which triangles can be stood on. An open sheet has no wrong side, so either may be up."""
+    normal = normals(triangles.corners)
+    normal /= np.maximum(lengths(normal), 1e-30)[:, None]
+    return normal, np.where(triangles.shells == OPEN, abs(normal[:, 2]), normal[:, 2]) >= grid.least_upness
+
+
+def rasterise(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
+    """The fragments in the square of `grid.width` cells that starts at cell `origin`."""
+    normal, walkable = faces(triangles, grid)
+    corners = triangles.corners.copy()
+    corners[..., :2] = grid.to_cells(corners[..., :2]) - origin
+    corners[..., 2] = corners[..., 2] / HEIGHT_QUANTUM + (ZERO_HEIGHT + 0.5)
+    upright = abs(normal[:, 2]) < 1e-6
+    rise = normal[:, :2] * (-grid.agent.cell_size / HEIGHT_QUANTUM / np.where(upright, np.inf, normal[:, 2]))[:, None]
+    at_first_centre = corners[:, 0, 2] + np.einsum("ij,ij->i", rise, 0.5 - corners[:, 0, :2])
+    entering = np.where((triangles.shells == SOLID) & (normal[:, 2] != 0), np.where(normal[:, 2] < 0, 1, -1), 0)
+    raster = _Raster(
+        Slicer(corners, 1), Slicer(corners, 0), grid.width, rise, at_first_centre, entering.astype(np.int8)
+    )
+
+    gentle = abs(normal[:, 2]) >= grid.least_upness
+    half_span = np.where(upright, np.inf, abs(rise).sum(axis=1) / 2)
+    pieces = raster.cut(np.flatnonzero(gentle), None), raster.cut(np.flatnonzero(~gentle), half_span)
+    bottom, top, triangle, crossing = map(np.concatenate, zip(*pieces, strict=True))
+    order = np.argsort(bottom, kind="stable")
+    triangle = triangle[order]
+    return Fragments(
+        bottom[order],
+        top[order],
+        triangle,
+        walkable[triangle],
+        crossing[order],
+        raster.stride,
+        raster.rows,
+        raster.columns,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class _Raster:
+    rows: Slicer
+    columns: Slicer
+    width: int
+    rise: Floats
+    at_first_centre: Floats
+    entering: Ints
+
+    @property
+    def stride(self) -> int:
+        """One more than the width: the empty column keeps the end of a row from neighbouring the next."""
+        return self.width + 1
+
+    def cut(self, which: Ints, half_span: Floats | None) -> tuple[Ints, Ints, Ints, Ints]:
+        """Gentle faces have no `half_span`: each is a thin layer at the height of the cell's centre."""
+        triangle, y, _ = self.rows.strips(which, self.width)
+        (x_low, x_high), (z_low, z_high) = self.rows.extents(triangle, y, (0, 2))
+        first = np.maximum(np.floor(x_low), 0).astype(np.intp)
+        counts = np.maximum(np.minimum(np.floor(x_high), self.width - 1).astype(np.intp) - first + 1, 0)
+        x = np.arange(counts.sum()) + (first - np.cumsum(counts) + counts).repeat(counts)
+        at_row_start = self.at_first_centre[triangle] + self.rise[triangle, 1] * y
+        centre = at_row_start.repeat(counts) + self.rise[triangle, 0].repeat(counts) * x
+        z_low, z_high, owner = z_low.repeat(counts), z_high.repeat(counts), triangle.repeat(counts)
+        column = ((y * self.stride).repeat(counts) + x).astype(np.int64) << HEIGHT_BITS
+        if half_span is None:
+            bottom = top = column + np.minimum(np.maximum(centre, z_low), z_high).astype(np.int64)
+        else:
+            across_low, across_high = self._column_heights(which, owner, x)
+            half = half_span[owner]
+            z_low, z_high = np.maximum(z_low, across_low), np.minimum(z_high, across_high)
+            bottom = column + np.minimum(np.maximum(centre - half, z_low), z_high).astype(np.int64)
+            top = np.maximum(column + np.minimum(centre + half, z_high).clip(0).astype(np.int64), bottom)
+        return bottom, top, owner, self._crossings(triangle, y, counts, x)
+
+    def _column_heights(self, which: Ints, owner: Ints, x: Ints) -> tuple[Floats, Floats]:
+        """Together with the heights in the row, these bound a wall's heights in a cell without clipping to it."""
+        triangle, strip, counts = self.columns.strips(which, self.width)
+        ((low, high),) = self.columns.extents(triangle, strip, (2,))
+        offset = np.zeros(len(self.entering), np.intp)
+        offset[which] = np.cumsum(counts) - counts - np.maximum(np.floor(self.columns.first[which]), 0)
+        at = offset[owner] + x
+        return low.take(at, mode="clip"), high.take(at, mode="clip")
+
+    def _crossings(self, triangle: Ints, y: Ints, counts: Ints, x: Ints) -> Ints:
+        entering = self.entering[triangle]
+        if not entering.any():
+            return np.zeros(len(x), np.int8)
+        low, high = (np.ceil(end - 0.5).astype(np.intp) for end in self.rows.chords(triangle, y + 0.5, 0))
+        crossing: Ints = entering.repeat(counts) * ((x >= low.repeat(counts)) & (x < high.repeat(counts)))
+        return crossing

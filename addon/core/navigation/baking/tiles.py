@@ -1,0 +1,146 @@
+"""Splits a level into tiles with a quadtree, so that work follows the occupied area, and bakes each once."""
+
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats
+from ...errors import SightlineError
+from ...level import Level, overlapping
+from ...limits import MAX_CELLS
+from ...progress import Progress, Work
+from ...toolkit import Triangulate
+from .clearance import clearances
+from .contours import trace_contours
+from .floors import find_floors, ground_heights
+from .grid import TILE, Grid, Patch, Triangles
+from .plains import plain, touching
+from .raster import faces, rasterise
+from .sheets import find_sheets
+from .surface import build_patch
+
+
+class Block(NamedTuple):
+    """A square of `size` tiles a side, starting at tile (`x`, `y`)."""
+
+    x: int
+    y: int
+    size: int
+
+    def quarters(self) -> list["Block"]:
+        half = self.size // 2
+        return [Block(self.x + dx, self.y + dy, half) for dy in (0, half) for dx in (0, half)]
+
+
+class _Known(NamedTuple):
+    """What a block came to while its parts had this `key`: a patch, nothing, or a split into quarters."""
+
+    key: int
+    patch: Patch | None
+    split: bool = False
+
+
+class TileBaker:
+    """Remembers each block by the parts that touch it, so that an edit redoes only the tiles under it."""
+
+    def __init__(self, grid: Grid, triangulate: Triangulate) -> None:
+        self.grid = grid
+        self._triangulate = triangulate
+        self._known: dict[Block, _Known] = {}
+
+    def patches(self, level: Level) -> Work[list[Patch]]:
+        leaves: list[tuple[Block, int]] = []
+        unbaked = 0
+        for block in self._roots(level):
+            for leaf, key in self._leaves(block, level, partial(self._triangles, level, block)):
+                leaves.append((leaf, key))
+                unbaked += not self._is_known(leaf, key)
+                self._refuse_if_over(unbaked)
+                yield Progress("navmesh", 0.0)
+        todo = [(leaf, key) for leaf, key in leaves if not self._is_known(leaf, key)]
+        for done, (leaf, key) in enumerate(todo):
+            self._known[leaf] = _Known(key, self._bake(leaf, self._triangles(level, leaf)))
+            yield Progress("navmesh", (done + 1) / len(todo))
+        return [patch for leaf, _ in leaves if (patch := self._known[leaf].patch)]
+
+    def _roots(self, level: Level) -> list[Block]:
+        """The four blocks round the origin that hold the level."""
+        extent = max(
+            max(abs(batch.low[present, :2]).max(initial=0), abs(batch.high[present, :2]).max(initial=0))
+            for batch, present in level.batches()
+        )
+        size = 1 << int(extent / self.grid.agent.cell_size / TILE + 1).bit_length()
+        return Block(-size, -size, 2 * size).quarters()
+
+    def _leaves(self, block: Block, level: Level, source: Callable[[], Triangles]) -> Iterator[tuple[Block, int]]:
+        low, high = self._bounds(block)
+        key = level.key_within(low, high)
+        if not key:
+            return
+        triangles = cache(lambda: _touching(source(), low, high))
+        if not self._is_known(block, key):
+            if not len(triangles().shells):
+                self._known[block] = _Known(key, None)
+            elif patch := plain(triangles(), self._square(block), low, high, self.grid):
+                self._known[block] = _Known(key, patch)
+            elif block.size > 1:
+                self._known[block] = _Known(key, None, split=True)
+        if self._is_known(block, key) and self._known[block].split:
+            for quarter in block.quarters():
+                yield from self._leaves(quarter, level, triangles)
+        else:
+            yield block, key
+
+    def _is_known(self, block: Block, key: int) -> bool:
+        return block in self._known and self._known[block].key == key
+
+    def _refuse_if_over(self, tiles: int) -> None:
+        if tiles * TILE**2 > MAX_CELLS:
+            raise SightlineError(
+                f"The navmesh would need more than {MAX_CELLS:,} cells of {self.grid.agent.cell_size:g} m. Raise "
+                "cell_size under [agent], set blocks_movement = false on distant scenery, or check the unit scale."
+            )
+
+    def _square(self, block: Block) -> Floats:
+        return self.grid.to_world((np.array([block.x, block.y]) + np.array([[0], [block.size]])) * TILE + 0.5)
+
+    def _bounds(self, block: Block) -> tuple[Floats, Floats]:
+        low, high = self._square(block)
+        margin = (self.grid.margin + 0.5) * self.grid.agent.cell_size
+        return low - margin, high + margin
+
+    def _triangles(self, level: Level, block: Block) -> Triangles:
+        found = []
+        for batch, present in level.batches():
+            near = batch.triangles_within(*self._bounds(block))
+            near = near[batch.soup.blocks_movement[near] & present[batch.soup.part[near]]]
+            found.append(
+                Triangles(batch.soup.corners, batch.shell_kinds, batch.triangle_low, batch.triangle_high).select(near)
+            )
+        return found[0] if len(found) == 1 else Triangles(*map(np.concatenate, zip(*found, strict=True)))
+
+    def _bake(self, tile: Block, triangles: Triangles) -> Patch | None:
+        grid = self.grid
+        if not faces(triangles, grid)[1].any():
+            return None
+        origin = np.array([tile.x, tile.y]) * TILE - grid.margin
+        fragments = rasterise(triangles, origin, grid)
+        if not fragments.walkable.any():
+            return None
+        floors = find_floors(fragments, grid)
+        sheets = find_sheets(floors, clearances(floors, fragments, grid), grid)
+        if sheets.sheet.max() < 0:
+            return None
+        heights = ground_heights(floors, grid)
+        contours = trace_contours(floors, sheets, heights)
+        return build_patch(contours, floors, sheets, heights, origin, grid, self._triangulate)
+
+
+def _touching(triangles: Triangles, low: Floats, high: Floats) -> Triangles:
+    near = np.flatnonzero(overlapping(triangles.low, triangles.high, low, high))
+    # Only a large triangle can have its bounds on the square and lie far from it.
+    span = triangles.high.take(near, 0) - triangles.low.take(near, 0)
+    large = np.flatnonzero(np.minimum(span[:, 0], span[:, 1]) > (high[0] - low[0]) / 8)
+    return triangles.select(np.delete(near, large[~touching(triangles.corners[near[large], :, :2], low, high)]))

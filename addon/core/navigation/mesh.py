@@ -1,0 +1,102 @@
+"""The navmesh: anticlockwise triangles that join through shared edges."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, components, cross_2d, frozen, lengths
+from ..geometry import bounds, normals
+from ..result import Floor
+from .stitching import twins
+
+# Radians by which the floor must wrap past a straight line for a walk to turn there.
+LEAST_CORNER = 1e-8
+# Metres that a spot is kept inside its triangle, so that it looks through each side from one side only.
+SPOT_INSET = 1e-5
+# Two faces whose slopes differ by less than this are one plane.
+LEAST_CREASE = 1e-3
+
+
+class Spots(NamedTuple):
+    """Points (n, 3) on the navmesh, each with its triangle. A triangle of -1 means that there was no navmesh."""
+
+    points: Floats
+    triangles: Ints
+
+    def select(self, which: Ints | Mask | slice) -> "Spots":
+        return Spots(self.points[which], self.triangles[which])
+
+    def plus(self, other: "Spots") -> "Spots":
+        return Spots(np.concatenate([self.points, other.points]), np.concatenate([self.triangles, other.triangles]))
+
+
+NO_SPOTS = Spots(np.zeros((0, 3)), np.zeros(0, np.intp))
+
+
+class NavMesh:
+    """Side 3t + i of triangle t runs from its corner i. `twin` is the side that runs back along it, or -1."""
+
+    def __init__(self, vertices: Floats, triangles: Ints, *, authored: bool) -> None:
+        self.authored = authored
+        self.twin = twins(triangles)
+        sides = np.arange(len(self.twin))
+        self.next_side = sides - sides % 3 + (sides + 1) % 3
+        shared = np.flatnonzero(self.twin >= 0)
+        # Faces that meet only in a vertex do not join, so each fan of faces gets a vertex of its own.
+        fans, own = np.unique(components(len(sides), shared, self.next_side[self.twin[shared]]), return_inverse=True)
+        self.vertices = frozen(vertices[triangles.ravel()[fans]])
+        self.triangles = frozen(own.reshape(-1, 3))
+        self.corners = self.vertices[self.triangles]
+        self.low, self.high = bounds(self.corners)
+        normal = normals(self.corners)
+        self.areas = normal[:, 2] / 2
+        self.slopes = -normal[:, :2] / np.maximum(normal[:, 2:], 1e-30)
+        _, piece = np.unique(components(len(triangles), shared // 3, self.twin[shared] // 3), return_inverse=True)
+        self.islands = frozen(np.argsort(np.argsort(-np.bincount(piece, self.areas), kind="stable"))[piece])
+
+    @cached_property
+    def floor(self) -> Floor:
+        return Floor(self.vertices, self.triangles, self.islands, self.authored)
+
+    @cached_property
+    def walls(self) -> Ints:
+        """The sides on the boundary."""
+        return np.flatnonzero(self.twin < 0)
+
+    @cached_property
+    def is_crease(self) -> Mask:
+        """Per side, whether the ground bends there."""
+        slopes = self.slopes.repeat(3, axis=0)
+        bends: Mask = abs(slopes - slopes[self.twin]).max(axis=1, initial=0) > LEAST_CREASE
+        return bends
+
+    def ends(self, sides: Ints) -> tuple[Floats, Floats]:
+        flat = self.corners.reshape(-1, 3)
+        return flat.take(sides, 0), flat.take(self.next_side[sides], 0)
+
+    def heights(self, triangles: Ints, plan: Floats) -> Floats:
+        """The height of each triangle's plane at a point (n, 2 or more)."""
+        anchor = self.corners[triangles, 0]
+        height: Floats = anchor[:, 2] + np.einsum("ij,ij->i", plan[:, :2] - anchor[:, :2], self.slopes[triangles])
+        return height
+
+    def nearest_in(self, triangles: Ints, points: Floats) -> Floats:
+        """The point of each triangle that is nearest, seen from above, to each point."""
+        start = self.corners.take(triangles, 0)
+        side, offset = start[:, [1, 2, 0]] - start, points[:, None, :2] - start[..., :2]
+        along = np.einsum("ijk,ijk->ij", offset, side[..., :2]) / np.maximum(lengths(side[..., :2]) ** 2, 1e-30)
+        on_side = start + side * along.clip(0, 1)[..., None]
+        nearest = on_side[np.arange(len(points)), lengths(on_side[..., :2] - points[:, None, :2]).argmin(axis=1)]
+        within = (cross_2d(side, offset) >= 0).all(axis=1)
+        nearest[within] = np.column_stack([points[within, :2], self.heights(triangles[within], points[within])])
+        return nearest
+
+    def spots(self, triangles: Ints, points: Floats) -> Spots:
+        """Points in or on the edge of their triangles, moved just inside."""
+        corners = self.corners.take(triangles, 0)
+        start = corners[:, [1, 2, 0], :2]
+        opposite = corners[:, [2, 0, 1], :2] - start
+        weights = np.maximum(cross_2d(opposite, points[:, None, :2] - start), SPOT_INSET * lengths(opposite))
+        weights /= weights.sum(axis=1, keepdims=True)
+        return Spots(np.einsum("ij,ijk->ik", weights, corners), triangles)

@@ -1,0 +1,91 @@
+"""One navmesh with all that is needed to walk on it, and the store that keeps it between bakes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Vec3, batches, groups, lengths
+from ..memo import Memo
+from ..progress import Work
+from ..snapshot import Agent, Link, Snapshot
+from ..toolkit import Triangulate
+from ..world import World
+from .baking.grid import Grid, Patch
+from .baking.tiles import TileBaker
+from .graph import WalkGraph
+from .mesh import NavMesh, Spots
+from .search import walks_within
+from .snapping import Snapper
+from .stitching import join_authored, join_patches
+from .visibility import Viewer
+
+ORIGINS_AT_ONCE = 32
+
+
+class Navigator:
+    """`links` are those with both ends on the navmesh; `loose_links` are the rest."""
+
+    def __init__(self, mesh: NavMesh, agent: Agent, world: World, links: Sequence[Link]) -> None:
+        self.mesh, self.agent, self.world = mesh, agent, world
+        self.snapper = Snapper(mesh, agent)
+        ends = self.snap([end for link in links for end in (link.start, link.end)])
+        landed = (ends.triangles >= 0).reshape(-1, 2).all(axis=1)
+        self.links = [link for link, on_mesh in zip(links, landed, strict=True) if on_mesh]
+        self.loose_links = [link for link, on_mesh in zip(links, landed, strict=True) if not on_mesh]
+        self.link_ends = ends.select(landed.repeat(2))
+
+    @cached_property
+    def graph(self) -> WalkGraph:
+        return WalkGraph(Viewer(self.mesh), self.links, self.link_ends)
+
+    def snap(self, points: Floats | Sequence[Vec3]) -> Spots:
+        return self.snapper.snap(np.array(points, dtype=float).reshape(-1, 3), self.world.movement)
+
+    def sound_walks(self, origins: Spots, spots: Spots, origin: Ints, spot: Ints, cutoffs: Floats) -> Floats:
+        """For each pair of an `origin` and a `spot`, the length of the walk; infinite if over its cut-off."""
+        walked = np.full(len(origin), np.inf)
+        pairs = np.flatnonzero(lengths(origins.points[origin] - spots.points[spot]) <= cutoffs)
+        if len(pairs):
+            pairs = pairs[self.graph.joins(origins.select(origin[pairs]), spots.select(spot[pairs]), sound=True)]
+        by_origin = [pairs[group] for group in groups(origin[pairs])]
+        for some in batches(len(by_origin), ORIGINS_AT_ONCE):
+            wanted = np.unique(spot[np.concatenate(by_origin[some])])
+            starts = origins.select(np.array([origin[own[0]] for own in by_origin[some]]))
+            furthest = np.array([cutoffs[own].max() for own in by_origin[some]])
+            found = walks_within(self.graph, starts, furthest, spots.select(wanted))
+            for own, walks in zip(by_origin[some], found, strict=True):
+                length = np.full(len(wanted), np.inf)
+                length[walks.spots] = walks.lengths
+                walked[own] = length[np.searchsorted(wanted, spot[own])]
+        return np.where(walked <= cutoffs, walked, np.inf)
+
+
+class NavigatorStore:
+    """Gives the very same navigator while the geometry, the agent and the links stay as they are."""
+
+    def __init__(self, triangulate: Triangulate) -> None:
+        self._triangulate = triangulate
+        self._tiles: Memo[TileBaker] = Memo()
+        self._mesh: Memo[NavMesh] = Memo()
+        self._navigator: Memo[Navigator] = Memo()
+
+    def navigator(self, snapshot: Snapshot, world: World) -> Work[Navigator]:
+        agent = replace(snapshot.agent, speed=0.0)
+        authored = tuple(part.key for part in snapshot.navmesh_parts)
+
+        def build() -> Work[Navigator]:
+            if authored:
+                mesh = self._mesh.get(
+                    (authored, agent), lambda: NavMesh(*join_authored(snapshot.navmesh_parts, agent), authored=True)
+                )
+            else:
+                tiles = self._tiles.get(agent, lambda: TileBaker(Grid(agent), self._triangulate))
+                mesh = self._joined((yield from tiles.patches(world.level)), agent)
+            return Navigator(mesh, agent, world, snapshot.links)
+
+        return self._navigator.work((world.level.key, authored, agent, snapshot.links), build)
+
+    def _joined(self, patches: list[Patch], agent: Agent) -> NavMesh:
+        return self._mesh.get((patches, agent), lambda: NavMesh(*join_patches(patches, agent), authored=False))

@@ -1,0 +1,173 @@
+"""Shortest walks: from one spot to another, and from one to many within a cut-off."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from heapq import heapify, heappop, heappush
+
+import numpy as np
+
+from ..arrays import Floats, Ints, batches, least_per_group, spread
+from .graph import Edges, WalkGraph, edges_by_source
+from .mesh import Spots
+from .visibility import Legs
+
+_ORIGIN = -1
+
+
+class _Tree:
+    """Shortest walks from one origin to the nodes that a search has reached."""
+
+    def __init__(self, graph: WalkGraph, first_legs: Edges, *, sound: bool) -> None:
+        self._graph, self._first_legs, self._sound = graph, first_legs, sound
+        self.distance = dict(zip(first_legs.nodes, first_legs.lengths, strict=True))
+        self._parent = dict.fromkeys(first_legs.nodes, _ORIGIN)
+
+    def grow(
+        self, limit: float, goal: list[float] | None = None, to_goal: dict[int, float] | None = None
+    ) -> int | None:
+        """Reaches every node within `limit`. With a goal it is A*, and returns the last node of any shorter walk."""
+        graph, distance, parent, points = self._graph, self.distance, self._parent, self._graph.point_list
+        dist, inf, last = math.dist, math.inf, None
+        waiting = [(far + (dist(points[node], goal) if goal else 0), far, node) for node, far in distance.items()]
+        heapify(waiting)
+        while waiting:
+            estimate, far, node = heappop(waiting)
+            if estimate >= limit:
+                break
+            if far > distance[node]:
+                continue
+            if to_goal and node in to_goal and far + to_goal[node] < limit:
+                limit, last = far + to_goal[node], node
+            others, steps, _, _ = graph.edges[node] or graph.explore(node)
+            if node in graph.jumps:
+                jumps = [jump for jump in graph.jumps[node] if self._sound or not jump.sound_only]
+                others, steps = others + [jump.node for jump in jumps], steps + [jump.length for jump in jumps]
+            for other, step in zip(others, steps, strict=True):
+                further = far + step
+                if further < distance.get(other, inf):
+                    distance[other], parent[other] = further, node
+                    heappush(waiting, (further + dist(points[other], goal) if goal else further, further, other))
+        return last
+
+    def polylines_to(self, node: int) -> list[Floats]:
+        pieces = []
+        while node != _ORIGIN:
+            parent = self._parent[node]
+            edges = self._first_legs if parent == _ORIGIN else self._graph.edges[parent]
+            assert edges is not None
+            leg = edges.nodes.index(node) if node in edges.nodes else None
+            if leg is not None and self.distance.get(parent, 0.0) + edges.lengths[leg] <= self.distance[node]:
+                pieces.append(edges.legs.polyline(edges.first + leg))
+            else:
+                pieces.append(self._graph.points[[parent, node]])
+            node = parent
+        return pieces[::-1]
+
+
+def shortest_walks(graph: WalkGraph, starts: Spots, ends: Spots) -> Iterator[Floats | None]:
+    """For each start and its end, the polyline over the ground, or None if no walk joins them."""
+    nodes = len(graph.points)
+    for some in batches(len(starts.points), min(graph.batch_size, 256)):
+        joined = graph.joins(starts.select(some), ends.select(some), sound=False)
+        if not joined.any():
+            yield from [None] * len(joined)
+            continue
+        origins, goals = starts.select(some).select(joined), ends.select(some).select(joined)
+        legs = graph.legs_from_spots(origins.plus(goals), goals)
+        edges = edges_by_source(legs, nodes)
+        straight = np.flatnonzero(legs.target - nodes == legs.source)
+        direct = dict(
+            zip(legs.source[straight].tolist(), zip(straight, legs.ground_lengths(straight), strict=True), strict=True)
+        )
+        for is_joined, pair in zip(joined, np.cumsum(joined) - 1, strict=True):
+            if not is_joined:
+                yield None
+                continue
+            tree, back = _Tree(graph, edges[pair], sound=False), edges[len(origins.points) + pair]
+            leg, length = direct.get(pair, (None, math.inf))
+            last = tree.grow(
+                length - 1e-9, goals.points[pair].tolist(), dict(zip(back.nodes, back.lengths, strict=True))
+            )
+            if last is not None:
+                yield _joined([*tree.polylines_to(last), back.legs.polyline(back.first + back.nodes.index(last))[::-1]])
+            else:
+                yield None if leg is None else legs.polyline(leg)
+
+
+@dataclass(frozen=True, eq=False)
+class Walks:
+    """From one origin: the `spots` within the cut-off, in order, and the length of the walk to each."""
+
+    spots: Ints
+    lengths: Floats
+    _tree: _Tree
+    _legs: Legs
+    _last_leg: Ints
+    _nodes: Ints
+
+    def polyline(self, index: int) -> Floats:
+        """The walk to `spots[index]`."""
+        leg = int(self._last_leg[index])
+        source = self._legs.source[leg]
+        before = self._tree.polylines_to(int(self._nodes[source])) if source < len(self._nodes) else []
+        return _joined([*before, self._legs.polyline(leg)])
+
+
+def walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots) -> Iterator[Walks]:
+    """For each origin, the walks that sound takes to all `spots` no further than its cut-off."""
+    for some in batches(len(cutoffs), max(min(graph.batch_size, 500_000 // (len(spots.points) + 1)), 16)):
+        yield from _walks_within(graph, origins.select(some), cutoffs[some], spots)
+
+
+def _walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots) -> Iterator[Walks]:
+    first_legs = edges_by_source(graph.legs_from_spots(origins, spots.select(slice(0)), cutoffs), len(graph.points))
+    trees = [_Tree(graph, edges, sound=True) for edges in first_legs]
+    reached, left = [], np.full(len(graph.points), -1.0)
+    for tree, cutoff in zip(trees, cutoffs.tolist(), strict=True):
+        tree.grow(cutoff)
+        own, far = np.array(list(tree.distance), np.intp), np.array(list(tree.distance.values()))
+        own, far = own[far < cutoff], far[far < cutoff]
+        left[own] = np.maximum(left[own], cutoff - far)
+        reached.append((own, far))
+
+    # The last leg of every walk, found once for all origins.
+    nodes = np.flatnonzero(left >= 0)
+    beams = graph.beams_from_nodes(nodes).plus(
+        graph.viewer.beams_from_spots(origins, np.arange(len(trees)) + len(nodes))
+    )
+    sources, reach = np.concatenate([graph.points[nodes], origins.points]), np.concatenate([left[nodes], cutoffs])
+    legs = graph.viewer.legs(beams, sources, spots, to_turns=False, reach=reach)
+    chords = legs.chords()
+    by_source = np.flatnonzero(chords <= reach[legs.source])
+    by_source = by_source[np.argsort(legs.source[by_source], kind="stable")]
+    cuts = np.searchsorted(legs.source[by_source], np.arange(len(sources) + 1))
+
+    for index, (tree, cutoff, (own, far)) in enumerate(zip(trees, cutoffs, reached, strict=True)):
+        source = np.append(np.searchsorted(nodes, own), len(nodes) + index)
+        owner, entry = spread(cuts[source], cuts[source + 1] - cuts[source])
+        leg, before = by_source[entry], np.append(far, 0.0)[owner]
+        near = np.flatnonzero(before + chords[leg] <= cutoff)
+        leg, length = _shortest_per_target(legs, leg[near], before[near], chords[leg[near]])
+        leg, length = leg[length <= cutoff], length[length <= cutoff]
+        yield Walks(legs.target[leg] - len(graph.viewer.turning_points), length, tree, legs, leg, nodes)
+
+
+def _shortest_per_target(legs: Legs, leg: Ints, before: Floats, chords: Floats) -> tuple[Ints, Floats]:
+    """Following the ground is dear, so it is done for the best-looking leg and then only for those that could beat it."""
+    target, least = legs.target[leg], before + chords
+    best = least_per_group(target, least)
+    length = before[best] + legs.ground_lengths(leg[best])
+    to_beat = np.zeros(len(legs.targets))
+    to_beat[target[best]], least[best] = length, np.inf
+    rivals = np.flatnonzero(least < to_beat[target] - 1e-9)
+    if not len(rivals):
+        return leg[best], length
+    length = np.concatenate([length, before[rivals] + legs.ground_lengths(leg[rivals])])
+    leg = leg[np.concatenate([best, rivals])]
+    best = least_per_group(legs.target[leg], length)
+    return leg[best], length[best]
+
+
+def _joined(polylines: list[Floats]) -> Floats:
+    return np.concatenate([polylines[0][:1], *(polyline[1:] for polyline in polylines)])

@@ -1,0 +1,55 @@
+"""Where on the navmesh a marker stands."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, least_per_group, lengths
+from ..blockers import Blockers
+from ..snapshot import Agent
+from .baking.grid import HEIGHT_TOLERANCE, LIMIT_TOLERANCE
+from .box_index import BoxIndex
+from .mesh import NavMesh, Spots
+
+# Metres that a marker may hover above its floor.
+MOST_DROP = 2.0
+UP = np.array([0.0, 0.0, 1.0])
+
+
+class Snapper:
+    def __init__(self, mesh: NavMesh, agent: Agent) -> None:
+        self._mesh, self._agent = mesh, agent
+        self.reach = agent.radius + 2 * agent.cell_size
+        self._index = BoxIndex(mesh.low - self.reach, mesh.high + self.reach)
+
+    def snap(self, points: Floats, obstacles: Blockers) -> Spots:
+        """The nearest spot to each point's feet that is on its own storey and not behind a wall."""
+        mesh, agent = self._mesh, self._agent
+        step = agent.climb + 3 * LIMIT_TOLERANCE
+        ground = obstacles.first_hit(points + UP * step, points - UP * (MOST_DROP + 3 * LIMIT_TOLERANCE))
+        feet = points + UP * np.where(ground.found, step - ground.distance, 0)[:, None]
+
+        point, triangle = self._index.pairs(points)
+        near = (mesh.low[triangle, 2] <= points[point, 2] + step + 4 * self.reach) & (
+            mesh.high[triangle, 2] >= points[point, 2] - MOST_DROP - step - 4 * self.reach
+        )
+        point, triangle = point[near], triangle[near]
+        nearest = mesh.nearest_in(triangle, points[point])
+        sideways, rise = lengths((nearest - feet[point])[:, :2]), nearest[:, 2] - feet[point, 2]
+        slack = 0 if mesh.authored else HEIGHT_TOLERANCE
+        most_rise = step + slack + sideways * min(math.tan(math.radians(agent.slope)), 2)
+        # An authored navmesh need not hug the geometry, and a marker past a ledge has no floor to go by.
+        grounded = ground.found[point] & (not mesh.authored)
+        above_marker = nearest[:, 2] - points[point, 2]
+        in_height = np.where(grounded, abs(rise) <= most_rise, (above_marker <= step) & (above_marker >= -MOST_DROP))
+        fits = np.flatnonzero(in_height & (sideways <= self.reach + LIMIT_TOLERANCE))
+
+        lift = UP * (step + HEIGHT_TOLERANCE / 2)
+        blocked = obstacles.blocked(feet[point[fits]] + lift, nearest[fits] + lift)
+        fits = fits[~blocked | (mesh.authored & (sideways[fits] < LIMIT_TOLERANCE) & (rise[fits] > -step))]
+        # Within a step of the feet is the same floor, so straight below wins over any place to the side.
+        cost = np.hypot(sideways, np.maximum(abs(rise) - step, 0)) + abs(rise) * 1e-6
+        best = fits[least_per_group(point[fits], cost[fits])]
+        spots = Spots(points.astype(float), np.full(len(points), -1))
+        spots.points[point[best]], spots.triangles[point[best]] = mesh.spots(triangle[best], nearest[best])
+        return spots

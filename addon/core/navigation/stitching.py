@@ -1,0 +1,127 @@
+"""Joins loose triangles into one surface: welds vertices, and splits edges at the vertices that lie on them."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, components, cross_2d, group_starts, lengths
+from ..geometry import flatten, normals
+from ..snapshot import Agent, Part
+from ..solids import SOLID, shell_kinds
+from .baking.grid import Patch
+from .box_index import BoxIndex
+
+
+class Tolerance(NamedTuple):
+    """Metres within which two points are one."""
+
+    plan: float
+    height: float
+
+
+AUTHORED = Tolerance(plan=0.001, height=0.02)
+
+
+def join_patches(patches: Sequence[Patch], agent: Agent) -> tuple[Floats, Ints]:
+    if not patches:
+        return np.zeros((0, 3)), np.zeros((0, 3), np.intp)
+    firsts = np.cumsum([0] + [len(patch.vertices) for patch in patches])
+    vertices = np.concatenate([patch.vertices for patch in patches])
+    triangles = np.concatenate([patch.triangles + first for patch, first in zip(patches, firsts, strict=False)])
+    on_seam = np.concatenate([patch.on_seam for patch in patches])
+    tolerance = Tolerance(agent.cell_size / 1000, agent.height / 2)
+    return vertices, _split_edges(vertices, _weld(vertices, on_seam, tolerance)[triangles], on_seam, tolerance)
+
+
+def join_authored(parts: Sequence[Part], agent: Agent) -> tuple[Floats, Ints]:
+    """The faces as modelled, whichever way they are wound. Of a closed slab, only the top counts."""
+    corners = flatten(parts).corners
+    corners = corners[(shell_kinds(parts) != SOLID) | (normals(corners)[:, 2] > 0)]
+    vertices, triangles = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
+    everywhere = np.ones(len(vertices), bool)
+    triangles = _weld(vertices, everywhere, AUTHORED)[triangles.reshape(-1, 3)]
+    triangles = _close_risers(vertices, triangles, agent.climb)
+    area, thin = _plan_areas(vertices, triangles)
+    triangles = np.where((area < 0)[:, None], triangles[:, ::-1], triangles)[~thin]
+    triangles = triangles[np.sort(np.unique(np.sort(triangles, axis=1), axis=0, return_index=True)[1])]
+    return vertices, _split_edges(vertices, triangles, everywhere, AUTHORED)
+
+
+def twins(triangles: Ints) -> Ints:
+    """For side 3t + i of each triangle t, which runs from its corner i, the side that runs back along it, or -1."""
+    start, end = triangles.ravel().astype(np.int64), triangles[:, [1, 2, 0]].ravel().astype(np.int64)
+    order = np.argsort(start << 32 | end, kind="stable")
+    found = (
+        order.take(np.searchsorted((start << 32 | end)[order], end << 32 | start), mode="clip") if len(order) else order
+    )
+    mutual = (start[found] == end) & (end[found] == start) & (found[found] == np.arange(len(found)))
+    return np.where(mutual, found, -1)
+
+
+def _plan_areas(vertices: Floats, triangles: Ints) -> tuple[Floats, Mask]:
+    """Twice each triangle's signed area seen from above, and whether it is too thin to count."""
+    sides = vertices[triangles[:, [1, 2, 0]], :2] - vertices[triangles, :2]
+    area = cross_2d(sides[:, 0], sides[:, 1])
+    return area, abs(area) <= AUTHORED.plan / 10 * lengths(sides).max(axis=1)
+
+
+def _weld(vertices: Floats, candidates: Mask, tolerance: Tolerance) -> Ints:
+    """For each vertex, the one that stands in for it."""
+    which = np.flatnonzero(candidates)
+    points = vertices[which]
+    one, other = BoxIndex(points - tolerance.plan, points + tolerance.plan).pairs(points)
+    close = abs(points[one, 2] - points[other, 2]) <= tolerance.height
+    return components(len(vertices), which[one[close]], which[other[close]])
+
+
+def _close_risers(vertices: Floats, triangles: Ints, climb: float) -> Ints:
+    """An upright face has no area from above. Where one is a step between two floors, they meet halfway up it."""
+    is_floor = np.zeros(len(vertices), bool)
+    is_floor[triangles[~_plan_areas(vertices, triangles)[1]]] = True
+    start, end = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
+    side = vertices[end] - vertices[start]
+    riser = (lengths(side[:, :2]) <= AUTHORED.plan) & (abs(side[:, 2]) <= climb + AUTHORED.height)
+    riser &= is_floor[start] & is_floor[end]
+    merged = components(len(vertices), start[riser], end[riser])
+    vertices[:, 2] = np.bincount(merged, vertices[:, 2])[merged] / np.bincount(merged)[merged]
+    return merged[triangles]
+
+
+def _split_edges(vertices: Floats, triangles: Ints, candidates: Mask, tolerance: Tolerance) -> Ints:
+    """Mends T-junctions. A round splits one side of a triangle, so three are enough."""
+    for _ in range(3):
+        side, vertex = _vertices_on_open_sides(vertices, triangles, candidates, tolerance)
+        if not len(side):
+            break
+        first_side = side[group_starts(side // 3)]
+        side, vertex = (column[np.isin(side, first_side)] for column in (side, vertex))
+        start, end, apex = (triangles[side // 3, (side + turn) % 3] for turn in range(3))
+        firsts = group_starts(side)
+        previous = np.roll(vertex, 1)
+        previous[firsts] = start[firsts]
+        fans = np.column_stack([previous, vertex, apex]), np.column_stack([vertex, end, apex])[firsts - 1]
+        triangles = np.concatenate([np.delete(triangles, first_side // 3, axis=0), *fans])
+    return triangles
+
+
+def _vertices_on_open_sides(
+    vertices: Floats, triangles: Ints, candidates: Mask, tolerance: Tolerance
+) -> tuple[Ints, Ints]:
+    """Pairs of a side and a vertex within it, sorted by side and then along it."""
+    near = np.flatnonzero(candidates[triangles].sum(axis=1) >= 2)
+    sides = (3 * near[:, None] + np.arange(3)).ravel()[twins(triangles[near]) < 0]
+    start, end, apex = (triangles[sides // 3, (sides + turn) % 3] for turn in range(3))
+    both = candidates[start] & candidates[end]
+    sides, start, end, apex = sides[both], start[both], end[both], apex[both]
+    a, b, loose = vertices[start], vertices[end], np.union1d(start, end)
+    vertex, side = BoxIndex(np.minimum(a, b) - tolerance.plan, np.maximum(a, b) + tolerance.plan).pairs(vertices[loose])
+    vertex = loose[vertex]
+    along, offset = (b - a)[side], vertices[vertex] - a[side]
+    length = lengths(along[:, :2])
+    distance = np.einsum("ij,ij->i", offset[:, :2], along[:, :2]) / length
+    offset -= along * (distance / length)[:, None]
+    on = (lengths(offset[:, :2]) <= tolerance.plan) & (abs(offset[:, 2]) <= tolerance.height)
+    on &= (distance > tolerance.plan) & (distance < length - tolerance.plan) & (vertex != apex[side])
+    order = np.lexsort((distance[on], side[on]))
+    return sides[side[on][order]], vertex[on][order]

@@ -1,0 +1,65 @@
+"""Walking straight ahead on the navmesh, until the goal or a wall."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, cross_2d
+from .mesh import NavMesh, Spots
+
+# Metres within which a walk that ends over or under its goal has reached it, and not another storey.
+SAME_FLOOR = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Traces:
+    """`stops` are where the walks ended. `steps` hold, for each edge crossed, the walk, the side and how far along."""
+
+    mesh: NavMesh
+    starts: Floats
+    goals: Floats
+    stops: Spots
+    unhindered: Mask
+    steps: list[tuple[Ints, Ints, Floats]]
+
+    @property
+    def reached(self) -> Mask:
+        return self.unhindered & (abs(self.stops.points[:, 2] - self.goals[:, 2]) <= SAME_FLOOR)
+
+    def polyline(self, index: int) -> Floats:
+        """A walk that reached its goal, with a point wherever the ground bends."""
+        start, goal = self.starts[index], self.goals[index]
+        if not self.steps:
+            return np.array([start, goal])
+        walk, side, share = map(np.concatenate, zip(*self.steps, strict=True))
+        bends = (walk == index) & self.mesh.is_crease[side]
+        points = start + (goal - start) * share[bends, None].clip(0, 1)
+        points[:, 2] = self.mesh.heights(side[bends] // 3, points)
+        return np.concatenate([start[None], points, goal[None]])
+
+
+def trace(mesh: NavMesh, starts: Spots, goals: Floats, *, keep_steps: bool = False) -> Traces:
+    """From each start towards its goal, as seen from above."""
+    origin, heading = starts.points[:, :2], (goals - starts.points)[:, :2]
+    triangle, share = starts.triangles.copy(), np.ones(len(goals))
+    going, steps = np.arange(len(goals)), []
+    while len(going):
+        corners = mesh.corners[triangle[going], :, :2] - origin[going, None]
+        ahead = heading[going]
+        on_left = cross_2d(ahead[:, None], corners) > 0
+        exits = ~on_left & on_left[:, [1, 2, 0]]
+        rows, corner = np.arange(len(going)), exits.argmax(axis=1)
+        first = corners[rows, corner]
+        edge = corners[rows, (corner + 1) % 3] - first
+        along = cross_2d(first, edge) / np.maximum(cross_2d(ahead, edge), 1e-300)
+        leaves = np.flatnonzero(exits[rows, corner] & (along < 1))
+        going, along = going[leaves], along[leaves]
+        side = 3 * triangle[going] + corner[leaves]
+        open_ = mesh.twin[side] >= 0
+        share[going[~open_]] = np.maximum(along[~open_], 0)
+        going, side = going[open_], side[open_]
+        triangle[going] = mesh.twin[side] // 3
+        if keep_steps:
+            steps.append((going, side, along[open_]))
+    stops = mesh.spots(triangle, starts.points + (goals - starts.points) * share[:, None])
+    return Traces(mesh, starts.points, goals, stops, share == 1, steps)

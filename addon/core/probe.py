@@ -1,0 +1,54 @@
+"""Follow-up questions about a result, answered by the code that made it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats, Vec3, lengths
+from .navigation.gaps import Gaps
+from .result import BodyRay, RouteResult
+from .routes.walks import shortest_routes
+from .senses.earshot import earshot
+from .senses.hearing import Runners, hearing_paths, hearing_results
+from .senses.sight import body_rays
+from .snapshot import Hearing, Observer, Sight, Snapshot, Target
+from .world import Worlds
+
+
+@dataclass(frozen=True, eq=False)
+class FrameProbe:
+    """Until the navmesh is baked there are no `runners`, and questions about walking have empty answers."""
+
+    snapshot: Snapshot
+    worlds: Worlds
+    runners: Runners | None = None
+    frame: int = 0
+
+    def at(self, frame: int) -> "FrameProbe":
+        runners = self.runners and Runners(self.snapshot.frames[frame].targets, self.runners.navigator)
+        return replace(self, frame=frame, runners=runners)
+
+    def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
+        hits = self.worlds.at(self.frame).sight.first_hit(starts, ends)
+        return np.where(hits.found, hits.distance / np.maximum(lengths(ends - starts), 1e-30), 1.0), hits.names()
+
+    def body_rays(self, observer: Observer, sense: Sight, target: Target) -> list[BodyRay]:
+        return body_rays(observer, sense, target, self.worlds.at(self.frame))
+
+    def hearing_outline(self, observer: Observer, sense: Hearing) -> Floats:
+        return earshot(observer, sense, self.runners.navigator) if self.runners else np.zeros((0, 2, 3))
+
+    def hearing_paths(self, observer: Observer, sense: Hearing) -> Mapping[str, Floats]:
+        return (
+            hearing_paths(hearing_results([(observer, sense)], self.runners)[0], self.runners) if self.runners else {}
+        )
+
+    def walk(self, start: Vec3, end: Vec3) -> RouteResult:
+        blank = RouteResult("", "off_navmesh", start, end, "The navmesh is not baked yet.")
+        if not self.runners:
+            return blank
+        navigator, blank = self.runners.navigator, replace(blank, message="")
+        ends = navigator.snap([start]), navigator.snap([end])
+        return next(shortest_routes([blank], *ends, navigator, Gaps(navigator), self.snapshot.agent.speed))

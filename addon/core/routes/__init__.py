@@ -1,0 +1,1 @@
+"""Routes: the shortest walk, how exposed it is, and the earliest way through undetected."""

@@ -1,0 +1,91 @@
+"""When each node and step of a lattice is safe. A set of frames is an integer, with one bit for each."""
+
+import math
+
+import numpy as np
+
+from ..arrays import Floats, Ints, lengths, spread
+from ..progress import Progress, Work
+from ..senses.crowd import Crowd
+from ..senses.tracks import Track
+from .lattice import Lattice
+from .lookout import SAMPLE_SPACING, Lookout
+
+Interval = tuple[float, float]
+# Frames either side of a mistake that are looked at again.
+FRAMES_RECHECKED = 4
+
+
+class Danger:
+    """`nodes` holds the frames in which a body there is detected; `steps` adds those found to cut a step in between."""
+
+    def __init__(self, lattice: Lattice, lookout: Lookout) -> None:
+        self._lattice, self._lookout = lattice, lookout
+        self._times: list[float] = lookout.site.times.tolist()
+        self._intervals: dict[int, list[Interval]] = {}
+        self._exact_poses: dict[int, list[Ints]] = {}
+        self.nodes = [0] * len(lattice)
+        self.steps: dict[int, int] = {}
+
+    def survey(self) -> Work[None]:
+        lookout, site, tracks = self._lookout, self._lookout.site, self._lookout.tracks
+        crowd = Crowd(self._lattice.spots, site.navigator)
+        bits = np.zeros((len(crowd), -(-len(self._times) // 8)), np.uint8)
+        for index, track in enumerate(tracks):
+            poses = track.poses(site.worlds, self._lattice.spacing)
+            if track.listens:
+                sweep = crowd.heard(track, poses, lookout.loudness or 0.0)
+            else:
+                sweep = crowd.seen(track, poses, lookout.stance, site.worlds)
+            for done, (frames, nodes) in enumerate(zip(poses, sweep, strict=True)):
+                bits[nodes] |= self._packed(frames)
+                yield Progress("routes", (index + done / len(poses)) / len(tracks))
+        self.nodes = [int.from_bytes(row, "little") for row in map(bytes, bits)]
+
+    def safe_intervals(self, frames: int) -> list[Interval]:
+        """The times between and at the frames that are not in the set. The last frame lasts for ever."""
+        if frames not in self._intervals:
+            times, found = self._times, []
+            safe = ~frames & ((1 << len(times)) - 1)
+            while safe:
+                lowest = safe & -safe
+                end = (safe + lowest & ~safe).bit_length() - 1
+                found.append((times[lowest.bit_length() - 1], times[end - 1] if end < len(times) else math.inf))
+                safe &= safe + lowest
+            self._intervals[frames] = found
+        return self._intervals[frames]
+
+    def learn(self, node: int, step: int, catches: tuple[Floats, Ints, Ints], radius: float) -> None:
+        """Takes in that waiting at `node` and then taking `step` was detected, and looks harder at the steps near it.
+
+        The survey sees only nodes, and only some poses, so it can miss a thin beam or the very edge of a cone.
+        """
+        lattice, (points, frames, detectors) = self._lattice, catches
+        at_node = lengths(points - lattice.spots.points[node]) < 1e-6
+        self.nodes[node] |= self._number(frames[at_node])
+        self.steps[step] = self.steps.get(step, 0) | self._number(frames)
+
+        steps = np.flatnonzero(lengths(lattice.spots.points[lattice.tails] - points[0]) <= radius)
+        counts = np.ceil(lattice.lengths[steps] / SAMPLE_SPACING).astype(np.intp) + 2
+        owner, index = spread(np.zeros(len(steps), np.intp), counts)
+        start, end = (lattice.spots.points[nodes[steps[owner]]] for nodes in (lattice.tails, lattice.heads))
+        samples = start + (end - start) * (index / (counts[owner] - 1))[:, None]
+        track = self._lookout.tracks[detectors[0]]
+        for pose in self._poses_near(track, int(frames[0])):
+            detected = self._lookout.detectors(samples, np.full(len(samples), pose[0]), [track]) >= 0
+            number = self._number(pose)
+            for cut in np.unique(steps[owner[detected]]).tolist():
+                self.steps[cut] = self.steps.get(cut, 0) | number
+            for seen in np.unique(lattice.tails[steps[owner[detected & (index == 0)]]]).tolist():
+                self.nodes[seen] |= number
+
+    def _poses_near(self, track: Track, frame: int) -> list[Ints]:
+        if id(track) not in self._exact_poses:
+            self._exact_poses[id(track)] = track.poses(self._lookout.site.worlds)
+        return [pose for pose in self._exact_poses[id(track)] if (abs(pose - frame) <= FRAMES_RECHECKED).any()]
+
+    def _packed(self, frames: Ints) -> Ints:
+        return np.packbits(np.bincount(frames, minlength=len(self._times)) > 0, bitorder="little")
+
+    def _number(self, frames: Ints) -> int:
+        return int.from_bytes(self._packed(frames).tobytes(), "little")

@@ -1,0 +1,43 @@
+"""The stretches of a route on which the walker is seen, setting out in the first frame."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats, Mask, vec3
+from ..result import RouteResult
+from .lookout import SAMPLE_SPACING, Lookout
+from .walks import along
+
+MOST_SAMPLES = 20_000
+
+
+def with_exposure(routes: Sequence[RouteResult], lookout: Lookout) -> list[RouteResult]:
+    """All `routes` are complete."""
+    if not lookout.tracks:
+        return [replace(route, exposed_length=0.0, exposed_seconds=0.0) for route in routes]
+    speed, times = lookout.site.snapshot.agent.speed, lookout.site.times
+    cuts = [
+        np.linspace(0, route.length or 0, min(int((route.length or 0) / SAMPLE_SPACING), MOST_SAMPLES) + 2)
+        for route in routes
+    ]
+    middles = [(own[:-1] + own[1:]) / 2 for own in cuts]
+    points = np.concatenate([_points_at(route, own) for route, own in zip(routes, middles, strict=True)])
+    frames = np.searchsorted((times[:-1] + times[1:]) / 2, np.concatenate(middles) / speed)
+    seen = np.split(lookout.detectors(points, frames) >= 0, np.cumsum([len(own) for own in middles])[:-1])
+    return [_marked(route, own, mask, speed) for route, own, mask in zip(routes, cuts, seen, strict=True)]
+
+
+def _points_at(route: RouteResult, distances: Floats) -> Floats:
+    corners = np.array(route.corners)
+    return np.column_stack([np.interp(distances, along(corners), column) for column in corners.T])
+
+
+def _marked(route: RouteResult, cuts: Floats, seen: Mask, speed: float) -> RouteResult:
+    spans = cuts[np.flatnonzero(np.diff(seen, prepend=False, append=False))].reshape(-1, 2)
+    bends = along(np.array(route.corners))
+    stretches = (np.concatenate([[start], bends[(bends > start) & (bends < end)], [end]]) for start, end in spans)
+    exposed = tuple(tuple(map(vec3, _points_at(route, distances))) for distances in stretches)
+    length = float((spans[:, 1] - spans[:, 0]).sum())
+    return replace(route, exposed=exposed, exposed_length=length, exposed_seconds=length / speed)

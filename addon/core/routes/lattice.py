@@ -1,0 +1,100 @@
+"""A net of short straight steps over the navmesh, on which a stealth route is planned."""
+
+import math
+from functools import cached_property
+from heapq import heappop, heappush
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, batches, lengths
+from ..navigation.box_index import BoxIndex
+from ..navigation.mesh import Spots
+from ..navigation.navigator import Navigator
+from ..navigation.sampling import Blocks, grid_spots, rim_spots
+from ..navigation.tracing import trace
+
+FINEST_SPACING = 0.25
+MOST_GRID_NODES = 10_000
+# In spacings: far enough for a knight's move, which gives sixteen directions and lengths within 3% of straight.
+LONGEST_STEP = 2.3
+START, GOAL = 0, 1
+
+
+class Lattice:
+    """Covers the floor that a walk of at most `limit` metres from start to goal could touch.
+
+    Step i leads from node `tails[i]` to node `heads[i]`; steps are sorted by tail.
+    """
+
+    def __init__(self, navigator: Navigator, start: Spots, goal: Spots, limit: float) -> None:
+        mesh = self._mesh = navigator.mesh
+        self._foci, self._limit = np.concatenate([start.points, goal.points])[:, :2], limit
+        islands = navigator.graph.islands_from(int(mesh.islands[start.triangles[0]]), sound=False)
+        triangles = np.flatnonzero(np.isin(mesh.islands, list(islands)))
+        self.covers_all = bool(self._within(mesh.corners[triangles].reshape(-1, 3)).all())
+        self.spacing, grid = self._grid(triangles)
+        rim = rim_spots(mesh, mesh.walls[np.isin(mesh.walls // 3, triangles)], 2 * self.spacing)
+        self.spots = start.plus(goal).plus(navigator.link_ends).plus(rim.select(self._within(rim.points))).plus(grid)
+
+        one, other = self._neighbours()
+        jumps = [
+            pair
+            for index, link in enumerate(navigator.links)
+            for pair in ((2 + 2 * index, 3 + 2 * index), (3 + 2 * index, 2 + 2 * index))[: 1 + link.two_way]
+            if not link.sound_only
+        ]
+        tails, heads = np.concatenate([[one, other], [other, one], np.array(jumps, np.intp).reshape(-1, 2).T], axis=1)
+        order = np.argsort(tails, kind="stable")
+        self.tails, self.heads = tails[order], heads[order]
+        self.lengths = lengths(self.spots.points[self.heads] - self.spots.points[self.tails])
+        self.firsts: list[int] = np.searchsorted(self.tails, np.arange(len(self) + 1)).tolist()
+
+    def __len__(self) -> int:
+        return len(self.spots.points)
+
+    @cached_property
+    def to_goal(self) -> tuple[list[float], list[int]]:
+        """Per node, the metres to the goal if nobody is watching, and the next node on that way."""
+        order = np.argsort(self.heads, kind="stable")
+        firsts = np.searchsorted(self.heads[order], np.arange(len(self) + 1)).tolist()
+        tails, steps = self.tails[order].tolist(), self.lengths[order].tolist()
+        distance, following = [math.inf] * len(self), [GOAL] * len(self)
+        distance[GOAL], waiting = 0.0, [(0.0, GOAL)]
+        while waiting:
+            far, node = heappop(waiting)
+            if far == distance[node]:
+                own = slice(firsts[node], firsts[node + 1])
+                for other, step in zip(tails[own], steps[own], strict=True):
+                    if far + step < distance[other]:
+                        distance[other], following[other] = far + step, node
+                        heappush(waiting, (far + step, other))
+        return distance, following
+
+    def _within(self, points: Floats, margin: float = 0.0) -> Mask:
+        within: Mask = lengths(points[:, None, :2] - self._foci).sum(axis=1) <= self._limit + 2 * margin
+        return within
+
+    def _grid(self, triangles: Ints) -> tuple[float, Spots]:
+        def grid(spacing: float) -> Spots:
+            spots = grid_spots(
+                self._mesh, triangles, spacing, Blocks(16, lambda centres: self._within(centres, 12 * spacing))
+            )
+            return spots.select(self._within(spots.points))
+
+        trial = max(math.sqrt(min(self._mesh.areas[triangles].sum(), self._limit**2) / MOST_GRID_NODES), FINEST_SPACING)
+        spacing = max(trial * math.sqrt(len(grid(trial).points) / MOST_GRID_NODES), FINEST_SPACING)
+        return spacing, grid(spacing)
+
+    def _neighbours(self) -> tuple[Ints, Ints]:
+        points, reach = self.spots.points, LONGEST_STEP * self.spacing
+        index, found = BoxIndex(points - reach, points + reach), []
+        for some in batches(len(points), 4096):
+            one, other = index.pairs(points[some])
+            one += some.start
+            offset = points[other] - points[one]
+            near = (one < other) & (lengths(offset[:, :2]) <= reach) & (abs(offset[:, 2]) <= 4 * reach)
+            one, other = one[near], other[near]
+            joined = trace(self._mesh, self.spots.select(one), points[other]).reached
+            found.append((one[joined], other[joined]))
+        one, other = map(np.concatenate, zip(*found, strict=True))
+        return one, other

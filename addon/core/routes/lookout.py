@@ -1,0 +1,64 @@
+"""The ordinary detection, applied to someone on the move."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, batches, lengths, spread, unit
+from ..senses.crowd import BODIES_AT_ONCE, bodies_on_floor
+from ..senses.tracks import Track
+from ..site import Site
+
+# Metres between the points at which a walk is tested, besides the point that it has reached in each frame.
+SAMPLE_SPACING = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Lookout:
+    """Watches for a body of one stance, and listens for it too if it has a `loudness`."""
+
+    site: Site
+    stance: str
+    loudness: float | None = None
+
+    @property
+    def tracks(self) -> list[Track]:
+        return [track for track in self.site.tracks if self.loudness or not track.listens]
+
+    def detectors(self, points: Floats, frames: Ints, tracks: list[Track] | None = None) -> Ints:
+        """For a body at each point in its frame, the index in `tracks` of a sense that detects it, or -1."""
+        site, found = self.site, np.full(len(points), -1)
+        for some in batches(len(points), BODIES_AT_ONCE):
+            here, when, own = points[some], frames[some], found[some]
+            bodies = bodies_on_floor(here, self.stance, site.navigator)
+            for index, track in enumerate(self.tracks if tracks is None else tracks):
+                rest = np.flatnonzero(own < 0)
+                if track.listens:
+                    detected = track.hears(here[rest], np.full(len(rest), self.loudness), when[rest], site.navigator)
+                else:
+                    detected = track.sees(bodies, rest, when[rest], site.worlds)
+                own[rest[detected]] = index
+        return found
+
+    def catches(self, schedule: Floats, margin: float = 0.0) -> tuple[Floats, Ints, Ints]:
+        """The points, frames and detectors at which a schedule, rows of (seconds, x, y, z), is detected.
+
+        Between two baked frames it is tested against both. `margin` also tests that many metres to either side.
+        """
+        times, frame_times = schedule[:, 0], self.site.times
+        counts = np.ceil(lengths(np.diff(schedule[:, 1:], axis=0)) / SAMPLE_SPACING).astype(np.intp)
+        leg, step = spread(np.zeros(len(counts), np.intp), counts)
+        fps = self.site.snapshot.fps
+        ticks = np.arange(np.ceil(times[0] * fps), np.floor(min(times[-1], frame_times[-1]) * fps + 1e-6) + 1) / fps
+        moments = np.concatenate([times[leg] + np.diff(times)[leg] * step / counts[leg], ticks, times[-1:]])
+        moments.sort()
+        points = np.column_stack([np.interp(moments, times, column) for column in schedule[:, 1:].T])
+        before = np.searchsorted(frame_times, moments + 1e-9) - 1
+        after = np.minimum(np.searchsorted(frame_times, moments - 1e-9), len(frame_times) - 1)
+        twice: Mask = before != after
+        points, frames = np.concatenate([points, points[twice]]), np.concatenate([before, after[twice]])
+        if margin:
+            aside = unit((schedule[-1, 1:] - schedule[0, 1:])[[1, 0, 2]] * (1, -1, 0)) * margin
+            points, frames = np.concatenate([points, points + aside, points - aside]), np.tile(frames, 3)
+        found = self.detectors(points, frames)
+        return points[found >= 0], frames[found >= 0], found[found >= 0]

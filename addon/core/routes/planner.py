@@ -1,0 +1,112 @@
+"""Answers a snapshot's routes, keeping the walks that an edit leaves as they were."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Vec3, vec3
+from ..errors import SightlineError
+from ..memo import Memo
+from ..names import matching, suggestion
+from ..navigation.gaps import Gaps
+from ..progress import Progress, Work
+from ..result import RouteResult
+from ..site import Site
+from ..snapshot import Route, Snapshot
+from .exposed import with_exposure
+from .lookout import Lookout
+from .stealth import stealth_route
+from .walks import shortest_routes
+
+ROUTES_PER_STEP = 16
+
+
+class Planner:
+    def __init__(self) -> None:
+        self._gaps: Memo[Gaps] = Memo()
+        self._walks: Memo[list[RouteResult]] = Memo()
+        self._watched: Memo[list[RouteResult]] = Memo()
+        self._stealth: Memo[RouteResult] = Memo()
+
+    def gaps(self, site: Site) -> Gaps:
+        return self._gaps.get(site.navigator, lambda: Gaps(site.navigator))
+
+    def routes(self, site: Site) -> Work[tuple[RouteResult, ...]]:
+        snapshot = site.snapshot
+        if not snapshot.routes:
+            return ()
+        points = _marker_points(site)
+        blanks = [
+            RouteResult(route.name, "", *(points[end] if isinstance(end, str) else end for end in ends))
+            for route, ends in zip(snapshot.routes, route_ends(snapshot), strict=True)
+        ]
+        walk_key = blanks, site.navigator, snapshot.agent.speed
+        plain = yield from self._walks.work(walk_key, lambda: self._shortest(blanks, site))
+        watch_key = site.navigator, site.tracks, site.worlds.key, snapshot.fps, site.times.tobytes()
+        results = list(
+            (yield from self._watched.work((walk_key, snapshot.routes, watch_key), lambda: _exposed(plain, site)))
+        )
+        self._stealth.keep_only([route.name for route in snapshot.routes])
+        loudness = {target.name: target.loudness for target in snapshot.targets}
+        for index, (route, (start, _)) in enumerate(zip(snapshot.routes, route_ends(snapshot), strict=True)):
+            if route.stealth and plain[index].status == "complete":
+                lookout = Lookout(site, route.stance, loudness.get(str(start), 1.0) if route.running else None)
+                ends = (site.navigator.snap([point]) for point in (plain[index].start, plain[index].end))
+                search = partial(stealth_route, plain[index], next(ends), next(ends), lookout)
+                results[index] = yield from self._stealth.work(
+                    (plain[index], route, lookout.loudness, watch_key), search, route.name
+                )
+        return tuple(results)
+
+    def _shortest(self, blanks: Sequence[RouteResult], site: Site) -> Work[list[RouteResult]]:
+        navigator, found = site.navigator, []
+        starts, ends = (
+            navigator.snap([blank.start for blank in blanks]),
+            navigator.snap([blank.end for blank in blanks]),
+        )
+        for route in shortest_routes(blanks, starts, ends, navigator, self.gaps(site), site.snapshot.agent.speed):
+            found.append(route)
+            if len(found) % ROUTES_PER_STEP == 0:
+                yield Progress("routes", len(found) / len(blanks))
+        return found
+
+
+def route_ends(snapshot: Snapshot) -> list[tuple[str | Vec3, str | Vec3]]:
+    """Each route's ends, with any wildcard replaced by the one marker that it fits."""
+    names = dict.fromkeys(marker.name for marker in (*snapshot.observers, *snapshot.targets, *snapshot.zones))
+
+    def resolve(route: Route, key: str, end: str | Vec3) -> str | Vec3:
+        if not isinstance(end, str):
+            return end
+        found = matching(end, names)
+        if len(found) == 1:
+            return found[0]
+        problem = (
+            f"matches {len(found)} markers, and must match one."
+            if found
+            else f"matches no marker.{suggestion(end, names)}"
+        )
+        raise SightlineError(f'Route "{route.name}": {key} = "{end}" {problem}')
+
+    return [(resolve(route, "from", route.start), resolve(route, "to", route.end)) for route in snapshot.routes]
+
+
+def _marker_points(site: Site) -> dict[str, Vec3]:
+    points = {name: vec3(floor.middle.points[0]) if floor else floor.zone.centre for name, floor in site.zones.items()}
+    return points | {marker.name: marker.position for marker in (*site.snapshot.observers, *site.snapshot.targets)}
+
+
+def _exposed(plain: list[RouteResult], site: Site) -> Work[list[RouteResult]]:
+    results, by_stance = list(plain), defaultdict(list)
+    for index, route in enumerate(site.snapshot.routes):
+        if plain[index].status == "complete" and not route.stealth:
+            by_stance[route.stance].append(index)
+    for stance, indices in by_stance.items():
+        lookout = Lookout(site, stance)
+        for some in np.array_split(indices, -(-len(indices) // ROUTES_PER_STEP)):
+            for index, route in zip(some, with_exposure([plain[index] for index in some], lookout), strict=True):
+                results[index] = route
+            yield Progress("routes", 1.0)
+    return results

@@ -1,0 +1,76 @@
+"""Safe-interval path planning: A* over pairs of a node and a stretch of time in which it is safe."""
+
+import math
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from ..progress import Progress, Work
+from .danger import Danger, Interval
+from .lattice import GOAL, START, Lattice
+
+STATES_PER_STEP = 2000
+
+
+class Visit(NamedTuple):
+    """The walker left the node before at `departure`, by `step`, and arrived within the interval `safe`."""
+
+    node: int
+    safe: Interval
+    arrival: float
+    departure: float = 0.0
+    step: int = -1
+    before: "Visit | None" = None
+
+    def journey(self) -> "list[Visit]":
+        visits = [self]
+        while visits[-1].before:
+            visits.append(visits[-1].before)
+        return visits[::-1]
+
+
+def earliest_arrival(lattice: Lattice, danger: Danger, speed: float) -> Work[Visit | None]:
+    """The visit to the goal; failing that, the one that gets nearest. None if even the start is not safe.
+
+    A step needs both its nodes to be safe for the whole of it.
+    """
+    at_start = danger.safe_intervals(danger.nodes[START])
+    if not at_start or at_start[0][0] > 0:
+        return None
+    heads, durations, firsts = lattice.heads.tolist(), (lattice.lengths / speed).tolist(), lattice.firsts
+    left = [metres / speed for metres in lattice.to_goal[0]]
+    intervals = [danger.safe_intervals(frames) for frames in danger.nodes]
+    best = [[math.inf] * len(own) for own in intervals]
+    nearest = Visit(START, at_start[0], 0.0)
+    waiting, pushed = [(left[START], 0, 0, nearest)], 0
+    best[START][0] = 0.0
+    while waiting:
+        _, _, slot, visit = heappop(waiting)
+        node, (_, must_leave), now = visit[:3]
+        if now > best[node][slot]:
+            continue
+        if node == GOAL:
+            return visit
+        if left[node] < left[nearest.node]:
+            nearest = visit
+        for step in range(firsts[node], firsts[node + 1]):
+            other, duration = heads[step], durations[step]
+            for slot, safe in enumerate(intervals[other]):
+                departure = safe[0] if safe[0] > now else now
+                if step in danger.steps:
+                    departure = _first_opening(danger.safe_intervals(danger.steps[step]), departure, duration)
+                arrival = departure + duration
+                if arrival > must_leave:
+                    break
+                if arrival < best[other][slot] and arrival <= safe[1]:
+                    best[other][slot], pushed = arrival, pushed + 1
+                    heappush(
+                        waiting,
+                        (arrival + left[other], pushed, slot, Visit(other, safe, arrival, departure, step, visit)),
+                    )
+                    if pushed % STATES_PER_STEP == 0:
+                        yield Progress("routes", 1.0)
+    return nearest
+
+
+def _first_opening(intervals: list[Interval], earliest: float, duration: float) -> float:
+    return next((max(start, earliest) for start, end in intervals if max(start, earliest) + duration <= end), math.inf)

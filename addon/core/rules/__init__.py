@@ -1,0 +1,1 @@
+"""Rules: what must stay true of a level. `judge` checks them all."""

@@ -1,0 +1,200 @@
+"""Does one marker or zone ever see or hear another? If so, when and along which line."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..areas.leaks import Accept, Search, find_leak, framing_objects
+from ..areas.line_ends import BODY_HEIGHTS, EYE_HEIGHTS, End, Layer, Points
+from ..areas.zones import ZoneFloor
+from ..arrays import Floats, Ints, Mask, Vec3, distinct_rows, groups, lengths, vec3
+from ..progress import Progress, Work
+from ..senses.bodies import bodies_of
+from ..senses.crowd import Crowd
+from ..senses.shapes import inside
+from ..senses.sight import body_rays
+from ..senses.tracks import Track
+from ..site import Site
+from ..snapshot import Cone, Hearing, Observer, Sight, Strip, Target
+
+ZONE_SPOTS = 800
+
+
+class Encounter(NamedTuple):
+    """`frame` is an index. `objects` frame the gap that the line goes through."""
+
+    start: str
+    end: str
+    frame: int
+    line: tuple[Vec3, Vec3]
+    sense: str | None = None
+    objects: tuple[str, ...] = ()
+
+
+class Encounters:
+    """`rays` counts those that searches for a leak have cast."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._crowds: dict[str, Crowd] = {}
+        self.rays = 0
+
+    @cached_property
+    def _targets(self) -> dict[str, int]:
+        return {target.name: index for index, target in enumerate(self._site.snapshot.targets)}
+
+    def between_markers(self, track: Track, name: str, frame: int) -> Encounter:
+        """The line behind a detection that is already known."""
+        observer, sense = track.observers[frame], track.senses[frame]
+        target = self._site.snapshot.frames[frame].targets[self._targets[name]]
+        return self._witness(observer, sense, target, frame)
+
+    def sight(self, start: str, end: str) -> Work[Encounter | None]:
+        """At least one of the two is a zone, and any zone has a floor."""
+        zones = self._site.zones
+        if start not in zones:
+            return (yield from self._observer_sees(start, zones[end]))
+        eyes = Layer(zones[start], EYE_HEIGHTS)
+        scenes = list(self._zone_scenes(eyes, zones[end]) if end in zones else self._target_scenes(eyes, end))
+        for index, (frame, bodies) in enumerate(scenes):
+            if found := (yield from self._leak(start, end, frame, eyes, bodies, _effort(index, len(scenes)))):
+                return found
+        return None
+
+    def hearing(self, start: str, end: str, limit: float | None) -> Work[Encounter | None]:
+        """A zone hears as far as `limit`, or else wherever a walk leads."""
+        site = self._site
+        if start in site.zones:
+            return self._zone_hears(start, end, limit)
+        crowd = self._crowd(end)
+        for track in (track for track in site.tracks if track.observer == start and track.listens):
+            poses = track.poses(site.worlds)
+            for done, (frames, heard) in enumerate(zip(poses, crowd.heard(track, poses, 1.0), strict=True)):
+                if len(heard):
+                    frame = int(frames[0])
+                    runner = Target(end, _nearest(crowd.spots.points[heard], track.origins[frame]))
+                    return self._witness(track.observers[frame], track.senses[frame], runner, frame)
+                yield Progress("rules", done / len(poses))
+        return None
+
+    def _crowd(self, zone: str) -> Crowd:
+        if zone not in self._crowds:
+            self._crowds[zone] = Crowd(self._site.zones[zone].spots(ZONE_SPOTS), self._site.navigator)
+        return self._crowds[zone]
+
+    def _witness(self, observer: Observer, sense: Sight | Hearing | None, target: Target, frame: int) -> Encounter:
+        assert sense
+        if isinstance(sense, Hearing):
+            return Encounter(observer.name, target.name, frame, (observer.position, target.position), sense.name)
+        rays = body_rays(observer, sense, target, self._site.worlds.at(frame))
+        end = next((ray.end for ray in rays if ray.state == "clear"), rays[0].end)
+        return Encounter(observer.name, target.name, frame, (observer.eye, end), sense.name)
+
+    def _observer_sees(self, name: str, floor: ZoneFloor) -> Work[Encounter | None]:
+        site, zone, bodies = self._site, floor.zone.name, Layer(floor, BODY_HEIGHTS)
+        crowd, tracks = (
+            self._crowd(zone),
+            [track for track in site.tracks if track.observer == name and not track.listens],
+        )
+        for track in tracks:
+            poses = track.poses(site.worlds)
+            for stance in ("stand", "crouch"):
+                for done, (frames, seen) in enumerate(
+                    zip(poses, crowd.seen(track, poses, stance, site.worlds), strict=True)
+                ):
+                    if len(seen):
+                        frame = int(frames[0])
+                        target = Target(zone, _nearest(crowd.spots.points[seen], track.origins[frame]), stance)
+                        return self._framed(self._witness(track.observers[frame], track.senses[frame], target, frame))
+                    yield Progress("rules", done / len(poses))
+        for track in tracks:
+            frames = _in_reach(track, bodies, [int(frames[0]) for frames in track.poses(site.worlds, 0.25)])
+            for index, frame in enumerate(frames):
+                sense = track.senses[frame]
+                # A sliver of a body does not satisfy a sense that needs a share of it.
+                if isinstance(sense, Strip) or (isinstance(sense, Cone) and not sense.min_visibility):
+                    eye, accept = Points(track.origins[[frame]]), partial(_in_shape, track.axes[frame], sense)
+                    if found := (
+                        yield from self._leak(name, zone, frame, eye, bodies, _effort(index, len(frames)) / 4, accept)
+                    ):
+                        return found._replace(sense=track.sense)
+        return None
+
+    def _zone_scenes(self, eyes: Layer, floor: ZoneFloor) -> Iterator[tuple[int, End]]:
+        bodies = Layer(floor, BODY_HEIGHTS)
+        return ((int(frames[0]), bodies) for frames in self._alike_frames(np.concatenate([eyes.hull, bodies.hull])))
+
+    def _target_scenes(self, eyes: Layer, name: str) -> Iterator[tuple[int, End]]:
+        """Frames with the same scenery are searched together, unless the target moves."""
+        site = self._site
+        targets = [frame.targets[self._targets[name]] for frame in site.snapshot.frames]
+        hull = np.array([point for target in set(targets) for point in (target.position, *target.surface)])
+        for frames in self._alike_frames(np.concatenate([eyes.hull, hull - 2, hull + 2])):
+            firsts = {targets[frame]: frame for frame in frames[::-1].tolist()}
+            for target, frame in sorted(firsts.items(), key=lambda item: item[1]):
+                world, which = site.worlds.at(frame), np.zeros(1, np.intp)
+                ((_, body),) = bodies_of([target], world)
+                points = body.points(which, eyes.hull.mean(axis=0))[0]
+                yield frame, Points(points[body.counts[0] & ~world.sight.blocked(body.spines(which)[0], points)])
+
+    def _alike_frames(self, hull: Floats) -> list[Ints]:
+        worlds = self._site.worlds
+        low, high = (np.tile(corner, (len(worlds.variant), 1)) for corner in (hull.min(axis=0), hull.max(axis=0)))
+        return sorted(groups(worlds.moving_keys(low, high)), key=lambda frames: int(frames[0]))
+
+    def _leak(
+        self, start: str, end: str, frame: int, eyes: End, bodies: End, effort: float, accept: Accept | None = None
+    ) -> Work[Encounter | None]:
+        search: Search = yield from find_leak(eyes, bodies, self._site.worlds.at(frame), effort, accept, seed=frame)
+        self.rays += search.rays
+        if search.line is None:
+            return None
+        return self._framed(Encounter(start, end, frame, (vec3(search.line[0]), vec3(search.line[1]))))
+
+    def _framed(self, found: Encounter) -> Encounter:
+        return found._replace(objects=framing_objects(np.array(found.line), self._site.worlds.at(found.frame).sight))
+
+    def _zone_hears(self, start: str, end: str, limit: float | None) -> Encounter | None:
+        site, ears = self._site, self._site.zones[start].spots(48)
+        if end in site.zones:
+            runners = site.zones[end].spots(48)
+            frames, loudness = np.zeros(len(runners.points), np.intp), np.ones(len(runners.points))
+        else:
+            targets = [frame.targets[self._targets[end]] for frame in site.snapshot.frames]
+            frames = np.flatnonzero([target.running for target in targets])
+            rows = np.array([(*targets[frame].position, targets[frame].loudness) for frame in frames]).reshape(-1, 4)
+            firsts = np.sort(np.unique(distinct_rows(rows)[1], return_index=True)[1])
+            runners, frames, loudness = site.navigator.snap(rows[firsts, :3]), frames[firsts], rows[firsts, 3]
+        runner, ear = np.divmod(np.arange(len(runners.points) * len(ears.points)), len(ears.points))
+        heard = site.navigator.graph.joins(ears.select(ear), runners.select(runner), sound=True) & (
+            loudness[runner] > 0
+        )
+        if limit is not None:
+            heard &= np.isfinite(site.navigator.sound_walks(ears, runners, ear, runner, limit * loudness[runner]))
+        if not heard.any():
+            return None
+        runner, ear = runner[heard], ear[heard]
+        best = np.lexsort((lengths(ears.points[ear] - runners.points[runner]), frames[runner]))[0]
+        return Encounter(
+            start, end, int(frames[runner[best]]), (vec3(ears.points[ear[best]]), vec3(runners.points[runner[best]]))
+        )
+
+
+def _effort(index: int, count: int) -> float:
+    """The first scene gets a full search, and the others share three more."""
+    return min(3 / count, 1.0) if index else 1.0
+
+
+def _nearest(points: Floats, origin: Floats) -> Vec3:
+    return vec3(points[lengths(points - origin).argmin()])
+
+
+def _in_reach(track: Track, layer: Layer, frames: Sequence[int]) -> list[int]:
+    low, high = layer.hull.min(axis=0), layer.hull.max(axis=0)
+    return [f for f in frames if lengths(track.origins[f].clip(low, high) - track.origins[f]) <= track.reaches[f]]
+
+
+def _in_shape(axes: Floats, sense: Sight, eyes: Floats, bodies: Floats) -> Mask:
+    return inside((bodies - eyes) @ axes.T, sense)

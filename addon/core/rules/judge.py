@@ -1,0 +1,98 @@
+"""Checks each rule with the code for its kind, keeping the slow searches between bakes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from ..arrays import Vec3
+from ..memo import Memo
+from ..navigation.gaps import Gaps
+from ..progress import Work, part_of
+from ..result import Result, RouteResult, RuleResult, Sightline
+from ..site import Site
+from ..snapshot import Rule
+from .detection import DetectionRule
+from .encounters import Encounter, Encounters
+from .ends import DETECTION_RULES, WALK_RULES, listed, rule_ends
+from .walking import WalkRule
+
+
+class Judge:
+    def __init__(self) -> None:
+        self._searches: Memo[tuple[Encounter | None, int]] = Memo()
+
+    def verdicts(
+        self, site: Site, result: Result, gaps: Gaps, sightlines: Callable[[], Work[tuple[Sightline, ...]]]
+    ) -> Work[tuple[RuleResult, ...]]:
+        """`result` has every other stage. `sightlines` finds the longest, which the options may have left out."""
+        rules, verdicts = site.snapshot.rules, []
+        for index, rule in enumerate(rules):
+            verdicts.append(
+                (yield from part_of(self._verdict(rule, site, result, gaps, sightlines), "rules", index, len(rules)))
+            )
+        return tuple(verdicts)
+
+    def _verdict(
+        self, rule: Rule, site: Site, result: Result, gaps: Gaps, sightlines: Callable[[], Work[tuple[Sightline, ...]]]
+    ) -> Work[RuleResult]:
+        ends = rule_ends(rule, site.snapshot)
+        if rule.expect == "stealth_route":
+            return _stealth_verdict(rule, [route for route in result.routes if route.name in ends.ends], site)
+        if rule.expect == "max_sightline":
+            return _sightline_verdict(rule, (yield from sightlines()))
+        if bare := [name for name, floor in site.zones.items() if not floor and name in (*ends.starts, *ends.ends)]:
+            zone = site.zones[bare[0]].zone
+            message = f"The rule cannot be checked: there is no navmesh inside {listed(bare)}."
+            return RuleResult(rule.name, rule.expect, False, message, witness=(zone.centre, zone.centre))
+        if rule.expect in WALK_RULES:
+            return (yield from WalkRule(rule, ends, site, gaps).check())
+        assert rule.expect in DETECTION_RULES
+        return (yield from DetectionRule(rule, ends, site, result, partial(self._search, rule, site)).check())
+
+    def _search(self, rule: Rule, site: Site, start: str, end: str) -> Work[tuple[Encounter | None, int]]:
+        listens, snapshot = rule.expect in ("unheard", "heard"), site.snapshot
+
+        def search() -> Work[tuple[Encounter | None, int]]:
+            encounters = Encounters(site)
+            found = yield from (encounters.hearing(start, end, rule.limit) if listens else encounters.sight(start, end))
+            return found, encounters.rays
+
+        zones = [zone for zone in snapshot.zones if zone.name in (start, end)]
+        tracks = [track for track in site.tracks if track.observer == start]
+        targets = [] if end in site.zones else [t for frame in snapshot.frames for t in frame.targets if t.name == end]
+        key = site.navigator, site.worlds.key, zones, tracks, targets, rule.limit
+        return self._searches.work(key, search, (start, end, listens))
+
+
+def _sightline_verdict(rule: Rule, lines: Sequence[Sightline]) -> RuleResult:
+    if not lines:
+        return RuleResult(rule.name, rule.expect, False, "The rule cannot be checked: there is no floor to stand on.")
+    longest, limit = lines[0], rule.limit or 0.0
+    if longest.length <= limit:
+        return RuleResult(
+            rule.name,
+            rule.expect,
+            True,
+            f"The longest sightline found is {longest.length:.1f} m; the limit is {limit:g} m.",
+        )
+    message = f"A sightline is {longest.length:.1f} m long, over the limit of {limit:g} m."
+    return RuleResult(rule.name, rule.expect, False, message, witness=(longest.start, longest.end))
+
+
+def _stealth_verdict(rule: Rule, routes: Sequence[RouteResult], site: Site) -> RuleResult:
+    failed = next((route for route in routes if route.status != "complete"), None)
+    if not failed:
+        seconds = max(route.seconds or 0.0 for route in routes)
+        return RuleResult(
+            rule.name,
+            rule.expect,
+            True,
+            f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s.",
+        )
+    witness: tuple[Vec3, Vec3] = (failed.gap.start, failed.gap.end) if failed.gap else (failed.start, failed.end)
+    guards = [observer for observer in site.snapshot.frames[-1].observers if observer.name == failed.stopped_by]
+    if guards and failed.furthest_safe:
+        witness = guards[0].eye, failed.furthest_safe
+    objects = tuple(guard.name for guard in guards)
+    return RuleResult(
+        rule.name, rule.expect, False, f'Route "{failed.name}": {failed.message}', witness, objects=objects
+    )

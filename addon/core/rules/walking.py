@@ -1,0 +1,117 @@
+"""The rules `reachable` and `unreachable`. A zone is reached when any of its floor is."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Ints, vec3
+from ..navigation.gaps import Gaps
+from ..navigation.mesh import NO_SPOTS, Spots
+from ..navigation.search import shortest_walks
+from ..progress import Progress, Work
+from ..result import RuleResult
+from ..routes.walks import along
+from ..site import Site
+from ..snapshot import Rule
+from .ends import Ends, listed
+
+ZONE_SPOTS = 24
+
+
+class WalkRule:
+    def __init__(self, rule: Rule, ends: Ends, site: Site, gaps: Gaps) -> None:
+        self._rule, self._ends, self._site, self._gaps = rule, ends, site, gaps
+        self._graph = site.navigator.graph
+        markers = {marker.name: marker.position for marker in (*site.snapshot.observers, *site.snapshot.targets)}
+        names = [name for name in {*ends.starts, *ends.ends} if name not in site.zones]
+        snapped = site.navigator.snap([markers[name] for name in names])
+        self._spots = {name: snapped.select(slice(index, index + 1)) for index, name in enumerate(names)}
+        for name in site.zones.keys() & {*ends.starts, *ends.ends}:
+            self._spots[name] = site.zones[name].middle.plus(site.zones[name].spots(ZONE_SPOTS))
+
+    def check(self) -> Work[RuleResult]:
+        (starts, ends), wanted, limit = self._ends, self._rule.expect == "reachable", self._rule.limit
+        goals = _gathered([self._spots[end] for end in ends])
+        owner = np.arange(len(ends)).repeat([len(self._spots[end].points) for end in ends])
+        longest = 0.0
+        for done, start in enumerate(starts):
+            others = np.array(ends, dtype=object) != start
+            joined = np.bincount(owner[self._reached(self._spots[start], goals)], minlength=len(ends)) > 0
+            if len(wrong := np.flatnonzero(others & (joined != wanted))):
+                return self._unjoined(start, ends[wrong[0]]) if wanted else self._joined(start, ends[wrong[0]], "")
+            if wanted and limit is not None:
+                walks = yield from self._walks(start, [end for end in ends if end != start], done / len(starts))
+                if over := [end for end, length in walks.items() if length > limit + 1e-4]:
+                    return self._joined(start, max(over, key=walks.__getitem__), f", over the limit of {limit:g} m")
+                longest = max(longest, *walks.values(), 0.0)
+        if not wanted:
+            off = [name for name, spots in sorted(self._spots.items()) if spots.triangles[0] < 0]
+            caveat = f" Off the navmesh: {listed(off)}." if off else ""
+            return self._verdict(True, f"No walk leads from {listed(starts)} to {listed(ends)}.{caveat}")
+        within = f" in at most {longest:.1f} m; the limit is {limit:g} m" if limit is not None else ""
+        return self._verdict(True, f"{listed(ends)} can be reached from {listed(starts)}{within}.")
+
+    def _reached(self, origins: Spots, goals: Spots) -> Ints:
+        islands = self._graph.mesh.islands
+        own = set(islands[origins.triangles[origins.triangles >= 0]].tolist())
+        on_mesh = np.flatnonzero(goals.triangles >= 0)
+        reached = [other for island in own for other in self._graph.islands_from(island, sound=False)]
+        return on_mesh[np.isin(islands[goals.triangles[on_mesh]], reached)]
+
+    def _walks(self, start: str, ends: list[str], share: float) -> Work[dict[str, float]]:
+        zones = self._site.zones
+        plain = [] if start in zones else [end for end in ends if end not in zones]
+        origins, goals = _gathered([self._spots[start]] * len(plain)), _gathered([self._spots[end] for end in plain])
+        walks = dict(zip(plain, self._lengths(origins, goals), strict=True))
+        for end in ends:
+            if end not in walks:
+                walks[end] = self._shortest(start, end)[0]
+                yield Progress("rules", share)
+        yield Progress("rules", share)
+        return walks
+
+    def _lengths(self, starts: Spots, ends: Spots) -> list[float]:
+        return [
+            math.inf if walk is None else float(along(walk)[-1]) for walk in shortest_walks(self._graph, starts, ends)
+        ]
+
+    def _shortest(self, start: str, end: str) -> tuple[float, Spots, Spots]:
+        """Between zones, each end in turn moves to where the walk is shortest."""
+        origins, goals = self._spots[start], self._spots[end]
+        origin = next(
+            own
+            for own in map(origins.select, np.arange(len(origins.points))[:, None])
+            if len(self._reached(own, goals))
+        )
+        for _ in range(1 if len(origins.points) == 1 else 2):
+            goal = goals.select(np.argmin(self._lengths(_gathered([origin] * len(goals.points)), goals), keepdims=True))
+            walks = self._lengths(origins, _gathered([goal] * len(origins.points)))
+            origin = origins.select(np.argmin(walks, keepdims=True))
+        return min(walks), origin, goal
+
+    def _joined(self, start: str, end: str, afterword: str) -> RuleResult:
+        length, origin, goal = self._shortest(start, end)
+        verdict = self._verdict(False, f'The walk from "{start}" to "{end}" is {length:.1f} m{afterword}.')
+        if not afterword:
+            verdict = self._verdict(False, f'"{end}" can be reached from "{start}", by a walk of {length:.1f} m.')
+        return replace(verdict, witness=(vec3(origin.points[0]), vec3(goal.points[0])))
+
+    def _unjoined(self, start: str, end: str) -> RuleResult:
+        origin, goal = (self._spots[name].select(slice(1)) for name in (start, end))
+        opening = f'"{end}" cannot be reached from "{start}"'
+        if off := [name for name, spot in ((start, origin), (end, goal)) if spot.triangles[0] < 0]:
+            verdict = self._verdict(
+                False, f"{opening}: {listed(off)} {'is' if len(off) == 1 else 'are'} not on the navmesh."
+            )
+            return replace(verdict, witness=(vec3(origin.points[0]), vec3(goal.points[0])))
+        gap = self._gaps.between(origin, goal)
+        verdict = self._verdict(False, f"{opening}. Where their floors come closest, {gap.message}.")
+        return replace(verdict, witness=(gap.start, gap.end), objects=(gap.blocker,) if gap.blocker else ())
+
+    def _verdict(self, passed: bool, message: str) -> RuleResult:
+        return RuleResult(self._rule.name, self._rule.expect, passed, message)
+
+
+def _gathered(spots: list[Spots]) -> Spots:
+    return Spots(*map(np.concatenate, zip(NO_SPOTS, *spots, strict=True)))

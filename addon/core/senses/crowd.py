@@ -1,0 +1,90 @@
+"""A body at each of many spots on the floor, and which of them a sense detects."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, batches, group_starts, lengths, raised, spread
+from ..navigation.mesh import Spots
+from ..navigation.navigator import Navigator
+from ..navigation.search import walks_within
+from ..snapshot import Hearing, Observer, Sight
+from ..world import World, Worlds
+from .bodies import STANCES, Bodies, bodies_at
+from .shapes import EDGE_TOLERANCE, may_touch
+from .sight import detected_among
+from .tracks import Track
+
+BLOCK_SIZE = 3.0
+BODIES_AT_ONCE = 32_768
+EARS_AT_ONCE = 8
+_TALLEST = STANCES["stand"][0].height
+
+
+class Crowd:
+    """Spots are gathered in blocks, so that a sense pays only for those near its shape."""
+
+    def __init__(self, spots: Spots, navigator: Navigator) -> None:
+        self.spots, self._navigator = spots, navigator
+        block = np.floor(spots.points / BLOCK_SIZE).astype(np.int64)
+        keys = (block[:, 2] << 42) + (block[:, 1] << 21) + block[:, 0]
+        self._order = np.argsort(keys, kind="stable")
+        self._starts = group_starts(keys[self._order])
+        self._counts = np.diff(self._starts, append=len(keys))
+        self._centres = (block[self._order[self._starts]] + 0.5) * BLOCK_SIZE
+        self._bodies: dict[str, Bodies] = {}
+
+    def __len__(self) -> int:
+        return len(self.spots.points)
+
+    def bodies(self, stance: str) -> Bodies:
+        if stance not in self._bodies:
+            self._bodies[stance] = bodies_on_floor(self.spots.points, stance, self._navigator)
+        return self._bodies[stance]
+
+    def seen(
+        self, track: Track, poses: list[Ints], stance: str, worlds: Worlds, skip: Mask | None = None
+    ) -> Iterator[Ints]:
+        """For each pose, the spots at which a target is seen. Those marked in `skip` by then are left out."""
+        for frames in poses:
+            observer, sense = track.observers[frames[0]], track.senses[frames[0]]
+            assert sense and not isinstance(sense, Hearing)
+            yield self._seen(observer, sense, self.bodies(stance), worlds.at(frames[0]), skip)
+
+    def heard(self, track: Track, poses: list[Ints], loudness: float, skip: Mask | None = None) -> Iterator[Ints]:
+        """For each pose, the spots at which a runner is heard. Those marked in `skip` may be left out."""
+        for some in batches(len(poses), EARS_AT_ONCE):
+            frames = [frames[0] for frames in poses[some]]
+            limits = track.reaches[frames] * loudness + EDGE_TOLERANCE
+            by_path = np.array([getattr(track.senses[frame], "mode", "") == "path" for frame in frames])
+            snapped = self._navigator.snap(track.origins[frames])
+            ears = np.where(by_path[:, None], snapped.points, track.origins[frames])
+            near = self._in_blocks(
+                (lengths(self._centres - ears[:, None]) <= limits[:, None] + BLOCK_SIZE).any(axis=0), skip
+            )
+            spots, walking = self.spots.select(near), by_path & (snapped.triangles >= 0)
+            walks = walks_within(self._navigator.graph, snapped.select(walking), limits[walking], spots)
+            for ear, limit, walks_there, on_mesh in zip(ears, limits, by_path, walking, strict=True):
+                if on_mesh:
+                    yield near[next(walks).spots]
+                else:
+                    yield near[:0] if walks_there else near[lengths(spots.points - ear) <= limit]
+
+    def _seen(self, observer: Observer, sense: Sight, bodies: Bodies, world: World, skip: Mask | None) -> Ints:
+        offsets = (raised(self._centres, _TALLEST / 2) - observer.eye) @ observer.axes.T
+        radius = np.full(1, np.hypot(BLOCK_SIZE / 2**0.5 + 0.25, (BLOCK_SIZE + _TALLEST) / 2))
+        near = self._in_blocks(may_touch(offsets, radius, sense), skip)
+        found = [
+            detected_among(observer, sense, bodies, near[some], world) for some in batches(len(near), BODIES_AT_ONCE)
+        ]
+        return np.concatenate([near[:0], *found])
+
+    def _in_blocks(self, blocks: Mask, skip: Mask | None) -> Ints:
+        members = self._order[spread(self._starts[blocks], self._counts[blocks])[1]]
+        return members if skip is None else members[~skip[members]]
+
+
+def bodies_on_floor(points: Floats, stance: str, navigator: Navigator) -> Bodies:
+    """A navmesh baked for a tall agent has headroom everywhere, which spares a ray per body."""
+    roomy = not navigator.mesh.authored and navigator.agent.height >= _TALLEST + 0.15
+    return bodies_at(points, stance, None if roomy else navigator.world)

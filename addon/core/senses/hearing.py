@@ -1,0 +1,123 @@
+"""What an observer hears: a runner to whom the walk is complete and short enough."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, distinct_rows, lengths
+from ..navigation.mesh import Spots
+from ..navigation.navigator import Navigator
+from ..navigation.search import walks_within
+from ..result import DETECTED, OFF_NAVMESH, SILENT, TOO_FAR, UNREACHABLE, SenseResult
+from ..snapshot import Hearing, Observer, Target
+from .shapes import EDGE_TOLERANCE
+
+# Within this share of the range, an engine's own path could give the other answer.
+MARGINAL = 0.05
+# In ranges: how far the search goes, round by round, to say how long a walk is that is too long.
+CUTOFFS = (1 + MARGINAL, 2.0, 4.0, 10.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Runners:
+    """The targets as hearing needs them."""
+
+    targets: tuple[Target, ...]
+    navigator: Navigator
+
+    @cached_property
+    def positions(self) -> Floats:
+        return np.array([target.position for target in self.targets], dtype=float).reshape(-1, 3)
+
+    @cached_property
+    def running(self) -> Mask:
+        return np.array([target.running for target in self.targets], dtype=bool)
+
+    @cached_property
+    def loudness(self) -> Floats:
+        return np.array([target.loudness for target in self.targets], dtype=float)
+
+    @cached_property
+    def spots(self) -> Spots:
+        return self.navigator.snap(self.positions)
+
+
+def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: Runners) -> list[SenseResult]:
+    """The answer, with its reason, for every target that is heard or in range."""
+    navigator = runners.navigator
+    positions = np.array([observer.position for observer, _ in listeners])
+    ranges = np.array([sense.range for _, sense in listeners])
+    by_path = np.array([sense.mode == "path" for _, sense in listeners])
+    offsets, limits = runners.positions - positions[:, None], ranges[:, None] * runners.loudness
+    in_range = lengths(offsets) <= np.maximum(limits, ranges[:, None]) + EDGE_TOLERANCE
+    ear, target = np.nonzero(in_range | _may_hear(offsets, limits, navigator))
+    distances, limit, listed = lengths(offsets[ear, target]), limits[ear, target], in_range[ear, target]
+
+    reasons = np.where(runners.running[target], TOO_FAR, SILENT).astype(np.int8)
+    walked = np.full(len(ear), np.inf)
+    if len(walking := np.flatnonzero(runners.running[target] & by_path[ear])):
+        ears, spots = navigator.snap(positions), runners.spots
+        starts, ends = ears.select(ear[walking]), spots.select(target[walking])
+        joined = navigator.graph.joins(starts, ends, sound=True)
+        reasons[walking[~joined]] = UNREACHABLE
+        reasons[walking[(starts.triangles < 0) | (ends.triangles < 0)]] = OFF_NAVMESH
+        walking = walking[joined]
+        for cutoff in CUTOFFS:
+            cutoffs = np.maximum(limit[walking], ranges[ear[walking]]) * cutoff + EDGE_TOLERANCE
+            walked[walking] = navigator.sound_walks(ears, spots, ear[walking], target[walking], cutoffs)
+            walking = walking[np.isinf(walked[walking]) & listed[walking]]
+    carried = np.where(by_path[ear], walked, distances)
+    reasons[(reasons == TOO_FAR) & (carried <= limit + EDGE_TOLERANCE)] = DETECTED
+    marginal = runners.running[target] & (abs(carried - limit) <= MARGINAL * limit)
+    walked[np.isinf(walked)] = np.nan
+
+    kept = np.flatnonzero(listed | (reasons == DETECTED))
+    return [
+        SenseResult(
+            observer,
+            sense,
+            target[own],
+            reasons[own],
+            distances[own],
+            visibilities=np.full(len(own), np.nan),
+            blockers=np.full(len(own), None, dtype=object),
+            path_lengths=walked[own],
+            marginal=marginal[own],
+        )
+        for (observer, sense), own in zip(
+            listeners, np.split(kept, np.searchsorted(ear[kept], np.arange(1, len(listeners)))), strict=True
+        )
+    ]
+
+
+def hears(sense: Hearing, listeners: Floats, runners: Floats, loudness: Floats, navigator: Navigator) -> Mask:
+    """Whether the sense, at each of `listeners` (n, 3), hears the runner of the same index. It gives no reasons."""
+    limits = sense.range * loudness + EDGE_TOLERANCE
+    if sense.mode == "straight":
+        return lengths(runners - listeners) <= limits
+    heard = _may_hear(runners - listeners, limits, navigator)
+    if heard.any():
+        (ears, ear), (spots, spot) = distinct_rows(listeners[heard]), distinct_rows(runners[heard])
+        heard[heard] = np.isfinite(
+            navigator.sound_walks(navigator.snap(ears), navigator.snap(spots), ear, spot, limits[heard])
+        )
+    return heard
+
+
+def hearing_paths(found: SenseResult, runners: Runners) -> dict[str, Floats]:
+    """By target name, the polyline behind each path length."""
+    targets: Ints = found.targets[~np.isnan(found.path_lengths)]
+    if not len(targets):
+        return {}
+    navigator, cutoff = runners.navigator, np.array([np.nanmax(found.path_lengths) + EDGE_TOLERANCE])
+    (walks,) = walks_within(
+        navigator.graph, navigator.snap([found.observer.position]), cutoff, runners.spots.select(targets)
+    )
+    return {runners.targets[targets[spot]].name: walks.polyline(index) for index, spot in enumerate(walks.spots)}
+
+
+def _may_hear(offsets: Floats, limits: Floats, navigator: Navigator) -> Mask:
+    """Both ends may move towards each other as they snap to the navmesh."""
+    return lengths(offsets[..., :2]) <= limits + 2 * navigator.snapper.reach + EDGE_TOLERANCE

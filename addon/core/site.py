@@ -1,0 +1,50 @@
+"""What the later stages of a bake share: the snapshot, its geometry in each frame, and its navmesh."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .areas.zones import ZoneFloor
+from .arrays import Floats, Ints, distinct_rows
+from .navigation.navigator import Navigator
+from .senses.tracks import Track, tracks_of
+from .snapshot import Snapshot
+from .world import Worlds
+
+
+@dataclass(frozen=True, eq=False)
+class Site:
+    snapshot: Snapshot
+    worlds: Worlds
+    navigator: Navigator
+
+    @cached_property
+    def tracks(self) -> list[Track]:
+        return tracks_of(self.snapshot)
+
+    @cached_property
+    def times(self) -> Floats:
+        """Per baked frame, the seconds since the first."""
+        return np.array([self.snapshot.seconds(frame) for frame in self.snapshot.frames])
+
+    @cached_property
+    def zones(self) -> dict[str, ZoneFloor]:
+        return {
+            zone.name: ZoneFloor(zone, self.navigator.mesh, self.snapshot.agent.climb) for zone in self.snapshot.zones
+        }
+
+    @cached_property
+    def marked_islands(self) -> tuple[int, ...]:
+        """Those on which a marker stands in some frame, or that hold most of a zone. Empty if there are none."""
+        frames = self.snapshot.frames
+        positions = [marker.position for frame in frames for marker in (*frame.observers, *frame.targets)]
+        triangles = self.navigator.snap(distinct_rows(np.array(positions).reshape(-1, 3))[0]).triangles
+        islands = set(self.navigator.mesh.islands[triangles[triangles >= 0]].tolist())
+        return tuple(sorted(islands | {floor.main_island for floor in self.zones.values() if floor}))
+
+    @cached_property
+    def marked_floor(self) -> Ints:
+        """The navmesh's triangles that the maps cover: the marked islands, or all if none is."""
+        islands = self.navigator.mesh.islands
+        return np.flatnonzero(np.isin(islands, self.marked_islands)) if self.marked_islands else np.arange(len(islands))

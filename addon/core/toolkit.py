@@ -1,0 +1,31 @@
+"""What the core borrows from outside numpy, passed in so that it imports neither Blender nor Embree."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from .arrays import Floats, Ints, Mask
+
+
+class Caster(Protocol):
+    """Rays against fixed triangles. All arrays are float32 and directions have unit length."""
+
+    def first_hit(self, origins: Floats, directions: Floats, distances: Floats) -> Ints:
+        """Per ray, the nearest triangle within its distance, or -1."""
+
+    def any_hit(self, origins: Floats, directions: Floats, distances: Floats) -> Mask:
+        """Per ray, whether any triangle lies within its distance."""
+
+
+Triangulate = Callable[[Floats, Ints], Ints]
+"""Points (n, 2) and edges to keep (m, 2) in, anticlockwise triangles over the hull out.
+
+Where edges cross, the triangles at the crossing are left out.
+"""
+
+
+@dataclass(frozen=True)
+class Toolkit:
+    caster_name: str
+    build_caster: Callable[[Floats], Caster]
+    triangulate: Triangulate

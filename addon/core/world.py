@@ -1,0 +1,74 @@
+"""The geometry of each frame, ready for rays."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from .arrays import Floats, Ints, Vec3
+from .blockers import MOVEMENT, SIGHT, WALLS, CasterStore
+from .geometry import triangle_count
+from .level import Level
+from .snapshot import Part
+
+# Over all frames. Past this, a frame's moving parts are built again when they are next needed.
+MOVING_TRIANGLES_KEPT = 1_500_000
+
+
+class World:
+    """`sight` and `movement` hold what blocks each; `walls` holds what blocks both."""
+
+    def __init__(self, level: Level, casters: CasterStore) -> None:
+        self.level = level
+        self._casters = casters
+        self.sight, self.movement, self.walls = (casters.blockers(level, kinds) for kinds in (SIGHT, MOVEMENT, WALLS))
+        self._keys: dict[tuple[Vec3, float], int] = {}
+
+    def plus(self, parts: Sequence[Part]) -> "World":
+        return World(self.level.plus(parts), self._casters) if parts else self
+
+    def key_near(self, point: Vec3, distance: float) -> int:
+        """Equal for any two worlds that are the same within `distance` of `point`."""
+        if (point, distance) not in self._keys:
+            self._keys[point, distance] = self.level.key_within(np.subtract(point, distance), np.add(point, distance))
+        return self._keys[point, distance]
+
+
+class Worlds:
+    """The world in each baked frame, by the frame's index. Frames whose moving parts agree share a `variant`."""
+
+    def __init__(self, still: World, moving_parts: Sequence[Sequence[Part]]) -> None:
+        self.still = still
+        keys = [tuple(part.key for part in parts) for parts in moving_parts]
+        variants = dict(zip(keys, moving_parts, strict=True))
+        number = {key: index for index, key in enumerate(variants)}
+        self.variant = np.array([number[key] for key in keys])
+        self.key = (still.level.key, tuple(keys))
+        self._parts = list(variants.values())
+        triangles = max(triangle_count(parts) for parts in self._parts)
+        self._world = lru_cache(max(MOVING_TRIANGLES_KEPT // (triangles + 1000), 2))(self._build)
+        self.first = self.at(0)
+
+    def at(self, frame: int) -> World:
+        return self._world(int(self.variant[frame]))
+
+    def moving_keys(self, low: Floats, high: Floats) -> Ints:
+        """Per frame, a number that is equal wherever the same moving parts touch that frame's box, (frames, 3)."""
+        lows, highs, hashes = (table[self.variant] for table in self._boxes)
+        touching = ((lows <= high[:, None]) & (highs >= low[:, None])).all(axis=2)
+        keys: Ints = (hashes * touching).sum(axis=1, dtype=np.uint64)
+        return keys
+
+    @cached_property
+    def _boxes(self) -> tuple[Floats, Floats, Ints]:
+        shape = (len(self._parts), max(map(len, self._parts)))
+        lows, highs, hashes = np.zeros((*shape, 3)), np.zeros((*shape, 3)), np.zeros(shape, np.uint64)
+        for variant, parts in enumerate(self._parts):
+            if parts:
+                batch = self._world(variant).level.extras[-1]
+                own = variant, slice(len(batch.parts))
+                lows[own], highs[own], hashes[own] = batch.low, batch.high, batch.hashes
+        return lows, highs, hashes
+
+    def _build(self, variant: int) -> World:
+        return self.still.plus(self._parts[variant])

@@ -1,0 +1,1 @@
+"""The ray casters and the triangulator that the core is given. Private."""
