@@ -1,6 +1,7 @@
 """What Blender runs when the extension is enabled and disabled."""
 
 from contextlib import ExitStack
+from typing import Any
 
 import bpy
 
@@ -18,8 +19,8 @@ def register() -> None:
         for part in _PARTS:
             part.register()
             undo.callback(part.unregister)
-        command = bpy.utils.register_cli_command("sightline", blender_command)
-        undo.callback(bpy.utils.unregister_cli_command, command)
+        utils: Any = bpy.utils
+        undo.callback(utils.unregister_cli_command, utils.register_cli_command("sightline", blender_command))
         _undo.push(undo.pop_all())
 
 

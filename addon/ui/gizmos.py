@@ -1,7 +1,7 @@
 """Handles on the active observer, for range, angle and width."""
 
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any
 
 import bpy
 from mathutils import Matrix
@@ -9,6 +9,7 @@ from mathutils import Matrix
 from ..scene.stored import metres_per_unit
 from . import overlay, viewpoint
 from .operators.handles import SIGHTLINE_OT_drag_handle, active_handles
+from .registry import for_classes
 
 # The (radius, height) pairs of each handle, turned about the way that it moves.
 _PROFILES = {
@@ -16,6 +17,7 @@ _PROFILES = {
     "angle": [(0, -1.0), (0.55, 0), (0, 1.0)],
     "width": [(0, -0.4), (0.55, -0.4), (0.55, 0.4), (0, 0.4)],
 }
+_OPTIONS: Any = {"3D", "PERSISTENT", "SHOW_MODAL_ALL"}
 SIZE = 0.16
 RIM_COLOUR, RIM_SCALE = (0.05, 0.05, 0.05), 1.3
 
@@ -42,7 +44,7 @@ class SIGHTLINE_GT_handle(bpy.types.Gizmo):
 class SIGHTLINE_GGT_senses(bpy.types.GizmoGroup):
     bl_idname, bl_label = "SIGHTLINE_GGT_senses", "Sightline Handles"
     bl_space_type, bl_region_type = "VIEW_3D", "WINDOW"
-    bl_options: ClassVar[Any] = {"3D", "PERSISTENT", "SHOW_MODAL_ALL"}
+    bl_options = _OPTIONS
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -82,7 +84,7 @@ def _shape(setting: str) -> Any:
     return bpy.types.Gizmo.new_custom_shape("TRIS", lathe(_PROFILES[setting], 16).reshape(-1, 3).tolist())
 
 
-register, _unregister_classes = bpy.utils.register_classes_factory([SIGHTLINE_GT_handle, SIGHTLINE_GGT_senses])
+register, _unregister_classes = for_classes([SIGHTLINE_GT_handle, SIGHTLINE_GGT_senses])
 
 
 def unregister() -> None:

@@ -1,5 +1,6 @@
 """Finding the floor that the designer is pointing at. Points are in the scene's units."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from bpy_extras import view3d_utils
@@ -17,7 +18,7 @@ WALL_CLEARANCE = 0.5
 _MOST_SKIPPED = 16
 
 
-def under_pixel(context: Any, region: Any, pixel: tuple[float, float]) -> Vector | None:
+def under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> Vector | None:
     """The floor at a pixel of a viewport, or at the foot of the wall there; over a void, at the 3D cursor's height."""
     start, direction = mouse_ray(region, pixel)
     hit = _first_surface(context, start, direction)
@@ -32,13 +33,13 @@ def under_pixel(context: Any, region: Any, pixel: tuple[float, float]) -> Vector
     return below[0] if below else clear
 
 
-def on_plane(region: Any, pixel: tuple[float, float], origin: Vector, normal: Vector) -> Vector | None:
+def on_plane(region: Any, pixel: Sequence[float], origin: Vector, normal: Vector) -> Vector | None:
     start, direction = mouse_ray(region, pixel)
     point: Vector | None = intersect_line_plane(start, start + direction, origin, normal)
     return point
 
 
-def mouse_ray(region: Any, pixel: tuple[float, float]) -> tuple[Vector, Vector]:
+def mouse_ray(region: Any, pixel: Sequence[float]) -> tuple[Vector, Vector]:
     return (
         view3d_utils.region_2d_to_origin_3d(region, region.data, pixel),
         view3d_utils.region_2d_to_vector_3d(region, region.data, pixel),

@@ -50,7 +50,7 @@ def _sense_handles(observer: Observer, kind: str, prefix: str, values: Values) -
     if reach <= 0:
         return
     if kind == "hearing":  # Behind, on the floor, where no other handle is.
-        behind = -Vector((*forward.xy, 0)).normalized() if forward.xy.length > 1e-3 else Vector((0, -1, 0))
+        behind = -Vector((forward.x, forward.y, 0)).normalized() if forward.xy.length > 1e-3 else Vector((0, -1, 0))
         yield Handle(prefix + "range", kind, "range", 1, Vector(observer.position) + behind * reach, behind)
         return
     yield Handle(prefix + "range", kind, "range", 1, eye + forward * reach, forward)

@@ -54,7 +54,7 @@ class _Pen:
         centres += [(left + radius, bottom + radius), (right - radius, bottom + radius)]
         arc, corners = [Vector(step) * radius for step in ((1, 0), (0.87, 0.5), (0.5, 0.87), (0, 1))], []
         for centre in centres:
-            corners += [Vector(centre) + step for step in arc]
+            corners += [(Vector(centre) + step)[:] for step in arc]
             arc = [Vector((-step.y, step.x)) for step in arc]
         shader = gpu.shader.from_builtin("UNIFORM_COLOR")
         fan = [(0, at, at + 1) for at in range(1, len(corners) - 1)]

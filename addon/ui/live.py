@@ -15,6 +15,7 @@ from ..scene import properties
 from ..scene.facts import role_of
 from ..scene.loading import config_path
 from ..scene.stored import metres_per_unit, newer_format
+from .registry import persistent
 
 if TYPE_CHECKING:
     from .session import Session
@@ -113,13 +114,14 @@ def _open(scene: Any) -> None:
 
 
 def _step(scene: Any, session: "Session") -> None:
-    if bpy.app.is_job_running("RENDER"):  # It evaluates the scene on another thread.
+    blender: Any = bpy
+    if blender.app.is_job_running("RENDER"):  # It evaluates the scene on another thread.
         return
     surroundings = _surroundings(scene)
     if _state.surroundings.setdefault(scene.session_uid, surroundings) != surroundings:
         _state.surroundings[scene.session_uid] = surroundings
         session.note_edit(scene)
-    bpy.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
+    blender.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
     if not session.busy:
         return
     before = session.shown.subject, session.shown.drawing.running
@@ -202,23 +204,23 @@ def _on_setting(owner: Any) -> None:
     wake()
 
 
-@handlers.persistent
+@persistent
 def _after_update(scene: Any, depsgraph: Any = None) -> None:
     _on_update(scene, depsgraph)
 
 
-@handlers.persistent
+@persistent
 def _after_frame_change(scene: Any, depsgraph: Any = None) -> None:
     _on_update(scene, depsgraph, frame_changed=True)
 
 
-@handlers.persistent
+@persistent
 def _before_undo(*_: object) -> None:
     for session in _state.sessions.values():
         session.let_go()
 
 
-@handlers.persistent
+@persistent
 def _after_undo(*_: object) -> None:
     _state.sessions = {scene.session_uid: session for scene, session in _scenes_with_sessions()}
     _state.scanned.clear()
@@ -227,14 +229,14 @@ def _after_undo(*_: object) -> None:
     wake()
 
 
-@handlers.persistent
+@persistent
 def _before_load(*_: object) -> None:
     for session in _state.sessions.values():
         session.cancel()
     _state.sessions, _state.surroundings, _state.scanned = {}, {}, set()
 
 
-@handlers.persistent
+@persistent
 def _after_load(*_: object) -> None:
     _state.scanned.clear()
     wake()

@@ -6,6 +6,7 @@ import bpy
 
 from .operators.editing import ROLES
 from .presets import PRESETS
+from .registry import for_classes
 
 _keys: list[tuple[Any, Any]] = []
 
@@ -56,7 +57,7 @@ def _in_export_menu(menu: Any, _context: Any) -> None:
 
 
 _ENTRIES = {"VIEW3D_MT_add": _in_add_menu, "TOPBAR_MT_file_export": _in_export_menu}
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory([SIGHTLINE_MT_add, SIGHTLINE_MT_place])
+_register_classes, _unregister_classes = for_classes([SIGHTLINE_MT_add, SIGHTLINE_MT_place])
 
 
 def register() -> None:

@@ -1,7 +1,7 @@
 """Paints marks with the GPU, in whatever view is current: the viewport's, or an offscreen one."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 import gpu
@@ -27,7 +27,8 @@ def paint(
     """`marks` come with whether each is out of date. `unit_scale` is metres per unit of the scene."""
     # Floors first and lines last, since none writes depth.
     ordered = sorted(marks, key=lambda entry: (entry[0].primitive == "LINES", entry[0].solid))
-    with gpu.matrix.push_pop(), gpu.matrix.push_pop_projection():
+    matrices: Any = gpu.matrix
+    with matrices.push_pop(), matrices.push_pop_projection():
         _pull_towards_camera(unit_scale)
         gpu.matrix.scale_uniform(1 / unit_scale)
         gpu.state.blend_set("ALPHA")
@@ -55,11 +56,12 @@ def _pull_towards_camera(unit_scale: float) -> None:
 def _paint_mark(mark: "Mark", colour: tuple[float, ...], pixel_size: float) -> None:
     shader = gpu.shader.from_builtin(_SHADERS[mark.primitive])
     if mark not in _batches:
-        _batches[mark] = batch_for_shader(shader, mark.primitive, {"pos": mark.vertices})
+        _batches[mark] = batch_for_shader(shader, mark.primitive, {"pos": mark.vertices})  # type: ignore[dict-item]
     shader.bind()
     shader.uniform_float("color", colour)
     if mark.primitive == "LINES":
-        shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
+        state: Any = gpu.state
+        shader.uniform_float("viewportSize", state.viewport_get()[2:])
         shader.uniform_float("lineWidth", mark.width * pixel_size)
     gpu.state.face_culling_set("BACK" if mark.solid else "NONE")
     _batches[mark].draw(shader)

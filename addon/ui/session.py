@@ -81,7 +81,7 @@ class Session:
     @property
     def unmarked(self) -> bool:
         """The level was last found to have nothing in it to draw."""
-        read = self.result and self.result.snapshot
+        read = self.result.snapshot if self.result else None
         return read is not None and not any(
             (read.observers, read.targets, read.zones, read.links, read.routes, read.rules)
         )

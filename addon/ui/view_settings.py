@@ -110,7 +110,7 @@ SightlineView.__annotations__ |= {f"colour_{ink}": _colour(ink) for ink in INKS}
 
 def register() -> None:
     bpy.utils.register_class(SightlineView)
-    bpy.types.Scene.sightline_view = props.PointerProperty(type=SightlineView)  # type: ignore[attr-defined]
+    bpy.types.Scene.sightline_view = props.PointerProperty(type=SightlineView)  # type: ignore[attr-defined, func-returns-value]
 
 
 def unregister() -> None:

@@ -11,6 +11,7 @@ from ..core.arrays import Vec3
 from ..core.snapshot import Cone, Observer
 from ..scene.stored import metres_per_unit
 from . import live
+from .registry import persistent
 
 if TYPE_CHECKING:
     from .session import Session
@@ -98,7 +99,7 @@ def _put_at_eye(space: Any, observer: Observer) -> None:
     space.lens = SENSOR / 2 / math.tan(math.radians(min(max(angle, narrowest), widest)) / 2)
     space.clip_start = NOSE / scale
     view.view_perspective, view.view_distance = "PERSP", 1 / scale
-    view.view_rotation = Matrix((right, up, -forward)).transposed().to_quaternion()
+    view.view_rotation = Matrix((right[:], up[:], (-forward)[:])).transposed().to_quaternion()
     view.view_location = (Vector(observer.eye) + forward) / scale
 
 
@@ -121,7 +122,7 @@ def _spaces_at(address: int) -> Iterator[Any]:
     return (space for area in areas for space in area.spaces if space.as_pointer() == address)
 
 
-@bpy.app.handlers.persistent
+@persistent
 def _before_file_changes(*_: object) -> None:
     """A saved file keeps the designer's own view, lens and clipping."""
     go_back()

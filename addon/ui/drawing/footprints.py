@@ -98,7 +98,8 @@ def _lit_pieces(corners: Ints, ends: Ints, cut: Mask, joined: Mask) -> tuple[Int
 def _heading(observer: Observer) -> Floats:
     """Rows: right and ahead, seen from above. An observer that looks straight down has its top ahead."""
     x, y, _ = observer.forward if abs(observer.forward[2]) < 0.999 else observer.up
-    return np.array([[y, -x], [x, y]]) / math.hypot(x, y)
+    rows: Floats = np.array([[y, -x], [x, y]]) / math.hypot(x, y)
+    return rows
 
 
 def _fan_grid(observer: Observer, cone: Cone) -> Floats:

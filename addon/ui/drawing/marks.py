@@ -84,7 +84,8 @@ def rings(centres: ArrayLike, radius: float) -> Floats:
 def grid_triangles(rows: int, columns: int) -> Ints:
     """Corner numbers (n, 3) of the triangles that cover a grid whose nodes are numbered row by row."""
     first = (np.arange(rows - 1)[:, None] * columns + np.arange(columns - 1)).reshape(-1, 1)
-    return (first + np.array([0, 1, columns + 1, 0, columns + 1, columns])).reshape(-1, 3)
+    corners: Ints = first + np.array([0, 1, columns + 1, 0, columns + 1, columns])
+    return corners.reshape(-1, 3)
 
 
 def sheet(nodes: Floats) -> Floats:

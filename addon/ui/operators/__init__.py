@@ -1,11 +1,10 @@
 """The operators. Each gathers its inputs and makes a call or two; heavy modules are imported when one runs."""
 
-import bpy
-
+from ..registry import for_classes
 from . import adding, baking, baselines, colouring, editing, handles, inspecting, navmesh, patrols, plans
 
 _MODULES = (adding, editing, plans, baking, baselines, inspecting, colouring, navmesh, patrols, handles)
-register, _unregister_classes = bpy.utils.register_classes_factory([kind for each in _MODULES for kind in each.CLASSES])
+register, _unregister_classes = for_classes([kind for each in _MODULES for kind in each.CLASSES])
 
 
 def unregister() -> None:

@@ -9,6 +9,7 @@ from bpy.app import handlers, timers
 
 from ...samples import demo_path
 from .. import live, places
+from ..registry import persistent
 from .base import Operator
 
 if TYPE_CHECKING:
@@ -148,7 +149,7 @@ def _open_demo(how: Any) -> set[str]:
     return {"FINISHED"}
 
 
-@handlers.persistent
+@persistent
 def _show_tab_soon(*_: object) -> None:
     forget_demo()
     tries = iter(range(_TAB_TRIES))

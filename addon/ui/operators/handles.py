@@ -1,7 +1,7 @@
 """Dragging a handle. It is an operator, so that it undoes, cancels and snaps like any other drag."""
 
 import math
-from typing import Any, ClassVar
+from typing import Any
 
 from bpy import props
 
@@ -25,8 +25,7 @@ def active_handles(context: Any) -> list[Handle]:
 
 
 class SIGHTLINE_OT_drag_handle(Operator):
-    bl_idname, bl_label = "sightline.drag_handle", "Adjust Sense"
-    bl_options: ClassVar[Any] = {"UNDO", "INTERNAL", "BLOCKING"}
+    bl_idname, bl_label, bl_options = "sightline.drag_handle", "Adjust Sense", {"UNDO", "INTERNAL", "BLOCKING"}
     needs = (active_observer, editable_object)
     path: props.StringProperty()
     side: props.IntProperty()

@@ -113,7 +113,7 @@ def _key(context: Any, walker: Any, patrol: Patrol, loop: bool) -> float:
     ahead = walker.matrix_world.to_3x3().col["XYZ".index(letter)] * (-1 if sign == "-" else 1)
     facing_y = Matrix.Rotation(math.atan2(ahead.x, ahead.y), 3, "Z") @ walker.matrix_world.to_3x3().normalized()
     walker.rotation_mode = "XYZ"
-    turns = []
+    turns: list[Any] = []
     for _, heading in patrol.headings:
         turn = (to_local.to_3x3().normalized() @ Matrix.Rotation(heading, 3, "Z") @ facing_y).to_euler("XYZ")
         # A matrix forgets whole turns.
@@ -124,7 +124,7 @@ def _key(context: Any, walker: Any, patrol: Patrol, loop: bool) -> float:
     def frames(keys: Sequence[tuple[float, object]]) -> list[float]:
         return [scene.frame_start + seconds * fps for seconds, _ in keys]
 
-    places = [to_local @ (Vector(place) / scale) for _, place in patrol.places]
+    places = [(to_local @ (Vector(place) / scale))[:] for _, place in patrol.places]
     keyframes.replace(walker, "location", frames(patrol.places), places, "REPEAT" if loop else None)
     keyframes.replace(walker, "rotation_euler", frames(patrol.headings), turns, "REPEAT_OFFSET" if loop else None)
     walker.update_tag(refresh={"TIME"})

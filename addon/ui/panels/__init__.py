@@ -1,13 +1,10 @@
 """The Sightline tab of the 3D viewport's sidebar. Panels show what the session has prepared, and compute nothing."""
 
-import bpy
-
+from ..registry import for_classes
 from . import checks, display, floor, intake, lists, main, marker, results, setup
 
 _MODULES = (main, marker, results, floor, checks, setup, intake, display)
-_register_classes, _unregister_classes = bpy.utils.register_classes_factory(
-    [kind for each in _MODULES for kind in each.CLASSES]
-)
+_register_classes, _unregister_classes = for_classes([kind for each in _MODULES for kind in each.CLASSES])
 
 
 def register() -> None:

@@ -177,7 +177,8 @@ class SIGHTLINE_PT_baseline(ClosedPanel):
             names = {"name": line.observer, "sense": line.sense, "target": line.target}
             button(box, "show", icon="ZOOM_SELECTED", kind="change", **names)
         others: Sequence[str] = [
-            *(each.message for each in (*comparison.markers, *comparison.routes)),
+            *(each.message for each in comparison.markers),
+            *(each.message for each in comparison.routes),
             *comparison.notes,
         ]
         for message in others[:MOST_CHANGES]:

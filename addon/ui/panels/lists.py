@@ -27,9 +27,9 @@ class Rows(bpy.types.UIList):
     def draw_row(self, context: Any, layout: Any, row: Any) -> None:
         raise NotImplementedError
 
-    def draw_item(
+    def draw_item(  # type: ignore[override]
         self, context: Any, layout: Any, _data: Any, _item: Any, _icon: Any, _active: Any, _name: Any, index: Any
-    ) -> None:  # type: ignore[override]
+    ) -> None:
         self.draw_row(context, layout, self.rows(context)[index])
 
     def filter_items(self, context: Any, data: Any, name: Any) -> Any:
@@ -80,7 +80,7 @@ def _provide_blanks(_session: object) -> None:
 
 def register() -> None:
     bpy.utils.register_class(SightlineLists)
-    bpy.types.WindowManager.sightline_lists = props.PointerProperty(type=SightlineLists)  # type: ignore[attr-defined]
+    bpy.types.WindowManager.sightline_lists = props.PointerProperty(type=SightlineLists)  # type: ignore[attr-defined, func-returns-value]
     live.watchers.append(_provide_blanks)
 
 

@@ -1,7 +1,7 @@
 """The pieces that the panels are made of."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import bpy
 import blf
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Pixels of a sidebar that text in a box cannot use, and that an icon takes.
 _MARGINS, _ICON = 68, 20
+_CLOSED: Any = {"DEFAULT_CLOSED"}
 
 
 class Panel(bpy.types.Panel):
@@ -31,7 +32,7 @@ class Panel(bpy.types.Panel):
 
 
 class ClosedPanel(Panel):
-    bl_options: ClassVar[Any] = {"DEFAULT_CLOSED"}
+    bl_options = _CLOSED
 
 
 def baked(context: Any) -> "Session | None":

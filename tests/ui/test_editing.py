@@ -1,0 +1,136 @@
+import math
+
+import bpy
+import pytest
+
+from addon.ui.presets import PRESETS
+
+ops = bpy.ops.sightline
+
+
+def senses(session, name):
+    (observer,) = (each for each in session.result.snapshot.observers if each.name == name)
+    return {sense.name: sense for sense in observer.senses}
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_every_preset_sees_a_target_that_stands_in_front_of_it(stage, detected, preset):
+    stage.floor()
+    ops.add_observer(preset=preset, location=(1, 1, 0), heading=math.radians(90))
+    ops.add_target(location=(-5, 1, 0))
+    assert list(detected()) == ["Target"]
+
+
+def test_a_new_marker_is_selected_and_stands_at_the_cursor(yard):
+    yard.scene.cursor.location = (1, 2, 3)
+    ops.add_target(stance="crouch")
+    assert bpy.context.selected_objects == [bpy.context.object]
+    assert bpy.context.object.location[:] == (1, 2, 3)
+
+
+def test_a_new_zone_and_link_have_their_size_in_metres_whatever_the_unit(stage, settled):
+    stage.scene.unit_settings.scale_length = 0.01
+    ops.add_zone()
+    ops.add_link(location=(100, 0, 0))
+    snapshot = settled().result.snapshot
+    assert snapshot.zones[0].half_size == pytest.approx((2, 2, 1.2))
+    assert snapshot.links[0].end == pytest.approx((1, 2, 0))
+
+
+def test_a_marker_is_not_added_to_a_hidden_collection(stage):
+    stage.scene.collection.children.link(bpy.data.collections.new("Hidden"))
+    layer = bpy.context.view_layer
+    layer.active_layer_collection = layer.layer_collection.children["Hidden"]
+    layer.active_layer_collection.hide_viewport = True
+    ops.add_observer()
+    assert bpy.context.object.visible_get()
+
+
+def test_an_object_made_an_observer_gets_senses_only_if_it_has_none(stage, select, settled):
+    stage.place("Bare")
+    stage.place("Tuned", strip_range=7)
+    select("Bare", "Tuned")
+    ops.set_role(role="observer")
+    assert set(senses(settled(), "Bare")) == {"cone", "hearing"}
+    assert set(senses(settled(), "Tuned")) == {"strip"}
+
+
+def test_taking_a_role_away_also_takes_the_custom_property(yard, select, detected):
+    select("Player")
+    ops.set_role(role="none")
+    assert "Player" not in detected()
+
+
+def test_a_preset_replaces_all_earlier_senses(yard, select, settled):
+    select("Guard")
+    ops.apply_preset(preset="thief")
+    assert len(senses(settled(), "Guard")) == 5
+    ops.apply_preset(preset="unreal")
+    (cone,) = senses(settled(), "Guard").values()
+    assert (cone.range, cone.angle, cone.lose_range) == (30, 180, 35)
+
+
+def test_a_preset_leaves_the_eye_of_a_real_camera_at_its_lens(stage, select, settled):
+    stage.place("Lens", bpy.data.cameras.new("Lens"), role="observer")
+    select("Lens")
+    ops.apply_preset(preset="camera")
+    assert settled().result.snapshot.observers[0].eye_height == 0
+
+
+def test_copied_settings_give_the_very_same_senses(yard, select, settled):
+    yard.observer("Other", (5, -5, 0), strip_range=20)
+    select("Guard")
+    ops.add_sense(kind="cone")
+    select("Other", "Guard")
+    ops.copy_settings()
+    assert senses(settled(), "Other") == senses(settled(), "Guard")
+    assert set(senses(settled(), "Other")) == {"cone", "cone 2", "hearing"}
+
+
+def test_removing_a_sense_leaves_the_keys_of_the_next_with_it(yard, select, settled):
+    guard = select("Guard")
+    for reach in (3, 4):
+        ops.add_sense(kind="cone")
+        guard.sightline.senses[-1].range = reach
+        guard.sightline.senses[-1].keyframe_insert("range")
+    ops.remove_sense(index=0)
+    ops.remove_sense(kind="hearing")
+    yard.scene.frame_set(2)
+    assert {name: sense.range for name, sense in senses(settled(), "Guard").items()} == {"cone": 9, "cone 3": 4}
+
+
+def test_an_agent_preset_sizes_the_agent_and_can_be_taken_back(yard, settled):
+    ops.agent_preset(preset="godot")
+    assert settled().result.snapshot.agent.climb == 0.25
+    ops.agent_preset(preset="sightline")
+    assert settled().result.snapshot.agent.climb == 0.4
+
+
+def test_a_new_rule_and_route_join_the_selected_markers(yard, select, settled):
+    select("Guard", "Lurker")
+    ops.add_rule()
+    ops.add_route()
+    (rule,), (route,) = settled().result.rules, settled().result.routes
+    assert rule.passed and "Lurker" in rule.message
+    assert (route.name, route.status) == ("Guard to Lurker", "complete")
+    ops.remove_rule()
+    ops.remove_route()
+    assert not settled().result.rules and not settled().result.routes
+
+
+@pytest.mark.parametrize(
+    ("operator", "reason"),
+    [
+        ("set_role", "Select an object"),
+        ("apply_preset", "Select an observer"),
+        ("copy_settings", "Select the objects to copy to"),
+        ("make_patrol", "Select a curve"),
+        ("remove_rule", "Choose a rule"),
+        ("export_map", "Choose a floor map"),
+        ("accept_baseline", "Save the level"),
+        ("cancel", "Nothing is being baked"),
+    ],
+)
+def test_a_disabled_button_says_why(stage, operator, reason):
+    with pytest.raises(RuntimeError, match=reason):
+        getattr(ops, operator)()
