@@ -44,6 +44,7 @@ class Verdict(NamedTuple):
 SILENT = Say()
 DEFAULT_WHY = "default"
 EXCLUDED = Verdict(False, False, False, "in a collection excluded from the view layer")
+UNUSABLE = Verdict(False, False, False, "has no usable faces")
 _DISABLED = Verdict(False, False, False, "disabled in viewports")
 
 
@@ -77,6 +78,7 @@ _CONVENTIONS = {
     "lod": _ruled(False, False, "a lower level of detail, by its name"),
     "noimp": _ruled(False, False, "not for import, by its name"),
     "cutter": _ruled(False, False, "a Boolean cutter"),
+    "template": _ruled(False, False, "its parent places copies of it"),
     "outline": _ruled(False, False, "shown as wire or bounds"),
 }
 

@@ -10,9 +10,10 @@ import numpy as np
 from ..core.arrays import Floats, Mask, frozen
 from ..core.limits import MAX_COORDINATE
 from ..core.snapshot import Intake, Mesh, Notice, Part
-from .blocking import Standing, Verdict
+from .blocking import UNUSABLE, Standing, Verdict
 from .layout import Layout
-from .meshes import Shape, submesh, too_many_triangles
+from .limits import too_many_triangles, triangles_in
+from .meshes import Shape, submesh
 
 # How many of a prefab's objects the intake names for one rule.
 _NAMED = 3
@@ -50,7 +51,7 @@ class Blueprint:
         self._walkable: list[_Faces] = []
         self._notices: dict[tuple[str, str], None] = {}
         self._matrices: list[Floats] = []
-        self._copies = 0
+        self.copies = 0
         self._reach = 1.0
         for piece in pieces:
             self._judge(name, piece, layout)
@@ -59,7 +60,7 @@ class Blueprint:
     def stamp(self, name: str, matrix: Floats) -> Stamp:
         """`matrix` takes the pieces' space to world metres."""
         notices = [Notice(code, name, message.replace("{}", name, 1)) for code, message in self._notices]
-        if not self._copies:
+        if not self.copies:
             return Stamp((), (), tuple(notices))
         matrices = frozen(matrix @ self._stack)
         solid, walkable = (
@@ -67,10 +68,13 @@ class Blueprint:
             for faces in (self._solid, self._walkable)
         )
         (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = matrix.tolist()
-        if not hypot(a, b, c, d, e, f, g, h, i) * self._reach + hypot(x, y, z) < MAX_COORDINATE:
-            before = _triangles(solid + walkable)
+        scale = hypot(a, b, c, d, e, f, g, h, i)
+        if scale == 0:
+            return Stamp((), (), (Notice("bad_geometry", name, f'"{name}" is scaled to nothing, and is skipped.'),))
+        if not scale * self._reach + hypot(x, y, z) < MAX_COORDINATE:
+            before = triangles_in(solid + walkable)
             solid, walkable = ([kept for part in parts for kept in _within_reach(part)] for parts in (solid, walkable))
-            if _triangles(solid + walkable) < before:
+            if triangles_in(solid + walkable) < before:
                 message = f'"{name}" has faces that are over {MAX_COORDINATE / 1000:.0f} km away, or at no real place.'
                 notices.append(Notice("bad_geometry", name, f"{message} They are skipped."))
         return Stamp(tuple(solid), tuple(walkable), tuple(notices))
@@ -85,7 +89,7 @@ class Blueprint:
                 raise too_many_triangles(name)
             self._warn_of_faults(piece.label, shape)
             if shape.mesh is None:
-                verdicts = {0: Verdict(False, False, False, "has no usable faces")}
+                verdicts = {0: UNUSABLE}
         for slot, verdict in verdicts.items():
             self.verdicts.setdefault(verdict, []).append(piece.label)
             material = layout.materials.get(shape.materials[slot] or 0)
@@ -100,8 +104,8 @@ class Blueprint:
     def _add(
         self, mesh: Mesh, matrices: Floats, sight: bool | Mask, movement: bool | Mask, navmesh: bool | Mask
     ) -> None:
-        copies = slice(self._copies, self._copies + len(matrices))
-        self._copies = copies.stop
+        copies = slice(self.copies, self.copies + len(matrices))
+        self.copies = copies.stop
         self._matrices.append(matrices)
         if sight is not False or movement is not False:
             self._solid.append(_Faces(mesh, copies, sight, movement))
@@ -157,10 +161,6 @@ def _flags(by_slot: Mapping[int, object], slots: np.ndarray | None) -> bool | Ma
     if slots is None or len(raised) in (0, len(by_slot)):
         return bool(raised)
     return frozen(np.isin(slots, raised))
-
-
-def _triangles(parts: Iterable[Part]) -> int:
-    return sum(len(part.matrices) * len(part.mesh.triangles) for part in parts)
 
 
 def _within_reach(part: Part) -> Iterator[Part]:

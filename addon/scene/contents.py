@@ -7,8 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, frozen
-from ..core.errors import SightlineError
-from ..core.limits import MAX_MARKERS
 from ..core.settings.senses import overlay
 from .blocking import placed_by
 from .blueprint import Piece
@@ -16,6 +14,8 @@ from .evaluation import Evaluation
 from .facts import SURFACE_TYPES, Facts, Uid
 from .instances import Spawn
 from .layout import MARKER_ROLES, Group, Layout, Member
+from .limits import refuse_too_many_copies, refuse_too_many_markers
+from .meshes import Shape
 from .posts import Post
 
 IDENTITY = frozen(np.identity(4))
@@ -109,13 +109,16 @@ class Unpacker:
         shift[:3, 3] = np.negative(self._layout.census.folders[uid].offset)
         pieces: list[Piece] = []
         posts: list[Post] = []
-        sources = set(group.members)
+        sources, copies = set(group.members), 0
         for member in group.members.values():
-            pieces += self._placed_pieces(member, shift)
+            brought = list(self._placed_pieces(member, shift))
+            pieces += brought
+            copies += sum(len(piece.matrices) for piece in brought)
+            refuse_too_many_copies(copies, member.name)
             marked = self.posts(member, group)
             posts += (post.moved(shift) for post in marked.posts)
             sources |= marked.sources
-        refuse_too_many_markers(len(posts))
+            refuse_too_many_markers(len(posts))
         return Contents(_gathered(pieces), tuple(posts), frozenset(sources))
 
     def _placed_pieces(self, member: Member, shift: Floats) -> Iterator[Piece]:
@@ -130,8 +133,8 @@ class Unpacker:
 
     def _ends(self, link: Member, children: list[Member]) -> Floats | None:
         matrix, shape = self.matrix(link), self._evaluation.shapes[link.uid]
-        if shape and shape.span:
-            return np.array([(*end, 1.0) for end in shape.span]) @ matrix.T
+        if (ends := _ends_of(shape)) is not None:
+            return ends @ matrix.T
         return np.array([matrix[:, 3], self.matrix(children[0])[:, 3]]) if children else None
 
     def _members_along(self, maker: Member, route: tuple[Uid, ...]) -> list[Member]:
@@ -143,21 +146,17 @@ class Unpacker:
     def _spawned_posts(self, spawn: Spawn, route: list[Member]) -> Iterator[Post]:
         refuse_too_many_markers(len(spawn.matrices))
         *placers, member = route
-        facts, span = self._facts[member.uid], spawn.shape and spawn.shape.span
+        facts = self._facts[member.uid]
         body = (Piece("", spawn.shape, IDENTITY[None], member.standing),)
-        ends = np.array([(*end, 1.0) for end in span]) if span else None
-        post = Post(member.name, member, facts.values, IDENTITY, facts.display_size, body, ends)
+        post = Post(member.name, member, facts.values, IDENTITY, facts.display_size, body, _ends_of(spawn.shape))
         for placer in reversed(placers):
             post = self._under(placer, post)
         for number, matrix in enumerate(spawn.matrices, start=1):
             yield post.moved(matrix)._replace(path=f"{post.path} {number}")
 
 
-def refuse_too_many_markers(count: int) -> None:
-    if count > MAX_MARKERS:
-        raise SightlineError(
-            f"The level has more than {MAX_MARKERS:,} markers. Take the role off some, or exclude their collection."
-        )
+def _ends_of(shape: Shape | None) -> Floats | None:
+    return np.array([(*shape.wire.first, 1.0), (*shape.wire.last, 1.0)]) if shape and shape.wire else None
 
 
 def _needs_faces(member: Member) -> bool:

@@ -42,6 +42,7 @@ class Ties(NamedTuple):
     disabled: bool
     shown_as_outline: bool
     generates: bool
+    copies_children: bool
 
 
 class Facts(NamedTuple):
@@ -60,7 +61,7 @@ class MaterialFacts(NamedTuple):
 
 def object_facts(obj: Any) -> Facts:
     (values, fault), data, instancing = checked(object_values, obj), obj.data, obj.instance_type
-    generates = instancing in ("VERTS", "FACES")
+    generates = copies_children = instancing in ("VERTS", "FACES")
     cutters: list[Uid] = []
     for modifier in obj.modifiers:
         generates = generates or modifier.type in _GENERATING_MODIFIERS
@@ -80,6 +81,7 @@ def object_facts(obj: Any) -> Facts:
         obj.hide_viewport,
         obj.display_type in ("WIRE", "BOUNDS"),
         generates,
+        copies_children,
     )
     driver = _dead_driver(obj) or (data and (_dead_driver(data) or _dead_driver(getattr(data, "shape_keys", None))))
     return Facts(ties, values, obj.empty_display_size, driver)

@@ -1,8 +1,9 @@
 """How each object of a level counts, given all the others and the config file. Nothing here touches Blender."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from math import inf
+from typing import Literal, NamedTuple
 
 from ..core.errors import SightlineError
 from ..core.settings.config import Change
@@ -40,6 +41,13 @@ class Member(NamedTuple):
         return self.ties.prefab if self.wanted and not self.standing.dormant else None
 
 
+class Wanted(NamedTuple):
+    """`veils` are the disabled objects, itself or its placers, that keep Blender from evaluating it."""
+
+    member: Member
+    veils: tuple[Member, ...]
+
+
 class Group(NamedTuple):
     """The members of the scene or of a prefab. `attached` has the other members that make up each marker."""
 
@@ -72,27 +80,33 @@ class Layout:
         )
         if self.overrides:
             self.overrides.give_roles({self._ties[uid].name: self._stated_role(uid) for uid in self._objects})
-        self.scene = self._group(seats)
+        self.scene = self._group(seats, "scene")
 
     def prefab(self, uid: Uid) -> Group:
         if uid not in self._prefabs:
-            self._prefabs[uid] = self._group(self.census.seats((uid,)))
+            self._prefabs[uid] = self._group(self.census.seats((uid,)), "prefab")
         return self._prefabs[uid]
 
     def copied(self, uids: Iterable[Uid]) -> Group:
         """The objects that one object's geometry nodes or particles copy. Hiding them does not hide the copies."""
-        return self._group({uid: self.census.loose_seat(uid) for uid in uids}, may_be_disabled=False)
+        return self._group({uid: self.census.loose_seat(uid) for uid in uids}, "copied")
 
-    def wanted(self) -> Iterator[Member]:
-        """Every member to evaluate, in the scene and in its prefabs."""
-        groups, seen = [self.scene], {None}
-        for group in groups:
-            for member in group.members.values():
-                if member.wanted:
-                    yield member
-                    if (prefab := member.prefab) is not None and prefab not in seen:
-                        seen.add(prefab)  # type: ignore[arg-type]
-                        groups.append(self.prefab(prefab))
+    def wanted(self) -> dict[Uid, Wanted]:
+        """Every object to evaluate, in the scene and in its prefabs, each by the way to it with the fewest veils."""
+        wanted: dict[Uid, Wanted] = {}
+        groups: list[tuple[Group, tuple[Member, ...]]] = [(self.scene, ())]
+        depths: dict[Uid, float] = {}
+        for group, outer_veils in groups:
+            for uid, member in group.members.items():
+                if not member.wanted:
+                    continue
+                veils = (*outer_veils, member) if member.disabled else outer_veils
+                if uid not in wanted or len(veils) < len(wanted[uid].veils):
+                    wanted[uid] = Wanted(member, veils)
+                if (prefab := member.prefab) is not None and len(veils) < depths.get(prefab, inf):
+                    depths[prefab] = len(veils)
+                    groups.append((self.prefab(prefab), veils))
+        return wanted
 
     def generates(self, member: Member) -> bool:
         """Whether it, or anything in its prefab, may make instances that only Blender can list."""
@@ -149,7 +163,7 @@ class Layout:
             found.update(fresh)
         return found
 
-    def _group(self, seats: Mapping[Uid, Seat], may_be_disabled: bool = True) -> Group:
+    def _group(self, seats: Mapping[Uid, Seat], holder: Literal["scene", "prefab", "copied"]) -> Group:
         names = _distinct_names({uid: self._ties[uid] for uid in seats})
         stems = {uid: naming.stem(self._ties[uid].name) for uid, seat in seats.items() if not seat.excluded}
         hulled = naming.with_hulls(stems.values())
@@ -163,8 +177,10 @@ class Layout:
             if ties.fault:
                 raise SightlineError(ties.fault)
             role, carrier = self.role(uid), self._carrier(ties)
-            disabled = may_be_disabled and (ties.disabled or seat.disabled)
-            kind = self._kind(uid, stems[uid], hulled)
+            disabled = holder != "copied" and (ties.disabled or seat.disabled)
+            # Blender draws the object that is copied onto its parent's vertices or faces, but not inside a prefab.
+            is_template = holder == "prefab" and ties.parent is not None and self._ties[ties.parent].copies_children
+            kind = "template" if is_template else self._kind(uid, stems[uid], hulled)
             standing = self._standing(ties, seat, role, None if carrier is None else self.role(carrier), kind, disabled)
             wanted = role != "ignore" and not (standing.dormant and not self._has_waking_material(ties, standing))
             if ties.parent is not None and self.role(ties.parent) == "link":

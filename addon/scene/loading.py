@@ -11,6 +11,7 @@ from ..core.settings.config_file import beside
 from ..core.settings.setting import located
 from . import properties
 from .importing import IMPORTERS, import_level, run_operator
+from .peeking import check_blend
 from .stored import GROUP
 
 FORMATS = (".blend", *IMPORTERS)
@@ -22,12 +23,13 @@ def open_level(path: Path, up: str | None = None, scene_name: str | None = None)
     with located(str(path)):
         _check_readable(path)
         if path.suffix.lower() == ".blend":
-            run_operator(bpy.ops.wm.open_mainfile, filepath=str(path.absolute()), load_ui=False, use_scripts=False)
+            _open_blend(path.absolute())
         else:
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
             import_level(path.absolute(), up)
-            imported: Any = bpy.context.scene
-            imported.sightline.imported_from = str(path.absolute())
+            data: Any = bpy.data
+            for scene in data.scenes:
+                scene.sightline.imported_from = str(path.absolute())
         return _scene_named(scene_name)
 
 
@@ -46,6 +48,14 @@ def config_path(scene: Any) -> Path | None:
         )
     level = level_path(scene)
     return path if level and (path := beside(level)).exists() else None
+
+
+def _open_blend(path: Path) -> None:
+    try:
+        run_operator(bpy.ops.wm.open_mainfile, path, load_ui=False, use_scripts=False)
+    except SightlineError:
+        check_blend(path)
+        raise
 
 
 def _check_readable(path: Path) -> None:

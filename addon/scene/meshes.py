@@ -6,7 +6,6 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, Vec3, frozen, vec3
-from ..core.errors import SightlineError
 from ..core.limits import MAX_TRIANGLES
 from ..core.snapshot import Mesh
 from .facts import SURFACE_TYPES, Uid, materials_of
@@ -17,11 +16,19 @@ _HUGE = 1e15
 _FLAT = 1e-12
 
 
+class Wire(NamedTuple):
+    """Vertices without faces. A link runs from the `first` to the `last`; a zone takes their bounds."""
+
+    first: Vec3
+    last: Vec3
+    low: Vec3
+    high: Vec3
+
+
 class Shape(NamedTuple):
     """An object's faces. `mesh` is None if it has none that can be used.
 
     `slots` holds each triangle's index into `materials` as uint16, or is empty if all use the first.
-    `span` is the first and last vertex of a line without faces, which is how a link is drawn.
     `too_heavy` means that it was left unread, being past the limit all by itself.
     """
 
@@ -29,7 +36,7 @@ class Shape(NamedTuple):
     slots: bytes = b""
     materials: tuple[Uid | None, ...] = (None,)
     fault: str | None = None
-    span: tuple[Vec3, Vec3] | None = None
+    wire: Wire | None = None
     too_heavy: bool = False
 
 
@@ -54,9 +61,11 @@ class ShapeReader:
         # Only this sees edit mode, and subdivision that the viewport leaves to the GPU.
         data = obj.to_mesh()
         try:
-            return None if data is None else _with_materials(self._read(data), obj)
+            shape = None if data is None else _with_materials(self._read(data), obj)
         finally:
             obj.to_mesh_clear()
+        # Blender fills text and curves with some flat faces, and nobody can help that.
+        return shape._replace(fault=None) if shape and shape.mesh and kind != "MESH" else shape
 
     def of_instance(self, obj: Any) -> Shape:
         data = obj.data
@@ -70,7 +79,9 @@ class ShapeReader:
             return Shape(None, too_heavy=True)
         vertices = _attribute(data, "position", "vector", np.float32, 3 * len(data.vertices)).reshape(-1, 3)
         if not len(data.polygons):
-            return Shape(None, span=(vec3(vertices[0]), vec3(vertices[-1])) if len(vertices) > 1 else None)
+            if len(vertices) < 2:
+                return Shape(None)
+            return Shape(None, wire=Wire(*map(vec3, (*vertices[[0, -1]], vertices.min(axis=0), vertices.max(axis=0)))))
         # As uint32, Blender copies the array whole. As int32 it converts item by item, 150 times slower.
         corners = _column(data.loop_triangles, "loops", np.uint32, 3 * len(data.loop_triangles))
         triangles = _attribute(data, ".corner_vert", "value", np.int32, len(data.loops))[corners].reshape(-1, 3)
@@ -96,13 +107,6 @@ def submesh(mesh: Mesh, kept: Mask) -> Mesh:
     used[triangles] = True
     renumbered = (np.cumsum(used) - 1).astype(np.int32)
     return Mesh(frozen(mesh.vertices[used]), frozen(renumbered[triangles]))
-
-
-def too_many_triangles(heaviest: str) -> SightlineError:
-    return SightlineError(
-        f'The level has more than {MAX_TRIANGLES:,} triangles; "{heaviest}" has the most. '
-        "Set role to ignore on detail that blocks nothing, or lower its subdivision."
-    )
 
 
 def _with_materials(shape: Shape, obj: Any) -> Shape:

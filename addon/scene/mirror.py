@@ -1,7 +1,7 @@
 """A scene's current frame in plain values, brought up to date by redoing only what an edit touched."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from ..core.settings.config import Change
 from ..core.snapshot import Intake, Notice, Part
 from .evaluation import Evaluation
 from .facts import Lookup, Uid
-from .layout import Layout, Member
+from .layout import Layout, Wanted
 from .ledger import Ledger
 from .placing import Marked, Placed, Placer
 from .survey import Survey
@@ -46,7 +46,7 @@ class Mirror:
         self._checked: Layout | None = None
         self._frame: float | None = None
         self._evaluating = False
-        self._wanted: dict[Uid, list[Member]] = {}
+        self._wanted: dict[Uid, Wanted] = {}
         self._users: dict[frozenset[Uid], set[Uid]] = defaultdict(set)
         # What is still to do, in the order in which it is done. `_edited` says whether the shape may have changed.
         self._recount = True
@@ -71,6 +71,10 @@ class Mirror:
             elif isinstance(block, bpy.types.Scene | bpy.types.Collection):
                 moves_only = False
         self._recount |= not moves_only
+        # Blender does not name an object that it does not evaluate. The one that can be edited by hand is the active one.
+        active = None if moves_only else depsgraph.view_layer.objects.active
+        if active and not self._is_reported(active.session_uid):
+            self._edited[active.session_uid] = True
         return True
 
     def note_change(self, owner: Any) -> None:
@@ -83,19 +87,16 @@ class Mirror:
 
     def update(self, stage: Callable[[], tuple[Any, Any]], terms: Terms) -> Work[None]:
         """`stage` gives the scene and its evaluated view layer; no reference to either is kept across a yield."""
-        yield from self._survey(*stage())
-        layout = self._lay_out(terms)
-        yield from self._evaluate(stage, layout)
-        layout = self._lay_out(terms)
-        placer = Placer(layout, self.survey.objects, self._evaluation, terms.unit_scale)
-        members = layout.scene.members
-        unplaced = sorted(self._unplaced, key=lambda uid: members[uid].name if uid in members else "")
-        for batch in batches(len(unplaced), _BATCH):
-            if batch.start:
-                yield Progress("read", (2 + batch.start / len(unplaced)) / 3)
-            for uid in unplaced[batch]:
-                self._enter(uid, placer.place(members[uid]) if uid in members else Placed())
-                self._unplaced.remove(uid)
+        self._look_for_unreported_edits(*stage())
+        # A new layout may bring in objects to read, and a disabled object's keys may call for a new layout.
+        while True:
+            yield from self._read_edited()
+            layout = self._lay_out(terms)
+            if not self._edited and not self._unevaluated:
+                break
+            if not self._edited:
+                yield from self._evaluate(stage, layout)
+        yield from self._place(layout, terms)
 
     def check_config_matches(self) -> None:
         """Refuses an entry of the config file that names nothing in the level."""
@@ -105,16 +106,27 @@ class Mirror:
             layout.overrides.check_all_match(layout.roles_by_name(frozenset().union(*self._users)) | placed)
             self._checked = layout
 
-    def _survey(self, scene: Any, view_layer: Any) -> Work[None]:
-        frame = scene.frame_current_final
-        unseen = self._evaluation.changed_unseen(self._edited, frame=frame != self._frame, anything=self._recount)
-        self._edited |= dict.fromkeys(unseen, True)
-        self._frame = frame
+    def _is_reported(self, uid: Uid) -> bool:
+        return uid in self._wanted and not self._wanted[uid].veils
+
+    def _look_for_unreported_edits(self, scene: Any, view_layer: Any) -> None:
+        new_frame, self._frame = scene.frame_current_final != self._frame, scene.frame_current_final
+        objects = Lookup("objects")
+        unreported = [
+            uid
+            for uid, watch in self._evaluation.watches.items()
+            if (new_frame and watch.animated)
+            or watch.follows(self._edited)
+            or (self._recount and watch.was_moved(objects))
+        ]
+        self._edited |= dict.fromkeys(unreported, True)
         if self._recount:
             self._edited |= dict.fromkeys(self.survey.recount(scene, view_layer), True)
             self._recount = False
         self.survey.read_materials(self._edited_materials)
         self._edited_materials.clear()
+
+    def _read_edited(self) -> Work[None]:
         edited = list(self._edited)
         self._outdate_users(edited)
         for batch in batches(len(edited), _BATCH):
@@ -122,21 +134,18 @@ class Mirror:
                 yield Progress("read", batch.start / len(edited) / 3)
             objects = Lookup("objects")
             for uid in edited[batch]:
-                self.survey.read_object(uid, objects)
-                self._outdate(uid, reshaped=self._edited.pop(uid))
-
-    def _outdate(self, uid: Uid, *, reshaped: bool) -> None:
-        self._evaluation.forget(uid, shape=reshaped)
-        self._outdate_instances(uid, reshaped=reshaped)
+                reshaped = self.survey.read_object(uid, objects) | self._edited.pop(uid)
+                self._evaluation.forget(uid, shape=reshaped)
+                self._outdate(uid, reshaped=reshaped)
 
     def _outdate_users(self, edited: list[Uid]) -> None:
         reshaped, touched = {uid for uid in edited if self._edited[uid]}, set(edited)
         for sources, users in self._users.items():
             if not sources.isdisjoint(touched):
                 for user in users:
-                    self._outdate_instances(user, reshaped=not sources.isdisjoint(reshaped))
+                    self._outdate(user, reshaped=not sources.isdisjoint(reshaped))
 
-    def _outdate_instances(self, uid: Uid, *, reshaped: bool) -> None:
+    def _outdate(self, uid: Uid, *, reshaped: bool) -> None:
         # Most geometry nodes make no instances, and a mere move does not change that.
         if reshaped or self._evaluation.spawns.get(uid):
             self._evaluation.spawns.pop(uid, None)
@@ -148,56 +157,59 @@ class Mirror:
         if self.layout and self._laid_out_for == (survey.edition, terms):
             return self.layout
         layout = Layout(survey.census, survey.objects, dict(survey.materials), terms.changes, terms.collision_sight)
-        wanted: dict[Uid, list[Member]] = defaultdict(list)
-        for member in layout.wanted():
-            wanted[member.uid].append(member)
-        # Blender does not keep us posted on what is out of the level, so it is read afresh when it comes back.
+        wanted = layout.wanted()
         for uid in self._wanted.keys() - wanted.keys():
             self._evaluation.forget(uid)
+        if self.layout:
+            # What comes into the level, or is disabled or enabled, may have changed unreported.
+            for uid, (_, veils) in wanted.items():
+                if uid not in self._wanted or bool(veils) != bool(self._wanted[uid].veils):
+                    self._edited[uid] = True
+            self._unplaced.update(self.layout.scene.members)
         self._evaluation.spawns = {
             uid: spawns
             for uid, spawns in self._evaluation.spawns.items()
-            if not spawns and uid in wanted and wanted[uid][0].ties.generates
+            if not spawns and self._is_reported(uid) and uid in wanted and wanted[uid].member.ties.generates
         }
-        self._unplaced.update(layout.scene.members, self.layout.scene.members if self.layout else ())
+        self._unplaced.update(layout.scene.members)
         self._unevaluated.update(wanted)
         self._users.clear()
-        self.layout, self._wanted, self._laid_out_for = layout, dict(wanted), (survey.edition, terms)
+        self.layout, self._wanted, self._laid_out_for = layout, wanted, (survey.edition, terms)
         return layout
 
     def _evaluate(self, stage: Callable[[], tuple[Any, Any]], layout: Layout) -> Work[None]:
         evaluation, in_scene = self._evaluation, layout.scene.members
-        due = [
-            _least_hidden(self._wanted[uid])
-            for uid in self._unevaluated
-            if uid in self._wanted and uid not in evaluation.matrices
-        ]
+        due = [self._wanted[uid] for uid in self._unevaluated if uid in self._wanted and uid not in evaluation.matrices]
+        due.sort(key=lambda wanted: not wanted.veils)  # Together, so that few batches need to enable anything.
         makers = [
             in_scene[uid]
             for uid in self._unevaluated
             if uid in in_scene and uid not in evaluation.spawns and layout.generates(in_scene[uid])
         ]
-        # A prefab is evaluated only while some placer of it is enabled.
-        if any(member.uid not in in_scene or not in_scene[member.uid].wanted for member in due):
-            due += [
-                member for members in self._wanted.values() for member in members if member.prefab and member.disabled
-            ]
-        together = any(member.disabled for member in due)
-        for batch in batches(max(len(due), bool(makers)), len(due) if together else _BATCH):
+        for batch in batches(max(len(due), bool(makers)), _BATCH):
             if batch.start:
                 yield Progress("read", (1 + batch.start / len(due)) / 3)
             _, view_layer = stage()
             self._evaluating = True
             try:
-                evaluation.read(view_layer, layout, due[batch], () if batch.start else makers)
+                played = evaluation.read(view_layer, layout, due[batch], () if batch.start else makers)
             finally:
                 self._evaluating = False
-        # Only now have their keyed settings and their drivers been run.
-        objects = Lookup("objects")
-        for member in due:
-            if member.disabled:
-                self.survey.read_object(member.uid, objects)
+            for uid, facts in played.items():
+                self.survey.keep(uid, facts)
         self._unevaluated.clear()
+
+    def _place(self, layout: Layout, terms: Terms) -> Work[None]:
+        placer = Placer(layout, self.survey.objects, self._evaluation, terms.unit_scale)
+        members = layout.scene.members
+        # In order of name, so that of two mistakes the same one is always reported.
+        unplaced = sorted(self._unplaced, key=lambda uid: members[uid].name if uid in members else "")
+        for batch in batches(len(unplaced), _BATCH):
+            if batch.start:
+                yield Progress("read", (2 + batch.start / len(unplaced)) / 3)
+            for uid in unplaced[batch]:
+                self._enter(uid, placer.place(members[uid]) if uid in members else Placed())
+                self._unplaced.remove(uid)
 
     def _enter(self, uid: Uid, placed: Placed) -> None:
         self.parts.put(uid, placed.parts)
@@ -207,11 +219,6 @@ class Mirror:
         self.warnings.put(uid, placed.warnings)
         if placed.sources:
             self._users[placed.sources].add(uid)
-
-
-def _least_hidden(members: Iterable[Member]) -> Member:
-    """One object may be in the scene and in prefabs. Blender evaluates it if it is enabled in any."""
-    return min(members, key=attrgetter("disabled"))
 
 
 def _marked_content(marked: Marked) -> object:

@@ -19,15 +19,12 @@ _WILDCARD = re.compile(r"[*?\[]")
 
 
 class Overrides:
-    """Where several entries set one value, an exact name beats a wildcard, and after that the later entry wins."""
+    """Of entries that set one value, a path such as `Tower/Guard` wins, then an exact name, then the later one."""
 
     def __init__(self, changes: Iterable[Change], objects: Collection[str], materials: Collection[str]) -> None:
         """A name among `objects` or `materials` is never a pattern, though it may hold brackets or stars."""
         self._objects, self._materials = objects, materials
-        self._changes = sorted(
-            changes,
-            key=lambda change: not (_is_pattern(change.name, objects) or _is_pattern(change.material, materials)),
-        )
+        self._changes = sorted(changes, key=self._precision)
         self._exact: dict[str, list[int]] = defaultdict(list)
         self._patterns: list[int] = []
         for index, change in enumerate(self._changes):
@@ -95,6 +92,10 @@ class Overrides:
             names = {name for name, role in roles.items() if change.section in ("geometry", role)}
             if change.name not in names and not any(fnmatchcase(name, change.name) for name in names):
                 _refuse(change, "object", change.name, roles)
+
+    def _precision(self, change: Change) -> tuple[bool, bool]:
+        exact = not (_is_pattern(change.name, self._objects) or _is_pattern(change.material, self._materials))
+        return "/" in (change.name or "") and change.name not in self._objects, exact
 
     def _by_name(self, names: Iterable[str]) -> list[int]:
         if not self._changes:

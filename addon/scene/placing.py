@@ -8,12 +8,13 @@ import numpy as np
 from ..core.settings.markers import Marker
 from ..core.settings.senses import overlay
 from ..core.snapshot import Intake, Notice, Part
-from .blocking import EXCLUDED, verdict
+from .blocking import EXCLUDED, UNUSABLE, verdict
 from .blueprint import Blueprint, intake_of
 from .contents import Contents, Unpacker
 from .evaluation import Evaluation
 from .facts import SURFACE_TYPES, Facts, Uid
 from .layout import Layout, Member
+from .limits import refuse_too_many_copies
 from .posts import body_of, marker_of
 
 
@@ -45,6 +46,7 @@ class Placer:
         self._unpacker = Unpacker(layout, facts, evaluation)
         self._to_metres = np.diag([unit_scale, unit_scale, unit_scale, 1.0])
         self._blueprints: dict[object, Blueprint] = {}
+        self._copies = 0
         self._drivers: dict[frozenset[Uid], list[Notice]] = {}
 
     def place(self, member: Member) -> Placed:
@@ -54,6 +56,8 @@ class Placer:
             return Placed(intake=(intake_of(name, {EXCLUDED: []}),) if matters else ())
         blueprint = self._blueprint(member)
         parts, navmesh_parts, warnings = blueprint.stamp(name, self._to_metres @ self._unpacker.matrix(member))
+        self._copies += blueprint.copies
+        refuse_too_many_copies(self._copies, name)
         verdicts = blueprint.verdicts
         spawned = self._unpacker.spawned(member)
         _, posts, sources = self._unpacker.posts(member, self._layout.scene, spawned)
@@ -70,6 +74,8 @@ class Placer:
                 for ruling in verdicts | instances.verdicts
             }
             posts, sources = posts + spawned.posts, sources | spawned.sources
+        if warnings and not parts and not navmesh_parts and any(ruling.counts for ruling in verdicts):
+            verdicts = {UNUSABLE: []}
         if member.role and not verdicts:
             verdicts = {verdict(member.standing): []}
         markers: tuple[Marked, ...] = ()

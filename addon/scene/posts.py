@@ -15,6 +15,7 @@ from ..core.settings.setting import Values
 from ..core.snapshot import Link, Part, Zone
 from .blueprint import Piece
 from .layout import Member
+from .meshes import Shape
 from .surface import surface_points
 
 _CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
@@ -60,7 +61,7 @@ def marker_of(post: Post, values: Values, body: Sequence[Part]) -> Marker | None
     if role == "target":
         return target_at(name, position, values, surface_points(body) if values.get("stance") == "surface" else ())
     if role == "zone":
-        return _zone(post, body)
+        return _zone(post)
     if post.ends is None:
         return None
     return Link(
@@ -68,17 +69,24 @@ def marker_of(post: Post, values: Values, body: Sequence[Part]) -> Marker | None
     )
 
 
-def _zone(post: Post, body: Sequence[Part]) -> Zone:
-    """The box round its mesh, along its own axes. An empty stands for the cube that it is drawn as."""
-    clouds = [(part.mesh.vertices, matrix) for part in body for matrix in part.matrices]
+def _zone(post: Post) -> Zone:
+    """The box round its vertices, along its own axes. An empty stands for the cube that it is drawn as."""
+    clouds = [(cloud, piece.matrices) for piece in post.body if (cloud := _vertices(piece.shape)) is not None]
     axes = square_axes(post.matrix[:3, :3].T)
     points = np.concatenate(
         [
-            vertices @ matrix[:3, :3].T + matrix[:3, 3]
-            for vertices, matrix in clouds or [(_CUBE * post.size, post.matrix)]
+            cloud @ matrix[:3, :3].T + matrix[:3, 3]
+            for cloud, matrices in clouds or [(_CUBE * post.size, post.matrix[None])]
+            for matrix in matrices
         ]
     )
     along = points @ axes.T
     low, high = along.min(axis=0), along.max(axis=0)
     rows: tuple[Vec3, Vec3, Vec3] = (vec3(axes[0]), vec3(axes[1]), vec3(axes[2]))
     return Zone(post.path, vec3((low + high) / 2 @ axes), vec3((high - low) / 2), rows)
+
+
+def _vertices(shape: Shape | None) -> Floats | None:
+    if shape and shape.wire:
+        return np.where(_CUBE < 0, shape.wire.low, shape.wire.high)
+    return shape.mesh.vertices if shape and shape.mesh else None

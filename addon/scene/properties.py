@@ -5,8 +5,8 @@ it reads the value in force, in the scene's units, and writes the real property.
 """
 
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import bpy
@@ -38,6 +38,17 @@ def notify(owner: Any) -> None:
         scene.sightline.version = table.FORMAT_VERSION
     for listener in listeners:
         listener(owner)
+
+
+@contextmanager
+def unannounced() -> Iterator[None]:
+    """Settings that are written inside are not news to the listeners."""
+    listening = listeners[:]
+    listeners.clear()
+    try:
+        yield
+    finally:
+        listeners[:] = listening
 
 
 def unset(owner: Any, name: str) -> None:

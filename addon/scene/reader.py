@@ -10,25 +10,23 @@ from typing import Any
 import bpy
 
 from ..core.errors import SightlineError
-from ..core.limits import MAX_FRAMES
 from ..core.progress import Progress, Work, finish
 from ..core.settings.config import Config
 from ..core.settings.setting import Values
 from ..core.snapshot import Frame, Notice, Part, Snapshot
 from . import properties
 from .facts import Lookup, Uid
+from .limits import refuse_bad_frames, refuse_too_many_triangles
 from .loading import config_path, level_path
 from .mirror import Mirror, Terms
 from .roster import Roster, roster_of
 from .scene_settings import ConfigReader, scene_settings
-from .size import Size, implausible_size, refuse_too_many_triangles, size_of
+from .size import Size, implausible_size, size_of
 from .stored import metres_per_unit, newer_format
 from .timeline import Recording, borrowed
 
 # A slice of frames lasts this many seconds, but holds at least this many frames, since each ends by going back.
 _SLICE_SECONDS, _SLICE_FRAMES = 0.05, 4
-# Blender's own range of frame numbers.
-_LAST_FRAME = 1_048_574
 
 
 @dataclass(frozen=True)
@@ -89,6 +87,7 @@ class SceneReader:
             agent=settings.agent,
             options=settings.options,
             fps=scene.render.fps / scene.render.fps_base,
+            timed=options.frames is not None,
             name=path.stem if path else scene.name,
         )
         terms = Terms(config.changes, settings.collision_sight, unit_scale)
@@ -98,7 +97,7 @@ class SceneReader:
         return self._filled(outline, self._roster())
 
     def _read_frames(self, uid: Uid, frames: range, terms: Terms, outline: Snapshot) -> Work[Snapshot]:
-        _check_frames(frames)
+        refuse_bad_frames(frames)
         recording, stage = Recording(), partial(_stage, uid)
         warnings: dict[tuple[str, str | None], tuple[Notice, ...]] = {}
         done = 0
@@ -148,13 +147,6 @@ class SceneReader:
             intake=mirror.intake.all,
             warnings=tuple(dict.fromkeys((*size, *roster.warnings, *mirror.warnings.all))),
         )
-
-
-def _check_frames(frames: range) -> None:
-    if not frames or frames.step < 0 or frames[MAX_FRAMES:]:
-        raise SightlineError(f"A bake takes from 1 to {MAX_FRAMES:,} frames, in rising order. Change the frame range.")
-    if frames[0] < -_LAST_FRAME or frames[-1] > _LAST_FRAME:
-        raise SightlineError(f"Blender has frames from {-_LAST_FRAME} to {_LAST_FRAME} only. Change the frame range.")
 
 
 def _view_layer(scene: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from ..core.settings.markers import Marker
 from ..core.settings.senses import unused_name
 from ..core.snapshot import Link, Notice, Observer, Target, Zone
-from .contents import refuse_too_many_markers
+from .limits import refuse_too_many_markers
 
 _Marker = TypeVar("_Marker", Observer, Target, Zone, Link)
 

@@ -1,6 +1,5 @@
-"""Whether a level is too heavy to bake, or looks as if it were in the wrong units."""
+"""Whether a level looks as if it were in the wrong units."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
@@ -8,10 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Vec3
-from ..core.limits import MAX_TRIANGLES
 from ..core.snapshot import Notice, Part
 from .blueprint import bounds_of
-from .meshes import too_many_triangles
 
 # Metres. A whole level is too small below the first. It is too large past the second if even its small objects are
 # past the third, which a real town on a wide plain, or a level with a stray object, is not.
@@ -25,15 +22,6 @@ class Size(NamedTuple):
 
     bounds: Floats
     small_object: float
-
-
-def refuse_too_many_triangles(parts: Sequence[Part]) -> None:
-    counts = [len(part.matrices) * len(part.mesh.triangles) for part in parts]
-    if sum(counts) > MAX_TRIANGLES:
-        by_name: Counter[str] = Counter()
-        for part, count in zip(parts, counts, strict=True):
-            by_name[part.name] += count
-        raise too_many_triangles(by_name.most_common(1)[0][0])
 
 
 def size_of(parts: Sequence[Part]) -> Size | None:

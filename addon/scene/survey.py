@@ -52,11 +52,17 @@ class Survey:
             if (known := self.objects.get(uid)) is None or known.ties.name != name or known.ties.disabled != off
         }
 
-    def read_object(self, uid: Uid, objects: Lookup) -> None:
+    def read_object(self, uid: Uid, objects: Lookup) -> bool:
+        """Whether its ties have changed."""
         known = self.objects.get(uid)
-        if obj := objects.get(uid, known and known.ties.name):
-            self.objects[uid] = facts = object_facts(obj)
-            self.edition += known is None or known.ties != facts.ties
+        obj = objects.get(uid, known and known.ties.name)
+        return bool(obj) and self.keep(uid, object_facts(obj))
+
+    def keep(self, uid: Uid, facts: Facts) -> bool:
+        retied = uid not in self.objects or self.objects[uid].ties != facts.ties
+        self.objects[uid] = facts
+        self.edition += retied
+        return retied
 
     def read_materials(self, uids: Iterable[Uid]) -> None:
         materials = Lookup("materials")

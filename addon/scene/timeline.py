@@ -1,7 +1,7 @@
 """Stepping a scene through frames, and putting it back."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -12,6 +12,7 @@ from ..core.errors import SightlineError
 from ..core.snapshot import Frame, Part
 from .facts import Uid
 from .roster import Roster
+from .unkeyed import animated_blocks, kept_as_they_are
 
 
 @contextmanager
@@ -24,14 +25,12 @@ def borrowed(scene: Any, on_update: Callable[[Any], object]) -> Iterator[None]:
 
     frame, subframe = scene.frame_current, scene.frame_subframe
     handlers: Any = bpy.app.handlers.frame_change_post
-    handlers.append(after_frame_change)
-    try:
+    with ExitStack() as undo:
+        undo.enter_context(kept_as_they_are(animated_blocks()))
+        handlers.append(after_frame_change)
+        undo.callback(handlers.remove, after_frame_change)
+        undo.callback(scene.frame_set, frame, subframe=subframe)
         yield
-    finally:
-        try:
-            scene.frame_set(frame, subframe=subframe)
-        finally:
-            handlers.remove(after_frame_change)
 
 
 class Recording:

@@ -21,7 +21,10 @@ def observer_at(name: str, position: Vec3, values: Values, axes: Floats = _WORLD
         forward, up, _ = square_axes(np.array([values["direction"], _WORLD[2], _WORLD[1]]))
     else:
         sign, letter = values.get("forward", OBSERVER["forward"].default)
-        ahead = axes["XYZ".index(letter)] * (-1 if sign == "-" else 1)
+        axis = "XYZ".index(letter)
+        # An axis that is scaled to nothing still has a direction: across the other two.
+        ahead = axes[axis] if axes[axis].any() else np.cross(axes[axis - 2], axes[axis - 1])
+        ahead = -ahead if sign == "-" else ahead
         forward, up, _ = square_axes(np.array([ahead, axes[1 if letter == "Z" else 2]]))
     eye_height = values.get("eye_height", OBSERVER["eye_height"].default)
     return Observer(name, position, vec3(forward), vec3(up), eye_height, senses_of(values))

@@ -1,0 +1,54 @@
+"""Refusing a level that is past a limit, with what to change."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from ..core.errors import SightlineError
+from ..core.limits import MAX_FRAMES, MAX_MARKERS, MAX_TRIANGLES
+from ..core.snapshot import Part
+
+# Placed meshes. Prefabs within prefabs multiply, so this is checked while they are opened.
+MAX_COPIES = 3_000_000
+# Blender's own range of frame numbers.
+_LAST_FRAME = 1_048_574
+
+
+def triangles_in(parts: Iterable[Part]) -> int:
+    return sum([len(part.matrices) * len(part.mesh.triangles) for part in parts])
+
+
+def too_many_triangles(heaviest: str) -> SightlineError:
+    return SightlineError(
+        f'The level has more than {MAX_TRIANGLES:,} triangles; "{heaviest}" has the most. '
+        "Set role to ignore on detail that blocks nothing, or lower its subdivision."
+    )
+
+
+def refuse_too_many_triangles(parts: tuple[Part, ...]) -> None:
+    if triangles_in(parts) > MAX_TRIANGLES:
+        by_name: Counter[str] = Counter()
+        for part in parts:
+            by_name[part.name] += triangles_in((part,))
+        raise too_many_triangles(by_name.most_common(1)[0][0])
+
+
+def refuse_too_many_copies(count: int, latest: str) -> None:
+    if count > MAX_COPIES:
+        raise SightlineError(
+            f'With "{latest}", the level places more than {MAX_COPIES:,} copies of meshes. '
+            "Set role to ignore on detail that blocks nothing."
+        )
+
+
+def refuse_too_many_markers(count: int) -> None:
+    if count > MAX_MARKERS:
+        raise SightlineError(
+            f"The level has more than {MAX_MARKERS:,} markers. Take the role off some, or exclude their collection."
+        )
+
+
+def refuse_bad_frames(frames: range) -> None:
+    if not frames or frames.step < 0 or frames[MAX_FRAMES:]:
+        raise SightlineError(f"A bake takes from 1 to {MAX_FRAMES:,} frames, in rising order. Change the frame range.")
+    if frames[0] < -_LAST_FRAME or frames[-1] > _LAST_FRAME:
+        raise SightlineError(f"Blender has frames from {-_LAST_FRAME} to {_LAST_FRAME} only. Change the frame range.")
