@@ -59,13 +59,14 @@ def summary(document: Document) -> str:
 def subtitle(document: Document) -> str:
     roles, frames = Counter(marker["role"] for marker in document["markers"]), document["frames"]
     when = f"frames {frames['first']} to {frames['last']}" if frames["count"] > 1 else f"frame {frames['first']}"
-    markers = f"{plural(roles['observer'], 'observer')}, {plural(roles['target'], 'target')}"
-    return f"{markers}, {when}"
+    markers = [plural(roles[role], role) for role in ("observer", "target", "zone") if roles[role]]
+    return f"{', '.join(markers) or 'no markers'}, {when}"
 
 
 def _figures(document: Document) -> Iterator[tuple[str, str]]:
-    if targets := sum(marker["role"] == "target" for marker in document["markers"]):
-        yield "Detected", _detected(document, targets)
+    roles = Counter(marker["role"] for marker in document["markers"])
+    if roles["observer"] and roles["target"]:
+        yield "Detected", _detected(document, roles["target"])
     if routes := Counter(route["status"] for route in document["routes"]):
         yield "Routes", ", ".join(f"{count:,} {STATUS_WORDS[status]}" for status, count in sorted(routes.items()))
     if (exposure := document["exposure"]) and exposure["floor_area"] and exposure["observers"]:

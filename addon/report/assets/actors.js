@@ -1,5 +1,7 @@
 // Markers, their shapes and who detects whom, at the clock's moment.
 
+const SHORTEST_WAIT = 0.05; // seconds
+
 const lineKey = (observer, sense, target) => JSON.stringify([observer, sense, target]);
 
 class Actors {
@@ -56,16 +58,22 @@ class Actors {
   }
 }
 
-/** Where a schedule stands still, and for how many seconds. */
-function waitsOf(schedule) {
-  const waits = [];
-  schedule.slice(1).forEach(([time, ...point], index) => {
-    const [earlier, ...before] = schedule[index];
-    const still = Math.hypot(...point.map((value, axis) => value - before[axis])) < 0.001;
-    if (still && time - earlier >= 0.05) waits.push({ point, seconds: time - earlier });
+/** A stealth route's schedule as waits, and the walks between them. */
+function legsOf(route) {
+  const legs = [];
+  route.schedule.slice(1).forEach(([end, ...to], index) => {
+    const [start, ...from] = route.schedule[index];
+    const length = Math.hypot(...to.map((value, axis) => value - from[axis]));
+    const isWait = length < 0.001;
+    if (isWait && end - start < SHORTEST_WAIT) return;
+    if (legs.at(-1)?.isWait !== isWait) legs.push({ route, isWait, start, from, length: 0 });
+    const leg = legs.at(-1);
+    Object.assign(leg, { to, seconds: end - leg.start, length: leg.length + length });
   });
-  return waits;
+  return legs;
 }
+
+const waitsOf = (route) => legsOf(route).filter((leg) => leg.isWait);
 
 /** A zone's outline from above: the face of its box that lies flattest. */
 function zoneOutline({ centre, half_size: half, axes }) {

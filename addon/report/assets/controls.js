@@ -10,13 +10,13 @@ function layersOf({ report, actors, ground }) {
   const key = (colour, shape, text) => element("span", {}, swatch(`var(--${colour})`, shape), text);
   const walls = [key("walls", "line", "Walls"), key("cover", "thin", "low")];
   return [
-    ["navmesh", true, key("floor-low", "", "Navmesh")],
+    ["navmesh", true, key("floor-low", "", "Floor")],
     ["walls", true, ...walls, hasBarriers ? key("barriers", "thin", "see-through") : null],
     ["markers", hasMarkers, key("ink", "arrow", "Observers"), key("card", "dot", "targets")],
     ["cone", hasShape("cone"), key("cone", "", "Cones")],
     ["strip", hasShape("strip"), key("strip", "", "Strips")],
-    ["hearing", hasShape("hearing"), key("hearing", "line", "Hearing")],
-    ["lines", actors.lines.length, key("cone", "line", "Detections")],
+    ["hearing", hasShape("hearing"), key("hearing-edge", "thin", "Hearing")],
+    ["lines", actors.lines.length, key("cone-edge", "line", "Detections")],
     ["routes", report.routes.length, key("route", "line", "Routes"), hasExposed ? key("danger", "line", "exposed") : null],
     ["links", actors.links.length, key("route", "dotted", "Links")],
     ["zones", actors.zones.length, key("zone", "dashed", "Zones")],
@@ -26,11 +26,14 @@ function layersOf({ report, actors, ground }) {
   ].filter(([, present]) => present);
 }
 
+function hasStory({ actors, report }) {
+  return actors.observers.size > 0 || report.routes.length > 0 || !report.passed;
+}
+
 function addLayerToggles(map) {
-  const { actors } = map.level;
   for (const [layer, , ...label] of layersOf(map.level)) {
     // The long lines cross everything else, so they start on only where there is little else to see.
-    const checked = layer !== "sightlines" || !actors.observers.size;
+    const checked = layer !== "sightlines" || !hasStory(map.level);
     const box = element("input", { type: "checkbox", name: layer, checked });
     box.addEventListener("change", () => {
       map.layers[box.checked ? "add" : "delete"](layer);
@@ -42,23 +45,31 @@ function addLayerToggles(map) {
 }
 
 function addChoosers(map) {
-  const { ground, floorMaps, actors, report } = map.level;
-  const [storey, view] = [byId("storey"), byId("floor-view")];
-  storey.append(...ground.storeys.map((_, number) => new Option(ground.storeyName(number), number)).reverse());
-  storey.addEventListener("change", () => map.update({ storey: Number(storey.value) }));
-  const views = [...floorMaps.views, { key: "islands", title: "Islands" }, { key: "plain", title: "Height" }];
+  const { ground, floorMaps, actors } = map.level;
+  const view = byId("floor-view");
+  const storeys = ground.storeys.map((_, storey) => {
+    const title = ground.storeyName(storey);
+    return element("button", { title, onclick: () => map.update({ storey }) }, storey + 1);
+  });
+  byId("storeys").append(...storeys);
+  byId("storeys").hidden = storeys.length < 2;
+  const views = [...floorMaps.views, { key: "islands", title: "Islands" }, { key: "height", title: "Height" }];
   view.append(...views.map(({ key, title }) => new Option(title, key)));
   view.addEventListener("change", () => map.update({ view: view.value }));
   map.addEventListener("change", () => {
-    [storey.value, view.value] = [map.storey, map.view];
-    byId("legend").replaceChildren(...legendOf(map, report));
-    byId("caption").textContent = map.selected?.text ?? "";
+    view.value = map.view;
+    storeys.forEach((button, storey) => (button.ariaPressed = storey === map.storey));
+    byId("legend").replaceChildren(...legendOf(map));
   });
+  for (const event of ["change", "preview"]) {
+    map.addEventListener(event, () => (byId("caption").textContent = (map.previewed ?? map.selected)?.text ?? ""));
+  }
 
   const crowds = ground.storeys.map(() => 0);
   for (const track of [...actors.observers.values(), ...actors.targets.values()]) crowds[actors.pose(track).storey]++;
-  const opening = floorMaps.get("change") ?? floorMaps.views[0];
-  map.update({ storey: crowds.indexOf(Math.max(...crowds)), view: opening?.key ?? "plain" });
+  // Openness is a busy picture, so it comes first only on a level with nothing else to show.
+  const opening = ["change", "exposure", ...(hasStory(map.level) ? [] : ["openness"])].find((key) => floorMaps.get(key));
+  map.update({ storey: crowds.indexOf(Math.max(...crowds)), view: opening ?? "height" });
 }
 
 /** A drop-down list of check boxes that limits the map to some observers. */
@@ -84,7 +95,8 @@ function addObserverChooser(map) {
   chooser.hidden = false;
 }
 
-function legendOf({ floorMap, view }, { navmesh }) {
+function legendOf({ floorMap, view, level }) {
+  const { navmesh } = level.report;
   const item = (...children) => element("li", {}, ...children);
   if (!navmesh?.triangles) return [item("The level has no walkable floor.")];
   if (view === "islands") return [item(`${plural(navmesh.islands, "island")}. No walk joins two of different colours.`)];
@@ -92,11 +104,14 @@ function legendOf({ floorMap, view }, { navmesh }) {
     const shades = { "floor-low": "Low", "floor-high": "High", "floor-apart": "Cut off from play" };
     return Object.entries(shades).map(([colour, label]) => item(swatch(`var(--${colour})`), label));
   }
-  const entries = floorMap.legend.map(({ label, colour, area }) => {
-    const tint = colour ? `color-mix(in srgb, ${colour} ${percent(FLOOR_MAP_OPACITY)}, var(--floor-low))` : "var(--floor-low)";
-    return item(swatch(tint), label, element("b", {}, squareMetres(area)));
+  const total = floorMap.legend.reduce((sum, { area }) => sum + area, 0);
+  const entries = floorMap.legend.map(({ label, colour, opacity, area }) => {
+    const tint = colour ? `color-mix(in srgb, ${colour} ${percent(opacity)}, var(--floor-low))` : "var(--floor-low)";
+    // The classes of openness are areas themselves, so their amounts are shares.
+    return item(swatch(tint), label, element("b", {}, view === "openness" ? percent(area / total) : squareMetres(area)));
   });
-  return [item(element("strong", {}, floorMap.title)), ...entries];
+  const storeys = level.ground.storeys.length > 1 ? ", all storeys" : "";
+  return [item(element("strong", {}, floorMap.title + storeys)), ...entries];
 }
 
 function addNavigation(map, spotlights) {

@@ -1,7 +1,8 @@
 // Exposure and the other floor maps: one class per square of floor, painted into tiles of one pixel a square.
 
 const TILE = 512; // squares along a side
-const FLOOR_MAP_OPACITY = 0.62;
+// A square also colours those beside it that have no colour of their own, so that the map reaches the navmesh's edge.
+const SPREAD = [[1, 1], [-1, 1], [1, -1], [-1, -1], [1, 0], [-1, 0], [0, 1], [0, -1], [0, 0]];
 
 // How the views that depend on who looks follow from the counts of observers at place `i`, as in views.py.
 const CLASS_OF = {
@@ -72,11 +73,12 @@ class FloorMap {
     Object.assign(this, { key, title, legend, layers, classes });
   }
 
+  /** Paints over what `pen` has drawn, and nowhere else: squares would spill through the walls. */
   draw(pen, storey) {
-    const { context, camera } = pen;
+    const { context, camera, theme } = pen;
     context.save();
-    context.globalAlpha *= FLOOR_MAP_OPACITY;
-    for (const { image, corner, side } of this.#tilesOf(storey)) {
+    context.globalCompositeOperation = "source-atop";
+    for (const { image, corner, side } of this.#tilesOf(storey, theme["floor-low"])) {
       const [left, bottom] = camera.toScreen(corner).map(Math.round);
       const [right, top] = camera.toScreen(corner.map((value) => value + side)).map(Math.round);
       context.imageSmoothingEnabled = right - left < TILE;
@@ -97,31 +99,45 @@ class FloorMap {
     return null;
   }
 
-  #tilesOf(storey) {
-    if (!this.#tiles.has(storey)) {
+  #tilesOf(storey, floorColour) {
+    const key = `${storey} ${floorColour}`;
+    if (!this.#tiles.has(key)) {
+      const pixels = this.legend.map(({ colour, opacity }) => mixedPixel(colour ?? floorColour, opacity, floorColour));
       let before = 0;
-      const paint = (layer) => this.#paint(layer, this.classes.subarray(before, (before += layer.rows.length)), storey);
-      this.#tiles.set(storey, this.layers.flatMap(paint));
+      const paint = (layer) => paintTiles(layer, this.classes.subarray(before, (before += layer.rows.length)), storey, pixels);
+      // The finest squares go on top.
+      this.#tiles.set(key, this.layers.flatMap(paint).reverse());
     }
-    return this.#tiles.get(storey);
+    return this.#tiles.get(key);
   }
+}
 
-  #paint({ cell, columns, rows, storeys }, classes, storey) {
-    const bytes = (colour) => [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16)).concat(255);
-    const colours = this.legend.map(({ colour }) => colour && bytes(colour));
-    const tiles = new Map();
-    for (let i = 0; i < rows.length; i++) {
-      if (storeys[i] !== storey || !colours[classes[i]]) continue;
-      const [across, up] = [Math.floor(columns[i] / TILE), Math.floor(rows[i] / TILE)];
+/** One opaque pixel as a 32-bit number, from two colours in the form #rrggbb. */
+function mixedPixel(colour, opacity, under) {
+  const channel = (hex, at) => parseInt(hex.slice(at, at + 2), 16);
+  const mixed = [1, 3, 5].map((at) => opacity * channel(colour, at) + (1 - opacity) * channel(under, at));
+  return new Uint32Array(Uint8ClampedArray.of(...mixed, 255).buffer)[0];
+}
+
+function paintTiles({ cell, columns, rows, storeys }, classes, storey, pixels) {
+  const tiles = new Map();
+  let tile = {};
+  const put = (column, row, pixel) => {
+    const across = Math.floor(column / TILE);
+    const up = Math.floor(row / TILE);
+    if (tile.across !== across || tile.up !== up) {
       const key = across * 1e6 + up;
-      if (!tiles.has(key)) tiles.set(key, { across, up, pixels: new ImageData(TILE, TILE) });
-      const pixel = ((up + 1) * TILE - 1 - rows[i]) * TILE + columns[i] - across * TILE;
-      tiles.get(key).pixels.data.set(colours[classes[i]], 4 * pixel);
+      if (!tiles.has(key)) tiles.set(key, { across, up, data: new Uint32Array(TILE * TILE) });
+      tile = tiles.get(key);
     }
-    return [...tiles.values()].map(({ across, up, pixels }) => {
-      const image = element("canvas", { width: TILE, height: TILE });
-      image.getContext("2d").putImageData(pixels, 0, 0);
-      return { image, corner: [across * TILE * cell, up * TILE * cell], side: TILE * cell };
-    });
+    tile.data[((up + 1) * TILE - 1 - row) * TILE + column - across * TILE] = pixel;
+  };
+  for (const [right, up] of SPREAD) {
+    for (let i = 0; i < rows.length; i++) if (storeys[i] === storey) put(columns[i] + right, rows[i] + up, pixels[classes[i]]);
   }
+  return [...tiles.values()].map(({ across, up, data }) => {
+    const image = element("canvas", { width: TILE, height: TILE });
+    image.getContext("2d").putImageData(new ImageData(new Uint8ClampedArray(data.buffer), TILE), 0, 0);
+    return { image, corner: [across * TILE * cell, up * TILE * cell], side: TILE * cell };
+  });
 }

@@ -42,17 +42,22 @@ class Ground {
     return this.cuts.filter((cut) => cut <= height).length;
   }
 
-  storeyName(storey) {
+  /** The heights of the storey's floor, as text. */
+  heightOf(storey) {
     const [low, high] = this.storeys[storey].heights ?? [];
-    const heights = high - low < 0.5 ? `, at ${metres(low)}` : `, ${low?.toFixed(1)} to ${metres(high)}`;
-    return `${storey + 1}${low === undefined ? "" : heights}`;
+    if (low === undefined) return "";
+    return high - low < 0.5 ? `at ${metres(low)}` : `${low.toFixed(1)} to ${metres(high)}`;
   }
 
-  /** Fills the storey's navmesh: by island, or else lighter where it is higher and faint where no marker can go. */
-  drawFloor(pen, storey, byIsland) {
+  storeyName(storey) {
+    return [`Storey ${storey + 1}`, this.heightOf(storey)].filter(Boolean).join(", ");
+  }
+
+  /** Fills the storey's navmesh: by "islands", by "height" or "flat". The last two are faint where no marker can go. */
+  drawFloor(pen, storey, style) {
     pen.inWorld(this.origin, (context, pixel) => {
-      for (const [shade, { paths }] of this.#floorPaths(storey, byIsland)) {
-        const colour = byIsland ? ISLAND_COLOURS[shade] : shadeColour(pen.theme, shade);
+      for (const [shade, { paths }] of this.#floorPaths(storey, style)) {
+        const colour = style === "islands" ? ISLAND_COLOURS[shade] : shadeColour(pen.theme, shade);
         // The hairline closes the seams that antialiasing leaves between triangles.
         Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: 0.7 * pixel, lineJoin: "bevel" });
         for (const path of paths) {
@@ -83,13 +88,13 @@ class Ground {
     });
   }
 
-  #floorPaths(storey, byIsland) {
-    const key = `${storey} ${byIsland}`;
-    if (!this.#floors.has(key)) this.#floors.set(key, this.#traceFloor(storey, byIsland));
+  #floorPaths(storey, style) {
+    const key = `${storey} ${style}`;
+    if (!this.#floors.has(key)) this.#floors.set(key, this.#traceFloor(storey, style));
     return this.#floors.get(key);
   }
 
-  #traceFloor(storey, byIsland) {
+  #traceFloor(storey, style) {
     const [first, second, third, islands, inPlay] = this.triangles;
     const band = [this.cuts[storey - 1] ?? -Infinity, this.cuts[storey] ?? Infinity].map((z) => z * CENTIMETRES);
     const [low, high] = (this.storeys[storey].heights ?? [0, 0]).map((z) => z * CENTIMETRES);
@@ -106,8 +111,8 @@ class Ground {
     for (let i = 0; i < first.length; i++) {
       const triangle = [first[i], second[i], third[i]].map((vertex) => this.vertices.map((axis) => axis[vertex]));
       const polygon = betweenHeights(triangle, ...band);
-      if (byIsland || !inPlay[i]) {
-        add(byIsland ? islands[i] % ISLAND_COLOURS.length : -1, polygon);
+      if (style !== "height" || !inPlay[i]) {
+        add(style === "islands" ? islands[i] % ISLAND_COLOURS.length : inPlay[i] - 1, polygon);
         continue;
       }
       const shades = polygon.map(([, , z]) => shadeAt(z));

@@ -8,7 +8,7 @@ class LevelMap extends EventTarget {
   camera = new Camera(1, 1);
   layers = new Set();
   storey = 0;
-  view = "plain";
+  view = "height";
   /** The names of the observers that count; null for all. */
   observers = null;
   /** What the reader has clicked, and what the pointer rests on. */
@@ -16,6 +16,7 @@ class LevelMap extends EventTarget {
   previewed = null;
 
   #backdrop = { canvas: element("canvas"), key: null };
+  #sheet = element("canvas");
   #scheduled = false;
   #untouched = true;
 
@@ -38,6 +39,13 @@ class LevelMap extends EventTarget {
   update(changes) {
     Object.assign(this, changes);
     this.dispatchEvent(new Event("change"));
+    this.redraw();
+  }
+
+  /** Lights a spotlight up where it is, without going there. */
+  preview(spotlight) {
+    this.previewed = spotlight;
+    this.dispatchEvent(new Event("preview"));
     this.redraw();
   }
 
@@ -65,7 +73,8 @@ class LevelMap extends EventTarget {
     const tracks = (spotlight?.markers ?? []).map((name) => actors.targets.get(name) ?? actors.observers.get(name));
     const poses = tracks.map((track) => actors.pose(track));
     const points = [...(spotlight?.points ?? []), ...poses.map(({ point }) => point)];
-    const storeys = poses.length ? poses.map(({ storey }) => storey) : points.map(([, , z]) => ground.storeyAt(z));
+    const heights = (spotlight?.crux ? [spotlight.crux] : points).map(([, , z]) => z);
+    const storeys = poses.length ? poses.map(({ storey }) => storey) : heights.map((z) => ground.storeyAt(z));
     if (points.length) this.#reveal(points);
     const storey = !storeys.length || storeys.includes(this.storey) ? this.storey : storeys[0];
     this.update({ selected: spotlight, previewed: null, storey });
@@ -138,8 +147,7 @@ class LevelMap extends EventTarget {
   #drawGround(pen, storey) {
     const { ground } = this.level;
     const drawStorey = (number) => {
-      if (this.layers.has("navmesh")) ground.drawFloor(pen, number, this.view === "islands");
-      this.floorMap?.draw(pen, number);
+      if (this.layers.has("navmesh")) this.#drawFloor(pen, number);
       if (this.layers.has("walls") && number >= storey - 1) ground.drawWalls(pen, number);
     };
     const veil = (opacity) => {
@@ -152,10 +160,18 @@ class LevelMap extends EventTarget {
     drawStorey(storey);
   }
 
+  #drawFloor(pen, storey) {
+    const { floorMap, level } = this;
+    const sheet = new Pen(this.#sheet, pen.camera, pen.theme, pen.density);
+    level.ground.drawFloor(sheet, storey, floorMap ? "flat" : this.view);
+    floorMap?.draw(sheet, storey);
+    pen.context.drawImage(this.#sheet, 0, 0, ...pen.camera.size);
+  }
+
   #drawOverlay(pen, storey, spotlight) {
     const { ground, clock } = this.level;
     if (this.layers.has("walls")) ground.drawMovingWalls(pen, storey, clock.stop);
-    new Overlay(pen, this.level, { storey, spotlight, observers: this.observers }).draw(this.layers);
+    new Overlay(pen, this.level, { storey, spotlight, observers: this.observers, view: this.view }).draw(this.layers);
     pen.scaleBar();
   }
 }

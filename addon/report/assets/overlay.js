@@ -1,11 +1,14 @@
 // All that is drawn over the ground: shapes, lines, routes and markers. What is on another storey is faint.
 
-const ELSEWHERE = 0.28;
+const ELSEWHERE = 0.35;
 // Beyond these counts a map turns to noise, so only what is selected keeps its lines, fill or name.
 const MOST_LINES = 300;
 const MOST_FILLED = 24;
 const MOST_NAMES = 120;
+const MOST_NAMES_ELSEWHERE = 10;
 const MOST_ROUTES_NAMED = 12;
+// On other floor maps a filled cone would falsify the colours.
+const SHAPE_FILLS = { exposure: 0.22, height: 0.3 };
 const ARROW = [[9, 0], [-6, 6.5], [-3, 0], [-6, -6.5]];
 const DIAMOND = [[5.5, 0], [0, 5.5], [-5.5, 0], [0, -5.5]];
 const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.6], [-1.6, -1.6], [-1.6, -7]].concat(
@@ -16,8 +19,8 @@ const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.
 class Overlay {
   #labels = [];
 
-  constructor(pen, { report, ground, actors }, { storey, spotlight, observers }) {
-    Object.assign(this, { pen, theme: pen.theme, report, ground, actors, storey, spotlight });
+  constructor(pen, { report, ground, actors }, { storey, spotlight, observers, view }) {
+    Object.assign(this, { pen, theme: pen.theme, report, ground, actors, storey, spotlight, view });
     this.picked = new Set(spotlight?.markers);
     const counts = (name) => !observers || observers.has(name);
     this.watchers = [...actors.observers.values()].filter(({ name }) => counts(name));
@@ -44,6 +47,7 @@ class Overlay {
     if (layers.has("names")) this.#labels.sort((a, b) => a.rank - b.rank).forEach(({ write }) => write());
   }
 
+  /** Where labels crowd, those of a lower `rank` win. */
   #label(rank, point, text, colour) {
     this.#labels.push({ rank, write: () => this.pen.label(point, text, colour) });
   }
@@ -76,28 +80,30 @@ class Overlay {
       const isHere = lowest <= this.storey && this.storey <= highest;
       const style = { colour: this.theme.zone, width: 2, dash: [7, 5], closed: true, cased: true, fill: 0.14 };
       this.#onStorey(isHere, () => this.pen.line(zoneOutline(zone), style));
-      if (isHere) this.#label(2, zone.centre, zone.name);
+      if (isHere) this.#label(2, [zone.centre[0], Math.max(...zoneOutline(zone).map(([, y]) => y))], zone.name);
     }
   }
 
   #shapes(kind) {
-    const fill = this.watchers.length <= MOST_FILLED ? 0.2 : 0;
+    const fill = this.watchers.length <= MOST_FILLED ? (SHAPE_FILLS[this.view] ?? 0) : 0;
     for (const track of this.watchers) {
-      this.#onStorey(this.actors.pose(track).storey === this.storey, () => this.#shapesOf(track, fill, kind));
+      const isHere = this.actors.pose(track).storey === this.storey;
+      // Sight carries from one storey to another, as a sniper's does; an outline of hearing belongs to its own floor.
+      if (isHere || kind !== "hearing") this.#onStorey(isHere, () => this.#shapesOf(track, isHere ? fill : 0, kind));
     }
   }
 
   #shapesOf(track, fill, only) {
     for (const { kind, points } of this.actors.shapesOf(track)) {
-      const form = kind === "hearing" ? { pairs: true } : { closed: true, fill };
-      if (!only || kind === only) this.pen.line(points, { colour: this.theme[kind], cased: fill > 0, ...form });
+      const form = kind === "hearing" ? { pairs: true } : { closed: true, fill, tint: this.theme[kind] };
+      if (!only || kind === only) this.pen.line(points, { colour: this.theme[`${kind}-edge`], width: 1.3, ...form });
     }
   }
 
   #sightlines() {
     for (const { from, to, length } of this.report.sightlines) {
       this.#course([from, to], { colour: this.theme.ink, width: 1, dash: [1, 4] });
-      if (this.#isHere(from)) this.#label(5, from, metres(length));
+      if (this.#isHere(from)) this.#label(5, from.map((value, axis) => 0.8 * value + 0.2 * to[axis]), metres(length));
     }
   }
 
@@ -127,7 +133,7 @@ class Overlay {
     }
     if (route.furthest_safe) mark(route.furthest_safe, CROSS, theme.danger, "Furthest safe point", Math.PI / 4);
     if (route.schedule) {
-      for (const wait of waitsOf(route.schedule)) mark(wait.point, DIAMOND, theme.route, `Wait ${seconds(wait.seconds)}`);
+      for (const wait of waitsOf(route)) mark(wait.from, DIAMOND, theme.route, `Wait ${seconds(wait.seconds)}`);
       const ghost = this.actors.ghost(route);
       this.#onStorey(this.#isHere(ghost), () => pen.dot(ghost, 7, theme.card, theme.route, 3.5));
     }
@@ -144,7 +150,7 @@ class Overlay {
 
   #pair(row, width) {
     const dash = row.detected === false ? [2, 7] : [];
-    this.pen.line(this.actors.course(row), { colour: this.theme[row.kind], width, dash, cased: true });
+    this.pen.line(this.actors.course(row), { colour: this.theme[`${row.kind}-edge`], width, dash, cased: true });
   }
 
   #witnesses() {
@@ -208,6 +214,9 @@ class Overlay {
       if (isPicked || (isHere && shown.length <= MOST_NAMES)) {
         pen.reserve(pose.point, 7);
         this.#label(isPicked ? 0 : 1, pose.point, pose.name);
+      } else if (shown.length <= MOST_NAMES_ELSEWHERE) {
+        pen.reserve(pose.point, 7);
+        this.#label(3.5, pose.point, pose.name, this.theme.cover);
       }
     }
   }

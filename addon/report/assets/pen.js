@@ -2,7 +2,7 @@
 
 const THEME_COLOURS = [
   ...["map", "floor-low", "floor-high", "floor-apart", "walls", "cover", "barriers", "ink", "card"],
-  ...["cone", "strip", "hearing", "route", "danger", "zone", "accent"],
+  ...["cone", "strip", "hearing", "cone-edge", "strip-edge", "hearing-edge", "route", "danger", "zone", "accent"],
 ];
 
 /** The colours of theme.css as they apply to `node`. */
@@ -17,10 +17,10 @@ class Pen {
   /** Clears `canvas`, and sizes it to the camera at `density` device pixels per pixel. */
   constructor(canvas, camera, theme, density) {
     [canvas.width, canvas.height] = camera.size.map((side) => Math.max(Math.round(side * density), 1));
-    Object.assign(this, { camera, theme, context: canvas.getContext("2d") });
+    Object.assign(this, { camera, theme, density, context: canvas.getContext("2d") });
     this.context.scale(density, density);
     Object.assign(this.context, { lineJoin: "round", lineCap: "round", textBaseline: "middle" });
-    this.context.font = "600 11.5px system-ui, sans-serif";
+    this.context.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
   }
 
   /** Runs `draw(context, pixel)` in centimetres from `origin`, where `pixel` is the size of one. */
@@ -41,14 +41,14 @@ class Pen {
   }
 
   /** `pairs` joins the points two by two. A `cased` line gets a rim, to stand out from any floor colour. */
-  line(points, { colour, width = 1.5, dash = [], cased = false, closed = false, pairs = false, fill = 0 }) {
+  line(points, { colour, width = 1.5, dash = [], cased = false, closed = false, pairs = false, fill = 0, tint = colour }) {
     const { context } = this;
     context.beginPath();
     points.forEach((point, index) => {
       context[(pairs ? index % 2 : index) ? "lineTo" : "moveTo"](...this.camera.toScreen(point));
     });
     if (closed) context.closePath();
-    context.fillStyle = colour;
+    context.fillStyle = tint;
     if (fill) this.faded(fill, () => context.fill("evenodd"));
     context.setLineDash(dash);
     if (cased) this.faded(0.8, () => this.#stroke(this.theme.card, width + 2));

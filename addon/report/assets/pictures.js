@@ -3,7 +3,7 @@
 const LEGEND_LINE = 22; // pixels
 
 function mapTitle({ ground, clock }, storey) {
-  return `Storey ${ground.storeyName(storey)}${clock.last > clock.first ? `, frame ${clock.frame}` : ""}`;
+  return `${ground.storeyName(storey)}${clock.last > clock.first ? `, frame ${clock.frame}` : ""}`;
 }
 
 /** Paper gets every storey, in place of the one on screen. */

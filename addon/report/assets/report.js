@@ -14,10 +14,7 @@ async function loadLevel(data, tables) {
 function addTable(section, map, select) {
   const table = new Table(section, {
     onPick: (row) => select(row && section.spotlightOf(row)),
-    onHover(row) {
-      map.previewed = row && section.spotlightOf(row);
-      map.redraw();
-    },
+    onHover: (row) => map.preview(row && section.spotlightOf(row)),
   });
   map.addEventListener("change", () => table.markPicked(map.selected?.row ?? null));
   byId("tables").append(table.node);

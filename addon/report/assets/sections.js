@@ -14,6 +14,7 @@ function sectionsOf({ report, clock }, tables, spotlights) {
     report.frames.count > 1 && timelineSection(tables.timeline, report.frames, clock),
     detectionsSection(tables.detections, report.frames),
     routesSection(report),
+    scheduleSection(report),
     sightlinesSection(report),
     markersSection(tables.markers, report),
     intakeSection(tables.intake),
@@ -45,7 +46,7 @@ function rulesSection({ rules }) {
     rows: rules.toSorted((a, b) => a.passed - b.passed),
     spotlight: (spotlights, row) => spotlights.rule(row),
     columns: [
-      textColumn("Result", 1, (row) => (row.passed ? "Holds" : "Failed"), (row) => sign(row.passed ? "passed" : "failed")),
+      textColumn("Result", 1.05, (row) => (row.passed ? "Holds" : "Failed"), (row) => sign(row.passed ? "passed" : "failed")),
       textColumn("Rule", 2.2, (row) => row.name),
       textColumn("Why", 4, (row) => row.message),
     ],
@@ -102,7 +103,11 @@ function detectionsSection(rows, frames) {
 }
 
 function routesSection({ routes }) {
-  const result = (row) => `${words(row.status)}. ${routeRemark(row)}`.replace(/\. $/, "");
+  const result = (row) => `${words(row.status)}. ${routeRemark(row)}`.trim();
+  const draw = (row) => {
+    const mark = sign(row.status === "complete" ? "passed" : "warning");
+    return element("span", {}, mark, row.name, " ", element("small", {}, result(row)));
+  };
   const exposed = (row) => (row.exposed_length ? `${metres(row.exposed_length)}, ${seconds(row.exposed_seconds)}` : "");
   return {
     id: "routes",
@@ -110,12 +115,26 @@ function routesSection({ routes }) {
     rows: routes,
     spotlight: (spotlights, row) => spotlights.route(row),
     columns: [
-      textColumn("Route", 1.8, (row) => row.name),
-      textColumn("Result", 3, result, (row) => sign(row.status === "complete" ? "passed" : "warning")),
+      { title: "Route", width: 4.6, text: (row) => `${row.name}: ${result(row)}`, draw },
       numberColumn("Straight", 1.1, (row) => row.straight_length, metres),
       numberColumn("Walked", 1.1, (row) => row.length, metres),
       numberColumn("Time", 0.9, (row) => row.seconds, seconds),
       { title: "Exposed", width: 1.6, value: (row) => row.exposed_length, text: exposed },
+    ],
+  };
+}
+
+function scheduleSection({ routes }) {
+  return {
+    id: "schedules",
+    title: "Stealth schedules",
+    rows: routes.filter((route) => route.schedule).flatMap(legsOf),
+    spotlight: (spotlights, row) => spotlights.leg(row),
+    columns: [
+      textColumn("Route", 2, (row) => row.route.name),
+      textColumn("Step", 3.5, legRemark),
+      numberColumn("Starts at", 1, (row) => row.start, seconds),
+      numberColumn("Takes", 1, (row) => row.seconds, seconds),
     ],
   };
 }

@@ -1,20 +1,31 @@
 // What lights up on the map for each kind of row.
 //
 // A spotlight has its `row` and a `text` for the caption, and may have: `markers` (names), `pair` (a detection),
-// `line`, `route`, `boxes` (outlines), further `points` to bring into view, and the `frame` to go to.
+// `line`, `route`, `boxes` (outlines), further `points` to bring into view, a `crux` whose storey to show, and the `frame`
+// to go to.
 
-function outcomeOf({ detected, kind, reason, blocker, marginal }) {
-  const found = kind === "hearing" ? "Heard" : "Seen";
-  const outcome = detected ? found : reason === "occluded" && blocker ? `Occluded by ${blocker}` : words(reason);
+function outcomeOf({ kind, reason, blocker, marginal }) {
+  const plainly = {
+    detected: kind === "hearing" ? "Heard" : "Seen",
+    out_of_shape: `Outside the ${kind}`,
+    occluded: blocker && `Occluded by ${blocker}`,
+    silent: "Silent: not running",
+    off_navmesh: "Off the navmesh",
+  };
+  const outcome = plainly[reason] || words(reason);
   return marginal ? `${outcome}, marginal` : outcome;
 }
 
 function routeRemark(route) {
   if (route.status !== "complete") return route.message ?? route.gap?.message ?? "";
   if (!route.schedule) return "";
-  const waits = waitsOf(route.schedule);
+  const waits = waitsOf(route);
   const waited = seconds(waits.reduce((sum, wait) => sum + wait.seconds, 0));
-  return waits.length ? `Undetected, with ${plural(waits.length, "wait")} of ${waited} in all.` : "Undetected.";
+  return waits.length ? `Undetected, with ${plural(waits.length, "wait")} (${waited}).` : "Undetected.";
+}
+
+function legRemark({ isWait, from, to, length }) {
+  return isWait ? `Wait at ${coordinates(from)}` : `Go ${metres(length)} to ${coordinates(to)}`;
 }
 
 function markerRemark(marker) {
@@ -61,7 +72,14 @@ class Spotlights {
   route(row) {
     const text = `${row.name}: ${row.length == null ? words(row.status) : metres(row.length)}. ${routeRemark(row)}`;
     const points = row.corners ?? [row.gap?.from, row.furthest_safe, row.from, row.to].filter(Boolean);
-    return { row, text, route: row, points, boxes: this.#boxes([row.gap?.blocker]) };
+    return { row, text, route: row, points, crux: row.gap?.from ?? row.furthest_safe, boxes: this.#boxes([row.gap?.blocker]) };
+  }
+
+  /** A step of a stealth route. */
+  leg(row) {
+    const { first, fps } = this.report.frames;
+    const text = `${row.route.name}, at ${seconds(row.start)}: ${legRemark(row)}.`;
+    return { row, text, route: row.route, points: [row.from, row.to], frame: first + row.start * fps };
   }
 
   sightline(row) {

@@ -7,14 +7,14 @@ function showFailures(report, spotlights, select) {
   const opened = report.changes.filter(({ change }) => change === "opened");
   const failures = [
     ...rules.map((row) => ({ title: row.name, row, spotlight: () => spotlights.rule(row) })),
-    ...opened.map((row) => ({ title: "Opened", row, spotlight: () => spotlights.change(row) })),
+    ...opened.map((row) => ({ title: "Opened since the baseline", row, spotlight: () => spotlights.change(row) })),
   ];
   const items = failures.slice(0, MOST_FAILURES_LISTED).map(({ title, row, spotlight }) => {
     const show = row.witness && element("button", { onclick: () => select(spotlight()) }, "Show on map");
-    return element("li", {}, sign("failed"), element("b", {}, title), " ", row.message, " ", show);
+    return element("li", {}, sign("failed"), element("p", {}, element("b", {}, title), row.message), show);
   });
   const rest = failures.length - items.length;
-  const more = rest ? [element("li", {}, element("a", { href: "#tables" }, `and ${whole(rest)} more`))] : [];
+  const more = rest ? [element("li", {}, sign("neutral"), element("a", { href: "#tables" }, `and ${whole(rest)} more`))] : [];
   byId("failures").append(...items, ...more);
   byId("notes").append(...(report.baseline?.notes ?? []).map((note) => element("p", {}, sign("warning"), note)));
 }
@@ -33,9 +33,8 @@ function figuresOf({ exposure, routes, sightlines, warnings, baseline, navmesh, 
   const detected = new Set(lines.map((row) => row.target)).size;
   const complete = routes.filter((route) => route.status === "complete").length;
   const floor = observers.size && exposure?.floor_area;
-  const ever = frames.count > 1 ? " at some time" : "";
   return [
-    targets.size && [outOf(detected, targets.size), `targets detected${ever}`, ever ? "timeline" : "detections"],
+    observers.size && targets.size && [outOf(detected, targets.size), "targets detected", frames.count > 1 ? "timeline" : "detections"],
     floor && [percent(exposure.stand.seen_area / floor), `of ${squareMetres(floor)} seen standing`],
     floor && [percent(exposure.crouch.seen_area / floor), "seen even crouched"],
     !floor && navmesh && [squareMetres(navmesh.area), `of navmesh in ${plural(navmesh.islands, "island")}`],

@@ -18,6 +18,9 @@ from ..views import View, floor_views
 # Past this many places in all, the page does without each observer's own exposure map.
 _MOST_COVERAGE = 50_000_000
 _AREA_STEPS = 1000
+# Floor maps are washed out, so that cones and routes show on them; most of all the class that covers most floor.
+_OPACITY = 0.5
+_OPACITIES = {"exposure": (0.16, 0.62, 0.4)}
 
 
 def ground_data(findings: Findings, plan: Plan) -> dict[str, Any]:
@@ -73,13 +76,14 @@ def _navmesh(floor: Floor, plan: Plan) -> dict[str, str]:
 
 
 def _view(view: View, grid: _Grid, grid_number: int) -> dict[str, Any]:
+    opacities = _OPACITIES.get(view.key, [_OPACITY] * len(view.legend))
     return {
         "key": view.key,
         "title": view.title,
         "grid": grid_number,
         "classes": pack(view.classes[grid.order]),
         "legend": [
-            {**swatch._asdict(), "area": round(area, 2)} for swatch, area in zip(view.legend, view.areas, strict=True)
+            {**swatch._asdict(), "opacity": opacity, "area": round(area, 2)} for swatch, opacity, area in zip(view.legend, opacities, view.areas, strict=True)
         ],
     }
 

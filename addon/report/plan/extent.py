@@ -14,6 +14,8 @@ _EMPTY_STRETCH = 60.0
 _MUCH_WIDER = 4.0
 _MOST_REACH = 40.0
 _MARGIN = 1.0
+# A level narrower than this is a guard or two in the void, and the map frames their senses instead.
+_NARROWEST = 8.0
 
 
 class Extent(NamedTuple):
@@ -45,7 +47,7 @@ def level_extent(corners: Floats, result: Result) -> Extent:
     level = _around(_huddle(geometry, markers), _MARGIN)
     reach = max((sense.range for observer in result.snapshot.observers for sense in observer.senses), default=0.0)
     near = _around(markers, min(reach, _MOST_REACH) + 5 * _MARGIN)
-    if _width(level) < _width(near) / _MUCH_WIDER:
+    if _width(level) < _NARROWEST:
         return Extent(near, near)
     return Extent(level, near if _width(level) > _MUCH_WIDER * _width(near) else level)
 
