@@ -18,7 +18,7 @@ _PROFILES = {
     "width": [(0, -0.4), (0.55, -0.4), (0.55, 0.4), (0, 0.4)],
 }
 _OPTIONS: Any = {"3D", "PERSISTENT", "SHOW_MODAL_ALL"}
-SIZE = 0.16
+SIZE = 0.125
 RIM_COLOUR, RIM_SCALE = (0.05, 0.05, 0.05), 1.3
 
 

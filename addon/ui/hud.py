@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 FONT = 0
 MOST_LABELS = 80
-BACKDROP = (0.09, 0.09, 0.1, 0.8)
+BACKDROP = (0.09, 0.09, 0.1, 0.93)
 TEXT, QUIET_TEXT, NOTICE = (0.95, 0.95, 0.95), (0.68, 0.68, 0.68), (1.0, 0.8, 0.35)
 
 _SENSES = (
@@ -76,8 +76,16 @@ def draw(context: Any, session: "Session") -> None:
             y = _legend(pen, x, y, *legend)
     if state := status(session):
         text = state.text if state.share is None else f"{state.text}  {state.share:.0%}  (Esc cancels)"
-        pen.box((x, y, x + pen.width(text) + pen.unit, y + 1.4 * pen.unit), BACKDROP)
-        pen.text(x + pen.unit / 2, y + 0.2 * pen.unit, text, NOTICE)
+        _note(pen, x, y, text, NOTICE)
+    elif session.shown.looking_through:
+        _note(pen, x, y, f"Looking through {session.shown.looking_through}  (Esc goes back)", TEXT)
+    elif session.shown.finding:
+        _note(pen, x, y, "Showing one answer  (Esc shows all)", TEXT)
+
+
+def _note(pen: _Pen, x: float, y: float, text: str, colour: Colour) -> None:
+    pen.box((x, y, x + pen.width(text) + pen.unit, y + 1.4 * pen.unit), BACKDROP)
+    pen.text(x + pen.unit / 2, y + 0.2 * pen.unit, text, colour)
 
 
 def _labels(context: Any, session: "Session", pen: _Pen) -> None:
@@ -85,7 +93,9 @@ def _labels(context: Any, session: "Session", pen: _Pen) -> None:
     scale, region = Units.of(context.scene).scale, context.region
     layers = sorted(session.shown.picture.layers.items(), key=lambda item: item[0][0] not in ("why", "witness"))
     taken: list[_Box] = []
-    for layer, label in ((each, label) for _, each in layers for label in each.labels):
+    for layer, label in (
+        (each, label) for name, each in layers if not session.shown.fades(name) for label in each.labels
+    ):
         at = location_3d_to_region_2d(region, context.region_data, Vector(label.position) / scale)
         if not at or not (0 < at.x < region.width and 0 < at.y < region.height):
             continue
@@ -127,5 +137,5 @@ def _overlap(a: _Box, b: _Box) -> bool:
 
 
 def _lightened(colour: Colour) -> Colour:
-    red, green, blue = (0.35 + 0.65 * value for value in colour)
+    red, green, blue = (0.45 + 0.55 * value for value in colour)
     return (red, green, blue)

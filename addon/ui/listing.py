@@ -10,6 +10,9 @@ from ..core.snapshot import Intake, Target
 from .drawing.view import MOST_ROWS
 from .wording import verdict
 
+# What is detected comes first, then the near misses, and last what was never in question.
+_GROUPS = {"detected": 0, "out_of_shape": 2, "silent": 2}
+
 
 class Filter(NamedTuple):
     """`markers`, if given, are the names of which a row must have one."""
@@ -27,13 +30,13 @@ class Listing:
         self.intake: list[Intake] = []
         self.intake_of: dict[str, Intake] = {}
         self.skipped = 0
-        self._split: WeakKeyDictionary[SenseResult, tuple[list[Detection], list[Detection]]] = WeakKeyDictionary()
+        self._split: WeakKeyDictionary[SenseResult, list[list[Detection]]] = WeakKeyDictionary()
         self._intake_key: object = None
 
     def update(self, result: Result, wanted: Filter, intake_search: str) -> None:
-        """What is detected comes first, as does what is skipped in the intake."""
+        """In the intake, what is skipped comes first."""
         targets = result.snapshot.targets
-        groups = (0,) if wanted.detected_only else (0, 1)
+        groups = (0,) if wanted.detected_only else (0, 1, 2)
         rows = chain.from_iterable(self._rows(found, targets)[group] for group in groups for found in result.senses)
         self.rows = list(islice(_filtered(rows, wanted), MOST_ROWS + 1))
         self.more_rows = bool(self.rows[MOST_ROWS:])
@@ -46,10 +49,11 @@ class Listing:
             self.skipped = sum(not (entry.blocks_sight or entry.blocks_movement) for entry in key[0])
             self._intake_key = key
 
-    def _rows(self, found: SenseResult, targets: tuple[Target, ...]) -> tuple[list[Detection], list[Detection]]:
+    def _rows(self, found: SenseResult, targets: tuple[Target, ...]) -> list[list[Detection]]:
         if found not in self._split:
-            rows = list(found.rows(targets))
-            self._split[found] = ([row for row in rows if row.detected], [row for row in rows if not row.detected])
+            groups = self._split[found] = [[], [], []]
+            for row in found.rows(targets):
+                groups[_GROUPS.get(row.reason, 1)].append(row)
         return self._split[found]
 
 

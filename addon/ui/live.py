@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 # Seconds. The timer stays eager for a moment after a change, so that the next step of a drag is drawn with no lag.
 EAGER_FOR = 0.5
-BUSY_INTERVAL, IDLE_INTERVAL, PROGRESS_INTERVAL = 0.001, 0.5, 0.2
+BUSY_INTERVAL, IDLE_INTERVAL, PROGRESS_INTERVAL = 0.001, 0.5, 0.25
 
 
 class _State:
@@ -32,8 +32,10 @@ class _State:
         self.sessions: dict[int, Session] = {}
         self.surroundings: dict[int, object] = {}
         self.scanned: set[int] = set()
-        self.dozing = False
-        self.changed_at = self.redrawn_at = 0.0
+        self.dozing = self.just_loaded = False
+        self.changed_at = self.ticked_at = 0.0
+        # Seconds of work since the viewport was last asked to redraw, and that Blender took between two ticks.
+        self.unseen_work = self.away = 0.0
 
 
 _state = _State()
@@ -74,7 +76,7 @@ def wake() -> None:
 
 
 def redraw() -> None:
-    _state.redrawn_at = perf_counter()
+    _state.unseen_work = 0.0
     for area in viewports():
         area.tag_redraw()
 
@@ -85,13 +87,15 @@ def viewports() -> list[Any]:
 
 def _tick() -> float | None:
     sessions, _state.dozing = [], False
+    _state.away = perf_counter() - _state.ticked_at if _state.ticked_at else 0.0
     for window in {window.scene.session_uid: window for window in reversed(_windows())}.values():
         with bpy.context.temp_override(window=window):
             if session := _session_to_run(window.scene):
                 sessions.append(session)
                 _step(window.scene, session)
-    if any(session.busy for session in sessions):
-        _state.changed_at = perf_counter()
+    _state.just_loaded = False
+    _state.ticked_at = perf_counter() if any(session.busy for session in sessions) else 0.0
+    _state.changed_at = max(_state.changed_at, _state.ticked_at)
     if not sessions:
         return None
     _state.dozing = perf_counter() - _state.changed_at > EAGER_FOR
@@ -109,7 +113,7 @@ def _session_to_run(scene: Any) -> "Session | None":
 def _open(scene: Any) -> None:
     """Stepping through frames would undo a pose that is not keyed yet, so only an untouched file does so unasked."""
     session, frames = session_of(scene), properties.frame_range(scene)
-    if frames and scene.sightline_view.live and not bpy.data.is_dirty and not newer_format(scene):
+    if frames and scene.sightline_view.live and _state.just_loaded and not newer_format(scene):
         session.frames.start(scene, frames)
 
 
@@ -125,12 +129,15 @@ def _step(scene: Any, session: "Session") -> None:
     if not session.busy:
         return
     before = session.shown.subject, session.shown.drawing.running
-    session.step(scene)
+    started = perf_counter()
+    # As long as Blender took, so that a viewport that is slow to draw cannot starve the bake.
+    session.step(scene, _state.away)
+    _state.unseen_work += perf_counter() - started
     shown_anew = before != (session.shown.subject, False) or not session.busy
     if shown_anew:
         for watcher in watchers:
             watcher(session)
-    if shown_anew or perf_counter() - _state.redrawn_at > PROGRESS_INTERVAL:
+    if shown_anew or _state.unseen_work > max(PROGRESS_INTERVAL, _state.away):
         redraw()
 
 
@@ -238,6 +245,13 @@ def _before_load(*_: object) -> None:
 
 @persistent
 def _after_load(*_: object) -> None:
+    _state.just_loaded = True
+    _look_again()
+
+
+@persistent
+def _look_again(*_: object) -> None:
+    """Under a new name, a level may have a config file."""
     _state.scanned.clear()
     wake()
 
@@ -251,8 +265,8 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "redo_post": _after_undo,
     "load_pre": _before_load,
     "load_post": _after_load,
-    "load_post_fail": _after_load,
-    "save_post": _after_load,
+    "load_post_fail": _look_again,
+    "save_post": _look_again,
 }
 
 

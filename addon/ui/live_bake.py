@@ -63,7 +63,7 @@ class LiveBake:
         self._snapshot = None
 
     def advance(self, seconds: float) -> None:
-        out_of_time, out_of_patience = after(seconds), after(FIRST_ANSWER)
+        out_of_time, out_of_patience = after(seconds), after(max(seconds, FIRST_ANSWER))
 
         def should_pause() -> bool:
             if self.job.progress.partial:

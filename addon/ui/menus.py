@@ -67,7 +67,7 @@ def register() -> None:
     manager: Any = bpy.context.window_manager
     if keys := manager.keyconfigs.addon:
         keymap = keys.keymaps.new(name="Screen")
-        _keys.append((keymap, keymap.keymap_items.new("sightline.cancel", "ESC", "PRESS")))
+        _keys.append((keymap, keymap.keymap_items.new("sightline.escape", "ESC", "PRESS")))
 
 
 def unregister() -> None:

@@ -16,12 +16,11 @@ _handles: list[object] = []
 def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
     """Paints the scene's marks in the current view, which may be an offscreen one."""
     if session := live.peek(scene):
-        marks = (
-            (mark, session.is_stale(layer.stage))
-            for layer in session.shown.picture.layers.values()
-            for mark in layer.marks
-        )
-        painter.paint(marks, scene.sightline_view.colour_of, Units.of(scene).scale, pixel_size)
+        strokes: list[painter.Stroke] = []
+        for name, layer in session.shown.picture.layers.items():
+            stale, faded = session.is_stale(layer.stage), session.shown.fades(name)
+            strokes += (painter.Stroke(mark, stale, faded) for mark in layer.marks)
+        painter.paint(strokes, scene.sightline_view.colour_of, Units.of(scene).scale, pixel_size)
 
 
 def visible_session(context: Any) -> "Session | None":

@@ -1,11 +1,13 @@
 """Paints marks with the GPU, in whatever view is current: the viewport's, or an offscreen one."""
 
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import gpu
 from gpu_extras.batch import batch_for_shader
+from mathutils import Matrix
 
 from .drawing.palette import Colour, Ink
 
@@ -16,29 +18,54 @@ if TYPE_CHECKING:
 PERSPECTIVE_PULL = 0.004
 ORTHOGRAPHIC_PULL_METRES = 0.05
 STALE_COLOUR, STALE_OPACITY = (0.6, 0.6, 0.6), 0.55
+FADED_OPACITY = 0.2
+# A line is painted over a wider dark one, so that it shows on a floor of any colour. The width is in pixels.
+CASING_COLOUR, CASING_OPACITY, CASING_WIDTH = (0.08, 0.08, 0.08), 0.45, 1.4
+OUTLINE_OPACITY = 0.8
 
 _SHADERS = {"TRIS": "UNIFORM_COLOR", "LINES": "POLYLINE_UNIFORM_COLOR"}
+_matrices: Any = gpu.matrix
+_state: Any = gpu.state
 _batches: "WeakKeyDictionary[Mark, gpu.types.GPUBatch]" = WeakKeyDictionary()
 
 
-def paint(
-    marks: "Iterable[tuple[Mark, bool]]", colour_of: Callable[[Ink], Colour], unit_scale: float, pixel_size: float = 1.0
-) -> None:
-    """`marks` come with whether each is out of date. `unit_scale` is metres per unit of the scene."""
-    # Floors first and lines last, since none writes depth.
-    ordered = sorted(marks, key=lambda entry: (entry[0].primitive == "LINES", entry[0].solid))
-    matrices: Any = gpu.matrix
-    with matrices.push_pop(), matrices.push_pop_projection():
+class Stroke(NamedTuple):
+    """A `stale` mark is out of date, and a `faded` one is beside the point."""
+
+    mark: "Mark"
+    stale: bool
+    faded: bool
+
+    @property
+    def opacity(self) -> float:
+        return self.mark.opacity * (STALE_OPACITY if self.stale else 1.0) * (FADED_OPACITY if self.faded else 1.0)
+
+    def colour(self, colour_of: Callable[[Ink], Colour]) -> Sequence[float]:
+        return [value * self.mark.brightness for value in (STALE_COLOUR if self.stale else colour_of(self.mark.ink))]
+
+
+def paint(strokes: Iterable[Stroke], colour_of: Callable[[Ink], Colour], unit_scale: float, pixel_size: float) -> None:
+    """`unit_scale` is metres per unit of the scene."""
+    # Floors first and figures last, since none writes depth.
+    ordered = sorted(strokes, key=lambda stroke: (stroke.mark.solid, stroke.mark.width))
+    figures = [stroke for stroke in ordered if stroke.mark.is_figure]
+    backdrop = [stroke for stroke in ordered if not stroke.mark.is_figure]
+    with _matrices.push_pop(), _matrices.push_pop_projection():
         _pull_towards_camera(unit_scale)
         gpu.matrix.scale_uniform(1 / unit_scale)
         gpu.state.blend_set("ALPHA")
         gpu.state.depth_mask_set(False)
-        for hidden in (True, False):
-            gpu.state.depth_test_set("GREATER" if hidden else "LESS_EQUAL")
-            for mark, stale in ordered:
-                opacity = mark.opacity * (mark.through if hidden else 1.0) * (STALE_OPACITY if stale else 1.0)
-                if opacity:
-                    _paint_mark(mark, (*(STALE_COLOUR if stale else colour_of(mark.ink)), opacity), pixel_size)
+        gpu.state.depth_test_set("GREATER")
+        for stroke in (stroke for stroke in ordered if stroke.mark.through):
+            _paint_mark(stroke.mark, stroke.colour(colour_of), stroke.opacity * stroke.mark.through, pixel_size)
+        gpu.state.depth_test_set("LESS_EQUAL")
+        for stroke in backdrop:
+            if stroke.mark.width > 1:
+                _paint_mark(stroke.mark, CASING_COLOUR, stroke.opacity * CASING_OPACITY, pixel_size, CASING_WIDTH)
+            _paint_mark(stroke.mark, stroke.colour(colour_of), stroke.opacity, pixel_size)
+        _outline(figures, pixel_size)
+        for stroke in figures:
+            _paint_mark(stroke.mark, stroke.colour(colour_of), stroke.opacity, pixel_size)
     gpu.state.face_culling_set("NONE")
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
@@ -53,16 +80,25 @@ def _pull_towards_camera(unit_scale: float) -> None:
     gpu.matrix.load_projection_matrix(projection)
 
 
-def _paint_mark(mark: "Mark", colour: tuple[float, ...], pixel_size: float) -> None:
+def _outline(figures: Sequence[Stroke], pixel_size: float) -> None:
+    """Paints them dark, a pixel to each side, since a figure often stands on a footprint of its own colour."""
+    projection, (width, height) = gpu.matrix.get_projection_matrix(), _state.viewport_get()[2:]
+    for x, y in product((-2 * pixel_size, 2 * pixel_size), repeat=2):
+        gpu.matrix.load_projection_matrix(Matrix.Translation((x / width, y / height, 0)) @ projection)
+        for stroke in figures:
+            _paint_mark(stroke.mark, CASING_COLOUR, stroke.opacity * OUTLINE_OPACITY, pixel_size)
+    gpu.matrix.load_projection_matrix(projection)
+
+
+def _paint_mark(mark: "Mark", colour: Sequence[float], opacity: float, pixel_size: float, wider: float = 0.0) -> None:
     shader = gpu.shader.from_builtin(_SHADERS[mark.primitive])
     if mark not in _batches:
         _batches[mark] = batch_for_shader(shader, mark.primitive, {"pos": mark.vertices})  # type: ignore[dict-item]
     shader.bind()
-    shader.uniform_float("color", colour)
+    shader.uniform_float("color", (*colour, opacity))
     if mark.primitive == "LINES":
-        state: Any = gpu.state
-        shader.uniform_float("viewportSize", state.viewport_get()[2:])
-        shader.uniform_float("lineWidth", mark.width * pixel_size)
+        shader.uniform_float("viewportSize", _state.viewport_get()[2:])
+        shader.uniform_float("lineWidth", (mark.width + wider) * pixel_size)
     gpu.state.face_culling_set("BACK" if mark.solid else "NONE")
     _batches[mark].draw(shader)
 

@@ -49,6 +49,9 @@ class Presentation:
         )
         self.drawing.start(self.picture.update(self.subject, view))
 
+    def fades(self, layer: tuple[str, ...]) -> bool:
+        return bool(self.focus and self.finding and self.focus.fades(layer))
+
     def _view(self, scene: Any, reader: SceneReader) -> View:
         settings = scene.sightline_view
         layer: Any = bpy.context.view_layer

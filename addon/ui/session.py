@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ..report.baseline import Comparison
 
 # Seconds of baking between two looks at the user's input. A floor map gets longer, so that it keeps up with a drag.
-SLICE, MAP_SLICE = 0.025, 0.08
+SLICE, MAP_SLICE, LONGEST_SLICE = 0.025, 0.08, 0.5
 # Stages that are shown from the bake over time, where there is one.
 _TIMED_STAGES = ("routes", "rules", "timeline")
 
@@ -186,10 +186,12 @@ class Session:
         self.frames.stop()
         self._unread, self._requested, self._then = False, None, None
 
-    def step(self, scene: Any) -> None:
+    def step(self, scene: Any, seconds: float = LONGEST_SLICE) -> None:
+        """Works for about this long, or for the usual slice if that is longer."""
+        usual = SLICE if scene.sightline_view.floor in ("none", "navmesh") else MAP_SLICE
         with self._own_updates():
             try:
-                self._advance(scene)
+                self._advance(scene, min(max(seconds, usual), LONGEST_SLICE))
             except Exception as error:
                 self.cancel()
                 self.shown.drawing.stop()
@@ -236,26 +238,26 @@ class Session:
         finally:
             self._working = False
 
-    def _advance(self, scene: Any) -> None:
+    def _advance(self, scene: Any, seconds: float) -> None:
         if self._unread:
             self._start_reading(scene)
         if self.frames.interrupted:
             self.frames.stop()
         before = self.result, self.frames.result
-        self._reading.advance(after(FIRST_ANSWER))
+        self._reading.advance(after(max(seconds, FIRST_ANSWER)))
         if self._reading.running:
             return
         if self.live.job.running:
-            self.live.advance(SLICE if scene.sightline_view.floor in ("none", "navmesh") else MAP_SLICE)
+            self.live.advance(seconds)
         elif self.frames.running:
-            self.frames.advance(2 * SLICE)
+            self.frames.advance(seconds)
         if not self.live.job.running:
             self._requested = None
         if self._then and not self.baking:
             self._deliver(scene)
         if self._unshown or before != (self.result, self.frames.result):
             self._present(scene)
-        self.shown.drawing.advance(after(FIRST_ANSWER))
+        self.shown.drawing.advance(after(max(seconds, FIRST_ANSWER)))
 
     def _start_reading(self, scene: Any) -> None:
         self._unread, self._unshown, self._frame = False, True, scene.frame_current

@@ -59,8 +59,9 @@ def frame(context: Any, points: Sequence[Vec3]) -> None:
     radius = max((high - low).length / 2, LEAST_FRAMED_RADIUS)
     if view.view_perspective == "CAMERA":
         view.view_perspective = "PERSP"
-    view.view_location = (low + high) / 2 / scale
-    # The viewport is wider than it is high, and the sidebar covers part of it.
+    # The viewport is wider than it is high, and the sidebar covers the right of it.
+    aside = view.view_rotation @ Vector((0.45 * radius * space.show_region_ui, 0, 0))
+    view.view_location = ((low + high) / 2 + aside) / scale
     view.view_distance = 4.4 * radius * space.lens / SENSOR / scale
 
 

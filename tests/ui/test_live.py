@@ -120,7 +120,7 @@ def test_a_cancelled_bake_leaves_the_frame_and_delivers_nothing(yard, settled):
     yard.scene.frame_set(7)
     session.request(yard.scene, delivered.append)
     while not session.frames.reading.progress.share:
-        session.step(yard.scene)
+        session.step(yard.scene, 0)
     bpy.ops.sightline.cancel()
     assert not settled().baking and not delivered
     assert yard.scene.frame_current == 7

@@ -8,7 +8,7 @@ from ...core.arrays import Floats
 from ...core.geometry import flatten
 from ...core.result import SenseResult
 from ...core.snapshot import Observer, Part, Target
-from .marks import FLOOR_LIFT, Drawing, beads, copies, faces, lathe, lines, rings
+from .marks import FLOOR_LIFT, Drawing, beads, faces, lathe, lines, lit_faces, rings
 
 KINDS = ("cone", "strip", "hearing")
 
@@ -36,18 +36,18 @@ def finders(senses: Iterable[SenseResult], target_count: int) -> dict[str, tuple
 def target_figures(targets: Sequence[Target], bodies: Mapping[str, Sequence[Part]], ink: str) -> Drawing:
     """A target's own meshes are tinted; one without any gets a pawn of its stance."""
     detected = ink != "undetected"
-    opacity, through = (0.9, 0.4) if detected else (0.45, 0.3)
+    through = 0.45 if detected else 0.2
     drawing: Drawing = []
     for stance, figure in FIGURES.items():
         places = [
             t.position for t in targets if not bodies.get(t.name) and t.stance.replace("surface", "point") == stance
         ]
-        drawing.append(faces(copies(figure, places), ink, opacity, through, solid=True))
+        drawing += lit_faces(figure, ink, 1.0, through, places, solid=True) if places else []
     parts = [part for target in targets for part in bodies.get(target.name, ())]
     if parts and detected:
-        drawing.append(faces(flatten(parts).corners, ink, 0.7, 0.2))
+        drawing += lit_faces(flatten(parts).corners, ink, 1.0, 0.3)
     runners = [target.position for target in targets if target.running]
-    return [*drawing, lines(np.concatenate([rings(runners, 0.35), rings(runners, 0.5)]), ink, opacity, width=1.2)]
+    return [*drawing, lines(np.concatenate([rings(runners, 0.35), rings(runners, 0.5)]), ink, width=1.2)]
 
 
 def observer_figures(observers: Sequence[Observer]) -> Drawing:
@@ -68,4 +68,4 @@ def observer_figures(observers: Sequence[Observer]) -> Drawing:
 
 def ghost(position: Floats, stance: str) -> Drawing:
     figure = FIGURES.get(stance, FIGURES["stand"])
-    return [faces(copies(figure, position), "route", 0.85, 0.5, solid=True), lines(rings(position, 0.4), "route")]
+    return [*lit_faces(figure, "route", 1.0, 0.55, position, solid=True), lines(rings(position, 0.4), "route")]

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Mask, lengths
+from ...core.arrays import Floats, Ints, Mask, components, lengths
+from ...core.geometry import normals
 from ...core.result import Probe
 from ...core.senses.shapes import inside, reach
 from ...core.snapshot import Cone, Observer, Sight, Strip
@@ -21,6 +22,8 @@ from .volumes import in_view, rims
 BISECTIONS = 5
 # Metres. Neighbours that differ in height by no more than a stair's step are one floor.
 STEP = 0.25
+# Square metres. A smaller raised patch is the top of a crate or a wall, not floor.
+LEAST_PLATFORM = 6.0
 
 
 class Footprint(NamedTuple):
@@ -80,9 +83,21 @@ def footprint(observer: Observer, sight: Sight, probe: Probe) -> Footprint:
     cut = lit[starts] & ~joined
     edges, edge = np.unique(starts[cut] * len(points) + ends[cut], return_inverse=True)
     ends[cut] = len(points) + edge
-    points = np.concatenate([points, lamp.last_lit(points[edges // len(points)], points[edges % len(points)])])
+    rim, beyond = np.divmod(edges, len(points))
+    falls = points[rim, 2] - points[beyond, 2] > 2 * STEP
+    points = np.concatenate([points, lamp.last_lit(points[rim], points[beyond])])
     triangles, outline = _lit_pieces(corners, ends, cut, joined[0])
-    return Footprint(points[triangles], points[outline])
+    floor = ~_on_top_of_something(points, triangles, rim, falls)
+    return Footprint(points[triangles[floor[triangles[:, 0]]]], points[outline[floor[outline[:, 0]]]])
+
+
+def _on_top_of_something(points: Floats, triangles: Ints, rim: Ints, falls: Mask) -> Mask:
+    """Which points are in a small patch that falls away along most of its `rim`. A lit crate would look detected."""
+    patch = components(len(points), triangles[:, :2].ravel(), triangles[:, 1:].ravel())
+    areas = np.bincount(patch[triangles[:, 0]], abs(normals(points[triangles])[:, 2]) / 2, len(points))
+    mostly_falls = np.bincount(patch[rim], np.where(falls, 1, -1), len(points)) > 0
+    on_top: Mask = ((areas < LEAST_PLATFORM) & mostly_falls)[patch]
+    return on_top
 
 
 def _lit_pieces(corners: Ints, ends: Ints, cut: Mask, joined: Mask) -> tuple[Ints, Ints]:

@@ -1,16 +1,18 @@
 """What the overlay paints, and the few figures that everything else is made of."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...core.arrays import Floats, Ints, Vec3, lengths, spread
+from ...core.arrays import Floats, Ints, Vec3, lengths, spread, vec3
+from ...core.geometry import normals
 from .palette import Ink
 
 # Metres. What lies on the floor floats this far above it, clear of the floor's own faces.
 FLOOR_LIFT = np.array([0.0, 0.0, 0.03])
+_SUN, _TONES = np.array([0.48, -0.6, 0.64]), (0.7, 0.8, 0.9, 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +26,8 @@ class Mark:
     through: float
     width: float = 0.0
     solid: bool = False
+    brightness: float = 1.0
+    is_figure: bool = False
 
 
 class Label(NamedTuple):
@@ -40,6 +44,17 @@ def faces(triangles: ArrayLike, ink: Ink, opacity: float, through: float = 0.0, 
     return Mark("TRIS", _vertices(triangles), ink, opacity, through, solid=solid)
 
 
+def lit_faces(
+    triangles: Floats, ink: Ink, opacity: float, through: float, places: ArrayLike = ((0, 0, 0),), solid: bool = False
+) -> list[Mark]:
+    """Copies of triangles (n, 3, 3) in a few tones, as if lit from above, so that they read as a shape."""
+    facing = normals(triangles)
+    light = facing @ _SUN / np.maximum(lengths(facing), 1e-12)
+    tones = np.digitize(light, np.linspace(-1, 1, len(_TONES) + 1)[1:-1])
+    marks = (faces(copies(triangles[tones == at], places), ink, opacity, through, solid) for at in range(len(_TONES)))
+    return [replace(mark, brightness=tone, is_figure=True) for mark, tone in zip(marks, _TONES, strict=True)]
+
+
 def lines(segments: ArrayLike, ink: Ink, opacity: float = 1.0, width: float = 1.5, through: float = 0.2) -> Mark:
     return Mark("LINES", _vertices(segments), ink, opacity, through, width)
 
@@ -53,6 +68,12 @@ def polyline(points: ArrayLike) -> Floats:
     """The segments (n - 1, 2, 3) between points (n, 3)."""
     corners = np.asarray(points, dtype=float).reshape(-1, 3)
     return np.stack([corners[:-1], corners[1:]], axis=1)
+
+
+def halfway(path: ArrayLike) -> Vec3:
+    corners = np.asarray(path, dtype=float)
+    walked = np.concatenate([[0], np.cumsum(lengths(np.diff(corners, axis=0)))])
+    return vec3([np.interp(walked[-1] / 2, walked, column) for column in corners.T])
 
 
 def dashed(segments: ArrayLike, period: float = 0.4) -> Floats:

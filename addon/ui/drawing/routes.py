@@ -8,7 +8,7 @@ import numpy as np
 from ...core.arrays import Floats, Vec3, vec3
 from ...core.result import RouteResult, Sightline
 from ...core.snapshot import Link, Zone
-from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, lines, polyline, rings
+from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, halfway, lines, polyline, rings
 from .palette import Ink
 
 # Seconds. A shorter halt is not worth a mark.
@@ -29,7 +29,7 @@ def route(found: RouteResult, length: Callable[[float], str], focused: bool) -> 
     drawing += [lines(polyline(part) + ROUTE_LIFT, "alert", width=width + 1, through=0.35) for part in found.exposed]
     for place, seconds in waits(found):
         drawing += [lines(rings(place, 0.45), "route", width=2.5), Label(place, f"Wait {seconds:.1f} s", "route")]
-    return [*drawing, Label(found.end, f"{found.name}: {length(found.length)}", "route")]
+    return [*drawing, Label(halfway(found.corners), f"{found.name}: {length(found.length)}", "route")]
 
 
 def _failure(found: RouteResult) -> Drawing:

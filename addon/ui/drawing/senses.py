@@ -1,15 +1,16 @@
 """What each sense looks like, at each level of detail."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ...core.arrays import Floats, Vec3, lengths, vec3
+from ...core.arrays import Vec3, vec3
 from ...core.result import Probe, SenseResult
 from ...core.senses.bodies import STANCES
 from ...core.snapshot import Hearing, Observer, Sight, Target
 from .footprints import footprint
-from .marks import FLOOR_LIFT, Drawing, Label, beads, circle, dashed, faces, lines, polyline, sheet
+from .marks import FLOOR_LIFT, Drawing, Label, beads, circle, dashed, faces, halfway, lines, polyline, sheet
 from .view import Detail
 from .volumes import section, skins, upright_section
 
@@ -17,22 +18,27 @@ RAY_INKS = {"clear": "route", "blocked": "alert", "out_of_shape": "undetected", 
 
 
 def quiet_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
-    return [lines(section(observer, sight, probe), sight.kind, 0.55, width=1.0, through=0.1)]
+    return [lines(section(observer, sight, probe), sight.kind, 0.75, width=1.0, through=0.1)]
 
 
 def full_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
     sides = skins(observer, sight, probe)
-    edges = [section(observer, sight, probe), upright_section(observer, sight, probe)]
-    edges += [polyline(end) for side in sides for end in side]
-    skin: Drawing = [faces(np.concatenate([sheet(side) for side in sides]), sight.kind, 0.07)] if sides else []
-    return [*skin, lines(np.concatenate(edges), sight.kind, 0.7, width=1.0, through=0.1)]
+    edges = [upright_section(observer, sight, probe), *(polyline(end) for side in sides for end in side)]
+    uncut = section(observer, replace(sight, occlusion=False), probe)
+    skin: Drawing = [faces(np.concatenate([sheet(side) for side in sides]), sight.kind, 0.1)] if sides else []
+    return [
+        *skin,
+        lines(np.concatenate(edges), sight.kind, 0.6, width=1.0, through=0.1),
+        lines(dashed(uncut, 0.5), sight.kind, 0.6, width=1.0, through=0.6),
+        lines(section(observer, sight, probe), sight.kind, width=1.5, through=0.15),
+    ]
 
 
 def lit_floor(observer: Observer, sight: Sight, probe: Probe, detail: Detail, filled: bool) -> Drawing:
     triangles, outline = footprint(observer, sight, probe)
     full = detail is Detail.FULL
-    fill: Drawing = [faces(triangles, sight.kind, 0.4 if full else 0.24)] if filled else []
-    return [*fill, lines(outline, sight.kind, 1.0 if full else 0.8, width=2.0 if full else 1.2, through=0.1)]
+    fill: Drawing = [faces(triangles, sight.kind, 0.48 if full else 0.32)] if filled else []
+    return [*fill, lines(outline, sight.kind, 1.0, width=2.0 if full else 1.2, through=0.1)]
 
 
 def sight_rays(found: SenseResult, targets: Sequence[Target]) -> Drawing:
@@ -85,7 +91,7 @@ def heard_paths(
             text = f"{length(row.path_length)} walk, {text}"
         segments = polyline(path) if row.reason == "detected" else dashed(polyline(path))
         drawing.append(lines(segments, "hearing", width=3.0, through=0.45))
-        drawing.append(Label(vec3(_halfway(path)), text + (", marginal" if row.marginal else ""), "hearing"))
+        drawing.append(Label(halfway(path), text + (", marginal" if row.marginal else ""), "hearing"))
     return drawing
 
 
@@ -94,8 +100,3 @@ def head(target: Target) -> Vec3:
         return vec3(np.mean(target.surface, axis=0))
     x, y, z = target.position
     return (x, y, z + STANCES.get(target.stance, STANCES["point"])[0].height)
-
-
-def _halfway(path: Floats) -> Floats:
-    walked = np.concatenate([[0], np.cumsum(lengths(np.diff(path, axis=0)))])
-    return np.array([np.interp(walked[-1] / 2, walked, column) for column in path.T])

@@ -26,6 +26,13 @@ class Focus(NamedTuple):
     def is_pair_of(self, observer: str, sense: str) -> bool:
         return self.kind == "pair" and self.names[:2] == (observer, sense)
 
+    def fades(self, layer: tuple[str, ...]) -> bool:
+        """Whether a layer of the picture would draw the eye away from this answer."""
+        if self.kind == "route":
+            return layer[0] in ("route", "ghost") and layer[1:] != self.names
+        about_something_else = ("shape", "footprint", "rays", "earshot", "paths", "route", "ghost", "lanes")
+        return layer[0] in about_something_else and layer[1:] != self.names[:2]
+
 
 def in_metres(length: float) -> str:
     return f"{length:.1f} m"

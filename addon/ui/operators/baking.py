@@ -50,12 +50,6 @@ class SIGHTLINE_OT_cancel(bpy.types.Operator):
         live.redraw()
         return {"FINISHED"}
 
-    def invoke(self, context: Any, event: Any) -> Any:
-        # Esc stops playback too, and must not cancel the quick update of the frame that it stops on.
-        if event.type == "ESC" and context.screen.is_animation_playing:
-            return {"PASS_THROUGH"}
-        return self.execute(context)
-
 
 class _Folder:
     folder: props.StringProperty(

@@ -98,4 +98,27 @@ class SIGHTLINE_OT_look_through(Operator):
         live.refresh(context.scene)
 
 
-CLASSES = (SIGHTLINE_OT_show, SIGHTLINE_OT_select, SIGHTLINE_OT_look_through)
+class SIGHTLINE_OT_escape(Operator):
+    """Cancel the bake, or else go back from an observer's eye, or else stop showing one answer"""
+
+    bl_idname, bl_label, bl_options = "sightline.escape", "Escape", {"INTERNAL"}
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        """Otherwise Esc keeps its usual work, such as stopping playback."""
+        session = live.peek(context.scene)
+        if not session or (context.screen and context.screen.is_animation_playing):
+            return False
+        return bool(session.progress or viewpoint.looking_through() or session.shown.finding)
+
+    def run(self, context: Any) -> None:
+        session = live.session_of(context.scene)
+        if session.progress:
+            session.cancel()
+        elif viewpoint.looking_through():
+            viewpoint.go_back()
+        else:
+            show(context, None)
+
+
+CLASSES = (SIGHTLINE_OT_escape, SIGHTLINE_OT_show, SIGHTLINE_OT_select, SIGHTLINE_OT_look_through)

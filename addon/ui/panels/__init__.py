@@ -3,8 +3,9 @@
 from ..registry import for_classes
 from . import checks, display, floor, intake, lists, main, marker, results, setup
 
-_MODULES = (main, marker, results, floor, checks, setup, intake, display)
-_register_classes, _unregister_classes = for_classes([kind for each in _MODULES for kind in each.CLASSES])
+_MODULES = (main, results, marker, floor, checks, setup, intake, display)
+CLASSES = [kind for each in _MODULES for kind in each.CLASSES]
+_register_classes, _unregister_classes = for_classes(CLASSES)
 
 
 def register() -> None:

@@ -53,7 +53,7 @@ class _Plans(ClosedPanel):
         layout: Any = self.layout
         if answers := _answers(context, f"{self.noun}s"):
             failed = sum(not _holds(found) for found in answers.values())
-            layout.alert = layout.active = bool(failed)
+            layout.alert = bool(failed)
             layout.label(text=f"{failed} of {len(answers)} failed " if failed else f"{len(answers)} OK ")
 
     def draw(self, context: Any) -> None:
@@ -114,7 +114,7 @@ class SIGHTLINE_PT_routes(_Plans):
     def draw_answer(self, context: Any, layout: Any, found: "RouteResult") -> None:
         length = Units.of(context.scene)
         if found.length is None:
-            paragraph(layout, found.gap.message if found.gap else found.message, "ERROR")
+            paragraph(layout, found.message, "ERROR")
         else:
             column = layout.column(align=True)
             figure(column, "Walk", f"{length(found.length)}, {found.seconds:.1f} s")

@@ -59,7 +59,7 @@ class SIGHTLINE_PT_intake(ClosedPanel):
         listing = session.shown.listing
         paragraph(layout, f"{len(listing.intake_of) - listing.skipped:,} counted, {listing.skipped:,} skipped.")
         layout.prop(context.scene.sightline_view, "intake_search", text="", icon="VIEWZOOM")
-        lists.draw(layout, context, SIGHTLINE_UL_intake, "intake", len(listing.intake))
+        lists.draw(layout, context, SIGHTLINE_UL_intake, "intake")
         for entry in listing.intake[context.window_manager.sightline_lists.intake :][:1]:
             box = layout.box()
             paragraph(box, f"{blocking_words(entry)}: {entry.why}.")

@@ -40,9 +40,9 @@ class Rows(bpy.types.UIList):
         layout.label(text="Use the search field above the list")
 
 
-def draw(layout: Any, context: Any, kind: type[Rows], active: str, count: int) -> None:
+def draw(layout: Any, context: Any, kind: type[Rows], active: str) -> None:
     lists = context.window_manager.sightline_lists
-    layout.template_list(kind.__name__, "", lists, "blanks", lists, active, rows=min(max(count, 2), 6))
+    layout.template_list(kind.__name__, "", lists, "blanks", lists, active, rows=5)
 
 
 def _focused_result(_lists: Any) -> int:

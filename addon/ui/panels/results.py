@@ -22,8 +22,14 @@ class SIGHTLINE_UL_results(lists.Rows):
         return session.shown.listing.rows if session else ()
 
     def draw_row(self, context: Any, layout: Any, row: Any) -> None:
-        layout.active = row.detected
-        figure(layout, f"{row.observer} → {row.target}", verdict(row), SENSE_ICONS[row.kind])
+        line = layout.row(align=True)
+        sign = line.row()
+        sign.ui_units_x, sign.active = 1, row.detected
+        if row.detected:
+            sign.template_node_socket(color=(*context.scene.sightline_view.colour_of(row.kind), 1))
+        else:
+            sign.label(icon=SENSE_ICONS[row.kind])
+        figure(line, f"{row.observer} → {row.target}", verdict(row))
 
 
 class SIGHTLINE_PT_results(Panel):
@@ -38,7 +44,6 @@ class SIGHTLINE_PT_results(Panel):
     def draw_header_preset(self, context: Any) -> None:
         layout: Any = self.layout
         if (session := baked(context)) and session.result:
-            layout.active = False
             layout.label(
                 text=f"{session.shown.listing.detected_targets} of {len(session.result.snapshot.targets)} detected "
             )
@@ -54,7 +59,7 @@ class SIGHTLINE_PT_results(Panel):
         row.prop(settings, "selected_only", text="", icon="RESTRICT_SELECT_OFF")
         column = layout.column()
         column.active = not session.is_stale("sight")
-        lists.draw(column, context, SIGHTLINE_UL_results, "result", len(listing.rows))
+        lists.draw(column, context, SIGHTLINE_UL_results, "result")
         if listing.more_rows:
             paragraph(layout, f"These are the first {MOST_ROWS}. Search for the rest.", quiet=True)
         if session.shown.focus and session.shown.focus.kind == "pair" and session.shown.finding:
@@ -73,6 +78,7 @@ def _why(box: Any, sense: str, finding: "Finding") -> None:
     header.operator("sightline.show", text="", icon="X", emboss=False).kind = "none"
     for sentence in finding.sentences:
         paragraph(box, sentence)
+    select_buttons(box, finding.objects)
     rays = box.column(align=True)
     rays.scale_y = 0.8
     if len(finding.rays) <= MOST_RAYS:
@@ -83,7 +89,6 @@ def _why(box: Any, sense: str, finding: "Finding") -> None:
         for state, (icon, word) in RAY_WORDS.items():
             if count := sum(ray.state == state for ray in finding.rays):
                 figure(rays, word, f"{count} of {len(finding.rays)} points", icon)
-    select_buttons(box, finding.objects)
 
 
 def select_buttons(layout: Any, names: Sequence[str]) -> None:

@@ -55,19 +55,23 @@ def button(layout: Any, operator: str, text: str | None = None, icon: str = "NON
         setattr(made, name, value)
 
 
-def setting(layout: Any, group: Any, name: str, overridden: Values, **options: Any) -> None:
+def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
     """One setting, or else the value that the config file puts in its place."""
+    described = group.settings[name]
     if name not in overridden:
-        layout.prop(group, properties.shown(group, name), **options)
+        # Blender shows a unit only for lengths. A long label has no room for one, and leaves it to the tooltip.
+        shows_unit = described.unit not in ("", "m") and " " not in described.label
+        label = f"{described.label} ({described.unit})" if shows_unit else described.label
+        layout.prop(group, properties.shown(group, name), text=label)
         return
-    described, value = group.settings[name], overridden[name]
+    value = overridden[name]
     if isinstance(value, bool):
         text = "On" if value else "Off"
     elif isinstance(value, str):
         text = value.title()
     else:
         text = Units.of(bpy.context.scene)(value) if described.unit == "m" else f"{value:g}{described.unit}"
-    row = pair(layout, options.get("text") or described.label)
+    row = pair(layout, described.label)
     row.label(text=f"{text}, by config", icon="LOCKED")
 
 

@@ -1,0 +1,172 @@
+"""What `test_window` plays inside a real Blender."""
+
+import json
+from pathlib import Path
+
+import bpy
+import numpy as np
+from mathutils import Euler
+
+from addon import extension
+from addon.ui import live, panels, viewpoint
+from addon.ui.drawing.palette import DEFAULTS
+from addon.ui.operators.handles import active_handles
+from addon.ui.panels.widgets import ClosedPanel
+from tests.support.stage import Stage
+
+# Where the tab's first buttons are: the share of the sidebar's width, and pixels from its top.
+ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.7, 78), (0.5, 184)
+
+
+def new_level():
+    stage = Stage(Path.cwd())
+    stage.floor(30)
+    stage.box("Wall", (1.5, 3, 0), (9, 3.2, 3))
+    return stage
+
+
+def open_level(window):
+    bpy.ops.wm.open_mainfile(filepath="level.blend")
+    yield
+    # They are slow to draw without a GPU.
+    bpy.context.preferences.system.viewport_aa = "OFF"
+    window.space.overlay.show_floor = window.space.overlay.show_axis_x = window.space.overlay.show_axis_y = False
+    view = window.space.region_3d
+    view.view_location, view.view_distance, view.view_rotation = (2, 2, 0), 28, Euler((0.7, 0, 0)).to_quaternion()
+    yield from window.open_tab()
+
+
+def seen(window):
+    return {row.target for row in window.session.result.detections() if row.detected}
+
+
+def shows(window, point, ink):
+    x, y = map(round, window.pixel_of(point))
+    colour = np.median(window.screen()[y - 2 : y + 3, x - 2 : x + 3], axis=(0, 1))
+    return np.allclose(colour / colour.max(), np.divide(DEFAULTS[ink], max(DEFAULTS[ink])), atol=0.2)
+
+
+def undo(window, **modifiers):
+    yield from window.press("Z", ctrl=True, **modifiers)
+    yield from window.settle()
+
+
+def first_five_minutes(window):
+    stage = new_level()
+    yield
+    stage.save()
+    yield from open_level(window)
+    assert window.session is None and not bpy.app.timers.is_registered(live._tick), "an unmarked level costs nothing"
+
+    yield from window.click(window.in_sidebar(*ADD_OBSERVER))
+    yield from window.drag(window.pixel_of((0, -3, 0)), window.pixel_of((0, 2, 0)))
+    yield from window.click(window.in_sidebar(*ADD_TARGET))
+    yield from window.click(window.pixel_of((-2, 5, 0)))
+    yield from window.settle()
+    chest = (-2, 5, 1.1)
+    assert np.allclose(bpy.data.objects["Guard"].location, (0, -3, 0), atol=0.1)
+    assert seen(window) == {"Target"} and shows(window, chest, "cone")
+
+    yield from window.click(window.in_sidebar(*EXPORT_REPORT))
+    yield from window.press("RET")
+    yield from window.until(Path("level-report/report.json").exists)
+    assert json.loads(Path("level-report/report.json").read_text())["detections"][0]["detected"]
+
+    # Dragging the guard behind the wall changes the answer while the drag is still going on.
+    yield from window.click(window.pixel_of((0, -3, 0)))
+    yield from window.until(lambda: bpy.context.view_layer.objects.active.name == "Guard")
+    yield from window.press("G")
+    yield from window.move(window.pixel_of((7, 1.5, 0)), steps=3)
+    yield from window.settle()
+    assert not seen(window) and shows(window, chest, "undetected")
+    yield from window.press("LEFTMOUSE")
+    yield from undo(window)
+    assert seen(window) == {"Target"} and shows(window, chest, "cone")
+
+    # The handle for the angle narrows the cone until it misses.
+    handle = next(each for each in active_handles(bpy.context) if (each.setting, each.side) == ("angle", -1))
+    yield from window.drag(window.pixel_of(handle.place), window.pixel_of((-0.7, 5, 1.6)))
+    yield from window.settle()
+    assert abs(bpy.data.objects["Guard"].sightline.cone_angle - 10) < 3
+    assert not seen(window) and shows(window, chest, "undetected")
+    yield from undo(window)
+    assert bpy.data.objects["Guard"].sightline.cone_angle == 90 and shows(window, chest, "cone")
+    yield from undo(window, shift=True)
+    assert not seen(window)
+    yield from undo(window)
+
+    extension.unregister()
+    yield from window.settle()
+    assert not shows(window, chest, "cone"), "disabling the extension takes the drawing away"
+    extension.register()
+    yield from window.settle()
+    assert shows(window, chest, "cone")
+
+
+def asking_why(window):
+    stage = new_level()
+    yield
+    stage.observer("Guard", cone_range=9, cone_angle=120, hearing_range=6)
+    stage.target("Player", (-2, 5, 0))
+    stage.target("Lurker", (4, 5, 0))
+    stage.target("Stray", (60, 0, 0), running=True)
+    stage.save()
+    yield from open_level(window)
+    assert shows(window, (-2, 5, 1.1), "cone"), "a file with markers draws them with no click"
+    view = window.space.region_3d
+    yield from window.click(window.in_sidebar(*FIRST_RESULT))
+    yield from window.settle()
+    assert window.session.shown.focus.names == ("Guard", "cone", "Player") and view.view_distance < 20
+    yield from window.press("ESC")
+    assert window.session.shown.focus is None
+
+    before = view.view_matrix.copy(), window.space.lens
+    bpy.context.view_layer.objects.active = bpy.data.objects["Guard"]
+    bpy.ops.sightline.look_through()
+    bpy.data.objects["Guard"].location.x = -1
+    yield from window.settle()
+    assert np.allclose(view.view_matrix.inverted().translation, (-1, 0, 1.6), atol=1e-3)
+    assert shows(window, (-2, 5, 1.1), "cone")
+    yield from window.press("ESC")
+    yield from window.settle()
+    assert not viewpoint.looking_through() and (view.view_matrix, window.space.lens) == before
+
+    settings = bpy.context.scene.sightline
+    settings.use_frames, settings.frame_end = True, 40_000
+    bpy.ops.sightline.bake("INVOKE_DEFAULT")
+    yield from window.until(lambda: window.session.frames.reading.progress.share and window.session.progress)
+    yield from window.press("ESC")
+    assert not window.session.frames.running and not window.session.frames.result
+    assert bpy.context.scene.frame_current == 1
+
+    # Every panel draws, open, with something in it. A fault in one prints a traceback, which fails the run.
+    settings.frame_end = 3
+    bpy.ops.sightline.add_route(start="Player", end="Lurker")
+    bpy.ops.sightline.add_rule(start="Guard", end="Player")
+    bpy.ops.sightline.accept_baseline()
+    bpy.data.objects.remove(bpy.data.objects["Wall"])
+    bpy.ops.sightline.compare_baseline()
+    bpy.context.scene.sightline_view.floor, bpy.context.scene.sightline_view.show_lanes = "watched", True
+    closed, drawn = {panel for panel in panels.CLASSES if issubclass(panel, ClosedPanel)}, set()
+    for panel in closed:
+        add_open_twin(panel, drawn)
+    for name in ("Guard", "Player", "Floor"):
+        bpy.context.view_layer.objects.active = bpy.data.objects[name]
+        yield from window.settle()
+    assert drawn == closed, closed - drawn
+
+    bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
+    yield from window.settle()
+    assert window.session is None
+
+
+def add_open_twin(panel, drawn):
+    """Blender cannot be told to open a panel. The twin notes in `drawn` that it has been drawn."""
+
+    def draw(self, context):
+        panel.draw(self, context)
+        drawn.add(panel)
+
+    members = {name: value for name, value in vars(panel).items() if name != "bl_rna"}
+    members |= {"bl_options": set(), "draw": draw}
+    bpy.utils.register_class(type(f"{panel.__name__}_open", panel.__bases__, members))

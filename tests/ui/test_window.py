@@ -1,0 +1,18 @@
+"""Simulated input in a real Blender window. The steps and their assertions are in `scenarios`."""
+
+from pathlib import Path
+
+from tools.window import run
+
+SCENARIOS = Path(__file__).with_name("scenarios.py")
+SCREEN = (1200, 760)
+
+
+def test_a_new_user_adds_drags_undoes_and_exports(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS}:first_five_minutes", tmp_path, SCREEN)
+    assert (tmp_path / "level-report" / "report.html").is_file()
+
+
+def test_why_look_through_esc_and_every_panel_work(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS}:asking_why", tmp_path, SCREEN)
+    assert (tmp_path / "level.baseline.json").is_file()
