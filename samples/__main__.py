@@ -8,4 +8,3 @@ properties.register()
 for sample in (demo, arena):
     sample.build()
     file.save(sample.PATH)
-properties.unregister()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from . import file, furnishing
 from .architecture import door, hipped_roof, pier, wall, windows
-from .markers import configure, route, rule, target, zone
+from .markers import configure, observer, route, rule, target, zone
 from .modelling import EAST, NORTH, Model, Paint, begin_collection, place
 
 PATH = Path(__file__).resolve().with_name("arena.blend")
@@ -16,16 +16,16 @@ def build() -> None:
     begin_collection("Map")
     _yard()
     _middle()
+    rule("The spawns cannot see each other", "hidden", "Spawn A", "Spawn B")
     for team, side, paint in (("A", -1, Paint.BLUE_PAINT), ("B", 1, Paint.RED_PAINT)):
         begin_collection(f"Team {team}")
         _base(team, side, paint)
         route(f"Rush {team}", f"Player {team}", "Site")
-        rule(f"Team {team} gets to the site quickly", "reachable", f"Player {team}", "Site", limit=26)
+        rule(f"Team {team} gets to the site quickly", "reachable", f"Player {team}", "Site", limit=20)
     configure(Paint.GLASS.material(), blocks_sight=False)
-    rule("The spawns cannot see each other", "hidden", "Spawn A", "Spawn B")
-    rule("No sightline is too long", "max_sightline", limit=45)
+    rule("No sightline is too long", "max_sightline", limit=40)
     file.select("Spawn A")
-    file.set_view(centre=(4.5, -1.5, 0), distance=56, heading=-10, pitch=50)
+    file.set_view(centre=(5, -1.5, 0), distance=50, heading=-6, pitch=56)
 
 
 def _yard() -> None:
@@ -41,11 +41,12 @@ def _middle() -> None:
     offset = (furnishing.CONTAINER_LENGTH + SLIT) / 2
     furnishing.container(Paint.LEAVES).place("North Container", (0, offset, 0))
     furnishing.container(Paint.WOOD).place("South Container", (0, -offset, 0))
-    zone("Site", Model().block(Paint.WOOD, 5, 4, (-0.2, 2.2)), (0, 9, 0))
-    Model().block(Paint.EARTH, 5, 4, (-0.1, 0.01)).place("Site Floor", (0, 9, 0))
-    crate = furnishing.crate().mesh("Crate")
-    for x, y, level in ((0, -10.9, 0), (0, -9.7, 0), (0, -10.4, 1), (-4.5, 10.9, 0), (4.5, 10.9, 0)):
-        place("Crate", crate, (x, y, level * furnishing.CRATE_SIZE))
+    zone("Site", Model().block(Paint.WOOD, 7, 4, (-0.2, 2.2)), (0, 8.5, 0))
+    Model().block(Paint.EARTH, 7, 4, (-0.1, 0.01)).place("Site Floor", (0, 8.5, 0))
+    # These shut the lanes between the side gates, which leaves the slit as the one line from base to base.
+    stack = furnishing.crates(2, 2).mesh("Crates")
+    for side, flank in ((-1, "South"), (1, "North")):
+        place(f"{flank} Crates", stack, (0, 10.65 * side, 0))
 
 
 def _base(team: str, side: int, paint: Paint) -> None:
@@ -53,10 +54,13 @@ def _base(team: str, side: int, paint: Paint) -> None:
     Model().block(paint, 4, 6, (-0.1, 0.01)).place(f"Pad {team}", (17 * side, 0, 0))
     zone(f"Spawn {team}", Model().block(paint, 4, 6, (-0.2, 2.2)), (17 * side, 0, 0))
     target(f"Player {team}", (17 * side, 1.5, 0), -90 * side)
-    gates = [door(2, 2), door(12, 3.6), door(22, 2)]
+    gates = [door(1.5, 1.8), door(12, 3.6), door(22.5, 1.8)]
     wall(f"Base Wall {team}", (13 * side, -12, 0), NORTH, 24, 2.6, gates, coping=paint)
     _hut(f"Hut {team}", 7 * side, -7)
-    furnishing.barrier().place(f"Barrier {team}", (7 * side, 6.5, 0), 90)
+    # At the window of the other team's hut, across that team's way to the site.
+    observer(f"Marksman {team}", furnishing.guard(paint), (-7 * side, -5.8, 0), 0, cone_range=17, cone_angle=60)
+    furnishing.barrier().place(f"Barrier {team}", (7 * side, 7.2, 0), 0)
+    furnishing.crates().place(f"Crate {team}", (3.6 * side, 2.6, 0), 15 * side)
     barrel = furnishing.barrel().mesh("Barrel")
     for x, y in ((19, 10.9), (18.2, 11), (19, 10.1)):
         place("Barrel", barrel, (x * side, y, 0))

@@ -79,13 +79,12 @@ def _upper_floor() -> None:
 def _cover() -> None:
     furnishing.fountain().place("Fountain", (4, -3, 0))
     furnishing.truck().place("Truck", (-13.6, 2.5, 0), 170)
-    furnishing.container(Paint.RED_PAINT).place("Container", (15.4, -3.5, 0))
+    furnishing.container(Paint.BLUE_PAINT).place("Container", (15.4, -3.5, 0))
     furnishing.barrier().place("Barrier", (11.6, -9.6, 0), 15)
     Model().block(Paint.METAL, 0.12, 0.12, (0, 3.45)).place("Camera Pole", (-3.5, 0, 0))
-    crate = furnishing.crate().mesh("Crate")
+    furnishing.crates(2, 1).place("Gate Crates", (3.6, -9.3, 0))
+    crate = furnishing.crates().mesh("Crate")
     for name, at, heading in (
-        ("Gate Crate", (3.6, -9.9, 0), 0),
-        ("Gate Crate", (3.6, -8.7, 0), 0),
         ("Yard Crate", (-13.6, -9.6, 0), 8),
         ("Yard Crate", (-14.9, -9.4, 0), 0),
         ("Yard Crate", (-14.3, -9.5, furnishing.CRATE_SIZE), 20),

@@ -16,31 +16,31 @@ LAST_FRAME = 289  # Twelve seconds after the first, when every patrol is back wh
 
 def build() -> None:
     file.start("Compound")
-    compound.build()
-    configure(Paint.GLASS.material(), blocks_sight=False)
-    begin_collection("Intruders")
-    _intruders()
     begin_collection("Guards")
     _sentries()
     _patrols()
+    begin_collection("Intruders")
+    _intruders()
+    compound.build()
+    configure(Paint.GLASS.material(), blocks_sight=False)
     _routes_and_rules()
     scene = bpy.context.scene
     scene.frame_end = LAST_FRAME
     configure(scene, use_frames=True, frame_start=1, frame_end=LAST_FRAME, frame_step=2)
     file.select("Gate Guard")
-    file.set_view(centre=(3.6, -1.8, 0), distance=50, heading=-20, pitch=44)
+    file.set_view(centre=(4.2, -2.6, 0), distance=45, heading=-10, pitch=54)
 
 
 def _intruders() -> None:
     # In pairs: a sense detects the first, and misses the second.
-    target("Thief", (0.2, -5.6, 0), 20)
+    target("Thief", (0.4, -6, 0), 20)
     target("Lookout", (4.9, -9.3, 0), 270, stance="crouch")
     target("Scout", (12.6, -4.5, 0), 0)
     target("Saboteur", (14.9, -7.4, 0), 300, stance="crouch")
     target("Runner", (-5.2, -14, 0), 90, running=True)
-    target("Courier", (-11.4, -8.6, 0), 180, running=True)
+    target("Courier", (-10.9, -9.6, 0), 0, running=True)
 
-    target("Player", (-12.5, -4.6, 0), 90)
+    target("Player", (-15.2, -6.4, 0), 75)
     configure(furnishing.radio().place("Radio", (-3.6, 8.6, STOREY)), role="target")
 
 
@@ -72,7 +72,8 @@ def _patrols() -> None:
 
     model = furnishing.security_camera()
     camera = observer("Camera", model, (-3.5, -0.3, 3.6), 0, pitch=28, eye_height=0, cone_range=9, cone_angle=50)
-    for frame, heading in ((1, 222), (73, 222), (121, 140), (241, 140), (LAST_FRAME, 222)):
+    # It starts turned away from the yard door, so that the rules also hold in a bake of the first frame alone.
+    for frame, heading in ((1, 175), (37, 225), (97, 225), (157, 145), (253, 145), (LAST_FRAME, 175)):
         _key(camera, frame, heading)
     bpy.context.scene.frame_set(1)
 
@@ -102,7 +103,7 @@ def _walk_round(marker: bpy.types.Object, centre: Point, radius: float) -> None:
 
 def _routes_and_rules() -> None:
     route("Sneak to the radio", "Player", "Radio", stealth=True)
-    route("Sniper to the gate", "Sniper", "Gate Guard")
+    route("Rush the tower", "Scout", "Sniper")
     rule("The player starts unseen", "hidden", "*", "Player")
     rule("The crates hide the lookout from the gate", "hidden", "Gate Guard", "Lookout")
     rule("The sniper covers the lane", "seen", "Sniper", "Scout")

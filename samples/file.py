@@ -16,8 +16,10 @@ def start(name: str) -> None:
 
 
 def select(name: str) -> None:
-    bpy.context.view_layer.objects.active = bpy.data.objects[name]
-    bpy.data.objects[name].select_set(True)
+    view_layer, chosen = bpy.context.view_layer, bpy.data.objects[name]
+    view_layer.objects.active = chosen
+    view_layer.active_layer_collection = view_layer.layer_collection.children[chosen.users_collection[0].name]
+    chosen.select_set(True)
 
 
 def set_view(centre: Point, distance: float, heading: float, pitch: float) -> None:

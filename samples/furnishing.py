@@ -8,14 +8,17 @@ CRATE_SIZE = 1.2
 CONTAINER_LENGTH = 6.0
 
 
-def crate() -> Model:
-    edge, batten = CRATE_SIZE / 2 - 0.06, 0.12
-    model = Model().block(Paint.WOOD, CRATE_SIZE - 0.06, CRATE_SIZE - 0.06, (0, CRATE_SIZE - 0.02))
-    for corner in product((-edge, edge), (-edge, edge)):
-        model.block(Paint.DARK_WOOD, batten, batten, (0, CRATE_SIZE), corner)
-    for side, zs in product((-edge, edge), ((0, batten), (CRATE_SIZE - batten, CRATE_SIZE))):
-        model.block(Paint.DARK_WOOD, 2 * edge - batten, batten, zs, (0, side))
-        model.block(Paint.DARK_WOOD, batten, 2 * edge - batten, zs, (side, 0))
+def crates(long: int = 1, high: int = 1) -> Model:
+    """A tight stack, `long` crates along Y."""
+    model, edge, batten = Model(), CRATE_SIZE / 2 - 0.06, 0.12
+    model.block(Paint.WOOD, CRATE_SIZE - 0.06, long * CRATE_SIZE - 0.06, (0, high * CRATE_SIZE - 0.02))
+    for place, level in product(range(long), range(high)):
+        y, bottom, top = (place - (long - 1) / 2) * CRATE_SIZE, level * CRATE_SIZE, (level + 1) * CRATE_SIZE
+        for corner in product((-edge, edge), (y - edge, y + edge)):
+            model.block(Paint.DARK_WOOD, batten, batten, (bottom, top), corner)
+        for side, zs in product((-edge, edge), ((bottom, bottom + batten), (top - batten, top))):
+            model.block(Paint.DARK_WOOD, 2 * edge - batten, batten, zs, (0, y + side))
+            model.block(Paint.DARK_WOOD, batten, 2 * edge - batten, zs, (side, y))
     return model
 
 
@@ -87,9 +90,9 @@ def person(clothes: Paint, *, hips: float = 0.85, stride: float = 0, lean: float
     return model.cylinder(clothes, (0.15, 0.12), (shoulders + 0.24, shoulders + 0.33), (0, lean), sides=8)
 
 
-def guard() -> Model:
+def guard(uniform: Paint = Paint.UNIFORM) -> Model:
     """The cap's peak and the rifle show which way a guard faces."""
-    model = person(Paint.UNIFORM).block(Paint.UNIFORM, 0.2, 0.16, (1.67, 1.7), (0, 0.18))
+    model = person(uniform).block(uniform, 0.2, 0.16, (1.67, 1.7), (0, 0.18))
     return model.beam(Paint.DARK_WOOD, (0.25, 0, 1.05), (0.1, 0.8, 1.2), 0.07)
 
 

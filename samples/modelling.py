@@ -16,23 +16,23 @@ NORTH, EAST = 0, 90
 
 
 class Paint(Enum):
-    """Muted colours (sRGB), so that the overlay stands out against them."""
+    """Muted colours (sRGB) and dark floors, so that the overlay stands out against them."""
 
-    EARTH = 0xB9AE96
-    PAVING = 0xCFC9BC
-    ROAD = 0x8F8B84
+    EARTH = 0x77766E
+    PAVING = 0x8A8F96
+    ROAD = 0x5C5F64
     PLASTER = 0xF2EBDC
     STONE = 0xB3AA9B
     CONCRETE = 0xC4C6C6
-    TILES = 0xB8765C
-    WOOD = 0xC09C6E
+    TILES = 0xA8735F
+    WOOD = 0xB39B7D
     DARK_WOOD = 0x80654B
     METAL = 0x5B636B
     BLUE_PAINT = 0x6F8FA3
     RED_PAINT = 0xAD6A5E
     GLASS = 0xA9C8D6
     LEAVES = 0x77906A
-    UNIFORM = 0x46536B
+    UNIFORM = 0x2F3D5C
     PLAIN_CLOTHES = 0xE6E6E6
     SKIN = 0xD9B08F
 
