@@ -61,6 +61,7 @@ def _bake_one(level: Path | None, arguments: Arguments) -> int:
             scene=arguments.scene,
             on_progress=progress.show,
         )
+        progress.show("report", 0)
         report.write(arguments.out, images=arguments.images)
     if arguments.frames is None:
         _offer_saved_frames(arguments.scene)

@@ -72,7 +72,7 @@ class ProgressLine:
 
     def show(self, stage: str, share: float) -> None:
         now = self._clock()
-        if now < self._due:
+        if now < self._due or share >= 1:
             return
         if self._stream.isatty():
             self._draw(f"[{'#' * round(share * _BAR_WIDTH):.<{_BAR_WIDTH}}] {share:4.0%} {stage}")

@@ -12,7 +12,7 @@ import numpy as np
 from ..core.arrays import Floats, Vec3, vec3
 from ..core.senses.bodies import STANCES
 from ..core.snapshot import Frame, Observer, Snapshot, Target
-from .boxes import Departures
+from .boxes import Box, Departures
 from .record import Line, Record
 
 # What an earlier or later answer says about the target, when no object is to blame.
@@ -31,7 +31,10 @@ _WAIST = 0.9
 
 @dataclass(frozen=True)
 class LineChange:
-    """`change` is `opened` or `closed`. With several frames, `frame` is the first in which the line is or was open."""
+    """`change` is `opened` or `closed`. With several frames, `frame` is the first in which the line is or was open.
+
+    `blocker_bounds` is a box round the blocker where it stood in the way.
+    """
 
     change: str
     observer: str
@@ -42,6 +45,7 @@ class LineChange:
     frame: int | None
     message: str
     witness: tuple[Vec3, Vec3]
+    blocker_bounds: Box | None = None
 
 
 def line_changes(before: Record, now: Record, snapshot: Snapshot) -> tuple[LineChange, ...]:
@@ -149,7 +153,11 @@ class _Blame:
         frame = number if len(self._clear.frames or ()) > 1 else None
         message = self._sentence(line, kind, frame, blocker, _REASON_WORDS.get(reason) if as_at_first else None)
         witness = (vec3(start), vec3(points[points[:, 2].argmax()]))
-        return LineChange(self._change, line.observer, line.sense, kind, line.target, blocker, frame, message, witness)
+        boxes = self._blocked.movement_blockers if kind == "hearing" else self._blocked.sight_blockers
+        bounds = boxes.get(blocker) if blocker else None
+        return LineChange(
+            self._change, line.observer, line.sense, kind, line.target, blocker, frame, message, witness, bounds
+        )
 
     def _sentence(self, line: Line, kind: str, frame: int | None, blocker: str | None, state: str | None) -> str:
         opened = self._change == "opened"

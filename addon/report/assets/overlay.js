@@ -17,7 +17,7 @@ const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.
 
 /** One drawing of one storey. `spotlight` is what the reader has picked: see spotlights.js. */
 class Overlay {
-  #labels = [];
+  #labels = new Map();
 
   constructor(pen, { report, ground, actors }, { storey, spotlight, observers, view }) {
     Object.assign(this, { pen, theme: pen.theme, report, ground, actors, storey, spotlight, view });
@@ -44,12 +44,12 @@ class Overlay {
     });
     if (this.spotlight) this.#spotlight(this.spotlight);
     if (layers.has("markers")) this.#markers();
-    if (layers.has("names")) this.#labels.sort((a, b) => a.rank - b.rank).forEach(({ write }) => write());
+    if (layers.has("names")) [...this.#labels.values()].sort((a, b) => a.rank - b.rank).forEach(({ write }) => write());
   }
 
   /** Where labels crowd, those of a lower `rank` win. */
   #label(rank, point, text, colour) {
-    this.#labels.push({ rank, write: () => this.pen.label(point, text, colour) });
+    this.#labels.set(`${point} ${text}`, { rank, write: () => this.pen.label(point, text, colour) });
   }
 
   #onStorey(isHere, draw) {
@@ -165,8 +165,9 @@ class Overlay {
     const { pen, theme, actors } = this;
     const halo = (points) => pen.faded(0.35, () => pen.line(points, { colour: theme.accent, width: 12 }));
     for (const name of markers) if (actors.observers.has(name)) this.#shapesOf(actors.observers.get(name), 0.25);
-    for (const points of boxes) {
-      pen.line(points, { colour: theme.accent, width: 2, closed: true, cased: true, fill: 0.2 });
+    for (const { name, centre, outline } of boxes) {
+      pen.line(outline, { colour: theme.accent, width: 2, closed: true, cased: true, fill: 0.2 });
+      if (name) this.#label(0.5, [centre[0], outline[2][1]], name, theme.accent);
     }
     if (markers.length === 1) {
       const own = this.detections.filter((row) => row.observer === markers[0] || row.target === markers[0]);

@@ -177,8 +177,8 @@ function intakeSection(rows) {
   return {
     id: "intake",
     title: "Intake",
-    note: "How each object was counted, and by which rule.",
-    rows,
+    note: "How each object was counted, and by which rule. The exceptions come first.",
+    rows: [...rows.filter((row) => row.why !== "default"), ...rows.filter((row) => row.why === "default")],
     spotlight: (spotlights, row) => spotlights.object(row),
     columns: [
       textColumn("Object", 2.4, (row) => row.object),

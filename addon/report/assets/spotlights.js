@@ -1,7 +1,7 @@
 // What lights up on the map for each kind of row.
 //
 // A spotlight has its `row` and a `text` for the caption, and may have: `markers` (names), `pair` (a detection),
-// `line`, `route`, `boxes` (outlines), further `points` to bring into view, a `crux` whose storey to show, and the `frame`
+// `line`, `route`, `boxes` (see boxOf), further `points` to bring into view, a `crux` whose storey to show, and the `frame`
 // to go to.
 
 function outcomeOf({ kind, reason, blocker, marginal }) {
@@ -63,7 +63,8 @@ class Spotlights {
     const { message: text, frame } = row;
     if (row.witness) {
       const witness = this.#witness(row.witness, row.change === "opened" ? "danger" : "route");
-      return { row, text, frame, markers: [row.observer, row.target], boxes: this.#boxes([row.blocker]), ...witness };
+      const boxes = row.blocker_bounds ? [boxOf(row.blocker, row.blocker_bounds)] : [];
+      return { row, text, frame, markers: [row.observer, row.target], boxes, ...witness };
     }
     const route = !row.role && this.report.routes.find(({ name }) => name === row.name);
     return { ...(route ? this.route(route) : row.role && this.marker(row.name)), row, text };
@@ -92,7 +93,7 @@ class Spotlights {
     if (row.role === "link") return { ...spotlight, ...this.#witness({ from: row.position, to: row.to }, "route") };
     if (row.role !== "zone") return { ...spotlight, markers: [name] };
     const outline = zoneOutline(this.actors.zones.find((zone) => zone.name === name));
-    return { ...spotlight, boxes: [outline], points: outline.map((point) => [...point, row.position[2]]) };
+    return { ...spotlight, boxes: [{ outline }], points: outline.map((point) => [...point, row.position[2]]) };
   }
 
   /** A row of the intake or the warnings. */
@@ -111,9 +112,13 @@ class Spotlights {
   }
 
   #boxes(names) {
-    const known = names.map((name) => this.bounds.get(name)).filter(Boolean);
-    return known.map(([low, high]) => [low, [high[0], low[1]], high, [low[0], high[1]]]);
+    return names.filter((name) => this.bounds.get(name)).map((name) => boxOf(name, this.bounds.get(name)));
   }
+}
+
+function boxOf(name, [low, high]) {
+  const centre = low.map((value, axis) => (value + high[axis]) / 2);
+  return { name, centre, outline: [low, [high[0], low[1]], high, [low[0], high[1]]] };
 }
 
 function spansOf({ frames }) {

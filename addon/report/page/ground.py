@@ -20,7 +20,7 @@ _MOST_COVERAGE = 50_000_000
 _AREA_STEPS = 1000
 # Floor maps are washed out, so that cones and routes show on them; most of all the class that covers most floor.
 _OPACITY = 0.5
-_OPACITIES = {"exposure": (0.16, 0.62, 0.4)}
+_OPACITIES = {"exposure": (0.16, 0.62, 0.4), "change": (0.0, 0.85, 0.85)}
 
 
 def ground_data(findings: Findings, plan: Plan) -> dict[str, Any]:
@@ -83,7 +83,8 @@ def _view(view: View, grid: _Grid, grid_number: int) -> dict[str, Any]:
         "grid": grid_number,
         "classes": pack(view.classes[grid.order]),
         "legend": [
-            {**swatch._asdict(), "opacity": opacity, "area": round(area, 2)} for swatch, opacity, area in zip(view.legend, opacities, view.areas, strict=True)
+            {**swatch._asdict(), "opacity": opacity, "area": rounded(area)}
+            for swatch, opacity, area in zip(view.legend, opacities, view.areas, strict=True)
         ],
     }
 

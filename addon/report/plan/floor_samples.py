@@ -85,8 +85,10 @@ def _covered(corners: Floats, shape: tuple[int, int]) -> tuple[Ints, Ints, Ints]
     """Every (triangle, column, row) where a triangle (n, 3, 2) covers a whole-numbered point, by scanlines."""
     ys = corners[..., 1]
     triangle, rows = _whole_numbers(ys.min(axis=1), ys.max(axis=1), shape[0])
-    start = corners[triangle]
-    edge = np.roll(start, -1, axis=1) - start
+    first, second = corners, np.roll(corners, -1, axis=1)
+    # Every edge runs upwards, so that both its triangles round alike and leave no gap.
+    rising = first[..., 1:] <= second[..., 1:]
+    start, edge = np.where(rising, first, second)[triangle], np.where(rising, second - first, first - second)[triangle]
     share = (rows[:, None] - start[..., 1]) / np.where(edge[..., 1] == 0, 1e-30, edge[..., 1])
     xs, crossed = start[..., 0] + share.clip(0, 1) * edge[..., 0], (share >= 0) & (share <= 1)
     left, right = np.where(crossed, xs, np.inf).min(axis=1), np.where(crossed, xs, -np.inf).max(axis=1)

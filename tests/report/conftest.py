@@ -1,0 +1,60 @@
+import itertools
+from dataclasses import replace
+
+import pytest
+
+import addon
+from addon.core.bake import Baker
+from addon.core.progress import finish
+from addon.core.snapshot import BakeOptions
+from addon.samples import demo_path
+
+
+@pytest.fixture
+def post(stage):
+    """A guard, a runner behind a screen, and a landmark in the open."""
+    stage.floor()
+    stage.observer("Guard", cone_range=12, hearing_range=4)
+    stage.box("Screen", (-1, 2, 0), (1, 2.1, 3))
+    stage.target("Runner", (0, 5, 0), running=True)
+    stage.target("Landmark", (5, 6, 0))
+    return stage
+
+
+@pytest.fixture
+def bake(tmp_path):
+    """Bakes the open scene with a config file's text. The report's `folder` holds its files."""
+    numbers = itertools.count()
+
+    def bake(config="", *, maps=False, images=False, **options):
+        folder = tmp_path / f"bake-{next(numbers)}"
+        file = folder.with_suffix(".toml")
+        file.write_text(f"{config}\n[bake]\nexposure = {str(maps).lower()}\nsightlines = {3 * maps}", encoding="utf-8")
+        report = addon.bake(config=file, **options)
+        report.write(folder, images=images)
+        report.folder = folder
+        return report
+
+    return bake
+
+
+@pytest.fixture
+def result(stage):
+    """Bakes the open scene to a `Result`, as the panel does."""
+    from addon.rays.toolkit import blender_toolkit
+    from addon.scene.reader import ReadOptions, SceneReader
+
+    def result(exposure=False):
+        snapshot = finish(SceneReader().read(stage.scene, ReadOptions()))
+        options = BakeOptions(exposure=exposure, sightlines=0)
+        return finish(Baker(blender_toolkit()).bake(replace(snapshot, options=options)))
+
+    return result
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder of the demo's report, over time."""
+    folder = tmp_path_factory.mktemp("demo")
+    addon.bake(demo_path(), frames=range(1, 290, 4)).write(folder)
+    return folder

@@ -1,0 +1,246 @@
+"""report.html and index.html in real Chromium. Every test also fails on a console message or a request."""
+
+import base64
+import json
+import re
+from dataclasses import replace
+
+import bpy
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from addon.core.result import OCCLUDED, SenseResult
+from addon.core.snapshot import Cone, Frame, Observer, Target
+from addon.report.index import Outcome, write_index
+from addon.report.output import write_report
+
+ACCENT = (0x5B, 0x3F, 0xD6)
+HOSTILE = ["</script><b id=x>", "<img src=x id=x>", "<!--<script>", "$data ${x} &amp;", "__proto__", '경비병 "하나"']
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    faults, contexts = [], []
+
+    def visit(path, **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1400, "height": 900}, **options}))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+        page.goto(path.as_uri())
+        if options.get("java_script_enabled", True):
+            expect(page.locator("#plain")).to_have_count(0)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(visit, demo):
+    return visit(demo / "report.html")
+
+
+def pixels(page, selector="#map"):
+    """The canvas (rows, columns, 3), once it has been redrawn."""
+    script = """async (canvas) => {
+      await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+      copy.drawImage(canvas, 0, 0);
+      const reader = new FileReader();
+      reader.readAsDataURL(new Blob([copy.getImageData(0, 0, canvas.width, canvas.height).data]));
+      await new Promise((done) => (reader.onload = done));
+      return [canvas.width, reader.result.split(",")[1]];
+    }"""
+    width, data = page.locator(selector).first.evaluate(script)
+    return np.frombuffer(base64.b64decode(data), np.uint8).reshape(-1, width, 4)[..., :3]
+
+
+def lit(page):
+    """How many pixels of the map have the colour that rings what is picked."""
+    return (pixels(page) == ACCENT).all(axis=2).sum()
+
+
+def column(page, table, number):
+    return page.locator(f"#{table} tbody tr:not(.filler) td:nth-child({number})").all_inner_texts()
+
+
+def legend_areas(page):
+    return [float(re.sub("[^0-9.]", "", area)) for area in page.locator("#legend b").all_inner_texts()]
+
+
+def test_a_click_on_a_row_lights_it_up_on_its_storey_and_escape_lets_go(page):
+    assert lit(page) == 0
+    page.locator("#markers").get_by_text("Sniper", exact=True).click()
+    expect(page.locator("#caption")).to_contain_text("Sniper: strip")
+    expect(page.locator("#storeys [aria-pressed=true]")).to_have_text("2")
+    assert lit(page) > 20
+    page.keyboard.press("Escape")
+    assert lit(page) == 0
+
+
+def test_a_table_filters_by_all_words_and_sorts_numbers_as_numbers(page):
+    page.locator("#detections").get_by_role("button", name="Straight").click()
+    distances = [float(text.removesuffix(" m")) for text in column(page, "detections", 5)]
+    assert distances == sorted(distances)
+    assert distances[0] < 10 < distances[-1]
+    page.get_by_label("Filter Detections").fill("GATE heard")
+    assert column(page, "detections", 3) == ["Runner"]
+    assert all(column(page, "detections", number)[0].endswith(" m") for number in (5, 6))
+
+
+def test_the_map_pans_zooms_and_fits_back_and_layers_switch_off(page):
+    opening, box = pixels(page), page.locator("#map").bounding_box()
+    page.mouse.move(box["x"] + 200, box["y"] + 200)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 240, box["y"] + 200)
+    page.mouse.up()
+    assert (pixels(page)[100:-100, 140:-60] == opening[100:-100, 100:-100]).mean() > 0.97
+    page.get_by_label("Zoom in").click()
+    assert (pixels(page) != opening).mean() > 0.2
+    page.get_by_role("button", name="Fit").click()
+    assert np.array_equal(pixels(page), opening)
+    for layer in page.locator("#layers input:checked").element_handles():
+        layer.set_checked(False)
+    assert (pixels(page)[:-40] == 255).all()
+
+
+def test_every_view_has_a_legend_and_a_picture_of_its_own(page):
+    views = page.locator("#floor-view option").all_inner_texts()
+    assert views == ["Exposure", "How many see it", "Hearing", "Time watched", "Openness", "Islands", "Height"]
+    seen = set()
+    for view in views:
+        page.select_option("#floor-view", label=view)
+        seen.add((page.inner_text("#legend"), pixels(page).tobytes()))
+    assert len({legend for legend, _ in seen}) == len({picture for _, picture in seen}) == len(views)
+
+
+def test_the_legends_areas_follow_the_chosen_observers(page, demo):
+    exposure = json.loads((demo / "report.json").read_bytes())["exposure"]
+    assert legend_areas(page)[2] == pytest.approx(exposure["crouch"]["seen_area"], abs=0.6)
+    page.click("#observers summary")
+    page.locator("#observers").get_by_label("All").uncheck()
+    page.locator("#observers").get_by_label("Gate Guard").check()
+    (own,) = (observer for observer in exposure["observers"] if observer["name"] == "Gate Guard")
+    assert legend_areas(page)[2] == pytest.approx(own["crouch_area"], abs=0.6)
+    assert sum(legend_areas(page)) == pytest.approx(exposure["floor_area"], abs=2)
+    page.select_option("#floor-view", "heard")
+    assert legend_areas(page)[1] == pytest.approx(own["heard_area"], abs=0.6)
+
+
+def test_the_slider_moves_the_guards_and_a_wait_goes_to_its_frame(page):
+    opening = pixels(page)
+    page.locator("#frame").fill("145")
+    expect(page.locator("#frame-label")).to_have_text("Frame 145 · 6.0 s")
+    assert not np.array_equal(pixels(page), opening)
+    wait = page.locator("#schedules tr", has_text="Wait at").first
+    wait.click()
+    start = float(wait.locator("td").nth(2).inner_text().removesuffix(" s"))
+    assert int(page.input_value("#frame")) == pytest.approx(1 + 24 * start, abs=4)
+    assert page.locator("#timeline .spans i").count() >= 3
+
+
+def test_the_map_is_saved_as_a_png(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="PNG").click()
+    assert download.value.suggested_filename == "demo-exposure-storey-1.png"
+    width, height = bpy.data.images.load(str(download.value.path())).size
+    assert width == pixels(page).shape[1]
+    assert height > pixels(page).shape[0]
+
+
+def test_the_dark_theme_is_dark_but_prints_every_storey_on_white(visit, demo):
+    page = visit(demo / "report.html", color_scheme="dark")
+    assert pixels(page)[0, 0].max() < 40
+    page.emulate_media(media="print")
+    expect(page.locator("#printed-maps figure")).to_have_count(2)
+    assert pixels(page, "#printed-maps canvas")[0, 0].min() == 255
+
+
+def test_a_phone_needs_no_sideways_scrolling(visit, demo):
+    page = visit(demo / "report.html", viewport={"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_without_scripts_the_verdict_can_still_be_read(visit, demo):
+    assert "targets: 1 by cone" in visit(demo / "report.html", java_script_enabled=False).text_content("#plain")
+
+
+def test_failures_come_first_and_show_on_the_map_with_the_floor_that_changed(post, bake, visit):
+    before = bake(maps=True)
+    bpy.data.objects.remove(bpy.data.objects["Screen"])
+    rule = 'rule = [{name = "Cover", expect = "hidden", from = "Guard", to = "Runner"}]'
+    report = bake(rule, maps=True, baseline=before.folder)
+    page = visit(report.folder / "report.html")
+    expect(page.locator("h1")).to_have_text("Failed: 1 of 1 rule failed, and 1 line opened since the baseline.")
+    assert legend_areas(page)[1] == pytest.approx(report.data["baseline"]["floor"]["exposed_area"], abs=0.6)
+    page.get_by_role("button", name="Show on map").last.click()
+    expect(page.locator("#caption")).to_contain_text('"Screen" was in the way')
+    assert lit(page) > 20
+
+
+def test_marginal_hearing_an_unreachable_route_and_warnings_are_spelt_out(post, bake, visit):
+    post.target("Borderline", (0, -3.9, 0), running=True)
+    post.observer("Blind", (9, -9, 0))
+    post.box("Plinth", (-8, -2, 0), (-4, 2, 1))
+    report = bake('route = [{name = "Climb", from = "Runner", to = [-6, 0, 1]}]')
+    page = visit(report.folder / "report.html")
+    assert "Heard, marginal" in column(page, "detections", 4)
+    expect(page.locator("#routes")).to_contain_text(report.route("Climb")["message"])
+    assert column(page, "warnings", 2) == ["Blind"]
+    for row in page.locator("#tables tbody tr").all():
+        row.dispatch_event("click")
+        expect(page.locator("#caption")).not_to_be_empty()
+
+
+def test_names_stay_text(post, bake, visit):
+    for number, name in enumerate(HOSTILE):
+        post.target(name, (-3 - number, 9, 0))
+    post.scene.name = HOSTILE[0]
+    page = visit(bake('rule = [{name = "<b id=x>", expect = "hidden", from = "*", to = "*"}]').folder / "report.html")
+    assert set(column(page, "markers", 1)) >= set(HOSTILE)
+    assert page.title().startswith(HOSTILE[0])
+    assert page.locator("#x").count() == 0
+
+
+def test_an_empty_scene_has_a_page(stage, bake, visit):
+    expect(visit(bake(maps=True).folder / "report.html").locator("#legend")).to_contain_text("no walkable floor")
+
+
+def test_a_table_of_100_000_rows_keeps_few_in_the_document_and_reaches_the_last(post, result, tmp_path, visit):
+    baked, count = result(), 1000
+    observers = tuple(Observer(f"Guard {n:03}", (n / 10, 0, 0), senses=(Cone(range=1),)) for n in range(100))
+    targets = tuple(Target(f"Target {n:03}", (n / 100, 5, 0)) for n in range(count))
+    columns = (np.arange(count), np.full(count, OCCLUDED), np.linspace(1, 9, count), np.zeros(count))
+    rest = (np.full(count, "Screen", object), np.full(count, np.nan), np.zeros(count, bool))
+    senses = tuple(SenseResult(observer, observer.senses[0], *columns, *rest) for observer in observers)
+    snapshot = replace(baked.snapshot, frames=(Frame(1, observers, targets),))
+    write_report(replace(baked, snapshot=snapshot, senses=senses), tmp_path)
+    assert (tmp_path / "report.html").stat().st_size < 1_000_000
+    page = visit(tmp_path / "report.html")
+    expect(page.locator("#detections .count")).to_have_text("100,000")
+    page.locator("#detections .scroller").evaluate("(node) => (node.scrollTop = node.scrollHeight)")
+    expect(page.locator("#detections tbody")).to_contain_text(re.compile("Guard 099.*Target 999"))
+    assert page.locator("tr").count() < 200
+    page.get_by_label("Filter Detections").fill("777")
+    expect(page.locator("#detections .count")).to_have_text("100 of 100,000")
+
+
+def test_the_index_lists_the_worst_first_and_links_only_what_was_baked(post, bake, tmp_path, visit):
+    bake().folder.rename(tmp_path / "dock #1")
+    write_index([Outcome("dock #1", "passed", "Passed.", ()), Outcome.broken(HOSTILE[1], HOSTILE[0])], tmp_path)
+    page = visit(tmp_path / "index.html")
+    expect(page.locator(".level").first).to_contain_text(HOSTILE[0])
+    page.get_by_role("link").click()
+    expect(page.locator("#detections")).to_contain_text("Landmark")
