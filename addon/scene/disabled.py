@@ -12,6 +12,7 @@ class Watch(NamedTuple):
     """What stands in for Blender's updates: the names of the object and all that it follows, and how they lay."""
 
     followed: dict[Uid, str]
+    data: set[Uid]
     poses: list[object]
     animated: bool
 
@@ -19,10 +20,11 @@ class Watch(NamedTuple):
     def over(cls, obj: Any) -> "Watch":
         objects = followed_by(obj)
         names = {other.session_uid: other.name for other in objects}
-        return cls(names, [_pose(other) for other in objects], bool(animated_among(objects)))
+        data = {other.data.session_uid for other in objects if other.data}
+        return cls(names, data, [_pose(other) for other in objects], bool(animated_among(objects)))
 
-    def follows(self, changed: Collection[Uid]) -> bool:
-        return any(uid in changed for uid in self.followed)
+    def follows(self, objects: Collection[Uid], data: set[Uid]) -> bool:
+        return any(uid in objects for uid in self.followed) or not data.isdisjoint(self.data)
 
     def was_moved(self, objects: Lookup) -> bool:
         return self.poses != [_pose(objects.get(*other)) for other in self.followed.items()]

@@ -1,6 +1,8 @@
 """Where Blender puts each object and what shape it gives it, kept until the object changes."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -39,28 +41,44 @@ class Evaluation:
         """
         objects = Lookup("objects")
         self._reader.forget_addresses()
-        found, veiled, veils = [], [], list(_veils_within(layout, makers))
-        for member, its_veils in due:
+        live, veiled = [], []
+        for wanted in due:
+            member = wanted.member
             obj = objects.get(member.uid, member.ties.name)
             if obj is None:  # Deleted since the read began; the next one will not ask for it.
                 self.matrices[member.uid], self.shapes[member.uid] = np.identity(4), None
-                continue
-            if its_veils:
+            elif not wanted.veils:
+                live.append(wanted)
+            else:
                 self.watches[member.uid] = Watch.over(obj)
-                if (matrix := plain_matrix(obj)) is not None:
+                if (matrix := plain_matrix(obj)) is None:
+                    veiled.append(wanted)
+                else:
                     self._keep(member, obj, matrix)
-                    continue
-                veiled.append(member)
-                veils += its_veils
-            found.append((member, obj))
-        with revealed(view_layer, objects, veils, makers, played=veiled):
+        # In rounds, since enabling an object also brings it into any geometry nodes that use its collection.
+        veils = {maker.uid: list(layout.veils_on_instances(maker)) for maker in makers}
+        read_round = partial(self._read_round, view_layer, layout, objects)
+        read_round(live, [maker for maker in makers if not veils[maker.uid]], [])
+        makers = [maker for maker in makers if veils[maker.uid]]
+        played = read_round(veiled, makers, list(chain(*veils.values(), *(wanted.veils for wanted in veiled))))
+        for maker in makers:
+            if any(spawn.source != spawn.route[-1] for spawn in self.spawns[maker.uid]):
+                read_round([], [maker], veils[maker.uid])
+        return played
+
+    def _read_round(
+        self, view_layer: Any, layout: Layout, objects: Lookup, due: list[Wanted], makers: list[Member], veils: list[Member]
+    ) -> dict[Uid, Facts]:
+        played = [member for member, its_veils in due if its_veils]
+        with revealed(view_layer, objects, veils, makers, played):
             depsgraph = view_layer.depsgraph
-            for member, obj in found:
-                evaluated = obj.evaluated_get(depsgraph)
+            self._reader.forget_addresses()
+            for member, _ in due:
+                evaluated = objects.get(member.uid).evaluated_get(depsgraph)
                 self._keep(member, evaluated, evaluated.matrix_world)
             if makers:
                 self.spawns |= read_spawns(depsgraph, layout, {maker.uid: maker for maker in makers}, self._reader)
-            return {member.uid: _as_disabled(member, object_facts(objects.get(member.uid))) for member in veiled}
+            return {member.uid: _as_disabled(member, object_facts(objects.get(member.uid))) for member in played}
 
     def _keep(self, member: Member, obj: Any, matrix: Any) -> None:
         if member.uid not in self.shapes:
@@ -77,14 +95,3 @@ def _shows_itself(member: Member, obj: Any) -> bool:
         return True
     # What geometry nodes make of a curve is listed among its instances.
     return member.ties.type == "MESH" and (obj.show_instancer_for_viewport or not obj.is_instancer)
-
-
-def _veils_within(layout: Layout, makers: Collection[Member]) -> Iterator[Member]:
-    """The disabled among the makers, and among the objects in their prefabs that lead to instances."""
-    members, seen = list(makers), set()
-    for member in members:
-        if member.disabled:
-            yield member
-        if (prefab := member.prefab) is not None and prefab not in seen:
-            seen.add(prefab)
-            members += filter(layout.generates, layout.prefab(prefab).members.values())

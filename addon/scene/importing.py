@@ -59,17 +59,27 @@ def _gltf(path: Path, _up: str | None) -> None:
     scene: Any = bpy.context.scene
     scene.name = shown or scene.name
     run_operator(importer, path, import_pack_images=False, disable_bone_shape=True, import_scene_as_collection=False)
+    if scenes and (orphans := scene.view_layers[0].layer_collection.children.get("Orphan Nodes")):
+        orphans.exclude = True
     # The importer plays the first animation only, and Blender's exporter writes one for each object.
     for animation in (obj.animation_data for obj in bpy.data.objects):
         if animation and not animation.action and animation.nla_tracks and animation.nla_tracks[-1].strips:
             strip = animation.nla_tracks[-1].strips[0]
-            animation.action = strip.action
-            if hasattr(strip, "action_slot"):
-                animation.action_slot = strip.action_slot
+            _play(animation, strip.action, getattr(strip, "action_slot", None))
 
 
 def _fbx(path: Path, _up: str | None) -> None:
     run_operator(bpy.ops.import_scene.fbx, path, use_custom_props=True, use_image_search=False)
+    # Blender's exporter writes every action on every animated object, and its importer plays whichever comes first.
+    for obj in (obj for obj in bpy.data.objects if obj.animation_data):
+        if own := bpy.data.actions.get(f"{obj.name}|{obj.name}|{obj.name}Action"):
+            _play(obj.animation_data, own, next(iter(getattr(own, "slots", ())), None))
+
+
+def _play(animation: Any, action: Any, slot: Any) -> None:
+    animation.action = action
+    if slot:  # From Blender 4.4.
+        animation.action_slot = slot
 
 
 def _obj(path: Path, up: str | None) -> None:

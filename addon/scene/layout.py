@@ -1,7 +1,7 @@
 """How each object of a level counts, given all the others and the config file. Nothing here touches Blender."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from math import inf
 from typing import Literal, NamedTuple
 
@@ -117,6 +117,16 @@ class Layout:
             self._generating[prefab] = False  # A prefab may hold its own placer.
             self._generating[prefab] = any(map(self.generates, self.prefab(prefab).members.values()))
         return self._generating[prefab]
+
+    def veils_on_instances(self, maker: Member) -> Iterator[Member]:
+        """The disabled among it and the objects in its prefabs that lead to instances."""
+        members, seen = [maker], set()
+        for member in members:
+            if member.disabled:
+                yield member
+            if (prefab := member.prefab) is not None and prefab not in seen:
+                seen.add(prefab)
+                members += filter(self.generates, self.prefab(prefab).members.values())
 
     def verdict(self, standing: Standing, material: Uid | None) -> Verdict:
         known = None if material is None else self.materials.get(material)

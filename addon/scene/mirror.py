@@ -50,7 +50,7 @@ class Mirror:
         self._users: dict[frozenset[Uid], set[Uid]] = defaultdict(set)
         # What is still to do, in the order in which it is done. `_edited` says whether the shape may have changed.
         self._recount = True
-        self._edited_materials: set[Uid] = set()
+        self._edited_data: set[Uid] = set()
         self._edited: dict[Uid, bool] = {}
         self._unevaluated: set[Uid] = set()
         self._unplaced: set[Uid] = set()
@@ -65,11 +65,9 @@ class Mirror:
                 reshaped = update.is_updated_geometry or not update.is_updated_transform
                 self._edited[block.session_uid] = reshaped or self._edited.get(block.session_uid, False)
                 moves_only &= update.is_updated_transform or update.is_updated_geometry
-            elif isinstance(block, bpy.types.Material):
-                self._edited_materials.add(block.session_uid)
-                moves_only = False
-            elif isinstance(block, bpy.types.Scene | bpy.types.Collection):
-                moves_only = False
+            else:
+                self._edited_data.add(block.session_uid)
+                moves_only &= not isinstance(block, bpy.types.Scene | bpy.types.Collection | bpy.types.Material)
         self._recount |= not moves_only
         # Blender does not name an object that it does not evaluate. The one that can be edited by hand is the active one.
         active = None if moves_only else depsgraph.view_layer.objects.active
@@ -81,8 +79,7 @@ class Mirror:
         if isinstance(owner, bpy.types.Object):
             self._edited.setdefault(owner.session_uid, False)
             return
-        if isinstance(owner, bpy.types.Material):
-            self._edited_materials.add(owner.session_uid)
+        self._edited_data.add(owner.session_uid)
         self._recount = True
 
     def update(self, stage: Callable[[], tuple[Any, Any]], terms: Terms) -> Work[None]:
@@ -110,21 +107,19 @@ class Mirror:
         return uid in self._wanted and not self._wanted[uid].veils
 
     def _look_for_unreported_edits(self, scene: Any, view_layer: Any) -> None:
-        new_frame, self._frame = scene.frame_current_final != self._frame, scene.frame_current_final
-        objects = Lookup("objects")
+        if self._recount:
+            self._edited |= dict.fromkeys(self.survey.recount(scene, view_layer), True)
+        new_frame, objects = scene.frame_current_final != self._frame, Lookup("objects")
         unreported = [
             uid
             for uid, watch in self._evaluation.watches.items()
             if (new_frame and watch.animated)
-            or watch.follows(self._edited)
+            or watch.follows(self._edited, self._edited_data)
             or (self._recount and watch.was_moved(objects))
         ]
         self._edited |= dict.fromkeys(unreported, True)
-        if self._recount:
-            self._edited |= dict.fromkeys(self.survey.recount(scene, view_layer), True)
-            self._recount = False
-        self.survey.read_materials(self._edited_materials)
-        self._edited_materials.clear()
+        self.survey.read_materials(self._edited_data & self.survey.materials.keys())
+        self._frame, self._recount, self._edited_data = scene.frame_current_final, False, set()
 
     def _read_edited(self) -> Work[None]:
         edited = list(self._edited)

@@ -13,6 +13,7 @@ GROUP = "sightline"
 PREFIX = f"{GROUP}_"
 # Before 5.0, the panel's group is itself the custom property `sightline`.
 GROUP_IS_SEPARATE = bpy.app.version >= (5, 0, 0)
+_WITH_PANEL = ("OBJECT", "MATERIAL", "COLLECTION", "SCENE")
 # What a row of the panel's list of senses can hold, whichever its kind.
 SENSE_ROW: Table = {"kind": table.SENSE_KIND, **table.HEARING, **table.STRIP, **table.CONE}
 
@@ -21,7 +22,7 @@ def stored_values(owner: Any, settings: Table) -> dict[str, Any]:
     """The checked settings that `owner` sets. The panel wins over custom properties."""
     keys = owner.keys()
     # Merely reading `owner.sightline` would create the group.
-    has_group = GROUP_IS_SEPARATE and owner.is_property_set(GROUP)
+    has_group = GROUP_IS_SEPARATE and owner.id_type in _WITH_PANEL and owner.is_property_set(GROUP)
     if not keys and not has_group:
         return {}
     with located(f'{owner.id_type.capitalize()} "{owner.name}"'):

@@ -32,6 +32,7 @@ class Survey:
     def recount(self, scene: Any, view_layer: Any) -> set[Uid]:
         """Takes in what was added, removed or regrouped. Returns the objects whose facts are missing or out of date."""
         census = take_census(scene, view_layer)
+        lost_prefabs = self.census.folders.keys() - census.folders.keys()
         if census != self.census:
             _refuse_missing_links()
             self.census = census
@@ -45,8 +46,10 @@ class Survey:
         # Blender says nothing about an object that it does not evaluate, so these two are looked at every time.
         uids, disabled = uids_of(data.objects), np.empty(len(data.objects), bool)
         data.objects.foreach_get("hide_viewport", disabled)
-        self._keep_only(self.objects, uids)
-        return {
+        deleted = self._keep_only(self.objects, uids)
+        orphans = {uid for uid, known in self.objects.items() if known.ties.parent in deleted} if deleted else set()
+        orphans |= {uid for uid, known in self.objects.items() if known.ties.prefab in lost_prefabs} if lost_prefabs else set()
+        return orphans | {
             uid
             for uid, name, off in zip(uids, data.objects.keys(), disabled.tolist(), strict=True)
             if (known := self.objects.get(uid)) is None or known.ties.name != name or known.ties.disabled != off
@@ -72,10 +75,12 @@ class Survey:
                 self.materials[uid] = material_facts(material)
                 self.edition += known != self.materials[uid]
 
-    def _keep_only(self, known: dict[Uid, _Known], present: Iterable[Uid]) -> None:
-        for uid in known.keys() - present:
+    def _keep_only(self, known: dict[Uid, _Known], present: Iterable[Uid]) -> set[Uid]:
+        gone = known.keys() - present
+        for uid in gone:
             del known[uid]
             self.edition += 1
+        return gone
 
 
 def _refuse_missing_links() -> None:

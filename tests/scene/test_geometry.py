@@ -204,7 +204,11 @@ def test_a_linked_prefab_brings_its_hulls_and_its_settings(stage):
 
 
 def test_a_library_override_keeps_its_own_place_and_settings(stage):
-    kit = link_kit(stage).override_hierarchy_create(stage.scene, bpy.context.view_layer, do_fully_editable=True)
+    linked = link_kit(stage)
+    stage.scene.collection.children.link(linked)
+    kit = linked.override_hierarchy_create(stage.scene, bpy.context.view_layer, do_fully_editable=True)
+    if linked in stage.scene.collection.children[:]:
+        stage.scene.collection.children.unlink(linked)
     guard = kit.objects["Guard"]
     guard.location.x, guard.sightline.cone_range = 3, 12
     (observer,) = reopened(stage).observers

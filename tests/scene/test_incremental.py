@@ -90,6 +90,10 @@ class Designer:
         if len(bpy.data.objects) > 12 and obj.name != "Floor":
             bpy.data.objects.remove(obj)
 
+    def do_delete_prefab(self, _):
+        if outer := bpy.data.collections.get("Outer"):
+            bpy.data.collections.remove(outer)
+
     def do_parent(self, obj):
         parent = self.chance.choice(bpy.data.objects)
         if (
