@@ -30,14 +30,15 @@ def run(blender: str, scenario: str, folder: Path, size: tuple[int, int] = (1600
     screen = f"--server-args=-screen 0 {size[0]}x{size[1]}x24 -nocursor -fbdir {folder}"
     start = f"import sys; sys.path.insert(0, {str(ROOT)!r}); from tools.window import play; play({scenario!r})"
     window = ["--factory-startup", "--enable-event-simulate", "--window-geometry", "0", "0", *map(str, size)]
+    # `timeout` ends the virtual screen along with Blender, which Python's own would leave running.
+    launcher = ["timeout", str(timeout), "xvfb-run", "--auto-servernum", screen, blender]
     finished = subprocess.run(
-        ["xvfb-run", "--auto-servernum", screen, blender, *window, "--python-exit-code", "1", "--python-expr", start],
+        [*launcher, *window, "--python-exit-code", "1", "--python-expr", start],
         cwd=folder,
         env={**os.environ, "BLENDER_USER_RESOURCES": str(folder / "profile"), "TMPDIR": str(folder)},
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        timeout=timeout,
     )
     if finished.returncode or "Traceback" in finished.stdout or not (folder / "finished").exists():
         raise RuntimeError(f"Blender ended with code {finished.returncode}:\n{finished.stdout}")

@@ -1,6 +1,6 @@
 """Finding the floor that the designer is pointing at. Points are in the scene's units."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bpy_extras import view3d_utils
@@ -15,22 +15,24 @@ UP = Vector((0, 0, 1))
 LEVEL_ENOUGH = 0.6
 # Metres that a marker stands off a wall that was pointed at.
 WALL_CLEARANCE = 0.5
-_MOST_SKIPPED = 16
+_MOST_SURFACES = 16
 
 
 def under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> Vector | None:
-    """The floor at a pixel of a viewport, or at the foot of the wall there; over a void, at the 3D cursor's height."""
+    """The floor at a pixel of a viewport, or at the foot of the wall there; over a void, at the 3D cursor's height.
+
+    Faces seen from behind come second: they are the outer shell of a level, which its designer looks through.
+    """
     start, direction = mouse_ray(region, pixel)
-    hit = _first_surface(context, start, direction)
-    if hit is None:
-        point = on_plane(region, pixel, context.scene.cursor.location, UP)
-        return point if point and (point - start).dot(direction) > 0 else None
-    point, normal = hit
-    if abs(normal.z) >= LEVEL_ENOUGH and direction.z < 0:
-        return point
-    clear = point + normal * WALL_CLEARANCE / metres_per_unit(context.scene)
-    below = _first_surface(context, clear, -UP)
-    return below[0] if below else clear
+    for point, normal in _fronts_first(_surfaces(context, start, direction), direction):
+        if abs(normal.z) >= LEVEL_ENOUGH and direction.z < 0:
+            return point
+        near_side = -normal if normal.dot(direction) > 0 else normal
+        clear = point + near_side * WALL_CLEARANCE / metres_per_unit(context.scene)
+        if below := next(_surfaces(context, clear, -UP), None):
+            return below[0]
+    level = on_plane(region, pixel, context.scene.cursor.location, UP)
+    return level if level and (level - start).dot(direction) > 0 else None
 
 
 def on_plane(region: Any, pixel: Sequence[float], origin: Vector, normal: Vector) -> Vector | None:
@@ -46,17 +48,27 @@ def mouse_ray(region: Any, pixel: Sequence[float]) -> tuple[Vector, Vector]:
     )
 
 
-def _first_surface(context: Any, start: Vector, direction: Vector) -> tuple[Vector, Vector] | None:
-    """The point, and the normal on the near side. Markers and wire objects are passed through."""
+def _surfaces(context: Any, start: Vector, direction: Vector) -> Iterator[tuple[Vector, Vector]]:
+    """The point and normal of each face along a ray, but for those of markers and wire objects."""
     depsgraph, nudge = context.evaluated_depsgraph_get(), direction * 0.002 / metres_per_unit(context.scene)
-    for _ in range(_MOST_SKIPPED):
+    for _ in range(_MOST_SURFACES):
         found, point, normal, _, owner, _ = context.scene.ray_cast(depsgraph, start, direction)
         if not found:
-            break
+            return
         if not _is_intangible(owner.original):
-            return point, -normal if normal.dot(direction) > 0 else normal
+            yield point, normal
         start = point + nudge
-    return None
+
+
+def _fronts_first(surfaces: Iterator[tuple[Vector, Vector]], direction: Vector) -> Iterator[tuple[Vector, Vector]]:
+    """Lazy, since each ray is slow in a large scene and the first is nearly always enough."""
+    backs = []
+    for point, normal in surfaces:
+        if normal.dot(direction) > 0:
+            backs.append((point, normal))
+        else:
+            yield point, normal
+    yield from backs
 
 
 def _is_intangible(owner: Any) -> bool:

@@ -67,11 +67,12 @@ class _Pen:
 def draw(context: Any, session: "Session") -> None:
     pen = _Pen(context)
     _labels(context, session, pen)
-    tools = next(region for region in context.area.regions if region.type == "TOOLS")
-    x, y = tools.width * context.preferences.system.use_region_overlap + 0.7 * pen.unit, 0.7 * pen.unit
+    right, bottom = _free_corner(context)
+    x, y = right - 0.7 * pen.unit, bottom + 0.7 * pen.unit
     if context.scene.sightline_view.show_legend:
         if session.result and session.result.snapshot.targets and context.scene.sightline_view.show_targets:
-            y = _legend(pen, x, y, "", _SENSES)
+            inks = {"undetected", *(found.sense.kind for found in session.result.senses)}
+            y = _legend(pen, x, y, "", [swatch for swatch in _SENSES if swatch.ink in inks])
         if (legend := session.shown.picture.legend).swatches:
             y = _legend(pen, x, y, *legend)
     if state := status(session):
@@ -83,8 +84,21 @@ def draw(context: Any, session: "Session") -> None:
         _note(pen, x, y, "Showing one answer  (Esc shows all)", TEXT)
 
 
-def _note(pen: _Pen, x: float, y: float, text: str, colour: Colour) -> None:
-    pen.box((x, y, x + pen.width(text) + pen.unit, y + 1.4 * pen.unit), BACKDROP)
+def _free_corner(context: Any) -> tuple[float, float]:
+    """The bottom right of the view, clear of the sidebar and of bars along the bottom. The left has the redo panel."""
+    view = context.region
+    right, bottom = view.width, 0
+    for other in context.area.regions:
+        if other.type == "UI" and other.alignment == "RIGHT" and other.width > 1:
+            right = min(right, other.x - view.x)
+        elif other.alignment == "BOTTOM" and other.height > 1:
+            bottom = max(bottom, other.y + other.height - view.y)
+    return right, bottom
+
+
+def _note(pen: _Pen, right: float, y: float, text: str, colour: Colour) -> None:
+    x = right - pen.width(text) - pen.unit
+    pen.box((x, y, right, y + 1.4 * pen.unit), BACKDROP)
     pen.text(x + pen.unit / 2, y + 0.2 * pen.unit, text, colour)
 
 
@@ -111,11 +125,11 @@ def _labels(context: Any, session: "Session", pen: _Pen) -> None:
             return
 
 
-def _legend(pen: _Pen, x: float, y: float, title: str, swatches: Sequence[Swatch]) -> float:
+def _legend(pen: _Pen, right: float, y: float, title: str, swatches: Sequence[Swatch]) -> float:
     """Returns the height at which the next box can start."""
     unit = pen.unit
     widths = (pen.width(row.text) + (pen.width(row.figure) + unit if row.figure else 0) for row in swatches)
-    right = x + max(pen.width(title), max(widths) + 0.9 * unit) + unit
+    x = right - max(pen.width(title), max(widths) + 0.9 * unit) - unit
     top = y + (len(swatches) + bool(title) + 0.6) * unit
     pen.box((x, y, right, top), BACKDROP)
     line = top - 1.3 * unit

@@ -50,7 +50,7 @@ class Presentation:
         self.drawing.start(self.picture.update(self.subject, view))
 
     def fades(self, layer: tuple[str, ...]) -> bool:
-        return bool(self.focus and self.finding and self.focus.fades(layer))
+        return layer in self.picture.behind or bool(self.focus and self.finding and self.focus.fades(layer))
 
     def _view(self, scene: Any, reader: SceneReader) -> View:
         settings = scene.sightline_view

@@ -300,7 +300,7 @@ def _is_edit(update: Any) -> bool:
 
 def _extras_shown(settings: Any, has_frames: bool) -> frozenset[str]:
     wanted = {
-        "exposure": settings.floor in ("exposure", "count", "heard", "openness"),
+        "exposure": settings.floor in ("exposure", "count", "heard"),
         "sightlines": settings.show_lanes or settings.floor == "openness",
         "checks": not has_frames,
     }

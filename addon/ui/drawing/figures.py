@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, lengths
 from ...core.geometry import flatten
 from ...core.result import SenseResult
 from ...core.snapshot import Observer, Part, Target
-from .marks import FLOOR_LIFT, Drawing, beads, faces, lathe, lines, lit_faces, rings
+from .marks import FLOOR_LIFT, Drawing, beads, copies, faces, lathe, lines, lit_faces, rings
 
 KINDS = ("cone", "strip", "hearing")
 
@@ -21,7 +21,8 @@ def _pawn(height: float) -> Floats:
 
 
 FIGURES = {"stand": _pawn(1.78), "crouch": _pawn(1.08), "point": lathe([(0, -0.2), (0.16, 0), (0, 0.2)], 4)}
-_CHEVRON = np.array([[(0, 0.8, 0), (-0.22, 0.45, 0), (0, 0.55, 0)], [(0, 0.8, 0), (0, 0.55, 0), (0.22, 0.45, 0)]])
+# Two triangles, as metres to the right and ahead.
+_CHEVRON = np.array([(0, 0.8), (-0.22, 0.45), (0, 0.55), (0, 0.8), (0, 0.55), (0.22, 0.45)])
 
 
 def finders(senses: Iterable[SenseResult], target_count: int) -> dict[str, tuple[int, ...]]:
@@ -42,7 +43,11 @@ def target_figures(targets: Sequence[Target], bodies: Mapping[str, Sequence[Part
         places = [
             t.position for t in targets if not bodies.get(t.name) and t.stance.replace("surface", "point") == stance
         ]
-        drawing += lit_faces(figure, ink, 1.0, through, places, solid=True) if places else []
+        if places:
+            # From far away the pawn is thinner than this line.
+            spine = [(0, 0, figure[..., 2].min()), (0, 0, figure[..., 2].max())]
+            drawing.append(lines(copies(np.array(spine), places), ink, width=4.0, through=through))
+            drawing += lit_faces(figure, ink, 1.0, through, places, solid=True)
     parts = [part for target in targets for part in bodies.get(target.name, ())]
     if parts and detected:
         drawing += lit_faces(flatten(parts).corners, ink, 1.0, 0.3)
@@ -53,11 +58,10 @@ def target_figures(targets: Sequence[Target], bodies: Mapping[str, Sequence[Part
 def observer_figures(observers: Sequence[Observer]) -> Drawing:
     """The eye, on a stem from the feet, and an arrow on the floor for the way it faces."""
     upright = [observer for observer in observers if observer.eye_height > 0]
-    arrows = []
-    for observer in upright:
-        x, y, _ = observer.forward
-        turn = np.array([(y, -x, 0), (x, y, 0), (0, 0, 1)]) / max(np.hypot(x, y), 1e-9)
-        arrows.append(_CHEVRON @ turn + observer.position + 2 * FLOOR_LIFT)
+    feet, ahead = np.array([(each.position, each.forward) for each in upright]).reshape(-1, 2, 1, 3).swapaxes(0, 1)
+    ahead = ahead * (1, 1, 0) / np.maximum(lengths(ahead[..., :2]), 1e-9)[..., None]
+    right = ahead[..., [1, 0, 2]] * (1, -1, 0)
+    arrows = feet + _CHEVRON[:, :1] * right + _CHEVRON[:, 1:] * ahead + 2 * FLOOR_LIFT
     return [
         faces(arrows, "plain", 0.9, 0.2),
         lines(rings([observer.position for observer in upright], 0.3), "plain", 0.9),

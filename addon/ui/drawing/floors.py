@@ -17,7 +17,7 @@ from .view import View
 
 # A navmesh is a simplified floor, and may dip a little below the real one.
 MAP_LIFT = 2 * FLOOR_LIFT
-MAP_OPACITY = 0.62
+MAP_OPACITY = 0.85
 LISTED_ISLANDS = 4
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) / 2
@@ -82,7 +82,7 @@ def _navmesh(mesh: Floor) -> tuple[Drawing, Legend]:
             edges[:, 0] * len(mesh.vertices) + edges[:, 1], return_index=True, return_counts=True
         )
         border = mesh.vertices[edges[first[uses == 1]]] + MAP_LIFT
-        drawing += [faces(corners[own], colour, 0.5), lines(border, colour, through=0.1)]
+        drawing += [faces(corners[own], colour, 0.65), lines(border, colour, through=0.1)]
     areas = np.bincount(mesh.islands, lengths(normals(corners)) / 2).tolist()
     swatches = [
         Swatch(ISLANDS[at], f"Island {at + 1}", square_metres(area)) for at, area in enumerate(areas[:LISTED_ISLANDS])

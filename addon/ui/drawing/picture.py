@@ -14,6 +14,9 @@ from . import figures, floors, routes, senses
 from .marks import Drawing, Label, Mark
 from .view import Detail, View
 
+# The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
+_SLOW = {"footprint": 1, "earshot": 2}
+
 
 @dataclass(frozen=True, eq=False)
 class Subject:
@@ -53,8 +56,11 @@ class _Plan(NamedTuple):
 
 
 class Picture:
+    """`behind` names the layers that still show an earlier state, since there has been no time to rebuild them."""
+
     def __init__(self) -> None:
         self.layers: dict[tuple[str, ...], Layer] = {}
+        self.behind: set[tuple[str, ...]] = set()
         self.legend = floors.NO_LEGEND
         self._parts: Sequence[Part] = ()
         self._geometry = 0
@@ -68,14 +74,16 @@ class Picture:
         plans += [*_focus_plans(subject, view, self._geometry), *_level_plans(subject, view)]
         plans.append(self._floor_plan(subject, view))
         self.layers = {plan.name: self.layers[plan.name] for plan in plans if plan.name in self.layers}
-        for done, (name, stage, key, build) in enumerate(plans):
-            # The probe cannot answer for hearing until that stage has run; till then the old layer stays.
-            waiting = stage == "hearing" and stage in subject.now.pending
-            if not waiting and (name not in self.layers or self.layers[name].key != key):
-                drawing = build()
-                marks = [mark for mark in drawing if isinstance(mark, Mark) and len(mark.vertices)]
-                self.layers[name] = Layer(stage, key, marks, [label for label in drawing if isinstance(label, Label)])
-                yield Progress("drawing", done / len(plans))
+        due = [plan for plan in plans if plan.name not in self.layers or self.layers[plan.name].key != plan.key]
+        # The probe cannot answer for hearing until that stage has run; till then the old layer stays.
+        due = [plan for plan in due if plan.stage != "hearing" or plan.stage not in subject.now.pending]
+        self.behind = {plan.name for plan in due}
+        for done, (name, stage, key, build) in enumerate(sorted(due, key=lambda plan: _SLOW.get(plan.name[0], 0))):
+            drawing = build()
+            marks = [mark for mark in drawing if isinstance(mark, Mark) and len(mark.vertices)]
+            self.layers[name] = Layer(stage, key, marks, [label for label in drawing if isinstance(label, Label)])
+            self.behind.remove(name)
+            yield Progress("drawing", done / len(due))
 
     def _floor_plan(self, subject: Subject, view: View) -> _Plan:
         result = subject.floor_result(view.floor)
@@ -105,7 +113,7 @@ def _sight_plans(result: Result, found: SenseResult, view: View, detail: Detail,
     names, key = (observer.name, sight.name), (observer, sight, geometry)
     on_floor = "footprints" in view.layers and detail >= Detail.FOOTPRINT
     if "shapes" in view.layers and observer.name != view.looking_through:
-        shape = senses.full_shape if detail is Detail.FULL else senses.quiet_shape
+        shape = senses.full_shape if detail is Detail.FULL else senses.quiet_shape if on_floor else senses.outline_shape
         yield _Plan(("shape", *names), "sight", (*key, shape), partial(shape, observer, sight, probe))
     if on_floor:
         filled = view.floor == "none"

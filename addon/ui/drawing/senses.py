@@ -17,8 +17,13 @@ from .volumes import section, skins, upright_section
 RAY_INKS = {"clear": "route", "blocked": "alert", "out_of_shape": "undetected", "through_wall": "undetected"}
 
 
+def outline_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
+    return [lines(section(observer, sight, probe), sight.kind, 0.8, width=1.1, through=0.15)]
+
+
 def quiet_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
-    return [lines(section(observer, sight, probe), sight.kind, 0.75, width=1.0, through=0.1)]
+    """Just enough to tie a footprint to its eye."""
+    return [lines(section(observer, sight, probe), sight.kind, 0.7, width=1.0, through=0.1)]
 
 
 def full_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
@@ -30,15 +35,15 @@ def full_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
         *skin,
         lines(np.concatenate(edges), sight.kind, 0.6, width=1.0, through=0.1),
         lines(dashed(uncut, 0.5), sight.kind, 0.6, width=1.0, through=0.6),
-        lines(section(observer, sight, probe), sight.kind, width=1.5, through=0.15),
+        lines(section(observer, sight, probe), sight.kind, width=1.0, through=0.15),
     ]
 
 
 def lit_floor(observer: Observer, sight: Sight, probe: Probe, detail: Detail, filled: bool) -> Drawing:
     triangles, outline = footprint(observer, sight, probe)
     full = detail is Detail.FULL
-    fill: Drawing = [faces(triangles, sight.kind, 0.48 if full else 0.32)] if filled else []
-    return [*fill, lines(outline, sight.kind, 1.0, width=2.0 if full else 1.2, through=0.1)]
+    fill: Drawing = [faces(triangles, sight.kind, 0.48 if full else 0.32, through=0.2 * full)] if filled else []
+    return [*fill, lines(outline, sight.kind, 1.0, width=2.0 if full else 1.2, through=0.4 if full else 0.1)]
 
 
 def sight_rays(found: SenseResult, targets: Sequence[Target]) -> Drawing:

@@ -54,7 +54,7 @@ class _Plans(ClosedPanel):
         if answers := _answers(context, f"{self.noun}s"):
             failed = sum(not _holds(found) for found in answers.values())
             layout.alert = bool(failed)
-            layout.label(text=f"{failed} of {len(answers)} failed " if failed else f"{len(answers)} OK ")
+            layout.label(text=f"{failed} failed " if failed else f"{len(answers)} OK ")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

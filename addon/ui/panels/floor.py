@@ -58,8 +58,10 @@ def _why_no_map(scene: Any, session: "Session") -> str:
         return "No floor is walkable. Check the agent's size and the scene's unit scale."
     if floor == "change":
         return "The floor has not changed." if session.shown.comparison else "Compare with a baseline first."
-    if not value_in_force(scene.sightline.bake, "exposure"):
-        return "Exposure Map is off, under Agent and Bake."
+    if floor != "openness" and not value_in_force(scene.sightline.bake, "exposure"):
+        return "Exposure Map is off, under Agent."
+    if floor == "openness" and not value_in_force(scene.sightline.bake, "sightlines"):
+        return "Openness needs Sightlines above 0, under Agent."
     if floor == "watched":
         return "Bake to see it." if frame_range(scene) else "Turn on Frame Range under Time, then bake."
     if not result.snapshot.observers and floor != "openness":

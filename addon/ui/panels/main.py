@@ -6,7 +6,7 @@ from ...scene.stored import newer_format
 from .. import live
 from ..menus import SIGHTLINE_MT_place
 from ..status import status
-from .widgets import Panel, button, paragraph
+from .widgets import Panel, button, paragraph, side_by_side
 
 if TYPE_CHECKING:
     from ..session import Session
@@ -25,9 +25,10 @@ class SIGHTLINE_PT_main(Panel):
             paragraph(layout, message, "ERROR")
             return
         session = live.peek(context.scene)
-        row = layout.row(align=True)
-        row.scale_y = 1.3
-        button(row, "add_observer", "Add Observer", pick=True)
+        buttons = side_by_side(layout)
+        buttons.scale_y = 1.3
+        button(buttons, "add_observer", "Add Observer", pick=True)
+        row = buttons.row(align=True)
         button(row, "add_target", "Add Target", pick=True)
         row.menu(SIGHTLINE_MT_place.__name__, text="", icon="DOWNARROW_HLT")
         _baking(layout, context, session)
@@ -36,7 +37,7 @@ class SIGHTLINE_PT_main(Panel):
         elif advice := _next_step(session):
             paragraph(layout.box(), advice, "INFO")
         if session and session.notice:
-            paragraph(layout, session.notice, quiet=True)
+            paragraph(layout, session.notice)
         if session and session.report_page:
             layout.operator("wm.url_open", text="Open Report", icon="URL").url = session.report_page.as_uri()
         if not session or session.unmarked:
@@ -44,19 +45,18 @@ class SIGHTLINE_PT_main(Panel):
 
 
 def _baking(layout: Any, context: Any, session: "Session | None") -> None:
-    """Progress takes the place of the buttons, so that nothing below them jumps."""
+    """Progress takes the place of two buttons, so that nothing jumps."""
     state = session and status(session)
-    row = layout.row(align=True)
+    buttons = side_by_side(layout)
+    row = buttons.row(align=True)
     if state and state.share is not None:
-        row.progress(factor=state.share, text=state.text)
+        row.progress(factor=state.share, text=f"{state.share:.0%}")
         button(row, "cancel", "", "X")
-        return
-    row.prop(context.scene.sightline_view, "live", toggle=True)
-    button(row, "bake")
-    export = row.row(align=True)
-    export.scale_x = 1.3
-    button(export, "export_report")
-    if state and not (session and session.error):
+    else:
+        row.prop(context.scene.sightline_view, "live", toggle=True)
+        button(row, "bake")
+    button(buttons, "export_report")
+    if state and state.share is None and not (session and session.error):
         paragraph(layout, state.text, "ERROR")
 
 

@@ -10,7 +10,7 @@ from .. import live, viewpoint
 from ..operators.base import role_in_force
 from ..operators.editing import ROLES, SENSE_ICONS
 from ..wording import blocking_words
-from .widgets import Panel, baked, button, form, pair, paragraph, setting
+from .widgets import Panel, baked, button, form, pair, paragraph, setting, side_by_side
 
 # The settings of a sense that are always in view. The rest are folded away.
 _MAIN = ("range", "angle", "width")
@@ -79,7 +79,7 @@ def _observer(layout: Any, owner: Any, overridden: Values) -> None:
     column = form(layout, keyable=True)
     for name in table.OBSERVER:
         setting(column, settings, name, overridden)
-    row = layout.row(align=True)
+    row = side_by_side(layout)
     row.operator_menu_enum("sightline.add_sense", "kind", text="Add Sense")
     if not viewpoint.looking_through():
         button(row, "look_through")

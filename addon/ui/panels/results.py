@@ -7,7 +7,7 @@ from ..drawing.view import MOST_ROWS
 from ..operators.editing import SENSE_ICONS
 from ..wording import RAY_WORDS, verdict
 from . import lists
-from .widgets import Panel, baked, button, figure, paragraph
+from .widgets import Panel, baked, button, figure, is_narrow, paragraph
 
 if TYPE_CHECKING:
     from ..focus import Finding
@@ -29,7 +29,7 @@ class SIGHTLINE_UL_results(lists.Rows):
             sign.template_node_socket(color=(*context.scene.sightline_view.colour_of(row.kind), 1))
         else:
             sign.label(icon=SENSE_ICONS[row.kind])
-        figure(line, f"{row.observer} → {row.target}", verdict(row))
+        figure(line, f"{row.observer} → {row.target}", "" if is_narrow() else verdict(row))
 
 
 class SIGHTLINE_PT_results(Panel):
@@ -44,9 +44,8 @@ class SIGHTLINE_PT_results(Panel):
     def draw_header_preset(self, context: Any) -> None:
         layout: Any = self.layout
         if (session := baked(context)) and session.result:
-            layout.label(
-                text=f"{session.shown.listing.detected_targets} of {len(session.result.snapshot.targets)} detected "
-            )
+            count = f"{session.shown.listing.detected_targets} of {len(session.result.snapshot.targets)} "
+            layout.label(text=count if is_narrow() else f"{count}detected ")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

@@ -37,7 +37,7 @@ class SIGHTLINE_PT_time(ClosedPanel):
 
 
 class SIGHTLINE_PT_agent(ClosedPanel):
-    bl_label = "Agent and Bake"
+    bl_label = "Agent"
 
     def draw_header_preset(self, _context: Any) -> None:
         layout: Any = self.layout

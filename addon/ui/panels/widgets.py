@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 # Pixels of a sidebar that text in a box cannot use, and that an icon takes.
 _MARGINS, _ICON = 68, 20
+_NARROW = 250
 _CLOSED: Any = {"DEFAULT_CLOSED"}
 
 
@@ -41,10 +42,20 @@ def baked(context: Any) -> "Session | None":
     return session if session and session.result else None
 
 
+def is_narrow() -> bool:
+    """Old files have a sidebar in which two labelled buttons do not fit side by side."""
+    context: Any = bpy.context
+    return bool(context.region.width < _NARROW * context.preferences.system.ui_scale)
+
+
+def side_by_side(layout: Any) -> Any:
+    return layout.column(align=True) if is_narrow() else layout.row(align=True)
+
+
 def form(layout: Any, keyable: bool = False) -> Any:
-    """A column with labels on the left, as in the Properties editor."""
+    """A column with labels on the left, as in the Properties editor, where there is room for them."""
     column = layout.column()
-    column.use_property_split, column.use_property_decorate = True, keyable
+    column.use_property_split, column.use_property_decorate = not is_narrow(), keyable
     return column
 
 
@@ -77,7 +88,7 @@ def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
 
 def pair(layout: Any, label: str) -> Any:
     """Draws a label as a form would, and returns the place for its value."""
-    split = layout.split(factor=0.4)
+    split = layout.split(factor=0.6 if is_narrow() else 0.4)
     left = split.row()
     left.alignment = "RIGHT"
     left.label(text=label)
