@@ -4,8 +4,8 @@ import json
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from operator import itemgetter
 from sys import intern
 from types import UnionType
 from typing import Any, NamedTuple
@@ -16,6 +16,8 @@ from .document import Document, Entry
 from .floor_grid import GridLayer
 from .packing import unpack
 from .table import Table
+
+_WORDS_OF_A_DETECTION = itemgetter("observer", "sense", "target", "kind", "reason")
 
 
 class Line(NamedTuple):
@@ -49,7 +51,7 @@ class Record:
     """
 
     frames: range | None
-    answers: Mapping[Line, Answer]
+    answers: Mapping[tuple[str, str, str], Answer]
     spans: Mapping[Line, Sequence[tuple[int, int]]]
     kinds: Mapping[tuple[str, str], str]
     markers: frozenset[tuple[str, str]] | None
@@ -75,22 +77,26 @@ def parse_report(content: bytes) -> Any:
 
 
 def _compact(entry: Entry) -> Entry | Answer:
-    if "detected" in entry:
-        # A fault is named later, once it is known that the report is not of a newer schema.
-        with suppress(ValueError):
-            return _answer(entry)
-    return entry
+    """Anything unusual is left for `_answer` to judge, once it is known that the report is not of a newer schema."""
+    if type(detected := entry.get("detected")) is not bool:
+        return entry
+    try:
+        observer, sense, target, kind, reason = map(intern, _WORDS_OF_A_DETECTION(entry))
+        blocker = None if entry["blocker"] is None else intern(entry["blocker"])
+    except (KeyError, TypeError):
+        return entry
+    return Answer(observer, sense, target, kind, detected, reason, blocker)
 
 
 def record_of(document: Document) -> Record:
     """Raises ValueError, naming the field, if the document is not a report."""
     frames = _frames(document)
     timeline = _entries(document, "timeline")
-    answers = {Line._make(answer[:3]): answer for answer in _answers(document)}
+    answers = {answer[:3]: answer for answer in _answers(document)}
     spans = {_line(row): _spans(row) for row in timeline}
     if not spans and (frames is None or len(frames) == 1):
         only = frames[0] if frames else 0
-        spans = {line: [(only, only)] for line, answer in answers.items() if answer.detected}
+        spans = {Line(*line): [(only, only)] for line, answer in answers.items() if answer.detected}
     markers, intake = _entries(document, "markers"), _entries(document, "intake")
     return Record(
         frames=frames,
@@ -139,13 +145,9 @@ def _line(row: Entry) -> Line:
 
 
 def _answer(row: Entry) -> Answer:
-    observer, sense, target = (intern(_field(row, key, str)) for key in ("observer", "sense", "target"))
-    kind, reason, blocker = (_optional_word(row, key) for key in ("kind", "reason", "blocker"))
-    return Answer(observer, sense, target, kind, _field(row, "detected", bool), reason, blocker)
-
-
-def _optional_word(row: Entry, key: str) -> str | None:
-    return None if row.get(key) is None else intern(_field(row, key, str))
+    line = _line(row)
+    kind, reason, blocker = (_field(row, key, str | None) for key in ("kind", "reason", "blocker"))
+    return Answer(*line, kind, _field(row, "detected", bool), reason, blocker)
 
 
 def _answers(document: Document) -> Iterable[Answer]:

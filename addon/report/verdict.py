@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from .document import Document, Entry, detected_lines
-from .wording import STATUS_WORDS, plural, square_metres
+from .wording import STATUS_WORDS, percent, plural, square_metres
 
 _MOST_LISTED = 8
 _MOST_WARNINGS = 3
@@ -70,8 +70,10 @@ def _figures(document: Document) -> Iterator[tuple[str, str]]:
     if routes := Counter(route["status"] for route in document["routes"]):
         yield "Routes", ", ".join(f"{count:,} {STATUS_WORDS[status]}" for status, count in sorted(routes.items()))
     if (exposure := document["exposure"]) and exposure["floor_area"] and exposure["observers"]:
-        stand, crouch = (exposure[stance]["seen_area"] / exposure["floor_area"] for stance in ("stand", "crouch"))
-        yield "Exposed", f"{stand:.0%} of {square_metres(exposure['floor_area'])} standing, {crouch:.0%} crouched"
+        stand, crouch = (
+            percent(exposure[stance]["seen_area"] / exposure["floor_area"]) for stance in ("stand", "crouch")
+        )
+        yield "Exposed", f"{stand} of {square_metres(exposure['floor_area'])} standing, {crouch} crouched"
     elif document["navmesh"]:
         yield (
             "Navmesh",

@@ -88,9 +88,9 @@ def _watched(exposure: Exposure) -> View:
 
 
 def _openness(openness: Openness) -> View:
-    """Equal steps between the least and the most open place, at round figures."""
-    low, high = float(openness.visible_area.min()), float(openness.visible_area.max())
-    steps = sorted({float(f"{step:.2g}") for step in np.linspace(low, high, len(_AMOUNTS) + 1)[1:-1]})
+    """Steps at round figures that part the places about evenly, so that one vast roof does not flatten the rest."""
+    quantiles = np.quantile(openness.visible_area, np.linspace(0, 1, len(_AMOUNTS) + 1)[1:-1])
+    steps = sorted({float(f"{step:.2g}") for step in quantiles})
     labels = [
         f"Sees under {steps[0]:,.10g} m²",
         *(f"Sees {start:,.10g}–{end:,.10g} m²" for start, end in pairwise(steps)),

@@ -1,5 +1,7 @@
 // The controls round the map: storey, floor map, zoom, layers, legend and time.
 
+const MOST_OUTLINED = 60; // observers
+
 /** The layers that this level has anything in: key, label, and the swatches that serve as its legend. */
 function layersOf({ report, actors, ground }) {
   const hasShape = (kind) => actors.shapes.some((shape) => shape.kind === kind);
@@ -30,10 +32,15 @@ function hasStory({ actors, report }) {
   return actors.observers.size > 0 || report.routes.length > 0 || !report.passed;
 }
 
+/** What would bury the rest starts off. The observer that is picked shows its shapes all the same. */
+function startsOn(layer, level) {
+  if (layer === "sightlines") return !hasStory(level);
+  return !["cone", "strip", "hearing"].includes(layer) || level.actors.observers.size <= MOST_OUTLINED;
+}
+
 function addLayerToggles(map) {
   for (const [layer, , ...label] of layersOf(map.level)) {
-    // The long lines cross everything else, so they start on only where there is little else to see.
-    const checked = layer !== "sightlines" || !hasStory(map.level);
+    const checked = startsOn(layer, map.level);
     const box = element("input", { type: "checkbox", name: layer, checked });
     box.addEventListener("change", () => {
       map.layers[box.checked ? "add" : "delete"](layer);
@@ -65,11 +72,16 @@ function addChoosers(map) {
     map.addEventListener(event, () => (byId("caption").textContent = (map.previewed ?? map.selected)?.text ?? ""));
   }
 
-  const crowds = ground.storeys.map(() => 0);
-  for (const track of [...actors.observers.values(), ...actors.targets.values()]) crowds[actors.pose(track).storey]++;
   // Openness is a busy picture, so it comes first only on a level with nothing else to show.
   const opening = ["change", "exposure", ...(hasStory(map.level) ? [] : ["openness"])].find((key) => floorMaps.get(key));
-  map.update({ storey: crowds.indexOf(Math.max(...crowds)), view: opening ?? "height" });
+  map.update({ storey: busiestStorey(map.level), view: opening ?? "height" });
+}
+
+/** The storey with most markers, or with none the most walls: never the bare floor of a skybox. */
+function busiestStorey({ ground, actors }) {
+  const scores = ground.walls.map(({ walls }) => walls.pieces / (walls.pieces + 1));
+  for (const track of [...actors.observers.values(), ...actors.targets.values()]) scores[actors.pose(track).storey]++;
+  return scores.indexOf(Math.max(...scores));
 }
 
 /** A drop-down list of check boxes that limits the map to some observers. */

@@ -5,7 +5,7 @@ const wholeNumbers = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const whole = (value) => wholeNumbers.format(value);
 const metres = (value) => (value == null ? "" : `${value.toFixed(1)} m`);
 const seconds = (value) => (value == null ? "" : `${value.toFixed(1)} s`);
-const percent = (share) => (share == null ? "" : `${Math.round(share * 100)}%`);
+const percent = (share) => (share == null ? "" : share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
 const squareMetres = (area) => (area == null ? "" : `${area > 0 && area < 10 ? area.toFixed(1) : whole(area)} m²`);
 const coordinates = (point) => `(${point.map((value) => value.toFixed(1).replace("-0.0", "0.0")).join(", ")})`;
 const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -10,11 +10,11 @@ const PIECES_PER_PATH = 400;
 /** Paths that are drawn alike. */
 class PathBundle {
   paths = [];
-  #pieces = 0;
+  pieces = 0;
 
   /** The path to add one more piece to. */
   next() {
-    if (this.#pieces++ % PIECES_PER_PATH === 0) this.paths.push(new Path2D());
+    if (this.pieces++ % PIECES_PER_PATH === 0) this.paths.push(new Path2D());
     return this.paths.at(-1);
   }
 }

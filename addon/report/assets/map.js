@@ -1,7 +1,7 @@
 // The map: what it shows, and drawing that on screen or for print. Fires "change" when what it shows has changed.
 
 const PICK_RADIUS = 12; // pixels
-const LOWER_STOREYS = 0.3;
+const OTHER_STOREYS = 0.35;
 const PRINT_SIZE = [720, 720];
 
 class LevelMap extends EventTarget {
@@ -148,15 +148,17 @@ class LevelMap extends EventTarget {
     const { ground } = this.level;
     const drawStorey = (number) => {
       if (this.layers.has("navmesh")) this.#drawFloor(pen, number);
-      if (this.layers.has("walls") && number >= storey - 1) ground.drawWalls(pen, number);
+      if (this.layers.has("walls") && [storey - 1, storey].includes(number)) ground.drawWalls(pen, number);
     };
     const veil = (opacity) => {
       pen.context.fillStyle = pen.theme.map;
       pen.faded(opacity, () => pen.context.fillRect(0, 0, ...pen.camera.size));
     };
     veil(1);
+    // Higher floors go underneath: they show where a hill rises out of this storey, and nowhere else.
+    for (let higher = ground.storeys.length - 1; higher > storey; higher--) drawStorey(higher);
     for (let lower = 0; lower < storey; lower++) drawStorey(lower);
-    veil(1 - LOWER_STOREYS);
+    veil(1 - OTHER_STOREYS);
     drawStorey(storey);
   }
 

@@ -22,7 +22,7 @@ from ..plan import Plan
 from .ground import pack_points, walls_data
 
 # What a page can afford, in all: cones and strips, hearing outlines and paths, poses, triangles that move.
-_MOST_SHAPES = 3_000
+_MOST_SHAPES = 1_500
 _MOST_HEARERS = 40
 _MOST_PATHS = 2_000
 _MOST_POSES = 60_000
@@ -140,7 +140,7 @@ class _Shapes:
         """A polygon (n, 2) for sight; for hearing, the two ends of each of n / 2 segments."""
         probe = self._result.probe
         if not isinstance(sense, Hearing):
-            affordable = len(self.kinds) < 2 * _MOST_SHAPES
+            affordable = len(self.kinds) < 4 * _MOST_SHAPES
             return _corners_only(plan_outline(observer, sense, probe.at(stop))[:, :2]) if affordable else None
         # Walking distance costs too much to follow a patrol: it is outlined only where the observer starts.
         key = (observer, sense)
@@ -163,10 +163,11 @@ def _polylines(lines: Sequence[Floats]) -> dict[str, str]:
 
 def _hearing_paths(result: Result) -> dict[str, Any]:
     """The walks behind the first frame's hearing rows."""
+    hearers = [found for found in result.senses if np.isfinite(found.path_lengths).any()][:_MOST_HEARERS]
     walks = (
         ([found.observer.name, found.sense.name, target], path[:, :2])
-        for found in result.senses
-        if isinstance(found.sense, Hearing) and np.isfinite(found.path_lengths).any()
+        for found in hearers
+        if isinstance(found.sense, Hearing)
         for target, path in sorted(result.probe.hearing_paths(found.observer, found.sense).items())
     )
     kept = list(islice(walks, _MOST_PATHS))
