@@ -57,15 +57,15 @@ def _patrols() -> None:
 
     pacer = observer("Balcony Guard", furnishing.guard(), (2, 2.8, STOREY), 90, cone_range=8, cone_angle=80)
     for frame, x, heading in (
-        (1, 2, 180),
-        (49, 2, 180),
-        (65, 2, 90),
-        (129, 6.5, 90),
-        (145, 6.5, 180),
-        (193, 6.5, 180),
-        (209, 6.5, 270),
-        (273, 2, 270),
-        (LAST_FRAME, 2, 180),
+        (1, 2, 90),
+        (65, 6.5, 90),
+        (81, 6.5, 180),
+        (129, 6.5, 180),
+        (145, 6.5, 270),
+        (209, 2, 270),
+        (225, 2, 180),
+        (273, 2, 180),
+        (LAST_FRAME, 2, 90),
     ):
         pacer.location.x = x
         _key(pacer, frame, heading)
