@@ -7,7 +7,7 @@ REQUIREMENTS := pyproject.toml $(wildcard constraints/*.txt)
 PYTEST := -m pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
 NO_PROGRAMS := -m "not (blender or window or chromium or release)"
 
-.PHONY: demo test test-oldest test-newest test-release lint dist bench samples
+.PHONY: demo test test-oldest test-newest test-release lint dist bench samples screenshots
 
 demo: .venv/.has-sightline
 	.venv/bin/sightline demo
@@ -18,7 +18,7 @@ test: .venv/.has-test
 test-oldest test-newest: test-%: .venv-%/.has-test
 	.venv-$*/bin/python $(PYTEST) $(NO_PROGRAMS) $(TESTS)
 
-test-release: .venv/.has-test
+test-release: .venv/.has-test .venv-oldest/.has-test .venv-newest/.has-test
 	.venv/bin/python -m pytest -m release tests/packaging
 
 lint: .venv/.has-lint
@@ -36,6 +36,10 @@ bench: .venv/.has-sightline
 # Saved by the oldest Blender, which cannot open the files of the newest.
 samples: .venv-oldest/.has-sightline
 	.venv-oldest/bin/python -m samples
+
+screenshots: .venv/.has-test
+	.venv/bin/python -m tools.screenshots
+	.venv/bin/python -m tools.report_screenshot
 
 .venv/.has-sightline .venv-oldest/.has-sightline: $(REQUIREMENTS)
 	@"$(PYTHON)" tools/environment.py $(@D)

@@ -9,11 +9,12 @@ from hypothesis import HealthCheck, settings
 
 from support import programs
 
-# Fixture name: how to find its program, and what to say if that fails. Each is also a marker, for `-m`.
+# Marker: how to find its program, and what to say if that fails. A fixture of the same name sets the marker.
 PROGRAMS = {
     "blender": (programs.find_blender, "needs Blender 4.2 or newer: set BLENDER, or run tools/blender --install"),
-    "window": (programs.find_window, "needs a Blender executable, xvfb-run and ImageMagick"),
+    "window": (programs.find_window, "needs a Blender executable and xvfb-run"),
     "chromium": (programs.find_chromium, "needs Chromium on the path, or in CHROMIUM"),
+    "opengl": (programs.has_opengl, "needs OpenGL: on Debian or Ubuntu, install libegl1 and libgl1-mesa-dri"),
 }
 
 settings.register_profile(
@@ -53,7 +54,7 @@ def blender():
 
 @pytest.fixture(scope="session")
 def window():
-    """The words that start a real Blender in a window on a virtual screen."""
+    """The path of a real Blender executable, where `tools.window` can give it a virtual screen."""
     return programs.find_window()
 
 

@@ -21,7 +21,7 @@ ENVIRONMENTS = {
     ".venv-oldest": {"3.11": "oldest.txt"},
     ".venv-newest": {"3.13": "newest.txt"},
 }
-SYSTEM_LIBRARIES = "libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
+SYSTEM_LIBRARIES = "libgl1 libgomp1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
 
 
 def version_of(python: str | Path, needing: str = "sys") -> str | None:

@@ -10,6 +10,10 @@ from support import ROOT
 from tools import dist
 
 
+def detections(folder):
+    return json.loads((folder / "report.json").read_text(encoding="utf-8"))["detections"]
+
+
 @pytest.fixture(scope="session")
 def plain_zip(tmp_path_factory):
     return dist.build_plain_zip(tmp_path_factory.mktemp("zip"))
@@ -54,18 +58,32 @@ def install_and_bake(blender, run, stage, tmp_path):
         run(
             blender, "-b", level, "--command", "sightline", "bake", "--out", "out", exit_code=1, SIGHTLINE_CASTER=caster
         )
-        report = json.loads((tmp_path / "out" / "report.json").read_text(encoding="utf-8"))
-        return {row["target"]: row["detected"] for row in report["detections"]}
+        return {row["target"]: row["detected"] for row in detections(tmp_path / "out")}
 
     return install_and_bake
+
+
+@pytest.fixture
+def pip_install_and_run_demo(run, tmp_path):
+    """Installs into a folder of its own, and runs that copy's `sightline demo`. Returns the senses that detected."""
+
+    def pip_install_and_run_demo(*what):
+        site = str(tmp_path / "site")
+        run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, *what)
+        assert site in run(sys.executable, "-c", "import sightline; print(sightline.__file__)", PYTHONPATH=site)
+        (command,) = Path(site).glob("*/sightline*")
+        assert "warning" not in run(command, "demo", "--out", "out", PYTHONPATH=site).casefold()
+        return {row["kind"] for row in detections(tmp_path / "out") if row["detected"]}
+
+    return pip_install_and_run_demo
 
 
 @pytest.fixture
 def try_extension(run, tmp_path):
     """Installs a zip into the `bpy` module of a new process. Returns what that process saw."""
 
-    def try_extension(package):
-        run(sys.executable, Path(__file__).with_name("try_extension.py"), package)
+    def try_extension(package, python=sys.executable):
+        run(python, Path(__file__).with_name("try_extension.py"), package)
         return json.loads((tmp_path / "seen.json").read_text())
 
     return try_extension

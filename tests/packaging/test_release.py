@@ -5,7 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from tools import dist
+from support import ROOT
+from tools import dist, environment
 
 pytestmark = pytest.mark.release
 on_linux_x64 = pytest.mark.skipif(
@@ -64,7 +65,8 @@ def test_the_linux_zip_bakes_with_embree_in_the_blender_executable(release, inst
 
 
 @on_linux_x64
-def test_the_linux_zip_brings_its_own_embree_to_this_python(release, try_extension, tmp_path):
-    seen = try_extension(zip_for(release, "linux-x64"))
+@pytest.mark.parametrize("name", environment.ENVIRONMENTS)
+def test_the_linux_zip_brings_its_own_embree_to_each_blender(release, try_extension, tmp_path, name):
+    seen = try_extension(zip_for(release, "linux-x64"), python=ROOT / name / "bin" / "python")
     assert seen["caster"] == "Embree"
     assert seen["embree_file"].startswith(str(tmp_path / "profile"))

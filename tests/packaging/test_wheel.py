@@ -1,4 +1,3 @@
-import json
 import sys
 from zipfile import ZipFile
 
@@ -18,14 +17,14 @@ def test_the_wheel_holds_the_addon_under_the_name_sightline(wheel, addon_files):
     assert files == {f"sightline/{name}" for name in addon_files}
 
 
-def test_the_installed_command_bakes_the_demo_outside_the_checkout(wheel, run, tmp_path):
-    site = tmp_path / "site"
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", site, wheel)
-    assert str(site) in run(sys.executable, "-c", "import sightline; print(sightline.__file__)", PYTHONPATH=str(site))
-    (command,) = site.glob("*/sightline*")
-    run(command, "demo", "--out", "out", PYTHONPATH=str(site))
-    report = json.loads((tmp_path / "out" / "report.json").read_text(encoding="utf-8"))
-    assert {row["kind"] for row in report["detections"] if row["detected"]} == {"cone", "strip", "hearing"}
+def test_the_installed_command_bakes_the_demo_outside_the_checkout(wheel, pip_install_and_run_demo):
+    assert pip_install_and_run_demo("--no-index", wheel) == {"cone", "strip", "hearing"}
+
+
+@pytest.mark.release
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout")
+def test_the_last_commit_installs_from_a_git_url(pip_install_and_run_demo):
+    assert pip_install_and_run_demo(f"git+{ROOT.as_uri()}") == {"cone", "strip", "hearing"}
 
 
 def test_an_editable_install_runs_the_checkouts_own_files(run):

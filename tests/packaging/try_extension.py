@@ -10,6 +10,8 @@ import bpy
 MODULE = "bl_ext.user_default.sightline"
 
 bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
+# Blender puts the wheels of extensions last, where this environment's own embreex would hide the zip's.
+sys.path.sort(key=lambda folder: not folder.startswith(bpy.utils.resource_path("USER")))
 seen = {
     "has_settings": hasattr(bpy.types.Object, "sightline"),
     "imported_embree": "embreex" in sys.modules,

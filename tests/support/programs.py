@@ -1,16 +1,16 @@
-"""Finds the programs that some tests drive. Each finder returns None where its program is missing."""
+"""Finds the programs that some tests drive. Each finder returns something false where its program is missing."""
 
 import os
 import re
 import shutil
 import subprocess
 import sys
+from ctypes.util import find_library
 from functools import cache
 
 from . import ROOT
 
 OLDEST_BLENDER = (4, 2)
-SCREEN = (1600, 1000)
 
 
 @cache
@@ -32,12 +32,14 @@ def _version(blender):
 
 
 def find_window():
-    """The words that start Blender on a virtual screen, which ImageMagick's `import` can photograph."""
-    if not (find_blender() and shutil.which("xvfb-run") and shutil.which("import")):
-        return None
-    return ["xvfb-run", "--auto-servernum", "--server-args=-screen 0 {}x{}x24".format(*SCREEN), find_blender()]
+    return shutil.which("xvfb-run") and find_blender()
 
 
 def find_chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
+
+
+def has_opengl():
+    """Whether `bpy` can draw without a window."""
+    return sys.platform != "linux" or bool(find_library("EGL"))
