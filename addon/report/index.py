@@ -8,7 +8,7 @@ from pathlib import Path
 from .atomic import replace_files
 from .document import Document
 from .markup import render_html
-from .verdict import failures, headline, shortened
+from .verdict import failures, headline, shortened, subtitle
 from .wording import plural
 
 # Worst first.
@@ -23,6 +23,7 @@ class Outcome:
     state: str
     headline: str
     details: tuple[str, ...]
+    subtitle: str = ""
 
     @classmethod
     def baked(cls, name: str, document: Document, *, lacks_baseline: bool) -> "Outcome":
@@ -31,7 +32,9 @@ class Outcome:
             details.append("The baseline has no report of this level, so nothing was compared.")
         if document["warnings"]:
             details.append(f"{plural(len(document['warnings']), 'warning')}.")
-        return cls(name, "passed" if document["passed"] else "failed", headline(document), tuple(details))
+        return cls(
+            name, "passed" if document["passed"] else "failed", headline(document), tuple(details), subtitle(document)
+        )
 
     @classmethod
     def broken(cls, name: str, cause: str) -> "Outcome":

@@ -151,6 +151,24 @@ def test_the_slider_moves_the_guards_and_a_wait_goes_to_its_frame(page):
     assert page.locator("#timeline .spans i").count() >= 3
 
 
+def test_a_door_slides_on_the_map_and_opens_the_line_behind_it(post, bake, visit):
+    door = bpy.data.objects["Screen"]
+    for frame, x in ((1, 0), (5, -6)):
+        door.location.x = x
+        door.keyframe_insert("location", frame=frame)
+    page = visit(bake(frames=range(1, 6)).folder / "report.html")
+    page.locator("#timeline").get_by_text("Runner").click()
+    assert 1 < int(page.input_value("#frame")) < 5
+    page.keyboard.press("Escape")
+    for layer in page.locator("#layers input:not([name=walls])").all():
+        layer.uncheck()
+    places = []
+    for frame in ("1", "5"):
+        page.locator("#frame").fill(frame)
+        places.append(np.nonzero(pixels(page)[:-40, :, 0] < 128)[1].mean())
+    assert places[1] < places[0] - 100
+
+
 def test_the_map_is_saved_as_a_png(page):
     with page.expect_download() as download:
         page.get_by_role("button", name="PNG").click()
