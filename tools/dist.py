@@ -101,7 +101,10 @@ def _build_extension(source: Path, out: Path, *flags: str) -> None:
 
 
 def _python(*arguments: str | Path) -> None:
-    subprocess.run([sys.executable, *arguments], cwd=ROOT, stdout=subprocess.DEVNULL, check=True)
+    """Quiet unless it fails."""
+    done = subprocess.run([sys.executable, *arguments], cwd=ROOT, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        sys.exit(f"{done.stdout}{done.stderr}Failed: python {' '.join(map(str, arguments))}")
 
 
 if __name__ == "__main__":
