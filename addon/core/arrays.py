@@ -26,8 +26,7 @@ def vec3(point: Any) -> Vec3:
 
 def lengths(vectors: Floats) -> Floats:
     """Length along the last axis; several times faster than `np.linalg.norm`."""
-    length: Floats = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    return length
+    return np.sqrt(dots(vectors, vectors))
 
 
 def cross_2d(a: Floats, b: Floats) -> Floats:
@@ -97,7 +96,9 @@ def distinct_rows(rows: Floats) -> tuple[Floats, Ints]:
 
 def dots(a: Floats, b: Floats) -> Floats:
     """Dot products along the last axis."""
-    product: Floats = np.einsum("...i,...i->...", a, b)
+    product: Floats = a[..., 0] * b[..., 0]
+    for axis in range(1, a.shape[-1]):
+        product += a[..., axis] * b[..., axis]
     return product
 
 

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Ints, Mask, batches, lengths
+from .arrays import Floats, Ints, Mask, batches, dots, lengths
 from .geometry import normals
 from .level import Batch, Level
 from .toolkit import Caster
@@ -29,6 +30,36 @@ MOVEMENT: tuple[Flags, ...] = ((True, True), (False, True))
 WALLS: tuple[Flags, ...] = ((True, True),)
 
 
+class _Rays(NamedTuple):
+    """Segments from `starts` by `offsets`, both with X, Y and Z as rows, since numpy is slow over a short last axis.
+
+    `starts` may have one column for all.
+    """
+
+    starts: Floats
+    offsets: Floats
+    lengths: Floats
+
+    @classmethod
+    def between(cls, starts: Floats, ends: Floats) -> "_Rays":
+        starts = starts.reshape(-1, 3).T
+        offsets = np.subtract(ends.T, starts, order="C")
+        return cls(starts, offsets, lengths(offsets.T))
+
+    def select(self, which: Ints) -> "_Rays":
+        starts = self.starts if self.starts.shape[1] == 1 else self.starts.take(which, 1)
+        return _Rays(starts, self.offsets.take(which, 1), self.lengths[which])
+
+    def for_caster(self, centre: Floats, skip: Floats | float = 0.0) -> tuple[Floats, Floats, Floats]:
+        """Origins, directions and distances, without the clearance and the first `skip` metres."""
+        directions = np.multiply(self.offsets, 1 / np.maximum(self.lengths, 1e-30), dtype=np.float32)
+        distances = np.maximum(self.lengths - (2 * END_CLEARANCE + skip), 0, dtype=np.float32)
+        directions[2, self.lengths == 0] = 1
+        origins = np.multiply(directions, END_CLEARANCE + skip, dtype=np.float32)
+        origins += (self.starts - centre[:, None]).astype(np.float32)
+        return origins.T, directions.T, distances
+
+
 @dataclass(frozen=True, eq=False)
 class _Source:
     """Some triangles of one batch in one caster. Rays pass through those of parts that are not `present`."""
@@ -39,71 +70,83 @@ class _Source:
     centre: Floats
     present: Mask | None = None
 
-    def rays(self, origins: Floats, directions: Floats, distances: Floats) -> tuple[Floats, Floats, Floats]:
-        local = np.empty(directions.shape, np.float32)
-        local[:] = origins - self.centre
-        return local, directions.astype(np.float32), distances.astype(np.float32)
+    def any_hit(self, rays: _Rays) -> Mask:
+        if self.present is not None:
+            return self.first_hit(rays) >= 0
+        origins, directions, distances = rays.for_caster(self.centre)
+        return self.caster.any_hit(origins, directions, distances) & (distances > 0)
 
-    def any_hit(self, origins: Floats, directions: Floats, distances: Floats) -> Mask:
-        if self.present is None:
-            return self.caster.any_hit(*self.rays(origins, directions, distances))
-        return self.first_hit(origins, directions, distances) >= 0
-
-    def first_hit(self, origins: Floats, directions: Floats, distances: Floats) -> Ints:
+    def first_hit(self, rays: _Rays) -> Ints:
         """Per ray, an index into the batch's triangles, or -1."""
-        hit = self.caster.first_hit(*self.rays(origins, directions, distances))
-        triangle = np.where(hit >= 0, self.triangles[hit], -1)
+        triangle = self._cast(rays, 0.0)
         if self.present is None:
             return triangle
-        origins, travelled = np.broadcast_to(origins, directions.shape), np.zeros(len(hit))
-        again = np.flatnonzero(hit >= 0)
+        again, skip = np.flatnonzero(triangle >= 0), np.zeros(len(triangle))
         while len(again := again[~self.present[self.batch.soup.part[triangle[again]]]]):
-            origin, direction = origins[again], directions[again]
-            reached = self.distance_to(triangle[again], origin, direction)
-            gone = travelled[again] = np.maximum(reached, travelled[again]) + END_CLEARANCE
-            left = np.maximum(distances[again] - gone, 0)
-            hit = self.caster.first_hit(*self.rays(origin + direction * gone[:, None], direction, left))
-            triangle[again] = np.where((hit >= 0) & (left > 0), self.triangles[hit], -1)
+            own = rays.select(again)
+            skip[again] = np.maximum(self.distance_to(triangle[again], own), skip[again] + END_CLEARANCE)
+            triangle[again] = self._cast(own, skip[again])
             again = again[triangle[again] >= 0]
         return triangle
 
-    def distance_to(self, triangles: Ints, origins: Floats, directions: Floats) -> Floats:
+    def distance_to(self, triangles: Ints, rays: _Rays) -> Floats:
         """Worked out here, in float64, so that it is the same whichever caster found the triangle."""
         corners = self.batch.soup.corners.take(triangles, 0)
         normal = normals(corners)
-        closing = np.einsum("ij,ij->i", normal, directions)
-        gap = np.einsum("ij,ij->i", normal, corners[:, 0] - origins)
-        distance: Floats = np.divide(gap, closing, out=np.zeros(len(gap)), where=closing != 0)
+        closing, gap = dots(normal, rays.offsets.T), dots(normal, corners[:, 0] - rays.starts.T)
+        share = np.divide(gap, closing, out=np.zeros(len(gap)), where=closing != 0)
+        distance: Floats = np.clip(share * rays.lengths, END_CLEARANCE, rays.lengths - END_CLEARANCE)
         return distance
 
+    def _cast(self, rays: _Rays, skip: Floats | float) -> Ints:
+        origins, directions, distances = rays.for_caster(self.centre, skip)
+        hit = self.caster.first_hit(origins, directions, distances)
+        return np.where((hit >= 0) & (distances > 0), self.triangles[hit], -1)
 
-@dataclass(frozen=True, eq=False)
+
 class Hits:
-    """The first blocker on each segment. Where there is none, `distance` is the segment's length."""
+    """The first blocker on each segment."""
 
-    distance: Floats
-    source: Ints
-    triangle: Ints
-    sources: list[_Source]
+    def __init__(self, rays: _Rays, sources: list[_Source]) -> None:
+        self._rays, self._sources = rays, sources
+        self._source, self._triangle = np.full((2, len(rays.lengths)), -1)
+        for index, source in enumerate(sources):
+            triangle = source.first_hit(rays)
+            nearer = triangle >= 0
+            if len(both := np.flatnonzero(nearer & self.found)):
+                nearer[both] = source.distance_to(triangle[both], rays.select(both)) < self._distances(both)
+            self._source[nearer], self._triangle[nearer] = index, triangle[nearer]
 
     @property
     def found(self) -> Mask:
-        return self.source >= 0
+        return self._source >= 0
+
+    @cached_property
+    def distance(self) -> Floats:
+        """Where nothing was hit, the segment's length."""
+        return self._distances(np.arange(len(self._source)))
 
     def names(self) -> NDArray[np.object_]:
-        names = np.full(len(self.source), None, dtype=object)
-        for index, source in enumerate(self.sources):
-            own = self.source == index
-            names[own] = source.batch.names[source.batch.soup.part[self.triangle[own]]]
+        names = np.full(len(self._source), None, dtype=object)
+        for index, source in enumerate(self._sources):
+            own = self._source == index
+            names[own] = source.batch.names[source.batch.soup.part[self._triangle[own]]]
         return names
 
     def corners(self) -> Floats:
         """The triangles that were hit, (n, 3, 3); zeros where none was."""
-        corners = np.zeros((len(self.source), 3, 3))
-        for index, source in enumerate(self.sources):
-            own = self.source == index
-            corners[own] = source.batch.soup.corners[self.triangle[own]]
+        corners = np.zeros((len(self._source), 3, 3))
+        for index, source in enumerate(self._sources):
+            own = self._source == index
+            corners[own] = source.batch.soup.corners[self._triangle[own]]
         return corners
+
+    def _distances(self, which: Ints) -> Floats:
+        distances = self._rays.lengths[which]
+        for index, source in enumerate(self._sources):
+            own = self._source[which] == index
+            distances[own] = source.distance_to(self._triangle[which[own]], self._rays.select(which[own]))
+        return distances
 
 
 class Blockers:
@@ -117,24 +160,15 @@ class Blockers:
         return self._make_sources()
 
     def blocked(self, starts: Floats, ends: Floats) -> Mask:
-        origins, directions, distances, _ = _rays(starts, ends)
         blocked = np.zeros(len(ends), bool)
-        for source in self._sources if len(ends) else ():
-            blocked |= source.any_hit(origins, directions, distances)
-        return blocked & (distances > 0)
+        if len(ends):
+            rays = _Rays.between(starts, ends)
+            for source in self._sources:
+                blocked |= source.any_hit(rays)
+        return blocked
 
     def first_hit(self, starts: Floats, ends: Floats) -> Hits:
-        origins, directions, distances, nearest = _rays(starts, ends)
-        hits = Hits(nearest, np.full(len(ends), -1), np.full(len(ends), -1), self._sources)
-        for index, source in enumerate(self._sources if len(ends) else ()):
-            triangle = source.first_hit(origins, directions, distances)
-            rays = np.flatnonzero((triangle >= 0) & (distances > 0))
-            distance = source.distance_to(triangle[rays], origins[rays], directions[rays])
-            distance = np.clip(distance, 0, distances[rays]) + END_CLEARANCE
-            nearer = distance < nearest[rays]
-            rays = rays[nearer]
-            nearest[rays], hits.source[rays], hits.triangle[rays] = distance[nearer], index, triangle[rays]
-        return hits
+        return Hits(_Rays.between(starts, ends), self._sources if len(ends) else [])
 
 
 class CasterStore:
@@ -188,19 +222,12 @@ def _few_boxes(lows: Floats, highs: Floats, most: int = 16) -> list[tuple[Floats
 
 def _grown(corners: Floats) -> Floats:
     """Each triangle scaled about its incentre, so that every side moves out by `SEAM_GROWTH`."""
-    sides = lengths(corners[:, [2, 0, 1]] - corners[:, [1, 2, 0]])
-    perimeter = np.maximum(sides.sum(axis=1), 1e-30)
-    outward = corners - (np.einsum("ij,ijk->ik", sides, corners) / perimeter[:, None])[:, None]
-    inradius = np.maximum(lengths(normals(corners)) / perimeter, 1e-30)
-    scale = np.minimum((SEAM_GROWTH / inradius)[:, None], MOST_TIP_GROWTH / np.maximum(lengths(outward), 1e-30))
+    corners = np.asfortranarray(corners)
+    a, b, c = corners[:, 0], corners[:, 1], corners[:, 2]
+    sides = [lengths(side)[:, None] for side in (c - b, a - c, b - a)]
+    perimeter = np.maximum(sides[0] + sides[1] + sides[2], 1e-30)
+    outward = corners - ((a * sides[0] + b * sides[1] + c * sides[2]) / perimeter)[:, None]
+    inradius = np.maximum(lengths(normals(corners))[:, None] / perimeter, 1e-30)
+    scale = np.minimum(SEAM_GROWTH / inradius, MOST_TIP_GROWTH / np.maximum(lengths(outward), 1e-30))
     grown: Floats = corners + outward * scale[..., None]
     return grown
-
-
-def _rays(starts: Floats, ends: Floats) -> tuple[Floats, Floats, Floats, Floats]:
-    """Origins, directions and distances with the clearance taken off, and the segments' whole lengths."""
-    directions = ends - starts
-    length = lengths(directions)
-    directions /= np.maximum(length, 1e-30)[:, None]
-    directions[length == 0] = (0, 0, 1)
-    return starts + directions * END_CLEARANCE, directions, np.maximum(length - 2 * END_CLEARANCE, 0), length

@@ -64,7 +64,8 @@ def _place(mesh: Mesh, matrices: Floats) -> Floats:
 
 def normals(corners: Floats) -> Floats:
     """Per triangle, its normal with twice its area as length."""
-    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    (ax, ay, az), (bx, by, bz) = (np.subtract(corners[:, end].T, corners[:, 0].T, order="C") for end in (1, 2))
+    return np.array([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx]).T
 
 
 def bounds(corners: Floats) -> tuple[Floats, Floats]:

@@ -10,7 +10,7 @@ from embreex.rtcore_scene import EmbreeScene
 from ..core.arrays import Floats, Ints, Mask, batches
 
 # Fewer rays than this do not repay the start of a thread.
-RAYS_PER_THREAD = 4_000
+RAYS_PER_THREAD = 2_000
 MOST_THREADS = min(os.cpu_count() or 1, 16)
 
 

@@ -3,14 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, lengths
 from ..snapshot import Link
+from .beams import Beams
+from .legs import Legs
 from .mesh import NavMesh, Spots
-from .visibility import Beams, Legs, Viewer
+from .visibility import Viewer
 
 
 class Edges(NamedTuple):
@@ -29,7 +32,10 @@ class Jump(NamedTuple):
 
 
 class WalkGraph:
-    """Nodes number the turning points, then the link ends. A node's legs are found when a search first needs them."""
+    """Nodes number the turning points, then the link ends.
+
+    A node's `edges` are found when a search first needs them, and only as far as it needs unless the node is `whole`.
+    """
 
     def __init__(self, viewer: Viewer, links: Sequence[Link], link_ends: Spots) -> None:
         """`link_ends` holds each link's start and then its end, on the navmesh."""
@@ -37,10 +43,11 @@ class WalkGraph:
         self.mesh: NavMesh = viewer.mesh
         self.points = np.concatenate([viewer.turning_points, link_ends.points])
         self.point_list: list[list[float]] = self.points.tolist()
-        self.edges: list[Edges | None] = [None] * len(self.points)
+        self.edges: dict[int, Edges] = {}
+        self.whole: set[int] = set()
         self.jumps: dict[int, list[Jump]] = defaultdict(list)
         self._islands = np.concatenate([viewer.turning_islands, self.mesh.islands[link_ends.triangles]])
-        self._unexplored = np.ones(len(self.points), bool)
+        self._reach = np.zeros(len(self.points))
         for index, link in enumerate(links):
             start = len(viewer.turning_points) + 2 * index
             length = math.dist(self.point_list[start], self.point_list[start + 1])
@@ -50,8 +57,8 @@ class WalkGraph:
 
     @property
     def batch_size(self) -> int:
-        """Sources to sweep at once. Beams split at every vertex inside the floor, so rolling ground takes fewer."""
-        return min(max(1_000_000 // (self.viewer.interior_vertices + 1), 16), 2048)
+        """Sources to sweep at once. Rolling ground has more creases to remember, and so takes fewer."""
+        return min(max(2_000_000 // (self.viewer.interior_vertices + 1), 32), 2048)
 
     def islands_from(self, island: int, *, sound: bool) -> set[int]:
         """The islands that links lead to from this one, and itself."""
@@ -80,33 +87,45 @@ class WalkGraph:
         from_ends = self.viewer.beams_from_spots(self.link_ends.select(nodes[ends] - turns), ends)
         return self.viewer.beams_from_turning_points(nodes[turning], turning).plus(from_ends)
 
-    def legs_from_spots(self, origins: Spots, spots: Spots, reach: Floats | None = None) -> Legs:
-        """To the nodes, and to `spots`, which are numbered after the nodes."""
+    def edges_from(self, origins: Spots, reach: Floats | None = None) -> list[Edges]:
         beams = self.viewer.beams_from_spots(origins, np.arange(len(origins.points)))
-        return self.viewer.legs(beams, origins.points, self.link_ends.plus(spots), to_turns=True, reach=reach)
+        return _by_source(self.viewer.legs(beams, origins.points, self.link_ends, to_turns=True, reach=reach))
 
-    def explore(self, node: int) -> Edges:
-        """Finds the legs of `node`, and of its unexplored neighbourhood, since a search will want those next."""
-        nodes = np.flatnonzero(self._unexplored & (self._islands == self._islands[node]))
+    def explore_from(self, node: int) -> None:
+        """Makes `node` whole, and its neighbourhood too, since a search will want that next."""
+        nodes = np.flatnonzero(np.isfinite(self._reach) & (self._islands == self._islands[node]))
         distance = lengths(self.points[nodes] - self.points[node])
         distance[nodes == node] = -1
-        nodes = nodes[np.argsort(distance)[: max(256, len(self.points) - int(self._unexplored.sum()))][:4096]]
+        nodes = nodes[np.argsort(distance)[: min(max(512, len(self.whole)), 4096)]]
+        self._explore(nodes, math.inf)
+        self.whole.update(nodes.tolist())
+
+    def explore_round(self, origins: Spots, cutoffs: Floats) -> None:
+        """Finds every leg that a walk from an origin could take within its cut-off."""
+        needed = np.zeros(len(self.points))
+        for point, triangle, cutoff in zip(origins.points, origins.triangles, cutoffs, strict=True):
+            islands = list(self.islands_from(int(self.mesh.islands[triangle]), sound=True))
+            needed = np.maximum(needed, (cutoff - lengths(self.points - point)) * np.isin(self._islands, islands))
+        if (needed > self._reach).any():
+            # Further than is needed now, so that a dragged listener seldom has to come back.
+            reach = float(cutoffs.max())
+            self._explore(np.flatnonzero((needed > 0) & (self._reach < reach)), reach)
+
+    def _explore(self, nodes: Ints, reach: float) -> None:
         for some in batches(len(nodes), self.batch_size):
-            beams = self.beams_from_nodes(nodes[some])
-            legs = self.viewer.legs(beams, self.points[nodes[some]], self.link_ends, to_turns=True)
-            for explored, edges in zip(nodes[some].tolist(), edges_by_source(legs, len(self.points)), strict=True):
-                self.edges[explored] = edges
-            self._unexplored[nodes[some]] = False
-        found = self.edges[node]
-        assert found is not None
-        return found
+            own = nodes[some]
+            limit = None if reach == math.inf else np.full(len(own), reach)
+            legs = self.viewer.legs(
+                self.beams_from_nodes(own), self.points[own], self.link_ends, to_turns=True, reach=limit
+            )
+            self.edges.update(zip(own.tolist(), _by_source(legs), strict=True))
+            self._reach[own] = reach
 
 
-def edges_by_source(legs: Legs, node_count: int) -> list[Edges]:
-    """The legs that end at nodes, once each, with their lengths over the ground."""
-    to_nodes = np.flatnonzero(legs.target < node_count)
-    _, once = np.unique(legs.source[to_nodes] * node_count + legs.target[to_nodes], return_index=True)
-    legs = legs.select(to_nodes[once])
+def _by_source(legs: Legs) -> list[Edges]:
+    """Each leg once, with its length over the ground."""
+    _, once = np.unique(legs.source * len(legs.targets) + legs.target, return_index=True)
+    legs = legs.select(once)
     nodes, walked = legs.target.tolist(), legs.ground_lengths(np.arange(len(once))).tolist()
     cuts: list[int] = np.searchsorted(legs.source, np.arange(len(legs.sources) + 1)).tolist()
-    return [Edges(nodes[first:end], walked[first:end], legs, first) for first, end in zip(cuts, cuts[1:], strict=False)]
+    return [Edges(nodes[first:end], walked[first:end], legs, first) for first, end in pairwise(cuts)]

@@ -12,7 +12,7 @@ from .stitching import twins
 
 # Radians by which the floor must wrap past a straight line for a walk to turn there.
 LEAST_CORNER = 1e-8
-# Metres that a spot is kept inside its triangle, so that it looks through each side from one side only.
+# Metres that a spot is moved into its triangle, so that it looks through each side from one side only.
 SPOT_INSET = 1e-5
 # Two faces whose slopes differ by less than this are one plane.
 LEAST_CREASE = 1e-3
@@ -81,14 +81,21 @@ class NavMesh:
         height: Floats = anchor[:, 2] + np.einsum("ij,ij->i", plan[:, :2] - anchor[:, :2], self.slopes[triangles])
         return height
 
+    def holds(self, triangles: Ints, points: Floats) -> Mask:
+        """Whether each triangle holds each point, seen from above."""
+        x, y = (corners.take(triangles, 1) - points[:, axis] for axis, corners in enumerate(self._plan))
+        holds: Mask = (x * y[[1, 2, 0]] >= y * x[[1, 2, 0]]).all(axis=0)
+        return holds
+
     def nearest_in(self, triangles: Ints, points: Floats) -> Floats:
         """The point of each triangle that is nearest, seen from above, to each point."""
-        start = self.corners.take(triangles, 0)
-        side, offset = start[:, [1, 2, 0]] - start, points[:, None, :2] - start[..., :2]
-        along = np.einsum("ijk,ijk->ij", offset, side[..., :2]) / np.maximum(lengths(side[..., :2]) ** 2, 1e-30)
-        on_side = start + side * along.clip(0, 1)[..., None]
-        nearest = on_side[np.arange(len(points)), lengths(on_side[..., :2] - points[:, None, :2]).argmin(axis=1)]
-        within = (cross_2d(side, offset) >= 0).all(axis=1)
+        x, y = (corners.take(triangles, 1) - points[:, axis] for axis, corners in enumerate(self._plan))
+        dx, dy = x[[1, 2, 0]] - x, y[[1, 2, 0]] - y
+        along = (-(x * dx + y * dy) / np.maximum(dx * dx + dy * dy, 1e-30)).clip(0, 1)
+        side = ((x + dx * along) ** 2 + (y + dy * along) ** 2).argmin(axis=0)
+        start, end = self.ends(3 * triangles + side)
+        nearest = start + (end - start) * along[side, np.arange(len(points)), None]
+        within = self.holds(triangles, points)
         nearest[within] = np.column_stack([points[within, :2], self.heights(triangles[within], points[within])])
         return nearest
 
@@ -96,7 +103,14 @@ class NavMesh:
         """Points in or on the edge of their triangles, moved just inside."""
         corners = self.corners.take(triangles, 0)
         start = corners[:, [1, 2, 0], :2]
-        opposite = corners[:, [2, 0, 1], :2] - start
-        weights = np.maximum(cross_2d(opposite, points[:, None, :2] - start), SPOT_INSET * lengths(opposite))
+        weights = np.maximum(cross_2d(corners[:, [2, 0, 1], :2] - start, points[:, None, :2] - start), 1e-30)
         weights /= weights.sum(axis=1, keepdims=True)
+        # Towards the middle, not away from each side: in a sliver that would be a long way.
+        size = lengths(self.high[triangles] - self.low[triangles])[:, None]
+        weights += (1 / 3 - weights) * np.minimum(SPOT_INSET / size, 1)
         return Spots(np.einsum("ij,ijk->ik", weights, corners), triangles)
+
+    @cached_property
+    def _plan(self) -> Floats:
+        """X and Y, by corner and triangle."""
+        return self.corners.T[:2].copy()

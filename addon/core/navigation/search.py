@@ -7,10 +7,11 @@ from heapq import heapify, heappop, heappush
 
 import numpy as np
 
-from ..arrays import Floats, Ints, batches, least_per_group, spread
-from .graph import Edges, WalkGraph, edges_by_source
+from ..arrays import Floats, Ints, Vec3, batches, least_per_group, lengths, spread, vec3
+from .graph import Edges, WalkGraph
+from .legs import Legs
 from .mesh import Spots
-from .visibility import Legs
+from .tracing import trace
 
 _ORIGIN = -1
 
@@ -39,7 +40,9 @@ class _Tree:
                 continue
             if to_goal and node in to_goal and far + to_goal[node] < limit:
                 limit, last = far + to_goal[node], node
-            others, steps, _, _ = graph.edges[node] or graph.explore(node)
+            if goal and node not in graph.whole:
+                graph.explore_from(node)
+            others, steps, _, _ = graph.edges[node]
             if node in graph.jumps:
                 jumps = [jump for jump in graph.jumps[node] if self._sound or not jump.sound_only]
                 others, steps = others + [jump.node for jump in jumps], steps + [jump.length for jump in jumps]
@@ -50,49 +53,46 @@ class _Tree:
                     heappush(waiting, (further + dist(points[other], goal) if goal else further, further, other))
         return last
 
-    def polylines_to(self, node: int) -> list[Floats]:
+    def polylines_to(self, node: int) -> list[list[Vec3]]:
         pieces = []
         while node != _ORIGIN:
             parent = self._parent[node]
             edges = self._first_legs if parent == _ORIGIN else self._graph.edges[parent]
-            assert edges is not None
             leg = edges.nodes.index(node) if node in edges.nodes else None
             if leg is not None and self.distance.get(parent, 0.0) + edges.lengths[leg] <= self.distance[node]:
                 pieces.append(edges.legs.polyline(edges.first + leg))
             else:
-                pieces.append(self._graph.points[[parent, node]])
+                pieces.append([vec3(self._graph.points[end]) for end in (parent, node)])
             node = parent
         return pieces[::-1]
 
 
 def shortest_walks(graph: WalkGraph, starts: Spots, ends: Spots) -> Iterator[Floats | None]:
     """For each start and its end, the polyline over the ground, or None if no walk joins them."""
-    nodes = len(graph.points)
     for some in batches(len(starts.points), min(graph.batch_size, 256)):
         joined = graph.joins(starts.select(some), ends.select(some), sound=False)
-        if not joined.any():
-            yield from [None] * len(joined)
-            continue
-        origins, goals = starts.select(some).select(joined), ends.select(some).select(joined)
-        legs = graph.legs_from_spots(origins.plus(goals), goals)
-        edges = edges_by_source(legs, nodes)
-        straight = np.flatnonzero(legs.target - nodes == legs.source)
-        direct = dict(
-            zip(legs.source[straight].tolist(), zip(straight, legs.ground_lengths(straight), strict=True), strict=True)
-        )
-        for is_joined, pair in zip(joined, np.cumsum(joined) - 1, strict=True):
-            if not is_joined:
-                yield None
-                continue
-            tree, back = _Tree(graph, edges[pair], sound=False), edges[len(origins.points) + pair]
-            leg, length = direct.get(pair, (None, math.inf))
-            last = tree.grow(
-                length - 1e-9, goals.points[pair].tolist(), dict(zip(back.nodes, back.lengths, strict=True))
-            )
+        walks = _shortest_walks(graph, starts.select(some).select(joined), ends.select(some).select(joined))
+        yield from (next(walks) if is_joined else None for is_joined in joined)
+
+
+def _shortest_walks(graph: WalkGraph, origins: Spots, goals: Spots) -> Iterator[Floats | None]:
+    traces = trace(graph.mesh, origins, goals.points, keep_steps=True)
+    direct = {int(pair): traces.polyline(pair) for pair in np.flatnonzero(traces.reached)}
+    to_beat = np.full(len(goals.points), np.inf)
+    to_beat[list(direct)] = [lengths(np.diff(polyline, axis=0)).sum() for polyline in direct.values()]
+    # Only a straight walk that goes up and down can be beaten.
+    searched = to_beat > lengths(goals.points - origins.points) + 1e-6
+    edges = graph.edges_from(origins.select(searched).plus(goals.select(searched)))
+    both_ends = zip(edges, edges[len(edges) // 2 :], strict=False)
+    for pair, goal in enumerate(goals.points.tolist()):
+        if searched[pair]:
+            out, back = next(both_ends)
+            tree = _Tree(graph, out, sound=False)
+            last = tree.grow(to_beat[pair] - 1e-9, goal, dict(zip(back.nodes, back.lengths, strict=True)))
             if last is not None:
                 yield _joined([*tree.polylines_to(last), back.legs.polyline(back.first + back.nodes.index(last))[::-1]])
-            else:
-                yield None if leg is None else legs.polyline(leg)
+                continue
+        yield direct.get(pair)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +121,8 @@ def walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots
 
 
 def _walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots) -> Iterator[Walks]:
-    first_legs = edges_by_source(graph.legs_from_spots(origins, spots.select(slice(0)), cutoffs), len(graph.points))
-    trees = [_Tree(graph, edges, sound=True) for edges in first_legs]
+    graph.explore_round(origins, cutoffs)
+    trees = [_Tree(graph, edges, sound=True) for edges in graph.edges_from(origins, cutoffs)]
     reached, left = [], np.full(len(graph.points), -1.0)
     for tree, cutoff in zip(trees, cutoffs.tolist(), strict=True):
         tree.grow(cutoff)
@@ -154,7 +154,7 @@ def _walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spot
 
 
 def _shortest_per_target(legs: Legs, leg: Ints, before: Floats, chords: Floats) -> tuple[Ints, Floats]:
-    """Following the ground is dear, so it is done for the best-looking leg and then only for those that could beat it."""
+    """Following the ground is dear, so it is done for the best-looking leg, then only for those that could beat it."""
     target, least = legs.target[leg], before + chords
     best = least_per_group(target, least)
     length = before[best] + legs.ground_lengths(leg[best])
@@ -169,5 +169,5 @@ def _shortest_per_target(legs: Legs, leg: Ints, before: Floats, chords: Floats) 
     return leg[best], length[best]
 
 
-def _joined(polylines: list[Floats]) -> Floats:
-    return np.concatenate([polylines[0][:1], *(polyline[1:] for polyline in polylines)])
+def _joined(polylines: list[list[Vec3]]) -> Floats:
+    return np.array([polylines[0][0], *(point for polyline in polylines for point in polyline[1:])])

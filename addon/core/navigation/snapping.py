@@ -21,6 +21,8 @@ class Snapper:
         self._mesh, self._agent = mesh, agent
         self.reach = agent.radius + 2 * agent.cell_size
         self._index = BoxIndex(mesh.low - self.reach, mesh.high + self.reach)
+        slack = agent.climb + 3 * LIMIT_TOLERANCE + 4 * self.reach
+        self._lowest, self._highest = mesh.low[:, 2] - slack, mesh.high[:, 2] + MOST_DROP + slack
 
     def snap(self, points: Floats, obstacles: Blockers) -> Spots:
         """The nearest spot to each point's feet that is on its own storey and not behind a wall."""
@@ -30,9 +32,16 @@ class Snapper:
         feet = points + UP * np.where(ground.found, step - ground.distance, 0)[:, None]
 
         point, triangle = self._index.pairs(points)
-        near = (mesh.low[triangle, 2] <= points[point, 2] + step + 4 * self.reach) & (
-            mesh.high[triangle, 2] >= points[point, 2] - MOST_DROP - step - 4 * self.reach
-        )
+        height = points[:, 2].take(point)
+        near = (self._lowest[triangle] <= height) & (self._highest[triangle] >= height)
+        point, triangle = point[near], triangle[near]
+        # Most points stand right on the navmesh, and need not look to the side.
+        under = np.flatnonzero(mesh.holds(triangle, points.take(point, 0)))
+        under = under[
+            abs(mesh.heights(triangle[under], points[point[under]]) - feet[point[under], 2]) <= HEIGHT_TOLERANCE
+        ]
+        near = np.bincount(point[under], minlength=len(points))[point] == 0
+        near[under] = True
         point, triangle = point[near], triangle[near]
         nearest = mesh.nearest_in(triangle, points[point])
         sideways, rise = lengths((nearest - feet[point])[:, :2]), nearest[:, 2] - feet[point, 2]

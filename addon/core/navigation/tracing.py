@@ -1,6 +1,7 @@
 """Walking straight ahead on the navmesh, until the goal or a wall."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,14 +29,19 @@ class Traces:
 
     def polyline(self, index: int) -> Floats:
         """A walk that reached its goal, with a point wherever the ground bends."""
-        start, goal = self.starts[index], self.goals[index]
-        if not self.steps:
-            return np.array([start, goal])
+        firsts, points = self._bends
+        return np.concatenate(
+            [self.starts[index, None], points[firsts[index] : firsts[index + 1]], self.goals[index, None]]
+        )
+
+    @cached_property
+    def _bends(self) -> tuple[Ints, Floats]:
         walk, side, share = map(np.concatenate, zip(*self.steps, strict=True))
-        bends = (walk == index) & self.mesh.is_crease[side]
-        points = start + (goal - start) * share[bends, None].clip(0, 1)
+        bends = np.flatnonzero(self.mesh.is_crease[side])
+        bends = bends[np.argsort(walk[bends], kind="stable")]
+        points = self.starts[walk[bends]] + (self.goals - self.starts)[walk[bends]] * share[bends, None].clip(0, 1)
         points[:, 2] = self.mesh.heights(side[bends] // 3, points)
-        return np.concatenate([start[None], points, goal[None]])
+        return np.searchsorted(walk[bends], np.arange(len(self.goals) + 1)), points
 
 
 def trace(mesh: NavMesh, starts: Spots, goals: Floats, *, keep_steps: bool = False) -> Traces:

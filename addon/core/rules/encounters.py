@@ -136,8 +136,9 @@ class Encounters:
             for target, frame in sorted(firsts.items(), key=lambda item: item[1]):
                 world, which = site.worlds.at(frame), np.zeros(1, np.intp)
                 ((_, body),) = bodies_of([target], world)
-                points = body.points(which, eyes.hull.mean(axis=0))[0]
-                yield frame, Points(points[body.counts[0] & ~world.sight.blocked(body.spines(which)[0], points)])
+                points = body.points(which, eyes.hull.mean(axis=0)[:, None])[..., 0].T
+                through_wall = world.sight.blocked(body.spines(which)[..., 0].T, points)
+                yield frame, Points(points[body.counts[:, 0] & ~through_wall])
 
     def _alike_frames(self, hull: Floats) -> list[Ints]:
         worlds = self._site.worlds

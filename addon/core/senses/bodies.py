@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, lengths
+from ..arrays import Floats, Ints, Mask, lengths, raised
 from ..snapshot import Target
 from ..world import World
 
@@ -45,10 +45,11 @@ ABOVE_STEPS = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Bodies:
-    """Many bodies of one stance, each with k points.
+    """n bodies of one stance, each with k points. Bodies run along the last axis, where numpy is quickest.
 
-    Point j of body i lies at `origins[i] + offsets[i, j]`, moved `sides[j]` sideways. It is part of the body where
-    `counts[i, j]`. All of body i lies within `radii[i]` of `centres[i]`.
+    Point j of body i lies at `origins[:, i] + offsets[:, j, i]`, moved `sides[j]` sideways. It is part of the body
+    where `counts[j, i]`. All of body i lies within `radii[i]` of `centres[:, i]`. If all bodies have the same
+    offsets, there is one column of them.
     """
 
     origins: Floats
@@ -60,34 +61,33 @@ class Bodies:
     names: tuple[str, ...]
 
     def spines(self, which: Ints, points: slice = slice(None)) -> Floats:
-        """The points (n, k, 3) of some bodies, before any moves sideways."""
+        """The points (3, k, n) of some bodies, before any moves sideways."""
         offsets = self.offsets[:, points]
-        return self.origins.take(which, 0)[:, None] + (offsets if len(offsets) == 1 else offsets.take(which, 0))
+        return self.origins.take(which, 1)[:, None] + (offsets if offsets.shape[2] == 1 else offsets.take(which, 2))
 
-    def points(self, which: Ints, eye: Floats, points: slice = slice(None)) -> Floats:
-        """The points (n, k, 3) of some bodies, as they face `eye`: one point, or one for each."""
+    def points(self, which: Ints, eyes: Floats, points: slice = slice(None)) -> Floats:
+        """The points (3, k, n) of some bodies, as they face `eyes`: one column for all, or one for each."""
         spines, sides = self.spines(which, points), self.sides[points]
         if sides.any():
-            away = spines[:, 0, :2] - eye[..., :2]
-            away /= np.maximum(lengths(away), 1e-9)[:, None]
+            away = spines[:2, 0] - eyes[:2]
+            away /= np.maximum(lengths(away.T), 1e-9)
             for point in np.flatnonzero(sides):
-                spines[:, point, 0] += away[:, 1] * sides[point]
-                spines[:, point, 1] -= away[:, 0] * sides[point]
+                spines[0, point] += away[1] * sides[point]
+                spines[1, point] -= away[0] * sides[point]
         return spines
 
 
 def bodies_at(origins: Floats, stance: str, world: World | None) -> Bodies:
-    """Without a `world`, every origin is known to have headroom."""
+    """`origins` are (n, 3). Without a `world`, each is known to have headroom."""
     names, heights, sides = zip(*STANCES[stance], strict=True)
-    offsets = np.outer(heights, (0, 0, 1))[None]
-    counts = np.ones((len(origins), len(names)), bool)
+    counts = np.ones((len(names), len(origins)), bool)
     if world and heights[0] > ABOVE_STEPS:
-        ceiling = world.walls.first_hit(origins + np.array((0, 0, ABOVE_STEPS)), origins + offsets[0, 0])
-        counts[ceiling.found] = np.array(heights) < ABOVE_STEPS + ceiling.distance[ceiling.found, None]
+        ceiling = world.walls.first_hit(raised(origins, ABOVE_STEPS), raised(origins, heights[0]))
+        counts = ~ceiling.found | (np.array(heights)[:, None] < ABOVE_STEPS + ceiling.distance)
     middle = (heights[0] + heights[-1]) / 2
-    radius = float(np.hypot(np.subtract(heights, middle), sides).max())
-    centres = origins + np.array((0, 0, middle))
-    return Bodies(origins, offsets, np.array(sides), counts, centres, np.full(len(origins), radius), names)
+    radii = np.broadcast_to(np.hypot(np.subtract(heights, middle), sides).max(), len(origins))
+    columns, offsets = np.ascontiguousarray(origins.T), np.outer((0, 0, 1), heights)[..., None]
+    return Bodies(columns, offsets, np.array(sides), counts, columns + np.array([[0], [0], [middle]]), radii, names)
 
 
 def bodies_of(targets: Sequence[Target], world: World) -> list[tuple[Ints, Bodies]]:
@@ -111,5 +111,5 @@ def _surfaces(targets: Sequence[Target]) -> Bodies:
     centres = (points.min(axis=1) + points.max(axis=1)) / 2
     radii = lengths(points - centres[:, None]).max(axis=1)
     names = tuple(f"point {index + 1}" for index in range(most))
-    counts = np.arange(most) < sizes[:, None]
-    return Bodies(np.zeros_like(centres), points, np.zeros(most), counts, centres, radii, names)
+    counts = np.arange(most)[:, None] < sizes
+    return Bodies(np.zeros((3, len(sizes))), points.T.copy(), np.zeros(most), counts, centres.T.copy(), radii, names)

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Mask, lengths, vec3
+from ..arrays import Floats, Ints, Mask, dots, lengths, unit, vec3
 from ..result import DETECTED, OCCLUDED, OUT_OF_SHAPE, TOO_LITTLE_VISIBLE, BodyRay, SenseResult
 from ..snapshot import Cone, Observer, Sight, Target
 from ..world import World
@@ -14,124 +17,141 @@ from .shapes import EDGE_TOLERANCE, inside, may_touch, reach
 
 # So that 3 points of 5 meet a `min_visibility` of 0.6 that was stored in 32 bits.
 SHARE_TOLERANCE = 1e-6
+# With fewer bodies than this, one batch of all their points beats stopping early.
+FEW_BODIES = 256
+_NO_ANSWERS = tuple(np.zeros(0, kind) for kind in (np.intp, np.int8, float, float, object))
 
 
 @dataclass(frozen=True, eq=False)
 class _Look:
-    """Every point of some bodies, (n, k): whether it is part of the body, in the shape, and seen."""
+    """`points` (3, k, n) of some bodies, and for each whether it is part of the body, in the shape, and seen."""
 
     points: Floats
     counts: Mask
     in_shape: Mask
     seen: Mask
 
-    @property
+    @cached_property
     def visibility(self) -> Floats:
-        share: Floats = self.seen.sum(axis=1) / np.maximum(self.counts.sum(axis=1), 1)
+        seen, counts = (mask.sum(axis=0, dtype=np.uint8) for mask in (self.seen, self.counts))
+        share: Floats = seen / np.maximum(counts, 1)
         return share
 
     def detected(self, sense: Sight) -> Mask:
-        visibility = self.visibility
-        return (visibility > 0) & (visibility >= _least_visibility(sense) - SHARE_TOLERANCE)
+        return (self.visibility > 0) & (self.visibility >= _least_visibility(sense) - SHARE_TOLERANCE)
 
 
 def sight_result(observer: Observer, sense: Sight, groups: Sequence[tuple[Ints, Bodies]], world: World) -> SenseResult:
     """The answer, with its reason, for every target that is seen or in range."""
-    eye = np.array(observer.eye)
-    columns = [(np.zeros(0, np.intp), np.zeros(0, np.int8), np.zeros(0), np.zeros(0), np.zeros(0, object))]
-    for indices, bodies in groups:
-        near = np.flatnonzero(lengths(bodies.centres - eye) - bodies.radii <= reach(sense) + EDGE_TOLERANCE)
-        look = _look(eye, observer.axes, sense, bodies, near, world)
-        reasons = np.full(len(near), OUT_OF_SHAPE, np.int8)
-        reasons[look.in_shape.any(axis=1)] = OCCLUDED
-        reasons[look.seen.any(axis=1)] = TOO_LITTLE_VISIBLE
-        reasons[look.detected(sense)] = DETECTED
-        distances = np.where(look.counts, lengths(look.points - eye), np.inf).min(axis=1)
-        blockers = np.full(len(near), None, dtype=object)
-        hidden = look.in_shape & ~look.seen
-        blamed = np.flatnonzero((reasons != DETECTED) & hidden.any(axis=1))
-        blockers[blamed] = world.sight.first_hit(eye, look.points[blamed, hidden[blamed].argmax(axis=1)]).names()
-        kept = (reasons == DETECTED) | (distances <= sense.range + EDGE_TOLERANCE)
-        columns.append((indices[near[kept]], reasons[kept], distances[kept], look.visibility[kept], blockers[kept]))
-    targets, reasons, distances, visibilities, blockers = map(np.concatenate, zip(*columns, strict=True))
-    order = np.argsort(targets)
-    return SenseResult(
-        observer,
-        sense,
-        targets[order],
-        reasons[order],
-        distances[order],
-        visibilities[order],
-        blockers[order],
-        path_lengths=np.full(len(order), np.nan),
-        marginal=np.zeros(len(order), bool),
-    )
+    found = [_answers(observer, sense, indices, bodies, world) for indices, bodies in groups] or [_NO_ANSWERS]
+    columns = found[0]
+    if len(found) > 1:
+        order = np.argsort(np.concatenate([own[0] for own in found]), kind="stable")
+        columns = tuple(np.concatenate(column)[order] for column in zip(*found, strict=True))
+    targets, reasons, distances, visibilities, blockers = columns
+    walks, marginal = np.broadcast_to(np.nan, len(targets)), np.broadcast_to(False, len(targets))
+    return SenseResult(observer, sense, targets, reasons, distances, visibilities, blockers, walks, marginal)
 
 
 def detected_among(observer: Observer, sense: Sight, bodies: Bodies, which: Ints, world: World) -> Ints:
     """Those of `which` that the sense detects. It gives no reasons, and so stops at the first point seen."""
-    eye = np.array(observer.eye)
-    which = which[may_touch((bodies.centres.take(which, 0) - eye) @ observer.axes.T, bodies.radii[which], sense)]
-    if _least_visibility(sense) or len(which) < 256:
+    eye = _eye(observer)
+    which = which[_may_see(observer, sense, bodies, which)]
+    if _least_visibility(sense) or len(which) < FEW_BODIES:
         return which[_look(eye, observer.axes, sense, bodies, which, world).detected(sense)] if len(which) else which
     detected = np.zeros(len(which), bool)
     for point in range(len(bodies.names)):
-        rest = np.flatnonzero(~detected & bodies.counts[which, point])
+        rest = np.flatnonzero(~detected & bodies.counts[point, which])
         points = bodies.points(which[rest], eye, slice(point, point + 1))[:, 0]
-        seen = np.flatnonzero(inside((points - eye) @ observer.axes.T, sense))
+        seen = np.flatnonzero(inside((observer.axes @ (points - eye)).T, sense))
         if sense.occlusion:
-            seen = seen[~world.sight.blocked(eye, points.take(seen, 0))]
+            seen = seen[~world.sight.blocked(eye.T, points.take(seen, 1).T)]
         if sense.occlusion and bodies.sides[point]:
             spines = bodies.spines(which[rest[seen]], slice(point, point + 1))[:, 0]
-            seen = seen[~world.sight.blocked(spines, points.take(seen, 0))]
+            seen = seen[~world.sight.blocked(spines.T, points.take(seen, 1).T)]
         detected[rest[seen]] = True
     return which[detected]
 
 
 def detected_from(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, world: World) -> Mask:
     """Whether the sense detects each of `which`, from an eye (n, 3) with axes (n, 3, 3) of its own."""
-    return _look(eyes, axes, sense, bodies, which, world).detected(sense)
+    return _look(eyes.T, axes, sense, bodies, which, world).detected(sense)
 
 
 def body_rays(observer: Observer, sense: Sight, target: Target, world: World) -> list[BodyRay]:
     ((_, bodies),) = bodies_of([target], world)
-    look = _look(np.array(observer.eye), observer.axes, sense, bodies, np.array([0]), world)
-    eye, points = np.array(observer.eye), look.points[0]
+    look = _look(_eye(observer), observer.axes, sense, bodies, np.array([0]), world)
+    eye, points = np.array(observer.eye), look.points[..., 0].T
     hits = world.sight.first_hit(eye, points)
-    stops = eye + (points - eye) * (hits.distance / np.maximum(lengths(points - eye), 1e-9))[:, None]
-    states = np.select(
-        [~look.counts[0], ~look.in_shape[0], ~look.seen[0]], ["through_wall", "out_of_shape", "blocked"], "clear"
-    )
+    stops = eye + unit(points - eye) * hits.distance[:, None]
+    states = np.select([~look.counts, ~look.in_shape, ~look.seen], ["through_wall", "out_of_shape", "blocked"], "clear")
+    rays = zip(bodies.names, points, states[:, 0].tolist(), stops, hits.names(), strict=True)
     return [
-        BodyRay(
-            name, observer.eye, vec3(point), state, *((vec3(stop), blocker) if state == "blocked" else (None, None))
-        )
-        for name, point, state, stop, blocker in zip(
-            bodies.names, points, states.tolist(), stops, hits.names(), strict=True
-        )
+        BodyRay(name, observer.eye, vec3(point), state, vec3(stop), blocker)
+        if state == "blocked"
+        else BodyRay(name, observer.eye, vec3(point), state, None, None)
+        for name, point, state, stop, blocker in rays
     ]
+
+
+def _eye(observer: Observer) -> Floats:
+    return np.array(observer.eye)[:, None]
 
 
 def _least_visibility(sense: Sight) -> float:
     return sense.min_visibility if isinstance(sense, Cone) else 0.0
 
 
-def _look(eye: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, world: World) -> _Look:
-    """`eye` and `axes` are one observer's, or one for each body."""
-    points, counts = bodies.points(which, eye), bodies.counts.take(which, 0)
-    flat = points.reshape(-1, 3)
-    offsets = (flat - eye) @ axes.T if eye.ndim == 1 else (points - eye[:, None]) @ axes.swapaxes(1, 2)
-    in_shape = inside(offsets, sense).reshape(counts.shape) & counts
+def _may_see(observer: Observer, sense: Sight, bodies: Bodies, which: Ints) -> Mask:
+    return may_touch((observer.axes @ (bodies.centres.take(which, 1) - _eye(observer))).T, bodies.radii[which], sense)
+
+
+def _answers(observer: Observer, sense: Sight, indices: Ints, bodies: Bodies, world: World) -> tuple[NDArray[Any], ...]:
+    """Targets, reasons, distances, visibilities and blockers."""
+    eye = _eye(observer)
+    near = np.flatnonzero(lengths((bodies.centres - eye).T) - bodies.radii <= reach(sense) + EDGE_TOLERANCE)
+    distances = _distances(eye, bodies, near)
+    reasons, visibilities = np.full(len(near), OUT_OF_SHAPE, np.int8), np.zeros(len(near))
+    blockers = np.empty(len(near), dtype=object)
+    if len(faced := np.flatnonzero(_may_see(observer, sense, bodies, near))):
+        look = _look(eye, observer.axes, sense, bodies, near[faced], world)
+        detected, hidden = look.detected(sense), look.in_shape & ~look.seen
+        reasons[faced[hidden.any(axis=0)]] = OCCLUDED
+        reasons[faced[look.visibility > 0]] = TOO_LITTLE_VISIBLE
+        reasons[faced[detected]] = DETECTED
+        visibilities[faced] = look.visibility
+        blamed = np.flatnonzero(~detected & hidden.any(axis=0))
+        highest = look.points[:, hidden.take(blamed, 1).argmax(axis=0), blamed]
+        blockers[faced[blamed]] = world.sight.first_hit(eye.T, highest.T).names()
+    kept = (reasons == DETECTED) | (distances <= sense.range + EDGE_TOLERANCE)
+    return indices[near[kept]], reasons[kept], distances[kept], visibilities[kept], blockers[kept]
+
+
+def _distances(eye: Floats, bodies: Bodies, which: Ints) -> Floats:
+    """To each body's nearest point. A move sideways is at right angles to the line from the eye."""
+    offsets = bodies.spines(which)
+    offsets -= eye[:, None]
+    squared = dots(offsets.T, offsets.T).T + bodies.sides[:, None] ** 2
+    squared[~bodies.counts.take(which, 1)] = np.inf
+    distances: Floats = np.sqrt(squared.min(axis=0))
+    return distances
+
+
+def _look(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, world: World) -> _Look:
+    """`eyes` (3, 1) and `axes` (3, 3) are one observer's, or (3, n) and (n, 3, 3) have one for each body."""
+    points, counts = bodies.points(which, eyes), bodies.counts.take(which, 1)
+    offsets = points - eyes[:, None]
+    local = axes @ offsets.reshape(3, -1) if axes.ndim == 2 else np.einsum("nij,jkn->ikn", axes, offsets).reshape(3, -1)
+    in_shape = inside(local.T, sense).reshape(counts.shape) & counts
     seen = in_shape.copy()
     if not sense.occlusion:
         return _Look(points, counts, in_shape, seen)
     rays = np.flatnonzero(in_shape)
-    seen.ravel()[rays] = ~world.sight.blocked(
-        eye if eye.ndim == 1 else eye[rays // counts.shape[1]], flat.take(rays, 0)
-    )
+    starts = eyes if axes.ndim == 2 else eyes.take(rays % len(which), 1)
+    seen.ravel()[rays] = ~world.sight.blocked(starts.T, points.reshape(3, -1).take(rays, 1).T)
     if bodies.sides.any():
         # A shoulder that pokes through a wall is neither seen there nor missed.
-        body, point = np.nonzero(seen.any(axis=1)[:, None] & counts & (bodies.sides != 0))
-        spines = bodies.origins[which[body]] + bodies.offsets[0, point]
-        counts[body, point] = ~world.sight.blocked(spines, points[body, point])
+        point, body = np.nonzero(seen.any(axis=0) & counts & (bodies.sides != 0)[:, None])
+        spines = bodies.origins.take(which[body], 1) + bodies.offsets[:, point, 0]
+        counts[point, body] = ~world.sight.blocked(spines.T, points[:, point, body].T)
     return _Look(points, counts, in_shape & counts, seen & counts)

@@ -73,7 +73,7 @@ class Track:
             if sense is None or isinstance(sense, Hearing):
                 continue
             offsets = np.einsum(
-                "ijk,ik->ij", self.axes[frames[own]], bodies.centres[which[own]] - self.origins[frames[own]]
+                "ijk,ik->ij", self.axes[frames[own]], bodies.centres.T[which[own]] - self.origins[frames[own]]
             )
             near = own[may_touch(offsets, bodies.radii[which[own]], sense)]
             for alike in groups(worlds.variant[frames[near]]):

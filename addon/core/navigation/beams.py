@@ -1,0 +1,176 @@
+"""Beams pushed across the navmesh, all at once, one triangle at a time. At a triangle's far corner a beam splits.
+
+Points seen from above are complex numbers here, which makes turning a beam's frame one multiplication.
+"""
+
+from itertools import count
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats, Ints, Mask, spread
+from .legs import Creases
+from .mesh import NavMesh, Spots
+
+Plan = NDArray[np.complexfloating[Any, Any]]
+# In radians, roughly: a beam thinner than the first is dropped, and a point within the second of one is in it.
+THINNEST_BEAM = 1e-10
+BEAM_TOLERANCE = 1e-7
+# Going a little too far costs less than asking at every triangle.
+STEPS_PER_REACH_TEST = 3
+
+
+def plan_of(points: Floats) -> Plan:
+    return points[:, 0] + 1j * points[:, 1]
+
+
+def bearing_of(offsets: Plan) -> Floats:
+    """Rises with the angle from +X, from -2 to 2, at a fraction of the cost of an arctangent."""
+    x, y = offsets.real, offsets.imag
+    bearing: Floats = np.copysign(1 - x / (abs(x) + abs(y) + 1e-300), y)
+    return bearing
+
+
+def is_between(bearing: Floats, right: Floats, left: Floats) -> Mask:
+    return (bearing >= right - BEAM_TOLERANCE) & (bearing <= left + BEAM_TOLERANCE)
+
+
+class Beams(NamedTuple):
+    """Each leaves `origin` between the bearings `right` and `left`, and leaves its triangle by `side`.
+
+    Bearings are taken after multiplying by `turn`, which points the beam along +X.
+    """
+
+    source: Ints
+    origin: Plan
+    turn: Plan
+    side: Ints
+    right: Floats
+    left: Floats
+
+    def plus(self, other: "Beams") -> "Beams":
+        return Beams(*map(np.concatenate, zip(self, other, strict=True)))
+
+    def select(self, which: Ints | Mask) -> "Beams":
+        columns: list[Any] = [column[which] for column in self]
+        return Beams(*columns)
+
+
+class Sides:
+    """What a beam needs to know of the side by which it enters a triangle.
+
+    `turning` numbers the turning point at each side's start, or is -1.
+    """
+
+    def __init__(self, mesh: NavMesh, start: Plan, turning: Ints) -> None:
+        previous = mesh.next_side[mesh.next_side]
+        self.mesh, self.start, self.along, self.apex = mesh, start, start[mesh.next_side] - start, start[previous]
+        self.turning, self.apex_turning = turning, turning[previous]
+        self.right_exit, self.left_exit = mesh.twin[mesh.next_side], mesh.twin[previous]
+
+
+class Found(NamedTuple):
+    """Which beam met which target, after which crease. Spots are numbered after the turning points."""
+
+    beam: Ints
+    target: Ints
+    crease: Ints
+
+
+class Sweep:
+    """Finds the `spots` that the beams meet, and with `to_turns` the turning points. `reach` is per beam."""
+
+    def __init__(
+        self, sides: Sides, beams: Beams, spots: Spots, first_spot: int, to_turns: bool, reach: Floats | None
+    ) -> None:
+        self._sides, self._beams, self._to_turns, self._reach = sides, beams, to_turns, reach
+        order = np.argsort(spots.triangles, kind="stable")
+        self._spots, self._numbers = plan_of(spots.points)[order], order + first_spot
+        self._counts = np.bincount(spots.triangles, minlength=len(sides.mesh.triangles))
+        self._firsts = np.cumsum(self._counts) - self._counts
+        self._found = [Found(*np.zeros((3, 0), np.intp))]
+        self._creases = [Creases(*np.zeros((2, 0), np.int32))]
+        self._crease_count = 0
+
+    def run(self) -> tuple[Found, Creases]:
+        sides, beams, mesh = self._sides, self._beams, self._sides.mesh
+        beam: Ints = np.arange(len(beams.side))
+        right, left, crease = beams.right, beams.left, np.full(len(beam), -1)
+        self._find_spots(beam, beams.side, right, left, crease)
+        for own in (beams.side, mesh.next_side[beams.side]):
+            self._find_turns(
+                beam,
+                sides.turning[own],
+                bearing_of((sides.start[own] - beams.origin) * beams.turn),
+                right,
+                left,
+                crease,
+            )
+        beam = np.flatnonzero(mesh.twin[beams.side] >= 0)
+        side, right, left, crease = mesh.twin[beams.side[beam]], right[beam], left[beam], crease[beam]
+        for step in count(1):
+            if not len(beam):
+                break
+            self._cross(side, crease)
+            self._find_spots(beam, side, right, left, crease)
+            origin = beams.origin[beam]
+            bearing = bearing_of((sides.apex[side] - origin) * beams.turn[beam])
+            # A corner far round one side must not wrap over to the other.
+            bearing -= 4 * np.rint((bearing - right) / 4)
+            self._find_turns(beam, sides.apex_turning[side], bearing, right, left, crease)
+            right_exit, left_exit = sides.right_exit[side], sides.left_exit[side]
+            goes_right, goes_left = bearing > right + THINNEST_BEAM, bearing < left - THINNEST_BEAM
+            if self._reach is not None and step % STEPS_PER_REACH_TEST == 0:
+                near = self._within_reach(origin, side, self._reach[beam])
+                goes_right, goes_left = goes_right & near, goes_left & near
+            (rightward,), (leftward,) = (
+                (goes_right & (right_exit >= 0)).nonzero(),
+                (goes_left & (left_exit >= 0)).nonzero(),
+            )
+            going = np.concatenate([rightward, leftward])
+            side = np.concatenate([right_exit[rightward], left_exit[leftward]])
+            right, left = (
+                np.concatenate([right[rightward], np.maximum(right, bearing)[leftward]]),
+                np.concatenate([np.minimum(left, bearing)[rightward], left[leftward]]),
+            )
+            beam, crease = beam[going], crease[going]
+        return Found(*map(np.concatenate, zip(*self._found, strict=True))), Creases(
+            *map(np.concatenate, zip(*self._creases, strict=True))
+        )
+
+    def _cross(self, side: Ints, crease: Ints) -> None:
+        (bent,) = self._sides.mesh.is_crease[side].nonzero()
+        if len(bent):
+            self._creases.append(Creases(crease[bent].astype(np.int32), side[bent].astype(np.int32)))
+            crease[bent] = np.arange(self._crease_count, self._crease_count + len(bent))
+            self._crease_count += len(bent)
+
+    def _find_turns(
+        self, beam: Ints, turning: Ints, bearing: Floats, right: Floats, left: Floats, crease: Ints
+    ) -> None:
+        if self._to_turns:
+            (found,) = (is_between(bearing, right, left) & (turning >= 0)).nonzero()
+            self._found.append(Found(beam[found], turning[found], crease[found]))
+
+    def _find_spots(self, beam: Ints, side: Ints, right: Floats, left: Floats, crease: Ints) -> None:
+        if not len(self._spots):
+            return
+        triangle = side // 3
+        (busy,) = self._counts[triangle].nonzero()
+        if not len(busy):
+            return
+        counts, beam = self._counts[triangle[busy]], beam[busy]
+        owner, spot = spread(self._firsts[triangle[busy]], counts)
+        offset = (self._spots[spot] - self._beams.origin[beam].repeat(counts)) * self._beams.turn[beam].repeat(counts)
+        seen = is_between(bearing_of(offset), right[busy].repeat(counts), left[busy].repeat(counts))
+        (found,) = (seen | (offset == 0)).nonzero()
+        owner = owner[found]
+        self._found.append(Found(beam[owner], self._numbers[spot[found]], crease[busy[owner]]))
+
+    def _within_reach(self, origin: Plan, side: Ints, reach: Floats) -> Mask:
+        along = self._sides.along[side]
+        origin = (origin - self._sides.start[side]) / along
+        beyond = np.maximum(abs(origin.real - 0.5) - 0.5, 0)
+        within: Mask = (beyond**2 + origin.imag**2) * (along.real**2 + along.imag**2) <= reach**2
+        return within

@@ -1,0 +1,1 @@
+"""Speed beside the peers, each figure as a ratio within one run. docs/performance.md has the method."""

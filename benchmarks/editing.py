@@ -1,0 +1,116 @@
+"""Reading a scene, and what an edit costs beside a cold bake."""
+
+import time
+from collections.abc import Callable, Iterator
+from statistics import median
+from typing import Any
+
+import bpy
+import numpy as np
+
+import addon.extension
+from addon.core.bake import Baker
+from addon.core.progress import finish
+from addon.rays.toolkit import blender_toolkit
+from addon.scene.reader import ReadOptions, SceneReader
+from addon.ui.session import Session
+
+from .figures import Figure, seconds
+from .town import Town
+
+EDITS = 15
+SENSES = {"cone_range": 25, "cone_angle": 100, "hearing_range": 10}
+
+
+def figures() -> Iterator[Figure]:
+    addon.extension.register()
+    try:
+        town = Town(10, 10)
+        yield Figure(
+            "Read 60,000 instances, 1M triangles",
+            seconds(town.snapshot),
+            "`to_mesh` per instance",
+            seconds(_read_each, 2),
+            0.25,
+        )
+        guard = town.observers(50, **SENSES)[0]
+        town.targets(500)
+        started = time.perf_counter()
+        cold = finish(Baker(blender_toolkit()).bake(town.snapshot())).timings
+        whole = time.perf_counter() - started
+        yield Figure("Drag one of 50 observers, with draw data", _drag(town, guard), "a cold bake", whole, 0.01)
+        sight, navmesh = _move_wall(town, guard)
+        yield Figure("Move one wall: reading and sight", sight, "a cold bake", whole, 0.03)
+        yield Figure("Move one wall: navmesh", navmesh, "a cold navmesh", cold["navmesh"], 0.1)
+    finally:
+        addon.extension.unregister()
+
+
+def _read_each() -> None:
+    """The usual way: each instance's own mesh, copied out in bulk and moved into place."""
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        source: Any = instance.object
+        if source.type == "MESH":
+            mesh, matrix = source.to_mesh(), np.array(instance.matrix_world)
+            vertices, triangles = (
+                np.empty(3 * len(mesh.vertices), np.float32),
+                np.empty(3 * len(mesh.loop_triangles), np.int32),
+            )
+            mesh.vertices.foreach_get("co", vertices)
+            mesh.loop_triangles.foreach_get("vertices", triangles)
+            (vertices.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).take(triangles, 0)
+            source.to_mesh_clear()
+
+
+def _edits(moved: Any, note: Callable[[Any, Any], object]) -> Iterator[float]:
+    """Nudges an object again and again. Yields the seconds spent in `note`; Blender's own update is not ours."""
+    layer: Any = bpy.context.view_layer
+    spent = []
+
+    def handler(scene: Any, depsgraph: Any) -> None:
+        started = time.perf_counter()
+        note(scene, depsgraph)
+        spent.append(time.perf_counter() - started)
+
+    handlers: Any = bpy.app.handlers.depsgraph_update_post
+    handlers.append(handler)
+    try:
+        for _ in range(EDITS):
+            spent.clear()
+            moved.location.x += 0.07
+            layer.update()
+            yield sum(spent)
+    finally:
+        handlers.remove(handler)
+
+
+def _drag(town: Town, guard: Any) -> float:
+    guard.select_set(True)
+    session = Session()
+    session.finish(town.scene)
+    times = []
+    for noting in _edits(guard, lambda scene, depsgraph: session.note_updates(scene, depsgraph, False)):
+        started = time.perf_counter()
+        session.finish(town.scene)
+        times.append(noting + time.perf_counter() - started)
+    return median(times)
+
+
+def _move_wall(town: Town, guard: Any) -> tuple[float, float]:
+    walls = [wall for wall in town.scene.objects if wall.name.startswith("Wall")]
+    wall = min(walls, key=lambda wall: (wall.location - guard.location).length)
+    reader, baker, times = SceneReader(), Baker(blender_toolkit()), []
+
+    def until_navmesh(started: float) -> list[float]:
+        ends = []
+        for step in baker.bake(finish(reader.read(town.scene, ReadOptions()))):
+            ends += [time.perf_counter()] if step.partial else []
+            if len(ends) == 2:
+                break
+        return [ends[0] - started, ends[1] - ends[0]]
+
+    until_navmesh(0)
+    for noting in _edits(wall, lambda _, depsgraph: reader.note_updates(depsgraph)):
+        times.append(until_navmesh(time.perf_counter() - noting))
+    sight, navmesh = map(median, zip(*times, strict=True))
+    return sight, navmesh

@@ -1,0 +1,96 @@
+"""The navmesh bake, routes and walking distances, beside Recast and Detour."""
+
+import json
+import tempfile
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+
+from addon.core.arrays import Floats
+from addon.core.blockers import CasterStore
+from addon.core.level import Level
+from addon.core.navigation.navigator import Navigator, NavigatorStore
+from addon.core.navigation.sampling import grid_spots
+from addon.core.navigation.search import shortest_walks, walks_within
+from addon.core.progress import finish
+from addon.core.snapshot import Mesh, Snapshot
+from addon.core.world import World
+from addon.rays.toolkit import blender_toolkit
+from addon.scene.loading import open_level
+from addon.scene.reader import ReadOptions, SceneReader
+
+from .figures import Figure, seconds
+from .recast import AGENT, Recast
+from .town import Town
+
+ROUTES, PLACES = 200, 10_000
+_WORKS = (("Navmesh bake", "Recast", 2), ("One route", "Detour", 100), ("Walks to 10,000 places", "Detour", 2))
+
+
+def figures(levels: Path | None) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory() as folder:
+        peer = Recast(Path(folder))
+        for name, size in (("10k", (1, 1)), ("100k", (5, 2)), ("1M", (10, 10))):
+            yield from _level(f"town {name}", Town(*size).snapshot(), None, peer)
+        real = []
+        for name, snapshot, ends in _real_levels(levels) if levels else ():
+            real.append(list(_level(name, snapshot, ends, peer)))
+            yield from real[-1]
+    for (work, against, most), column in zip(_WORKS, zip(*real, strict=True), strict=False):
+        ours, theirs = (geometric_mean(times) for times in zip(*((f.ours, f.peer) for f in column), strict=True))
+        yield Figure(f"**{work}, geometric mean of the real levels**", ours, against, theirs, most)
+
+
+def _real_levels(folder: Path) -> Iterator[tuple[str, Snapshot, Floats]]:
+    """Each subfolder with a Z-up `level.obj` to bake, and a `paths.json` of routes with a `status`."""
+    for paths in sorted(folder.glob("*/paths.json")):
+        routes = json.loads(paths.read_text(encoding="utf-8"))
+        if "status" in routes[0]:
+            snapshot = finish(SceneReader().read(open_level(paths.with_name("level.obj"), "z", None), ReadOptions()))
+            yield paths.parent.name, snapshot, np.array([(route["start"], route["end"]) for route in routes])
+
+
+def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> Iterator[Figure]:
+    snapshot, toolkit = replace(snapshot, agent=AGENT), blender_toolkit()
+
+    def bake() -> Navigator:
+        # New meshes, so that nothing learnt about them in an earlier run is used again.
+        meshes = {mesh: Mesh(mesh.vertices, mesh.triangles) for mesh in {part.mesh for part in snapshot.parts}}
+        level = Level.of([replace(part, mesh=meshes[part.mesh]) for part in snapshot.parts])
+        return finish(
+            NavigatorStore(toolkit.triangulate).navigator(snapshot, World(level, CasterStore(toolkit.build_caster)))
+        )
+
+    baked, random = bake(), np.random.default_rng(0)
+    mesh, island = baked.mesh, np.flatnonzero(baked.mesh.islands == 0)
+    spots = grid_spots(mesh, island, float(np.sqrt(mesh.areas[island].sum() / PLACES / 1.1)))
+    spots = spots.select(random.permutation(len(spots.points))[:PLACES])
+    pairs = random.choice(spots.points, (ROUTES, 2)) if ends is None else ends
+
+    def fresh() -> Navigator:
+        """With no graph, so that each run pays for building it."""
+        return Navigator(mesh, AGENT, baked.world, ())
+
+    def routes() -> None:
+        navigator = fresh()
+        list(shortest_walks(navigator.graph, navigator.snap(pairs[:, 0]), navigator.snap(pairs[:, 1])))
+
+    def distances() -> None:
+        navigator = fresh()
+        list(
+            walks_within(
+                navigator.graph, navigator.snap(spots.points[:1]), np.array([1e9]), navigator.snap(spots.points)
+            )
+        )
+
+    fan = np.stack([spots.points[[0] * len(spots.points)], spots.points], axis=1)
+    theirs = peer.seconds(baked.world.level.base.soup.corners, pairs, fan)
+    for (work, against, most), ours, its, count in zip(
+        _WORKS, (bake, routes, distances), theirs, (1, len(pairs), 1), strict=True
+    ):
+        yield Figure(
+            f"{work}, {name}", seconds(ours) / count, against, its / count, None if work == _WORKS[0][0] else most
+        )

@@ -1,0 +1,112 @@
+"""Detection and the exposure map, beside `BVHTree`, `scene.ray_cast` and raw `embreex`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore_scene import EmbreeScene
+from mathutils.bvhtree import BVHTree
+
+from addon.core.areas.exposure import ExposureMaps
+from addon.core.arrays import Floats, lengths, unit
+from addon.core.bake import Baker
+from addon.core.blockers import CasterStore
+from addon.core.geometry import flatten
+from addon.core.level import Level
+from addon.core.navigation.navigator import NavigatorStore
+from addon.core.progress import finish
+from addon.core.senses.bodies import bodies_at
+from addon.core.senses.shapes import inside, reach
+from addon.core.site import Site
+from addon.core.snapshot import Cone, Observer, Snapshot
+from addon.core.world import World, Worlds
+from addon.rays.toolkit import blender_toolkit
+
+from .figures import Figure, seconds
+from .town import Town
+
+RAY_CAST_SAMPLE = 100
+
+
+def figures() -> Iterator[Figure]:
+    yield from _detection()
+    yield _exposure()
+
+
+def _detection() -> Iterator[Figure]:
+    """Both sides start from triangles, so each pays for its tree."""
+    town = Town(6, 4)
+    town.observers(200, cone_range=150, cone_angle=120)
+    town.targets(3000)
+    snapshot = town.snapshot()
+    origins = np.array([target.position for target in snapshot.targets])
+    rays = [_rays(observer, origins, ("stand",), shaped=True) for observer in snapshot.observers]
+    rays = [own for own in rays if len(own[2])]
+    corners = flatten(snapshot.parts).corners
+
+    def ours() -> None:
+        next(step for step in Baker(blender_toolkit()).bake(snapshot) if step.partial)
+
+    def loop() -> None:
+        vertices = corners.reshape(-1, 3).tolist()
+        tree: Any = BVHTree.FromPolygons(vertices, np.arange(len(vertices)).reshape(-1, 3).tolist(), all_triangles=True)
+        for eye, directions, distances in rays:
+            origin = eye.tolist()
+            for direction, distance in zip(directions.tolist(), distances.tolist(), strict=True):
+                tree.ray_cast(origin, direction, distance)
+
+    def scene_loop() -> None:
+        graph = bpy.context.evaluated_depsgraph_get()
+        for eye, directions, distances in rays[:RAY_CAST_SAMPLE]:
+            town.scene.ray_cast(graph, eye, directions[0], distance=distances[0])
+
+    time, work = seconds(ours), "Detection, 200 observers × 3,000 targets, 240k triangles"
+    yield Figure(work, time, "`BVHTree` loop", seconds(loop, 1), 0.1)
+    total = sum(len(distances) for _, _, distances in rays)
+    yield Figure(
+        "The same",
+        time,
+        f"`scene.ray_cast`, scaled up from {RAY_CAST_SAMPLE} rays",
+        seconds(scene_loop, 2) * total / RAY_CAST_SAMPLE,
+    )
+
+
+def _exposure() -> Figure:
+    """Both sides start with their tree built. Ours also lays out the places and makes the rays."""
+    town = Town(10, 10)
+    town.observers(16, cone_range=30, cone_angle=120)
+    site = _site(town.snapshot())
+    places = finish(ExposureMaps().exposure(site)).places.points
+    scene = EmbreeScene(robust=True)
+    TriangleMesh(scene, site.worlds.first.level.base.soup.corners.astype(np.float32))
+    peer = 0.0
+    for observer in site.snapshot.observers:
+        eye, directions, distances = (part.astype(np.float32) for part in _rays(observer, places, ("stand", "crouch")))
+        origins = np.tile(eye, (len(distances), 1))
+        peer += seconds(lambda: scene.run(origins, directions, dists=distances, query="OCCLUDED"))  # noqa: B023
+    ours = seconds(lambda: finish(ExposureMaps().exposure(replace(site))))
+    return Figure("Exposure map, 16 observers, 1M triangles", ours, "raw `embreex`", peer, 1)
+
+
+def _site(snapshot: Snapshot) -> Site:
+    toolkit = blender_toolkit()
+    world = World(Level.of(snapshot.parts), CasterStore(toolkit.build_caster))
+    return Site(snapshot, Worlds(world, [()]), finish(NavigatorStore(toolkit.triangulate).navigator(snapshot, world)))
+
+
+def _rays(
+    observer: Observer, origins: Floats, stances: tuple[str, ...], shaped: bool = False
+) -> tuple[Floats, Floats, Floats]:
+    """The eye, and a direction and distance for every body point in range; if `shaped`, only for those in the cone."""
+    eye, (cone,) = np.array(observer.eye), observer.senses
+    assert isinstance(cone, Cone)
+    near = origins[lengths(origins - eye) <= reach(cone) + 2]
+    points = [
+        bodies_at(near, stance, None).points(np.arange(len(near)), eye[:, None]).reshape(3, -1).T for stance in stances
+    ]
+    offsets = np.concatenate(points) - eye
+    offsets = offsets[inside(offsets @ observer.axes.T, cone) if shaped else lengths(offsets) <= cone.range]
+    return eye, unit(offsets), lengths(offsets)
