@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import signal
 import sys
 import traceback
 from collections.abc import Sequence
@@ -47,9 +46,13 @@ def run() -> NoReturn:
 
 
 def _take_over_process() -> None:
-    """Ctrl-C and a polite kill both unwind the bake, so that it cleans up after itself."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
+    from . import interrupts
+
+    interrupts.listen()
+    # A scheduler may start the command with these closed.
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
 
 
 def _guarded(arguments: "Arguments") -> int:

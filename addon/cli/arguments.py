@@ -2,8 +2,10 @@
 
 import argparse
 import re
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from importlib import metadata
 from pathlib import Path
 
 _EXIT_CODES = "exit code: 0 passed; 1 a rule failed or a line opened against the baseline; 2 could not bake"
@@ -50,12 +52,21 @@ def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
         description="Who can see or hear whom in a level, from where, and why.",
         epilog=_EXIT_CODES,
     )
+    parser.add_argument("--version", action="version", version=f"Sightline {_version()}")
     commands = parser.add_subparsers(dest="command", required=True)
     bake = commands.add_parser("bake", help="bake levels and write their reports", epilog=_EXIT_CODES)
     _add_level_flags(bake, in_blender=in_blender)
     _add_common_flags(bake, "sightline-report")
     _add_common_flags(commands.add_parser("demo", help="bake the demo level", epilog=_EXIT_CODES), "sightline-demo")
     return Arguments(in_blender=in_blender, **vars(parser.parse_args(_glue_frames(argv))))
+
+
+def _version() -> str:
+    """The extension has its manifest beside it; the wheel has its metadata."""
+    manifest = Path(__file__).parents[2] / "blender_manifest.toml"
+    if manifest.is_file():
+        return str(tomllib.loads(manifest.read_text(encoding="utf-8"))["version"])
+    return next((found.version for found in metadata.distributions(name="sightline")), "of unknown version")
 
 
 def _add_level_flags(parser: argparse.ArgumentParser, *, in_blender: bool) -> None:

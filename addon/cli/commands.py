@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..api import SightlineError, bake
 from ..report.atomic import check_writable
+from . import interrupts
 from .arguments import Arguments, spell_frames
 from .batch import bake_batch
 from .console import ProgressLine, hushed, say
@@ -51,6 +52,11 @@ def _require_open_file() -> None:
 def _bake_one(level: Path | None, arguments: Arguments) -> int:
     started = time.perf_counter()
     with hushed(verbose=arguments.verbose) as terminal, closing(ProgressLine(terminal)) as progress:
+
+        def advance(stage: str, share: float) -> None:
+            interrupts.check()
+            progress.show(stage, share)
+
         report = bake(
             level,
             config=arguments.config,
@@ -59,9 +65,9 @@ def _bake_one(level: Path | None, arguments: Arguments) -> int:
             unit_scale=arguments.unit_scale,
             up=arguments.up,
             scene=arguments.scene,
-            on_progress=progress.show,
+            on_progress=advance,
         )
-        progress.show("report", 0)
+        advance("report", 0)
         report.write(arguments.out, images=arguments.images)
     if arguments.frames is None:
         _offer_saved_frames(arguments.scene)

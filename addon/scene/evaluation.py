@@ -39,7 +39,7 @@ class Evaluation:
 
         Returns the facts about the objects that had to be enabled, as they were with their keys and drivers run.
         """
-        objects = Lookup("objects")
+        objects = Lookup("objects", len(due))
         self._reader.forget_addresses()
         live, veiled = [], []
         for wanted in due:
@@ -67,7 +67,13 @@ class Evaluation:
         return played
 
     def _read_round(
-        self, view_layer: Any, layout: Layout, objects: Lookup, due: list[Wanted], makers: list[Member], veils: list[Member]
+        self,
+        view_layer: Any,
+        layout: Layout,
+        objects: Lookup,
+        due: list[Wanted],
+        makers: list[Member],
+        veils: list[Member],
     ) -> dict[Uid, Facts]:
         played = [member for member, its_veils in due if its_veils]
         with revealed(view_layer, objects, veils, makers, played):
@@ -83,7 +89,7 @@ class Evaluation:
     def _keep(self, member: Member, obj: Any, matrix: Any) -> None:
         if member.uid not in self.shapes:
             self.shapes[member.uid] = self._reader.of_object(obj) if _shows_itself(member, obj) else None
-        self.matrices[member.uid] = frozen(np.array(matrix, np.float64))
+        self.matrices[member.uid] = frozen(np.array([row[:] for row in matrix]))
 
 
 def _as_disabled(member: Member, facts: Facts) -> Facts:

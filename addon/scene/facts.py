@@ -132,16 +132,18 @@ class Lookup:
     """Finds live data-blocks by uid. Good for one slice of work only: the user may delete any of them after it."""
 
     # A search by name walks a list in C. Past this many, one walk in Python for a whole index is cheaper.
-    _SEARCHES = 32
+    _SEARCHES = 16
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, expected: int = 0) -> None:
+        """`expected` is about how many will be asked for."""
         self._blocks: Any = getattr(bpy.data, kind)
         self._found: dict[Uid, Any] = {}
+        self._searches = 0 if expected > self._SEARCHES else self._SEARCHES
         self._indexed = False
 
     def get(self, uid: Uid, name: str | None = None) -> Any:
         if uid not in self._found and not self._indexed:
-            block = self._blocks.get(name) if name and len(self._found) < self._SEARCHES else None
+            block = self._blocks.get(name) if name and len(self._found) < self._searches else None
             if uid_of(block) == uid:
                 self._found[uid] = block
             else:

@@ -21,7 +21,10 @@ _CARRYING_ROLES = ("observer", "target")
 
 
 class Member(NamedTuple):
-    """An object in the scene or in a prefab. `name` is unique there. Only one that is `wanted` is evaluated."""
+    """An object in the scene or in a prefab. `name` is unique there. Only one that is `wanted` is evaluated.
+
+    `carrier` is the nearest observer or target among its parents.
+    """
 
     uid: Uid
     name: str
@@ -30,6 +33,7 @@ class Member(NamedTuple):
     standing: Standing
     seat: Seat
     wanted: bool
+    carrier: Uid | None = None
 
     @property
     def disabled(self) -> bool:
@@ -108,6 +112,20 @@ class Layout:
                     groups.append((self.prefab(prefab), veils))
         return wanted
 
+    def kept_from(self, earlier: "Layout") -> set[Uid]:
+        """The objects in the scene that count just as they did, with all that is attached to them or in their prefabs."""
+        if self.materials != earlier.materials or not self.overrides.agree_with(earlier.overrides):
+            return set()
+        now, before = self.scene, earlier.scene
+        same = {uid for uid, member in now.members.items() if before.members.get(uid) == member}
+        if not all(self._keeps_prefab(uid, earlier) for uid in earlier._prefabs):
+            same = {uid for uid in same if now.members[uid].prefab is None}
+        return same - {
+            uid
+            for uid in now.attached.keys() | before.attached.keys()
+            if now.attached.get(uid) != before.attached.get(uid) or not same.issuperset(now.attached[uid])
+        }
+
     def generates(self, member: Member) -> bool:
         """Whether it, or anything in its prefab, may make instances that only Blender can list."""
         prefab = member.prefab
@@ -157,6 +175,10 @@ class Layout:
     def roles_by_name(self, copied: Iterable[Uid]) -> dict[str, str | None]:
         return {self._ties[uid].name: self.role(uid) for uid in self._objects.union(copied)}
 
+    def _keeps_prefab(self, uid: Uid, earlier: "Layout") -> bool:
+        folder = self.census.folders.get(uid)
+        return folder == earlier.census.folders[uid] and self._prefabs.get(uid) == earlier._prefabs[uid]
+
     def _stated_role(self, uid: Uid) -> str | None:
         ties = self._ties[uid]
         role = ties.role
@@ -198,11 +220,10 @@ class Layout:
                 wanted = True
             elif carrier is not None and not role:
                 attached[carrier].append(uid)
-            members[uid] = Member(uid, names[uid], ties, role, standing, seat, wanted)
+            members[uid] = Member(uid, names[uid], ties, role, standing, seat, wanted, carrier)
         return Group(members, dict(attached))
 
     def _carrier(self, ties: Ties) -> Uid | None:
-        """The nearest observer or target among its parents."""
         parent = ties.parent
         while parent is not None and self.role(parent) not in _CARRYING_ROLES:
             parent = self._ties[parent].parent

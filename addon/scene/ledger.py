@@ -31,6 +31,8 @@ class Ledger(Generic[_Entry]):
 
     def put(self, uid: Uid, entries: tuple[_Entry, ...]) -> None:
         before = self._by_object.get(uid, ())
+        if before is entries:
+            return
         if len(before) == len(entries) and list(map(self._content, before)) == list(map(self._content, entries)):
             return
         self._all = None

@@ -32,6 +32,15 @@ def refuse_too_many_triangles(parts: tuple[Part, ...]) -> None:
         raise too_many_triangles(by_name.most_common(1)[0][0])
 
 
+def refuse_too_much_deforming(triangles: int, latest: str) -> None:
+    """A mesh that changes shape is kept once for every frame."""
+    if triangles > MAX_TRIANGLES:
+        raise SightlineError(
+            f'Meshes that change shape, such as "{latest}", come to more than {MAX_TRIANGLES:,} triangles over the '
+            "baked frames. Set their role to ignore, or give the frame range a step."
+        )
+
+
 def refuse_too_many_copies(count: int, latest: str) -> None:
     if count > MAX_COPIES:
         raise SightlineError(

@@ -42,7 +42,7 @@ class Mirror:
         self.layout: Layout | None = None
         self.survey = Survey()
         self._evaluation = Evaluation()
-        self._laid_out_for: object = None
+        self._laid_out_for: tuple[int, Terms | None] = (0, None)
         self._checked: Layout | None = None
         self._frame: float | None = None
         self._evaluating = False
@@ -58,16 +58,8 @@ class Mirror:
     def note_updates(self, depsgraph: Any) -> bool:
         if self._evaluating:
             return False
-        moves_only = bool(depsgraph.updates)
-        for update in depsgraph.updates:
-            block = update.id.original
-            if isinstance(block, bpy.types.Object):
-                reshaped = update.is_updated_geometry or not update.is_updated_transform
-                self._edited[block.session_uid] = reshaped or self._edited.get(block.session_uid, False)
-                moves_only &= update.is_updated_transform or update.is_updated_geometry
-            else:
-                self._edited_data.add(block.session_uid)
-                moves_only &= not isinstance(block, bpy.types.Scene | bpy.types.Collection | bpy.types.Material)
+        moves = [self._note_update(update) for update in depsgraph.updates]
+        moves_only = bool(moves) and all(moves)
         self._recount |= not moves_only
         # Blender does not name an object that it does not evaluate. The one that can be edited by hand is the active one.
         active = None if moves_only else depsgraph.view_layer.objects.active
@@ -82,8 +74,14 @@ class Mirror:
         self._edited_data.add(owner.session_uid)
         self._recount = True
 
-    def update(self, stage: Callable[[], tuple[Any, Any]], terms: Terms) -> Work[None]:
-        """`stage` gives the scene and its evaluated view layer; no reference to either is kept across a yield."""
+    def update(self, stage: Callable[[], tuple[Any, Any]], terms: Terms, *, playing: bool = False) -> Work[None]:
+        """`stage` gives the scene and its evaluated view layer; no reference to either is kept across a yield.
+
+        `playing` means that nothing but the frame has changed since the last update, and that none will be drawn.
+        """
+        if playing:
+            self._recount = False
+            self._spare_figures()
         self._look_for_unreported_edits(*stage())
         # A new layout may bring in objects to read, and a disabled object's keys may call for a new layout.
         while True:
@@ -99,17 +97,37 @@ class Mirror:
         """Refuses an entry of the config file that names nothing in the level."""
         layout = self.layout
         if layout and layout.overrides and layout is not self._checked:
+            copied = (spawn.source for spawns in self._evaluation.spawns.values() for spawn in spawns)
             placed = {marked.name: type(marked.marker).__name__.lower() for marked in self.markers.all}
-            layout.overrides.check_all_match(layout.roles_by_name(frozenset().union(*self._users)) | placed)
+            layout.overrides.check_all_match(layout.roles_by_name(copied) | placed)
             self._checked = layout
+
+    def _note_update(self, update: Any) -> bool:
+        """Whether it is of a kind that cannot add, remove, rename or regroup anything."""
+        block = update.id.original
+        if not isinstance(block, bpy.types.Object):
+            self._edited_data.add(block.session_uid)
+            return not isinstance(block, bpy.types.Scene | bpy.types.Collection | bpy.types.Material)
+        reshaped = update.is_updated_geometry or not update.is_updated_transform
+        self._edited[block.session_uid] = reshaped or self._edited.get(block.session_uid, False)
+        return bool(update.is_updated_transform or update.is_updated_geometry)
 
     def _is_reported(self, uid: Uid) -> bool:
         return uid in self._wanted and not self._wanted[uid].veils
 
+    def _spare_figures(self) -> None:
+        """Leaves a walking figure's mesh unread, unless its target's body points lie on it."""
+        shaped = {marked.uid for marked in self.markers.all if getattr(marked.marker, "stance", None) == "surface"}
+        for uid in self._edited.keys() & self._wanted.keys():
+            member = self._wanted[uid].member
+            figure_of = uid if member.role in ("observer", "target") else None if member.role else member.carrier
+            if figure_of is not None and figure_of not in shaped and not member.ties.generates:
+                self._edited[uid] = False
+
     def _look_for_unreported_edits(self, scene: Any, view_layer: Any) -> None:
         if self._recount:
             self._edited |= dict.fromkeys(self.survey.recount(scene, view_layer), True)
-        new_frame, objects = scene.frame_current_final != self._frame, Lookup("objects")
+        new_frame, objects = scene.frame_current_final != self._frame, Lookup("objects", len(self._evaluation.watches))
         unreported = [
             uid
             for uid, watch in self._evaluation.watches.items()
@@ -127,7 +145,7 @@ class Mirror:
         for batch in batches(len(edited), _BATCH):
             if batch.start:
                 yield Progress("read", batch.start / len(edited) / 3)
-            objects = Lookup("objects")
+            objects = Lookup("objects", len(edited))
             for uid in edited[batch]:
                 reshaped = self.survey.read_object(uid, objects) | self._edited.pop(uid)
                 self._evaluation.forget(uid, shape=reshaped)
@@ -155,20 +173,21 @@ class Mirror:
         wanted = layout.wanted()
         for uid in self._wanted.keys() - wanted.keys():
             self._evaluation.forget(uid)
+        kept: set[Uid] = set()
         if self.layout:
             # What comes into the level, or is disabled or enabled, may have changed unreported.
             for uid, (_, veils) in wanted.items():
                 if uid not in self._wanted or bool(veils) != bool(self._wanted[uid].veils):
                     self._edited[uid] = True
-            self._unplaced.update(self.layout.scene.members)
-        self._evaluation.spawns = {
-            uid: spawns
-            for uid, spawns in self._evaluation.spawns.items()
-            if not spawns and self._is_reported(uid) and uid in wanted and wanted[uid].member.ties.generates
-        }
-        self._unplaced.update(layout.scene.members)
-        self._unevaluated.update(wanted)
-        self._users.clear()
+            kept = layout.kept_from(self.layout) if terms == self._laid_out_for[1] else kept
+            self._unplaced.update(self.layout.scene.members.keys() - kept)
+        spawns = self._evaluation.spawns
+        for uid in [uid for uid in spawns if uid not in kept or not self._is_reported(uid)]:
+            del spawns[uid]
+            kept.discard(uid)
+        # How a copied object counts is not among what a layout compares.
+        self._unplaced.update(layout.scene.members.keys() - kept, (uid for uid, made in spawns.items() if made))
+        self._unevaluated.update(wanted.keys() - kept)
         self.layout, self._wanted, self._laid_out_for = layout, wanted, (survey.edition, terms)
         return layout
 
@@ -217,4 +236,4 @@ class Mirror:
 
 
 def _marked_content(marked: Marked) -> object:
-    return marked.marker, marked.owner, [part.key for part in marked.body]
+    return marked.marker, marked.uid, marked.owner, [part.key for part in marked.body]

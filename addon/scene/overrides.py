@@ -37,6 +37,9 @@ class Overrides:
     def __bool__(self) -> bool:
         return bool(self._changes)
 
+    def agree_with(self, other: "Overrides") -> bool:
+        return (self._changes, self._patterns) == (other._changes, other._patterns)
+
     def give_roles(self, roles: Mapping[str, str | None]) -> None:
         """Settles what [[observer]] and its like mean, given the role that each object's name has without them.
 

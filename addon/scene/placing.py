@@ -10,12 +10,12 @@ from ..core.settings.senses import overlay
 from ..core.snapshot import Intake, Notice, Part
 from .blocking import EXCLUDED, UNUSABLE, verdict
 from .blueprint import Blueprint, intake_of
-from .contents import Contents, Unpacker
+from .contents import Unpacker
 from .evaluation import Evaluation
 from .facts import SURFACE_TYPES, Facts, Uid
 from .layout import Layout, Member
 from .limits import refuse_too_many_copies
-from .posts import body_of, marker_of
+from .posts import Post, body_of, marker_of
 
 
 class Marked(NamedTuple):
@@ -23,6 +23,7 @@ class Marked(NamedTuple):
 
     name: str
     marker: Marker
+    uid: Uid
     owner: str
     body: tuple[Part, ...]
 
@@ -47,7 +48,7 @@ class Placer:
         self._to_metres = np.diag([unit_scale, unit_scale, unit_scale, 1.0])
         self._blueprints: dict[object, Blueprint] = {}
         self._copies = 0
-        self._drivers: dict[frozenset[Uid], list[Notice]] = {}
+        self._drivers: dict[frozenset[Uid], tuple[Notice, ...]] = {}
 
     def place(self, member: Member) -> Placed:
         name, ties = member.name, member.ties
@@ -80,10 +81,12 @@ class Placer:
             verdicts = {verdict(member.standing): []}
         markers: tuple[Marked, ...] = ()
         if posts:
-            markers, endless = self._markers(member, Contents(posts=posts))
+            markers, endless = self._markers(member, posts)
             warnings += endless
-        if sources or self._facts[member.uid].dead_driver:
-            warnings += (*self._dead_drivers(frozenset((member.uid,))), *self._dead_drivers(sources))
+        if path := self._facts[member.uid].dead_driver:
+            warnings += (_dead_driver(ties.name, path),)
+        if sources:
+            warnings += self._dead_drivers(sources)
         intake = (intake_of(name, verdicts),) if verdicts else ()
         return Placed(parts, navmesh_parts, markers, intake, warnings, sources)
 
@@ -96,25 +99,31 @@ class Placer:
             blueprint = self._blueprints[key] = Blueprint(member.name, self._unpacker.pieces(member), self._layout)
         return blueprint
 
-    def _markers(self, owner: Member, contents: Contents) -> tuple[tuple[Marked, ...], tuple[Notice, ...]]:
+    def _markers(self, owner: Member, posts: tuple[Post, ...]) -> tuple[tuple[Marked, ...], tuple[Notice, ...]]:
         markers, warnings = [], []
-        for post in (post.moved(self._to_metres) for post in contents.posts):
+        for post in (post.moved(self._to_metres) for post in posts):
             ties, body = post.member.ties, body_of(post)
             names, materials = (ties.name, post.path), self._layout.material_names(ties)
             values = overlay(post.values, self._layout.overrides.for_object(names, materials, post.member.role))
             if marker := marker_of(post, values, body):
-                markers.append(Marked(post.path, marker, owner.ties.name, body if post.member.role == "target" else ()))
+                markers.append(
+                    Marked(
+                        post.path,
+                        marker,
+                        post.member.uid,
+                        owner.ties.name,
+                        body if post.member.role == "target" else (),
+                    )
+                )
             else:
                 message = f'The link "{post.path}" has no far end. Parent an empty to it, or make it a line or curve.'
                 warnings.append(Notice("link_without_end", post.path, message))
         return tuple(markers), tuple(warnings)
 
-    def _dead_drivers(self, uids: frozenset[Uid]) -> list[Notice]:
+    def _dead_drivers(self, uids: frozenset[Uid]) -> tuple[Notice, ...]:
         if uids not in self._drivers:
-            driven = ((self._facts[uid].ties.name, self._facts[uid].dead_driver) for uid in uids)
-            self._drivers[uids] = sorted(
-                (_dead_driver(name, path) for name, path in driven if path), key=lambda notice: notice.message
-            )
+            driven = ((self._facts[uid].ties.name, self._facts[uid].dead_driver or "") for uid in uids)
+            self._drivers[uids] = tuple(_dead_driver(name, path) for name, path in sorted(driven) if path)
         return self._drivers[uids]
 
 

@@ -107,10 +107,10 @@ class SceneReader:
             with borrowed(scene, self.note_updates):
                 if done and scene.rigidbody_world:  # It simulates a frame only straight after the one before.
                     scene.frame_set(frames[done - 1])
-                least, deadline = done + _SLICE_FRAMES, perf_counter() + _SLICE_SECONDS
-                while done < len(frames) and (done < least or perf_counter() < deadline):
+                first, deadline = done, perf_counter() + _SLICE_SECONDS
+                while done < len(frames) and (done < first + _SLICE_FRAMES or perf_counter() < deadline):
                     scene.frame_set(frames[done])
-                    finish(self._mirror.update(stage, terms))
+                    finish(self._mirror.update(stage, terms, playing=done > first))
                     roster = self._roster()
                     if not done:
                         outline = self._filled(replace(outline, frames=(Frame(frames[0]),)), roster)

@@ -48,7 +48,9 @@ class Survey:
         data.objects.foreach_get("hide_viewport", disabled)
         deleted = self._keep_only(self.objects, uids)
         orphans = {uid for uid, known in self.objects.items() if known.ties.parent in deleted} if deleted else set()
-        orphans |= {uid for uid, known in self.objects.items() if known.ties.prefab in lost_prefabs} if lost_prefabs else set()
+        orphans |= (
+            {uid for uid, known in self.objects.items() if known.ties.prefab in lost_prefabs} if lost_prefabs else set()
+        )
         return orphans | {
             uid
             for uid, name, off in zip(uids, data.objects.keys(), disabled.tolist(), strict=True)

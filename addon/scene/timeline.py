@@ -9,8 +9,9 @@ from typing import Any
 import bpy
 
 from ..core.errors import SightlineError
-from ..core.snapshot import Frame, Part
+from ..core.snapshot import Frame, Mesh, Part
 from .facts import Uid
+from .limits import refuse_too_much_deforming
 from .roster import Roster
 from .unkeyed import animated_blocks, kept_as_they_are
 
@@ -40,6 +41,8 @@ class Recording:
         self._first: dict[Uid, tuple[Part, ...]] = {}
         self._frames: list[tuple[Frame, dict[Uid, tuple[Part, ...]]]] = []
         self._names: set[str] = set()
+        self._meshes: set[Mesh] = set()
+        self._triangles = 0
         self._seen: tuple[Part, ...] | None = None
 
     def add(
@@ -78,4 +81,9 @@ class Recording:
 
     def _differing(self, by_object: Mapping[Uid, tuple[Part, ...]]) -> dict[Uid, tuple[Part, ...]]:
         changed = {uid: parts for uid, parts in by_object.items() if parts is not self._first.get(uid)}
+        for part in chain(*changed.values()):
+            if part.mesh not in self._meshes:
+                self._meshes.add(part.mesh)
+                self._triangles += len(part.mesh.triangles)
+                refuse_too_much_deforming(self._triangles, part.name)
         return changed | dict.fromkeys(self._first.keys() - by_object.keys(), ())

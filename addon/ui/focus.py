@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.arrays import Vec3
+from ..core.arrays import Vec3, vec3
 from ..core.result import BodyRay, Result
 from ..core.snapshot import Hearing
 from .drawing.senses import head
@@ -23,6 +23,7 @@ class Finding(NamedTuple):
     rays: tuple[BodyRay, ...] = ()
     witness: tuple[Vec3, Vec3, str] | None = None
     frame: int | None = None
+    blocker: tuple[str, Vec3, Vec3] | None = None
 
 
 def look_up(
@@ -36,7 +37,11 @@ def look_up(
         return _route(name, whole)
     if focus.kind == "rule":
         rule = next((rule for rule in whole.rules if rule.name == name), None)
-        return _line(*rule.witness, rule.name, rule.objects, rule.frame) if rule and rule.witness else None
+        return (
+            _line(*rule.witness, rule.name if rule.passed else f"Failed: {rule.name}", rule.objects, rule.frame)
+            if rule and rule.witness
+            else None
+        )
     if focus.kind == "lane":
         lane = {str(number): lane for number, lane in enumerate(now.sightlines, 1)}.get(name)
         return _line(lane.start, lane.end, length(lane.length)) if lane else None
@@ -45,7 +50,10 @@ def look_up(
     if change is None:
         return None
     caption = f"{change.change.capitalize()}: {change.observer} to {change.target}"
-    return _line(*change.witness, caption, frame=change.frame)
+    line, bounds = _line(*change.witness, caption, frame=change.frame), change.blocker_bounds
+    return (
+        line._replace(blocker=(change.blocker, vec3(bounds[0]), vec3(bounds[1]))) if change.blocker and bounds else line
+    )
 
 
 def _line(start: Vec3, end: Vec3, caption: str, objects: tuple[str, ...] = (), frame: int | None = None) -> Finding:

@@ -35,11 +35,11 @@ class _State:
         self.dozing = self.just_loaded = False
         self.changed_at = self.ticked_at = 0.0
         # Seconds of work since the viewport was last asked to redraw, and that Blender took between two ticks.
-        self.unseen_work = self.away = 0.0
+        self.unseen_work = self.away = self.longest_away = 0.0
 
 
 _state = _State()
-# Each is called with the scene's session after a step that changed what it shows.
+# Each is called with the scene's session after each step.
 watchers: list[Callable[["Session"], None]] = []
 
 
@@ -88,6 +88,7 @@ def viewports() -> list[Any]:
 def _tick() -> float | None:
     sessions, _state.dozing = [], False
     _state.away = perf_counter() - _state.ticked_at if _state.ticked_at else 0.0
+    _state.longest_away = min(max(_state.away, 0.98 * _state.longest_away), 1.0)
     for window in {window.scene.session_uid: window for window in reversed(_windows())}.values():
         with bpy.context.temp_override(window=window):
             if session := _session_to_run(window.scene):
@@ -128,16 +129,16 @@ def _step(scene: Any, session: "Session") -> None:
     blender.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
     if not session.busy:
         return
-    before = session.shown.subject, session.shown.drawing.running
+    before = dict(session.shown.picture.layers)
     started = perf_counter()
     # As long as Blender took, so that a viewport that is slow to draw cannot starve the bake.
     session.step(scene, _state.away)
     _state.unseen_work += perf_counter() - started
-    shown_anew = before != (session.shown.subject, False) or not session.busy
-    if shown_anew:
-        for watcher in watchers:
-            watcher(session)
-    if shown_anew or _state.unseen_work > max(PROGRESS_INTERVAL, _state.away):
+    for watcher in watchers:
+        watcher(session)
+    layers = session.shown.picture.layers
+    drawn_anew = layers.keys() != before.keys() or any(layers[name] is not old for name, old in before.items())
+    if drawn_anew or not session.busy or _state.unseen_work > max(PROGRESS_INTERVAL, 4 * _state.longest_away):
         redraw()
 
 

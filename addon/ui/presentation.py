@@ -45,6 +45,7 @@ class Presentation:
             whole,
             reader.bodies,
             witness=self.finding.witness if self.finding else None,
+            blocker=self.finding.blocker if self.finding else None,
             floor_change=(self.compared, floor_change) if self.compared and floor_change else None,
         )
         self.drawing.start(self.picture.update(self.subject, view))

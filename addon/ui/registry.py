@@ -8,7 +8,7 @@ import bpy
 _Handler = TypeVar("_Handler", bound=Callable[..., None])
 _Step = Callable[[], None]
 
-persistent: Callable[[_Handler], _Handler] = bpy.app.handlers.persistent  # type: ignore[assignment]
+persistent: Callable[[_Handler], _Handler] = bpy.app.handlers.persistent
 
 
 def for_classes(classes: Sequence[type]) -> tuple[_Step, _Step]:

@@ -87,6 +87,8 @@ class Session:
         )
 
     def is_stale(self, stage: str) -> bool:
+        if stage == "baseline":
+            return self.shown.comparison_stale
         if self.frames.result and stage in _TIMED_STAGES:
             return self.frames.stale
         return self.outdated or (self._reading.running and self._reading.late) or self.live.is_stale(stage)
@@ -208,7 +210,9 @@ class Session:
         self.error, self._unread, self._requested = "", True, extras | (self._requested or frozenset())
 
     def _renew_reader(self) -> None:
-        self.reader, self._last_read = SceneReader(), None
+        """What is drawn still needs its owners and bodies, until the next read."""
+        earlier, self.reader, self._last_read = self.reader, SceneReader(), None
+        self.reader.owners, self.reader.bodies = earlier.owners, earlier.bodies
 
     def _note_other_level(self) -> None:
         self.frames.note_edit()

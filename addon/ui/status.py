@@ -30,7 +30,7 @@ def status(session: "Session") -> Status | None:
     if progress := session.progress:
         return Status(_STAGES.get(progress.stage, "Baking"), progress.share)
     if session.error:
-        return Status("Could not bake")
+        return Status("Could not bake: the Sightline tab says why")
     if session.baking or not session.result:
         return None
     if session.outdated:
@@ -38,5 +38,5 @@ def status(session: "Session") -> Status | None:
     if session.result.pending:
         return Status("Cancelled: bake to finish")
     if session.frames.result and session.frames.stale:
-        return Status("Frame range is out of date")
+        return Status("Bake to update the frame range")
     return None

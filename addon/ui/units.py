@@ -30,6 +30,10 @@ class Units:
         chosen = settings.system != "NONE" and settings.length_unit in _UNITS
         return cls(metres_per_unit(scene), settings.length_unit if chosen else usual)
 
+    def exactly(self, metres: float) -> str:
+        size, symbol, _ = _UNITS[self.name]
+        return f"{metres / size:.5g} {symbol}"
+
     def __call__(self, metres: float) -> str:
         size, symbol, decimals = _UNITS[self.name]
         return f"{metres / size:,.{decimals}f} {symbol}"

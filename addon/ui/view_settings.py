@@ -18,6 +18,7 @@ LAYERS = {
     "targets": ("Targets", "Colour each target by the sense that detects it", True),
     "routes": ("Routes", "Draw routes, their ghosts, and links", True),
     "zones": ("Zones", "Draw zones and their names", True),
+    "witnesses": ("Failed Rules", "Draw the line that breaks each rule that fails", True),
     "names": ("Names", "Label every observer and target", False),
     "lanes": ("Longest Sightlines", "Find and draw the longest clear lines between two standing eyes", False),
     "handles": ("Handles", "Show handles for range, angle and width on the active observer", True),

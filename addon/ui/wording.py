@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ..core.result import Detection
+from ..core.settings.table import SENSES
 from ..core.snapshot import Intake
 
 _VERDICTS = {
@@ -27,6 +28,11 @@ def verdict(row: Detection) -> str:
     """A word or two for a list."""
     word = ("Heard" if row.kind == "hearing" else "Seen") if row.detected else _VERDICTS[row.reason]
     return f"{word} ~" if row.marginal else word
+
+
+def pair_name(observer: str, sense: str, target: str) -> str:
+    """The sense is named only if the observer may have another of its kind."""
+    return f"{observer} → {target}" if sense in SENSES else f"{observer} → {target} ({sense})"
 
 
 def explanation(row: Detection, length: Callable[[float], str]) -> list[str]:

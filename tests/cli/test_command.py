@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import subprocess
 import sys
 
 import bpy
@@ -10,6 +11,7 @@ import pytest
 
 from addon.cli import commands, main
 from addon.scene import properties
+from support import ROOT
 
 FILES = {"report.json", "detections.csv", "report.html", "junit.xml", "timings.json"}
 
@@ -102,6 +104,34 @@ def test_ctrl_c_or_a_polite_kill_exits_2_and_writes_nothing(level, start, tmp_pa
     assert process.communicate(timeout=60) == ("", "sightline: error: Interrupted.\n")
     assert process.returncode == 2
     assert not (tmp_path / "sightline-report").exists()
+
+
+def test_an_interrupt_that_blender_swallows_still_stops_the_bake(level, tmp_path):
+    script = """
+import contextlib, signal
+from addon import api, cli
+opened = api._scene_to_bake
+def swallowing(*arguments):
+    with contextlib.suppress(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
+    return opened(*arguments)
+api._scene_to_bake = swallowing
+cli.run()
+"""
+    command = [sys.executable, "-c", script, "bake", level(), "--out", tmp_path / "out"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (2, "sightline: error: Interrupted.\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+def test_a_closed_stdout_does_not_change_the_exit_code(level, tmp_path):
+    command = ["sh", "-c", 'exec "$@" >&-', "sh", sys.executable, "-m", "addon", "bake", level(), "--out", tmp_path]
+    assert subprocess.run(command, cwd=ROOT, timeout=120).returncode == 0
+
+
+def test_the_version_is_the_manifests(capfd):
+    assert main(["--version"]) == 0
+    assert f'version = "{capfd.readouterr().out.split()[1]}"' in (ROOT / "blender_manifest.toml").read_text()
 
 
 def test_inside_blender_the_open_file_is_the_level_but_the_start_up_scene_is_not(level, tmp_path, capfd):

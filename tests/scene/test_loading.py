@@ -27,9 +27,8 @@ WITH_SETTINGS = ["blend", "glb", "gltf", "fbx", "usda", "usdc"]
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
     """One level in each format. Another process writes them, since `bpy` 4.2 crashes at exit after a glTF export."""
-    from support.stage import Stage
-
     from addon.scene import properties
+    from support.stage import Stage
 
     properties.register()
     stage = Stage(tmp_path_factory.mktemp("exported"))

@@ -64,6 +64,7 @@ def test_a_comparison_names_the_wall_that_went_until_a_new_baseline_is_accepted(
     (line,) = settled().shown.comparison.lines
     assert (line.change, line.target, line.blocker) == ("opened", "Lurker", "Wall")
     ops.show(kind="change", name="Guard", sense="cone", target="Lurker")
+    assert settled().shown.picture.layers["blocker",].labels[0].position == pytest.approx((3.25, 3.1, 3), abs=0.05)
     yard.scene.sightline_view.floor = "change"
     assert settled().shown.picture.layers["floor",].marks and not settled().shown.comparison_stale
     ops.accept_baseline()

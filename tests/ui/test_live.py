@@ -191,3 +191,7 @@ def test_a_failed_rule_shows_its_witness_in_the_frame_where_it_fails(yard, settl
     bpy.ops.sightline.show(kind="rule", name="Rule")
     assert yard.scene.frame_current == 5
     assert settled().shown.picture.layers["witness",].marks
+    bpy.ops.sightline.show(kind="none")
+    for frame, labels in ((5, ["Failed: Rule"]), (2, [])):
+        yard.scene.frame_set(frame)
+        assert [label.text for label in settled().shown.picture.layers["failures",].labels] == labels

@@ -21,6 +21,7 @@ def hue(colour):
     return pytest.approx(np.divide(colour, max(colour)), abs=0.04)
 
 
+@pytest.mark.opengl
 def test_the_overlay_paints_what_is_seen_in_its_senses_colour_and_greys_when_stale(yard):
     out = yard.folder / "pixels.npz"
     command = [sys.executable, Path(__file__).with_name("offscreen.py"), yard.save(), out]

@@ -17,7 +17,8 @@ from .view import View
 
 # A navmesh is a simplified floor, and may dip a little below the real one.
 MAP_LIFT = 2 * FLOOR_LIFT
-MAP_OPACITY = 0.85
+# Hidden floor is most of a level, and not what the eye should go to.
+MAP_OPACITY, HIDDEN_OPACITY = 0.85, 0.55
 LISTED_ISLANDS = 4
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) / 2
@@ -39,7 +40,11 @@ def floor(result: Result, view: View, change: FloorChange | None = None) -> tupl
     if found is None:
         return [], NO_LEGEND
     inks, squares = map_inks(found), _squares(found.places)
-    drawing: Drawing = [faces(squares[found.classes == at], ink, MAP_OPACITY) for at, ink in enumerate(inks) if ink]
+    drawing: Drawing = [
+        faces(squares[found.classes == at], ink, HIDDEN_OPACITY if ink == "hidden" else MAP_OPACITY)
+        for at, ink in enumerate(inks)
+        if ink
+    ]
     swatches = map(Swatch, inks, (swatch.label for swatch in found.legend), map(square_metres, found.areas))
     return drawing, Legend(found.title, tuple(swatches))
 

@@ -16,13 +16,15 @@ from .view import Detail, View
 
 # The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
 _SLOW = {"footprint": 1, "earshot": 2}
+_FLOOR_STAGES = {"navmesh": "navmesh", "openness": "sightlines", "watched": "timeline", "change": "baseline"}
 
 
 @dataclass(frozen=True, eq=False)
 class Subject:
     """What there is to draw. `now` is for the current frame; `whole` is the bake over time, or else `now` again.
 
-    `bodies` are the targets' meshes. `witness` is the line that the focus points at, with its caption.
+    `bodies` are the targets' meshes. `witness` is the line that the focus points at, with its caption,
+    and `blocker` the name and bounds of what stood in it.
     `floor_change` is how a bake's floor differs from the baseline's.
     """
 
@@ -30,6 +32,7 @@ class Subject:
     whole: Result
     bodies: Mapping[str, Sequence[Part]] = field(default_factory=dict)
     witness: tuple[Vec3, Vec3, str] | None = None
+    blocker: tuple[str, Vec3, Vec3] | None = None
     floor_change: tuple[Result, FloorChange] | None = None
 
     def floor_result(self, floor: str) -> Result:
@@ -92,8 +95,8 @@ class Picture:
             drawing, self.legend = floors.floor(result, view, subject.floor_change and subject.floor_change[1])
             return drawing
 
-        stage = {"navmesh": "navmesh", "openness": "sightlines"}.get(view.floor, "exposure")
-        shown = {"navmesh": result.floor, "sightlines": result.openness, "exposure": result.exposure}[stage]
+        stage = _FLOOR_STAGES.get(view.floor, "exposure")
+        shown = {"navmesh": result.floor, "openness": result.openness}.get(view.floor, result.exposure)
         return _Plan(("floor",), stage, (shown, view.floor, view.floor_observers, subject.floor_change), build)
 
 
@@ -163,7 +166,9 @@ def _focus_plans(subject: Subject, view: View, geometry: int) -> Iterator[_Plan]
     result = subject.now
     if subject.witness:
         start, end, caption = subject.witness
-        yield _Plan(("witness",), "rules", subject.witness, partial(routes.witness, start, end, "alert", caption))
+        yield _Plan(("witness",), "rules", subject.witness, partial(routes.witness, start, end, "alert", caption, 4.0))
+    if subject.blocker:
+        yield _Plan(("blocker",), "baseline", subject.blocker, partial(routes.box, *subject.blocker))
     for found in filter(partial(_explains, view), result.senses):
         assert view.focus
         name, targets, probe = view.focus.names[2], result.snapshot.targets, result.probe
@@ -179,6 +184,11 @@ def _level_plans(subject: Subject, view: View) -> Iterator[_Plan]:
     snapshot, whole = subject.now.snapshot, subject.whole
     if "zones" in view.layers:
         yield _Plan(("zones",), "sight", snapshot.zones, partial(routes.zones, snapshot.zones))
+    if "witnesses" in view.layers:
+        failed = [rule for rule in whole.rules if not rule.passed and view.focus != ("rule", (rule.name,))]
+        # A witness is a line between where things are in one frame.
+        failed = [rule for rule in failed if rule.frame in (None, round(view.frame))]
+        yield _Plan(("failures",), "rules", failed, partial(routes.failures, failed))
     if "lanes" in view.layers:
         lanes = subject.now.sightlines
         yield _Plan(("lanes",), "sightlines", (lanes, view.length), partial(routes.lanes, lanes, view.length))

@@ -6,7 +6,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from ...core.arrays import Floats, Vec3, vec3
-from ...core.result import RouteResult, Sightline
+from ...core.result import RouteResult, RuleResult, Sightline
 from ...core.snapshot import Link, Zone
 from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, halfway, lines, polyline, rings
 from .palette import Ink
@@ -60,8 +60,20 @@ def place_at(found: RouteResult, seconds: float) -> Floats:
 
 
 def witness(start: Vec3, end: Vec3, ink: Ink, text: str = "", width: float = 3.0) -> Drawing:
-    label = [Label(vec3(np.add(start, end) / 2), text, ink)] if text else []
+    # Off the middle, where a line between two like places has the gap that it passes through.
+    label = [Label(vec3(np.average([start, end], axis=0, weights=(0.7, 0.3))), text, ink)] if text else []
     return [lines([start, end], ink, width=width, through=0.5), beads([start, end], 0.03 * width, ink), *label]
+
+
+def failures(rules: Sequence[RuleResult]) -> Drawing:
+    return [mark for rule in rules if rule.witness for mark in witness(*rule.witness, "alert", f"Failed: {rule.name}")]
+
+
+def box(name: str, low: Vec3, high: Vec3) -> Drawing:
+    """Where an object stands, or stood."""
+    corners = np.where(_BOX < 0, low, high)
+    edges = lines(dashed(corners[np.array(_BOX_EDGES)], 0.25), "alert", through=0.5)
+    return [edges, Label(vec3((*corners.mean(axis=0)[:2], high[2])), name, "alert")]
 
 
 def lanes(sightlines: Sequence[Sightline], length: Callable[[float], str]) -> Drawing:

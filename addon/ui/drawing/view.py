@@ -30,7 +30,7 @@ class Focus(NamedTuple):
         """Whether a layer of the picture would draw the eye away from this answer."""
         if self.kind == "route":
             return layer[0] in ("route", "ghost") and layer[1:] != self.names
-        about_something_else = ("shape", "footprint", "rays", "earshot", "paths", "route", "ghost", "lanes")
+        about_something_else = ("shape", "footprint", "rays", "earshot", "paths", "route", "ghost", "lanes", "failures")
         return layer[0] in about_something_else and layer[1:] != self.names[:2]
 
 
@@ -40,13 +40,11 @@ def in_metres(length: float) -> str:
 
 @dataclass(frozen=True)
 class View:
-    """`layers` are those of `shapes`, `footprints`, `targets`, `rays`, `hearing`, `routes`, `zones`, `lanes` and
-    `names` that are on. `floor` is `none`, `navmesh` or a floor map; `floor_observers` limits the map.
-    """
+    """`layers` are the overlay's toggles that are on. `floor` is `none`, `navmesh` or the key of a floor map."""
 
     selected: frozenset[str] = frozenset()
     detail: str = "auto"
-    layers: frozenset[str] = frozenset({"shapes", "footprints", "targets", "rays", "hearing", "routes", "zones"})
+    layers: frozenset[str] = frozenset()
     floor: str = "none"
     floor_observers: frozenset[str] | None = None
     focus: Focus | None = None

@@ -4,7 +4,8 @@ from ..registry import for_classes
 from . import adding, baking, baselines, colouring, editing, handles, inspecting, navmesh, patrols, plans
 
 _MODULES = (adding, editing, plans, baking, baselines, inspecting, colouring, navmesh, patrols, handles)
-register, _unregister_classes = for_classes([kind for each in _MODULES for kind in each.CLASSES])
+CLASSES = [kind for each in _MODULES for kind in each.CLASSES]
+register, _unregister_classes = for_classes(CLASSES)
 
 
 def unregister() -> None:

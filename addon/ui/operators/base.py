@@ -52,7 +52,7 @@ class Operator(bpy.types.Operator):
             return session.notice
         session.request(context.scene, then=use)
         if clicked:
-            return None
+            return "Baking. The Sightline tab shows the outcome"
         session.finish(context.scene)
         return session.notice
 

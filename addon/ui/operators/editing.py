@@ -136,10 +136,11 @@ class SIGHTLINE_OT_reset_setting(Operator):
     """Unset this, so that the object's name, its collection or the default decides"""
 
     bl_idname, bl_label, bl_options = "sightline.reset_setting", "Unset", {"UNDO", "INTERNAL"}
-    setting: props.StringProperty()
+    needs = (editable_object,)
+    setting: props.EnumProperty(items=[(name, each.label, "") for name, each in table.BLOCKING.items()])
 
     def run(self, context: Any) -> None:
-        properties.unset(context.sightline_owner, self.setting)
+        properties.unset(getattr(context, "sightline_owner", context.object), self.setting)
 
 
 class SIGHTLINE_OT_agent_preset(Operator):

@@ -5,6 +5,7 @@ from typing import Any
 
 from bpy import props
 
+from ...core.errors import SightlineError
 from ...core.settings import table
 from ...scene.properties import notify, value_in_force
 from .. import ground, live
@@ -34,6 +35,9 @@ class SIGHTLINE_OT_drag_handle(Operator):
     def description(cls, context: Any, properties: Any) -> str:
         handle = _find(context, properties)
         return f"Drag to set the {handle.kind}'s {handle.setting}. Ctrl snaps, and Shift is finer" if handle else ""
+
+    def run(self, _context: Any) -> None:
+        raise SightlineError("A handle is dragged with the mouse. From a script, set the sense's property.")
 
     def invoke(self, context: Any, event: Any) -> Any:
         if not (handle := _find(context, self)):
@@ -84,7 +88,11 @@ class SIGHTLINE_OT_drag_handle(Operator):
         step = _STEPS[setting][event.ctrl]
         value = min(max(round(self._value / step) * step, LEAST[setting]), table.SENSES[kind][setting].high)
         setattr(self._group, self._name, value)
-        shown = f"{value:.1f}° (half angle {value / 2:.1f}°)" if setting == "angle" else Units.of(context.scene)(value)
+        shown = (
+            f"{value:.1f}° (half angle {value / 2:.1f}°)"
+            if setting == "angle"
+            else Units.of(context.scene).exactly(value)
+        )
         context.area.header_text_set(f"{kind.capitalize()} {setting}: {shown}")
 
     def _auto_key(self, context: Any) -> None:

@@ -33,9 +33,12 @@ def show(context: Any, focus: Focus | None) -> bool:
 
 
 def _can_look(context: Any) -> str | None:
-    if viewpoint.looking_through():
+    session = live.peek(context.scene)
+    if not viewpoint.viewport(context):
+        return "There is no 3D viewport"
+    if viewpoint.looking_through() or (session and context.object and session.observer_of(context.object.name)):
         return None
-    return active_observer(context) or (None if viewpoint.viewport(context) else "There is no 3D viewport")
+    return active_observer(context) or "Bake first"
 
 
 class SIGHTLINE_OT_show(Operator):
@@ -92,8 +95,7 @@ class SIGHTLINE_OT_look_through(Operator):
             return
         session = live.session_of(context.scene)
         observer = session.observer_of(context.object.name)
-        if observer is None:
-            raise SightlineError(f'"{context.object.name}" is not in the last bake. Bake first.')
+        assert observer
         viewpoint.look_through(viewpoint.viewport(context), session, observer)
         live.refresh(context.scene)
 

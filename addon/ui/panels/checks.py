@@ -9,6 +9,7 @@ import bpy
 from ...core.settings.table import ROUTE, RULE_FIELDS
 from ...scene.properties import frame_range
 from ..units import Units
+from . import lists
 from .results import select_buttons
 from .widgets import ClosedPanel, baked, button, figure, form, paragraph, setting
 
@@ -29,7 +30,7 @@ def _holds(found: Any) -> bool:
     return bool(found.passed if hasattr(found, "passed") else found.status == "complete")
 
 
-def _icon(found: Any) -> str:
+def _mark(found: Any) -> str:
     return "BLANK1" if found is None else "CHECKMARK" if _holds(found) else "ERROR"
 
 
@@ -40,7 +41,10 @@ class SIGHTLINE_UL_plans(bpy.types.UIList):
         found = _answers(context, self.list_id).get(item.name) if item.enabled else None
         row = layout.row(align=True)
         row.active, row.alert = item.enabled, found is not None and not _holds(found)
-        row.prop(item, "name", text="", icon=_icon(found), emboss=False)
+        row.prop(item, "name", text="", icon=_mark(found), emboss=False)
+        if found is not None and not _holds(found) and getattr(found, "witness", True):
+            show = layout.operator("sightline.show", text="", icon="ZOOM_SELECTED", emboss=False)
+            show.kind, show.name = self.list_id.removesuffix("s"), item.name
         layout.prop(item, "enabled", text="", icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT", emboss=False)
 
 
@@ -74,6 +78,8 @@ class _Plans(ClosedPanel):
         session = baked(context)
         if answers and session and frame_range(context.scene) and not session.frames.result:
             paragraph(layout, "For this frame only. Bake for the frame range.", "INFO", quiet=True)
+        elif session and session.frames.result and session.frames.stale:
+            button(layout, "bake", "Out of Date: Bake", "FILE_REFRESH")
         stale = bool(session and session.is_stale(plural))
         if 0 <= active < len(rows):
             self.draw_settings(context, form(layout), rows[active])
@@ -81,8 +87,8 @@ class _Plans(ClosedPanel):
                 self._answer(context, layout, found, stale)
         for found in answers.values():
             if found.name not in rows:
-                header, body = layout.panel(f"sightline_{self.noun}_{found.name}", default_closed=True)
-                header.label(text=found.name, icon=_icon(found), translate=False)
+                header, body = layout.panel(f"sightline_{self.noun}_{found.name}", default_closed=_holds(found))
+                header.label(text=found.name, icon=_mark(found), translate=False)
                 header.label(icon="LOCKED")
                 if body:
                     paragraph(body, "Set by the config file.", quiet=True)
@@ -105,7 +111,7 @@ class SIGHTLINE_PT_routes(_Plans):
 
     def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
         for end in ("start", "end"):
-            layout.prop(row, end, icon="OBJECT_DATA")
+            lists.marker_field(layout, context, row, end)
             if not getattr(row, end):
                 layout.prop(row, f"{end}_point", text=" ")
         for name in ROUTE:
@@ -137,11 +143,13 @@ class SIGHTLINE_PT_rules(_Plans):
             line.alert = field in needed and not getattr(row, name)
             if field == "limit":
                 setting(line, row, name, {})
+            elif field == "route":
+                line.prop_search(row, name, context.scene.sightline, "routes", results_are_suggestions=True)
             else:
-                line.prop(row, name)
+                lists.marker_field(line, context, row, name)
 
     def draw_answer(self, context: Any, layout: Any, found: "RuleResult") -> None:
-        paragraph(layout, found.message, _icon(found))
+        paragraph(layout, found.message, _mark(found))
         if found.witness:
             _show_button(layout, context, "rule", found.name, "Show Witness")
         select_buttons(layout, found.objects)

@@ -45,6 +45,12 @@ def draw(layout: Any, context: Any, kind: type[Rows], active: str) -> None:
     layout.template_list(kind.__name__, "", lists, "blanks", lists, active, rows=5)
 
 
+def marker_field(layout: Any, context: Any, row: Any, name: str) -> None:
+    """A text field that offers the markers' names, and takes a wildcard too."""
+    lists = context.window_manager.sightline_lists
+    layout.prop_search(row, name, lists, "markers", icon="EMPTY_AXIS", results_are_suggestions=True)
+
+
 def _focused_result(_lists: Any) -> int:
     session = live.peek(bpy.context.scene)
     rows = session.shown.listing.rows if session else []
@@ -67,24 +73,32 @@ def _focus_on(row: Any) -> Focus:
 
 class SightlineLists(bpy.types.PropertyGroup):
     blanks: props.CollectionProperty(type=bpy.types.PropertyGroup)
+    markers: props.CollectionProperty(type=bpy.types.PropertyGroup)
     result: props.IntProperty(name="Result", description="Click to see why", get=_focused_result, set=_focus_result)
     intake: props.IntProperty(name="Object", description="Click to see how it is counted", min=0)
 
 
-def _provide_blanks(_session: object) -> None:
+def _fill(session: Any) -> None:
     manager: Any = bpy.context.window_manager
-    blanks = manager.sightline_lists.blanks
+    blanks, markers = manager.sightline_lists.blanks, manager.sightline_lists.markers
     for _ in range(MOST_ROWS - len(blanks)):
         blanks.add()
+    if session.result:
+        read = session.result.snapshot
+        names = [marker.name for marker in (*read.observers, *read.targets, *read.zones)][:MOST_ROWS]
+        if markers.keys() != names:
+            markers.clear()
+            for name in names:
+                markers.add().name = name
 
 
 def register() -> None:
     bpy.utils.register_class(SightlineLists)
     bpy.types.WindowManager.sightline_lists = props.PointerProperty(type=SightlineLists)  # type: ignore[attr-defined, func-returns-value]
-    live.watchers.append(_provide_blanks)
+    live.watchers.append(_fill)
 
 
 def unregister() -> None:
-    live.watchers.remove(_provide_blanks)
+    live.watchers.remove(_fill)
     del bpy.types.WindowManager.sightline_lists  # type: ignore[attr-defined]
     bpy.utils.unregister_class(SightlineLists)

@@ -55,7 +55,9 @@ def _baking(layout: Any, context: Any, session: "Session | None") -> None:
     else:
         row.prop(context.scene.sightline_view, "live", toggle=True)
         button(row, "bake")
-    button(buttons, "export_report")
+    wider = buttons.row(align=True)
+    wider.scale_x = 1.25
+    button(wider, "export_report")
     if state and state.share is None and not (session and session.error):
         paragraph(layout, state.text, "ERROR")
 

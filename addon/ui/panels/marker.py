@@ -42,6 +42,8 @@ class SIGHTLINE_PT_marker(Panel):
         if role == "observer":
             _observer(layout, owner, overridden)
         elif role == table.NO_ROLE:
+            if session and session.observer_of(owner.name) and not watched:  # It places a prefab with one inside.
+                button(layout, "look_through")
             _geometry(layout, context, owner, overridden)
         elif role in ("target", "link"):
             column = form(layout, keyable=role == "target")
@@ -96,7 +98,7 @@ def _sense(layout: Any, group: Any, kind: str, overridden: Values, index: int) -
         header.prop(group, "name", text="", icon=SENSE_ICONS[kind], emboss=False)
     remove = header.operator("sightline.remove_sense", text="", icon="X", emboss=False)
     remove.kind, remove.index = kind, index
-    column = form(details or box, keyable=bool(details)).column(align=not details)
+    column = form(details or box, keyable=True)
     for name in table.SENSES[kind]:
         if details or name in _MAIN:
             setting(column, group, prefix + name, overridden)

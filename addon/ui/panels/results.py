@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..drawing.view import MOST_ROWS
 from ..operators.editing import SENSE_ICONS
-from ..wording import RAY_WORDS, verdict
+from ..wording import RAY_WORDS, pair_name, verdict
 from . import lists
 from .widgets import Panel, baked, button, figure, is_narrow, paragraph
 
@@ -29,7 +29,7 @@ class SIGHTLINE_UL_results(lists.Rows):
             sign.template_node_socket(color=(*context.scene.sightline_view.colour_of(row.kind), 1))
         else:
             sign.label(icon=SENSE_ICONS[row.kind])
-        figure(line, f"{row.observer} → {row.target}", "" if is_narrow() else verdict(row))
+        figure(line, pair_name(row.observer, row.sense, row.target), "" if is_narrow() else verdict(row))
 
 
 class SIGHTLINE_PT_results(Panel):

@@ -4,6 +4,7 @@ from typing import Any
 
 from ...core.settings import table
 from .. import live
+from ..wording import pair_name
 from .widgets import ClosedPanel, baked, button, figure, form, paragraph, setting
 
 MOST_SPANS = 12
@@ -31,7 +32,11 @@ class SIGHTLINE_PT_time(ClosedPanel):
         column.active = not session.frames.stale
         for entry in timeline[:MOST_SPANS]:
             spans = [f"{first}–{last}" if last > first else str(first) for first, last in entry.frames]
-            figure(column, f"{entry.observer} → {entry.target}", ", ".join(spans[:2]) + ("…" if spans[2:] else ""))
+            figure(
+                column,
+                pair_name(entry.observer, entry.sense, entry.target),
+                ", ".join(spans[:2]) + ("…" if spans[2:] else ""),
+            )
         if not timeline or timeline[MOST_SPANS:]:
             paragraph(column, "Export a report for the rest." if timeline else "Nobody is ever detected.", quiet=True)
 

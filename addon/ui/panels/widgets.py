@@ -55,7 +55,7 @@ def side_by_side(layout: Any) -> Any:
 def form(layout: Any, keyable: bool = False) -> Any:
     """A column with labels on the left, as in the Properties editor, where there is room for them."""
     column = layout.column()
-    column.use_property_split, column.use_property_decorate = not is_narrow(), keyable
+    column.use_property_split, column.use_property_decorate = not is_narrow(), keyable and not is_narrow()
     return column
 
 
@@ -73,7 +73,15 @@ def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
         # Blender shows a unit only for lengths. A long label has no room for one, and leaves it to the tooltip.
         shows_unit = described.unit not in ("", "m") and " " not in described.label
         label = f"{described.label} ({described.unit})" if shows_unit else described.label
-        layout.prop(group, properties.shown(group, name), text=label)
+        shown = properties.shown(group, name)
+        if shown != name and layout.use_property_decorate and group.is_property_set(name):
+            # The twin cannot be keyed, so it gets the keyframe dot of the property behind it.
+            row = layout.row(align=True)
+            row.use_property_decorate = False
+            row.prop(group, shown, text=label)
+            row.prop_decorator(group, name)
+        else:
+            layout.prop(group, shown, text=label)
         return
     value = overridden[name]
     if isinstance(value, bool):
@@ -81,7 +89,7 @@ def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
     elif isinstance(value, str):
         text = value.title()
     else:
-        text = Units.of(bpy.context.scene)(value) if described.unit == "m" else f"{value:g}{described.unit}"
+        text = Units.of(bpy.context.scene).exactly(value) if described.unit == "m" else f"{value:g}{described.unit}"
     row = pair(layout, described.label)
     row.label(text=f"{text}, by config", icon="LOCKED")
 

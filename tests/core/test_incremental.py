@@ -1,0 +1,106 @@
+"""A baker that has baked before gives the answers of a cold bake, and redoes only what changed."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from addon.core.bake import STAGES, Baker
+from addon.core.progress import finish
+from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip
+from addon.rays.toolkit import blender_toolkit
+from support.sketch import Sketch, scatter_boxes, turned
+
+
+def answers(result):
+    exposure = result.exposure
+    layers = [exposure.count(layer).tolist() for layer in ("stand", "crouch", "heard")] if exposure else None
+    floor = result.floor.vertices[result.floor.triangles].tolist()
+    return list(result.detections()), floor, result.routes, result.rules, result.warnings, result.sightlines, layers
+
+
+def busy_level(random):
+    level = Sketch().floor((-14, 14), (-14, 14))
+    scatter_boxes(level, random, 24, reach=12)
+    for number in range(4):
+        level.observer(
+            Cone(range=8, angle=200), Strip(range=9), Hearing(range=6), name=f"Guard {number}", at=place(random)
+        )
+    for number in range(12):
+        level.target(f"Target {number}", place(random), running=number % 2 == 0)
+    level.zone("Spawn", (-13, -11), (-13, -11))
+    level.route("Target 0", "Guard 0")
+    level.rule("hidden", "Guard*", "Spawn")
+    level.rule("unheard", "Guard*", "Target*")
+    level.options = BakeOptions(exposure_cell=0.5, sightlines=0)
+    return level
+
+
+def place(random):
+    return (*random.uniform(-13, 13, 2), 0)
+
+
+def edit(level, random):
+    kind, part = random.integers(7), random.integers(1, len(level.parts))
+    if kind == 0:
+        level.observer(
+            Cone(range=random.uniform(3, 12)),
+            Hearing(range=random.uniform(3, 12)),
+            name=f"Guard {random.integers(5)}",
+            at=place(random),
+        )
+    elif kind == 1:
+        level.target(f"Target {random.integers(14)}", place(random), running=True, loudness=random.uniform(0.5, 3))
+    elif kind == 2:
+        level.parts[part] = replace(level.parts[part], matrices=turned(random.uniform(0, 90), place(random))[None])
+    elif kind == 3:
+        del level.parts[part]
+    elif kind == 4:
+        level.parts[part] = replace(level.parts[part], **{random.choice(["blocks_sight", "blocks_movement"]): False})
+    elif kind == 5:
+        level.link(place(random), place(random), sound_only=bool(random.integers(2)))
+    else:
+        level.agent = replace(level.agent, radius=random.uniform(0.2, 0.5), speed=random.uniform(2, 6))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_random_edits_and_cancelled_bakes_the_answers_are_those_of_a_cold_bake(seed):
+    random, baker = np.random.default_rng(seed), Baker(blender_toolkit())
+    level = busy_level(random)
+    for _ in range(7):
+        dropped = baker.bake(level.snapshot())
+        for _ in zip(range(random.integers(30)), dropped, strict=False):
+            pass
+        dropped.close()
+        edit(level, random)
+        assert answers(finish(baker.bake(level.snapshot()))) == answers(level.bake())
+
+
+def test_moving_one_guard_leaves_every_other_answer_as_it_was():
+    level, baker = busy_level(np.random.default_rng(0)), Baker(blender_toolkit())
+    before = finish(baker.bake(level.snapshot()))
+    level.observer(Cone(range=8), name="Guard 3", at=(1, 1, 0))
+    after = finish(baker.bake(level.snapshot()))
+    assert [found in before.senses for found in after.senses] == [True] * 9 + [False]
+    assert after.floor is before.floor
+    assert after.exposure.by_observer["Guard 0"] is before.exposure.by_observer["Guard 0"]
+
+
+def test_moving_one_wall_rebakes_only_the_tiles_under_it():
+    fills, toolkit = [], blender_toolkit()
+    baker = Baker(replace(toolkit, triangulate=lambda *outline: fills.append(1) or toolkit.triangulate(*outline)))
+    level = Sketch().floor((0, 100), (0, 50))
+    for number in range(40):
+        level.box("Wall", (0, 2), (0, 0.2), matrix=turned(0, (6 + number % 8 * 12, 5 + number // 8 * 10, 0)))
+    finish(baker.bake(level.snapshot()))
+    cold, level.parts[1] = len(fills), replace(level.parts[1], matrices=turned(30, (9, 9, 0))[None])
+    finish(baker.bake(level.snapshot()))
+    assert 0 < len(fills) - cold <= cold / 8
+
+
+def test_each_stage_is_shown_as_it_finishes():
+    steps = list(Baker(blender_toolkit()).bake(busy_level(np.random.default_rng(0)).snapshot()))
+    partials = [step for step in steps if step.partial]
+    assert [step.stage for step in partials] == list(STAGES)[:-1]
+    assert all(step.stage not in step.partial.pending and "rules" in step.partial.pending for step in partials)
+    assert all(0 <= step.share <= 1 for step in steps)

@@ -1,0 +1,78 @@
+"""Remakes the pictures of the viewport in docs/images, from the samples: `python -m tools.screenshots [BLENDER]`."""
+
+import math
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from tools.window import ROOT, Steps, Window, run
+
+SCREEN = (1700, 960)
+# In the sidebar of the arena, with no object active.
+RULES_HEADER = (0.3, 448)
+
+
+def main(blender: str = str(ROOT / "tools" / "blender")) -> None:
+    with TemporaryDirectory() as folder:
+        run(blender, f"{Path(__file__).resolve()}:pose", Path(folder), SCREEN, timeout=1200)
+        for picture in Path(folder).glob("*.ppm"):
+            small = ["+dither", "-colors", "255", "-strip", f"PNG8:{ROOT / 'docs' / 'images' / picture.stem}.png"]
+            subprocess.run(["convert", picture, *small], check=True)
+
+
+def pose(window: Window) -> Steps:
+    bpy: Any = import_module("bpy")
+
+    def photograph(name: str, centre: tuple[float, ...] = (), distance: float = 0, pitch: float = 50) -> Steps:
+        if centre:
+            view = window.space.region_3d
+            view.view_location, view.view_distance = centre, distance
+            view.view_rotation = import_module("mathutils").Euler((math.radians(90 - pitch), 0, 0.2)).to_quaternion()
+        window.space.show_region_toolbar = window.space.show_region_tool_header = False
+        window.space.overlay.show_text = window.space.show_gizmo_navigate = False
+        yield from window.settle()
+        window.photograph(name, window.place["area"])
+
+    def show_only(*layers: str, floor: str = "none") -> None:
+        settings = bpy.context.scene.sightline_view
+        settings.floor = floor
+        for name in ("shapes", "footprints", "hearing", "rays", "targets", "routes", "handles"):
+            setattr(settings, f"show_{name}", name in layers)
+
+    bpy.ops.sightline.open_demo()
+    yield from window.settle()
+    yield from photograph("viewport", (4.4, -3.0, 0), 42, 46)
+    bpy.ops.sightline.show(kind="pair", name="Gate Guard", sense="cone", target="Lookout")
+    yield from photograph("why")
+    bpy.ops.sightline.show(kind="none")
+
+    window.space.show_region_ui = False
+    bpy.context.object.select_set(False)
+    show_only("shapes", "targets", floor="exposure")
+    yield from photograph("exposure", (0.5, -2.5, 0), 45, 58)
+    show_only(floor="navmesh")
+    yield from photograph("navmesh")
+    show_only("shapes", "footprints", "routes")
+    stealth = next(route for route in window.session.whole.routes if route.schedule)
+    bpy.context.scene.frame_set(round(0.72 * stealth.seconds * bpy.context.scene.render.fps))
+    yield from photograph("stealth", (-3, 0, 1), 28, 48)
+
+    bpy.ops.wm.open_mainfile(filepath=str(ROOT / "samples" / "arena.blend"))
+    yield
+    window.space.show_region_tool_header = False
+    yield from window.open_tab()
+    bpy.context.view_layer.objects.active = None
+    yield from window.settle()
+    failed = next(rule.name for rule in window.session.whole.rules if not rule.passed)
+    bpy.context.scene.sightline.active_rule = bpy.context.scene.sightline.rules.find(failed)
+    yield from window.hover(window.in_sidebar(*RULES_HEADER))
+    yield from window.press("LEFTMOUSE", ctrl=True)  # Opens it, and closes the rest.
+    bpy.ops.sightline.show(kind="rule", name=failed)
+    yield from photograph("witness", (5.5, -1.5, 0), 47, 55)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
