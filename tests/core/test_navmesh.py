@@ -34,6 +34,17 @@ def test_a_gap_of_two_radii_and_three_cells_passes_and_one_under_two_radii_never
             assert level.walk((-3, 0, 0), (3, 0, 0)).status == status
 
 
+@pytest.mark.parametrize("radius", [0, 0.1, 0.25])
+def test_a_small_agent_passes_a_diagonal_gap_wherever_it_lies_on_the_grid(radius):
+    half = radius + 0.3
+    for shift in np.linspace(0, 0.2, 9):
+        door = Sketch(turned(45, (shift, 0, 0))).floor((-4, 4), (-3, 3))
+        door.agent = Agent(radius=radius, cell_size=0.2)
+        door.box("Left", (-1, 1), (-3, -half))
+        door.box("Right", (-1, 1), (half, 3))
+        assert door.walk((-3, 0, 0), (3, 0, 0)).status == "complete"
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_a_walk_keeps_its_radius_from_every_box(seed):
     level, random = Sketch().floor(), np.random.default_rng(seed)

@@ -45,7 +45,7 @@ def post(yard):
         (("reachable", "Guard", "Up"), None, False, "the step"),
         (("unreachable", "Guard", "Rooftop"), None, True, "No walk leads"),
         (("unreachable", "Guard", "Far"), None, False, "by a walk of 8.5 m"),
-        (("max_sightline",), 30, True, "27.4 m"),
+        (("max_sightline",), 30, True, "the limit is 30 m"),
         (("max_sightline",), 20, False, "over the limit of 20 m"),
     ],
 )

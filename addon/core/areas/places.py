@@ -17,7 +17,7 @@ MOST_COARSE_PLACES = 60_000
 
 
 class Focus(NamedTuple):
-    """The squares of a coarse grid, `cells` fine cells a side, that need fine places. Equal while they stay the same."""
+    """The squares of a coarse grid, `cells` fine cells a side, that need fine places. Compared by value."""
 
     cells: int
     squares: bytes
@@ -70,17 +70,14 @@ def _square_keys(squares: Floats) -> Ints:
 
 
 def _areas(mesh: NavMesh, triangles: Ints, owners: Ints, weights: Floats) -> Floats:
-    """Each triangle's true area is shared among its places, so a corridor is not rounded to whole cells."""
-    count = len(mesh.triangles)
+    """The true area is shared among the places, so a corridor is not rounded to whole cells."""
+    count, neighbours = len(mesh.triangles), mesh.twin.reshape(-1, 3) // 3
+    true = np.bincount(triangles, mesh.areas[triangles], minlength=count)
     held = np.bincount(owners, weights, minlength=count)
-    # A triangle with no place leaves its area to the nearest one that has some.
-    heir = np.append(np.where(held > 0, np.arange(count), -1), -1)
-    neighbours, orphans = mesh.twin.reshape(-1, 3) // 3, triangles[held[triangles] == 0]
-    while len(orphans):
-        heir[orphans] = heir[neighbours[orphans]].max(axis=1)
-        if (heir[orphans] < 0).all():
-            break
-        orphans = orphans[heir[orphans] < 0]
-    placed = triangles[heir[triangles] >= 0]
-    area = np.bincount(heir[placed], mesh.areas[placed], minlength=count)
-    return weights * area[owners] / held[owners]
+    # A sliver holds too many places or too few by chance, so each triangle is pooled with its neighbours.
+    for _ in range(2):
+        true, held = (own + np.append(own, 0)[neighbours].sum(axis=1) for own in (true, held))
+    areas, islands = weights * true[owners] / held[owners], mesh.islands[owners]
+    whole = np.bincount(mesh.islands[triangles], mesh.areas[triangles])
+    shared: Floats = areas * whole[islands] / np.bincount(islands, areas)[islands]
+    return shared

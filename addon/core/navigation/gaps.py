@@ -161,7 +161,7 @@ class _Crossing:
         )
         left, right = (self._solid.first_hit(waist, waist + way) for way in (-side, side))
         widths = np.where(left.found & right.found, left.distance + right.distance, np.inf)
-        need = f"the agent needs {2 * agent.radius:g} to {needed:g} m"
+        need = f"the agent needs {2 * agent.radius:.3g} to {needed:.3g} m"
         if widths.min() > needed:
             return "gap_too_narrow", f"the floor is too narrow: {need}", None
         names = list(dict.fromkeys(hits.names()[widths.argmin()] for hits in (left, right)))

@@ -54,7 +54,10 @@ class Snapper:
         fits = np.flatnonzero(in_height & (sideways <= self.reach + LIMIT_TOLERANCE))
 
         lift = UP * (step + HEIGHT_TOLERANCE / 2)
-        blocked = obstacles.blocked(feet[point[fits]] + lift, nearest[fits] + lift)
+        # The feet of a marker sunk into a slab are on its underside, and its top may be more than a step up.
+        sunk = feet[:, 2] > points[:, 2] + HEIGHT_TOLERANCE / 2
+        starts = np.where(sunk[:, None], points + UP * step, feet + lift)
+        blocked = obstacles.blocked(starts[point[fits]], nearest[fits] + lift)
         fits = fits[~blocked | (mesh.authored & (sideways[fits] < LIMIT_TOLERANCE) & (rise[fits] > -step))]
         # Within a step of the feet is the same floor, so straight below wins over any place to the side.
         cost = np.hypot(sideways, np.maximum(abs(rise) - step, 0)) + abs(rise) * 1e-6

@@ -9,7 +9,7 @@ from ..progress import Progress, Work
 from ..senses.crowd import Crowd
 from ..senses.tracks import Track
 from .lattice import Lattice
-from .lookout import SAMPLE_SPACING, Lookout
+from .lookout import Lookout
 
 Interval = tuple[float, float]
 # Frames either side of a mistake that are looked at again.
@@ -66,7 +66,7 @@ class Danger:
         self.steps[step] = self.steps.get(step, 0) | self._number(frames)
 
         steps = np.flatnonzero(lengths(lattice.spots.points[lattice.tails] - points[0]) <= radius)
-        counts = np.ceil(lattice.lengths[steps] / SAMPLE_SPACING).astype(np.intp) + 2
+        counts = np.ceil(lattice.lengths[steps] / self._lookout.spacing).astype(np.intp) + 2
         owner, index = spread(np.zeros(len(steps), np.intp), counts)
         start, end = (lattice.spots.points[nodes[steps[owner]]] for nodes in (lattice.tails, lattice.heads))
         samples = start + (end - start) * (index / (counts[owner] - 1))[:, None]

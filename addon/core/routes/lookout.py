@@ -1,6 +1,8 @@
 """The ordinary detection, applied to someone on the move."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,9 +10,10 @@ from ..arrays import Floats, Ints, Mask, batches, lengths, spread, unit
 from ..senses.crowd import BODIES_AT_ONCE, bodies_on_floor
 from ..senses.tracks import Track
 from ..site import Site
+from ..snapshot import Cone, Strip
 
 # Metres between the points at which a walk is tested, besides the point that it has reached in each frame.
-SAMPLE_SPACING = 0.05
+SAMPLE_SPACING, FINEST_SPACING = 0.05, 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +27,14 @@ class Lookout:
     @property
     def tracks(self) -> list[Track]:
         return [track for track in self.site.tracks if self.loudness or not track.listens]
+
+    @cached_property
+    def spacing(self) -> float:
+        """Close enough that a walk cannot step over the thinnest beam."""
+        senses = {sense for track in self.site.tracks for sense in track.senses}
+        widths = [sense.width for sense in senses if isinstance(sense, Strip)]
+        widths += [math.radians(sense.angle) for sense in senses if isinstance(sense, Cone)]  # At 1 m from the eye.
+        return max(min([SAMPLE_SPACING, *(0.9 * width for width in widths)]), FINEST_SPACING)
 
     def detectors(self, points: Floats, frames: Ints, tracks: list[Track] | None = None) -> Ints:
         """For a body at each point in its frame, the index in `tracks` of a sense that detects it, or -1."""
@@ -46,7 +57,7 @@ class Lookout:
         Between two baked frames it is tested against both. `margin` also tests that many metres to either side.
         """
         times, frame_times = schedule[:, 0], self.site.times
-        counts = np.ceil(lengths(np.diff(schedule[:, 1:], axis=0)) / SAMPLE_SPACING).astype(np.intp)
+        counts = np.ceil(lengths(np.diff(schedule[:, 1:], axis=0)) / self.spacing).astype(np.intp)
         leg, step = spread(np.zeros(len(counts), np.intp), counts)
         fps = self.site.snapshot.fps
         ticks = np.arange(np.ceil(times[0] * fps), np.floor(min(times[-1], frame_times[-1]) * fps + 1e-6) + 1) / fps

@@ -49,9 +49,14 @@ class Grid:
     agent: Agent
 
     @property
+    def cell(self) -> float:
+        """Metres. Finer than asked for a radius under 1.4 cells, whose narrowest promised gap would close at 45°."""
+        return min(self.agent.cell_size, (2 * self.agent.radius + 3 * self.agent.cell_size) / 5.8)
+
+    @property
     def clearance(self) -> float:
         """Cells from a kept cell's centre to any obstacle: the radius, and what a walk between centres cuts off."""
-        return math.sqrt((self.agent.radius / self.agent.cell_size) ** 2 + 0.5)
+        return math.sqrt((self.agent.radius / self.cell) ** 2 + 0.5)
 
     @property
     def margin(self) -> int:
@@ -66,7 +71,7 @@ class Grid:
     @property
     def slope_rise(self) -> float:
         """The most that a slope rises from one cell to the next before it counts as a step."""
-        return self.agent.cell_size * min(math.tan(math.radians(self.agent.slope)), 4.0) + LIMIT_TOLERANCE
+        return self.cell * min(math.tan(math.radians(self.agent.slope)), 4.0) + LIMIT_TOLERANCE
 
     @property
     def step(self) -> float:
@@ -78,7 +83,7 @@ class Grid:
         return max(math.cos(math.radians(self.agent.slope + 0.01)), 1e-3)
 
     def to_cells(self, points: Floats) -> Floats:
-        return points / self.agent.cell_size + GRID_SHIFT
+        return points / self.cell + GRID_SHIFT
 
     def to_world(self, cells: Floats) -> Floats:
-        return (cells - GRID_SHIFT) * self.agent.cell_size
+        return (cells - GRID_SHIFT) * self.cell

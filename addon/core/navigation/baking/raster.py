@@ -75,7 +75,7 @@ class Slicer:
 
 @dataclass(frozen=True, eq=False)
 class Fragments:
-    """Sorted by `bottom`. `entering` is 1 where going up through the cell's centre enters a solid, -1 where it leaves."""
+    """Sorted by `bottom`. `entering` is 1 where going up through a cell's centre enters a solid, -1 on leaving."""
 
     bottom: Ints
     top: Ints
@@ -110,7 +110,7 @@ def rasterise(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
     corners[..., :2] = grid.to_cells(corners[..., :2]) - origin
     corners[..., 2] = corners[..., 2] / HEIGHT_QUANTUM + (ZERO_HEIGHT + 0.5)
     upright = abs(normal[:, 2]) < 1e-6
-    rise = normal[:, :2] * (-grid.agent.cell_size / HEIGHT_QUANTUM / np.where(upright, np.inf, normal[:, 2]))[:, None]
+    rise = normal[:, :2] * (-grid.cell / HEIGHT_QUANTUM / np.where(upright, np.inf, normal[:, 2]))[:, None]
     at_first_centre = corners[:, 0, 2] + np.einsum("ij,ij->i", rise, 0.5 - corners[:, 0, :2])
     entering = np.where((triangles.shells == SOLID) & (normal[:, 2] != 0), np.where(normal[:, 2] < 0, 1, -1), 0)
     raster = _Raster(

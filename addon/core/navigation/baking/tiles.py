@@ -71,7 +71,7 @@ class TileBaker:
             max(abs(batch.low[present, :2]).max(initial=0), abs(batch.high[present, :2]).max(initial=0))
             for batch, present in level.batches()
         )
-        size = 1 << int(extent / self.grid.agent.cell_size / TILE + 1).bit_length()
+        size = 1 << int(extent / self.grid.cell / TILE + 1).bit_length()
         return Block(-size, -size, 2 * size).quarters()
 
     def _leaves(self, block: Block, level: Level, source: Callable[[], Triangles]) -> Iterator[tuple[Block, int]]:
@@ -99,7 +99,7 @@ class TileBaker:
     def _refuse_if_over(self, tiles: int) -> None:
         if tiles * TILE**2 > MAX_CELLS:
             raise SightlineError(
-                f"The navmesh would need more than {MAX_CELLS:,} cells of {self.grid.agent.cell_size:g} m. Raise "
+                f"The navmesh would need more than {MAX_CELLS:,} cells of {self.grid.cell:.3g} m. Raise "
                 "cell_size under [agent], set blocks_movement = false on distant scenery, or check the unit scale."
             )
 
@@ -108,7 +108,7 @@ class TileBaker:
 
     def _bounds(self, block: Block) -> tuple[Floats, Floats]:
         low, high = self._square(block)
-        margin = (self.grid.margin + 0.5) * self.grid.agent.cell_size
+        margin = (self.grid.margin + 0.5) * self.grid.cell
         return low - margin, high + margin
 
     def _triangles(self, level: Level, block: Block) -> Triangles:
