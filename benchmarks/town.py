@@ -101,9 +101,8 @@ class Town:
         return props
 
     def _box(self, name: str, low: Corner, high: Corner, pose: Matrix, collection: Any = None) -> None:
-        middle, size = (
-            [f(a, b) for a, b in zip(low, high, strict=True)] for f in (lambda a, b: (a + b) / 2, lambda a, b: b - a)
-        )
+        middle = [(a + b) / 2 for a, b in zip(low, high, strict=True)]
+        size = [b - a for a, b in zip(low, high, strict=True)]
         self._place(name, self._cube, pose @ Matrix.Translation(middle) @ Matrix.Diagonal((*size, 1)), collection)
 
     def _place(self, name: str, data: Any, pose: Matrix, collection: Any = None) -> Any:

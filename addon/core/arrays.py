@@ -55,7 +55,8 @@ def least_per_group(keys: Ints, values: Floats) -> Ints:
     starts, ordered = group_starts(keys[order]), values[order]
     least = np.repeat(np.minimum.reduceat(ordered, starts), np.diff(starts, append=len(keys)))
     winners = order[ordered == least]
-    return winners[group_starts(keys[winners])]
+    first: Ints = winners[group_starts(keys[winners])]
+    return first
 
 
 def components(count: int, first: Ints, second: Ints) -> Ints:
@@ -104,7 +105,8 @@ def dots(a: Floats, b: Floats) -> Floats:
 
 def unit(vectors: Floats) -> Floats:
     """Scaled to length 1 along the last axis; zero stays zero."""
-    return vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
+    scaled: Floats = vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
+    return scaled
 
 
 def raised(points: Floats, height: float | Floats) -> Floats:

@@ -119,7 +119,8 @@ class Hits:
 
     @property
     def found(self) -> Mask:
-        return self._source >= 0
+        found: Mask = self._source >= 0
+        return found
 
     @cached_property
     def distance(self) -> Floats:

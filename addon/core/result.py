@@ -59,7 +59,8 @@ class SenseResult:
     @property
     def detected(self) -> Ints:
         """Indices into the snapshot's targets."""
-        return self.targets[self.reasons == DETECTED]
+        detected: Ints = self.targets[self.reasons == DETECTED]
+        return detected
 
     def rows(self, targets: tuple[Target, ...]) -> Iterator[Detection]:
         sense = self.sense

@@ -38,7 +38,7 @@ class Site:
     def marked_islands(self) -> tuple[int, ...]:
         """Those on which a marker stands in some frame, or that hold most of a zone. Empty if there are none."""
         frames = self.snapshot.frames
-        positions = [marker.position for frame in frames for marker in (*frame.observers, *frame.targets)]
+        positions = [marker.position for frame in frames for marker in frame.markers]
         triangles = self.navigator.snap(distinct_rows(np.array(positions).reshape(-1, 3))[0]).triangles
         islands = set(self.navigator.mesh.islands[triangles[triangles >= 0]].tolist())
         return tuple(sorted(islands | {floor.main_island for floor in self.zones.values() if floor}))

@@ -192,6 +192,10 @@ class Frame:
     targets: tuple[Target, ...] = ()
     moving_parts: tuple[Part, ...] = ()
 
+    @property
+    def markers(self) -> tuple[Observer | Target, ...]:
+        return *self.observers, *self.targets
+
 
 @dataclass(frozen=True, order=True)
 class Intake:

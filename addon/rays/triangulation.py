@@ -15,4 +15,5 @@ def triangulate(points: Floats, edges: Ints) -> Ints:
     # A vertex with no source is one that Blender added where two edges cross.
     source = np.array([indices[0] if indices else -1 for indices in sources])
     triangles: Ints = source[np.array(faces, dtype=np.intp).reshape(-1, 3)]
-    return triangles[(triangles >= 0).all(axis=1)]
+    whole: Ints = triangles[(triangles >= 0).all(axis=1)]
+    return whole

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..core.arrays import Floats, Mask, frozen
+from ..core.arrays import Floats, Ints, Mask, frozen
 from ..core.limits import MAX_COORDINATE
 from ..core.snapshot import Intake, Mesh, Notice, Part
 from .blocking import UNUSABLE, Standing, Verdict
@@ -21,7 +21,7 @@ _BOUNDS: WeakKeyDictionary[Mesh, Floats] = WeakKeyDictionary()
 
 
 class Piece(NamedTuple):
-    """Copies of one object's faces. `shape` is None if it was not worth reading. `label` is empty for the placer's own."""
+    """Copies of one object's faces. `shape` is None if not worth reading. `label` is empty for the placer's own."""
 
     label: str
     shape: Shape | None
@@ -155,7 +155,7 @@ def _listed(labels: list[str]) -> str:
     return f" ({', '.join(names[:_NAMED])}{', …' * (len(names) > _NAMED)})" if names else ""
 
 
-def _flags(by_slot: Mapping[int, object], slots: np.ndarray | None) -> bool | Mask:
+def _flags(by_slot: Mapping[int, object], slots: Ints | None) -> bool | Mask:
     """One flag for the whole mesh if all its faces agree."""
     raised = [slot for slot, flag in by_slot.items() if flag]
     if slots is None or len(raised) in (0, len(by_slot)):

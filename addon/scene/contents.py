@@ -89,7 +89,8 @@ class Unpacker:
         if not spawns:
             return _NOTHING
         copied = self._layout.copied({spawn.source for spawn in spawns if spawn.source != spawn.route[-1]})
-        pieces, posts = [], []
+        pieces = []
+        posts: list[Post] = []
         for spawn in spawns:
             route = self._members_along(maker, spawn.route)
             if spawn.source != spawn.route[-1]:

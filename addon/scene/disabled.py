@@ -1,4 +1,4 @@
-"""Objects that count though they are disabled in viewports. Blender neither evaluates them nor reports their changes."""
+"""Objects that count though disabled in viewports. Blender neither evaluates them nor reports their changes."""
 
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple

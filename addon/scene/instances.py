@@ -38,7 +38,8 @@ def read_spawns(
     """The instances of each of `makers`, which are objects in the scene."""
     found: dict[tuple[Any, ...], tuple[Spawn, list[int]]] = {}
     routes = _Routes(layout)
-    last_parent = maker = route = None
+    last_parent = maker = None
+    route: tuple[Uid, ...] | None = None
     index = -1
     for index, instance in enumerate(depsgraph.object_instances):
         parent = instance.parent

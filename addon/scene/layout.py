@@ -113,7 +113,7 @@ class Layout:
         return wanted
 
     def kept_from(self, earlier: "Layout") -> set[Uid]:
-        """The objects in the scene that count just as they did, with all that is attached to them or in their prefabs."""
+        """The scene's objects that count as they did, with all that is attached to them or in their prefabs."""
         if self.materials != earlier.materials or not self.overrides.agree_with(earlier.overrides):
             return set()
         now, before = self.scene, earlier.scene
@@ -155,7 +155,7 @@ class Layout:
         return blocking.verdict(standing, self.overrides.for_faces(standing.material_changes, known.name), known.say)
 
     def material_names(self, ties: Ties) -> list[str]:
-        return [self.materials[uid].name for uid in ties.materials if uid in self.materials]
+        return [self.materials[uid].name for uid in ties.materials if uid is not None and uid in self.materials]
 
     def role(self, uid: Uid) -> str | None:
         if uid not in self._roles:
@@ -187,7 +187,7 @@ class Layout:
         return None if role == NO_ROLE else role
 
     def _with_prefabs(self, uids: Iterable[Uid]) -> set[Uid]:
-        found, seen = set(uids), set()
+        found, seen = set(uids), set[Uid]()
         fresh: Iterable[Uid] = found
         while prefabs := {prefab for uid in fresh if (prefab := self._ties[uid].prefab) is not None} - seen:
             seen |= prefabs

@@ -61,7 +61,7 @@ class Mirror:
         moves = [self._note_update(update) for update in depsgraph.updates]
         moves_only = bool(moves) and all(moves)
         self._recount |= not moves_only
-        # Blender does not name an object that it does not evaluate. The one that can be edited by hand is the active one.
+        # Blender does not name an object that it does not evaluate. Only the active one can be edited by hand.
         active = None if moves_only else depsgraph.view_layer.objects.active
         if active and not self._is_reported(active.session_uid):
             self._edited[active.session_uid] = True

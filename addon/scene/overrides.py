@@ -103,7 +103,7 @@ class Overrides:
     def _by_name(self, names: Iterable[str]) -> list[int]:
         if not self._changes:
             return []
-        found = set()
+        found: set[int] = set()
         for name in names:
             found.update(self._exact.get(name, ()))
             found.update(index for index in self._patterns if fnmatchcase(name, self._changes[index].name or "*"))

@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 import bpy
-from bpy import props
 
 from ..core.errors import SightlineError
 from ..core.limits import MAX_COORDINATE
@@ -21,6 +20,9 @@ from .stored import GROUP, GROUP_IS_SEPARATE, PREFIX, SENSE_ROW, metres_per_unit
 # Each is called with the object, material, collection or scene whose setting was written.
 # Blender sends no depsgraph update for that.
 listeners: list[Callable[[Any], None]] = []
+
+# The stubs say that these return nothing.
+props: Any = bpy.props
 
 _TWIN = "shown_"
 _UNIT_NAMES = {"°": "degrees", "s": "seconds", "m/s": "metres a second"}
@@ -99,7 +101,7 @@ def register() -> None:
         setattr(
             getattr(bpy.types, type_name), GROUP, props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
         )
-    bpy.app.handlers.load_post.append(_drop_stale_copies)
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_drop_stale_copies))
 
 
 def unregister() -> None:
@@ -259,7 +261,6 @@ def _written(group: Any, _context: Any) -> None:
     notify(group.id_data)
 
 
-@bpy.app.handlers.persistent
 def _drop_stale_copies(*_: object) -> None:
     """Blender 5 leaves a copy of a 4.x file's groups among the custom properties, which glTF would then export."""
     data: Any = bpy.data

@@ -134,7 +134,7 @@ class SceneReader:
         if parts is not self._sized[0]:
             refuse_too_many_triangles((*parts, *mirror.navmesh_parts.all))
             self._sized = (parts, size_of(parts))
-        size = implausible_size(self._sized[1], [marker.position for marker in (*roster.observers, *roster.targets)])
+        size = implausible_size(self._sized[1], [marker.position for marker in roster.markers])
         self.owners = {marked.name: marked.owner for marked in mirror.markers.all}
         self.bodies = {marked.name: marked.body for marked in mirror.markers.all if marked.body}
         return replace(

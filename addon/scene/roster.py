@@ -20,6 +20,10 @@ class Roster(NamedTuple):
     links: tuple[Link, ...]
     warnings: tuple[Notice, ...]
 
+    @property
+    def markers(self) -> tuple[Observer | Target, ...]:
+        return *self.observers, *self.targets
+
 
 def roster_of(placed: Iterable[Marker], configured: Iterable[Marker]) -> Roster:
     """A marker that the config file makes replaces one of the same name and role in the scene."""

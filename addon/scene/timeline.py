@@ -48,7 +48,7 @@ class Recording:
     def add(
         self, number: int, roster: Roster, parts: tuple[Part, ...], by_object: Mapping[Uid, tuple[Part, ...]]
     ) -> None:
-        names = {marker.name for marker in chain(roster.observers, roster.targets)}
+        names = {marker.name for marker in roster.markers}
         if not self._frames:
             self._first, self._names = dict(by_object), names
         elif names != self._names:

@@ -101,7 +101,8 @@ def test_the_longest_line_is_within_two_percent_of_a_dense_search(seed):
     level.options = SIGHTLINES
     result = level.bake()
     corners = result.floor.vertices[result.floor.triangles]
-    eyes = np.unique(np.linspace(corners, corners[:, [1, 2, 0]], 6).reshape(-1, 3).round(3), axis=0) + (0, 0, 1.6)
+    eyes = np.unique(np.linspace(corners, corners[:, [1, 2, 0]], 6).reshape(-1, 3).round(3), axis=0)
+    eyes[:, 2] += 1.6
     one, other = random.integers(len(eyes), size=(2, 1_500_000))
     longer = np.linalg.norm(eyes[one] - eyes[other], axis=1) > result.sightlines[0].length * 1.02
     assert (result.probe.cast(eyes[one[longer]], eyes[other[longer]])[0] < 1).all()

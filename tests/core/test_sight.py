@@ -80,7 +80,8 @@ def test_visibility_agrees_with_testing_every_triangle(seed):
     for name, place in places.items():
         right = np.cross(place - eye, (0, 0, 1))
         body = [
-            (place + (0, 0, point.height), right / np.linalg.norm(right) * point.side) for point in STANCES["crouch"]
+            (np.add(place, (0, 0, point.height)), right / np.linalg.norm(right) * point.side)
+            for point in STANCES["crouch"]
         ]
         points = [spine + side for spine, side in body if not (side.any() and crosses(spine, spine + side, corners))]
         seen = [plainly_inside(point - eye, cone) and not crosses(eye, point, corners) for point in points]

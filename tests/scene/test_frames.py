@@ -135,5 +135,5 @@ def test_time_follows_the_scenes_frame_rate(stage):
 
 def test_a_marker_that_comes_and_goes_is_refused(stage):
     key(placer(stage, "Post", collection("Kit", stage.observer())), "hide_viewport", {1: False, 5: True})
-    with pytest.raises(SightlineError, match='"Post/Guard".*frames 1 and 5'):
+    with pytest.raises(SightlineError, match=r'"Post/Guard".*frames 1 and 5'):
         read(frames=FRAMES)

@@ -181,7 +181,7 @@ def test_only_one_scene_of_a_gltf_is_read(exported, tmp_path):
 
 def test_an_unknown_scene_is_refused_with_the_nearest_name(stage):
     bpy.data.scenes.new("Night")
-    with pytest.raises(SightlineError, match='"Nihgt". Did you mean "Night"'):
+    with pytest.raises(SightlineError, match=r'"Nihgt"\. Did you mean "Night"'):
         read_file(stage.save(), scene="Nihgt")
 
 

@@ -46,7 +46,10 @@ class Edges(NamedTuple):
         """On each edge, the point nearest to a line; any point, if that would be one of its ends."""
         across = self.along - directions * dots(self.along, directions)[:, None]
         share = dots(origins - self.start, across) / np.maximum(dots(across, across), 1e-30)
-        return self.start + self.along * np.where((share > 0) & (share < 1), share, random.random(len(share)))[:, None]
+        points: Floats = (
+            self.start + self.along * np.where((share > 0) & (share < 1), share, random.random(len(share)))[:, None]
+        )
+        return points
 
     def passing(self, points: Floats, directions: Floats, random: np.random.Generator) -> Floats:
         """The points moved just off their edges, to the open side as seen along `directions`."""
@@ -72,4 +75,5 @@ def triangles_between(one: Floats, other: Floats, level: Level) -> Floats:
         local = corners @ axes.T
         found.append(corners[((local.max(axis=1) >= low) & (local.min(axis=1) <= high)).all(axis=1)])
     corners = np.concatenate(found)
-    return corners[:: len(corners) // MOST_TRIANGLES + 1]
+    thinned: Floats = corners[:: len(corners) // MOST_TRIANGLES + 1]
+    return thinned

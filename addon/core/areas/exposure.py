@@ -67,7 +67,8 @@ class ExposureMaps:
 
 def _watch_frames(worlds: Worlds) -> Ints:
     count = len(worlds.variant)
-    return np.linspace(0, count - 1, min(count, MOST_WATCH_FRAMES)).round().astype(np.intp)
+    frames: Ints = np.linspace(0, count - 1, min(count, MOST_WATCH_FRAMES)).round().astype(np.intp)
+    return frames
 
 
 def _watch(tracks: Sequence[Track], crowd: Crowd, worlds: Worlds, cell: float) -> Work[_Watch]:

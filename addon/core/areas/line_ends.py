@@ -19,7 +19,8 @@ class Points:
         self.hull = points
 
     def sample(self, random: np.random.Generator, count: int) -> Floats:
-        return self.hull[random.integers(len(self.hull), size=count)]
+        points: Floats = self.hull[random.integers(len(self.hull), size=count)]
+        return points
 
 
 class Layer:

@@ -28,7 +28,8 @@ def focus_of(area: float, cell: float, centres: Floats, radii: Floats) -> Focus 
     if area <= MOST_EVEN_PLACES * cell**2:
         return None
     cells = _doublings(area / cell**2 / MOST_COARSE_PLACES)
-    size, squares = cells * cell, [np.zeros(0, np.int64)]
+    size = cells * cell
+    squares: list[Ints] = [np.zeros(0, np.int64)]
     for x, y, radius in np.unique(np.column_stack([np.floor(centres[:, :2] / size), np.ceil(radii / size)]), axis=0):
         steps = np.arange(-(most := min(radius, 1024)), most + 1)
         offsets = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)

@@ -89,7 +89,8 @@ def _guesses(spots: Spots, sight: Blockers) -> Work[Ints]:
         longer = longer[least_per_group(slot[longer], -length[longer])]
         longest[slot[longer]], best[slot[longer]] = length[longer], np.column_stack([one[longer], other[longer]])
         yield Progress("sightlines", share)
-    return best[np.argsort(-longest, kind="stable")[: np.count_nonzero(longest >= SHORTEST)]]
+    ranked: Ints = best[np.argsort(-longest, kind="stable")[: np.count_nonzero(longest >= SHORTEST)]]
+    return ranked
 
 
 def _distinct(lines: Floats, free: Mask, count: int, sight: Blockers) -> Ints:
@@ -106,7 +107,8 @@ def _same_lane(lines: Floats, lane: Floats, sight: Blockers) -> Mask:
     heading, length = unit(lane[1] - lane[0]), float(_lengths(lane))
 
     def nearest(points: Floats) -> Floats:
-        return lane[0] + ((points - lane[0]) @ heading).clip(0, length)[..., None] * heading
+        nearest: Floats = lane[0] + ((points - lane[0]) @ heading).clip(0, length)[..., None] * heading
+        return nearest
 
     alongside = abs(unit(lines[:, 1] - lines[:, 0]) @ heading) >= math.cos(SAME_HEADING)
     width = np.where(alongside, max(SAME_PASSAGE, SAME_LANE * length), SAME_PASSAGE)
@@ -177,4 +179,4 @@ class _Stretcher:
 
 def _outward(ends: Floats) -> Floats:
     """For ends in pairs, the level direction away from the other of the pair."""
-    return unit((ends - ends.reshape(-1, 2, 3)[:, ::-1].reshape(-1, 3)) * (1, 1, 0))
+    return unit((ends - ends.reshape(-1, 2, 3)[:, ::-1].reshape(-1, 3)) * np.array([1.0, 1.0, 0.0]))

@@ -22,7 +22,8 @@ STEPS_PER_REACH_TEST = 3
 
 
 def plan_of(points: Floats) -> Plan:
-    return points[:, 0] + 1j * points[:, 1]
+    plan: Plan = points[:, 0] + 1j * points[:, 1]
+    return plan
 
 
 def bearing_of(offsets: Plan) -> Floats:
@@ -50,7 +51,7 @@ class Beams(NamedTuple):
     left: Floats
 
     def plus(self, other: "Beams") -> "Beams":
-        return Beams(*map(np.concatenate, zip(self, other, strict=True)))
+        return Beams._make(map(np.concatenate, zip(self, other, strict=True)))
 
     def select(self, which: Ints | Mask) -> "Beams":
         columns: list[Any] = [column[which] for column in self]

@@ -25,7 +25,7 @@ class BoxIndex:
     def pairs(self, points: Floats) -> tuple[Ints, Ints]:
         """Every point and box that holds it."""
         x, y = points[:, 0], points[:, 1]
-        found = [(np.zeros(0, np.intp), np.zeros(0, np.intp))]
+        found: list[tuple[Ints, Ints]] = [(np.zeros(0, np.intp), np.zeros(0, np.intp))]
         for cell, keys, boxes in self._grids:
             wanted = _cell_keys(np.floor(x / cell).astype(np.int64), np.floor(y / cell).astype(np.int64))
             first = np.searchsorted(keys, wanted)

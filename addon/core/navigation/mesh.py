@@ -97,7 +97,8 @@ class NavMesh:
         nearest = start + (end - start) * along[side, np.arange(len(points)), None]
         within = self.holds(triangles, points)
         nearest[within] = np.column_stack([points[within, :2], self.heights(triangles[within], points[within])])
-        return nearest
+        found: Floats = nearest
+        return found
 
     def spots(self, triangles: Ints, points: Floats) -> Spots:
         """Points in or on the edge of their triangles, moved just inside."""
@@ -113,4 +114,5 @@ class NavMesh:
     @cached_property
     def _plan(self) -> Floats:
         """X and Y, by corner and triangle."""
-        return self.corners.T[:2].copy()
+        plan: Floats = self.corners.T[:2].copy()
+        return plan

@@ -146,7 +146,8 @@ def _walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spot
     for index, (tree, cutoff, (own, far)) in enumerate(zip(trees, cutoffs, reached, strict=True)):
         source = np.append(np.searchsorted(nodes, own), len(nodes) + index)
         owner, entry = spread(cuts[source], cuts[source + 1] - cuts[source])
-        leg, before = by_source[entry], np.append(far, 0.0)[owner]
+        leg: Ints = by_source[entry]
+        before = np.append(far, 0.0)[owner]
         near = np.flatnonzero(before + chords[leg] <= cutoff)
         leg, length = _shortest_per_target(legs, leg[near], before[near], chords[leg[near]])
         leg, length = leg[length <= cutoff], length[length <= cutoff]

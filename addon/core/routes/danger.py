@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, lengths, spread
 from ..progress import Progress, Work
@@ -84,7 +85,7 @@ class Danger:
             self._exact_poses[id(track)] = track.poses(self._lookout.site.worlds)
         return [pose for pose in self._exact_poses[id(track)] if (abs(pose - frame) <= FRAMES_RECHECKED).any()]
 
-    def _packed(self, frames: Ints) -> Ints:
+    def _packed(self, frames: Ints) -> NDArray[np.uint8]:
         return np.packbits(np.bincount(frames, minlength=len(self._times)) > 0, bitorder="little")
 
     def _number(self, frames: Ints) -> int:

@@ -90,7 +90,7 @@ class Lattice:
         index, found = BoxIndex(points - reach, points + reach), []
         for some in batches(len(points), 4096):
             one, other = index.pairs(points[some])
-            one += some.start
+            one = one + some.start
             offset = points[other] - points[one]
             near = (one < other) & (lengths(offset[:, :2]) <= reach) & (abs(offset[:, 2]) <= 4 * reach)
             one, other = one[near], other[near]

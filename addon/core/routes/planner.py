@@ -38,9 +38,13 @@ class Planner:
         if not snapshot.routes:
             return ()
         points = _marker_points(site)
+
+        def point(end: str | Vec3) -> Vec3:
+            return points[end] if isinstance(end, str) else end
+
         blanks = [
-            RouteResult(route.name, "", *(points[end] if isinstance(end, str) else end for end in ends))
-            for route, ends in zip(snapshot.routes, route_ends(snapshot), strict=True)
+            RouteResult(route.name, "", point(start), point(end))
+            for route, (start, end) in zip(snapshot.routes, route_ends(snapshot), strict=True)
         ]
         walk_key = blanks, site.navigator, snapshot.agent.speed
         plain = yield from self._walks.work(walk_key, lambda: self._shortest(blanks, site))
@@ -75,7 +79,9 @@ class Planner:
 
 def route_ends(snapshot: Snapshot) -> list[tuple[str | Vec3, str | Vec3]]:
     """Each route's ends, with any wildcard replaced by the one marker that it fits."""
-    names = dict.fromkeys(marker.name for marker in (*snapshot.observers, *snapshot.targets, *snapshot.zones))
+    names = dict.fromkeys(
+        [marker.name for marker in snapshot.frames[0].markers] + [zone.name for zone in snapshot.zones]
+    )
 
     def resolve(route: Route, key: str, end: str | Vec3) -> str | Vec3:
         if not isinstance(end, str):
@@ -95,7 +101,7 @@ def route_ends(snapshot: Snapshot) -> list[tuple[str | Vec3, str | Vec3]]:
 
 def _marker_points(site: Site) -> dict[str, Vec3]:
     points = {name: vec3(floor.middle.points[0]) if floor else floor.zone.centre for name, floor in site.zones.items()}
-    return points | {marker.name: marker.position for marker in (*site.snapshot.observers, *site.snapshot.targets)}
+    return points | {marker.name: marker.position for marker in site.snapshot.frames[0].markers}
 
 
 def _exposed(plain: list[RouteResult], site: Site) -> Work[list[RouteResult]]:
@@ -106,7 +112,7 @@ def _exposed(plain: list[RouteResult], site: Site) -> Work[list[RouteResult]]:
     for stance, indices in by_stance.items():
         lookout = Lookout(site, stance)
         for some in np.array_split(indices, -(-len(indices) // ROUTES_PER_STEP)):
-            for index, route in zip(some, with_exposure([plain[index] for index in some], lookout), strict=True):
-                results[index] = route
+            for index, found in zip(some, with_exposure([plain[index] for index in some], lookout), strict=True):
+                results[index] = found
             yield Progress("routes", 1.0)
     return results

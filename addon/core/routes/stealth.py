@@ -61,7 +61,7 @@ def _search(plain: RouteResult, lattice: Lattice, lookout: Lookout) -> Work[Rout
         if not isinstance(outcome, _Mistake):
             return _found(plain, outcome, speed)
         danger.learn(*outcome, radius=lattice.spacing * min(4 + 2 * replans, 16))
-    assert isinstance(outcome, _Mistake)
+    assert last and isinstance(outcome, _Mistake)
     return _stopped(plain, next(visit for visit in last.journey() if visit.node == outcome.node), lattice, lookout)
 
 
@@ -90,7 +90,8 @@ def _straightened(visits: list[Visit], lattice: Lattice, lookout: Lookout) -> Wo
                 return _Mistake(visits[at].node, visit.step, catches)
             at += 1
         legs.append(leg[1:])
-    return np.concatenate(legs)
+    schedule: Floats = np.concatenate(legs)
+    return schedule
 
 
 def _short_cut(visits: list[Visit], spots: Spots, at: int, now: float, lookout: Lookout) -> tuple[int, Floats] | None:

@@ -70,15 +70,15 @@ class DetectionRule:
             return self._verdict(
                 True, f"{listed(ends)} {'is' if len(ends) == 1 else 'are each'} {self._done} from {listed(starts)}."
             )
-        end = self._point(missed[0])
+        goal = self._point(missed[0])
         nearest = min(
             (start for start in starts if start != missed[0]),
-            key=lambda start: math.dist(self._point(start), end),
+            key=lambda start: math.dist(self._point(start), goal),
             default=starts[0],
         )
         message = f"{listed(missed)} {'is' if len(missed) == 1 else 'are'} never {self._done} from {listed(starts)}."
         why, objects = self._why_not(nearest, missed[0])
-        return replace(self._verdict(False, message + why), witness=(self._point(nearest), end), objects=objects)
+        return replace(self._verdict(False, message + why), witness=(self._point(nearest), goal), objects=objects)
 
     def _detections(self) -> dict[tuple[str, str], tuple[int, str]]:
         """For each observer and target of the rule that it detects, the first frame's index and the sense."""

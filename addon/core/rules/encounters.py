@@ -110,14 +110,14 @@ class Encounters:
                         return self._framed(self._witness(track.observers[frame], track.senses[frame], target, frame))
                     yield Progress("rules", done / len(poses))
         for track in tracks:
-            frames = _in_reach(track, bodies, [int(frames[0]) for frames in track.poses(site.worlds, 0.25)])
-            for index, frame in enumerate(frames):
+            near = _in_reach(track, bodies, [int(frames[0]) for frames in track.poses(site.worlds, 0.25)])
+            for index, frame in enumerate(near):
                 sense = track.senses[frame]
                 # A sliver of a body does not satisfy a sense that needs a share of it.
                 if isinstance(sense, Strip) or (isinstance(sense, Cone) and not sense.min_visibility):
                     eye, accept = Points(track.origins[[frame]]), partial(_in_shape, track.axes[frame], sense)
                     if found := (
-                        yield from self._leak(name, zone, frame, eye, bodies, _effort(index, len(frames)) / 4, accept)
+                        yield from self._leak(name, zone, frame, eye, bodies, _effort(index, len(near)) / 4, accept)
                     ):
                         return found._replace(sense=track.sense)
         return None

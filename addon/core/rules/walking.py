@@ -23,7 +23,7 @@ class WalkRule:
     def __init__(self, rule: Rule, ends: Ends, site: Site, gaps: Gaps) -> None:
         self._rule, self._ends, self._site, self._gaps = rule, ends, site, gaps
         self._graph = site.navigator.graph
-        markers = {marker.name: marker.position for marker in (*site.snapshot.observers, *site.snapshot.targets)}
+        markers = {marker.name: marker.position for marker in site.snapshot.frames[0].markers}
         names = [name for name in {*ends.starts, *ends.ends} if name not in site.zones]
         snapped = site.navigator.snap([markers[name] for name in names])
         self._spots = {name: snapped.select(slice(index, index + 1)) for index, name in enumerate(names)}

@@ -94,7 +94,7 @@ def bodies_of(targets: Sequence[Target], world: World) -> list[tuple[Ints, Bodie
     """The targets by stance: their indices, and their bodies."""
     stances = np.array(["point" if t.stance == "surface" and not t.surface else t.stance for t in targets])
     origins = np.array([target.position for target in targets], dtype=float).reshape(-1, 3)
-    groups = []
+    groups: list[tuple[Ints, Bodies]] = []
     for stance in sorted(set(stances.tolist())):
         which = np.flatnonzero(stances == stance)
         if stance == "surface":

@@ -69,7 +69,8 @@ class Detector:
     def sight(self, frame: Frame, world: World) -> Work[list[SenseResult]]:
         self._seen.follow(frame.targets, _radius)
         senses = [(o, sense) for o in frame.observers for sense in o.senses if not isinstance(sense, Hearing)]
-        results, cast = [], 0
+        results: list[SenseResult] = []
+        cast = 0
         for observer, sense in senses:
             key = world.key_near(observer.eye, reach(sense) + BODY_MARGIN)
             if not (found := self._seen.get(observer, sense, key)):

@@ -21,13 +21,16 @@ def plan_outline(observer: Observer, sense: Sight, probe: Probe) -> Floats:
     rim = far * shares[:, None]
     if isinstance(sense, Cone) and sense.near:
         near = far * np.minimum(sense.near / lengths(far), shares)[:, None]
-        return eye + np.concatenate([rim, near[::-1]])
-    return eye + (rim if isinstance(sense, Cone) and sense.angle >= 360 else np.vstack([rim, np.zeros(3)]))
+        outline: Floats = eye + np.concatenate([rim, near[::-1]])
+        return outline
+    fan: Floats = eye + (rim if isinstance(sense, Cone) and sense.angle >= 360 else np.vstack([rim, np.zeros(3)]))
+    return fan
 
 
 def _cone_rim(cone: Cone) -> Floats:
     bearings = np.radians(np.linspace(-cone.angle, cone.angle, math.ceil(cone.angle / DEGREES_PER_RAY) + 2) / 2)
-    return cone.range * np.column_stack([np.sin(bearings), np.cos(bearings)])
+    arc: Floats = cone.range * np.column_stack([np.sin(bearings), np.cos(bearings)])
+    return arc
 
 
 def _strip_rim(strip: Strip) -> Floats:

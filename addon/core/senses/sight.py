@@ -70,7 +70,8 @@ def detected_among(observer: Observer, sense: Sight, bodies: Bodies, which: Ints
             spines = bodies.spines(which[rest[seen]], slice(point, point + 1))[:, 0]
             seen = seen[~world.sight.blocked(spines.T, points.take(seen, 1).T)]
         detected[rest[seen]] = True
-    return which[detected]
+    found: Ints = which[detected]
+    return found
 
 
 def detected_from(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, world: World) -> Mask:

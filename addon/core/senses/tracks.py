@@ -52,14 +52,13 @@ class Track:
         """Frames grouped by giving the same answers; if that leaves many, by doing so to within `tolerance` metres."""
         if len(self.senses) == 1:
             return [np.zeros(1, np.intp)]
-        pose, scenery = self.origins, np.zeros(len(self.senses))
+        pose, scenery = self.origins, np.zeros(len(self.senses), np.intp)
         if not self.listens:
             margin = self.reaches[:, None]
             # Halved, so that the rim may swing twice as far as the eye may move.
             pose = np.column_stack([pose, self.axes[:, 1:].reshape(-1, 6) * margin / 2])
-            scenery = np.unique(worlds.moving_keys(self.origins - margin, self.origins + margin), return_inverse=True)[
-                1
-            ]
+            keys = worlds.moving_keys(self.origins - margin, self.origins + margin)
+            scenery = np.unique(keys, return_inverse=True)[1]
         alike = groups(distinct_rows(np.column_stack([self._settings, scenery, pose]))[1])
         if tolerance and len(alike) > FEW_POSES:
             alike = groups(distinct_rows(np.column_stack([self._settings, scenery, np.round(pose / tolerance)]))[1])

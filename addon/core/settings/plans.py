@@ -38,7 +38,7 @@ def rule_from(values: Values) -> Rule:
 
 
 def merged(configured: Iterable[_Plan], stored: Iterable[_Plan]) -> tuple[_Plan, ...]:
-    """Both lists, sorted by name. The config file's replaces a namesake from the panel; other namesakes are numbered."""
+    """Both lists, sorted by name. The config file's replaces the panel's namesake; other namesakes are numbered."""
     plans = _named_apart(stored) | _named_apart(configured)
     return tuple(plans[name] for name in sorted(plans))
 

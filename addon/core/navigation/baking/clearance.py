@@ -41,7 +41,8 @@ def clearances(floors: Floors, fragments: Fragments, grid: Grid) -> Floats:
         for side in range(4):
             offer(floors.links[side][front], box)
     squared[floors.none] = 0
-    return np.sqrt(squared)
+    cells: Floats = np.sqrt(squared)
+    return cells
 
 
 def _edges(floors: Floors, grid: Grid) -> tuple[Ints, Ints]:

@@ -123,7 +123,8 @@ def _positions(nodes: Ints, floors: Floors, sheets: Sheets, heights: Floats) -> 
 def _loops(following: Ints, by_preference: Ints) -> tuple[Ints, Ints]:
     """The segments in walking order, each loop starting and ending at its most preferred, and each one's loop."""
     after: list[int] = following.tolist()
-    walk, sizes = [], []
+    walk: list[int] = []
+    sizes = []
     for at in by_preference.tolist():
         if after[at] >= 0:
             before = len(walk)

@@ -83,7 +83,9 @@ class Grid:
         return max(math.cos(math.radians(self.agent.slope + 0.01)), 1e-3)
 
     def to_cells(self, points: Floats) -> Floats:
-        return points / self.cell + GRID_SHIFT
+        cells: Floats = points / self.cell + GRID_SHIFT
+        return cells
 
     def to_world(self, cells: Floats) -> Floats:
-        return (cells - GRID_SHIFT) * self.cell
+        points: Floats = (cells - GRID_SHIFT) * self.cell
+        return points

@@ -18,7 +18,8 @@ def touching(corners: Floats, low: Floats, high: Floats) -> Mask:
     reach = abs(sides) @ ((high - low)[::-1] / 2)
     furthest = cross_2d(sides, np.roll(corners, -2, axis=1) - corners)
     apart = (centre + reach < np.minimum(furthest, 0)) | (centre - reach > np.maximum(furthest, 0))
-    return ~apart.any(axis=1)
+    touches: Mask = ~apart.any(axis=1)
+    return touches
 
 
 def plain(triangles: Triangles, square: Floats, low: Floats, high: Floats, grid: Grid) -> Patch | None:

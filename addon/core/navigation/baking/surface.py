@@ -69,7 +69,8 @@ class _Outline:
         inside[on_outline] = np.where(
             cross_2d(ahead, behind) > 0, past_ahead & short_of_behind, past_ahead | short_of_behind
         )
-        return triangles[inside]
+        filling: Ints = triangles[inside]
+        return filling
 
     def broken(self, triangles: Ints) -> Mask:
         """The edges that do not have a triangle on their left alone, as where simplifying made two cross."""
@@ -77,7 +78,8 @@ class _Outline:
         left, right = np.zeros((2, len(self.after)), bool)
         left[start[self.after[start] == end]] = True
         right[end[self.after[end] == start]] = True
-        return ~left | right
+        broken: Mask = ~left | right
+        return broken
 
 
 def _fill_outlines(contours: Contours, shifts: Floats, fill: Triangulate) -> tuple[_Outline, Ints]:
@@ -98,7 +100,8 @@ def _sampled_floors(floors: Floors, sheets: Sheets, grid: Grid) -> Ints:
     floor = np.flatnonzero(on_lattice[floors.x] & on_lattice[floors.y])
     sheet = sheets.sheet[floor]
     inner = (sheet >= 0) & (sheets.slack[floor] >= 0.75) & (sheet == sheets.sheet[floors.links[SOUTH][floor]])
-    return floor[inner]
+    sampled: Ints = floor[inner]
+    return sampled
 
 
 def _follow_ground(outline: _Outline, triangles: Ints, points: Floats, sheet: Ints, fill: Triangulate) -> Ints:
@@ -136,4 +139,5 @@ def _worst_samples(corners: Floats, samples: Floats) -> Ints:
     level = np.einsum("ij,ij->i", normal, corners[:, 0])
     error = abs(np.einsum("ij,ij->i", normal.take(triangle, 0), samples.take(sample, 0)) - level[triangle])
     off = np.flatnonzero(error > HEIGHT_TOLERANCE)
-    return sample[off[least_per_group(triangle[off], -error[off])]]
+    worst: Ints = sample[off[least_per_group(triangle[off], -error[off])]]
+    return worst
