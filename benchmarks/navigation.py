@@ -65,7 +65,10 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
         )
 
     baked, random = bake(), np.random.default_rng(0)
-    mesh, island = baked.mesh, np.flatnonzero(baked.mesh.islands == 0)
+    mesh = baked.mesh
+    # In a real level, where its routes are: the largest island may be a roof.
+    stood_on = [0] if ends is None else mesh.islands[baked.snap(ends[:, 0]).triangles]
+    island = np.flatnonzero(mesh.islands == np.bincount(stood_on).argmax())
     spots = grid_spots(mesh, island, float(np.sqrt(mesh.areas[island].sum() / PLACES / 1.1)))
     spots = spots.select(random.permutation(len(spots.points))[:PLACES])
     pairs = random.choice(spots.points, (ROUTES, 2)) if ends is None else ends

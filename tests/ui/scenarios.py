@@ -148,8 +148,7 @@ def asking_why(window):
     bpy.ops.sightline.compare_baseline()
     bpy.context.scene.sightline_view.floor, bpy.context.scene.sightline_view.show_lanes = "watched", True
     closed, drawn = {panel for panel in panels.CLASSES if issubclass(panel, ClosedPanel)}, set()
-    for panel in closed:
-        add_open_twin(panel, drawn)
+    twins = [add_open_twin(panel, drawn) for panel in closed]
     for name in ("Guard", "Player", "Floor"):
         bpy.context.view_layer.objects.active = bpy.data.objects[name]
         yield from window.settle()
@@ -158,6 +157,8 @@ def asking_why(window):
     bpy.ops.wm.read_homefile(use_empty=True, load_ui=False)
     yield from window.settle()
     assert window.session is None
+    for twin in twins:
+        bpy.utils.unregister_class(twin)
 
 
 def add_open_twin(panel, drawn):
@@ -168,5 +169,7 @@ def add_open_twin(panel, drawn):
         drawn.add(panel)
 
     members = {name: value for name, value in vars(panel).items() if name != "bl_rna"}
-    members |= {"bl_options": set(), "draw": draw}
-    bpy.utils.register_class(type(f"{panel.__name__}_open", panel.__bases__, members))
+    members |= {"bl_options": set(), "draw": draw, "poll": classmethod(lambda _, context: panel.poll(context))}
+    twin = type(f"{panel.__name__}_open", panel.__bases__, members)
+    bpy.utils.register_class(twin)
+    return twin

@@ -12,7 +12,7 @@ from support import ROOT
 
 MANUAL = (ROOT / "docs" / "viewport.md").read_text(encoding="utf-8")
 ICON_TABLES = ("menus.py", "presets.py", "wording.py", "operators/editing.py")
-NOT_ICONS = "VIEW_3D UI HEADER RIGHT DEFAULT_CLOSED INVOKE_REGION_WIN ESC PRESS UNDO INTERNAL SKIP_SAVE"
+NOT_ICONS = "VIEW_3D UI HEADER RIGHT DEFAULT_CLOSED INVOKE_REGION_WIN ESC PRESS UNDO INTERNAL SKIP_SAVE PNG"
 
 
 def own(properties):
