@@ -47,8 +47,13 @@ def figures(levels: Path | None) -> Iterator[Figure]:
 
 
 def _apart(function: Callable[..., _Value], *arguments: object) -> _Value:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
+    # Importing `bpy` adds Blender's script folders to the path, and in a new process those would shadow it.
+    path, sys.path = sys.path, [folder for folder in sys.path if "bpy" not in Path(folder).parts]
+    try:
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            return process.submit(function, *arguments).result()
+    finally:
+        sys.path = path
 
 
 def _megabytes(field: str) -> float:

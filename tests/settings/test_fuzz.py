@@ -21,7 +21,7 @@ TOML_VALUES = (
     *("[]", "{}", "[{}]", "[0, 0, 0]", "[1e6, -1e6, 1e6]", '["a", 1, 2]', "[[1], [2], [3]]", "[{kind = 3}]"),
 )
 PROPERTY_VALUES = (
-    *(0, -1, 1, 3, 2**31 - 1, 0.5, 1e-30, 1e6, 1e300, float("nan"), True, "", "TRUE", "12.5", "１２", b"\xff"),
+    *(0, -1, 1, 3, 2**31 - 1, 0.5, 1e-30, 1e6, 1e300, float("nan"), True, "", "TRUE", "12.5", "\uff11", b"\xff"),
     *("observer", "target", "zone", "link", "navmesh", "surface", "-z", [], [1, 2, 3], ["a"], {}, {"kind": 1}),
     *([{"kind": "cone", "range": 4}], [{"kind": 7}], {"role": 1, "senses": 4}, {"senses": [{"name": 3}]}),
 )
