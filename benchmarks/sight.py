@@ -19,6 +19,7 @@ from addon.core.level import Level
 from addon.core.navigation.navigator import NavigatorStore
 from addon.core.progress import finish
 from addon.core.senses.bodies import bodies_at
+from addon.core.senses.detector import Detector
 from addon.core.senses.shapes import inside, reach
 from addon.core.site import Site
 from addon.core.snapshot import Cone, Observer, Snapshot
@@ -37,7 +38,7 @@ def figures() -> Iterator[Figure]:
 
 
 def _detection() -> Iterator[Figure]:
-    """Both sides start from triangles, so each pays for its tree."""
+    """The peer is handed the rays that are in the cones, for free."""
     town = Town(6, 4)
     town.observers(200, cone_range=150, cone_angle=120)
     town.targets(3000)
@@ -47,12 +48,19 @@ def _detection() -> Iterator[Figure]:
     rays = [own for own in rays if len(own[2])]
     corners = flatten(snapshot.parts).corners
 
+    toolkit = blender_toolkit()
+    world = World(Level.of(snapshot.parts), CasterStore(toolkit.build_caster))
+
     def ours() -> None:
-        next(step for step in Baker(blender_toolkit()).bake(snapshot) if step.partial)
+        next(step for step in Baker(toolkit).bake(snapshot) if step.partial)
+
+    def build_tree() -> Any:
+        vertices = corners.reshape(-1, 3).tolist()
+        return BVHTree.FromPolygons(vertices, np.arange(len(vertices)).reshape(-1, 3).tolist(), all_triangles=True)
+
+    tree = build_tree()
 
     def loop() -> None:
-        vertices = corners.reshape(-1, 3).tolist()
-        tree: Any = BVHTree.FromPolygons(vertices, np.arange(len(vertices)).reshape(-1, 3).tolist(), all_triangles=True)
         for eye, directions, distances in rays:
             origin = eye.tolist()
             for direction, distance in zip(directions.tolist(), distances.tolist(), strict=True):
@@ -64,10 +72,13 @@ def _detection() -> Iterator[Figure]:
             town.scene.ray_cast(graph, eye, directions[0], distance=distances[0])
 
     time, work = seconds(ours), "Detection, 200 observers × 3,000 targets, 240k triangles"
-    yield Figure(work, time, "`BVHTree` loop", seconds(loop, 1), 0.1)
+    looping = seconds(loop)
+    yield Figure(work, time, "`BVHTree` loop", seconds(build_tree) + looping, 0.1)
+    warm = seconds(lambda: finish(Detector().sight(snapshot.frames[0], world)))
+    yield Figure("The same, with both trees already built", warm, "`BVHTree` loop", looping, 0.1)
     total = sum(len(distances) for _, _, distances in rays)
     yield Figure(
-        "The same",
+        "The same, from cold",
         time,
         f"`scene.ray_cast`, scaled up from {RAY_CAST_SAMPLE} rays",
         seconds(scene_loop, 2) * total / RAY_CAST_SAMPLE,

@@ -1,6 +1,6 @@
 """Follow-up questions about a result, answered by the code that made it."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from .arrays import Floats, Vec3, lengths
 from .navigation.gaps import Gaps
-from .result import BodyRay, RouteResult
+from .result import BodyRay, RouteResult, SenseResult
 from .routes.walks import shortest_routes
 from .senses.earshot import earshot
-from .senses.hearing import Runners, hearing_paths, hearing_results
+from .senses.hearing import Runners, hearing_paths
 from .senses.sight import body_rays
 from .snapshot import Hearing, Observer, Sight, Snapshot, Target
 from .world import Worlds
@@ -40,10 +40,8 @@ class FrameProbe:
     def hearing_outline(self, observer: Observer, sense: Hearing) -> Floats:
         return earshot(observer, sense, self.runners.navigator) if self.runners else np.zeros((0, 2, 3))
 
-    def hearing_paths(self, observer: Observer, sense: Hearing) -> Mapping[str, Floats]:
-        return (
-            hearing_paths(hearing_results([(observer, sense)], self.runners)[0], self.runners) if self.runners else {}
-        )
+    def hearing_paths(self, found: SenseResult, names: Container[str] | None = None) -> Mapping[str, Floats]:
+        return hearing_paths(found, self.runners, names) if self.runners else {}
 
     def walk(self, start: Vec3, end: Vec3) -> RouteResult:
         blank = RouteResult("", "off_navmesh", start, end, "The navmesh is not baked yet.")

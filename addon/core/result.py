@@ -1,6 +1,6 @@
 """What a bake found. The panel, the overlay and the report all read this and compute no answer of their own."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -241,8 +241,8 @@ class Probe(Protocol):
     def hearing_outline(self, observer: Observer, sense: Hearing) -> Floats:
         """Segments (n, 2, 3) round the floor on which a runner of loudness 1 is heard."""
 
-    def hearing_paths(self, observer: Observer, sense: Hearing) -> Mapping[str, Floats]:
-        """By target name, the polyline (n, 3) behind each `path_length` of this sense."""
+    def hearing_paths(self, found: "SenseResult", names: Container[str] | None = None) -> Mapping[str, Floats]:
+        """By target name, the polyline (n, 3) behind each `path_length` of this sense, or only those of `names`."""
 
     def walk(self, start: Vec3, end: Vec3) -> RouteResult:
         """The shortest walk between two points."""

@@ -80,9 +80,7 @@ def _pair(focus: Focus, result: Result, length: Callable[[float], str]) -> Findi
     points = (found.observer.position, found.observer.eye, target.position, head(target))
     if isinstance(found.sense, Hearing):
         path = (
-            ()
-            if "hearing" in result.pending
-            else result.probe.hearing_paths(found.observer, found.sense).get(target.name, ())
+            () if "hearing" in result.pending else result.probe.hearing_paths(found, {target.name}).get(target.name, ())
         )
         return Finding((*points, *map(tuple, path)), tuple(sentences))
     rays = tuple(result.probe.body_rays(found.observer, found.sense, target))

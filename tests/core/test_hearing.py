@@ -54,7 +54,7 @@ def test_the_path_that_is_drawn_is_the_one_that_was_measured(walled):
     walled.observer(Hearing(range=13), at=(-1, 0, 0))
     result = walled.bake()
     (found,) = result.senses
-    path = result.probe.hearing_paths(found.observer, found.sense)["runner"]
+    path = result.probe.hearing_paths(found)["runner"]
     assert np.linalg.norm(np.diff(path, axis=0), axis=1).sum() == pytest.approx(found.path_lengths[0])
 
 

@@ -15,7 +15,7 @@ from ..world import World
 from .baking.grid import Grid, Patch
 from .baking.tiles import TileBaker
 from .graph import WalkGraph
-from .mesh import NavMesh, Spots
+from .mesh import NO_SPOTS, NavMesh, Spots
 from .search import walks_within
 from .snapping import Snapper
 from .stitching import join_authored, join_patches
@@ -41,6 +41,8 @@ class Navigator:
         return WalkGraph(Viewer(self.mesh), self.links, self.link_ends)
 
     def snap(self, points: Floats | Sequence[Vec3]) -> Spots:
+        if not len(points):
+            return NO_SPOTS
         return self.snapper.snap(np.array(points, dtype=float).reshape(-1, 3), self.world.movement)
 
     def sound_walks(self, origins: Spots, spots: Spots, origin: Ints, spot: Ints, cutoffs: Floats) -> Floats:

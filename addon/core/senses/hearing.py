@@ -1,6 +1,6 @@
 """What an observer hears: a runner to whom the walk is complete and short enough."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -106,15 +106,18 @@ def hears(sense: Hearing, listeners: Floats, runners: Floats, loudness: Floats, 
     return heard
 
 
-def hearing_paths(found: SenseResult, runners: Runners) -> dict[str, Floats]:
+def hearing_paths(found: SenseResult, runners: Runners, names: Container[str] | None) -> dict[str, Floats]:
     """By target name, the polyline behind each path length."""
-    targets: Ints = found.targets[~np.isnan(found.path_lengths)]
-    if not len(targets):
+    walked = np.flatnonzero(~np.isnan(found.path_lengths))
+    rows = [row for row in walked if names is None or runners.targets[found.targets[row]].name in names]
+    ear = runners.navigator.snap([found.observer.position] if rows else [])
+    # While a live bake is under way, `found` may be older than the navmesh.
+    if not (ear.triangles >= 0).any():
         return {}
-    navigator, cutoff = runners.navigator, np.array([np.nanmax(found.path_lengths) + EDGE_TOLERANCE])
-    (walks,) = walks_within(
-        navigator.graph, navigator.snap([found.observer.position]), cutoff, runners.spots.select(targets)
-    )
+    targets: Ints = found.targets[rows]
+    targets = targets[runners.spots.triangles[targets] >= 0]
+    cutoff = np.array([found.path_lengths[rows].max() + EDGE_TOLERANCE])
+    (walks,) = walks_within(runners.navigator.graph, ear, cutoff, runners.spots.select(targets))
     return {runners.targets[targets[spot]].name: walks.polyline(index) for index, spot in enumerate(walks.spots)}
 
 

@@ -167,8 +167,7 @@ def _hearing_paths(result: Result) -> dict[str, Any]:
     walks = (
         ([found.observer.name, found.sense.name, target], path[:, :2])
         for found in hearers
-        if isinstance(found.sense, Hearing)
-        for target, path in sorted(result.probe.hearing_paths(found.observer, found.sense).items())
+        for target, path in sorted(result.probe.hearing_paths(found).items())
     )
     kept = list(islice(walks, _MOST_PATHS))
     return {"lines": [line for line, _ in kept], **_polylines([path for _, path in kept])}

@@ -85,7 +85,7 @@ def heard_paths(
     """The walk to each runner heard, or to `only` whether it is heard or not."""
     assert isinstance(found.sense, Hearing)
     wanted = [row for row in found.rows(tuple(targets)) if (row.target == only if only else row.detected)]
-    paths = probe.hearing_paths(found.observer, found.sense) if wanted else {}
+    paths = probe.hearing_paths(found, {row.target for row in wanted})
     places = {targets[index].name: targets[index].position for index in found.targets}
     drawing: Drawing = []
     for row in wanted:
