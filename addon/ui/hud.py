@@ -103,9 +103,13 @@ def _note(pen: _Pen, right: float, y: float, text: str, colour: Colour) -> None:
 
 
 def _labels(context: Any, session: "Session", pen: _Pen) -> None:
-    """A label that would cover an earlier one moves up a line or two, or is left out."""
+    """A label that would cover an earlier one moves up a line or two, or is left out. The selection's come first."""
     scale, region = Units.of(context.scene).scale, context.region
-    layers = sorted(session.shown.picture.layers.items(), key=lambda item: item[0][0] not in ("why", "witness"))
+    selected = session.shown.view.selected
+    layers = sorted(
+        session.shown.picture.layers.items(),
+        key=lambda item: (item[0][0] not in ("why", "witness"), not any(name in selected for name in item[0][1:2])),
+    )
     taken: list[_Box] = []
     for layer, label in (
         (each, label) for name, each in layers if not session.shown.fades(name) for label in each.labels

@@ -78,8 +78,11 @@ def test_a_crowd_gets_outlines_and_only_the_selection_gets_detail(stage, settled
     assert [name[1] for name in layers if name[0] == "footprint"] == ["Guard 7"]
 
 
-def test_a_path_is_labelled_in_the_scenes_units(yard, settled):
+def test_a_path_is_labelled_in_the_scenes_units_and_in_full_for_the_selection(yard, settled, select):
     yard.scene.unit_settings.system = "IMPERIAL"
+    (label,) = settled().shown.picture.layers["paths", "Guard", "hearing"].labels
+    assert label.text == "13.1 ft"
+    select("Guard")
     (label,) = settled().shown.picture.layers["paths", "Guard", "hearing"].labels
     assert label.text == "13.1 ft walk, 13.1 ft straight"
 

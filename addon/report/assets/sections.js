@@ -2,6 +2,11 @@
 
 const textColumn = (title, width, text, mark) => ({ title, width, text: (row) => text(row) ?? "", mark });
 const numberColumn = (title, width, value, format) => ({ title, width, value, text: (row) => format(value(row)) });
+/** As wide as its longest text needs, within reason. */
+const fittedColumn = (title, rows, text) => {
+  const longest = rows.slice(0, 5000).reduce((most, row) => Math.max(most, text(row).length), title.length);
+  return textColumn(title, Math.min(0.3 + 0.135 * longest, 2.3), text);
+};
 
 /** A sign as well as a colour, for readers who cannot tell red from green. */
 const sign = (state) => element("i", { className: `sign ${state}`, ariaHidden: true });
@@ -73,8 +78,8 @@ function timelineSection(rows, { first, last, step, count }, clock) {
     rows: rows.toSorted((a, b) => collator.compare(a.target, b.target)),
     spotlight: (spotlights, row) => spotlights.timeline(row),
     columns: [
-      textColumn("Target", 1.3, (row) => row.target),
-      textColumn("Observer", 1.6, (row) => row.observer),
+      fittedColumn("Target", rows, (row) => row.target),
+      fittedColumn("Observer", rows, (row) => row.observer),
       textColumn("Sense", 1.3, (row) => row.sense, senseMark),
       { title: `Frames ${first} to ${last}`, width: 3.3, text: spansOf, value: (row) => row.frames[0][0], draw },
       numberColumn("Time", 0.9, share, percent),
@@ -91,13 +96,13 @@ function detectionsSection(rows, frames) {
     rows: [...rows.filter((row) => row.detected), ...rows.filter((row) => !row.detected)],
     spotlight: (spotlights, row) => spotlights.detection(row),
     columns: [
-      textColumn("Observer", 1.6, (row) => row.observer),
-      textColumn("Sense", 1.35, (row) => row.sense, senseMark),
-      textColumn("Target", 1.3, (row) => row.target),
-      textColumn("Result", 2.4, outcomeOf),
-      numberColumn("Straight", 1.1, (row) => row.distance, metres),
-      numberColumn("Walked", 1.1, (row) => row.path_length, metres),
-      numberColumn("Visible", 1, (row) => row.visibility, percent),
+      fittedColumn("Observer", rows, (row) => row.observer),
+      textColumn("Sense", 1.4, (row) => row.sense, senseMark),
+      fittedColumn("Target", rows, (row) => row.target),
+      fittedColumn("Result", rows, outcomeOf),
+      numberColumn("Straight", 1.2, (row) => row.distance, metres),
+      numberColumn("Walked", 1.2, (row) => row.path_length, metres),
+      numberColumn("Visible", 1.1, (row) => row.visibility, percent),
     ],
   };
 }

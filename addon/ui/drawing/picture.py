@@ -138,8 +138,8 @@ def _hearing_plans(result: Result, found: SenseResult, view: View, detail: Detai
     key = (observer, hearing, result.floor, result.snapshot.links, detail)
     yield _Plan(("earshot", *names), "hearing", key, partial(senses.earshot, observer, hearing, probe, detail))
     if not _explains(view, found):
-        build = partial(senses.heard_paths, found, result.snapshot.targets, probe, view.length)
-        yield _Plan(("paths", *names), "hearing", (found, view.length), build)
+        build = partial(senses.heard_paths, found, result.snapshot.targets, probe, view.length, detail)
+        yield _Plan(("paths", *names), "hearing", (found, view.length, detail), build)
 
 
 def _explains(view: View, found: SenseResult) -> bool:
@@ -173,7 +173,7 @@ def _focus_plans(subject: Subject, view: View, geometry: int) -> Iterator[_Plan]
         assert view.focus
         name, targets, probe = view.focus.names[2], result.snapshot.targets, result.probe
         if isinstance(found.sense, Hearing):
-            build = partial(senses.heard_paths, found, targets, probe, view.length, name)
+            build = partial(senses.heard_paths, found, targets, probe, view.length, Detail.FULL, name)
             yield _Plan(("why",), "hearing", (found, name, view.length), build)
         elif target := next((target for target in targets if target.name == name), None):
             build = partial(senses.explained_rays, found.observer, found.sense, target, probe)

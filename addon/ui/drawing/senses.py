@@ -80,7 +80,12 @@ def quiet_earshot(observer: Observer) -> Drawing:
 
 
 def heard_paths(
-    found: SenseResult, targets: Sequence[Target], probe: Probe, length: Callable[[float], str], only: str | None = None
+    found: SenseResult,
+    targets: Sequence[Target],
+    probe: Probe,
+    length: Callable[[float], str],
+    detail: Detail,
+    only: str | None = None,
 ) -> Drawing:
     """The walk to each runner heard, or to `only` whether it is heard or not."""
     assert isinstance(found.sense, Hearing)
@@ -94,9 +99,12 @@ def heard_paths(
         text = f"{length(row.distance)} straight"
         if row.path_length is not None:
             text = f"{length(row.path_length)} walk, {text}"
+        text += ", marginal" if row.marginal else ""
+        if detail is not Detail.FULL:
+            text = ("~" if row.marginal else "") + length(row.path_length or row.distance)
         segments = polyline(path) if row.reason == "detected" else dashed(polyline(path))
         drawing.append(lines(segments, "hearing", width=3.0, through=0.45))
-        drawing.append(Label(halfway(path), text + (", marginal" if row.marginal else ""), "hearing"))
+        drawing.append(Label(halfway(path), text, "hearing"))
     return drawing
 
 
