@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
-from .areas.exposure import ExposureMaps
+from .areas.exposure import ExposureMaps, coarseness
 from .areas.openness import openness
 from .areas.sightlines import longest_sightlines
 from .blockers import CasterStore
@@ -83,7 +83,9 @@ class Baker:
             "timeline", timeline=(yield from timeline(site)) if snapshot.timed or len(snapshot.frames) > 1 else ()
         )
         yield done("routes", routes=(yield from self._planner.routes(site)))
-        yield done("exposure", exposure=(yield from self._maps.exposure(site)) if options.exposure else None)
+        exposure = (yield from self._maps.exposure(site)) if options.exposure else None
+        warnings = *result.warnings, *(coarseness(exposure, site) if exposure else ())
+        yield done("exposure", exposure=exposure, warnings=warnings)
         lines, open_floor = (yield from self._lanes(site)) if options.sightlines else ((), None)
         yield done("sightlines", sightlines=lines, openness=open_floor)
         rules = yield from self._judge.verdicts(site, result, self._planner.gaps(site), lambda: self._longest(site))

@@ -7,7 +7,10 @@ import numpy as np
 
 from .areas.zones import ZoneFloor
 from .arrays import Floats, Ints, distinct_rows
+from .navigation.approach import Approach, closest_walk
+from .navigation.mesh import NO_SPOTS, Spots
 from .navigation.navigator import Navigator
+from .navigation.tracing import SAME_FLOOR
 from .senses.tracks import Track, tracks_of
 from .snapshot import Snapshot
 from .world import Worlds
@@ -33,6 +36,22 @@ class Site:
         return {
             zone.name: ZoneFloor(zone, self.navigator.mesh, self.snapshot.agent.climb) for zone in self.snapshot.zones
         }
+
+    def zone_ends(self, name: str, others: Floats) -> Spots:
+        """The spots of a zone at which the shortest walk to or from any of `others` may end."""
+        floor = self.zones[name]
+        return floor.doorsteps.plus(floor.under(np.concatenate([self.navigator.link_ends.points, others])))
+
+    def closest_walk(self, start: str | Spots, end: str | Spots, *, sound: bool) -> Approach | None:
+        """Each end is some spots, or the name of a zone."""
+        rims = [self.zones[own].doorsteps if isinstance(own, str) else own for own in (start, end)]
+        for zone, other in zip((start, end), rims[::-1], strict=True):
+            if isinstance(zone, str):
+                within = self.zones[zone].lies_under(other.points, -SAME_FLOOR, SAME_FLOOR) & (other.triangles >= 0)
+                if len(shared := np.flatnonzero(within)[:1]):
+                    return Approach(0.0, other.select(shared), other.select(shared))
+        starts, ends = (self.zone_ends(own, NO_SPOTS.points) if isinstance(own, str) else own for own in (start, end))
+        return closest_walk(self.navigator.graph, starts, ends, sound=sound)
 
     @cached_property
     def marked_islands(self) -> tuple[int, ...]:

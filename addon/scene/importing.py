@@ -10,16 +10,19 @@ from typing import Any
 import bpy
 
 from ..core.errors import SightlineError
-from . import peeking
+from ..core.snapshot import Notice
+from . import mending, peeking
 
 _AXES = {"y": {"forward_axis": "NEGATIVE_Z", "up_axis": "Y"}, "z": {"forward_axis": "Y", "up_axis": "Z"}}
 
 
-def import_level(path: Path, up: str | None) -> None:
-    """Into the current scene, which is empty."""
-    IMPORTERS[path.suffix.lower()](path, up)
+def import_level(path: Path, up: str | None) -> list[Notice]:
+    """Into the current scene, which is empty. Returns what may have been misread."""
+    doubts = IMPORTERS[path.suffix.lower()](path, up) or []
     if not bpy.data.objects:
         raise SightlineError(f"Blender found nothing in it. It is empty, damaged or not really {path.suffix}.")
+    mending.resize_empties()
+    return doubts
 
 
 def run_operator(operator: Any, path: Path, **options: Any) -> None:
@@ -61,25 +64,12 @@ def _gltf(path: Path, _up: str | None) -> None:
     run_operator(importer, path, import_pack_images=False, disable_bone_shape=True, import_scene_as_collection=False)
     if scenes and (orphans := scene.view_layers[0].layer_collection.children.get("Orphan Nodes")):
         orphans.exclude = True
-    # The importer plays the first animation only, and Blender's exporter writes one for each object.
-    for animation in (obj.animation_data for obj in bpy.data.objects):
-        if animation and not animation.action and animation.nla_tracks and animation.nla_tracks[-1].strips:
-            strip = animation.nla_tracks[-1].strips[0]
-            _play(animation, strip.action, getattr(strip, "action_slot", None))
+    mending.play_gltf_animations()
 
 
-def _fbx(path: Path, _up: str | None) -> None:
+def _fbx(path: Path, _up: str | None) -> list[Notice]:
     run_operator(bpy.ops.import_scene.fbx, path, use_custom_props=True, use_image_search=False)
-    # Blender's exporter writes every action on every animated object, and its importer plays whichever comes first.
-    for obj in (obj for obj in bpy.data.objects if obj.animation_data):
-        if own := bpy.data.actions.get(f"{obj.name}|{obj.name}|{obj.name}Action"):
-            _play(obj.animation_data, own, next(iter(getattr(own, "slots", ())), None))
-
-
-def _play(animation: Any, action: Any, slot: Any) -> None:
-    animation.action = action
-    if slot:  # From Blender 4.4.
-        animation.action_slot = slot
+    return list(mending.play_fbx_animations())
 
 
 def _obj(path: Path, up: str | None) -> None:
@@ -109,9 +99,10 @@ def _usd(path: Path, _up: str | None) -> None:
             support_scene_instancing=False,
         )
         peeking.check_usd_references(path)
+        mending.restore_usd_objects(path)
 
 
-IMPORTERS: dict[str, Callable[[Path, str | None], None]] = {
+IMPORTERS: dict[str, Callable[[Path, str | None], list[Notice] | None]] = {
     ".glb": _gltf,
     ".gltf": _gltf,
     ".fbx": _fbx,

@@ -1,5 +1,7 @@
 """Opening a level file, and finding its config file."""
 
+import json
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ from ..core.errors import SightlineError
 from ..core.names import suggestion
 from ..core.settings.config_file import beside
 from ..core.settings.setting import located
+from ..core.snapshot import Notice
 from . import properties
 from .importing import IMPORTERS, import_level, run_operator
 from .peeking import check_blend
@@ -26,10 +29,10 @@ def open_level(path: Path, up: str | None = None, scene_name: str | None = None)
             _open_blend(path.absolute())
         else:
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-            import_level(path.absolute(), up)
+            doubts = json.dumps([astuple(notice) for notice in import_level(path.absolute(), up)])
             data: Any = bpy.data
             for scene in data.scenes:
-                scene.sightline.imported_from = str(path.absolute())
+                scene.sightline.imported_from, scene.sightline.import_warnings = str(path.absolute()), doubts
         return _scene_named(scene_name)
 
 
@@ -38,6 +41,11 @@ def level_path(scene: Any) -> Path | None:
     imported_from = scene.sightline.imported_from if scene.is_property_set(GROUP) else ""
     path = bpy.data.filepath or imported_from
     return Path(path) if path else None
+
+
+def import_warnings(scene: Any) -> tuple[Notice, ...]:
+    stored = scene.sightline.import_warnings if scene.is_property_set(GROUP) else ""
+    return tuple(Notice(*fields) for fields in json.loads(stored or "[]"))
 
 
 def config_path(scene: Any) -> Path | None:

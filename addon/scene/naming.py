@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 
 _COPY_NUMBER = re.compile(r"\.\d{3,}$")
+# FBX names a prefab's object "Placer|Name|Dupli|3".
+_FBX_COPY = re.compile(r".*\|(.*)\|Dupli\|\d*$")
 _HULL = re.compile(r"u(?:cx|bx|sp|cp)_(.*)", re.DOTALL)
 _SUFFIX = re.compile(r"(?:[-_$](colonly|convcolonly|noimp|navmesh)|_(lod)0*[1-9]\d*)$")
 _HULL_NUMBER = re.compile(r"_\d+$")
@@ -12,7 +14,10 @@ _KINDS = {"colonly": "collision", "convcolonly": "collision"}
 
 def stem(name: str) -> str:
     """In lower case, and without the `.001` that Blender gives to a copy."""
-    return _COPY_NUMBER.sub("", name).casefold()
+    name = _COPY_NUMBER.sub("", name)
+    if copy := _FBX_COPY.match(name):
+        name = _COPY_NUMBER.sub("", copy[1])
+    return name.casefold()
 
 
 def kind_of(name_stem: str) -> str | None:

@@ -73,7 +73,7 @@ def usd_metres_per_unit(path: Path) -> float:
 
 def check_usd_references(path: Path) -> None:
     """USD leaves out a layer that it cannot find, and goes on."""
-    if utilities := _usd_utilities():
+    if utilities := usd_module("UsdUtils"):
         missing = utilities.ComputeAllDependencies(str(path))[2]
     else:
         with _content(path) as content:
@@ -85,12 +85,12 @@ def check_usd_references(path: Path) -> None:
         raise SightlineError(f"it refers to {layers[0]}, which is missing.")
 
 
-def _usd_utilities() -> Any:
-    """USD's own, which come with most builds of Blender."""
+def usd_module(name: str) -> Any:
+    """One of USD's own, which come with most builds of Blender; else None."""
     if hasattr(bpy.utils, "expose_bundled_modules"):
         bpy.utils.expose_bundled_modules()
     try:
-        return import_module("pxr.UsdUtils")
+        return import_module(f"pxr.{name}")
     except ImportError:
         return None
 

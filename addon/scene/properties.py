@@ -143,6 +143,7 @@ def _scene_group() -> Any:
         {},
         version=props.IntProperty(default=table.FORMAT_VERSION, options={"HIDDEN"}),
         imported_from=props.StringProperty(options={"HIDDEN"}),
+        import_warnings=props.StringProperty(options={"HIDDEN"}),
         agent=props.PointerProperty(type=_group("SightlineAgent", table.AGENT)),
         bake=props.PointerProperty(type=_group("SightlineBake", table.BAKE)),
         config=_text(

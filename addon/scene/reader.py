@@ -17,13 +17,13 @@ from ..core.snapshot import Frame, Notice, Part, Snapshot
 from . import properties
 from .facts import Lookup, Uid
 from .limits import refuse_bad_frames, refuse_too_many_triangles
-from .loading import config_path, level_path
+from .loading import config_path, import_warnings, level_path
 from .mirror import Mirror, Terms
 from .roster import Roster, roster_of
 from .scene_settings import ConfigReader, scene_settings
 from .size import Size, implausible_size, size_of
 from .stored import metres_per_unit, newer_format
-from .timeline import Recording, borrowed
+from .timeline import Recording, borrowed, moved_fixtures
 
 # A slice of frames lasts this many seconds, but holds at least this many frames, since each ends by going back.
 _SLICE_SECONDS, _SLICE_FRAMES = 0.05, 4
@@ -89,6 +89,7 @@ class SceneReader:
             fps=scene.render.fps / scene.render.fps_base,
             timed=options.frames is not None,
             name=path.stem if path else scene.name,
+            warnings=import_warnings(scene),
         )
         terms = Terms(config.changes, settings.collision_sight, unit_scale)
         if options.frames is not None:
@@ -115,7 +116,7 @@ class SceneReader:
                     if not done:
                         outline = self._filled(replace(outline, frames=(Frame(frames[0]),)), roster)
                     recording.add(frames[done], roster, self._mirror.parts.all, self._mirror.parts.by_object)
-                    for notice in self._mirror.warnings.all:
+                    for notice in (*self._mirror.warnings.all, *moved_fixtures(outline, roster)):
                         warnings.setdefault((notice.code, notice.object), (notice,))
                     done += 1
         parts, recorded = recording.split()
@@ -145,7 +146,7 @@ class SceneReader:
             zones=roster.zones,
             links=roster.links,
             intake=mirror.intake.all,
-            warnings=tuple(dict.fromkeys((*size, *roster.warnings, *mirror.warnings.all))),
+            warnings=tuple(dict.fromkeys((*outline.warnings, *size, *roster.warnings, *mirror.warnings.all))),
         )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ..core.errors import SightlineError
-from ..core.snapshot import Frame, Mesh, Part
+from ..core.snapshot import Frame, Link, Mesh, Notice, Part, Snapshot, Zone
 from .facts import Uid
 from .limits import refuse_too_much_deforming
 from .roster import Roster
@@ -32,6 +32,15 @@ def borrowed(scene: Any, on_update: Callable[[Any], object]) -> Iterator[None]:
         undo.callback(handlers.remove, after_frame_change)
         undo.callback(scene.frame_set, frame, subframe=subframe)
         yield
+
+
+def moved_fixtures(first: Snapshot, roster: Roster) -> Iterator[Notice]:
+    """Zones and links belong to the navmesh, which is that of the first frame."""
+    if (roster.zones, roster.links) != (first.zones, first.links):
+        fixtures: set[Zone | Link] = {*roster.zones, *roster.links}
+        for name in sorted(fixture.name for fixture in fixtures - {*first.zones, *first.links}):
+            message = f'"{name}" changes over time, but zones and links count only as they are in the first frame.'
+            yield Notice("held_still", name, message)
 
 
 class Recording:

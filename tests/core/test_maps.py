@@ -60,6 +60,16 @@ def test_a_vast_floor_is_fine_only_near_the_observers():
     assert exposure.area("stand") == pytest.approx(math.pi * 400, rel=0.02)
 
 
+def test_a_long_thin_sense_on_a_vast_floor_stays_fine_and_a_vast_one_warns():
+    level = Sketch().floor((-1000, 1000), (-1000, 1000))
+    level.observer(Strip(range=1000, width=1), at=(-500, -500, 0), facing=(1, 0.3, 0))
+    level.options = EXPOSURE
+    result = level.bake()
+    assert (result.exposure.area("stand"), result.warnings) == (pytest.approx(1500, rel=0.03), ())
+    level.observer(Cone(range=400, angle=70))
+    assert [notice.code for notice in level.bake().warnings] == ["coarse_map"]
+
+
 def test_over_time_the_map_holds_all_that_is_ever_seen_and_for_what_share(yard):
     yard.frames, yard.options = 200, EXPOSURE
     yard.observer(Strip(range=5, width=2), Hearing(range=2), at=lambda frame: (-5 + frame / 20, 0, 0))

@@ -133,6 +133,14 @@ def test_time_follows_the_scenes_frame_rate(stage):
     assert snapshot.seconds(snapshot.frames[1]) == 2
 
 
+def test_an_animated_zone_is_held_still_with_a_warning(stage):
+    key(stage.place("Lift", role="zone"), "location", {1: (0, 0, 0), 5: (0, 0, 4)})
+    stage.place("Spawn", role="zone")
+    snapshot = read(frames=FRAMES)
+    assert snapshot.zones[0].centre == (0, 0, 0)
+    assert [(notice.code, notice.object) for notice in snapshot.warnings] == [("held_still", "Lift")]
+
+
 def test_a_marker_that_comes_and_goes_is_refused(stage):
     key(placer(stage, "Post", collection("Kit", stage.observer())), "hide_viewport", {1: False, 5: True})
     with pytest.raises(SightlineError, match=r'"Post/Guard".*frames 1 and 5'):

@@ -1,7 +1,7 @@
 """The exposure map: where on the floor each observer would see or hear a target."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from ..result import Coverage, Exposure, Places
 from ..senses.crowd import Crowd
 from ..senses.tracks import Track
 from ..site import Site
+from ..snapshot import Notice
 from ..world import Worlds
 from .places import focus_of, places_on
 
@@ -43,8 +44,7 @@ class ExposureMaps:
     def exposure(self, site: Site) -> Work[Exposure]:
         navigator, triangles, cell = site.navigator, site.marked_floor, site.snapshot.options.exposure_cell
         area = float(navigator.mesh.areas[triangles].sum())
-        centres = np.concatenate([np.zeros((0, 3)), *(track.origins for track in site.tracks)])
-        focus = focus_of(area, cell, centres, np.concatenate([np.zeros(0), *(track.reaches for track in site.tracks)]))
+        focus = focus_of(area, cell, site.tracks)
 
         def lay_out() -> tuple[Places, Crowd]:
             places, spots = places_on(navigator.mesh, triangles, cell, focus)
@@ -63,6 +63,16 @@ class ExposureMaps:
             watches[name] = yield from part_of(work, "exposure", index, len(tracks))
         key = places, site.worlds.key, site.tracks
         return self._map.get(key, lambda: _combined(places, area, watches, len(_watch_frames(site.worlds))))
+
+
+def coarseness(exposure: Exposure, site: Site) -> Iterator[Notice]:
+    finest, wanted = float(exposure.places.sizes.min(initial=np.inf)), site.snapshot.options.exposure_cell
+    if site.tracks and wanted < finest < np.inf:
+        message = (
+            f"The senses reach so much floor that the exposure map has squares of {finest:g} m, not {wanted:g} m. "
+            "It may miss what is narrower than that."
+        )
+        yield Notice("coarse_map", None, message)
 
 
 def _watch_frames(worlds: Worlds) -> Ints:

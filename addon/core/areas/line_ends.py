@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask, raised, unit
 from ..senses.bodies import STANCES
+from ..snapshot import Sight, Strip
 from .openness import EYE_HEIGHT
 from .zones import ZoneFloor
 
@@ -51,6 +52,26 @@ class Layer:
         points = origins + directions * np.where(met, enter + (leave - enter) * share, 0)[:, None]
         met[met] = self._floor.lies_under(points[met], min(self._heights), max(self._heights))
         return points, met
+
+
+class LitLayer(Layer):
+    """The bodies in a zone, sampled where one sense points: a thin beam would miss all that are spread evenly."""
+
+    def __init__(self, floor: ZoneFloor, eye: Floats, axes: Floats, sense: Sight) -> None:
+        super().__init__(floor, BODY_HEIGHTS)
+        self._eye, self._view, self._sense = eye, axes, sense
+
+    def sample(self, random: np.random.Generator, count: int) -> Floats:
+        sense, (right, up) = self._sense, random.uniform(-0.5, 0.5, (2, count))
+        offsets, directions = np.zeros((count, 3)), np.tile([0.0, 1.0, 0.0], (count, 1))
+        if isinstance(sense, Strip):
+            offsets[:, 0] = right * sense.width
+            offsets[:, 2] = up * (sense.width if sense.shape == "round" else sense.height)
+        else:
+            turn, rise = np.radians([right * sense.angle, up * min(sense.vertical_angle or sense.angle, 180)])
+            directions = np.column_stack([np.sin(turn) * np.cos(rise), np.cos(turn) * np.cos(rise), np.sin(rise)])
+        aimed, met = self.meet(self._eye + offsets @ self._view, directions @ self._view, random)
+        return np.where((met & (random.random(count) < 0.7))[:, None], aimed, super().sample(random, count))
 
 
 End = Points | Layer

@@ -1,19 +1,23 @@
 """The floor cut into the squares that the maps colour."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, frozen, lengths
+from ..arrays import Floats, Ints, Mask, batches, distinct_rows, frozen, lengths
 from ..navigation.mesh import NavMesh, Spots
 from ..navigation.sampling import Blocks, grid_spots
 from ..result import Places
+from ..senses.tracks import Track
+from ..snapshot import Cone, Sense, Strip
 
 # A floor that would have more places than this keeps fine ones only within the observers' reach.
 MOST_EVEN_PLACES = 250_000
 MOST_FINE_PLACES = 1_000_000
 MOST_COARSE_PLACES = 60_000
+MOST_DISCS = 20_000
 
 
 class Focus(NamedTuple):
@@ -23,21 +27,44 @@ class Focus(NamedTuple):
     squares: bytes
 
 
-def focus_of(area: float, cell: float, centres: Floats, radii: Floats) -> Focus | None:
-    """The squares that the discs touch, or None if the whole floor can be fine."""
+def focus_of(area: float, cell: float, tracks: Sequence[Track]) -> Focus | None:
+    """The squares that the senses may touch, or None if the whole floor can be fine."""
     if area <= MOST_EVEN_PLACES * cell**2:
         return None
     cells = _doublings(area / cell**2 / MOST_COARSE_PLACES)
     size = cells * cell
+    discs = np.concatenate([np.zeros((0, 3)), *map(_discs, tracks)]) / size
+    # To an eighth of a square, so that a patrol makes few, and a dragged guard seldom changes them.
+    discs = np.column_stack([np.round(discs[:, :2] * 8), np.ceil(discs[:, 2] * 8) + 1]) / 8
     squares: list[Ints] = [np.zeros(0, np.int64)]
-    for x, y, radius in np.unique(np.column_stack([np.floor(centres[:, :2] / size), np.ceil(radii / size)]), axis=0):
-        steps = np.arange(-(most := min(radius, 1024)), most + 1)
-        offsets = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
-        squares.append(_square_keys(offsets[lengths(np.maximum(abs(offsets) - 1, 0)) <= radius] + (x, y)))
+    for x, y, radius in distinct_rows(discs)[0]:
+        steps = np.arange(-(most := min(math.ceil(radius), 1024)), most + 1)
+        near = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2) + np.floor([x, y])
+        squares.append(_square_keys(near[lengths(np.maximum(abs(near + 0.5 - (x, y)) - 0.5, 0)) <= radius]))
     merged = squares[0]
-    for some in batches(len(squares), 16):
+    for some in batches(len(squares), 64):
         merged = np.unique(np.concatenate([merged, *squares[some]]))
     return Focus(cells, merged.tobytes())
+
+
+def _discs(track: Track) -> Floats:
+    """Rows of X, Y and radius that cover a sense in every frame: one round the eye, or a chain along a narrow shape."""
+    far, aside = float(track.reaches.max()), max(_half_width(sense) for sense in set(track.senses) if sense)
+    centres, radius = track.origins[:, :2], far
+    if aside < far / 4:
+        count = min(math.ceil(far / (aside + 1)), max(MOST_DISCS // len(track.senses), 4))
+        ahead = (np.arange(count)[:, None, None] + 0.5) * far / count * track.axes[:, 1, :2]
+        centres, radius = (centres + ahead).reshape(-1, 2), math.hypot(aside, far / count / 2)
+    return np.column_stack([centres, np.full(len(centres), radius)])
+
+
+def _half_width(sense: Sense) -> float:
+    """The furthest that the shape is from its forward axis."""
+    if isinstance(sense, Strip):
+        return math.hypot(sense.width, sense.height) / 2
+    if isinstance(sense, Cone):
+        return sense.range * math.sin(math.radians(min(sense.angle + sense.vertical_angle, 180) / 2))
+    return sense.range
 
 
 def places_on(mesh: NavMesh, triangles: Ints, cell: float, focus: Focus | None = None) -> tuple[Places, Spots]:

@@ -5,16 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, cross_2d, distinct_rows, lengths
+from ..arrays import Floats, Ints, Mask, cross_2d, distinct_rows, lengths, spread, unit
 from ..geometry import bounds, clipped, normals
 from ..level import overlapping
 from ..navigation.box_index import BoxIndex
 from ..navigation.mesh import NavMesh, Spots
 from ..navigation.sampling import grid_spots
+from ..navigation.tracing import SAME_FLOOR
 from ..snapshot import Zone
 
 # Metres. A floor this near the top of the box belongs to the storey above, unless the box holds no other.
 TOP_MARGIN = 0.2
+# Metres between the spots along the rim, unless that would make too many.
+DOORSTEP_SPACING, MOST_DOORSTEPS = 0.02, 4000
 
 
 class ZoneFloor:
@@ -56,6 +59,27 @@ class ZoneFloor:
         some = slice(None, None, len(points) // most + 1)
         return grid.plus(self.mesh.spots(owner[some], points[some]))
 
+    @cached_property
+    def doorsteps(self) -> Spots:
+        """Close together along the floor's rim, where any walk from outside ends unless it comes by a link."""
+        start, end = self.corners.reshape(-1, 3), self.corners[:, [1, 2, 0]].reshape(-1, 3)
+        triangle, aside = self.triangles.repeat(3), unit((end - start)[:, [1, 0, 2]] * np.array([1.0, -1.0, 0.0]))
+        just_outside = (start + end) / 2 + aside * 0.001
+        just_outside[:, 2] = self.mesh.heights(triangle, just_outside)
+        rim = np.flatnonzero(~self.lies_under(just_outside, -SAME_FLOOR, SAME_FLOOR))
+        sizes = lengths(end[rim] - start[rim])
+        counts = np.ceil(sizes / max(sizes.sum() / MOST_DOORSTEPS, DOORSTEP_SPACING)).astype(np.intp) + 1
+        owner, step = spread(np.zeros(len(rim), np.intp), counts)
+        side, share = rim[owner], step / np.maximum(counts[owner] - 1, 1)
+        return self.mesh.spots(triangle[side], start[side] + (end - start)[side] * share[:, None])
+
+    def under(self, points: Floats) -> Spots:
+        """The floor straight below or above the points."""
+        point, piece = self._over(points)
+        plan = points[point]
+        heights = self.mesh.heights(self.triangles[piece], plan)
+        return self.mesh.spots(self.triangles[piece], np.column_stack([plan[:, :2], heights]))
+
     def random_points(self, random: np.random.Generator, count: int) -> Floats:
         """Crowded towards the pieces' sides, since the edge of a zone is what shows first."""
         piece = np.searchsorted(np.cumsum(self.areas), random.random(count) * self.areas.sum()).clip(
@@ -67,12 +91,16 @@ class ZoneFloor:
 
     def lies_under(self, points: Floats, least: float, most: float) -> Mask:
         """Whether each point is between two heights above the floor."""
-        point, piece = self._index.pairs(points)
+        point, piece = self._over(points)
         above = points[point, 2] - self.mesh.heights(self.triangles[piece], points[point])
-        within = (above >= least - 1e-6) & (above <= most + 1e-6)
-        point, corners = point[within], self.corners[piece[within]]
+        return np.bincount(point[(above >= least - 1e-6) & (above <= most + 1e-6)], minlength=len(points)) > 0
+
+    def _over(self, points: Floats) -> tuple[Ints, Ints]:
+        """Every point and piece that holds it, seen from above."""
+        point, piece = self._index.pairs(points)
+        corners = self.corners[piece]
         inside = (cross_2d(corners[:, [1, 2, 0]] - corners, points[point, None] - corners) >= 0).all(axis=1)
-        return np.bincount(point[inside], minlength=len(points)) > 0
+        return point[inside], piece[inside]
 
     @cached_property
     def _index(self) -> BoxIndex:

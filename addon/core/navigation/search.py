@@ -114,15 +114,17 @@ class Walks:
         return _joined([*before, self._legs.polyline(leg)])
 
 
-def walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots) -> Iterator[Walks]:
-    """For each origin, the walks that sound takes to all `spots` no further than its cut-off."""
+def walks_within(
+    graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots, *, sound: bool = True
+) -> Iterator[Walks]:
+    """For each origin, the walks that sound takes, or else feet, to all `spots` no further than its cut-off."""
     for some in batches(len(cutoffs), max(min(graph.batch_size, 500_000 // (len(spots.points) + 1)), 16)):
-        yield from _walks_within(graph, origins.select(some), cutoffs[some], spots)
+        yield from _walks_within(graph, origins.select(some), cutoffs[some], spots, sound)
 
 
-def _walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots) -> Iterator[Walks]:
+def _walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots, sound: bool) -> Iterator[Walks]:
     graph.explore_round(origins, cutoffs)
-    trees = [_Tree(graph, edges, sound=True) for edges in graph.edges_from(origins, cutoffs)]
+    trees = [_Tree(graph, edges, sound=sound) for edges in graph.edges_from(origins, cutoffs)]
     reached, left = [], np.full(len(graph.points), -1.0)
     for tree, cutoff in zip(trees, cutoffs.tolist(), strict=True):
         tree.grow(cutoff)

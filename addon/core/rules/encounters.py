@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..areas.leaks import Accept, Search, find_leak, framing_objects
-from ..areas.line_ends import BODY_HEIGHTS, EYE_HEIGHTS, End, Layer, Points
+from ..areas.line_ends import BODY_HEIGHTS, EYE_HEIGHTS, End, Layer, LitLayer, Points
 from ..areas.zones import ZoneFloor
 from ..arrays import Floats, Ints, Mask, Vec3, distinct_rows, groups, lengths, vec3
+from ..navigation.mesh import Spots
 from ..progress import Progress, Work
 from ..senses.bodies import bodies_of
 from ..senses.crowd import Crowd
@@ -63,13 +64,13 @@ class Encounters:
                 return found
         return None
 
-    def hearing(self, start: str, end: str, limit: float | None) -> Work[Encounter | None]:
-        """A zone hears as far as `limit`, or else wherever a walk leads."""
+    def hearing(self, start: str, end: str) -> Work[Encounter | None]:
         site = self._site
         if start in site.zones:
-            return self._zone_hears(start, end, limit)
-        crowd = self._crowd(end)
+            return self._zone_hears(start, end)
         for track in (track for track in site.tracks if track.observer == start and track.listens):
+            ears = distinct_rows(track.origins)[0]
+            crowd = Crowd(site.zone_ends(end, np.concatenate([ears, site.navigator.snap(ears).points])), site.navigator)
             poses = track.poses(site.worlds)
             for done, (frames, heard) in enumerate(zip(poses, crowd.heard(track, poses, 1.0), strict=True)):
                 if len(heard):
@@ -116,8 +117,9 @@ class Encounters:
                 # A sliver of a body does not satisfy a sense that needs a share of it.
                 if isinstance(sense, Strip) or (isinstance(sense, Cone) and not sense.min_visibility):
                     eye, accept = Points(track.origins[[frame]]), partial(_in_shape, track.axes[frame], sense)
+                    lit = LitLayer(floor, track.origins[frame], track.axes[frame], sense)
                     if found := (
-                        yield from self._leak(name, zone, frame, eye, bodies, _effort(index, len(near)) / 4, accept)
+                        yield from self._leak(name, zone, frame, eye, lit, _effort(index, len(near)) / 4, accept)
                     ):
                         return found._replace(sense=track.sense)
         return None
@@ -157,30 +159,23 @@ class Encounters:
     def _framed(self, found: Encounter) -> Encounter:
         return found._replace(objects=framing_objects(np.array(found.line), self._site.worlds.at(found.frame).sight))
 
-    def _zone_hears(self, start: str, end: str, limit: float | None) -> Encounter | None:
-        site, ears = self._site, self._site.zones[start].spots(48)
-        if end in site.zones:
-            runners = site.zones[end].spots(48)
-            frames, loudness = np.zeros(len(runners.points), np.intp), np.ones(len(runners.points))
-        else:
+    def _zone_hears(self, start: str, end: str) -> Encounter | None:
+        """A zone hears wherever a walk leads."""
+        site, frame = self._site, 0
+        runner: str | Spots = end
+        if end not in site.zones:
             targets = [frame.targets[self._targets[end]] for frame in site.snapshot.frames]
-            frames = np.flatnonzero([target.running for target in targets])
-            rows = np.array([(*targets[frame].position, targets[frame].loudness) for frame in frames]).reshape(-1, 4)
-            firsts = np.sort(np.unique(distinct_rows(rows)[1], return_index=True)[1])
-            runners, frames, loudness = site.navigator.snap(rows[firsts, :3]), frames[firsts], rows[firsts, 3]
-        runner, ear = np.divmod(np.arange(len(runners.points) * len(ears.points)), len(ears.points))
-        heard = site.navigator.graph.joins(ears.select(ear), runners.select(runner), sound=True) & (
-            loudness[runner] > 0
-        )
-        if limit is not None:
-            heard &= np.isfinite(site.navigator.sound_walks(ears, runners, ear, runner, limit * loudness[runner]))
-        if not heard.any():
-            return None
-        runner, ear = runner[heard], ear[heard]
-        best = np.lexsort((lengths(ears.points[ear] - runners.points[runner]), frames[runner]))[0]
-        return Encounter(
-            start, end, int(frames[runner[best]]), (vec3(ears.points[ear[best]]), vec3(runners.points[runner[best]]))
-        )
+            frames = np.flatnonzero([target.running and target.loudness > 0 for target in targets])
+            spots = site.navigator.snap([targets[frame].position for frame in frames])
+            own = set(site.zones[start].islands.tolist())
+            islands = [other for island in own for other in site.navigator.graph.islands_from(island, sound=True)]
+            heard = (spots.triangles >= 0) & np.isin(site.navigator.mesh.islands[spots.triangles], islands)
+            if not heard.any():
+                return None
+            first = int(heard.argmax())
+            runner, frame = spots.select(slice(first, first + 1)), int(frames[first])
+        walk = site.closest_walk(start, runner, sound=True)
+        return Encounter(start, end, frame, (vec3(walk.start.points[0]), vec3(walk.end.points[0]))) if walk else None
 
 
 def _effort(index: int, count: int) -> float:

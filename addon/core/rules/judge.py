@@ -53,13 +53,13 @@ class Judge:
 
         def search() -> Work[tuple[Encounter | None, int]]:
             encounters = Encounters(site)
-            found = yield from (encounters.hearing(start, end, rule.limit) if listens else encounters.sight(start, end))
+            found = yield from (encounters.hearing(start, end) if listens else encounters.sight(start, end))
             return found, encounters.rays
 
         zones = [zone for zone in snapshot.zones if zone.name in (start, end)]
         tracks = [track for track in site.tracks if track.observer == start]
         targets = [] if end in site.zones else [t for frame in snapshot.frames for t in frame.targets if t.name == end]
-        key = site.navigator, site.worlds.key, zones, tracks, targets, rule.limit
+        key = site.navigator, site.worlds.key, zones, tracks, targets
         return self._searches.work(key, search, (start, end, listens))
 
 

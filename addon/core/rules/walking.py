@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Ints, vec3
+from ..navigation.approach import Approach
 from ..navigation.gaps import Gaps
 from ..navigation.mesh import NO_SPOTS, Spots
 from ..navigation.search import shortest_walks
@@ -15,8 +16,6 @@ from ..routes.walks import along
 from ..site import Site
 from ..snapshot import Rule
 from .ends import Ends, listed
-
-ZONE_SPOTS = 24
 
 
 class WalkRule:
@@ -28,7 +27,7 @@ class WalkRule:
         snapped = site.navigator.snap([markers[name] for name in names])
         self._spots = {name: snapped.select(slice(index, index + 1)) for index, name in enumerate(names)}
         for name in site.zones.keys() & {*ends.starts, *ends.ends}:
-            self._spots[name] = site.zones[name].middle.plus(site.zones[name].spots(ZONE_SPOTS))
+            self._spots[name] = site.zones[name].middle.plus(site.zones[name].doorsteps)
 
     def check(self) -> Work[RuleResult]:
         (starts, ends), wanted, limit = self._ends, self._rule.expect == "reachable", self._rule.limit
@@ -66,7 +65,7 @@ class WalkRule:
         walks = dict(zip(plain, self._lengths(origins, goals), strict=True))
         for end in ends:
             if end not in walks:
-                walks[end] = self._shortest(start, end)[0]
+                walks[end] = self._shortest(start, end).length
                 yield Progress("rules", share)
         yield Progress("rules", share)
         return walks
@@ -76,19 +75,12 @@ class WalkRule:
             math.inf if walk is None else float(along(walk)[-1]) for walk in shortest_walks(self._graph, starts, ends)
         ]
 
-    def _shortest(self, start: str, end: str) -> tuple[float, Spots, Spots]:
-        """Between zones, each end in turn moves to where the walk is shortest."""
-        origins, goals = self._spots[start], self._spots[end]
-        origin = next(
-            own
-            for own in map(origins.select, np.arange(len(origins.points))[:, None])
-            if len(self._reached(own, goals))
-        )
-        for _ in range(1 if len(origins.points) == 1 else 2):
-            goal = goals.select(np.argmin(self._lengths(_gathered([origin] * len(goals.points)), goals), keepdims=True))
-            walks = self._lengths(origins, _gathered([goal] * len(origins.points)))
-            origin = origins.select(np.argmin(walks, keepdims=True))
-        return min(walks), origin, goal
+    def _shortest(self, start: str, end: str) -> Approach:
+        """The two are known to be joined."""
+        origins, goals = (name if name in self._site.zones else self._spots[name] for name in (start, end))
+        approach = self._site.closest_walk(origins, goals, sound=False)
+        assert approach
+        return approach
 
     def _joined(self, start: str, end: str, afterword: str) -> RuleResult:
         length, origin, goal = self._shortest(start, end)

@@ -1,0 +1,81 @@
+"""The shortest walk from any of many spots to any of many others."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints, distinct_rows, lengths
+from .graph import WalkGraph
+from .mesh import Spots
+from .search import walks_within
+
+# Every start is walked to every end, so long lists are thinned for a first look.
+MOST_SPOTS = 200
+
+
+class Approach(NamedTuple):
+    length: float
+    start: Spots
+    end: Spots
+
+
+def closest_walk(graph: WalkGraph, starts: Spots, ends: Spots, *, sound: bool) -> Approach | None:
+    """None if no walk leads from any of `starts` to any of `ends`."""
+    starts, ends = _joined(graph, starts, ends, sound)
+    if not len(starts.points):
+        return None
+    if len(starts.points) <= MOST_SPOTS and len(starts.points) * len(ends.points) <= MOST_SPOTS**2:
+        return _best(graph, starts, ends, sound)
+    (few_starts, start_spacing), (few_ends, end_spacing) = _thinned(graph, starts), _thinned(graph, ends)
+    rough = _best(graph, few_starts, few_ends, sound)
+    near_starts, near_ends = _near(starts, rough.start, start_spacing), _near(ends, rough.end, end_spacing)
+    return _best(graph, near_starts, near_ends, sound)
+
+
+def _joined(graph: WalkGraph, starts: Spots, ends: Spots, sound: bool) -> tuple[Spots, Spots]:
+    """Those of each that some walk joins to one of the other."""
+    starts, ends = starts.select(starts.triangles >= 0), ends.select(ends.triangles >= 0)
+    from_islands, to_islands = graph.mesh.islands[starts.triangles], graph.mesh.islands[ends.triangles]
+    wanted = set(to_islands.tolist())
+    reached = {island: graph.islands_from(island, sound=sound) & wanted for island in set(from_islands.tolist())}
+    return (
+        starts.select(np.isin(from_islands, [island for island, others in reached.items() if others])),
+        ends.select(np.isin(to_islands, [other for others in reached.values() for other in others])),
+    )
+
+
+def _best(graph: WalkGraph, starts: Spots, ends: Spots, sound: bool) -> Approach:
+    """Some walk is known to join them, so the cut-off grows until one is found."""
+    cutoff = 1.5 * float(lengths(starts.points[:, None] - ends.points).min()) + 1
+    while True:
+        found = walks_within(graph, starts, np.full(len(starts.points), cutoff), ends, sound=sound)
+        best = [
+            (float(walks.lengths.min()), start, int(walks.spots[walks.lengths.argmin()]))
+            for start, walks in enumerate(found)
+            if len(walks.spots)
+        ]
+        if best:
+            length, start, end = min(best)
+            return Approach(length, starts.select(slice(start, start + 1)), ends.select(slice(end, end + 1)))
+        cutoff *= 3
+        assert math.isfinite(cutoff)
+
+
+def _thinned(graph: WalkGraph, spots: Spots) -> tuple[Spots, float]:
+    """One for each island in each cell of a grid, and the cell's size."""
+    islands, size = graph.mesh.islands[spots.triangles], 0.1
+    most = MOST_SPOTS + len(np.unique(islands))
+    while len(kept := _firsts(np.column_stack([(spots.points - spots.points.min(axis=0)) // size, islands]))) > most:
+        size *= 1.5
+    return spots.select(kept), size
+
+
+def _firsts(rows: Floats) -> Ints:
+    return np.unique(distinct_rows(rows)[1], return_index=True)[1]
+
+
+def _near(spots: Spots, centre: Spots, spacing: float) -> Spots:
+    distance = lengths(spots.points - centre.points)
+    nearest = np.argsort(distance, kind="stable")[:MOST_SPOTS]
+    return spots.select(nearest[distance[nearest] <= 3 * spacing]).plus(centre)
