@@ -81,6 +81,13 @@ def bake_batch(levels: Sequence[Path], arguments: Arguments) -> int:
             f"With several levels, --baseline is the --out folder of an earlier run, but {arguments.baseline} "
             f"holds no report of any of them, such as {Path(names[0], 'report.json')}."
         )
+    for level, name in zip(levels, names, strict=True):
+        (plain,) = folder_names([level])
+        if plain not in names and not _baseline_of(name, arguments) and (earlier := _baseline_of(plain, arguments)):
+            raise SightlineError(
+                f'Several levels are now called "{plain}", so it is not clear whose baseline {earlier.parent} is. '
+                f'Rename that folder after its level\'s new one, such as "{name}".'
+            )
     jobs = [_Job(level, name, arguments) for level, name in zip(levels, names, strict=True)]
     outcomes: list[Outcome] = []
     with closing(_as_finished(jobs, arguments.jobs or 1)) as finished:

@@ -6,6 +6,8 @@ from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from .areas.exposure import ExposureMaps, coarseness
 from .areas.openness import openness
 from .areas.sightlines import longest_sightlines
@@ -27,6 +29,8 @@ from .snapshot import BakeOptions, Part, Snapshot
 from .toolkit import Toolkit
 from .world import World, Worlds
 
+# The `max_sightline` rule looks at this many states of the moving scenery, evenly spread.
+MOST_SIGHTLINE_FRAMES = 12
 # Each stage, in order, and the entry of the timings that it counts towards.
 STAGES = {
     "sight": "detections",
@@ -88,7 +92,9 @@ class Baker:
         yield done("exposure", exposure=exposure, warnings=warnings)
         lines, open_floor = (yield from self._lanes(site)) if options.sightlines else ((), None)
         yield done("sightlines", sightlines=lines, openness=open_floor)
-        rules = yield from self._judge.verdicts(site, result, self._planner.gaps(site), lambda: self._longest(site))
+        rules = yield from self._judge.verdicts(
+            site, result, self._planner.gaps(site), lambda: self._longest_ever(site)
+        )
         return replace(result, rules=rules, pending=frozenset())
 
     def _worlds_of(self, snapshot: Snapshot) -> Worlds:
@@ -106,12 +112,19 @@ class Baker:
         work = self._openness.work((site.navigator, site.marked_islands), lambda: openness(site))
         return lines[: site.snapshot.options.sightlines], (yield from part_of(work, "sightlines", 1, 2))
 
-    def _longest(self, site: Site) -> Work[tuple[Sightline, ...]]:
+    def _longest_ever(self, site: Site) -> Work[tuple[Sightline, int] | None]:
+        """The longest line as the scenery moves, and its frame's index."""
+        frames = np.unique(site.worlds.variant, return_index=True)[1]
+        found = []
+        for frame in frames[np.unique(np.linspace(0, len(frames) - 1, MOST_SIGHTLINE_FRAMES).round().astype(int))]:
+            found += [(line, int(frame)) for line in (yield from self._longest(site, int(frame)))[:1]]
+        return max(found, key=lambda own: own[0].length, default=None)
+
+    def _longest(self, site: Site, frame: int = 0) -> Work[tuple[Sightline, ...]]:
         # Never fewer than usual, so that a rule's verdict does not depend on how many lines are listed.
         count = max(site.snapshot.options.sightlines, BakeOptions().sightlines)
-        return self._sightlines.work(
-            (site.navigator, site.marked_islands, count), lambda: longest_sightlines(site, count)
-        )
+        key = site.navigator, site.marked_islands, count, site.worlds.at(frame).level.key
+        return self._sightlines.work(key, lambda: longest_sightlines(site, count, frame), frame)
 
 
 def _timed(stages: Work[Result]) -> Work[Result]:

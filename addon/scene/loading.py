@@ -60,7 +60,8 @@ def config_path(scene: Any) -> Path | None:
 
 def _open_blend(path: Path) -> None:
     try:
-        run_operator(bpy.ops.wm.open_mainfile, path, load_ui=False, use_scripts=False)
+        # The file's window says which view layer is the active one.
+        run_operator(bpy.ops.wm.open_mainfile, path, load_ui=bpy.app.background, use_scripts=False)
     except SightlineError:
         check_blend(path)
         raise
@@ -87,4 +88,7 @@ def _scene_named(name: str | None) -> bpy.types.Scene:
     if name not in scenes:
         hint = suggestion(name, scenes) or f" Its scenes are: {', '.join(sorted(scenes))}."
         raise SightlineError(f'there is no scene named "{name}".{hint}')
+    if scenes[name] != bpy.context.scene:
+        # Objects that scenes share were saved as the active scene's frame had them.
+        scenes[name].frame_set(scenes[name].frame_current)
     return scenes[name]

@@ -36,6 +36,15 @@ def test_each_level_is_compared_with_its_own_earlier_report(level, stage, sightl
     assert "new: Passed: the rule holds.\n  The baseline has no report of this level" in done.stdout
 
 
+def test_a_new_namesake_cannot_switch_a_baseline_off(sightline, tmp_path):
+    for name in ("level", "other"):
+        (tmp_path / "before" / name).mkdir(parents=True)
+        (tmp_path / "before" / name / "report.json").touch()
+    done = sightline("bake", "a/level.blend", "b/level.blend", "other.blend", "--baseline", "before")
+    assert done.returncode == 2
+    assert '"a-level"' in done.stderr
+
+
 def test_a_baseline_that_fits_no_level_is_refused(sightline):
     done = sightline("bake", "a.blend", "b.blend", "--baseline", "report.json")
     assert done.returncode == 2

@@ -70,6 +70,23 @@ def test_climb(yard, height, status):
     assert yard.walk((-3, 0, 0), (3, 0, height)).status == status
 
 
+@pytest.mark.parametrize(("climb", "slope", "cell"), [(0, 45, 0.1), (0.25, 60, 0.25), (0.4, 80, 0.3)])
+def test_a_steep_slope_limit_does_not_raise_the_climb(yard, climb, slope, cell):
+    yard.agent = Agent(climb=climb, slope=slope, cell_size=cell)
+    yard.box("Platform", (0, 10), (-10, 10), (0, climb + 0.02))
+    assert yard.walk((-3, 0, 0), (3, 0, climb + 0.02)).status == "unreachable"
+
+
+@pytest.mark.parametrize("turn", [0, 10, 30, 45, 60])
+@pytest.mark.parametrize(("climb", "slope", "cell"), [(0, 45, 0.1), (0.25, 45, 0.25), (0.4, 80, 0.1)])
+def test_a_low_climb_does_not_break_a_ramp(turn, climb, slope, cell):
+    level, run = Sketch(turned(turn)).floor((-6, 0), (-3, 3)), 3 / math.tan(math.radians(slope - 1))
+    level.agent = Agent(climb=climb, slope=slope, cell_size=cell)
+    vertices = [(x, y, z) for y in (-3, 3) for x, z in ((0, 0), (run + 6, 0), (run + 6, 3), (run, 3))]
+    level.mesh("Ramp", vertices, [(0, 1, 2, 3), (7, 6, 5, 4), (0, 4, 5, 1), (1, 5, 6, 2), (2, 6, 7, 3), (3, 7, 4, 0)])
+    assert level.walk((-3, 0, 0), (run + 3, 0, 3)).length == pytest.approx(6 + math.hypot(run, 3), rel=0.04)
+
+
 @pytest.mark.parametrize(("room", "status"), [(1.8, "complete"), (1.78, "unreachable")])
 def test_headroom(yard, room, status):
     yard.box("Beam", (-0.2, 0.2), (-10, 10), (room, 3))
@@ -130,6 +147,13 @@ def test_a_marker_snaps_neither_through_a_wall_nor_through_a_floor(yard):
     assert yard.walk((-6, 0, 1.9), (-3, 0, 0)).status == "off_navmesh"
 
 
+@pytest.mark.parametrize("below", [0.6, 1.9])
+def test_a_marker_over_a_hairline_joint_stands_on_the_tiles(level, below):
+    level.floor((-4, -0.001), (-4, 4)).floor((0.001, 4), (-4, 4))
+    level.box("Ground", (-6, 6), (-6, 6), (-3, -below))
+    assert level.walk((0, -2, 0), (0, 2, 0)).length == pytest.approx(4, abs=1e-3)
+
+
 def test_a_vast_plain_and_a_stray_object_cost_little(level):
     level.mesh(
         "Plain",
@@ -159,6 +183,13 @@ def test_an_authored_navmesh_is_welded_but_not_eroded(level):
     level.mesh("Touching", [(4, 4, 0), (6, 4, 0), (6, 6, 0)], [(0, 1, 2)], into=level.navmesh)
     assert level.walk((4, 4 - 0.5, 0), (9, 1.1, 0)).length == pytest.approx(2.4 + 5, abs=1e-3)
     assert level.walk((1, 1, 0), (5.8, 4.5, 0)).status == "unreachable"
+
+
+@pytest.mark.parametrize("thickness", [0.3, 1])
+def test_of_an_authored_slab_only_the_top_counts(level, thickness):
+    level.box("Slab", (0, 4), (0, 4), (-thickness, 0), into=level.navmesh, blocks_sight=False, blocks_movement=False)
+    floor = level.bake().floor
+    assert level.own(floor.vertices[floor.triangles].reshape(-1, 3))[:, 2] == pytest.approx([0] * 6)
 
 
 def test_a_level_with_nothing_in_it_bakes(level):

@@ -55,6 +55,14 @@ def test_verdict(post, rule, limit, passed, words):
     assert words in verdict.message
 
 
+def test_a_sightline_that_a_door_opens_later_breaks_the_limit(level):
+    level.floor((-2, 2), (-30, 30))
+    level.frames = 3
+    level.moving_box("Door", (-3, 3), (0, 0.2), (0, 3), lambda frame: (0, 0, 5 * (frame == 3)))
+    verdict = level.verdict("max_sightline", limit=40)
+    assert (verdict.passed, verdict.frame) == (False, 3)
+
+
 def test_the_witness_runs_from_the_eye_to_a_point_that_is_seen(post):
     start, end = post.own(post.verdict("hidden", "Guard", "Landmark").witness)
     assert (*start, *end) == pytest.approx((0, 0, 1.6, 5, 6, 1.65))

@@ -123,6 +123,22 @@ def test_it_takes_a_link_or_a_long_way_round(level):
     assert level.walk((-6, 0, 0), (6, 0, 0), stealth=True).length == pytest.approx(37.7, abs=1)
 
 
+def test_a_long_way_round_beats_a_longer_wait():
+    level = Sketch().floor((-3, 28), (-6, 6))
+    level.box("Wall", (-3, -1), (0, 0.3))
+    level.box("Wall", (1, 26), (0, 0.3))
+    level.frames = 500
+    level.observer(Cone(range=2.5, angle=360), at=lambda frame: (0, 0, 50 * (frame == 500)))
+    assert level.walk((0, -5, 0), (0, 5, 0), stealth=True).seconds == pytest.approx(53.8 / 4, rel=0.03)
+
+
+def test_a_narrow_lane_between_two_guards_is_found_on_a_large_floor():
+    level = Sketch().floor((-50, 50), (-50, 50))
+    for side in (1, -1):
+        level.observer(Strip(range=150, width=6), name=str(side), at=(0.13 + side / 2, 0, 0), facing=(side, 0, 0))
+    assert level.walk((-25, -49, 0), (-25, 49, 0), stealth=True).length == pytest.approx(110.6, rel=0.03)
+
+
 def test_a_start_in_plain_view_is_no_safe_route(yard):
     yard.observer(Cone(range=4, angle=360))
     route = yard.walk((1, 0, 0), (8, 0, 0), stealth=True)

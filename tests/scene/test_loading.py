@@ -179,6 +179,25 @@ def test_only_one_scene_of_a_gltf_is_read(exported, tmp_path):
     assert counts == [(1, 0), (0, 1)]
 
 
+def test_another_scene_is_read_at_its_own_frame(stage):
+    key(door := wall(stage), "location", {1: (0, 2, 1.5), 10: (0, 2, 11.5)})
+    stage.scene.frame_set(1)
+    other = bpy.data.scenes.new("Later")
+    other.collection.objects.link(door)
+    other.frame_current = 10
+    assert box_of(read_file(stage.save(), scene="Later").parts)[2] == 10
+
+
+def test_the_view_layer_that_was_active_is_read(stage):
+    collection("Walls", wall(stage), parent=stage.scene.collection)
+    gameplay = stage.scene.view_layers.new("Gameplay")
+    gameplay.layer_collection.children["Walls"].exclude = True
+    bpy.data.window_managers[0].windows[0].view_layer = gameplay
+    path = stage.save()
+    bpy.ops.wm.read_homefile(use_empty=True)
+    assert read_file(path).parts == ()
+
+
 def test_an_unknown_scene_is_refused_with_the_nearest_name(stage):
     bpy.data.scenes.new("Night")
     with pytest.raises(SightlineError, match=r'"Nihgt"\. Did you mean "Night"'):

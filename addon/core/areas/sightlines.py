@@ -29,8 +29,8 @@ SHORTEST = 1.0
 SAME_LINE, SAME_PASSAGE, SAME_LANE, SAME_HEADING = 1.0, 3.0, 0.2, math.radians(30)
 
 
-def longest_sightlines(site: Site, count: int) -> Work[tuple[Sightline, ...]]:
-    mesh, sight = site.navigator.mesh, site.worlds.first.sight
+def longest_sightlines(site: Site, count: int, frame: int = 0) -> Work[tuple[Sightline, ...]]:
+    mesh, sight = site.navigator.mesh, site.worlds.at(frame).sight
     ends = _eye_spots(mesh, site.marked_floor)
     few = ends.select(slice(None, None, -(-len(ends.points) // (RIM_EYES + FLOOR_EYES)) or 1))
     guesses = yield from part_of(_guesses(few, sight), "sightlines", 0, 2)

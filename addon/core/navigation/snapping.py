@@ -37,9 +37,14 @@ class Snapper:
         point, triangle = point[near], triangle[near]
         # Most points stand right on the navmesh, and need not look to the side.
         under = np.flatnonzero(mesh.holds(triangle, points.take(point, 0)))
-        under = under[
-            abs(mesh.heights(triangle[under], points[point[under]]) - feet[point[under], 2]) <= HEIGHT_TOLERANCE
-        ]
+        heights, own = mesh.heights(triangle[under], points[point[under]]), point[under]
+        if not mesh.authored:
+            # The ray may have gone down a joint that the navmesh bridges.
+            bridged = (
+                ground.found[own] & (heights > feet[own, 2] + step) & (heights <= points[own, 2] + HEIGHT_TOLERANCE)
+            )
+            feet[own[bridged], 2] = heights[bridged]
+        under = under[abs(heights - feet[own, 2]) <= HEIGHT_TOLERANCE]
         near = np.bincount(point[under], minlength=len(points))[point] == 0
         near[under] = True
         point, triangle = point[near], triangle[near]
@@ -55,7 +60,7 @@ class Snapper:
 
         lift = UP * (step + HEIGHT_TOLERANCE / 2)
         # The feet of a marker sunk into a slab are on its underside, and its top may be more than a step up.
-        sunk = feet[:, 2] > points[:, 2] + HEIGHT_TOLERANCE / 2
+        sunk = feet[:, 2] > points[:, 2] + HEIGHT_TOLERANCE
         starts = np.where(sunk[:, None], points + UP * step, feet + lift)
         blocked = obstacles.blocked(starts[point[fits]], nearest[fits] + lift)
         fits = fits[~blocked | (mesh.authored & (sideways[fits] < LIMIT_TOLERANCE) & (rise[fits] > -step))]

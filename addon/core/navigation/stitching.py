@@ -1,6 +1,7 @@
 """Joins loose triangles into one surface: welds vertices, and splits edges at the vertices that lie on them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,9 @@ def join_patches(patches: Sequence[Patch], agent: Agent) -> tuple[Floats, Ints]:
 def join_authored(parts: Sequence[Part], agent: Agent) -> tuple[Floats, Ints]:
     """The faces as modelled, whichever way they are wound. Of a closed slab, only the top counts."""
     corners = flatten(parts).corners
-    corners = corners[(shell_kinds(parts) != SOLID) | (normals(corners)[:, 2] > 0)]
+    corners = corners[
+        (shell_kinds([replace(part, blocks_movement=True) for part in parts]) != SOLID) | (normals(corners)[:, 2] > 0)
+    ]
     vertices, triangles = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
     everywhere = np.ones(len(vertices), bool)
     triangles = _weld(vertices, everywhere, AUTHORED)[triangles.reshape(-1, 3)]

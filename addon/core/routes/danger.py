@@ -21,7 +21,7 @@ class Danger:
     """`nodes` holds the frames in which a body there is detected; `steps` adds those found to cut a step in between."""
 
     def __init__(self, lattice: Lattice, lookout: Lookout) -> None:
-        self._lattice, self._lookout = lattice, lookout
+        self.lattice, self._lookout = lattice, lookout
         self._times: list[float] = lookout.site.times.tolist()
         self._intervals: dict[int, list[Interval]] = {}
         self._exact_poses: dict[int, list[Ints]] = {}
@@ -30,10 +30,10 @@ class Danger:
 
     def survey(self) -> Work[None]:
         lookout, site, tracks = self._lookout, self._lookout.site, self._lookout.tracks
-        crowd = Crowd(self._lattice.spots, site.navigator)
+        crowd = Crowd(self.lattice.spots, site.navigator)
         bits = np.zeros((len(crowd), -(-len(self._times) // 8)), np.uint8)
         for index, track in enumerate(tracks):
-            poses = track.poses(site.worlds, self._lattice.spacing)
+            poses = track.poses(site.worlds, self.lattice.spacing)
             if track.listens:
                 sweep = crowd.heard(track, poses, lookout.loudness or 0.0)
             else:
@@ -42,6 +42,11 @@ class Danger:
                 bits[nodes] |= self._packed(frames)
                 yield Progress("routes", (index + done / len(poses)) / len(tracks))
         self.nodes = [int.from_bytes(row, "little") for row in map(bytes, bits)]
+
+    def watched(self) -> Floats:
+        """The nodes at or beside which a body is ever detected."""
+        nodes = [node for node, frames in enumerate(self.nodes) if frames]
+        return self.lattice.spots.points[[*nodes, *self.lattice.tails[list(self.steps)]]]
 
     def safe_intervals(self, frames: int) -> list[Interval]:
         """The times between and at the frames that are not in the set. The last frame lasts for ever."""
@@ -61,7 +66,7 @@ class Danger:
 
         The survey sees only nodes, and only some poses, so it can miss a thin beam or the very edge of a cone.
         """
-        lattice, (points, frames, detectors) = self._lattice, catches
+        lattice, (points, frames, detectors) = self.lattice, catches
         at_node = lengths(points - lattice.spots.points[node]) < 1e-6
         self.nodes[node] |= self._number(frames[at_node])
         self.steps[step] = self.steps.get(step, 0) | self._number(frames)

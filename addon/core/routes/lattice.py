@@ -14,7 +14,7 @@ from ..navigation.sampling import Blocks, grid_spots, rim_spots
 from ..navigation.tracing import trace
 
 FINEST_SPACING = 0.25
-MOST_GRID_NODES = 10_000
+MOST_GRID_NODES, MOST_FINE_NODES = 10_000, 50_000
 # In spacings: far enough for a knight's move, which gives sixteen directions and lengths within 3% of straight.
 LONGEST_STEP = 2.3
 START, GOAL = 0, 1
@@ -23,10 +23,13 @@ START, GOAL = 0, 1
 class Lattice:
     """Covers the floor that a walk of at most `limit` metres from start to goal could touch.
 
-    Step i leads from node `tails[i]` to node `heads[i]`; steps are sorted by tail.
+    Step i leads from node `tails[i]` to node `heads[i]`; steps are sorted by tail. Round any `watched`
+    points the net is finer.
     """
 
-    def __init__(self, navigator: Navigator, start: Spots, goal: Spots, limit: float) -> None:
+    def __init__(
+        self, navigator: Navigator, start: Spots, goal: Spots, limit: float, watched: Floats | None = None
+    ) -> None:
         mesh = self._mesh = navigator.mesh
         self._foci, self._limit = np.concatenate([start.points, goal.points])[:, :2], limit
         islands = navigator.graph.islands_from(int(mesh.islands[start.triangles[0]]), sound=False)
@@ -37,6 +40,11 @@ class Lattice:
         self.spots = start.plus(goal).plus(navigator.link_ends).plus(rim.select(self._within(rim.points))).plus(grid)
 
         one, other = self._neighbours()
+        if watched is not None:
+            coarse = len(self)
+            self.spacing, fine = self._fine_grid(triangles, watched)
+            self.spots = self.spots.plus(fine)
+            one, other = map(np.concatenate, zip((one, other), self._neighbours(coarse), strict=True))
         jumps = [
             pair
             for index, link in enumerate(navigator.links)
@@ -85,14 +93,30 @@ class Lattice:
         spacing = max(trial * math.sqrt(len(grid(trial).points) / MOST_GRID_NODES), FINEST_SPACING)
         return spacing, grid(spacing)
 
-    def _neighbours(self) -> tuple[Ints, Ints]:
+    def _fine_grid(self, triangles: Ints, watched: Floats) -> tuple[float, Spots]:
+        near = BoxIndex(watched - 2 * self.spacing, watched + 2 * self.spacing)
+
+        def wanted(centres: Floats) -> Mask:
+            return np.bincount(near.pairs(centres)[0], minlength=len(centres)) > 0
+
+        def grid(spacing: float) -> Spots:
+            return grid_spots(self._mesh, triangles, spacing, Blocks(round(self.spacing / spacing), wanted))
+
+        spacing = self.spacing * min(math.sqrt(len(grid(self.spacing).points) / MOST_FINE_NODES), 1)
+        spacing = max(spacing, FINEST_SPACING, self.spacing / 16)
+        return spacing, grid(spacing)
+
+    def _neighbours(self, first: int = 0) -> tuple[Ints, Ints]:
+        """The pairs that a step joins, of which the later is node `first` or after."""
         points, reach = self.spots.points, LONGEST_STEP * self.spacing
         index, found = BoxIndex(points - reach, points + reach), []
         for some in batches(len(points), 4096):
             one, other = index.pairs(points[some])
             one = one + some.start
             offset = points[other] - points[one]
-            near = (one < other) & (lengths(offset[:, :2]) <= reach) & (abs(offset[:, 2]) <= 4 * reach)
+            near = (
+                (one < other) & (other >= first) & (lengths(offset[:, :2]) <= reach) & (abs(offset[:, 2]) <= 4 * reach)
+            )
             one, other = one[near], other[near]
             joined = trace(self._mesh, self.spots.select(one), points[other]).reached
             found.append((one[joined], other[joined]))

@@ -21,6 +21,8 @@ from .walks import along, walked
 # Each search covers walks of up to so many times the shortest, plus so many metres.
 DETOURS = ((1.5, 20.0), (4.0, 100.0), (math.inf, 0.0))
 MOST_REPLANS = 40
+# A lattice coarser than this, in metres, may miss a lane. It is made finer unless the delay is under this factor.
+COARSE_SPACING, SHORT_DELAY = 0.5, 1.15
 # Metres that a short cut keeps clear of detection, on either side.
 MARGIN = 0.03
 
@@ -39,19 +41,29 @@ def stealth_route(plain: RouteResult, start: Spots, goal: Spots, lookout: Lookou
         return _found(plain, best, speed)
     route: RouteResult | None = None
     for factor, extra in DETOURS:
-        limit = max(along(shortest)[-1], 1.0) * factor + extra
-        lattice = Lattice(lookout.site.navigator, start, goal, limit)
-        trial = yield from _search(plain, lattice, lookout)
-        if not route or (trial.seconds or math.inf) <= (route.seconds or math.inf):
-            route = trial
-        if lattice.covers_all or (route.length or math.inf) <= limit:
+        # A walk that is longer than the time already taken cannot be earlier.
+        limit = min(max(along(shortest)[-1], 1.0) * factor + extra, _seconds(route) * speed)
+        danger = Danger(Lattice(lookout.site.navigator, start, goal, limit), lookout)
+        route = _earlier(route, (yield from _search(plain, danger, lookout)))
+        if danger.lattice.covers_all or _seconds(route) * speed <= limit:
             break
     assert route
+    if danger.lattice.spacing > COARSE_SPACING and _seconds(route) > SHORT_DELAY * _seconds(plain):
+        finer = Lattice(lookout.site.navigator, start, goal, min(limit, _seconds(route) * speed), danger.watched())
+        route = _earlier(route, (yield from _search(plain, Danger(finer, lookout), lookout)))
     return route
 
 
-def _search(plain: RouteResult, lattice: Lattice, lookout: Lookout) -> Work[RouteResult]:
-    speed, danger = lookout.site.snapshot.agent.speed, Danger(lattice, lookout)
+def _seconds(route: RouteResult | None) -> float:
+    return math.inf if route is None or route.seconds is None else route.seconds
+
+
+def _earlier(route: RouteResult | None, trial: RouteResult) -> RouteResult:
+    return route if route and _seconds(route) < _seconds(trial) else trial
+
+
+def _search(plain: RouteResult, danger: Danger, lookout: Lookout) -> Work[RouteResult]:
+    speed, lattice = lookout.site.snapshot.agent.speed, danger.lattice
     yield from danger.survey()
     for replans in range(MOST_REPLANS):
         last = yield from earliest_arrival(lattice, danger, speed)
@@ -140,7 +152,7 @@ def _stopped(plain: RouteResult, last: Visit | None, lattice: Lattice, lookout: 
     who = f'"{guard}"' if guard else "an observer"
     if last:
         short = min(lattice.to_goal[0][last.node], float(plain.length or 0))
-        message = f"There is no way through undetected: {who} shuts it {short:.1f} m short of the goal."
+        message = f"No undetected way was found: {who} shuts it {short:.1f} m short of the goal."
     else:
         message = f"There is no way through undetected: {who} detects the walker at the start."
     furthest = vec3(corners[0])

@@ -15,13 +15,15 @@ from .encounters import Encounter, Encounters
 from .ends import DETECTION_RULES, WALK_RULES, listed, rule_ends
 from .walking import WalkRule
 
+_Longest = tuple[Sightline, int] | None
+
 
 class Judge:
     def __init__(self) -> None:
         self._searches: Memo[tuple[Encounter | None, int]] = Memo()
 
     def verdicts(
-        self, site: Site, result: Result, gaps: Gaps, sightlines: Callable[[], Work[tuple[Sightline, ...]]]
+        self, site: Site, result: Result, gaps: Gaps, sightlines: Callable[[], Work[_Longest]]
     ) -> Work[tuple[RuleResult, ...]]:
         """`result` has every other stage. `sightlines` finds the longest, which the options may have left out."""
         rules, verdicts = site.snapshot.rules, []
@@ -32,13 +34,13 @@ class Judge:
         return tuple(verdicts)
 
     def _verdict(
-        self, rule: Rule, site: Site, result: Result, gaps: Gaps, sightlines: Callable[[], Work[tuple[Sightline, ...]]]
+        self, rule: Rule, site: Site, result: Result, gaps: Gaps, sightlines: Callable[[], Work[_Longest]]
     ) -> Work[RuleResult]:
         ends = rule_ends(rule, site.snapshot)
         if rule.expect == "stealth_route":
             return _stealth_verdict(rule, [route for route in result.routes if route.name in ends.ends], site)
         if rule.expect == "max_sightline":
-            return _sightline_verdict(rule, (yield from sightlines()))
+            return _sightline_verdict(rule, (yield from sightlines()), site)
         if bare := [name for name, floor in site.zones.items() if not floor and name in (*ends.starts, *ends.ends)]:
             zone = site.zones[bare[0]].zone
             message = f"The rule cannot be checked: there is no navmesh inside {listed(bare)}."
@@ -63,10 +65,10 @@ class Judge:
         return self._searches.work(key, search, (start, end, listens))
 
 
-def _sightline_verdict(rule: Rule, lines: Sequence[Sightline]) -> RuleResult:
-    if not lines:
+def _sightline_verdict(rule: Rule, found: _Longest, site: Site) -> RuleResult:
+    if not found:
         return RuleResult(rule.name, rule.expect, False, "The rule cannot be checked: there is no floor to stand on.")
-    longest, limit = lines[0], rule.limit or 0.0
+    (longest, frame), limit = found, rule.limit or 0.0
     if longest.length <= limit:
         return RuleResult(
             rule.name,
@@ -74,8 +76,10 @@ def _sightline_verdict(rule: Rule, lines: Sequence[Sightline]) -> RuleResult:
             True,
             f"The longest sightline found is {longest.length:.1f} m; the limit is {limit:g} m.",
         )
-    message = f"A sightline is {longest.length:.1f} m long, over the limit of {limit:g} m."
-    return RuleResult(rule.name, rule.expect, False, message, witness=(longest.start, longest.end))
+    number = site.snapshot.frames[frame].number if len(site.times) > 1 or site.snapshot.timed else None
+    when = "" if number is None else f" in frame {number}"
+    message = f"A sightline is {longest.length:.1f} m long{when}, over the limit of {limit:g} m."
+    return RuleResult(rule.name, rule.expect, False, message, witness=(longest.start, longest.end), frame=number)
 
 
 def _stealth_verdict(rule: Rule, routes: Sequence[RouteResult], site: Site) -> RuleResult:

@@ -55,13 +55,13 @@ def _edges(floors: Floors, grid: Grid) -> tuple[Ints, Ints]:
 
 def _obstacles(floors: Floors, fragments: Fragments, floor: Ints, side: Ints, grid: Grid) -> Floats:
     """Per edge, the box (4, n) to keep away from: what stands in the next cell, or else the floor's own rim."""
-    step, key = quanta(grid.step), floors.key[floor]
+    step, key = floors.step[floor], floors.key[floor]
     beyond = key + np.array([1, fragments.stride, -1, -fragments.stride], np.int64)[side] * COLUMN
     edge, fragment = _reaching(fragments, beyond + step + 1, beyond + quanta(grid.agent.height) - 1)
     boxes = _union(fragments, edge, fragment, len(floor))
 
     ledge = np.flatnonzero(np.isnan(boxes[0]))
-    edge, fragment = _reaching(fragments, key[ledge] - step, key[ledge])
+    edge, fragment = _reaching(fragments, key[ledge] - step[ledge], key[ledge])
     walkable = fragments.walkable[fragment]
     own = _union(fragments, edge[walkable], fragment[walkable], len(ledge))
     x, y = floors.x[floor[ledge]], floors.y[floor[ledge]]

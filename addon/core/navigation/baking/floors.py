@@ -9,12 +9,15 @@ from .grid import BLUR, LIMIT_TOLERANCE, Grid
 from .raster import COLUMN, HEIGHT_BITS, HEIGHT_QUANTUM, ZERO_HEIGHT, Fragments, quanta
 
 EAST, NORTH, WEST, SOUTH = range(4)
+# At a crest, a cell takes the height of the plateau that only touches it, which is this many cells up the slope.
+CREST_CELLS = 1.5
 
 
 @dataclass(frozen=True, eq=False)
 class Floors:
     """`links[side, floor]` is the floor that a step to that side reaches, or `none`.
 
+    `step` is how many quanta it may differ from the next: the agent's climb, or more on a slope.
     `none` is one more floor at the end of every array, linked only to itself, so that lookups need no guard.
     """
 
@@ -23,6 +26,7 @@ class Floors:
     y: Ints
     z: Floats
     links: Ints
+    step: Ints
 
     @property
     def none(self) -> int:
@@ -30,14 +34,17 @@ class Floors:
 
 
 def find_floors(fragments: Fragments, grid: Grid) -> Floors:
-    headroom, step = quanta(grid.agent.height - LIMIT_TOLERANCE), quanta(grid.step)
+    headroom = quanta(grid.agent.height - LIMIT_TOLERANCE)
     top = np.maximum.accumulate(fragments.top)
     above = np.append(fragments.bottom[1:], np.iinfo(np.int64).max)
     found = np.flatnonzero(above - top >= headroom)
+    ground = np.maximum.accumulate(np.arange(len(top), dtype=np.int32) * fragments.walkable)[found]
+    by_triangle = np.maximum(CREST_CELLS * fragments.rise, quanta(grid.agent.climb)) + quanta(LIMIT_TOLERANCE)
+    step = by_triangle.clip(max=COLUMN >> 4).astype(np.int64)[fragments.triangle[ground]]
     # Anything up to a step above a walkable face, such as a rail or a kerb, is stood on too.
     walkable_top = np.maximum.accumulate(fragments.top * fragments.walkable)
-    found = found[top[found] - walkable_top[found] <= step]
-    found = found[~_inside_solid(fragments, found)]
+    kept = (top[found] - walkable_top[found] <= step) & ~_inside_solid(fragments, found)
+    found, step = found[kept], step[kept]
 
     key = top[found]
     ceiling = np.minimum(above[found], key | (COLUMN - 1))
@@ -48,7 +55,8 @@ def find_floors(fragments: Fragments, grid: Grid) -> Floors:
     key = np.append(key, 0)
     cell = key >> HEIGHT_BITS
     y = cell // fragments.stride
-    return Floors(key, cell - y * fragments.stride, y, ((key & (COLUMN - 1)) - ZERO_HEIGHT) * HEIGHT_QUANTUM, links)
+    z = ((key & (COLUMN - 1)) - ZERO_HEIGHT) * HEIGHT_QUANTUM
+    return Floors(key, cell - y * fragments.stride, y, z, links, np.append(step, 0))
 
 
 def _inside_solid(fragments: Fragments, found: Ints) -> Mask:
@@ -58,12 +66,13 @@ def _inside_solid(fragments: Fragments, found: Ints) -> Mask:
     return np.cumsum(fragments.entering, dtype=np.int32)[found] > 0
 
 
-def _steps(key: Ints, ceiling: Ints, shift: int, headroom: int, step: int) -> tuple[Ints, Ints]:
+def _steps(key: Ints, ceiling: Ints, shift: int, headroom: int, step: Ints) -> tuple[Ints, Ints]:
     """Only the lowest floor next door whose ceiling clears the agent's head can be the one stepped onto."""
     level = key + shift
     there = np.minimum(np.searchsorted(ceiling, level + headroom), len(key) - 1)
     height = key[there]
-    fits = (abs(height - level) <= step) & (ceiling + shift - height >= headroom) & (ceiling[there] >= level + headroom)
+    fits = abs(height - level) <= np.maximum(step, step[there])
+    fits &= (ceiling + shift - height >= headroom) & (ceiling[there] >= level + headroom)
     here = np.flatnonzero(fits)
     return here, there[here]
 

@@ -74,10 +74,6 @@ class Grid:
         return self.cell * min(math.tan(math.radians(self.agent.slope)), 4.0) + LIMIT_TOLERANCE
 
     @property
-    def step(self) -> float:
-        return max(self.agent.climb + LIMIT_TOLERANCE, self.slope_rise)
-
-    @property
     def least_upness(self) -> float:
         """The least Z of a walkable face's unit normal."""
         return max(math.cos(math.radians(self.agent.slope + 0.01)), 1e-3)

@@ -75,13 +75,17 @@ class Slicer:
 
 @dataclass(frozen=True, eq=False)
 class Fragments:
-    """Sorted by `bottom`. `entering` is 1 where going up through a cell's centre enters a solid, -1 on leaving."""
+    """Sorted by `bottom`. `entering` is 1 where going up through a cell's centre enters a solid, -1 on leaving.
+
+    `rise` is per triangle: the quanta that it climbs from one corner of a cell to the other.
+    """
 
     bottom: Ints
     top: Ints
     triangle: Ints
     walkable: Mask
     entering: Ints
+    rise: Floats
     stride: int
     rows: Slicer
     columns: Slicer
@@ -129,6 +133,7 @@ def rasterise(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
         triangle,
         walkable[triangle],
         crossing[order],
+        abs(rise).sum(axis=1),
         raster.stride,
         raster.rows,
         raster.columns,
