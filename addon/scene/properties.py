@@ -26,6 +26,8 @@ props: Any = bpy.props
 
 _TWIN = "shown_"
 _UNIT_NAMES = {"°": "degrees", "s": "seconds", "m/s": "metres a second"}
+# What a rule in the panel gets if its kind needs a value that it lacks.
+_RULE_FALLBACKS = {"limit": 50.0, "route": "*"}
 _NOT_KEYED = ("role", "kind")
 _registered: list[type] = []
 # Blender never lets go of property callbacks, and through their globals they hold `bpy`, which then cannot shut down:
@@ -259,6 +261,10 @@ def _point(label: str, help: str) -> Any:
 
 
 def _written(group: Any, _context: Any) -> None:
+    if hasattr(group, "expect"):
+        for name in _RULE_FALLBACKS.keys() & table.RULE_FIELDS[group.expect][0]:
+            if not getattr(group, name):
+                setattr(group, name, _RULE_FALLBACKS[name])
     notify(group.id_data)
 
 

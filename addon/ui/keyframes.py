@@ -16,6 +16,14 @@ def curves_of(owner: Any) -> Any:
     return next((bag.fcurves for strip in strips if (bag := strip.channelbag(animation.action_slot))), ())
 
 
+def state(owner: Any, path: str, scene: Any) -> str:
+    """Whether a property is `still`, `animated`, or `keyed` on the current frame."""
+    curve = next((curve for curve in curves_of(owner) if curve.data_path == path), None)
+    if curve is None:
+        return "still"
+    return "keyed" if any(key.co.x == scene.frame_current for key in curve.keyframe_points) else "animated"
+
+
 def replace(
     owner: Any, path: str, times: Sequence[float], values: Sequence[Sequence[float]], cycle: str | None
 ) -> None:

@@ -144,7 +144,8 @@ def _step(scene: Any, session: "Session") -> None:
 
 def _surroundings(scene: Any) -> object:
     """What bears on the answer, and changes with no word from Blender."""
-    return (_config_written(scene), metres_per_unit(scene), scene.render.fps, scene.render.fps_base)
+    layer: Any = bpy.context.view_layer
+    return (_config_written(scene), metres_per_unit(scene), scene.render.fps, scene.render.fps_base, layer.name)
 
 
 def _config_written(scene: Any) -> int | None:
@@ -223,6 +224,12 @@ def _after_frame_change(scene: Any, depsgraph: Any = None) -> None:
 
 
 @persistent
+def _before_playback(scene: Any, _depsgraph: Any = None) -> None:
+    if session := peek(scene):
+        session.note_playback()
+
+
+@persistent
 def _before_undo(*_: object) -> None:
     for session in _state.sessions.values():
         session.let_go()
@@ -260,6 +267,7 @@ def _look_again(*_: object) -> None:
 _HANDLERS: dict[str, Callable[..., None]] = {
     "depsgraph_update_post": _after_update,
     "frame_change_post": _after_frame_change,
+    "animation_playback_pre": _before_playback,
     "undo_pre": _before_undo,
     "redo_pre": _before_undo,
     "undo_post": _after_undo,

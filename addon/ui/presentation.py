@@ -58,8 +58,11 @@ class Presentation:
         layer: Any = bpy.context.view_layer
         objects = {chosen.name for chosen in layer.objects.selected if chosen}
         selected = frozenset(marker for marker, owner in reader.owners.items() if owner in objects)
+        owners = set(reader.owners.values())
+        hidden = {each.name for each in layer.objects if each and each.name in owners and not each.visible_get()}
         return View(
             selected=selected,
+            hidden=frozenset(marker for marker, owner in reader.owners.items() if owner in hidden),
             detail=settings.detail,
             layers=frozenset(name for name in LAYERS if getattr(settings, f"show_{name}")),
             floor=settings.floor,

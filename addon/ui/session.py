@@ -20,6 +20,7 @@ from .frame_bake import FrameBake
 from .job import Job, after
 from .live_bake import EXTRAS, FIRST_ANSWER, LiveBake
 from .presentation import Presentation
+from .renames import Renames
 
 if TYPE_CHECKING:
     from ..core.progress import Progress
@@ -50,7 +51,10 @@ class Session:
         self._then: Callable[[Result], str] | None = None
         self._frame: int | None = None
         self._unread = self._unshown = True
-        self._working = False
+        self._working = self._playback_switched = False
+        self._renames = Renames()
+        # Whether the scene asks for a frame range.
+        self.timed = False
 
     # What the session knows.
 
@@ -119,9 +123,13 @@ class Session:
         self._unread |= changed or frame_changed
         if frame_changed or self._frame not in (None, scene.frame_current):
             self.outdated |= self._frame != scene.frame_current and not scene.sightline_view.live
-        elif changed and any(map(_is_edit, depsgraph.updates)):
+        elif changed and not self._playback_switched and any(map(_is_edit, depsgraph.updates)):
             self.note_edit(scene)
-        self._frame = scene.frame_current
+        self._frame, self._playback_switched = scene.frame_current, False
+
+    def note_playback(self) -> None:
+        """As playback starts, Blender updates all that is animated, though nothing was edited."""
+        self._playback_switched = True
 
     def note_edit(self, scene: Any) -> None:
         self._unread = True
@@ -267,7 +275,9 @@ class Session:
         self._unread, self._unshown, self._frame = False, True, scene.frame_current
         if message := newer_format(scene):
             raise SightlineError(message)
-        if not frame_range(scene):
+        self._renames.follow(scene)
+        self._unread, self.timed = False, bool(frame_range(scene))
+        if not self.timed:
             self.frames.clear()
         settings = scene.sightline_view
         self._extras = _extras_shown(settings, bool(self.frames.result) or self.frames.running)

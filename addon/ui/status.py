@@ -39,4 +39,6 @@ def status(session: "Session") -> Status | None:
         return Status("Cancelled: bake to finish")
     if session.frames.result and session.frames.stale:
         return Status("Bake to update the frame range")
+    if session.timed and not session.frames.result:
+        return Status("Bake to check the frame range")
     return None

@@ -73,8 +73,9 @@ def first_five_minutes(window):
     assert json.loads(Path("level-report/report.json").read_text())["detections"][0]["detected"]
 
     # Dragging the guard behind the wall changes the answer while the drag is still going on.
-    yield from window.click(window.pixel_of((0, -3, 0)))
+    yield from window.click(window.pixel_of((0, -3, 1.3)))
     yield from window.until(lambda: bpy.context.view_layer.objects.active.name == "Guard")
+    yield from window.move(window.pixel_of((0, -3, 0)))
     yield from window.press("G")
     yield from window.move(window.pixel_of((7, 1.5, 0)), steps=3)
     yield from window.settle()
@@ -159,6 +160,38 @@ def asking_why(window):
     assert window.session is None
     for twin in twins:
         bpy.utils.unregister_class(twin)
+
+
+def playing(window):
+    stage = new_level()
+    yield
+    guard = stage.observer("Guard", cone_range=9)
+    for frame, x in ((1, 0), (20, -4)):
+        guard.location.x = x
+        guard.keyframe_insert("location", frame=frame)
+    stage.target("Lurker", (4, 5, 0))
+    stage.scene.sightline.use_frames, stage.scene.sightline.frame_end = True, 20
+    walls = bpy.data.collections.new("Walls")
+    stage.scene.collection.children.link(walls)
+    stage.scene.collection.objects.unlink(bpy.data.objects["Wall"])
+    walls.objects.link(bpy.data.objects["Wall"])
+    stage.scene.view_layers.new("Open").layer_collection.children["Walls"].exclude = True
+    stage.save()
+    yield from open_level(window)
+    yield from window.move(window.pixel_of((0, -3, 0)))
+    for _ in range(2):
+        yield from window.press("SPACE")
+        yield from window.until(lambda: bpy.context.scene.frame_current > 2)
+        yield from window.press("SPACE")
+        yield from window.settle()
+        assert window.session.frames.result and not window.session.frames.stale, "playing is not an edit"
+
+    bpy.context.scene.frame_set(1)
+    yield from window.settle()
+    assert not seen(window)
+    bpy.context.window.view_layer = bpy.context.scene.view_layers["Open"]
+    yield from window.until(lambda: seen(window) == {"Lurker"})
+    assert window.session.frames.stale
 
 
 def add_open_twin(panel, drawn):

@@ -3,6 +3,7 @@ import math
 import bpy
 import pytest
 
+from addon.ui.keyframes import curves_of
 from addon.ui.presets import PRESETS
 
 ops = bpy.ops.sightline
@@ -134,3 +135,13 @@ def test_a_new_rule_and_route_join_the_selected_markers(yard, select, settled):
 def test_a_disabled_button_says_why(stage, operator, reason):
     with pytest.raises(RuntimeError, match=reason):
         getattr(ops, operator)()
+
+
+def test_a_length_is_keyed_in_metres_whatever_the_scenes_units(yard, select):
+    yard.scene.unit_settings.scale_length = 0.01
+    guard = select("Guard")
+    bpy.ops.sightline.key_setting(path="sightline.cone_range")
+    (curve,) = curves_of(guard)
+    assert (curve.data_path, curve.evaluate(1)) == ("sightline.cone_range", 9)
+    bpy.ops.sightline.key_setting(path="sightline.cone_range")
+    assert not len(curves_of(guard))

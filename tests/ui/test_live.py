@@ -195,3 +195,33 @@ def test_a_failed_rule_shows_its_witness_in_the_frame_where_it_fails(yard, settl
     for frame, labels in ((5, ["Failed: Rule"]), (2, [])):
         yard.scene.frame_set(frame)
         assert [label.text for label in settled().shown.picture.layers["failures",].labels] == labels
+
+
+def test_rules_and_routes_follow_a_renamed_marker(yard, settled):
+    bpy.ops.sightline.add_rule(expect="seen", start="Guard", end="Player")
+    bpy.ops.sightline.add_route(start="Player", end="Lurker")
+    settled()
+    bpy.data.objects["Player"].name = "Thief"
+    result, settings = settled().result, yard.scene.sightline
+    assert (settings.rules[0].end, settings.routes[0].start) == ("Thief", "Thief")
+    assert result.rules[0].passed and result.routes[0].length
+
+
+@pytest.mark.parametrize("expect", ["max_sightline", "stealth_route"])
+def test_changing_a_rules_kind_leaves_the_picture_live(yard, detected, expect):
+    bpy.ops.sightline.add_rule(start="Guard", end="Player")
+    yard.scene.sightline.rules[0].expect = expect
+    assert "Player" in detected()
+
+
+def test_a_frame_range_that_is_not_baked_says_so(yard, settled):
+    yard.scene.sightline.use_frames = True
+    assert "frame range" in status(settled()).text
+
+
+def test_a_hidden_marker_counts_but_is_not_drawn(yard, settled, detected):
+    assert ("shape", "Guard", "cone") in settled().shown.picture.layers
+    bpy.data.objects["Guard"].hide_set(True)
+    bpy.context.view_layer.update()
+    assert ("shape", "Guard", "cone") not in settled().shown.picture.layers
+    assert "Player" in detected()

@@ -16,3 +16,8 @@ def test_a_new_user_adds_drags_undoes_and_exports(window, blender, tmp_path):
 def test_why_look_through_esc_and_every_panel_work(window, blender, tmp_path):
     run(blender, f"{SCENARIOS}:asking_why", tmp_path, SCREEN)
     assert (tmp_path / "level.baseline.json").is_file()
+
+
+def test_playback_keeps_the_frame_bake_and_a_change_of_view_layer_is_seen(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS}:playing", tmp_path, SCREEN)
+    assert (tmp_path / "finished").is_file()

@@ -102,7 +102,7 @@ class Picture:
 
 def _sense_plans(result: Result, view: View, geometry: int) -> Iterator[_Plan]:
     count = len(result.snapshot.observers)
-    for found in result.senses:
+    for found in (found for found in result.senses if found.observer.name not in view.hidden):
         detail = view.detail_of(found.observer.name, count)
         if isinstance(found.sense, Hearing):
             yield from _hearing_plans(result, found, view, detail)
@@ -148,17 +148,18 @@ def _explains(view: View, found: SenseResult) -> bool:
 
 def _marker_plans(subject: Subject, view: View) -> Iterator[_Plan]:
     snapshot = subject.now.snapshot
-    observers = [observer for observer in snapshot.observers if observer.name != view.looking_through]
+    unshown = {view.looking_through, *view.hidden}
+    observers = [observer for observer in snapshot.observers if observer.name not in unshown]
     if "shapes" in view.layers:
         yield _Plan(("observers",), "sight", observers, partial(figures.observer_figures, observers))
     if "targets" in view.layers:
         for ink, indices in figures.finders(subject.now.senses, len(snapshot.targets)).items():
-            targets = [snapshot.targets[index] for index in indices]
+            targets = [snapshot.targets[index] for index in indices if snapshot.targets[index].name not in unshown]
             key = (targets, [subject.bodies.get(target.name) for target in targets])
             yield _Plan(("targets", ink), "sight", key, partial(figures.target_figures, targets, subject.bodies, ink))
     if "names" in view.layers:
         labels: Drawing = [Label(observer.eye, observer.name) for observer in observers]
-        labels += [Label(senses.head(target), target.name) for target in snapshot.targets]
+        labels += [Label(senses.head(target), target.name) for target in snapshot.targets if target.name not in unshown]
         yield _Plan(("names",), "sight", labels, labels.copy)
 
 
@@ -183,7 +184,8 @@ def _focus_plans(subject: Subject, view: View, geometry: int) -> Iterator[_Plan]
 def _level_plans(subject: Subject, view: View) -> Iterator[_Plan]:
     snapshot, whole = subject.now.snapshot, subject.whole
     if "zones" in view.layers:
-        yield _Plan(("zones",), "sight", snapshot.zones, partial(routes.zones, snapshot.zones))
+        zones = tuple(zone for zone in snapshot.zones if zone.name not in view.hidden)
+        yield _Plan(("zones",), "sight", zones, partial(routes.zones, zones))
     if "witnesses" in view.layers:
         failed = [rule for rule in whole.rules if not rule.passed and view.focus != ("rule", (rule.name,))]
         # A witness is a line between where things are in one frame.

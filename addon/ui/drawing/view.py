@@ -43,6 +43,7 @@ class View:
     """`layers` are the overlay's toggles that are on. `floor` is `none`, `navmesh` or the key of a floor map."""
 
     selected: frozenset[str] = frozenset()
+    hidden: frozenset[str] = frozenset()
     detail: str = "auto"
     layers: frozenset[str] = frozenset()
     floor: str = "none"

@@ -14,6 +14,7 @@ from .base import EDITS, Operator, editable_scene, new_object, object_mode, sele
 
 # Metres. A zone starts a little below its origin, so that it holds the floor that it is put on.
 EMPTY_RADIUS, LINK_LENGTH, ZONE_EXTENT = 0.3, 2.0, ((-2, 2), (-2, 2), (-0.2, 2.2))
+BODY_HEIGHTS = {"stand": 1.7, "crouch": 1.0}
 _BOX_FACES = ((0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5))
 # Pixels that the mouse must move, with the button down, before it aims the marker.
 AIM_THRESHOLD = 12
@@ -128,6 +129,8 @@ class SIGHTLINE_OT_add_observer(_Add):
         observer = _empty(context, "Guard" if self.preset in ("thief", "unreal") else preset.label)
         observer.rotation_euler.x = -math.radians(preset.tilt)
         presets.apply(observer, preset)
+        if not preset.tilt:
+            _stand_up(context, observer, observer.sightline.eye_height)
         return observer
 
 
@@ -145,6 +148,8 @@ class SIGHTLINE_OT_add_target(_Add):
     def make(self, context: Any) -> Any:
         target = _empty(context, "Runner" if self.running else "Target")
         presets.fill(target.sightline, {"role": "target", "stance": self.stance, "running": self.running})
+        if self.stance in BODY_HEIGHTS:
+            _stand_up(context, target, BODY_HEIGHTS[self.stance])
         return target
 
 
@@ -179,6 +184,11 @@ def _empty(context: Any, name: str) -> Any:
     empty = new_object(context, name, None)
     empty.empty_display_type, empty.empty_display_size = "SPHERE", EMPTY_RADIUS / metres_per_unit(context.scene)
     return empty
+
+
+def _stand_up(context: Any, empty: Any, height: float) -> None:
+    """The drawn figure cannot be clicked, so the empty runs up through it."""
+    empty.empty_display_type, empty.empty_display_size = "SINGLE_ARROW", height / metres_per_unit(context.scene)
 
 
 def _main_region(context: Any) -> Any:

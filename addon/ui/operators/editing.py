@@ -143,6 +143,24 @@ class SIGHTLINE_OT_reset_setting(Operator):
         properties.unset(getattr(context, "sightline_owner", context.object), self.setting)
 
 
+class SIGHTLINE_OT_key_setting(Operator):
+    """Keyframe this setting on the current frame, or remove its keyframe"""
+
+    bl_idname, bl_label, bl_options = "sightline.key_setting", "Keyframe Setting", {"UNDO", "INTERNAL"}
+    needs = (editable_object,)
+    path: props.StringProperty(name="Path", description="The setting's path from the object")
+
+    def run(self, context: Any) -> None:
+        owner, (group_path, _, name) = context.object, self.path.rpartition(".")
+        if keyframes.state(owner, self.path, context.scene) == "keyed":
+            owner.keyframe_delete(self.path)
+        else:
+            group = owner.path_resolve(group_path)
+            setattr(group, name, properties.value_in_force(group, name))
+            owner.keyframe_insert(self.path)
+        properties.notify(owner)
+
+
 class SIGHTLINE_OT_agent_preset(Operator):
     """Give the agent the size that an engine's navmesh is baked for by default"""
 
@@ -169,5 +187,6 @@ CLASSES = (
     SIGHTLINE_OT_add_sense,
     SIGHTLINE_OT_remove_sense,
     SIGHTLINE_OT_reset_setting,
+    SIGHTLINE_OT_key_setting,
     SIGHTLINE_OT_agent_preset,
 )

@@ -45,7 +45,7 @@ class SIGHTLINE_OT_make_map_mesh(Operator):
     needs = (object_mode, editable_scene, floor_map_chosen)
 
     def run(self, context: Any) -> str:
-        from ..drawing.floors import floor_map, map_inks
+        from ..drawing.floors import MAP_LIFT, floor_map, map_inks
         from ..floor_meshes import coloured_navmesh
 
         scene = context.scene
@@ -55,6 +55,7 @@ class SIGHTLINE_OT_make_map_mesh(Operator):
             raise SightlineError(f"This bake has no {view.floor} map. It needs walkable floor and an observer.")
         colours = [scene.sightline_view.colour_of(ink or "undetected") for ink in map_inks(found)]
         _add(context, coloured_navmesh(result.floor, found, colours, metres_per_unit(scene)), "ignore")
+        context.object.location.z = MAP_LIFT[2] / metres_per_unit(scene)
         return f'The colour attribute "{found.key}" holds the map. Set the shading\'s Color to Attribute to see it'
 
 

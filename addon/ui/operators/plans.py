@@ -11,8 +11,6 @@ from .. import live, presets
 from .base import Need, Operator, editable_scene, role_in_force
 
 _MARKER_ROLES = ("observer", "target", "zone")
-# Metres: the longest sightline that a new rule allows.
-FIRST_LIMIT = 50.0
 
 
 def _selected_markers(context: Any) -> list[tuple[str, str]]:
@@ -84,7 +82,7 @@ class SIGHTLINE_OT_add_rule(Operator):
         end = self.end or next((name for name, role in markers[::-1] if role != "observer" and name != start), "")
         route = next((route.name for route in context.scene.sightline.routes if route.stealth), "")
         values = {"expect": self.expect, "start": start or "*", "end": end or "*", "route": route}
-        _add(context, "rule", "Rule", values | ({"limit": FIRST_LIMIT} if self.expect == "max_sightline" else {}))
+        _add(context, "rule", "Rule", values)
 
 
 class SIGHTLINE_OT_remove_route(Operator):

@@ -57,8 +57,10 @@ class _Plans(ClosedPanel):
         layout: Any = self.layout
         if answers := _answers(context, f"{self.noun}s"):
             failed = sum(not _holds(found) for found in answers.values())
+            session = baked(context)
+            unchecked = bool(session and session.timed and (session.frames.stale or not session.frames.result))
             layout.alert = bool(failed)
-            layout.label(text=f"{failed} failed " if failed else f"{len(answers)} OK ")
+            layout.label(text=f"{failed} failed " if failed else "Not baked " if unchecked else f"{len(answers)} OK ")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

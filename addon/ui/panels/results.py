@@ -29,7 +29,10 @@ class SIGHTLINE_UL_results(lists.Rows):
             sign.template_node_socket(color=(*context.scene.sightline_view.colour_of(row.kind), 1))
         else:
             sign.label(icon=SENSE_ICONS[row.kind])
-        figure(line, pair_name(row.observer, row.sense, row.target), "" if is_narrow() else verdict(row))
+        if is_narrow():
+            line.label(text=pair_name(row.observer, row.sense, row.target), translate=False)
+        else:
+            figure(line, pair_name(row.observer, row.sense, row.target), verdict(row))
 
 
 class SIGHTLINE_PT_results(Panel):

@@ -9,7 +9,7 @@ import blf
 from ...core.settings.setting import Values
 from ...scene import properties
 from ...scene.stored import newer_format
-from .. import live
+from .. import keyframes, live
 from ..operators.baking import TAB
 from ..units import Units
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 # Pixels of a sidebar that text in a box cannot use, and that an icon takes.
 _MARGINS, _ICON = 68, 20
 _NARROW = 250
+_KEY_ICONS = {"still": "DECORATE", "animated": "DECORATE_ANIMATE", "keyed": "DECORATE_KEYFRAME"}
 _CLOSED: Any = {"DEFAULT_CLOSED"}
 
 
@@ -74,12 +75,14 @@ def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
         shows_unit = described.unit not in ("", "m") and " " not in described.label
         label = f"{described.label} ({described.unit})" if shows_unit else described.label
         shown = properties.shown(group, name)
-        if shown != name and layout.use_property_decorate and group.is_property_set(name):
-            # The twin cannot be keyed, so it gets the keyframe dot of the property behind it.
+        if shown != name and layout.use_property_decorate and group.bl_rna.properties[name].is_animatable:
+            # The twin cannot be keyed, so it gets a button that keys the property behind it.
             row = layout.row(align=True)
             row.use_property_decorate = False
             row.prop(group, shown, text=label)
-            row.prop_decorator(group, name)
+            path = group.path_from_id(name)
+            icon = _KEY_ICONS[keyframes.state(group.id_data, path, bpy.context.scene)]
+            row.operator("sightline.key_setting", text="", icon=icon, emboss=False).path = path
         else:
             layout.prop(group, shown, text=label)
         return
