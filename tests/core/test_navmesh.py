@@ -74,7 +74,7 @@ def test_climb(yard, height, status):
 def test_a_steep_slope_limit_does_not_raise_the_climb(yard, climb, slope, cell):
     yard.agent = Agent(climb=climb, slope=slope, cell_size=cell)
     yard.box("Platform", (0, 10), (-10, 10), (0, climb + 0.02))
-    assert yard.walk((-3, 0, 0), (3, 0, climb + 0.02)).status == "unreachable"
+    assert yard.walk((-3, 0, 0), (3, 0, climb + 0.02)).gap.cause == "step_too_high"
 
 
 @pytest.mark.parametrize("turn", [0, 10, 30, 45, 60])

@@ -116,7 +116,7 @@ class _Crossing:
 
     def _ground(self) -> tuple[str, str, str | None] | None:
         climb = self._agent.climb
-        ground = self._solid.first_hit(raised(self._line, climb), raised(self._line, -self._rise - climb - 0.1))
+        ground = self._solid.first_hit(raised(self._line, climb + 0.02), raised(self._line, -self._rise - climb - 0.1))
         names, steps = ground.names(), abs(np.diff(ground.distance))
         for sample in np.flatnonzero(ground.found):
             if steep := self._too_steep(ground.corners()[[sample]], names[sample]):
@@ -128,7 +128,7 @@ class _Crossing:
         if steps.max() > climb:
             edge = steps.argmax()
             return self._step(float(steps[edge]), names[edge + ground.distance[edge : edge + 2].argmin()])
-        self._line[:, 2] += climb - ground.distance
+        self._line[:, 2] += climb + 0.02 - ground.distance
         return None
 
     def _ceiling(self) -> tuple[str, str, str | None] | None:
