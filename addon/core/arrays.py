@@ -29,6 +29,11 @@ def lengths(vectors: Floats) -> Floats:
     return np.sqrt(dots(vectors, vectors))
 
 
+def along(polyline: Floats) -> Floats:
+    """The distance from the start to each point."""
+    return np.concatenate([[0], np.cumsum(lengths(np.diff(polyline, axis=0)))])
+
+
 def cross_2d(a: Floats, b: Floats) -> Floats:
     """Positive where `b` is to the left of `a`, seen from above. (`np.cross` refuses 2-D vectors on numpy 2.5.)"""
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
@@ -77,6 +82,12 @@ def batches(count: int, size: int) -> Iterator[slice]:
     """Slices that cover `count` items, `size` at a time."""
     size = max(size, 1)
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
+
+
+def evenly_spread(count: int, most: int) -> Ints:
+    """At most `most` indices below `count`, from the first to the last."""
+    indices: Ints = np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
+    return indices
 
 
 def groups(keys: Ints) -> list[Ints]:

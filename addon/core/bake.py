@@ -11,6 +11,7 @@ import numpy as np
 from .areas.exposure import ExposureMaps, coarseness
 from .areas.openness import openness
 from .areas.sightlines import longest_sightlines
+from .arrays import evenly_spread
 from .blockers import CasterStore
 from .level import Level
 from .memo import Memo
@@ -83,9 +84,7 @@ class Baker:
         )
 
         _check_names(snapshot)
-        yield done(
-            "timeline", timeline=(yield from timeline(site)) if snapshot.timed or len(snapshot.frames) > 1 else ()
-        )
+        yield done("timeline", timeline=(yield from timeline(site)) if snapshot.over_time else ())
         yield done("routes", routes=(yield from self._planner.routes(site)))
         exposure = (yield from self._maps.exposure(site)) if options.exposure else None
         warnings = *result.warnings, *(coarseness(exposure, site) if exposure else ())
@@ -116,7 +115,7 @@ class Baker:
         """The longest line as the scenery moves, and its frame's index."""
         frames = np.unique(site.worlds.variant, return_index=True)[1]
         found = []
-        for frame in frames[np.unique(np.linspace(0, len(frames) - 1, MOST_SIGHTLINE_FRAMES).round().astype(int))]:
+        for frame in frames[evenly_spread(len(frames), MOST_SIGHTLINE_FRAMES)]:
             found += [(line, int(frame)) for line in (yield from self._longest(site, int(frame)))[:1]]
         return max(found, key=lambda own: own[0].length, default=None)
 

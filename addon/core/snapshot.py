@@ -161,6 +161,12 @@ class Mesh:
         digest.update(np.ascontiguousarray(self.triangles).data)
         return digest.digest()
 
+    @cached_property
+    def bounds(self) -> Floats:
+        """Its lowest and highest coordinates, (2, 3)."""
+        columns = np.ascontiguousarray(self.vertices.T)
+        return np.array([columns.min(axis=1), columns.max(axis=1)])
+
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -246,6 +252,11 @@ class Snapshot:
     @property
     def targets(self) -> tuple[Target, ...]:
         return self.frames[0].targets
+
+    @property
+    def over_time(self) -> bool:
+        """Whether the bake has a timeline, and its verdicts name a frame."""
+        return self.timed or len(self.frames) > 1
 
     def seconds(self, frame: Frame) -> float:
         """Time since the first baked frame."""

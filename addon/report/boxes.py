@@ -19,7 +19,7 @@ def object_boxes(parts: Sequence[Part], decimals: int) -> dict[str, Box]:
     for mesh, users in by_mesh(parts).items():
         if not len(mesh.vertices):
             continue
-        own = np.array(list(product(*zip(mesh.vertices.min(axis=0), mesh.vertices.max(axis=0), strict=True))))
+        own = np.array(list(product(*mesh.bounds.T)))
         matrices = np.concatenate([parts[user].matrices for user in users])
         owners = np.repeat([rows[parts[user].name] for user in users], [len(parts[user].matrices) for user in users])
         corners = matrices[:, :3, :3] @ own.T + matrices[:, :3, 3:]

@@ -3,21 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 from math import hypot
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, frozen
+from ..core.geometry import triangle_count
 from ..core.limits import MAX_COORDINATE
 from ..core.snapshot import Intake, Mesh, Notice, Part
 from .blocking import UNUSABLE, Standing, Verdict
 from .layout import Layout
-from .limits import too_many_triangles, triangles_in
+from .limits import too_many_triangles
 from .meshes import Shape, submesh
 
 # How many of a prefab's objects the intake names for one rule.
 _NAMED = 3
-_BOUNDS: WeakKeyDictionary[Mesh, Floats] = WeakKeyDictionary()
 
 
 class Piece(NamedTuple):
@@ -72,9 +71,9 @@ class Blueprint:
         if scale == 0:
             return Stamp((), (), (Notice("bad_geometry", name, f'"{name}" is scaled to nothing, and is skipped.'),))
         if not scale * self._reach + hypot(x, y, z) < MAX_COORDINATE:
-            before = triangles_in(solid + walkable)
+            before = triangle_count(solid + walkable)
             solid, walkable = ([kept for part in parts for kept in _within_reach(part)] for parts in (solid, walkable))
-            if triangles_in(solid + walkable) < before:
+            if triangle_count(solid + walkable) < before:
                 message = f'"{name}" has faces that are over {MAX_COORDINATE / 1000:.0f} km away, or at no real place.'
                 notices.append(Notice("bad_geometry", name, f"{message} They are skipped."))
         return Stamp(tuple(solid), tuple(walkable), tuple(notices))
@@ -113,9 +112,8 @@ class Blueprint:
             self._walkable.append(
                 _Faces(mesh if isinstance(navmesh, bool) else submesh(mesh, navmesh), copies, False, False)
             )
-        extent = np.append(np.abs(bounds_of(mesh)).max(axis=0), 1)
         # The sum, not the larger: it carries a NaN along.
-        self._reach += 2 * float((np.abs(matrices[:, :3]) @ extent).max())
+        self._reach += 2 * float(_reach_of(mesh, matrices).max())
 
     def _warn_of_faults(self, label: str, shape: Shape) -> None:
         subject = f'"{{}}/{label}"' if label else '"{}"'
@@ -135,12 +133,10 @@ def intake_of(name: str, verdicts: Mapping[Verdict, list[str]]) -> Intake:
     return Intake(name, sight, movement, "in part " + "; in part ".join(whys))
 
 
-def bounds_of(mesh: Mesh) -> Floats:
-    """Its lowest and highest coordinates, (2, 3)."""
-    if mesh not in _BOUNDS:
-        columns = np.ascontiguousarray(mesh.vertices.T)
-        _BOUNDS[mesh] = np.array([columns.min(axis=1), columns.max(axis=1)])
-    return _BOUNDS[mesh]
+def _reach_of(mesh: Mesh, matrices: Floats) -> Floats:
+    """Per copy, a bound on its largest coordinate."""
+    reach: Floats = (np.abs(matrices[:, :3]) @ np.append(np.abs(mesh.bounds).max(axis=0), 1)).max(axis=1)
+    return reach
 
 
 def _see_through(material: str) -> str:
@@ -166,8 +162,7 @@ def _flags(by_slot: Mapping[int, object], slots: Ints | None) -> bool | Mask:
 def _within_reach(part: Part) -> Iterator[Part]:
     """The part without the faces that lie too far out."""
     mesh, matrices = part.mesh, part.matrices[np.isfinite(part.matrices).all(axis=(1, 2))]
-    extent = np.append(np.abs(bounds_of(mesh)).max(axis=0), 1)
-    whole = (np.abs(matrices[:, :3]) @ extent).max(axis=1) <= MAX_COORDINATE
+    whole = _reach_of(mesh, matrices) <= MAX_COORDINATE
     if whole.any():
         yield Part(part.name, mesh, frozen(matrices[whole]), part.blocks_sight, part.blocks_movement)
     for matrix in matrices[~whole]:

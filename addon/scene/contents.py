@@ -8,12 +8,13 @@ import numpy as np
 
 from ..core.arrays import Floats, frozen
 from ..core.settings.senses import overlay
+from ..core.settings.table import MARKER_ROLES
 from .blocking import placed_by
 from .blueprint import Piece
 from .evaluation import Evaluation
 from .facts import SURFACE_TYPES, Facts, Uid
 from .instances import Spawn
-from .layout import MARKER_ROLES, Group, Layout, Member
+from .layout import Group, Layout, Member
 from .limits import refuse_too_many_copies, refuse_too_many_markers
 from .meshes import Shape
 from .posts import Post

@@ -9,15 +9,12 @@ from ..core.errors import SightlineError
 from ..core.settings.config import Change
 from ..core.settings.senses import unused_name
 from ..core.settings.setting import Values
-from ..core.settings.table import NO_ROLE
+from ..core.settings.table import CARRYING_ROLES, NO_ROLE
 from . import blocking, naming
 from .blocking import SILENT, Standing, Verdict
 from .census import Census, Seat
 from .facts import Facts, MaterialFacts, Ties, Uid
 from .overrides import CONFIG_SOURCE, Overrides
-
-MARKER_ROLES = ("observer", "target", "zone", "link")
-_CARRYING_ROLES = ("observer", "target")
 
 
 class Member(NamedTuple):
@@ -225,7 +222,7 @@ class Layout:
 
     def _carrier(self, ties: Ties) -> Uid | None:
         parent = ties.parent
-        while parent is not None and self.role(parent) not in _CARRYING_ROLES:
+        while parent is not None and self.role(parent) not in CARRYING_ROLES:
             parent = self._ties[parent].parent
         return parent
 

@@ -1,9 +1,9 @@
 """Refusing a level that is past a limit, with what to change."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from ..core.errors import SightlineError
+from ..core.geometry import triangle_count
 from ..core.limits import MAX_FRAMES, MAX_MARKERS, MAX_TRIANGLES
 from ..core.snapshot import Part
 
@@ -11,10 +11,6 @@ from ..core.snapshot import Part
 MAX_COPIES = 3_000_000
 # Blender's own range of frame numbers.
 _LAST_FRAME = 1_048_574
-
-
-def triangles_in(parts: Iterable[Part]) -> int:
-    return sum([len(part.matrices) * len(part.mesh.triangles) for part in parts])
 
 
 def too_many_triangles(heaviest: str) -> SightlineError:
@@ -25,10 +21,10 @@ def too_many_triangles(heaviest: str) -> SightlineError:
 
 
 def refuse_too_many_triangles(parts: tuple[Part, ...]) -> None:
-    if triangles_in(parts) > MAX_TRIANGLES:
+    if triangle_count(parts) > MAX_TRIANGLES:
         by_name: Counter[str] = Counter()
         for part in parts:
-            by_name[part.name] += triangles_in((part,))
+            by_name[part.name] += triangle_count((part,))
         raise too_many_triangles(by_name.most_common(1)[0][0])
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import bpy
 
 from ..core.snapshot import Notice
+from .naming import unnumbered
 from .peeking import usd_module
 
 _OBJECT_NAME, _DATA_NAME = "userProperties:blender:object_name", "userProperties:blender:data_name"
@@ -53,9 +54,7 @@ def restore_usd_objects(path: Path) -> None:
     if not (usd := usd_module("Usd")):
         return
     stage = usd.Stage.Open(str(path))
-    children: dict[tuple[Any, str], Any] = {
-        (obj.parent, re.sub(r"\.\d{3,}$", "", obj.name)): obj for obj in bpy.data.objects
-    }
+    children: dict[tuple[Any, str], Any] = {(obj.parent, unnumbered(obj.name)): obj for obj in bpy.data.objects}
     objects: dict[Any, Any] = {}
     names: dict[Any, str | None] = {}
     for prim in stage.Traverse(usd.TraverseInstanceProxies()):

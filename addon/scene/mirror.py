@@ -10,6 +10,7 @@ import bpy
 from ..core.arrays import batches
 from ..core.progress import Progress, Work
 from ..core.settings.config import Change
+from ..core.settings.table import CARRYING_ROLES
 from ..core.snapshot import Intake, Notice, Part
 from .evaluation import Evaluation
 from .facts import Lookup, Uid
@@ -120,7 +121,7 @@ class Mirror:
         shaped = {marked.uid for marked in self.markers.all if getattr(marked.marker, "stance", None) == "surface"}
         for uid in self._edited.keys() & self._wanted.keys():
             member = self._wanted[uid].member
-            figure_of = uid if member.role in ("observer", "target") else None if member.role else member.carrier
+            figure_of = uid if member.role in CARRYING_ROLES else None if member.role else member.carrier
             if figure_of is not None and figure_of not in shaped and not member.ties.generates:
                 self._edited[uid] = False
 

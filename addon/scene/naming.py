@@ -12,11 +12,16 @@ _HULL_NUMBER = re.compile(r"_\d+$")
 _KINDS = {"colonly": "collision", "convcolonly": "collision"}
 
 
+def unnumbered(name: str) -> str:
+    """Without the `.001` that Blender gives to a copy."""
+    return _COPY_NUMBER.sub("", name)
+
+
 def stem(name: str) -> str:
-    """In lower case, and without the `.001` that Blender gives to a copy."""
-    name = _COPY_NUMBER.sub("", name)
+    """In lower case, and without what Blender or FBX adds to the name of a copy."""
+    name = unnumbered(name)
     if copy := _FBX_COPY.match(name):
-        name = _COPY_NUMBER.sub("", copy[1])
+        name = unnumbered(copy[1])
     return name.casefold()
 
 

@@ -24,6 +24,9 @@ listeners: list[Callable[[Any], None]] = []
 # The stubs say that these return nothing.
 props: Any = bpy.props
 
+# Lets a path property hold `//`, on the versions that ask for that to be declared.
+RELATIVE: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
 _TWIN = "shown_"
 _UNIT_NAMES = {"°": "degrees", "s": "seconds", "m/s": "metres a second"}
 # What a rule in the panel gets if its kind needs a value that it lacks.
@@ -139,7 +142,6 @@ def _scene_group() -> Any:
         end=_text("To", table.RULE["to"].help),
         **row,
     )
-    relative = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
     return _group(
         "SightlineScene",
         {},
@@ -152,7 +154,7 @@ def _scene_group() -> Any:
             "Config File",
             "Its settings win over the panel's. Leave empty to use <level>.sightline.toml beside the level",
             subtype="FILE_PATH",
-            options=relative,
+            options=RELATIVE,
         ),
         use_frames=_switch("Frame Range", "Bake a range of frames, and not only the current one", False),
         frame_start=_frame("Start", "The first frame to bake", default=1),

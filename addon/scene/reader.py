@@ -100,7 +100,7 @@ class SceneReader:
     def _read_frames(self, uid: Uid, frames: range, terms: Terms, outline: Snapshot) -> Work[Snapshot]:
         refuse_bad_frames(frames)
         recording, stage = Recording(), partial(_stage, uid)
-        warnings: dict[tuple[str, str | None], tuple[Notice, ...]] = {}
+        warnings: dict[tuple[str, str | None], Notice] = {}
         done = 0
         while done < len(frames):
             yield Progress("read", done / len(frames))
@@ -117,12 +117,14 @@ class SceneReader:
                         outline = self._filled(replace(outline, frames=(Frame(frames[0]),)), roster)
                     recording.add(frames[done], roster, self._mirror.parts.all, self._mirror.parts.by_object)
                     for notice in (*self._mirror.warnings.all, *moved_fixtures(outline, roster)):
-                        warnings.setdefault((notice.code, notice.object), (notice,))
+                        warnings.setdefault((notice.code, notice.object), notice)
                     done += 1
         parts, recorded = recording.split()
-        later = (notice for (notice,) in warnings.values())
         return replace(
-            outline, parts=parts, frames=recorded, warnings=tuple(dict.fromkeys((*outline.warnings, *later)))
+            outline,
+            parts=parts,
+            frames=recorded,
+            warnings=tuple(dict.fromkeys((*outline.warnings, *warnings.values()))),
         )
 
     def _roster(self) -> Roster:

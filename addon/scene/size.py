@@ -8,7 +8,6 @@ import numpy as np
 
 from ..core.arrays import Floats, Vec3
 from ..core.snapshot import Notice, Part
-from .blueprint import bounds_of
 
 # Metres. A whole level is too small below the first. It is too large past the second if even its small objects are
 # past the third, which a real town on a wide plain, or a level with a stray object, is not.
@@ -30,7 +29,7 @@ def size_of(parts: Sequence[Part]) -> Size | None:
     sample = parts[:: len(parts) // _SAMPLE + 1]
     # A part's first and last copies give a fair idea of how far it spreads.
     matrices = np.array([part.matrices[end] for part in sample for end in (0, -1)])
-    boxes = np.array([bounds_of(part.mesh) for part in sample]).repeat(2, axis=0)
+    boxes = np.array([part.mesh.bounds for part in sample]).repeat(2, axis=0)
     corners = boxes[:, _CORNERS, (0, 1, 2)] @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
     lengths = np.sort(np.ptp(corners, axis=1).max(axis=1))
     return Size(np.array([corners.min(axis=(0, 1)), corners.max(axis=(0, 1))]), float(lengths[len(lengths) // 5]))

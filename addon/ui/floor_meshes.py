@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ..core.arrays import Floats, Ints, cross_2d, spread
+from ..core.arrays import Floats, Ints, cross_2d, distinct_rows, spread
 from ..core.result import Floor, Places
 from ..report.views import View
 from .drawing.palette import Colour, linear
@@ -34,8 +34,8 @@ def coloured_navmesh(floor: Floor, view: View, colours: Sequence[Colour], unit_s
         faces += np.arange(count, count + len(vertices[-1])).reshape(pieces.shape[:2]).tolist()
         places += place.tolist()
         count += len(vertices[-1])
-    welded, numbers = np.unique(np.concatenate(vertices).round(_WELD_DECIMALS), axis=0, return_inverse=True)
-    renumbered = numbers.ravel().tolist()
+    welded, numbers = distinct_rows(np.concatenate(vertices).round(_WELD_DECIMALS))
+    renumbered = numbers.tolist()
     loops = [list(dict.fromkeys(renumbered[corner] for corner in face)) for face in faces]
     sides = np.array([len(loop) for loop in loops])
     mesh = _mesh(f"Navmesh {view.title}", welded / unit_scale, [loop for loop in loops if len(loop) > 2])

@@ -7,6 +7,7 @@ from bpy_extras import view3d_utils
 from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
+from ..core.settings.table import MARKER_ROLES
 from ..scene.facts import role_of
 from ..scene.stored import metres_per_unit
 
@@ -74,6 +75,6 @@ def _fronts_first(surfaces: Iterator[tuple[Vector, Vector]], direction: Vector) 
 def _is_intangible(owner: Any) -> bool:
     if owner.display_type in ("WIRE", "BOUNDS"):
         return True
-    while owner and role_of(owner) not in ("observer", "target", "zone", "link"):
+    while owner and role_of(owner) not in MARKER_ROLES:
         owner = owner.parent
     return owner is not None

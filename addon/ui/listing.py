@@ -41,7 +41,7 @@ class Listing:
         self.rows = list(islice(_filtered(rows, wanted), MOST_ROWS + 1))
         self.more_rows = bool(self.rows[MOST_ROWS:])
         del self.rows[MOST_ROWS:]
-        self.detected_targets = len({row.target for found in result.senses for row in self._rows(found, targets)[0]})
+        self.detected_targets = len({index for found in result.senses for index in found.detected.tolist()})
         if (key := (result.snapshot.intake, intake_search)) != self._intake_key:
             found = (entry for entry in key[0] if _has_words(f"{entry.object} {entry.why}", intake_search))
             self.intake = sorted(found, key=lambda entry: entry.blocks_sight + entry.blocks_movement)[:MOST_ROWS]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.app import handlers, timers
 
+from ..core.settings.table import MARKER_ROLES
 from ..scene import properties
 from ..scene.facts import role_of
 from ..scene.loading import config_path
@@ -170,7 +171,7 @@ def _has_markers(scene: Any) -> bool:
 
 
 def _is_marker(owner: Any) -> bool:
-    return isinstance(owner, bpy.types.Object) and role_of(owner) in ("observer", "target", "zone", "link")
+    return isinstance(owner, bpy.types.Object) and role_of(owner) in MARKER_ROLES
 
 
 def _windows() -> list[Any]:

@@ -7,9 +7,6 @@ import bpy
 
 from ..core.errors import SightlineError
 
-# Lets a path property hold `//`, on the versions that ask for that to be declared.
-RELATIVE: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
-
 
 def resolve(path: str) -> Path:
     if path.startswith("//") and not bpy.data.filepath:

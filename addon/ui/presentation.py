@@ -24,7 +24,6 @@ class Presentation:
         self.listing = Listing()
         self.drawing: Job[None] = Job()
         self.view = View()
-        self.subject: Subject | None = None
         self.focus: Focus | None = None
         self.finding: Finding | None = None
         self.looking_through: str | None = None
@@ -40,7 +39,7 @@ class Presentation:
         wanted = Filter(settings.search, settings.detected_only, view.selected if settings.selected_only else None)
         self.listing.update(now, wanted, settings.intake_search)
         floor_change = self.comparison and self.comparison.floor
-        self.subject = Subject(
+        subject = Subject(
             now,
             whole,
             reader.bodies,
@@ -48,7 +47,7 @@ class Presentation:
             blocker=self.finding.blocker if self.finding else None,
             floor_change=(self.compared, floor_change) if self.compared and floor_change else None,
         )
-        self.drawing.start(self.picture.update(self.subject, view))
+        self.drawing.start(self.picture.update(subject, view))
 
     def fades(self, layer: tuple[str, ...]) -> bool:
         return layer in self.picture.behind or bool(self.focus and self.finding and self.focus.fades(layer))

@@ -276,7 +276,8 @@ class Session:
         if message := newer_format(scene):
             raise SightlineError(message)
         self._renames.follow(scene)
-        self._unread, self.timed = False, bool(frame_range(scene))
+        self._unread = False  # Again: what `follow` wrote is about to be read.
+        self.timed = bool(frame_range(scene))
         if not self.timed:
             self.frames.clear()
         settings = scene.sightline_view

@@ -6,7 +6,8 @@ from typing import Any
 import bpy
 from bpy import props
 
-from . import live, places
+from ..scene.properties import RELATIVE
+from . import live
 from .drawing.palette import DEFAULTS, Colour, Ink
 
 # Name: label, tooltip, whether it is on at first.
@@ -91,11 +92,11 @@ class SightlineView(bpy.types.PropertyGroup):
     )  # fmt: skip
     baseline: props.StringProperty(
         name="Baseline", description="An earlier report.json. Empty: <level>.baseline.json beside the level",
-        subtype="FILE_PATH", options=places.RELATIVE,
+        subtype="FILE_PATH", options=RELATIVE,
     )  # fmt: skip
     report_folder: props.StringProperty(
         name="Report Folder", description="Where exports go. Empty: <level>-report beside the level",
-        subtype="DIR_PATH", options=places.RELATIVE,
+        subtype="DIR_PATH", options=RELATIVE,
     )  # fmt: skip
 
     def colour_of(self, ink: Ink) -> Colour:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints, frozen
+from ..arrays import Ints, evenly_spread, frozen
 from ..memo import Memo
 from ..progress import Progress, Work, part_of
 from ..result import Coverage, Exposure, Places
@@ -76,9 +76,7 @@ def coarseness(exposure: Exposure, site: Site) -> Iterator[Notice]:
 
 
 def _watch_frames(worlds: Worlds) -> Ints:
-    count = len(worlds.variant)
-    frames: Ints = np.linspace(0, count - 1, min(count, MOST_WATCH_FRAMES)).round().astype(np.intp)
-    return frames
+    return evenly_spread(len(worlds.variant), MOST_WATCH_FRAMES)
 
 
 def _watch(tracks: Sequence[Track], crowd: Crowd, worlds: Worlds, cell: float) -> Work[_Watch]:

@@ -18,6 +18,8 @@ MOST_RIM_POINTS = 20_000
 GROUND_SAMPLES = 64
 # Metres within which two approaches are equally close.
 TIE = 0.01
+# Metres that a ray keeps inside the agent's limits, clear of what is modelled exactly at one.
+LEEWAY = 0.02
 
 
 class Gaps:
@@ -101,7 +103,7 @@ class _Crossing:
         return self._obstacle() or self._ground() or self._ceiling() or self._narrows()
 
     def _obstacle(self) -> tuple[str, str, str | None] | None:
-        agent, knees = self._agent, raised(self._line, self._agent.climb + 0.02)
+        agent, knees = self._agent, raised(self._line, self._agent.climb + LEEWAY)
         hit = self._solid.first_hit(knees[:1], knees[-1:])
         if not hit.found[0]:
             return None
@@ -116,7 +118,9 @@ class _Crossing:
 
     def _ground(self) -> tuple[str, str, str | None] | None:
         climb = self._agent.climb
-        ground = self._solid.first_hit(raised(self._line, climb + 0.02), raised(self._line, -self._rise - climb - 0.1))
+        ground = self._solid.first_hit(
+            raised(self._line, climb + LEEWAY), raised(self._line, -self._rise - climb - 0.1)
+        )
         names, steps = ground.names(), abs(np.diff(ground.distance))
         for sample in np.flatnonzero(ground.found):
             if steep := self._too_steep(ground.corners()[[sample]], names[sample]):
@@ -128,7 +132,7 @@ class _Crossing:
         if steps.max() > climb:
             edge = steps.argmax()
             return self._step(float(steps[edge]), names[edge + ground.distance[edge : edge + 2].argmin()])
-        self._line[:, 2] += climb + 0.02 - ground.distance
+        self._line[:, 2] += climb + LEEWAY - ground.distance
         return None
 
     def _ceiling(self) -> tuple[str, str, str | None] | None:
@@ -137,7 +141,7 @@ class _Crossing:
         room, name = float(roof.distance.min()) + 0.05, roof.names()[roof.distance.argmin()]
         if name is None:
             # A hanging sheet has no underside for an upward ray to find.
-            heights = np.arange(agent.climb + 0.02, agent.height, 0.02)
+            heights = np.arange(agent.climb + LEEWAY, agent.height, 0.02)
             across = self._solid.first_hit(
                 *(raised(np.tile(end, (len(heights), 1)), heights) for end in self._line[[0, -1]])
             )
@@ -157,7 +161,7 @@ class _Crossing:
         heading = self._line[-1] - self._line[0]
         side = unit(np.array([heading[1], -heading[0], 0])) * needed
         waist = np.concatenate(
-            [raised(self._line, height) for height in np.linspace(agent.climb + 0.02, agent.height - 0.02, 4)]
+            [raised(self._line, height) for height in np.linspace(agent.climb + LEEWAY, agent.height - LEEWAY, 4)]
         )
         left, right = (self._solid.first_hit(waist, waist + way) for way in (-side, side))
         widths = np.where(left.found & right.found, left.distance + right.distance, np.inf)

@@ -70,6 +70,14 @@ class WalkGraph:
                     reached.update(int(self._islands[jump.node]) for jump in jumps if sound or not jump.sound_only)
         return reached
 
+    def reaches(self, triangles: Ints, ends: Spots, *, sound: bool) -> Mask:
+        """Whether a walk of any length leads to each end from any of the triangles. Those of -1 lead nowhere."""
+        own = set(self.mesh.islands[triangles[triangles >= 0]].tolist())
+        islands = [other for island in own for other in self.islands_from(island, sound=sound)]
+        reached = ends.triangles >= 0
+        reached[reached] = np.isin(self.mesh.islands[ends.triangles[reached]], islands)
+        return reached
+
     def joins(self, starts: Spots, ends: Spots, *, sound: bool) -> Mask:
         """Whether a walk of any length leads from each start to its end."""
         joined = (starts.triangles >= 0) & (ends.triangles >= 0)

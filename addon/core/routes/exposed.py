@@ -5,10 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Mask, vec3
+from ..arrays import Floats, Mask, along, vec3
 from ..result import RouteResult
 from .lookout import SAMPLE_SPACING, Lookout
-from .walks import along
 
 MOST_SAMPLES = 20_000
 

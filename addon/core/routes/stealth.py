@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, vec3
+from ..arrays import Floats, Ints, along, vec3
 from ..navigation.mesh import Spots
 from ..navigation.tracing import trace
 from ..progress import Progress, Work
@@ -16,7 +16,7 @@ from .danger import Danger
 from .lattice import GOAL, START, Lattice
 from .lookout import Lookout
 from .safe_intervals import Visit, earliest_arrival
-from .walks import along, walked
+from .walks import walked
 
 # Each search covers walks of up to so many times the shortest, plus so many metres.
 DETOURS = ((1.5, 20.0), (4.0, 100.0), (math.inf, 0.0))

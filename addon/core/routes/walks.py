@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, lengths, unit, vec3
+from ..arrays import Floats, along, lengths, unit, vec3
 from ..navigation.gaps import Gaps
 from ..navigation.mesh import Spots
 from ..navigation.navigator import Navigator
@@ -14,11 +14,6 @@ from ..result import RouteResult
 
 # Metres, and radians: a shorter leg or a slighter bend does not make a corner.
 LEAST_LEG, LEAST_BEND = 1e-4, 1e-5
-
-
-def along(polyline: Floats) -> Floats:
-    """The distance from the start to each point."""
-    return np.concatenate([[0], np.cumsum(lengths(np.diff(polyline, axis=0)))])
 
 
 def walked(route: RouteResult, polyline: Floats, speed: float) -> RouteResult:

@@ -118,7 +118,7 @@ class DetectionRule:
         zones, frames = self._site.zones, self._site.snapshot.frames
         who = f'Someone in "{found.start}"' if found.start in zones else f'"{found.start}"'
         whom = f'{"a runner in" if self._listens else "into"} "{found.end}"' if found.end in zones else f'"{found.end}"'
-        number = frames[found.frame].number if len(frames) > 1 or self._site.snapshot.timed else None
+        number = frames[found.frame].number if self._site.snapshot.over_time else None
         parts = [f"{who} {self._does} {whom} from {math.dist(*found.line):.1f} m away"]
         if found.objects:
             parts.append(f"{'through a gap in' if len(found.objects) == 1 else 'between'} {listed(found.objects)}")

@@ -39,7 +39,6 @@ class Encounters:
 
     def __init__(self, site: Site) -> None:
         self._site = site
-        self._crowds: dict[str, Crowd] = {}
         self.rays = 0
 
     @cached_property
@@ -80,11 +79,6 @@ class Encounters:
                 yield Progress("rules", done / len(poses))
         return None
 
-    def _crowd(self, zone: str) -> Crowd:
-        if zone not in self._crowds:
-            self._crowds[zone] = Crowd(self._site.zones[zone].spots(ZONE_SPOTS), self._site.navigator)
-        return self._crowds[zone]
-
     def _witness(self, observer: Observer, sense: Sight | Hearing | None, target: Target, frame: int) -> Encounter:
         assert sense
         if isinstance(sense, Hearing):
@@ -95,10 +89,8 @@ class Encounters:
 
     def _observer_sees(self, name: str, floor: ZoneFloor) -> Work[Encounter | None]:
         site, zone, bodies = self._site, floor.zone.name, Layer(floor, BODY_HEIGHTS)
-        crowd, tracks = (
-            self._crowd(zone),
-            [track for track in site.tracks if track.observer == name and not track.listens],
-        )
+        crowd = Crowd(floor.spots(ZONE_SPOTS), site.navigator)
+        tracks = [track for track in site.tracks if track.observer == name and not track.listens]
         for track in tracks:
             poses = track.poses(site.worlds)
             for stance in ("stand", "crouch"):
@@ -167,9 +159,7 @@ class Encounters:
             targets = [frame.targets[self._targets[end]] for frame in site.snapshot.frames]
             frames = np.flatnonzero([target.running and target.loudness > 0 for target in targets])
             spots = site.navigator.snap([targets[frame].position for frame in frames])
-            own = set(site.zones[start].islands.tolist())
-            islands = [other for island in own for other in site.navigator.graph.islands_from(island, sound=True)]
-            heard = (spots.triangles >= 0) & np.isin(site.navigator.mesh.islands[spots.triangles], islands)
+            heard = site.navigator.graph.reaches(site.zones[start].triangles, spots, sound=True)
             if not heard.any():
                 return None
             first = int(heard.argmax())

@@ -76,7 +76,7 @@ def _sightline_verdict(rule: Rule, found: _Longest, site: Site) -> RuleResult:
             True,
             f"The longest sightline found is {longest.length:.1f} m; the limit is {limit:g} m.",
         )
-    number = site.snapshot.frames[frame].number if len(site.times) > 1 or site.snapshot.timed else None
+    number = site.snapshot.frames[frame].number if site.snapshot.over_time else None
     when = "" if number is None else f" in frame {number}"
     message = f"A sightline is {longest.length:.1f} m long{when}, over the limit of {limit:g} m."
     return RuleResult(rule.name, rule.expect, False, message, witness=(longest.start, longest.end), frame=number)

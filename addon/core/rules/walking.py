@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Ints, vec3
+from ..arrays import along, vec3
 from ..navigation.approach import Approach
 from ..navigation.gaps import Gaps
 from ..navigation.mesh import NO_SPOTS, Spots
 from ..navigation.search import shortest_walks
 from ..progress import Progress, Work
 from ..result import RuleResult
-from ..routes.walks import along
 from ..site import Site
 from ..snapshot import Rule
 from .ends import Ends, listed
@@ -36,7 +35,8 @@ class WalkRule:
         longest = 0.0
         for done, start in enumerate(starts):
             others = np.array(ends, dtype=object) != start
-            joined = np.bincount(owner[self._reached(self._spots[start], goals)], minlength=len(ends)) > 0
+            reached = self._graph.reaches(self._spots[start].triangles, goals, sound=False)
+            joined = np.bincount(owner[reached], minlength=len(ends)) > 0
             if len(wrong := np.flatnonzero(others & (joined != wanted))):
                 return self._unjoined(start, ends[wrong[0]]) if wanted else self._joined(start, ends[wrong[0]], "")
             if wanted and limit is not None:
@@ -50,13 +50,6 @@ class WalkRule:
             return self._verdict(True, f"No walk leads from {listed(starts)} to {listed(ends)}.{caveat}")
         within = f" in at most {longest:.1f} m; the limit is {limit:g} m" if limit is not None else ""
         return self._verdict(True, f"{listed(ends)} can be reached from {listed(starts)}{within}.")
-
-    def _reached(self, origins: Spots, goals: Spots) -> Ints:
-        islands = self._graph.mesh.islands
-        own = set(islands[origins.triangles[origins.triangles >= 0]].tolist())
-        on_mesh = np.flatnonzero(goals.triangles >= 0)
-        reached = [other for island in own for other in self._graph.islands_from(island, sound=False)]
-        return on_mesh[np.isin(islands[goals.triangles[on_mesh]], reached)]
 
     def _walks(self, start: str, ends: list[str], share: float) -> Work[dict[str, float]]:
         zones = self._site.zones

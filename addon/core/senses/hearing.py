@@ -110,9 +110,11 @@ def hearing_paths(found: SenseResult, runners: Runners, names: Container[str] | 
     """By target name, the polyline behind each path length."""
     walked = np.flatnonzero(~np.isnan(found.path_lengths))
     rows = [row for row in walked if names is None or runners.targets[found.targets[row]].name in names]
-    ear = runners.navigator.snap([found.observer.position] if rows else [])
+    if not rows:
+        return {}
+    ear = runners.navigator.snap([found.observer.position])
     # While a live bake is under way, `found` may be older than the navmesh.
-    if not (ear.triangles >= 0).any():
+    if ear.triangles[0] < 0:
         return {}
     targets: Ints = found.targets[rows]
     targets = targets[runners.spots.triangles[targets] >= 0]

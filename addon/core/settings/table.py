@@ -11,6 +11,9 @@ FORMAT_VERSION = 1
 
 NO_ROLE = "none"
 ROLES = (NO_ROLE, "observer", "target", "zone", "navmesh", "link", "ignore")
+MARKER_ROLES = ("observer", "target", "zone", "link")
+# The meshes parented to one of these are its figure, and block nothing.
+CARRYING_ROLES = ("observer", "target")
 AXES = ("+X", "+Y", "+Z", "-X", "-Y", "-Z")
 EXPECTATIONS = ("hidden", "seen", "unheard", "heard", "reachable", "unreachable", "max_sightline", "stealth_route")
 SENSE_TYPES: dict[str, type[Cone] | type[Strip] | type[Hearing]] = {"cone": Cone, "strip": Strip, "hearing": Hearing}

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...core.arrays import Floats, Ints, Vec3, lengths, spread, vec3
+from ...core.arrays import Floats, Ints, Vec3, along, lengths, spread, vec3
 from ...core.geometry import normals
 from .palette import Ink
 
@@ -72,7 +72,7 @@ def polyline(points: ArrayLike) -> Floats:
 
 def halfway(path: ArrayLike) -> Vec3:
     corners = np.asarray(path, dtype=float)
-    walked = np.concatenate([[0], np.cumsum(lengths(np.diff(corners, axis=0)))])
+    walked = along(corners)
     return vec3([np.interp(walked[-1] / 2, walked, column) for column in corners.T])
 
 
@@ -129,9 +129,9 @@ def beads(centres: ArrayLike, radius: float, ink: Ink, through: float = 0.5) -> 
 def arrow(start: ArrayLike, end: ArrayLike, size: float = 0.3) -> Floats:
     """The four barbs, as segments, of an arrow head at `end`."""
     tip = np.asarray(end, dtype=float)
-    along = tip - np.asarray(start)
-    along /= max(float(lengths(along)), 1e-9)
-    side = np.cross(along, (1.0, 0.0, 0.0) if abs(along[2]) > 0.9 else (0.0, 0.0, 1.0))
+    heading = tip - np.asarray(start)
+    heading /= max(float(lengths(heading)), 1e-9)
+    side = np.cross(heading, (1.0, 0.0, 0.0) if abs(heading[2]) > 0.9 else (0.0, 0.0, 1.0))
     side /= max(float(lengths(side)), 1e-9)
-    spokes = np.array([side, -side, np.cross(along, side), np.cross(side, along)])
-    return np.stack([tip + (0.4 * spokes - along) * size, np.broadcast_to(tip, (4, 3))], axis=1)
+    spokes = np.array([side, -side, np.cross(heading, side), np.cross(side, heading)])
+    return np.stack([tip + (0.4 * spokes - heading) * size, np.broadcast_to(tip, (4, 3))], axis=1)

@@ -8,6 +8,7 @@ from bpy import props
 from bpy.app import handlers, timers
 
 from ...samples import demo_path
+from ...scene.properties import RELATIVE
 from .. import live, places
 from ..registry import persistent
 from .base import Operator
@@ -54,7 +55,7 @@ class SIGHTLINE_OT_cancel(bpy.types.Operator):
 class _Folder:
     folder: props.StringProperty(
         name="Folder", description="Where to write. Empty: the folder last used, or <level>-report beside the level",
-        subtype="DIR_PATH", options={"SKIP_SAVE", *places.RELATIVE},
+        subtype="DIR_PATH", options={"SKIP_SAVE", *RELATIVE},
     )  # fmt: skip
 
 

@@ -106,14 +106,13 @@ def pair(layout: Any, label: str) -> Any:
     return split.row()
 
 
-def figure(layout: Any, text: str, value: str, icon: str = "NONE") -> Any:
+def figure(layout: Any, text: str, value: str, icon: str = "NONE") -> None:
     """A line with words on the left and a figure on the right."""
     row = layout.row(align=True)
     row.label(text=text, icon=icon, translate=False)
     right = row.row(align=True)
     right.alignment = "RIGHT"
     right.label(text=value, translate=False)
-    return row
 
 
 def paragraph(layout: Any, text: str, icon: str = "NONE", quiet: bool = False, alert: bool = False) -> None:
