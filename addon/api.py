@@ -137,7 +137,7 @@ def bake(
 
     from .core.bake import Baker
     from .core.progress import finish
-    from .rays.toolkit import blender_toolkit
+    from .rays.backend import blender_toolkit
     from .report.baseline import load_baseline
     from .report.findings import gather
     from .scene.reader import ReadOptions, SceneReader

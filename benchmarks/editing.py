@@ -11,7 +11,7 @@ import numpy as np
 import addon.extension
 from addon.core.bake import Baker
 from addon.core.progress import finish
-from addon.rays.toolkit import blender_toolkit
+from addon.rays.backend import blender_toolkit
 from addon.scene.reader import ReadOptions, SceneReader
 from addon.ui.session import Session
 

@@ -10,15 +10,15 @@ from statistics import geometric_mean
 import numpy as np
 
 from addon.core.arrays import Floats
-from addon.core.blockers import CasterStore
-from addon.core.level import Level
+from addon.core.geometry.collision import World
+from addon.core.geometry.raycast import CasterStore
+from addon.core.geometry.store import Level
 from addon.core.navigation.navigator import Navigator, NavigatorStore
 from addon.core.navigation.sampling import grid_spots
 from addon.core.navigation.search import shortest_walks, walks_within
 from addon.core.progress import finish
 from addon.core.snapshot import Mesh, Snapshot
-from addon.core.world import World
-from addon.rays.toolkit import blender_toolkit
+from addon.rays.backend import blender_toolkit
 from addon.scene.loading import open_level
 from addon.scene.reader import ReadOptions, SceneReader
 

@@ -10,21 +10,21 @@ from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 from mathutils.bvhtree import BVHTree
 
-from addon.core.areas.exposure import ExposureMaps
+from addon.core.analyses.exposure import ExposureMaps
 from addon.core.arrays import Floats, lengths, unit
 from addon.core.bake import Baker
-from addon.core.blockers import CasterStore
-from addon.core.geometry import flatten
-from addon.core.level import Level
+from addon.core.context import Site
+from addon.core.geometry.collision import World, Worlds
+from addon.core.geometry.raycast import CasterStore
+from addon.core.geometry.store import Level
+from addon.core.geometry.triangles import flatten
 from addon.core.navigation.navigator import NavigatorStore
 from addon.core.progress import finish
 from addon.core.senses.bodies import bodies_at
 from addon.core.senses.detector import Detector
 from addon.core.senses.shapes import inside, reach
-from addon.core.site import Site
 from addon.core.snapshot import Cone, Observer, Snapshot
-from addon.core.world import World, Worlds
-from addon.rays.toolkit import blender_toolkit
+from addon.rays.backend import blender_toolkit
 
 from .figures import Figure, seconds
 from .town import Town

@@ -8,27 +8,27 @@ from typing import Any
 
 import numpy as np
 
-from .areas.exposure import ExposureMaps, coarseness
-from .areas.openness import openness
-from .areas.sightlines import longest_sightlines
+from .analyses.exposure import ExposureMaps, coarseness
+from .analyses.openness import openness
+from .analyses.sightlines import longest_sightlines
+from .analyses.timeline import timeline
 from .arrays import evenly_spread
-from .blockers import CasterStore
-from .level import Level
-from .memo import Memo
+from .cache import Memo
+from .context import Site
+from .geometry.backend import Toolkit
+from .geometry.collision import World, Worlds
+from .geometry.raycast import CasterStore
+from .geometry.store import Level
+from .marker_warnings import marker_notices
 from .navigation.navigator import NavigatorStore
-from .notices import marker_notices
-from .probe import FrameProbe
 from .progress import Progress, Work, part_of
+from .queries import FrameProbe
 from .result import Openness, Result, SenseResult, Sightline
 from .routes.planner import Planner, route_ends
 from .rules.ends import rule_ends
-from .rules.judge import Judge
+from .rules.kinds import Judge
 from .senses.detector import Detector
-from .senses.timeline import timeline
-from .site import Site
 from .snapshot import BakeOptions, Part, Snapshot
-from .toolkit import Toolkit
-from .world import World, Worlds
 
 # The `max_sightline` rule looks at this many states of the moving scenery, evenly spread.
 MOST_SIGHTLINE_FRAMES = 12

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.geometry import by_mesh
+from ..core.geometry.triangles import by_mesh
 from ..core.snapshot import Part
 
 Box = list[list[float]]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import lengths
-from ..core.geometry import normals
+from ..core.geometry.triangles import normals
 from ..core.result import Exposure, Result, RouteResult, RuleResult
 from ..core.snapshot import Observer, Snapshot
 from .boxes import object_boxes

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, frozen
-from ..core.geometry import triangle_count
+from ..core.geometry.triangles import triangle_count
 from ..core.limits import MAX_COORDINATE
 from ..core.snapshot import Intake, Mesh, Notice, Part
 from .blocking import UNUSABLE, Standing, Verdict

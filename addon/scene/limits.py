@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ..core.errors import SightlineError
-from ..core.geometry import triangle_count
+from ..core.geometry.triangles import triangle_count
 from ..core.limits import MAX_FRAMES, MAX_MARKERS, MAX_TRIANGLES
 from ..core.snapshot import Part
 

@@ -8,7 +8,7 @@ from ..core.errors import SightlineError
 from ..core.settings import table
 from ..core.settings.config import Config, parse_config
 from ..core.settings.config_file import read_bytes
-from ..core.settings.plans import merged, route_from, rule_from
+from ..core.settings.routes_and_rules import merged, route_from, rule_from
 from ..core.settings.setting import Table, Values, located, parse_values
 from ..core.snapshot import Agent, BakeOptions, Route, Rule
 from .stored import GROUP, group_contents, single_precision

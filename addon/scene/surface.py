@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..core.arrays import Floats, Vec3, lengths
-from ..core.geometry import normals
+from ..core.geometry.triangles import normals
 from ..core.snapshot import Mesh, Part
 
 POINTS = 32

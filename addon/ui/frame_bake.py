@@ -5,7 +5,7 @@ from typing import Any
 from ..core.bake import Baker
 from ..core.result import Result
 from ..core.snapshot import Snapshot
-from ..rays.toolkit import blender_toolkit
+from ..rays.backend import blender_toolkit
 from ..scene.reader import ReadOptions, SceneReader
 from .job import Job, after
 

@@ -7,7 +7,7 @@ from ..core.errors import SightlineError
 from ..core.progress import Work
 from ..core.result import Result
 from ..core.snapshot import Hearing, Snapshot
-from ..rays.toolkit import blender_toolkit
+from ..rays.backend import blender_toolkit
 from .job import Job, after
 
 # The slow parts of a bake, which are left out while nothing shows them.

@@ -8,7 +8,7 @@ import pytest
 from addon.core.bake import STAGES, Baker
 from addon.core.progress import finish
 from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip
-from addon.rays.toolkit import blender_toolkit
+from addon.rays.backend import blender_toolkit
 from support.sketch import Sketch, scatter_boxes, turned
 
 

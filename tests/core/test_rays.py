@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from addon.core.blockers import CasterStore
 from addon.core.errors import SightlineError
-from addon.core.level import Level
-from addon.core.world import World
-from addon.rays.toolkit import blender_toolkit
+from addon.core.geometry.collision import World
+from addon.core.geometry.raycast import CasterStore
+from addon.core.geometry.store import Level
+from addon.rays.backend import blender_toolkit
 from support.sketch import Sketch, scatter_boxes, turned
 
 

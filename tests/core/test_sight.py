@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from addon.core.geometry import flatten
+from addon.core.geometry.triangles import flatten
 from addon.core.senses.bodies import STANCES
-from addon.core.senses.outline import plan_outline
 from addon.core.senses.shapes import inside, may_touch
+from addon.core.senses.sight_outline import plan_outline
 from addon.core.snapshot import Cone, Strip
 from support.sketch import Sketch, detected, rows, scatter_boxes
 

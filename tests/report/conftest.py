@@ -41,7 +41,7 @@ def bake(tmp_path):
 @pytest.fixture
 def result(stage):
     """Bakes the open scene to a `Result`, as the panel does."""
-    from addon.rays.toolkit import blender_toolkit
+    from addon.rays.backend import blender_toolkit
     from addon.scene.reader import ReadOptions, SceneReader
 
     def result(exposure=False):

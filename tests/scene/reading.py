@@ -6,7 +6,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
-from addon.core.geometry import flatten, normals
+from addon.core.geometry.triangles import flatten, normals
 from addon.core.progress import finish
 from addon.scene import properties
 from addon.scene.loading import open_level

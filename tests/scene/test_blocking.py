@@ -6,7 +6,7 @@ from scene.building import add_nodes, collection, flagged, layer, material, plac
 from scene.reading import BOTH, MOVEMENT, NEITHER, SIGHT, blocks, box_of, entry, read, reopened, warned
 
 from addon.core.errors import SightlineError
-from addon.core.geometry import flatten
+from addon.core.geometry.triangles import flatten
 
 
 @pytest.mark.parametrize(

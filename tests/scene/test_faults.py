@@ -8,7 +8,7 @@ from scene.building import collection, curve, mesh, placer, scatter, wall
 from scene.reading import NEITHER, blocks, read, reopened, warned
 
 from addon.core.errors import SightlineError
-from addon.core.geometry import flatten
+from addon.core.geometry.triangles import flatten
 from addon.core.limits import MAX_FRAMES, MAX_MARKERS
 
 SOUND = [(0, 0, 0), (5, 0, 0), (0, 5, 0)]

@@ -9,7 +9,7 @@ import pytest
 from scene.building import add_nodes, collection, curve, layer, mesh, placer, scatter, wall
 from scene.reading import BOTH, assert_same_triangles, blocks, box_of, drawn_by_blender, read, read_file, reopened
 
-from addon.core.geometry import flatten, normals
+from addon.core.geometry.triangles import flatten, normals
 
 POINTS = [(0, 0, 0), (5, 0, 0), (0, 7, 1)]
 

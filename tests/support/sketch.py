@@ -21,7 +21,7 @@ from addon.core.snapshot import (
     Target,
     Zone,
 )
-from addon.rays.toolkit import blender_toolkit
+from addon.rays.backend import blender_toolkit
 
 _CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], float)
 _QUADS = (0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)

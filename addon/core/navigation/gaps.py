@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, lengths, raised, unit, vec3
-from ..geometry import normals
-from ..level import overlapping
+from ..geometry.store import overlapping
+from ..geometry.triangles import normals
 from ..result import Gap
 from .box_index import BoxIndex
 from .mesh import NavMesh, Spots

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, components, cross_2d, frozen, lengths
-from ..geometry import bounds, normals
+from ..geometry.triangles import bounds, normals
 from ..result import Floor
 from .stitching import twins
 

@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Vec3, batches, groups, lengths
-from ..memo import Memo
+from ..cache import Memo
+from ..geometry.backend import Triangulate
+from ..geometry.collision import World
 from ..progress import Work
 from ..snapshot import Agent, Link, Snapshot
-from ..toolkit import Triangulate
-from ..world import World
 from .baking.grid import Grid, Patch
 from .baking.tiles import TileBaker
 from .graph import WalkGraph

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from ..arrays import Floats, least_per_group, lengths
-from ..blockers import Blockers
+from ..geometry.raycast import Blockers
 from ..snapshot import Agent
 from .baking.grid import HEIGHT_TOLERANCE, LIMIT_TOLERANCE
 from .box_index import BoxIndex

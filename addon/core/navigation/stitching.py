@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, components, cross_2d, group_starts, lengths
-from ..geometry import flatten, normals
+from ..geometry.solids import SOLID, shell_kinds
+from ..geometry.triangles import flatten, normals
 from ..snapshot import Agent, Part
-from ..solids import SOLID, shell_kinds
 from .baking.grid import Patch
 from .box_index import BoxIndex
 

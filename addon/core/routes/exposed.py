@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Mask, along, vec3
 from ..result import RouteResult
-from .lookout import SAMPLE_SPACING, Lookout
+from .walk_detector import SAMPLE_SPACING, Lookout
 
 MOST_SAMPLES = 20_000
 

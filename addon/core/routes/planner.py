@@ -7,17 +7,17 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Vec3, vec3
+from ..cache import Memo
+from ..context import Site
 from ..errors import SightlineError
-from ..memo import Memo
 from ..names import matching, suggestion
 from ..navigation.gaps import Gaps
 from ..progress import Progress, Work
 from ..result import RouteResult
-from ..site import Site
 from ..snapshot import Route, Snapshot
 from .exposed import with_exposure
-from .lookout import Lookout
 from .stealth import stealth_route
+from .walk_detector import Lookout
 from .walks import shortest_routes
 
 ROUTES_PER_STEP = 16

@@ -5,8 +5,8 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from ..progress import Progress, Work
-from .danger import Danger, Interval
 from .lattice import GOAL, START, Lattice
+from .unsafe_frames import Danger, Interval
 
 STATES_PER_STEP = 2000
 

@@ -12,10 +12,10 @@ from ..navigation.mesh import Spots
 from ..navigation.tracing import trace
 from ..progress import Progress, Work
 from ..result import RouteResult
-from .danger import Danger
 from .lattice import GOAL, START, Lattice
-from .lookout import Lookout
 from .safe_intervals import Visit, earliest_arrival
+from .unsafe_frames import Danger
+from .walk_detector import Lookout
 from .walks import walked
 
 # Each search covers walks of up to so many times the shortest, plus so many metres.

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Vec3, raised, vec3
+from ..context import Site
 from ..progress import Work
 from ..result import REASONS, Result, RuleResult
-from ..site import Site
 from ..snapshot import Hearing, Rule
 from .encounters import Encounter, Encounters
 from .ends import Ends, listed

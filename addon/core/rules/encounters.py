@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..areas.leaks import Accept, Search, find_leak, framing_objects
-from ..areas.line_ends import BODY_HEIGHTS, EYE_HEIGHTS, End, Layer, LitLayer, Points
-from ..areas.zones import ZoneFloor
 from ..arrays import Floats, Ints, Mask, Vec3, distinct_rows, groups, lengths, vec3
+from ..context import Site
 from ..navigation.mesh import Spots
+from ..navigation.zones import ZoneFloor
 from ..progress import Progress, Work
 from ..senses.bodies import bodies_of
-from ..senses.crowd import Crowd
+from ..senses.body_samples import Crowd
 from ..senses.shapes import inside
 from ..senses.sight import body_rays
 from ..senses.tracks import Track
-from ..site import Site
 from ..snapshot import Cone, Hearing, Observer, Sight, Strip, Target
+from .leaks import Accept, Search, find_leak, framing_objects
+from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, End, Layer, LitLayer, Points
 
 ZONE_SPOTS = 800
 

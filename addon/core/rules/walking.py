@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import along, vec3
-from ..navigation.approach import Approach
+from ..context import Site
+from ..navigation.closest_walk import Approach
 from ..navigation.gaps import Gaps
 from ..navigation.mesh import NO_SPOTS, Spots
 from ..navigation.search import shortest_walks
 from ..progress import Progress, Work
 from ..result import RuleResult
-from ..site import Site
 from ..snapshot import Rule
 from .ends import Ends, listed
 

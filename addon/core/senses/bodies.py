@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, lengths, raised
+from ..geometry.collision import World
 from ..snapshot import Target
-from ..world import World
 
 
 class BodyPoint(NamedTuple):

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Ints, batches, lengths
-from ..memo import Memo
+from ..cache import Memo
+from ..geometry.collision import World
 from ..navigation.navigator import ORIGINS_AT_ONCE, Navigator
 from ..progress import Progress, Work
 from ..result import SenseResult
 from ..snapshot import Frame, Hearing, Observer, Sense, Target
-from ..world import World
 from .bodies import Bodies, bodies_of
 from .hearing import Runners, hearing_results
 from .shapes import reach

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, Mask, dots, lengths, unit, vec3
+from ..geometry.collision import World
 from ..result import DETECTED, OCCLUDED, OUT_OF_SHAPE, TOO_LITTLE_VISIBLE, BodyRay, SenseResult
 from ..snapshot import Cone, Observer, Sight, Target
-from ..world import World
 from .bodies import Bodies, bodies_of
 from .shapes import EDGE_TOLERANCE, inside, may_touch, reach
 

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, distinct_rows, groups
+from ..geometry.collision import Worlds
 from ..navigation.navigator import Navigator
 from ..snapshot import Hearing, Observer, Sense, Snapshot
-from ..world import Worlds
 from .bodies import Bodies
 from .hearing import hears
 from .shapes import may_touch, reach

@@ -9,7 +9,7 @@ from ..snapshot import Link, Route, Rule, Zone
 from . import table
 from .config_file import tables
 from .markers import Marker, observer_at, target_at
-from .plans import require, route_from, rule_from
+from .routes_and_rules import require, route_from, rule_from
 from .senses import NAME, parse_with_senses
 from .setting import Setting, Table, Values, known_keys, located, parse_values
 

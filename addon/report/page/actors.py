@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ...core.arrays import Floats, cross_2d, lengths
-from ...core.geometry import flatten
+from ...core.geometry.triangles import flatten
 from ...core.result import Result
-from ...core.senses.outline import plan_outline
+from ...core.senses.sight_outline import plan_outline
 from ...core.snapshot import Frame, Hearing, Observer, Sense, Target
 from ..document import rounded
 from ..findings import Findings

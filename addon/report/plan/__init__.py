@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.geometry import flatten
+from ...core.geometry.triangles import flatten
 from ...core.result import Result
 from .extent import Extent, level_extent, points_of_interest
 from .floor_samples import sample_floor

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ...core.arrays import Floats, Ints, Mask, spread
-from ...core.geometry import normals
+from ...core.geometry.triangles import normals
 
 _MOST_CELLS_ACROSS = 400
 _SMALLEST_CELL = 0.5

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints, group_starts, least_per_group, lengths
-from ...core.geometry import Soup, bounds, normals
+from ...core.geometry.triangles import Soup, bounds, normals
 from .storeys import Storeys
 
 CENTIMETRES = 100

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from ...core.arrays import Floats, lengths
-from ...core.geometry import flatten
+from ...core.geometry.triangles import flatten
 from ...core.result import SenseResult
 from ...core.snapshot import Observer, Part, Target
 from .marks import FLOOR_LIFT, Drawing, beads, copies, faces, lathe, lines, lit_faces, rings

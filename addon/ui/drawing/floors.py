@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, lengths
-from ...core.geometry import normals
+from ...core.geometry.triangles import normals
 from ...core.result import Floor, Places, Result
 from ...report import views
 from ...report.floor_grid import FloorChange

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints, Mask, components, lengths
-from ...core.geometry import normals
+from ...core.geometry.triangles import normals
 from ...core.result import Probe
 from ...core.senses.shapes import inside, reach
 from ...core.snapshot import Cone, Observer, Sight, Strip

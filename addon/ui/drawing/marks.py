@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...core.arrays import Floats, Ints, Vec3, along, lengths, spread, vec3
-from ...core.geometry import normals
+from ...core.geometry.triangles import normals
 from .palette import Ink
 
 # Metres. What lies on the floor floats this far above it, clear of the floor's own faces.

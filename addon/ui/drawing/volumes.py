@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Mask, vec3
 from ...core.result import Probe
-from ...core.senses.outline import plan_outline
+from ...core.senses.sight_outline import plan_outline
 from ...core.snapshot import Cone, Observer, Sight, Strip
 from .marks import circle, polyline
 

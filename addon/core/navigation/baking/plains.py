@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats, Mask, cross_2d
-from ...solids import OPEN
+from ...geometry.solids import OPEN
 from .grid import Grid, Patch, Triangles
 from .raster import faces
 

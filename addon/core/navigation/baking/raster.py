@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, lengths, spread
-from ...geometry import normals
-from ...solids import OPEN, SOLID
+from ...geometry.solids import OPEN, SOLID
+from ...geometry.triangles import normals
 from .grid import Grid, Triangles
 
 # A key is a cell's number above a height in whole quanta, so sorting keys sorts each column from the bottom up.

@@ -6,8 +6,8 @@ All sheets of a tile are laid side by side in one plane, the atlas, and triangul
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, cross_2d, least_per_group, spread
-from ...geometry import normals
-from ...toolkit import Triangulate
+from ...geometry.backend import Triangulate
+from ...geometry.triangles import normals
 from .contours import Contours
 from .floors import SOUTH, Floors
 from .grid import HEIGHT_TOLERANCE, TILE, Grid, Patch

@@ -8,10 +8,10 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import SightlineError
-from ...level import Level, overlapping
+from ...geometry.backend import Triangulate
+from ...geometry.store import Level, overlapping
 from ...limits import MAX_CELLS
 from ...progress import Progress, Work
-from ...toolkit import Triangulate
 from .clearance import clearances
 from .contours import trace_contours
 from .floors import find_floors, ground_heights

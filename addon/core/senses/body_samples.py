@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, group_starts, lengths, raised, spread
+from ..geometry.collision import World, Worlds
 from ..navigation.mesh import Spots
 from ..navigation.navigator import Navigator
 from ..navigation.search import walks_within
 from ..snapshot import Hearing, Observer, Sight
-from ..world import World, Worlds
 from .bodies import STANCES, Bodies, bodies_at
 from .shapes import EDGE_TOLERANCE, may_touch
 from .sight import detected_among

@@ -9,10 +9,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Ints, Mask, batches, dots, lengths
-from .geometry import normals
-from .level import Batch, Level
-from .toolkit import Caster
+from ..arrays import Floats, Ints, Mask, batches, dots, lengths
+from .backend import Caster
+from .store import Batch, Level
+from .triangles import normals
 
 # Both casters let rays through the seams between triangles, unless each is grown in its plane by this many metres.
 SEAM_GROWTH = 0.0005

@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Vec3, lengths
+from .geometry.collision import Worlds
 from .navigation.gaps import Gaps
 from .result import BodyRay, RouteResult, SenseResult
 from .routes.walks import shortest_routes
-from .senses.earshot import earshot
 from .senses.hearing import Runners, hearing_paths
+from .senses.hearing_outline import earshot
 from .senses.sight import body_rays
 from .snapshot import Hearing, Observer, Sight, Snapshot, Target
-from .world import Worlds
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,13 +8,13 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, dots, least_per_group, lengths, raised, unit, vec3
-from ..blockers import Blockers
+from ..context import Site
+from ..geometry.raycast import Blockers
 from ..navigation.mesh import NavMesh, Spots
 from ..navigation.sampling import grid_spots, rim_spots
 from ..navigation.tracing import trace
 from ..progress import Progress, Work, part_of
 from ..result import Sightline
-from ..site import Site
 from .openness import EYE_HEIGHT, mutually_visible
 
 RIM_EYES, FLOOR_EYES = 1100, 300

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from .areas.zones import ZoneFloor
 from .arrays import Floats, Ints, distinct_rows
-from .navigation.approach import Approach, closest_walk
+from .geometry.collision import Worlds
+from .navigation.closest_walk import Approach, closest_walk
 from .navigation.mesh import NO_SPOTS, Spots
 from .navigation.navigator import Navigator
 from .navigation.tracing import SAME_FLOOR
+from .navigation.zones import ZoneFloor
 from .senses.tracks import Track, tracks_of
 from .snapshot import Snapshot
-from .world import Worlds
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import SightlineError
-from ..core.toolkit import Caster, Toolkit
+from ..core.geometry.backend import Caster, Toolkit
 from .bvh import BvhCaster
 from .triangulation import triangulate
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, distinct_rows, lengths
-from ..geometry import bounds
+from ..geometry.triangles import bounds
 from ..navigation.navigator import Navigator
 from ..navigation.search import walks_within
 from ..snapshot import Hearing, Observer

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Ints, Mask, batches
+from ..context import Site
+from ..geometry.collision import World
 from ..progress import Progress, Work
 from ..result import TimelineEntry
-from ..site import Site
+from ..senses.bodies import Bodies, bodies_of
+from ..senses.sight import detected_among
+from ..senses.tracks import Track
 from ..snapshot import Cone, Frame, Observer, Sight, Strip
-from ..world import World
-from .bodies import Bodies, bodies_of
-from .sight import detected_among
-from .tracks import Track
 
 PAIRS_AT_ONCE = 100_000
 FRAMES_AT_ONCE = 64

@@ -5,11 +5,11 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from .arrays import Floats, Ints, Vec3
-from .blockers import MOVEMENT, SIGHT, WALLS, CasterStore
-from .geometry import triangle_count
-from .level import Level
-from .snapshot import Part
+from ..arrays import Floats, Ints, Vec3
+from ..snapshot import Part
+from .raycast import MOVEMENT, SIGHT, WALLS, CasterStore
+from .store import Level
+from .triangles import triangle_count
 
 # Over all frames. Past this, a frame's moving parts are built again when they are next needed.
 MOVING_TRIANGLES_KEPT = 1_500_000

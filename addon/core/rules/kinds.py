@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ..arrays import Vec3
-from ..memo import Memo
+from ..cache import Memo
+from ..context import Site
 from ..navigation.gaps import Gaps
 from ..progress import Work, part_of
 from ..result import Result, RouteResult, RuleResult, Sightline
-from ..site import Site
 from ..snapshot import Rule
 from .detection import DetectionRule
 from .encounters import Encounter, Encounters

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, lengths, spread, unit
-from ..senses.crowd import BODIES_AT_ONCE, bodies_on_floor
+from ..context import Site
+from ..senses.body_samples import BODIES_AT_ONCE, bodies_on_floor
 from ..senses.tracks import Track
-from ..site import Site
 from ..snapshot import Cone, Strip
 
 # Metres between the points at which a walk is tested, besides the point that it has reached in each frame.

@@ -5,9 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .arrays import Floats, Ints, components, group_starts
-from .geometry import bounds, by_mesh, normals
-from .snapshot import Mesh, Part
+from ..arrays import Floats, Ints, components, group_starts
+from ..snapshot import Mesh, Part
+from .triangles import bounds, by_mesh, normals
 
 OPEN, SOLID, ROOM = 0, 1, 2
 """A triangle is in an open sheet, on a closed solid (or a cavity in one), or on a closed shell that faces inward."""

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, cross_2d, distinct_rows, lengths, spread, unit
-from ..geometry import bounds, clipped, normals
-from ..level import overlapping
-from ..navigation.box_index import BoxIndex
-from ..navigation.mesh import NavMesh, Spots
-from ..navigation.sampling import grid_spots
-from ..navigation.tracing import SAME_FLOOR
+from ..geometry.store import overlapping
+from ..geometry.triangles import bounds, clipped, normals
 from ..snapshot import Zone
+from .box_index import BoxIndex
+from .mesh import NavMesh, Spots
+from .sampling import grid_spots
+from .tracing import SAME_FLOOR
 
 # Metres. A floor this near the top of the box belongs to the storey above, unless the box holds no other.
 TOP_MARGIN = 0.2

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from .arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask
 
 
 class Caster(Protocol):

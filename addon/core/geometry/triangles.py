@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask
-from .snapshot import Mesh, Part
+from ..arrays import Floats, Ints, Mask
+from ..snapshot import Mesh, Part
 
 
 @dataclass(frozen=True, eq=False)

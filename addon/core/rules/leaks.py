@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Mask, distinct_rows, dots, lengths, unit
-from ..blockers import Blockers
+from ..geometry.collision import World
+from ..geometry.raycast import Blockers
 from ..progress import Progress, Work
-from ..world import World
-from .edges import Edges, triangles_between
+from .blocker_edges import Edges, triangles_between
 from .line_ends import End, Layer
 
 TRIES_PER_EDGE = 400

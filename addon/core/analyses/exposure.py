@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Ints, evenly_spread, frozen
-from ..memo import Memo
+from ..cache import Memo
+from ..context import Site
+from ..geometry.collision import Worlds
 from ..progress import Progress, Work, part_of
 from ..result import Coverage, Exposure, Places
-from ..senses.crowd import Crowd
+from ..senses.body_samples import Crowd
 from ..senses.tracks import Track
-from ..site import Site
 from ..snapshot import Notice
-from ..world import Worlds
-from .places import focus_of, places_on
+from .floor_grid import focus_of, places_on
 
 # The share of time that a place is watched is taken over at most this many frames, evenly spread.
 MOST_WATCH_FRAMES = 1024

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, lengths, spread
 from ..progress import Progress, Work
-from ..senses.crowd import Crowd
+from ..senses.body_samples import Crowd
 from ..senses.tracks import Track
 from .lattice import Lattice
-from .lookout import Lookout
+from .walk_detector import Lookout
 
 Interval = tuple[float, float]
 # Frames either side of a mistake that are looked at again.

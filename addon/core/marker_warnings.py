@@ -6,10 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from .arrays import dots, unit
-from .geometry import normals
+from .context import Site
+from .geometry.triangles import normals
 from .navigation.snapping import MOST_DROP
 from .senses.hearing import Runners
-from .site import Site
 from .snapshot import Hearing, Notice, Observer
 
 # An eye is inside something if most of these directions, spiralling over the upper half of a ball, meet a back face.

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, dots, unit
-from ..geometry import normals
-from ..level import Level
+from ..geometry.store import Level
+from ..geometry.triangles import normals
 
 # Metres by which a ray passes an edge: clear of the seam growth, and well inside a 5 mm slit, but now and then wider.
 NEAREST, USUAL, WIDEST = 0.0008, 0.0025, 0.05

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints, batches, frozen, raised, spread
-from ..blockers import Blockers
+from ..context import Site
+from ..geometry.raycast import Blockers
 from ..progress import Progress, Work
 from ..result import Openness
-from ..site import Site
-from .places import places_on
+from .floor_grid import places_on
 
 EYE_HEIGHT = 1.6
 # Every place looks at every other, so the map is coarse.

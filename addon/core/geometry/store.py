@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask, group_starts
-from .geometry import bounds, flatten, triangle_count
-from .snapshot import Part
+from ..arrays import Floats, Ints, Mask, group_starts
+from ..snapshot import Part
 from .solids import shell_kinds
+from .triangles import bounds, flatten, triangle_count
 
 # Past this share of edited triangles, starting afresh is cheaper than patching.
 MOST_PATCHED = 0.15

@@ -1,0 +1,1 @@
+"""The level's triangles, and the rays that are cast against them."""
