@@ -170,7 +170,7 @@ def _check_options(frames: range | None, unit_scale: float | None, up: str | Non
 def _scene_to_bake(level: _Path | None, up: str | None, name: str | None) -> "Scene":
     import bpy
 
-    from .scene.loading import open_level
+    from .scene.files.loading import open_level
 
     if level is not None:
         if not bpy.app.background and bpy.data.is_dirty:

@@ -6,10 +6,10 @@ from typing import Any
 import bpy
 
 from .cli import blender_command
-from .scene import properties
+from .scene.properties import groups
 from .ui import gizmos, live, menus, operators, overlay, panels, view_settings, viewpoint
 
-_PARTS = (properties, view_settings, live, viewpoint, operators, menus, panels, gizmos, overlay)
+_PARTS = (groups, view_settings, live, viewpoint, operators, menus, panels, gizmos, overlay)
 _undo = ExitStack()
 
 

@@ -19,7 +19,7 @@ from addon.core.navigation.search import shortest_walks, walks_within
 from addon.core.progress import finish
 from addon.core.snapshot import Mesh, Snapshot
 from addon.rays.backend import blender_toolkit
-from addon.scene.loading import open_level
+from addon.scene.files.loading import open_level
 from addon.scene.reader import ReadOptions, SceneReader
 
 from .figures import Figure, seconds

@@ -91,7 +91,7 @@ def _bake_patrols(frames: int) -> tuple[float, float]:
     import bpy
 
     from addon.samples import demo_path
-    from addon.scene.loading import open_level
+    from addon.scene.files.loading import open_level
 
     scene: Any = open_level(demo_path(), None, None)
     observers = [guard for guard in scene.objects if guard.sightline.role == "observer"]

@@ -1,10 +1,10 @@
 """Makes the samples and saves them over the committed files."""
 
-from addon.scene import properties
+from addon.scene.properties import groups
 
 from . import arena, demo, file
 
-properties.register()
+groups.register()
 for sample in (demo, arena):
     sample.build()
     file.save(sample.PATH)

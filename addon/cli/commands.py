@@ -34,8 +34,8 @@ def _bake_demo(arguments: Arguments) -> int:
     from ..samples import demo_path
 
     with hushed(verbose=arguments.verbose):
-        from ..scene.loading import open_level
-        from ..scene.properties import frame_range
+        from ..scene.files.loading import open_level
+        from ..scene.properties.groups import frame_range
 
         frames = frame_range(open_level(demo_path()))
     return _bake_one(None, replace(arguments, frames=arguments.frames or frames))
@@ -81,7 +81,7 @@ def _offer_saved_frames(scene: str | None) -> None:
     """Otherwise a rule that fails in the panel, in a later frame, would pass here without a word."""
     import bpy
 
-    from ..scene.properties import frame_range
+    from ..scene.properties.groups import frame_range
 
     if frames := frame_range(bpy.data.scenes[scene] if scene else bpy.context.scene):
         say(f"Note: one frame was baked. For the panel's frame range, add --frames {spell_frames(frames)}", sys.stderr)

@@ -14,16 +14,16 @@ from ..core.progress import Progress, Work, finish
 from ..core.settings.config import Config
 from ..core.settings.setting import Values
 from ..core.snapshot import Frame, Notice, Part, Snapshot
-from . import properties
-from .facts import Lookup, Uid
+from .cache import Mirror, Terms
+from .extract.frame_markers import Roster, roster_of
+from .extract.scale_warning import Size, implausible_size, size_of
+from .files.loading import config_path, import_warnings, level_path
+from .frames import Recording, borrowed, moved_fixtures
+from .index.objects import Lookup, Uid
 from .limits import refuse_bad_frames, refuse_too_many_triangles
-from .loading import config_path, import_warnings, level_path
-from .mirror import Mirror, Terms
-from .roster import Roster, roster_of
-from .scene_settings import ConfigReader, scene_settings
-from .size import Size, implausible_size, size_of
-from .stored import metres_per_unit, newer_format
-from .timeline import Recording, borrowed, moved_fixtures
+from .properties import groups
+from .properties.scene import ConfigReader, scene_settings
+from .properties.values import metres_per_unit, newer_format
 
 # A slice of frames lasts this many seconds, but holds at least this many frames, since each ends by going back.
 _SLICE_SECONDS, _SLICE_FRAMES = 0.05, 4
@@ -71,7 +71,7 @@ class SceneReader:
 
     def read(self, scene: Any, options: ReadOptions) -> Work[Snapshot]:
         """Between two steps, and however it ends, the scene is as it was."""
-        properties.register()
+        groups.register()
         if message := newer_format(scene):
             raise SightlineError(message)
         if self._scene != (identity := (scene.session_uid, _view_layer(scene).name)):

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from mathutils import Matrix
 
-from ..scene.stored import metres_per_unit
+from ..scene.properties.values import metres_per_unit
 from . import overlay, viewpoint
 from .operators.handles import SIGHTLINE_OT_drag_handle, active_handles
 from .registry import for_classes

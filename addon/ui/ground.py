@@ -8,8 +8,8 @@ from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ..core.settings.table import MARKER_ROLES
-from ..scene.facts import role_of
-from ..scene.stored import metres_per_unit
+from ..scene.index.objects import role_of
+from ..scene.properties.values import metres_per_unit
 
 UP = Vector((0, 0, 1))
 # The least upward part of a floor's normal.

@@ -12,10 +12,10 @@ import bpy
 from bpy.app import handlers, timers
 
 from ..core.settings.table import MARKER_ROLES
-from ..scene import properties
-from ..scene.facts import role_of
-from ..scene.loading import config_path
-from ..scene.stored import metres_per_unit, newer_format
+from ..scene.files.loading import config_path
+from ..scene.index.objects import role_of
+from ..scene.properties import groups
+from ..scene.properties.values import metres_per_unit, newer_format
 from .registry import persistent
 
 if TYPE_CHECKING:
@@ -114,7 +114,7 @@ def _session_to_run(scene: Any) -> "Session | None":
 
 def _open(scene: Any) -> None:
     """Stepping through frames would undo a pose that is not keyed yet, so only an untouched file does so unasked."""
-    session, frames = session_of(scene), properties.frame_range(scene)
+    session, frames = session_of(scene), groups.frame_range(scene)
     if frames and scene.sightline_view.live and _state.just_loaded and not newer_format(scene):
         session.frames.start(scene, frames)
 
@@ -283,14 +283,14 @@ _HANDLERS: dict[str, Callable[..., None]] = {
 def register() -> None:
     for event, handler in _HANDLERS.items():
         getattr(handlers, event).append(handler)
-    properties.listeners.append(_on_setting)
+    groups.listeners.append(_on_setting)
     wake()
 
 
 def unregister() -> None:
     if timers.is_registered(_tick):
         timers.unregister(_tick)
-    properties.listeners.remove(_on_setting)
+    groups.listeners.remove(_on_setting)
     for event, handler in _HANDLERS.items():
         getattr(handlers, event).remove(handler)
     _before_load()

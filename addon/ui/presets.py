@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ..core.settings import table
 from ..core.settings.setting import Values
-from ..scene import properties
+from ..scene.properties import groups
 
 
 class Preset(NamedTuple):
@@ -68,7 +68,7 @@ ITEMS = [(key, preset.label, preset.tooltip, preset.icon, at) for at, (key, pres
 def apply(observer: Any, preset: Preset) -> None:
     """Replaces the senses. The eye's height stays unless the preset has one, and always for a camera or light."""
     for name in table.SHORTHAND:
-        properties.unset(observer, name)
+        groups.unset(observer, name)
     own_eye = "eye_height" in table.DEFAULTS_BY_TYPE.get(observer.type, {})
     fill(
         observer.sightline,

@@ -11,9 +11,9 @@ import bpy
 from ..core.errors import SightlineError
 from ..core.result import Result
 from ..core.snapshot import Observer, Snapshot
-from ..scene.properties import frame_range
+from ..scene.properties.groups import frame_range
+from ..scene.properties.values import newer_format
 from ..scene.reader import ReadOptions, SceneReader
-from ..scene.stored import newer_format
 from . import faults
 from .drawing.view import Focus, View
 from .frame_bake import FrameBake

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..scene.stored import metres_per_unit
+from ..scene.properties.values import metres_per_unit
 
 _UNITS = {
     "KILOMETERS": (1000.0, "km", 3),

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..scene.properties import RELATIVE
+from ..scene.properties.groups import RELATIVE
 from . import live
 from .drawing.palette import DEFAULTS, Colour, Ink
 

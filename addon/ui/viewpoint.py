@@ -9,7 +9,7 @@ from mathutils import Matrix, Vector
 
 from ..core.arrays import Vec3
 from ..core.snapshot import Cone, Observer
-from ..scene.stored import metres_per_unit
+from ..scene.properties.values import metres_per_unit
 from . import live
 from .registry import persistent
 

@@ -10,7 +10,7 @@ import bpy
 import pytest
 
 from addon.cli import commands, main
-from addon.scene import properties
+from addon.scene.properties import groups
 from support import ROOT
 
 FILES = {"report.json", "detections.csv", "report.html", "junit.xml", "timings.json"}
@@ -40,7 +40,7 @@ def test_a_failed_rule_exits_1_and_is_named_even_if_the_console_cannot_spell_it(
 
 
 def test_the_panels_frame_range_is_offered_but_not_taken(level, stage, tmp_path, capfd):
-    properties.register()
+    groups.register()
     settings = stage.scene.sightline
     settings.use_frames, settings.frame_start, settings.frame_end = True, 3, 9
     assert main(["bake", str(level()), "--out", str(tmp_path / "out")]) == 0

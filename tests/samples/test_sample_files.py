@@ -5,7 +5,7 @@ import pytest
 import zstandard
 
 from addon.samples import demo_path
-from addon.scene import properties
+from addon.scene.properties import groups
 from samples import arena, demo
 
 each_sample = pytest.mark.parametrize("sample", [demo, arena], ids=["demo", "arena"])
@@ -47,7 +47,7 @@ def test_the_demo_script_saves_where_the_extension_looks():
 
 @each_sample
 def test_the_committed_file_is_what_its_script_makes(sample):
-    properties.register()
+    groups.register()
     sample.build()
     made_exact, made_numbers = describe_file()
     bpy.ops.wm.open_mainfile(filepath=str(sample.PATH))

@@ -1,11 +1,11 @@
 import pytest
 
-from addon.scene import properties
+from addon.scene.properties import groups
 
 
 @pytest.fixture(autouse=True)
 def panel_properties():
     """Registered for one test at a time, so that the extension's own tests start clean."""
-    properties.register()
+    groups.register()
     yield
-    properties.unregister()
+    groups.unregister()

@@ -8,8 +8,8 @@ import numpy as np
 
 from addon.core.geometry.triangles import flatten, normals
 from addon.core.progress import finish
-from addon.scene import properties
-from addon.scene.loading import open_level
+from addon.scene.files.loading import open_level
+from addon.scene.properties import groups
 from addon.scene.reader import ReadOptions, SceneReader
 
 BOTH, SIGHT, MOVEMENT, NEITHER = (True, True), (True, False), (False, True), (False, False)
@@ -39,7 +39,7 @@ def following():
     hooks = [
         (bpy.app.handlers.depsgraph_update_post, on_update),
         (bpy.app.handlers.frame_change_post, on_update),
-        (properties.listeners, reader.note_change),
+        (groups.listeners, reader.note_change),
     ]
     for hook, listener in hooks:
         hook.append(listener)

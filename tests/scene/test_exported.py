@@ -5,7 +5,7 @@ import pytest
 from scene.building import collection, key, placer, wall
 from scene.reading import MOVEMENT, NEITHER, SIGHT, blocks, box_of, read_file, warned
 
-from addon.scene.peeking import usd_module
+from addon.scene.files.checks import usd_module
 
 
 def through_fbx(stage, **options):

@@ -8,8 +8,9 @@ from scene.building import collection, key, material, placer, scatter, wall
 from scene.reading import content, following, read
 
 from addon.core.errors import SightlineError
-from addon.scene import mirror, properties
-from addon.scene.meshes import ShapeReader
+from addon.scene import cache
+from addon.scene.evaluate.meshes import ShapeReader
+from addon.scene.properties import groups
 from addon.scene.reader import ReadOptions
 
 NAMES = ["Wall", "UCX_Wall", "Wall_LOD1", "Clip-colonly", "Guard", "Ground-navmesh", "Crate"]
@@ -123,7 +124,7 @@ class Designer:
     def do_set_flag(self, obj):
         owner = self.chance.choice([obj, bpy.data.materials["Glass"], self.a_layer().collection])
         if self.chance.random() < 0.3:
-            properties.unset(owner, "blocks_sight")
+            groups.unset(owner, "blocks_sight")
         else:
             self.flip(owner.sightline, "blocks_sight")
 
@@ -180,7 +181,7 @@ def work(monkeypatch):
         original = getattr(owner, method)
         monkeypatch.setattr(owner, method, lambda self, it: (done[log].append(it.name), original(self, it))[1])
 
-    spy(mirror.Placer, "place", "placed")
+    spy(cache.Placer, "place", "placed")
     spy(ShapeReader, "of_object", "meshes")
     return done
 
@@ -217,13 +218,13 @@ def test_a_reader_recovers_once_a_mistake_is_put_right(town):
         for _ in range(2):
             with pytest.raises(SightlineError, match="maybe"):
                 read(reader)
-        properties.unset(crate, "blocks_sight")
+        groups.unset(crate, "blocks_sight")
         assert content(read(reader)) == content(read())
 
 
 @pytest.mark.parametrize("steps", range(1, 14))
 def test_a_read_may_be_dropped_at_any_step_and_the_scene_edited(town, monkeypatch, steps):
-    monkeypatch.setattr(mirror, "_BATCH", 3)
+    monkeypatch.setattr(cache, "_BATCH", 3)
     with following() as reader:
         dropped = reader.read(town.scene, ReadOptions())
         for _ in zip(range(steps), dropped, strict=False):

@@ -27,10 +27,10 @@ WITH_SETTINGS = ["blend", "glb", "gltf", "fbx", "usda", "usdc"]
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
     """One level in each format. Another process writes them, since `bpy` 4.2 crashes at exit after a glTF export."""
-    from addon.scene import properties
+    from addon.scene.properties import groups
     from support.stage import Stage
 
-    properties.register()
+    groups.register()
     stage = Stage(tmp_path_factory.mktemp("exported"))
     material("Glass", wall(stage), blocks_sight=False)
     stage.observer(at=(1, 0, 0), facing=(1, 1, 0), cone_range=9.5, cone_occlusion=False)

@@ -9,7 +9,7 @@ from scene.reading import BOTH, MOVEMENT, NEITHER, SIGHT, blocks, read, read_fil
 from addon import extension
 from addon.core.settings import table
 from addon.core.snapshot import Agent, BakeOptions, Cone, Hearing, Link, Route, Rule, Strip, Target, Zone
-from addon.scene import properties
+from addon.scene.properties import groups
 
 FIXTURES = Path(__file__).with_name("fixtures")
 SENSES = (
@@ -52,7 +52,7 @@ def test_a_blend_of_format_1_from_blender_4_2_opens_whole_and_survives_a_save(tm
     assert_whole(read_file(tmp_path / "again.blend"))
     scene = bpy.context.scene
     view = scene.sightline_view
-    assert (properties.frame_range(scene), scene.sightline.bake.collision_sight) == (range(5, 26, 10), True)
+    assert (groups.frame_range(scene), scene.sightline.bake.collision_sight) == (range(5, 26, 10), True)
     assert (view.floor, view.detail, view.live, view.show_names) == ("heard", "selected", False, False)
     assert (view.colour_cone[:], view.baseline) == ((0.25, 0.5, 0.75), "//accepted.json")
 

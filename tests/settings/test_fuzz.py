@@ -12,7 +12,7 @@ from addon import api
 from addon.core.errors import SightlineError
 from addon.core.settings import table
 from addon.core.settings.config import parse_config
-from addon.scene import properties
+from addon.scene.properties import groups
 
 CLEAN = Path(__file__).with_name("fixtures").joinpath("format-1.toml").read_text(encoding="utf-8")
 TOML_VALUES = (
@@ -67,7 +67,7 @@ def room(stage):
     stage.box("Bush", (2, 0, 0), (3, 1, 1))
     stage.box("Cloud", (0, 0, 9), (1, 1, 10))
     yield stage
-    properties.unregister()
+    groups.unregister()
 
 
 def test_odd_values_in_a_config_file_bake_or_are_refused(room):

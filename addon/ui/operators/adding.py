@@ -8,7 +8,7 @@ import bpy
 from bpy import props
 from mathutils import Vector
 
-from ...scene.stored import metres_per_unit
+from ...scene.properties.values import metres_per_unit
 from .. import ground, live, presets
 from .base import EDITS, Operator, editable_scene, new_object, object_mode, select_only
 

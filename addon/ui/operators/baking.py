@@ -8,7 +8,7 @@ from bpy import props
 from bpy.app import handlers, timers
 
 from ...samples import demo_path
-from ...scene.properties import RELATIVE
+from ...scene.properties.groups import RELATIVE
 from .. import live, places
 from ..registry import persistent
 from .base import Operator

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import bpy
 
-from ...scene.facts import role_of
-from ...scene.stored import newer_format
+from ...scene.index.objects import role_of
+from ...scene.properties.values import newer_format
 from .. import faults, live
 
 if TYPE_CHECKING:

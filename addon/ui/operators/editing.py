@@ -8,8 +8,8 @@ from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.presets import AGENT_PRESETS
 from ...core.settings.senses import senses_of, unused_name
-from ...scene import properties
-from ...scene.facts import object_values
+from ...scene.index.objects import object_values
+from ...scene.properties import groups
 from .. import keyframes, live, presets
 from .base import EDITS, Operator, active_observer, editable_object, editable_scene, editable_selection, role_in_force
 
@@ -43,7 +43,7 @@ class SIGHTLINE_OT_set_role(Operator):
     def run(self, context: Any) -> None:
         for owner in context.selected_editable_objects:
             if self.role == table.NO_ROLE:
-                properties.unset(owner, "role")
+                groups.unset(owner, "role")
                 continue
             if self.role == "observer" and not senses_of(object_values(owner)):
                 presets.fill(owner.sightline, presets.PRESETS["guard"].values)
@@ -78,7 +78,7 @@ class SIGHTLINE_OT_copy_settings(Operator):
         for other in others:
             other.sightline.senses.clear()
             for name in table.OBJECT:
-                properties.unset(other, name)
+                groups.unset(other, name)
             presets.fill(other.sightline, values)
             for sense in senses:
                 presets.fill(other.sightline.senses.add(), sense)
@@ -101,7 +101,7 @@ class SIGHTLINE_OT_add_sense(Operator):
 
     def run(self, context: Any) -> None:
         settings, first_range = context.object.sightline, FIRST_RANGES[self.kind]
-        if not properties.value_in_force(settings, f"{self.kind}_range"):
+        if not groups.value_in_force(settings, f"{self.kind}_range"):
             setattr(settings, f"{self.kind}_range", first_range)
             return
         name = unused_name(self.kind, {self.kind, *(sense.name for sense in settings.senses)})
@@ -123,13 +123,13 @@ class SIGHTLINE_OT_remove_sense(Operator):
         owner = context.object
         if self.index < 0:
             for name in table.SENSES[self.kind]:
-                properties.unset(owner, f"{self.kind}_{name}")
+                groups.unset(owner, f"{self.kind}_{name}")
             return
         if self.index >= len(owner.sightline.senses):
             raise SightlineError(f'"{owner.name}" has no extra sense at index {self.index}.')
         keyframes.drop_row(owner, "sightline.senses", self.index)
         owner.sightline.senses.remove(self.index)
-        properties.notify(owner)
+        groups.notify(owner)
 
 
 class SIGHTLINE_OT_reset_setting(Operator):
@@ -140,7 +140,7 @@ class SIGHTLINE_OT_reset_setting(Operator):
     setting: props.EnumProperty(items=[(name, each.label, "") for name, each in table.BLOCKING.items()])
 
     def run(self, context: Any) -> None:
-        properties.unset(getattr(context, "sightline_owner", context.object), self.setting)
+        groups.unset(getattr(context, "sightline_owner", context.object), self.setting)
 
 
 class SIGHTLINE_OT_key_setting(Operator):
@@ -156,9 +156,9 @@ class SIGHTLINE_OT_key_setting(Operator):
             owner.keyframe_delete(self.path)
         else:
             group = owner.path_resolve(group_path)
-            setattr(group, name, properties.value_in_force(group, name))
+            setattr(group, name, groups.value_in_force(group, name))
             owner.keyframe_insert(self.path)
-        properties.notify(owner)
+        groups.notify(owner)
 
 
 class SIGHTLINE_OT_agent_preset(Operator):

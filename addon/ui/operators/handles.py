@@ -7,7 +7,7 @@ from bpy import props
 
 from ...core.errors import SightlineError
 from ...core.settings import table
-from ...scene.properties import notify, value_in_force
+from ...scene.properties.groups import notify, value_in_force
 from .. import ground, live
 from ..handles import LEAST, Handle, handles_of, measure
 from ..keyframes import curves_of

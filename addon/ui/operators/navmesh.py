@@ -5,7 +5,7 @@ from typing import Any
 from bpy import props
 
 from ...core.errors import SightlineError
-from ...scene.stored import metres_per_unit
+from ...scene.properties.values import metres_per_unit
 from .. import live
 from .baking import floor_map_chosen
 from .base import EDITS, Operator, editable_scene, new_object, object_mode, select_only

@@ -12,8 +12,8 @@ from mathutils import Matrix, Vector
 
 from ...core.arrays import Vec3, vec3
 from ...core.errors import SightlineError
-from ...scene.properties import value_in_force
-from ...scene.stored import metres_per_unit
+from ...scene.properties.groups import value_in_force
+from ...scene.properties.values import metres_per_unit
 from .. import keyframes, live
 from ..patrol import Leg, Patrol, plan
 from .base import EDITS, Operator, editable_object, editable_scene, object_mode, role_in_force

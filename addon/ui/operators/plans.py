@@ -6,7 +6,7 @@ from bpy import props
 
 from ...core.settings import table
 from ...core.settings.senses import unused_name
-from ...scene import properties
+from ...scene.properties import groups
 from .. import live, presets
 from .base import Need, Operator, editable_scene, role_in_force
 
@@ -42,7 +42,7 @@ def _remove(context: Any, noun: str) -> None:
     rows, index = getattr(settings, f"{noun}s"), getattr(settings, f"active_{noun}")
     rows.remove(index)
     setattr(settings, f"active_{noun}", max(0, min(index, len(rows) - 1)))
-    properties.notify(context.scene)
+    groups.notify(context.scene)
 
 
 class SIGHTLINE_OT_add_route(Operator):

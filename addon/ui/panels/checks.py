@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...core.settings.table import ROUTE, RULE_FIELDS
-from ...scene.properties import frame_range
+from ...scene.properties.groups import frame_range
 from ..units import Units
 from . import lists
 from .results import select_buttons

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ...scene.properties import frame_range, value_in_force
+from ...scene.properties.groups import frame_range, value_in_force
 from ..units import Units
 from .widgets import Panel, baked, button, figure, paragraph
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from ...scene.stored import newer_format
+from ...scene.properties.values import newer_format
 from .. import live
 from ..menus import SIGHTLINE_MT_place
 from ..status import status

@@ -4,8 +4,8 @@ from typing import Any
 
 from ...core.settings import table
 from ...core.settings.setting import Values
-from ...scene.properties import value_in_force
-from ...scene.stored import PREFIX
+from ...scene.properties.groups import value_in_force
+from ...scene.properties.values import PREFIX
 from .. import live, viewpoint
 from ..operators.base import role_in_force
 from ..operators.editing import ROLES, SENSE_ICONS

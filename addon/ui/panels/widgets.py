@@ -7,8 +7,8 @@ import bpy
 import blf
 
 from ...core.settings.setting import Values
-from ...scene import properties
-from ...scene.stored import newer_format
+from ...scene.properties import groups
+from ...scene.properties.values import newer_format
 from .. import keyframes, live
 from ..operators.baking import TAB
 from ..units import Units
@@ -74,7 +74,7 @@ def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
         # Blender shows a unit only for lengths. A long label has no room for one, and leaves it to the tooltip.
         shows_unit = described.unit not in ("", "m") and " " not in described.label
         label = f"{described.label} ({described.unit})" if shows_unit else described.label
-        shown = properties.shown(group, name)
+        shown = groups.shown(group, name)
         if shown != name and layout.use_property_decorate and group.bl_rna.properties[name].is_animatable:
             # The twin cannot be keyed, so it gets a button that keys the property behind it.
             row = layout.row(align=True)

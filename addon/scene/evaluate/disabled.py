@@ -1,0 +1,81 @@
+"""Objects that count though disabled in viewports. Blender neither evaluates them nor reports their changes."""
+
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
+
+import bpy
+
+from ..index.objects import Lookup, Uid
+
+
+class Watch(NamedTuple):
+    """What stands in for Blender's updates: the names of the object and all that it follows, and how they lay."""
+
+    followed: dict[Uid, str]
+    data: set[Uid]
+    poses: list[object]
+    animated: bool
+
+    @classmethod
+    def over(cls, obj: Any) -> "Watch":
+        objects = followed_by(obj)
+        names = {other.session_uid: other.name for other in objects}
+        data = {other.data.session_uid for other in objects if other.data}
+        return cls(names, data, [_pose(other) for other in objects], bool(animated_among(objects)))
+
+    def follows(self, objects: Collection[Uid], data: set[Uid]) -> bool:
+        return any(uid in objects for uid in self.followed) or not data.isdisjoint(self.data)
+
+    def was_moved(self, objects: Lookup) -> bool:
+        return self.poses != [_pose(objects.get(*other)) for other in self.followed.items()]
+
+
+def plain_matrix(obj: Any) -> Any:
+    """Where it stands, if that and its shape can be told without evaluating it, as for most hulls. Otherwise None."""
+    data = obj.data
+    if obj.type not in ("MESH", "EMPTY") or obj.modifiers:
+        return None
+    if obj.type == "MESH" and (data.shape_keys or data.is_editmode):
+        return None
+    return _unevaluated_matrix(obj)
+
+
+def followed_by(obj: Any) -> list[Any]:
+    """The object, and every other that its place or shape depends on."""
+    followed = [obj]
+    for follower in followed:
+        followed += [other for other in dict.fromkeys(_directly_followed(follower)) if other not in followed]
+    return followed
+
+
+def animated_among(objects: Collection[Any]) -> list[Any]:
+    """Those of the objects, their data and their shape keys that have keys or drivers."""
+    blocks = (block for obj in objects for block in (obj, obj.data, getattr(obj.data, "shape_keys", None)))
+    return [block for block in blocks if getattr(block, "animation_data", None)]
+
+
+def _unevaluated_matrix(obj: Any) -> Any:
+    parent = obj.parent
+    if obj.animation_data or obj.constraints or obj.rigid_body:
+        return None
+    if parent is None:
+        return obj.matrix_basis
+    if obj.parent_type != "OBJECT" or parent.type == "CURVE":  # A child may ride along a curve.
+        return None
+    above = _unevaluated_matrix(parent)
+    return None if above is None else above @ obj.matrix_parent_inverse @ obj.matrix_basis
+
+
+def _directly_followed(obj: Any) -> Iterator[Any]:
+    if obj.parent:
+        yield obj.parent
+    for user in (*obj.modifiers, *obj.constraints):
+        for pointed in (getattr(user, field.identifier) for field in user.bl_rna.properties if field.type == "POINTER"):
+            if isinstance(pointed, bpy.types.Object):
+                yield pointed
+            elif isinstance(pointed, bpy.types.Collection):
+                yield from pointed.all_objects
+
+
+def _pose(obj: Any) -> object:
+    return obj and obj.matrix_basis.copy()

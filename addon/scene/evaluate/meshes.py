@@ -1,0 +1,148 @@
+"""From a Blender object to clean triangles."""
+
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints, Mask, Vec3, frozen, vec3
+from ...core.limits import MAX_TRIANGLES
+from ...core.snapshot import Mesh
+from ..index.objects import SURFACE_TYPES, Uid, materials_of
+
+# In the mesh's own units, which may be tiny. Whether a vertex is too far in metres is settled once it is placed.
+_HUGE = 1e15
+# Twice a triangle's area, as a share of its longest edge squared, below which it is a line.
+_FLAT = 1e-12
+
+
+class Wire(NamedTuple):
+    """Vertices without faces. A link runs from the `first` to the `last`; a zone takes their bounds."""
+
+    first: Vec3
+    last: Vec3
+    low: Vec3
+    high: Vec3
+
+
+class Shape(NamedTuple):
+    """An object's faces. `mesh` is None if it has none that can be used.
+
+    `slots` holds each triangle's index into `materials` as uint16, or is empty if all use the first.
+    `too_heavy` means that it was left unread, being past the limit all by itself.
+    """
+
+    mesh: Mesh | None
+    slots: bytes = b""
+    materials: tuple[Uid | None, ...] = (None,)
+    fault: str | None = None
+    wire: Wire | None = None
+    too_heavy: bool = False
+
+
+class ShapeReader:
+    """Gives equal meshes one `Mesh`, and reads a mesh that many objects share only once."""
+
+    def __init__(self) -> None:
+        self._by_content: WeakValueDictionary[bytes, Mesh] = WeakValueDictionary()
+        self._by_address: dict[int, Shape] = {}
+
+    def forget_addresses(self) -> None:
+        """For whenever Blender may have freed or changed an evaluated mesh."""
+        self._by_address.clear()
+
+    def of_object(self, obj: Any) -> Shape | None:
+        """None if it is not the kind of thing that has faces, as an empty or a light is."""
+        kind = obj.type
+        if kind == "MESH" and not obj.modifiers and not obj.data.is_editmode:
+            return self.of_instance(obj)
+        if kind not in SURFACE_TYPES:
+            return None
+        # Only this sees edit mode, and subdivision that the viewport leaves to the GPU.
+        data = obj.to_mesh()
+        try:
+            shape = None if data is None else _with_materials(self._read(data), obj)
+        finally:
+            obj.to_mesh_clear()
+        # Blender fills text and curves with some flat faces, and nobody can help that.
+        return shape._replace(fault=None) if shape and shape.mesh and kind != "MESH" else shape
+
+    def of_instance(self, obj: Any) -> Shape:
+        data = obj.data
+        address = data.as_pointer()
+        if address not in self._by_address:
+            self._by_address[address] = self._read(data)
+        return _with_materials(self._by_address[address], obj)
+
+    def _read(self, data: Any) -> Shape:
+        if len(data.loops) - 2 * len(data.polygons) > MAX_TRIANGLES:
+            return Shape(None, too_heavy=True)
+        vertices = _attribute(data, "position", "vector", np.float32, 3 * len(data.vertices)).reshape(-1, 3)
+        if not len(data.polygons):
+            if len(vertices) < 2:
+                return Shape(None)
+            return Shape(None, wire=Wire(*map(vec3, (*vertices[[0, -1]], vertices.min(axis=0), vertices.max(axis=0)))))
+        # As uint32, Blender copies the array whole. As int32 it converts item by item, 150 times slower.
+        corners = _column(data.loop_triangles, "loops", np.uint32, 3 * len(data.loop_triangles))
+        triangles = _attribute(data, ".corner_vert", "value", np.int32, len(data.loops))[corners].reshape(-1, 3)
+        sound = (np.abs(vertices) < _HUGE).all(axis=1)
+        points = np.where(sound[:, None], vertices, 0).astype(np.float64)
+        whole = sound[triangles].all(axis=1)
+        kept = whole & _have_area(points, triangles)
+        fault = None if kept.all() else _fault(_faces(data), whole, kept)
+        if not kept.any():
+            return Shape(None, fault=fault)
+        mesh = Mesh(frozen(points), frozen(triangles)) if kept.all() else submesh(Mesh(points, triangles), kept)
+        slots = b""
+        if "material_index" in data.attributes:
+            by_face = _attribute(data, "material_index", "value", np.int32, len(data.polygons))
+            slots = by_face[_faces(data)[kept]].clip(0, 0xFFFF).astype(np.uint16).tobytes() if by_face.any() else b""
+        return Shape(self._by_content.setdefault(mesh.key, mesh), slots, fault=fault)
+
+
+def submesh(mesh: Mesh, kept: Mask) -> Mesh:
+    """Some of a mesh's triangles, with only the vertices that they use."""
+    triangles = mesh.triangles[kept]
+    used = np.zeros(len(mesh.vertices), bool)
+    used[triangles] = True
+    renumbered = (np.cumsum(used) - 1).astype(np.int32)
+    return Mesh(frozen(mesh.vertices[used]), frozen(renumbered[triangles]))
+
+
+def _with_materials(shape: Shape, obj: Any) -> Shape:
+    materials = materials_of(obj)
+    return shape._replace(materials=materials if shape.slots else materials[:1]) if materials else shape
+
+
+def _have_area(points: Floats, triangles: Ints) -> Mask:
+    x, y, z = (np.ascontiguousarray(points[:, axis])[triangles.T] for axis in range(3))
+    (ax, bx), (ay, by), (az, bz) = x[1:] - x[0], y[1:] - y[0], z[1:] - z[0]
+    area = (ay * bz - az * by) ** 2 + (az * bx - ax * bz) ** 2 + (ax * by - ay * bx) ** 2
+    longest = np.maximum(ax * ax + ay * ay + az * az, bx * bx + by * by + bz * bz)
+    solid: Mask = area > (_FLAT * longest) ** 2
+    return solid
+
+
+def _fault(faces: Ints, whole: Mask, kept: Mask) -> str | None:
+    """A sliver in the triangulation of a sound face is nobody's fault, so this counts faces."""
+    broken = len(np.unique(faces[~whole]))
+    flat = len(np.setdiff1d(faces[~kept], faces[kept | ~whole]))
+    causes = ((broken, "a vertex that is not a number or is huge"), (flat, "no area"))
+    return " and ".join(f"{count} face{'s' * (count > 1)} with {cause}" for count, cause in causes if count) or None
+
+
+def _faces(data: Any) -> Ints:
+    """For each triangle, its face."""
+    starts = _column(data.polygons, "loop_start", np.int32, len(data.polygons))
+    return np.repeat(np.arange(len(starts)), np.maximum(np.diff(starts, append=len(data.loops)) - 2, 0))
+
+
+def _attribute(data: Any, name: str, field: str, dtype: Any, count: int) -> Any:
+    # An empty mesh has no attributes at all.
+    return _column(data.attributes[name].data, field, dtype, count) if count else np.zeros(0, dtype)
+
+
+def _column(items: Any, field: str, dtype: Any, count: int) -> Any:
+    column = np.empty(count, dtype)
+    items.foreach_get(field, column)
+    return column

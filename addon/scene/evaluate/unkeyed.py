@@ -1,0 +1,63 @@
+"""Playing an animation overwrites what the user has changed but not yet keyed. This puts those changes back."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import bpy
+
+from ..properties import groups
+
+_ANIMATED_KINDS = (
+    "objects", "meshes", "curves", "cameras", "lights", "armatures", "shape_keys", "materials", "node_groups", "scenes",
+    "worlds",
+)  # fmt: skip
+
+
+def animated_blocks() -> list[Any]:
+    blocks = [block for kind in _ANIMATED_KINDS for block in getattr(bpy.data, kind)]
+    trees = (block.node_tree for block in (*bpy.data.materials, *bpy.data.worlds) if block.node_tree)
+    return [block for block in (*blocks, *trees) if block.animation_data]
+
+
+@contextmanager
+def kept_as_they_are(blocks: Iterable[Any]) -> Iterator[None]:
+    """Afterwards, every keyed property of `blocks` has the value that it had before."""
+    before = [(block, path, _value(block, path)) for block in blocks for path in _keyed_paths(block.animation_data)]
+    try:
+        yield
+    finally:
+        with groups.unannounced():
+            for block, path, value in before:
+                if value is not None and _value(block, path) != value:
+                    _write(block, path, value)
+                    block.update_tag()
+
+
+def _keyed_paths(animation: Any) -> set[str]:
+    actions = {animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)} - {None}
+    return {curve.data_path for action in actions for curve in _curves(action)}
+
+
+def _curves(action: Any) -> Iterable[Any]:
+    if not getattr(action, "layers", None):  # Before Blender 4.4.
+        return getattr(action, "fcurves", ())
+    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
+    return (curve for bag in bags for curve in bag.fcurves)
+
+
+def _value(block: Any, path: str) -> object:
+    with suppress(ValueError):  # A curve may outlive its property.
+        value = block.path_resolve(path)
+        return value if isinstance(value, str | float | int) else tuple(value)
+    return None
+
+
+def _write(block: Any, path: str, value: object) -> None:
+    is_custom = path.endswith('"]')
+    holder, _, name = path.removesuffix('"]').rpartition('["' if is_custom else ".")
+    owner = block.path_resolve(holder) if holder else block
+    if is_custom:
+        owner[bpy.utils.unescape_identifier(name)] = value
+    else:
+        setattr(owner, name, value)

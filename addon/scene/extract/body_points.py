@@ -1,0 +1,62 @@
+"""Body points spread over a target's mesh."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from ...core.arrays import Floats, Vec3, lengths
+from ...core.geometry.triangles import normals
+from ...core.snapshot import Mesh, Part
+
+POINTS = 32
+_CANDIDATES = 256
+# Metres that points keep inside the mesh's bounds, so that the floor or wall it rests on does not hide them.
+_INSET = 0.01
+# The plastic number's inverse powers: steps of these sizes cover a square evenly.
+_STEPS = np.array([0.7548776662466927, 0.5698402909980532])
+
+
+def surface_points(body: Sequence[Part]) -> tuple[Vec3, ...]:
+    """They take in its extremes, and keep to the same spots on the mesh however it is moved or turned."""
+    copies = [(part.mesh, matrix) for part in body for matrix in part.matrices]
+    placed = []
+    for mesh, matrix in copies[:: len(copies) // POINTS + 1]:
+        x, y, z = (max(float(f"{scale:.3g}"), 1e-9) for scale in lengths(matrix[:3, :3].T).tolist())
+        placed.append(_on_mesh(mesh, (x, y, z)) @ matrix[:3, :3].T + matrix[:3, 3])
+    if not placed:
+        return ()
+    points = placed[0] if len(placed) == 1 else _far_apart(np.concatenate(placed))
+    return tuple((x, y, z) for x, y, z in points.tolist())
+
+
+@lru_cache(maxsize=256)
+def _on_mesh(mesh: Mesh, scale: Vec3) -> Floats:
+    """In the mesh's own space, but evenly spread once it is scaled."""
+    corners = (mesh.vertices * scale)[mesh.triangles]
+    area = np.cumsum(lengths(normals(corners)))
+    count = np.arange(_CANDIDATES) + 0.5
+    chosen = corners[np.searchsorted(area, count / _CANDIDATES * area[-1])]
+    shares = np.outer(count, _STEPS) % 1
+    shares = np.where(shares.sum(axis=1, keepdims=True) > 1, 1 - shares, shares)
+    within = chosen[:, 0] + np.einsum("nk,nki->ni", shares, chosen[:, 1:] - chosen[:, :1])
+    vertices = corners.reshape(-1, 3)
+    candidates = np.concatenate(
+        [vertices[vertices.argmax(axis=0)], vertices[vertices.argmin(axis=0)], within, chosen[:, 0]]
+    )
+    low, high = vertices.min(axis=0), vertices.max(axis=0)
+    inset = np.minimum(_INSET, (high - low) / 4)
+    points: Floats = _far_apart(candidates.clip(low + inset, high - inset)) / scale
+    return points
+
+
+def _far_apart(candidates: Floats) -> Floats:
+    """Each next point is the one furthest from all before it."""
+    chosen: list[int] = []
+    distance = lengths(candidates - candidates.mean(axis=0))
+    while len(chosen) < POINTS and (not chosen or distance.max() > 0):
+        # Near ties go to the earliest, so that rounding cannot decide.
+        chosen.append(int(np.argmax(distance >= 0.999 * distance.max())))
+        to_latest = lengths(candidates - candidates[chosen[-1]])
+        distance = np.minimum(distance, to_latest) if len(chosen) > 1 else to_latest
+    return candidates[chosen]

@@ -1,0 +1,46 @@
+"""A frame's markers: the scene's and the config file's together."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
+
+from ...core.settings.markers import Marker
+from ...core.settings.senses import unused_name
+from ...core.snapshot import Link, Notice, Observer, Target, Zone
+from ..limits import refuse_too_many_markers
+
+_Marker = TypeVar("_Marker", Observer, Target, Zone, Link)
+
+
+class Roster(NamedTuple):
+    observers: tuple[Observer, ...]
+    targets: tuple[Target, ...]
+    zones: tuple[Zone, ...]
+    links: tuple[Link, ...]
+    warnings: tuple[Notice, ...]
+
+    @property
+    def markers(self) -> tuple[Observer | Target, ...]:
+        return *self.observers, *self.targets
+
+
+def roster_of(placed: Iterable[Marker], configured: Iterable[Marker]) -> Roster:
+    """A marker that the config file makes replaces one of the same name and role in the scene."""
+    named: dict[type, dict[str, Marker]] = {kind: {} for kind in (Observer, Target, Zone, Link)}
+    for marker in placed:
+        same_role = named[type(marker)]
+        name = unused_name(marker.name, same_role)
+        same_role[name] = marker if name == marker.name else replace(marker, name=name)
+    warnings = []
+    for marker in configured:
+        if marker.name in named[type(marker)]:
+            message = f'The config file makes a marker "{marker.name}", which takes the place of the one in the scene.'
+            warnings.append(Notice("marker_replaced", marker.name, message))
+        named[type(marker)][marker.name] = marker
+    refuse_too_many_markers(sum(map(len, named.values())))
+
+    def of(kind: type[_Marker]) -> tuple[_Marker, ...]:
+        return tuple(sorted(named[kind].values(), key=attrgetter("name")))  # type: ignore[arg-type]
+
+    return Roster(of(Observer), of(Target), of(Zone), of(Link), tuple(warnings))

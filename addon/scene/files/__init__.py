@@ -1,0 +1,1 @@
+"""Opening and importing level files."""

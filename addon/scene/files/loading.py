@@ -1,0 +1,94 @@
+"""Opening a level file, and finding its config file."""
+
+import json
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...core.errors import SightlineError
+from ...core.names import suggestion
+from ...core.settings.config_file import beside
+from ...core.settings.setting import located
+from ...core.snapshot import Notice
+from ..properties import groups
+from ..properties.values import GROUP
+from .checks import check_blend
+from .importers import IMPORTERS, import_level, run_operator
+
+FORMATS = (".blend", *IMPORTERS)
+
+
+def open_level(path: Path, up: str | None = None, scene_name: str | None = None) -> bpy.types.Scene:
+    """Replaces whatever Blender has open. Scripts in the level do not run."""
+    groups.register()
+    with located(str(path)):
+        _check_readable(path)
+        if path.suffix.lower() == ".blend":
+            _open_blend(path.absolute())
+        else:
+            bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
+            doubts = json.dumps([astuple(notice) for notice in import_level(path.absolute(), up)])
+            data: Any = bpy.data
+            for scene in data.scenes:
+                scene.sightline.imported_from, scene.sightline.import_warnings = str(path.absolute()), doubts
+        return _scene_named(scene_name)
+
+
+def level_path(scene: Any) -> Path | None:
+    """The file that the scene was opened or imported from."""
+    imported_from = scene.sightline.imported_from if scene.is_property_set(GROUP) else ""
+    path = bpy.data.filepath or imported_from
+    return Path(path) if path else None
+
+
+def import_warnings(scene: Any) -> tuple[Notice, ...]:
+    stored = scene.sightline.import_warnings if scene.is_property_set(GROUP) else ""
+    return tuple(Notice(*fields) for fields in json.loads(stored or "[]"))
+
+
+def config_path(scene: Any) -> Path | None:
+    """The config file that the panel names, or else the one beside the level if there is one."""
+    if scene.is_property_set(GROUP) and (chosen := scene.sightline.config):
+        return Path(
+            bpy.path.abspath(chosen.replace("\\", "/") if chosen.startswith("//") else chosen, library=scene.library)
+        )
+    level = level_path(scene)
+    return path if level and (path := beside(level)).exists() else None
+
+
+def _open_blend(path: Path) -> None:
+    try:
+        # The file's window says which view layer is the active one.
+        run_operator(bpy.ops.wm.open_mainfile, path, load_ui=bpy.app.background, use_scripts=False)
+    except SightlineError:
+        check_blend(path)
+        raise
+
+
+def _check_readable(path: Path) -> None:
+    try:
+        with path.open("rb") as file:
+            start = file.read(64)
+    except (OSError, ValueError) as error:
+        raise SightlineError(f"cannot read the level ({getattr(error, 'strerror', None) or error}).") from None
+    if path.suffix.lower() not in FORMATS:
+        raise SightlineError(f"not a kind of level that Sightline reads. Those are {', '.join(FORMATS)}.")
+    if not start:
+        raise SightlineError("the file is empty.")
+    if start.startswith(b"version https://git-lfs"):
+        raise SightlineError("this is a Git LFS pointer, not the level itself. Run git lfs pull.")
+
+
+def _scene_named(name: str | None) -> bpy.types.Scene:
+    if name is None:
+        return bpy.context.scene or bpy.data.scenes[0]
+    scenes = {scene.name: scene for scene in reversed(bpy.data.scenes[:])}
+    if name not in scenes:
+        hint = suggestion(name, scenes) or f" Its scenes are: {', '.join(sorted(scenes))}."
+        raise SightlineError(f'there is no scene named "{name}".{hint}')
+    if scenes[name] != bpy.context.scene:
+        # Objects that scenes share were saved as the active scene's frame had them.
+        scenes[name].frame_set(scenes[name].frame_current)
+    return scenes[name]

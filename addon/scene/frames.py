@@ -1,0 +1,98 @@
+"""Stepping a scene through frames, and putting it back."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+import bpy
+
+from ..core.errors import SightlineError
+from ..core.snapshot import Frame, Link, Mesh, Notice, Part, Snapshot, Zone
+from .evaluate.unkeyed import animated_blocks, kept_as_they_are
+from .extract.frame_markers import Roster
+from .index.objects import Uid
+from .limits import refuse_too_much_deforming
+
+
+@contextmanager
+def borrowed(scene: Any, on_update: Callable[[Any], object]) -> Iterator[None]:
+    """Inside, the scene's frame may be set at will, and `on_update` gets the depsgraph each time."""
+
+    def after_frame_change(changed: Any, depsgraph: Any) -> None:
+        if changed.original == scene:
+            on_update(depsgraph)
+
+    frame, subframe = scene.frame_current, scene.frame_subframe
+    handlers: Any = bpy.app.handlers.frame_change_post
+    with ExitStack() as undo:
+        undo.enter_context(kept_as_they_are(animated_blocks()))
+        handlers.append(after_frame_change)
+        undo.callback(handlers.remove, after_frame_change)
+        undo.callback(scene.frame_set, frame, subframe=subframe)
+        yield
+
+
+def moved_fixtures(first: Snapshot, roster: Roster) -> Iterator[Notice]:
+    """Zones and links belong to the navmesh, which is that of the first frame."""
+    if (roster.zones, roster.links) != (first.zones, first.links):
+        fixtures: set[Zone | Link] = {*roster.zones, *roster.links}
+        for name in sorted(fixture.name for fixture in fixtures - {*first.zones, *first.links}):
+            message = f'"{name}" changes over time, but zones and links count only as they are in the first frame.'
+            yield Notice("held_still", name, message)
+
+
+class Recording:
+    """Frames as they are read. It keeps the first frame's parts, and for the others only what differs from those."""
+
+    def __init__(self) -> None:
+        self._first: dict[Uid, tuple[Part, ...]] = {}
+        self._frames: list[tuple[Frame, dict[Uid, tuple[Part, ...]]]] = []
+        self._names: set[str] = set()
+        self._meshes: set[Mesh] = set()
+        self._triangles = 0
+        self._seen: tuple[Part, ...] | None = None
+
+    def add(
+        self, number: int, roster: Roster, parts: tuple[Part, ...], by_object: Mapping[Uid, tuple[Part, ...]]
+    ) -> None:
+        names = {marker.name for marker in roster.markers}
+        if not self._frames:
+            self._first, self._names = dict(by_object), names
+        elif names != self._names:
+            raise SightlineError(
+                f'The marker "{min(names ^ self._names)}" is in only one of frames {self._frames[0][0].number} and '
+                f"{number}. Every baked frame must have the same markers."
+            )
+        differing = self._frames[-1][1] if parts is self._seen else self._differing(by_object)
+        self._seen = parts
+        self._frames.append((Frame(number, roster.observers, roster.targets), differing))
+
+    def split(self) -> tuple[tuple[Part, ...], tuple[Frame, ...]]:
+        """The parts that stand still, and the frames, each with the rest."""
+        moving = {uid for _, differing in self._frames for uid in differing}
+        # Of an object that moves in part, as a prefab with a sliding door does, the rest still stands.
+        steady = {part.key for uid in moving for part in self._first.get(uid, ())}
+        for _, differing in self._frames:
+            steady -= {part.key for uid in differing for part in self._first.get(uid, ())} - {
+                part.key for parts in differing.values() for part in parts
+            }
+        still = [
+            part for uid, parts in self._first.items() for part in parts if uid not in moving or part.key in steady
+        ]
+        frames = []
+        for frame, differing in self._frames:
+            parts = (part for uid in moving for part in differing.get(uid, self._first.get(uid, ())))
+            moved = sorted((part for part in parts if part.key not in steady), key=attrgetter("name"))
+            frames.append(Frame(frame.number, frame.observers, frame.targets, tuple(moved)))
+        return tuple(sorted(still, key=attrgetter("name"))), tuple(frames)
+
+    def _differing(self, by_object: Mapping[Uid, tuple[Part, ...]]) -> dict[Uid, tuple[Part, ...]]:
+        changed = {uid: parts for uid, parts in by_object.items() if parts is not self._first.get(uid)}
+        for part in chain(*changed.values()):
+            if part.mesh not in self._meshes:
+                self._meshes.add(part.mesh)
+                self._triangles += len(part.mesh.triangles)
+                refuse_too_much_deforming(self._triangles, part.name)
+        return changed | dict.fromkeys(self._first.keys() - by_object.keys(), ())

@@ -1,0 +1,1 @@
+"""Step 1 of a read: the file's objects, materials and collections as plain values, without evaluating them."""

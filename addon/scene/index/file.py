@@ -1,0 +1,96 @@
+"""The facts about a file, kept up to date by reading again only what Blender says has changed."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import bpy
+import numpy as np
+
+from ...core.errors import SightlineError
+from .collections import Census, take_census, uids_of
+from .objects import Facts, Lookup, MaterialFacts, Uid, material_facts, object_facts
+
+_Known = TypeVar("_Known", Facts, MaterialFacts)
+
+# The kinds of data that can bear on a bake. A missing brush or world does not.
+_LINKED_KINDS = (
+    "objects", "collections", "meshes", "curves", "metaballs", "node_groups", "materials", "armatures", "actions",
+    "scenes",
+)  # fmt: skip
+
+
+class Survey:
+    """`edition` rises with every change that calls for a new layout."""
+
+    def __init__(self) -> None:
+        self.census = Census({}, (), frozenset())
+        self.objects: dict[Uid, Facts] = {}
+        self.materials: dict[Uid, MaterialFacts] = {}
+        self.edition = 0
+
+    def recount(self, scene: Any, view_layer: Any) -> set[Uid]:
+        """Takes in what was added, removed or regrouped. Returns the objects whose facts are missing or out of date."""
+        census = take_census(scene, view_layer)
+        lost_prefabs = self.census.folders.keys() - census.folders.keys()
+        if census != self.census:
+            _refuse_missing_links()
+            self.census = census
+            self.edition += 1
+        data: Any = bpy.data
+        materials = dict(zip(uids_of(data.materials), data.materials.keys(), strict=True))
+        self._keep_only(self.materials, materials)
+        self.read_materials(
+            uid for uid, name in materials.items() if uid not in self.materials or self.materials[uid].name != name
+        )
+        # Blender says nothing about an object that it does not evaluate, so these two are looked at every time.
+        uids, disabled = uids_of(data.objects), np.empty(len(data.objects), bool)
+        data.objects.foreach_get("hide_viewport", disabled)
+        deleted = self._keep_only(self.objects, uids)
+        orphans = {uid for uid, known in self.objects.items() if known.ties.parent in deleted} if deleted else set()
+        orphans |= (
+            {uid for uid, known in self.objects.items() if known.ties.prefab in lost_prefabs} if lost_prefabs else set()
+        )
+        return orphans | {
+            uid
+            for uid, name, off in zip(uids, data.objects.keys(), disabled.tolist(), strict=True)
+            if (known := self.objects.get(uid)) is None or known.ties.name != name or known.ties.disabled != off
+        }
+
+    def read_object(self, uid: Uid, objects: Lookup) -> bool:
+        """Whether its ties have changed."""
+        known = self.objects.get(uid)
+        obj = objects.get(uid, known and known.ties.name)
+        return bool(obj) and self.keep(uid, object_facts(obj))
+
+    def keep(self, uid: Uid, facts: Facts) -> bool:
+        retied = uid not in self.objects or self.objects[uid].ties != facts.ties
+        self.objects[uid] = facts
+        self.edition += retied
+        return retied
+
+    def read_materials(self, uids: Iterable[Uid]) -> None:
+        materials = Lookup("materials")
+        for uid in list(uids):
+            known = self.materials.get(uid)
+            if material := materials.get(uid, known and known.name):
+                self.materials[uid] = material_facts(material)
+                self.edition += known != self.materials[uid]
+
+    def _keep_only(self, known: dict[Uid, _Known], present: Iterable[Uid]) -> set[Uid]:
+        gone = known.keys() - present
+        for uid in gone:
+            del known[uid]
+            self.edition += 1
+        return gone
+
+
+def _refuse_missing_links() -> None:
+    """Blender puts an empty stand-in for what it cannot find, so a level would bake without its walls."""
+    if not bpy.data.libraries:
+        return
+    for block in (block for kind in _LINKED_KINDS for block in getattr(bpy.data, kind)):
+        if block.is_missing and block.library:
+            path = Path(bpy.path.abspath(block.library.filepath))
+            cause = "no longer holds it, or cannot be read" if path.is_file() else "is missing"
+            raise SightlineError(f'{block.id_type.capitalize()} "{block.name}" is linked from {path}, which {cause}.')

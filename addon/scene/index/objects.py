@@ -1,0 +1,179 @@
+"""What is known of an object or a material without evaluating it, as plain values that can be kept and compared.
+
+Data-blocks are known by `session_uid`, which survives renaming and undo. A reference to one would not.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import bpy
+
+from ...core.errors import SightlineError
+from ...core.settings import table
+from ...core.settings.setting import Values
+from ..blocking import SILENT, Say, says, without_role
+from ..properties.values import GROUP, PREFIX, stored_values
+
+Uid = int
+
+SURFACE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
+_GENERATING_MODIFIERS = ("NODES", "PARTICLE_SYSTEM")
+_SEE_THROUGH_SHADERS = ("BSDF_GLASS", "BSDF_TRANSPARENT", "BSDF_REFRACTION")
+_OPAQUE_ALPHA = 0.95
+
+
+class Ties(NamedTuple):
+    """The facts that decide how it and other objects count. `fault` is the message about a bad setting on it.
+
+    `generates` means that it may make instances, other than `prefab`'s.
+    """
+
+    name: str
+    library: str | None
+    type: str
+    role: str | None
+    say: Say
+    fault: str | None
+    parent: Uid | None
+    prefab: Uid | None
+    cutters: tuple[Uid, ...]
+    materials: tuple[Uid | None, ...]
+    disabled: bool
+    shown_as_outline: bool
+    generates: bool
+    copies_children: bool
+
+
+class Facts(NamedTuple):
+    ties: Ties
+    values: Values
+    display_size: float
+    dead_driver: str | None
+
+
+class MaterialFacts(NamedTuple):
+    name: str
+    say: Say
+    fault: str | None
+    see_through: bool
+
+
+def object_facts(obj: Any) -> Facts:
+    (values, fault), data, instancing = checked(object_values, obj), obj.data, obj.instance_type
+    generates = copies_children = instancing in ("VERTS", "FACES")
+    cutters: list[Uid] = []
+    for modifier in obj.modifiers:
+        generates = generates or modifier.type in _GENERATING_MODIFIERS
+        if modifier.type == "BOOLEAN":
+            cutters += [uid for uid in _operands(modifier) if uid != obj.session_uid]
+    ties = Ties(
+        obj.name,
+        obj.library.name if obj.library else None,
+        obj.type,
+        values.get("role"),
+        says(without_role(values), "on the object") if values else SILENT,
+        fault,
+        uid_of(obj.parent),
+        uid_of(obj.instance_collection) if instancing == "COLLECTION" and not generates else None,
+        tuple(cutters),
+        materials_of(obj) if data else (),
+        obj.hide_viewport,
+        obj.display_type in ("WIRE", "BOUNDS"),
+        generates,
+        copies_children,
+    )
+    driver = _dead_driver(obj) or (data and (_dead_driver(data) or _dead_driver(getattr(data, "shape_keys", None))))
+    return Facts(ties, values, obj.empty_display_size, driver)
+
+
+def checked(read: Callable[..., Values], *arguments: Any) -> tuple[Values, str | None]:
+    """The values, or else what is wrong with them. That is an error only once their owner proves to be in the level."""
+    try:
+        return read(*arguments), None
+    except SightlineError as error:
+        return {}, str(error)
+
+
+def object_values(obj: Any) -> Values:
+    """Its settings. Custom properties on its data count too: that is the other tab in which people add them."""
+    values, data = stored_values(obj, table.OBJECT), obj.data
+    return {**stored_values(data, table.OBJECT), **values} if data and data.keys() else values
+
+
+def material_facts(material: Any) -> MaterialFacts:
+    values, fault = checked(stored_values, material, table.FACES)
+    say = says(values, f'on material "{material.name}"')
+    return MaterialFacts(material.name, say, fault, _looks_see_through(material))
+
+
+def role_of(obj: Any) -> str | None:
+    """The role that the panel or a custom property gives. Quick, and never raises or changes anything."""
+    role = None
+    with suppress(SightlineError):
+        if obj.is_property_set(GROUP) and obj.sightline.is_property_set("role"):
+            role = obj.sightline.role
+        elif PREFIX + "role" in obj:
+            role = table.ROLE.parse(obj[PREFIX + "role"])
+        else:
+            role = object_values(obj).get("role")
+    return None if role == table.NO_ROLE else role
+
+
+def uid_of(block: Any) -> Uid | None:
+    return None if block is None else block.session_uid
+
+
+def materials_of(obj: Any) -> tuple[Uid | None, ...]:
+    return tuple([uid_of(slot.material and slot.material.original) for slot in obj.material_slots])
+
+
+class Lookup:
+    """Finds live data-blocks by uid. Good for one slice of work only: the user may delete any of them after it."""
+
+    # A search by name walks a list in C. Past this many, one walk in Python for a whole index is cheaper.
+    _SEARCHES = 16
+
+    def __init__(self, kind: str, expected: int = 0) -> None:
+        """`expected` is about how many will be asked for."""
+        self._blocks: Any = getattr(bpy.data, kind)
+        self._found: dict[Uid, Any] = {}
+        self._searches = 0 if expected > self._SEARCHES else self._SEARCHES
+        self._indexed = False
+
+    def get(self, uid: Uid, name: str | None = None) -> Any:
+        if uid not in self._found and not self._indexed:
+            block = self._blocks.get(name) if name and len(self._found) < self._searches else None
+            if uid_of(block) == uid:
+                self._found[uid] = block
+            else:
+                self._found, self._indexed = {block.session_uid: block for block in self._blocks}, True
+        return self._found.get(uid)
+
+
+def _operands(boolean: Any) -> list[Uid]:
+    if boolean.operand_type == "COLLECTION":
+        return [cutter.session_uid for cutter in boolean.collection.all_objects] if boolean.collection else []
+    return [boolean.object.session_uid] if boolean.object else []
+
+
+def _dead_driver(block: Any) -> str | None:
+    """The path of a property whose driver failed, or was refused because it needs Python."""
+    if not getattr(block, "animation_data", None):
+        return None
+    curves = block.animation_data.drivers
+    return next((curve.data_path for curve in curves if not curve.mute and not curve.driver.is_valid), None)
+
+
+def _looks_see_through(material: Any) -> bool:
+    if material.diffuse_color[3] < _OPAQUE_ALPHA:
+        return True
+    nodes = material.node_tree.nodes if material.node_tree else ()
+    return any(_lets_light_through(node) and any(output.is_linked for output in node.outputs) for node in nodes)
+
+
+def _lets_light_through(node: Any) -> bool:
+    if node.type != "BSDF_PRINCIPLED":
+        return node.type in _SEE_THROUGH_SHADERS
+    alpha, transmission = node.inputs["Alpha"], node.inputs["Transmission Weight"]
+    return bool(alpha.is_linked or alpha.default_value < _OPAQUE_ALPHA or transmission.default_value > 0.5)

@@ -1,0 +1,42 @@
+"""A sorted list that many objects add to, and that stays the very same tuple until one of them changes it."""
+
+from collections.abc import Callable, Mapping
+from itertools import chain
+from typing import Any, Generic, TypeVar
+
+from .index.objects import Uid
+
+_Entry = TypeVar("_Entry")
+
+
+class Ledger(Generic[_Entry]):
+    """Entries are sorted by `order`, and count as the same if `content` gives the same for them."""
+
+    def __init__(
+        self, order: Callable[[_Entry], Any], content: Callable[[_Entry], object] = lambda entry: entry
+    ) -> None:
+        self._order, self._content = order, content
+        self._by_object: dict[Uid, tuple[_Entry, ...]] = {}
+        self._all: tuple[_Entry, ...] | None = None
+
+    @property
+    def by_object(self) -> Mapping[Uid, tuple[_Entry, ...]]:
+        return self._by_object
+
+    @property
+    def all(self) -> tuple[_Entry, ...]:
+        if self._all is None:
+            self._all = tuple(sorted(chain.from_iterable(self._by_object.values()), key=self._order))
+        return self._all
+
+    def put(self, uid: Uid, entries: tuple[_Entry, ...]) -> None:
+        before = self._by_object.get(uid, ())
+        if before is entries:
+            return
+        if len(before) == len(entries) and list(map(self._content, before)) == list(map(self._content, entries)):
+            return
+        self._all = None
+        if entries:
+            self._by_object[uid] = entries
+        else:
+            del self._by_object[uid]

@@ -1,0 +1,1 @@
+"""Settings as a .blend file stores them: in the panel's property groups, and in custom properties."""

@@ -1,0 +1,279 @@
+"""The panel's properties, made from the settings table. Their names and enum numbers are the .blend format.
+
+They hold metres and degrees whatever the scene's units. Beside each is a twin, `shown_<name>`, that stores nothing:
+it reads the value in force, in the scene's units, and writes the real property. `shown` picks which to draw.
+"""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import bpy
+
+from ...core.errors import SightlineError
+from ...core.limits import MAX_COORDINATE
+from ...core.settings import table
+from ...core.settings.setting import Setting, Table
+from .values import GROUP, GROUP_IS_SEPARATE, PREFIX, SENSE_ROW, metres_per_unit, stored_values
+
+# Each is called with the object, material, collection or scene whose setting was written.
+# Blender sends no depsgraph update for that.
+listeners: list[Callable[[Any], None]] = []
+
+# The stubs say that these return nothing.
+props: Any = bpy.props
+
+# Lets a path property hold `//`, on the versions that ask for that to be declared.
+RELATIVE: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
+
+_TWIN = "shown_"
+_UNIT_NAMES = {"°": "degrees", "s": "seconds", "m/s": "metres a second"}
+# What a rule in the panel gets if its kind needs a value that it lacks.
+_RULE_FALLBACKS = {"limit": 50.0, "route": "*"}
+_NOT_KEYED = ("role", "kind")
+_registered: list[type] = []
+# Blender never lets go of property callbacks, and through their globals they hold `bpy`, which then cannot shut down:
+# the process crashes or hangs at exit. Python does empty the globals of a module that is itself still referred to.
+_THIS_MODULE = sys.modules[__name__]
+
+
+def notify(owner: Any) -> None:
+    """Tells the listeners. Call it after changes that Blender does not report, such as adding a row to a list."""
+    scene: Any = owner if owner.id_type == "SCENE" else bpy.context.scene
+    if scene and not scene.library and not scene.sightline.is_property_set("version"):
+        scene.sightline.version = table.FORMAT_VERSION
+    for listener in listeners:
+        listener(owner)
+
+
+@contextmanager
+def unannounced() -> Iterator[None]:
+    """Settings that are written inside are not news to the listeners."""
+    listening = listeners[:]
+    listeners.clear()
+    try:
+        yield
+    finally:
+        listeners[:] = listening
+
+
+def unset(owner: Any, name: str) -> None:
+    """Takes a setting off an object, material or collection: from the panel and from its custom properties."""
+    owner.sightline.property_unset(name)
+    owner.pop(PREFIX + name, None)
+    if GROUP_IS_SEPARATE and hasattr(owner.get(GROUP), "items"):
+        owner[GROUP].pop(name, None)
+    notify(owner)
+
+
+def shown(group: Any, name: str) -> str:
+    """The property to draw for a setting: itself, which can be keyed, unless it would display a wrong value.
+
+    The choice does not hang on whether the setting is set, since a button that is swapped in mid-drag lets go.
+    """
+    if not hasattr(group, _TWIN + name):
+        return name
+    in_other_units = group.bl_rna.properties[name].unit == "LENGTH" and metres_per_unit(bpy.context.scene) != 1
+    return _TWIN + name if in_other_units or _has_fallback(group, name) else name
+
+
+def value_in_force(group: Any, name: str) -> Any:
+    """A setting as the bake reads it, but for the config file: from the panel, a custom property or the default."""
+    if not _has_fallback(group, name):
+        return getattr(group, name)
+    owner = group.id_data
+    with suppress(SightlineError):  # The bake reports a bad custom property; the panel must still draw.
+        return {**_type_defaults(owner), **stored_values(owner, group.settings)}.get(name, getattr(group, name))
+    return getattr(group, name)
+
+
+def frame_range(scene: Any) -> range | None:
+    """The frames that the panel asks to bake, or None for the current frame alone."""
+    if not scene.is_property_set(GROUP) or not scene.sightline.use_frames:
+        return None
+    settings = scene.sightline
+    return range(settings.frame_start, max(settings.frame_end, settings.frame_start) + 1, settings.frame_step)
+
+
+def register() -> None:
+    """Does nothing if the properties are there already, as when the wheel runs beside the enabled extension."""
+    if hasattr(bpy.types.Object, GROUP):
+        return
+    faces = _group("SightlineFaces", table.FACES)
+    groups = {"Object": _object_group(), "Material": faces, "Collection": faces, "Scene": _scene_group()}
+    for type_name, group in groups.items():
+        setattr(
+            getattr(bpy.types, type_name), GROUP, props.PointerProperty(type=group, override={"LIBRARY_OVERRIDABLE"})
+        )
+    bpy.app.handlers.load_post.append(bpy.app.handlers.persistent(_drop_stale_copies))
+
+
+def unregister() -> None:
+    if not _registered:
+        return
+    bpy.app.handlers.load_post.remove(_drop_stale_copies)
+    for type_name in ("Object", "Material", "Collection", "Scene"):
+        delattr(getattr(bpy.types, type_name), GROUP)
+    while _registered:
+        bpy.utils.unregister_class(_registered.pop())
+
+
+def _object_group() -> Any:
+    sense = _group("SightlineSense", SENSE_ROW, keyed=True, name=_text("Name", "What the report calls this sense"))
+    return _group("SightlineObject", table.OBJECT, keyed=True, **_list("sense", sense))
+
+
+def _scene_group() -> Any:
+    row = {"name": _text("Name", "What the report calls it"), "enabled": _switch("Enabled", "Bake it", True)}
+    route = _group(
+        "SightlineRoute",
+        table.ROUTE,
+        start=_text("From", "The marker that it starts at. Leave empty to use a point"),
+        end=_text("To", "The marker that it ends at. Leave empty to use a point"),
+        start_point=_point("From Point", "Where it starts, if no marker is named"),
+        end_point=_point("To Point", "Where it ends, if no marker is named"),
+        **row,
+    )
+    rule = _group(
+        "SightlineRule",
+        {name: table.RULE[name] for name in ("expect", "limit", "route")},
+        start=_text("From", table.RULE["from"].help),
+        end=_text("To", table.RULE["to"].help),
+        **row,
+    )
+    return _group(
+        "SightlineScene",
+        {},
+        version=props.IntProperty(default=table.FORMAT_VERSION, options={"HIDDEN"}),
+        imported_from=props.StringProperty(options={"HIDDEN"}),
+        import_warnings=props.StringProperty(options={"HIDDEN"}),
+        agent=props.PointerProperty(type=_group("SightlineAgent", table.AGENT)),
+        bake=props.PointerProperty(type=_group("SightlineBake", table.BAKE)),
+        config=_text(
+            "Config File",
+            "Its settings win over the panel's. Leave empty to use <level>.sightline.toml beside the level",
+            subtype="FILE_PATH",
+            options=RELATIVE,
+        ),
+        use_frames=_switch("Frame Range", "Bake a range of frames, and not only the current one", False),
+        frame_start=_frame("Start", "The first frame to bake", default=1),
+        frame_end=_frame("End", "The last frame to bake", default=250),
+        frame_step=_frame("Step", "Bake every so many frames", default=1, min=1),
+        **_list("route", route),
+        **_list("rule", rule),
+    )
+
+
+def _group(type_name: str, settings: Table, /, keyed: bool = False, **extra: Any) -> Any:
+    members = dict(extra)
+    for name, setting in settings.items():
+        options = {"ANIMATABLE"} if keyed and name not in _NOT_KEYED else set()
+        default = {} if setting.default is None else {"default": setting.default}
+        members[name] = _property(
+            setting, update=_written, options=options, override={"LIBRARY_OVERRIDABLE"}, **default
+        )
+        if setting.kind != "text":
+            members[_TWIN + name] = _twin(setting)
+    group = type(type_name, (bpy.types.PropertyGroup,), {"__annotations__": members, "settings": settings})
+    bpy.utils.register_class(group)
+    _registered.append(group)
+    return group
+
+
+def _property(setting: Setting, **options: Any) -> Any:
+    unit = _UNIT_NAMES.get(setting.unit)
+    options |= {"name": setting.label, "description": f"{setting.help} ({unit})" if unit else setting.help}
+    match setting.kind:
+        case "switch":
+            return props.BoolProperty(**options)
+        case "count":
+            return props.IntProperty(min=int(setting.low), max=int(setting.high), **options)
+        case "word":
+            items = [(word, word.replace("_", " ").title(), "", at) for at, word in enumerate(setting.choices)]
+            return props.EnumProperty(items=items, **options)
+        case "number":
+            return props.FloatProperty(**{"min": setting.low, "max": setting.high, **_display(setting), **options})
+    return props.StringProperty(**options)
+
+
+def _display(setting: Setting) -> dict[str, Any]:
+    if setting.unit == "m":
+        return {"unit": "LENGTH", "step": 10 if setting.high >= MAX_COORDINATE else 1}
+    if setting.unit == "°":
+        return {"step": 100, "precision": 1}
+    return {"subtype": "FACTOR"} if setting.high == 1 else {"step": 10}
+
+
+def _twin(setting: Setting) -> Any:
+    name, choices, is_length = setting.name, setting.choices, setting.unit == "m"
+
+    def read(group: Any) -> Any:
+        value = value_in_force(group, name)
+        if choices:
+            return choices.index(value)
+        return value / metres_per_unit(bpy.context.scene) if is_length else value
+
+    def write(group: Any, value: Any) -> None:
+        if is_length:
+            value *= metres_per_unit(bpy.context.scene)
+        setattr(group, name, choices[value] if choices else value)
+
+    # In scene units the range is unknown; the real property holds the value to it.
+    unbounded = {"min": -1e12 if setting.low < 0 else 0.0, "max": 1e12} if is_length else {}
+    return _property(setting, get=read, set=write, options=set(), **unbounded)
+
+
+def _has_fallback(group: Any, name: str) -> bool:
+    """Whether anything but the table's default lies beneath the panel's value."""
+    owner = group.id_data
+    if group.settings is not table.OBJECT and group.settings is not table.FACES:
+        return False
+    exported = GROUP_IS_SEPARATE and GROUP in owner
+    return exported or PREFIX + name in owner or name in _type_defaults(owner)
+
+
+def _type_defaults(owner: Any) -> dict[str, Any]:
+    return table.DEFAULTS_BY_TYPE.get(getattr(owner, "type", ""), {})
+
+
+def _list(noun: str, row: Any) -> dict[str, Any]:
+    return {
+        f"{noun}s": props.CollectionProperty(type=row, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}),
+        f"active_{noun}": props.IntProperty(name=f"Active {noun.title()}", options=set()),
+    }
+
+
+def _text(label: str, help: str, **options: Any) -> Any:
+    return props.StringProperty(name=label, description=help, update=_written, **options)
+
+
+def _switch(label: str, help: str, default: bool) -> Any:
+    return props.BoolProperty(name=label, description=help, default=default, update=_written, options=set())
+
+
+def _frame(label: str, help: str, **options: Any) -> Any:
+    return props.IntProperty(name=label, description=help, update=_written, options=set(), **options)
+
+
+def _point(label: str, help: str) -> Any:
+    return props.FloatVectorProperty(
+        name=label, description=help, subtype="TRANSLATION", update=_written, options=set()
+    )
+
+
+def _written(group: Any, _context: Any) -> None:
+    if hasattr(group, "expect"):
+        for name in _RULE_FALLBACKS.keys() & table.RULE_FIELDS[group.expect][0]:
+            if not getattr(group, name):
+                setattr(group, name, _RULE_FALLBACKS[name])
+    notify(group.id_data)
+
+
+def _drop_stale_copies(*_: object) -> None:
+    """Blender 5 leaves a copy of a 4.x file's groups among the custom properties, which glTF would then export."""
+    data: Any = bpy.data
+    if GROUP_IS_SEPARATE and tuple(data.version) < (5, 0):
+        for owner in (*data.objects, *data.materials, *data.collections, *data.scenes):
+            if GROUP in owner and owner.is_property_set(GROUP) and not owner.library:
+                del owner[GROUP]

@@ -1,0 +1,78 @@
+"""The settings of a whole level: the scene's own, with the config file's on top."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...core.errors import SightlineError
+from ...core.settings import table
+from ...core.settings.config import Config, parse_config
+from ...core.settings.config_file import read_bytes
+from ...core.settings.routes_and_rules import merged, route_from, rule_from
+from ...core.settings.setting import Table, Values, located, parse_values
+from ...core.snapshot import Agent, BakeOptions, Route, Rule
+from .values import GROUP, group_contents, single_precision
+
+
+class SceneSettings(NamedTuple):
+    agent: Agent
+    options: BakeOptions
+    collision_sight: bool
+    routes: tuple[Route, ...]
+    rules: tuple[Rule, ...]
+
+
+class ConfigReader:
+    """Gives the very same `Config` for as long as the file's content stays the same."""
+
+    def __init__(self) -> None:
+        self.config = Config()
+        self._read_from: tuple[Path, bytes] | None = None
+
+    def read(self, path: Path | None) -> Config:
+        if path is None:
+            if self._read_from:
+                self.config, self._read_from = Config(), None
+            return self.config
+        with located(str(path)):
+            content = read_bytes(path)
+        if (path, content) != self._read_from:
+            self.config, self._read_from = parse_config(content, str(path)), (path, content)
+        return self.config
+
+
+def scene_settings(scene: Any, config: Config, unit_scale: float) -> SceneSettings:
+    panel = scene.sightline if scene.is_property_set(GROUP) else None
+    with located(f'Scene "{scene.name}"'):
+        agent = Agent(**{**(_values(panel.agent, table.AGENT) if panel else {}), **config.agent})
+        bake = {**(_values(panel.bake, table.BAKE) if panel else {}), **config.bake}
+        routes = merged(config.routes, _routes(panel.routes, unit_scale) if panel else ())
+        rules = merged(config.rules, _rules(panel.rules) if panel else ())
+    if agent.climb >= agent.height:
+        raise SightlineError(f"The agent's climb, {agent.climb:g} m, must be less than its height, {agent.height:g} m.")
+    collision_sight = bake.pop("collision_sight", table.BAKE["collision_sight"].default)
+    return SceneSettings(agent, BakeOptions(**bake), collision_sight, routes, rules)
+
+
+def _values(group: Any, settings: Table) -> Values:
+    return parse_values(group_contents(group, settings), settings)
+
+
+def _routes(rows: Any, unit_scale: float) -> Iterator[Route]:
+    for row in (row for row in rows if row.enabled):
+        with located(f'route "{row.name}"'):
+            start, end = (
+                name or tuple(single_precision(number) * unit_scale for number in point)
+                for name, point in ((row.start, row.start_point), (row.end, row.end_point))
+            )
+            yield route_from({"name": row.name or "Route", "from": start, "to": end, **_values(row, table.ROUTE)})
+
+
+def _rules(rows: Any) -> Iterator[Rule]:
+    """A row keeps what was typed for other expectations. An empty field, or a limit of 0, is not set."""
+    for row in (row for row in rows if row.enabled):
+        fields = {"from": row.start, "to": row.end, "limit": single_precision(row.limit), "route": row.route}
+        needed, optional = table.RULE_FIELDS[row.expect]
+        with located(f'rule "{row.name or row.expect}"'):
+            own = {name: fields[name] for name in (*needed, *optional) if fields[name]}
+            yield rule_from({"name": row.name, "expect": row.expect, **own})
