@@ -40,7 +40,7 @@ class Report:
     @cached_property
     def data(self) -> dict[str, Any]:
         """The content of report.json."""
-        from .report.json_text import render_json
+        from .report.formats.json_text import render_json
 
         content: dict[str, Any] = json.loads(b"".join(render_json(self._document)))
         return content
@@ -53,7 +53,7 @@ class Report:
     @property
     def failures(self) -> list[str]:
         """One sentence for each failed rule and each opened line."""
-        from .report.verdict import failures
+        from .report.summary import failures
 
         return failures(self._document)
 
@@ -80,7 +80,7 @@ class Report:
 
     def summary(self) -> str:
         """A few lines of text for people. Their wording may change."""
-        from .report.verdict import summary
+        from .report.summary import summary
 
         return summary(self._document)
 
@@ -91,13 +91,13 @@ class Report:
         write_findings(self._findings, Path(folder), images=images)
 
     def __repr__(self) -> str:
-        from .report.verdict import headline
+        from .report.summary import headline
 
         return f"<Report of {self._document['level']!r}. {headline(self._document)}>"
 
     @cached_property
     def _lines(self) -> set[tuple[str, str, str]]:
-        from .report.document import detected_lines
+        from .report.document.content import detected_lines
 
         return detected_lines(self._document)
 
@@ -138,7 +138,7 @@ def bake(
     from .core.bake import Baker
     from .core.progress import finish
     from .rays.backend import blender_toolkit
-    from .report.baseline import load_baseline
+    from .report.baseline.compare import load_baseline
     from .report.findings import gather
     from .scene.reader import ReadOptions, SceneReader
 

@@ -10,8 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 from ..api import SightlineError
-from ..report.index import Outcome, write_index
-from ..report.record import parse_report
+from ..report.baseline.reader import parse_report
+from ..report.formats.html.batch_index import Outcome, write_index
 from .arguments import Arguments
 from .console import say
 from .levels import folder_names

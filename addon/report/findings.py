@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 
 from ..core.result import Result
-from .baseline import Baseline, Comparison, compare, with_comparison
-from .document import Document, describe
+from .baseline.compare import Baseline, Comparison, compare, with_comparison
+from .document.content import Document, describe
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,16 +9,16 @@ from pathlib import Path
 from ..core.errors import SightlineError
 from ..core.result import Result
 from .atomic import Content, replace_files
-from .baseline import Baseline
-from .document import describe, rounded
+from .baseline.compare import Baseline
+from .document.content import describe, rounded
 from .findings import Findings, gather
-from .images import render_images
-from .json_text import render_json
-from .junit import render_junit
-from .page import render_page
-from .plan import draw_up
-from .spreadsheet import render_csv
-from .views import View, floor_views
+from .floor_maps import View, floor_views
+from .floor_plan.plan import draw_up
+from .formats.csv_text import render_csv
+from .formats.html.page import render_page
+from .formats.json_text import render_json
+from .formats.junit import render_junit
+from .formats.png import render_images
 
 _STAGES = ("read", "navmesh", "detections", "routes", "exposure", "sightlines")
 

@@ -11,7 +11,7 @@ from .drawing.view import Focus
 from .wording import explanation
 
 if TYPE_CHECKING:
-    from ..report.baseline import Comparison
+    from ..report.baseline.compare import Comparison
 
 
 class Finding(NamedTuple):

@@ -15,7 +15,7 @@ from .units import Units
 from .view_settings import LAYERS
 
 if TYPE_CHECKING:
-    from ..report.baseline import Comparison
+    from ..report.baseline.compare import Comparison
 
 
 class Presentation:

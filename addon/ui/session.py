@@ -24,7 +24,7 @@ from .renames import Renames
 
 if TYPE_CHECKING:
     from ..core.progress import Progress
-    from ..report.baseline import Comparison
+    from ..report.baseline.compare import Comparison
 
 # Seconds of baking between two looks at the user's input. A floor map gets longer, so that it keeps up with a drag.
 SLICE, MAP_SLICE, LONGEST_SLICE = 0.025, 0.08, 0.5

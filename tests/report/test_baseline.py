@@ -9,7 +9,7 @@ import bpy
 import pytest
 
 from addon import SightlineError
-from addon.report.baseline import load_baseline
+from addon.report.baseline.compare import load_baseline
 
 # Written from the `post` scene, with WALK and the floor maps. It must open for ever.
 SCHEMA_1 = Path(__file__).with_name("fixtures") / "schema-1.json"

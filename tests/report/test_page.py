@@ -12,7 +12,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from addon.core.result import OCCLUDED, SenseResult
 from addon.core.snapshot import Cone, Frame, Observer, Target
-from addon.report.index import Outcome, write_index
+from addon.report.formats.html.batch_index import Outcome, write_index
 from addon.report.output import write_report
 
 ACCENT = (0x5B, 0x3F, 0xD6)

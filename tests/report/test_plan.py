@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from addon import SightlineError
+from addon.report.floor_plan.floor_samples import sample_floor
+from addon.report.floor_plan.plan import draw_up
 from addon.report.output import write_images
-from addon.report.plan import draw_up
-from addon.report.plan.floor_samples import sample_floor
 
 BLUE, VERMILION, CLEAR = (0x00, 0x72, 0xB2, 255), (0xD5, 0x5E, 0x00, 255), 0
 

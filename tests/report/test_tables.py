@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from addon.report.json_text import render_json
-from addon.report.packing import pack, unpack
-from addon.report.spreadsheet import render_csv
-from addon.report.table import Column, Table
+from addon.report.document.packing import pack, unpack
+from addon.report.document.table import Column, Table
+from addon.report.formats.csv_text import render_csv
+from addon.report.formats.json_text import render_json
 
 names = st.text(st.sampled_from('ab =+-@;,"\t\r\n%s\\경é\uff1d'), min_size=1, max_size=6)
 

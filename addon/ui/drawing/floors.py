@@ -8,8 +8,8 @@ import numpy as np
 from ...core.arrays import Floats, lengths
 from ...core.geometry.triangles import normals
 from ...core.result import Floor, Places, Result
-from ...report import views
-from ...report.floor_grid import FloorChange
+from ...report import floor_maps
+from ...report.document.exposure_grid import FloorChange
 from ...report.wording import plural, square_metres
 from .marks import FLOOR_LIFT, Drawing, faces, lines
 from .palette import DEFAULTS, ISLANDS, Ink, Swatch, from_hex
@@ -49,15 +49,15 @@ def floor(result: Result, view: View, change: FloorChange | None = None) -> tupl
     return drawing, Legend(found.title, tuple(swatches))
 
 
-def floor_map(result: Result, view: View, change: FloorChange | None = None) -> views.View | None:
+def floor_map(result: Result, view: View, change: FloorChange | None = None) -> floor_maps.View | None:
     """The chosen map, if this bake has anything to show in it."""
     if view.floor in ("none", "navmesh"):
         return None
-    offered = views.floor_views(result, change if view.floor == "change" else None, view.floor_observers)
+    offered = floor_maps.floor_views(result, change if view.floor == "change" else None, view.floor_observers)
     return next((found for found in offered if found.key == view.floor), None)
 
 
-def map_inks(found: views.View) -> list[Ink | None]:
+def map_inks(found: floor_maps.View) -> list[Ink | None]:
     """Per class, its ink, or None where the floor shows through."""
     colours = (from_hex(swatch.colour) if swatch.colour else None for swatch in found.legend)
     return [colour and _CHANGEABLE.get(colour, colour) for colour in colours]

@@ -9,7 +9,7 @@ from ...core.arrays import Vec3
 from ...core.progress import Progress, Work
 from ...core.result import Result, SenseResult
 from ...core.snapshot import Hearing, Part
-from ...report.floor_grid import FloorChange
+from ...report.document.exposure_grid import FloorChange
 from . import figures, floors, routes, senses
 from .marks import Drawing, Label, Mark
 from .view import Detail, View

@@ -11,13 +11,13 @@ from .base import Operator
 
 if TYPE_CHECKING:
     from ...core.result import Result
-    from ...report.baseline import Baseline
+    from ...report.baseline.compare import Baseline
 
 _NO_PATH = "Save the level, or choose a file for the baseline"
 
 
 def read_baseline(scene: Any) -> "Baseline":
-    from ...report.baseline import load_baseline
+    from ...report.baseline.compare import load_baseline
 
     return load_baseline(_path(scene))
 
@@ -47,7 +47,7 @@ class SIGHTLINE_OT_compare_baseline(Operator):
     needs = (_has_path, _exists)
 
     def run(self, context: Any) -> str | None:
-        from ...report.baseline import compare
+        from ...report.baseline.compare import compare
         from ...report.wording import plural
 
         baseline, session = read_baseline(context.scene), live.session_of(context.scene)

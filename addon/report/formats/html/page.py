@@ -1,12 +1,12 @@
 """report.html. This package prepares its data; assets/ holds its markup, style and script."""
 
-from ..document import Document, rounded
-from ..findings import Findings
-from ..markup import render_html
-from ..plan import Plan
-from ..verdict import headline, subtitle, summary
+from ...document.content import Document, rounded
+from ...findings import Findings
+from ...floor_plan.plan import Plan
+from ...summary import headline, subtitle, summary
 from .actors import actors_data
 from .ground import ground_data
+from .markup import render_html
 from .rows import rows_data
 
 _STYLES = ("theme.css", "verdict.css", "map.css", "table.css")

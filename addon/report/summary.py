@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from .document import Document, Entry, detected_lines
+from .document.content import Document, Entry, detected_lines
 from .wording import STATUS_WORDS, percent, plural, square_metres
 
 _MOST_LISTED = 8

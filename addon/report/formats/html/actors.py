@@ -10,15 +10,15 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ...core.arrays import Floats, cross_2d, lengths
-from ...core.geometry.triangles import flatten
-from ...core.result import Result
-from ...core.senses.sight_outline import plan_outline
-from ...core.snapshot import Frame, Hearing, Observer, Sense, Target
-from ..document import rounded
-from ..findings import Findings
-from ..packing import pack
-from ..plan import Plan
+from ....core.arrays import Floats, cross_2d, lengths
+from ....core.geometry.triangles import flatten
+from ....core.result import Result
+from ....core.senses.sight_outline import plan_outline
+from ....core.snapshot import Frame, Hearing, Observer, Sense, Target
+from ...document.content import rounded
+from ...document.packing import pack
+from ...findings import Findings
+from ...floor_plan.plan import Plan
 from .ground import pack_points, walls_data
 
 # What a page can afford, in all: cones and strips, hearing outlines and paths, poses, triangles that move.

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Ints, Mask
-from ..core.result import Exposure, Places
+from ...core.arrays import Ints, Mask
+from ...core.result import Exposure, Places
 from .packing import pack
 
 HIDDEN, SEEN_STANDING, SEEN_CROUCHED = range(3)

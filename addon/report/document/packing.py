@@ -5,7 +5,7 @@ import zlib
 
 import numpy as np
 
-from ..core.arrays import Ints
+from ...core.arrays import Ints
 
 _WORD = np.dtype("<i4")
 

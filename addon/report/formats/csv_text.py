@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 
-from .table import Cell, Table
+from ..document.table import Cell, Table
 
 # A cell that starts with one of these is run as a formula; Excel in East Asian locales takes the wide forms too.
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")

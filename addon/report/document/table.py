@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Mask, batches
+from ...core.arrays import Floats, Ints, Mask, batches
 
 Cell = str | float | bool | None
 _ROWS_PER_BATCH = 20_000

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.result import DETECTED, REASONS, Result
-from ..core.snapshot import Hearing
+from ...core.result import DETECTED, REASONS, Result
+from ...core.snapshot import Hearing
 from .table import Column, Table
 
 

@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from ..core.errors import SightlineError
-from ..core.result import Result
-from .document import SCHEMA, Document, describe, line_between, rounded
-from .floor_grid import FloorChange, floor_change
+from ...core.errors import SightlineError
+from ...core.result import Result
+from ..document.content import SCHEMA, Document, describe, line_between, rounded
+from ..document.exposure_grid import FloorChange, floor_change
+from ..wording import STATUS_WORDS, plural
 from .line_changes import LineChange, frame_notes, line_changes
-from .record import Record, Walk, parse_report, record_of
-from .wording import STATUS_WORDS, plural
+from .reader import Record, Walk, parse_report, record_of
 
 Baseline = Record
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.arrays import Ints
 from ..core.result import Exposure, Openness, Places, Result
-from .floor_grid import FloorChange, cover_states
+from .document.exposure_grid import FloorChange, cover_states
 
 # Okabe and Ito's colours, and viridis for amounts: both can be told apart with any colour blindness.
 _BLUE, _YELLOW, _VERMILION, _SKY = "#0072B2", "#F0E442", "#D55E00", "#56B4E9"

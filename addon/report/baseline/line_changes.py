@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Floats, Vec3, vec3
-from ..core.senses.bodies import STANCES
-from ..core.snapshot import Frame, Observer, Snapshot, Target
-from .boxes import Box, Departures
-from .record import Line, Record
+from ...core.arrays import Floats, Vec3, vec3
+from ...core.senses.bodies import STANCES
+from ...core.snapshot import Frame, Observer, Snapshot, Target
+from ..document.boxes import Box, Departures
+from .reader import Line, Record
 
 # What an earlier or later answer says about the target, when no object is to blame.
 _REASON_WORDS = {

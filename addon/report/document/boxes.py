@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from ..core.arrays import Floats
-from ..core.geometry.triangles import by_mesh
-from ..core.snapshot import Part
+from ...core.arrays import Floats
+from ...core.geometry.triangles import by_mesh
+from ...core.snapshot import Part
 
 Box = list[list[float]]
 

@@ -10,12 +10,12 @@ from sys import intern
 from types import UnionType
 from typing import Any, NamedTuple
 
-from ..core.limits import MAX_CELLS, MAX_FRAMES
-from .boxes import Box
-from .document import Document, Entry
-from .floor_grid import GridLayer
-from .packing import unpack
-from .table import Table
+from ...core.limits import MAX_CELLS, MAX_FRAMES
+from ..document.boxes import Box
+from ..document.content import Document, Entry
+from ..document.exposure_grid import GridLayer
+from ..document.packing import unpack
+from ..document.table import Table
 
 _WORDS_OF_A_DETECTION = itemgetter("observer", "sense", "target", "kind", "reason")
 

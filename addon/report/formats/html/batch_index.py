@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from .atomic import replace_files
-from .document import Document
+from ...atomic import replace_files
+from ...document.content import Document
+from ...summary import failures, headline, shortened, subtitle
+from ...wording import plural
 from .markup import render_html
-from .verdict import failures, headline, shortened, subtitle
-from .wording import plural
 
 # Worst first.
 _STATE_WORDS = {"broken": "could not be baked", "failed": "failed", "passed": "passed"}

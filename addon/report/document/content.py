@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ..core.arrays import lengths
-from ..core.geometry.triangles import normals
-from ..core.result import Exposure, Result, RouteResult, RuleResult
-from ..core.snapshot import Observer, Snapshot
+from ...core.arrays import lengths
+from ...core.geometry.triangles import normals
+from ...core.result import Exposure, Result, RouteResult, RuleResult
+from ...core.snapshot import Observer, Snapshot
 from .boxes import object_boxes
 from .detections import detection_table
-from .floor_grid import encode_grid
+from .exposure_grid import encode_grid
 
 SCHEMA = 1
 _DECIMALS = 4

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from .document import Document
-from .table import Cell, Table
+from ..document.content import Document
+from ..document.table import Cell, Table
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 

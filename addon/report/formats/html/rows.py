@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..document import Entry
-from ..packing import pack
-from ..table import Column, Table
+from ...document.content import Entry
+from ...document.packing import pack
+from ...document.table import Column, Table
 
 # The page shows tenths of a metre and whole percents.
 _DECIMALS = 2

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, lengths, spread
-from .plan import Plan
-from .plan.walls import CENTIMETRES
-from .views import View
-from .wording import square_metres
+from ...core.arrays import Floats, Ints, lengths, spread
+from ..floor_maps import View
+from ..floor_plan.plan import Plan
+from ..floor_plan.walls import CENTIMETRES
+from ..wording import square_metres
 
 _MOST_PIXELS_ACROSS = 2048
 _PLAIN_FLOOR, _COVER, _WALL = "#D9D9D9", "#777777", "#000000"

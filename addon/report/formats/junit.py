@@ -3,8 +3,8 @@
 import re
 from xml.etree import ElementTree
 
-from .document import Document, Entry
-from .verdict import opened_lines
+from ..document.content import Document, Entry
+from ..summary import opened_lines
 
 _BASELINE_CASE = "No line opened since the baseline"
 # XML 1.0 cannot hold these even when escaped, and a Blender name can.

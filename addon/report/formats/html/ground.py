@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints
-from ...core.result import Exposure, Floor, Places
-from ..document import rounded
-from ..findings import Findings
-from ..floor_grid import squares
-from ..packing import pack
-from ..plan import Plan
-from ..plan.walls import CENTIMETRES, Walls
-from ..views import View, floor_views
+from ....core.arrays import Floats, Ints
+from ....core.result import Exposure, Floor, Places
+from ...document.content import rounded
+from ...document.exposure_grid import squares
+from ...document.packing import pack
+from ...findings import Findings
+from ...floor_maps import View, floor_views
+from ...floor_plan.plan import Plan
+from ...floor_plan.walls import CENTIMETRES, Walls
 
 # Past this many places in all, the page does without each observer's own exposure map.
 _MOST_COVERAGE = 50_000_000

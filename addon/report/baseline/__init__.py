@@ -1,0 +1,1 @@
+"""Reading an earlier report.json, and listing what has changed since."""

@@ -1,0 +1,1 @@
+"""The content of report.json, from which the other files are made too."""

@@ -1,0 +1,1 @@
+"""The writers of the report's files: one module for each format."""
