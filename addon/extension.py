@@ -7,9 +7,12 @@ import bpy
 
 from .cli import blender_command
 from .scene.properties import groups
-from .ui import gizmos, live, menus, operators, overlay, panels, view_settings, viewpoint
+from .ui import gizmos, operators, panels, view_settings
+from .ui.live import scheduler
+from .ui.panels import menus
+from .ui.viewport import camera, overlay
 
-_PARTS = (groups, view_settings, live, viewpoint, operators, menus, panels, gizmos, overlay)
+_PARTS = (groups, view_settings, scheduler, camera, operators, menus, panels, gizmos, overlay)
 _undo = ExitStack()
 
 

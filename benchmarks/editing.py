@@ -13,7 +13,7 @@ from addon.core.bake import Baker
 from addon.core.progress import finish
 from addon.rays.backend import blender_toolkit
 from addon.scene.reader import ReadOptions, SceneReader
-from addon.ui.session import Session
+from addon.ui.live.session import Session
 
 from .figures import Figure, seconds
 from .town import Town

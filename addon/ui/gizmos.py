@@ -7,9 +7,9 @@ import bpy
 from mathutils import Matrix
 
 from ..scene.properties.values import metres_per_unit
-from . import overlay, viewpoint
 from .operators.handles import SIGHTLINE_OT_drag_handle, active_handles
 from .registry import for_classes
+from .viewport import camera, overlay
 
 # The (radius, height) pairs of each handle, turned about the way that it moves.
 _PROFILES = {
@@ -51,7 +51,7 @@ class SIGHTLINE_GGT_senses(bpy.types.GizmoGroup):
         owner, session = context.object, overlay.visible_session(context)
         if not (session and owner and context.mode == "OBJECT" and context.scene.sightline_view.show_handles):
             return False
-        usable = owner.select_get() and owner.visible_get() and not owner.library and not viewpoint.looking_through()
+        usable = owner.select_get() and owner.visible_get() and not owner.library and not camera.looking_through()
         return bool(usable and session.observer_of(owner.name))
 
     def setup(self, _context: Any) -> None:

@@ -7,8 +7,8 @@ import bpy
 from bpy import props
 
 from ..scene.properties.groups import RELATIVE
-from . import live
 from .drawing.palette import DEFAULTS, Colour, Ink
+from .live import scheduler
 
 # Name: label, tooltip, whether it is on at first.
 LAYERS = {
@@ -55,7 +55,7 @@ _THIS_MODULE = sys.modules[__name__]
 
 
 def _changed(settings: Any, _context: Any) -> None:
-    live.refresh(settings.id_data)
+    scheduler.refresh(settings.id_data)
 
 
 def _switch(label: str, tooltip: str, default: bool) -> Any:

@@ -2,7 +2,7 @@ import bpy
 import pytest
 
 from addon import extension
-from addon.ui import live
+from addon.ui.live import scheduler
 
 
 @pytest.fixture(autouse=True)
@@ -29,7 +29,7 @@ def settled():
     """Does what the timer would do, and returns the scene's session."""
 
     def settle():
-        session = live.session_of(bpy.context.scene)
+        session = scheduler.session_of(bpy.context.scene)
         session.finish(bpy.context.scene)
         return session
 

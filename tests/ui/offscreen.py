@@ -9,7 +9,8 @@ import numpy as np
 from mathutils import Matrix
 
 from addon import extension
-from addon.ui import live, overlay
+from addon.ui.live import scheduler
+from addon.ui.viewport import overlay
 
 SIZE, METRES = 400, 20
 
@@ -24,7 +25,7 @@ def start_gpu():
 
 
 def paint(scene):
-    live.session_of(scene).finish(scene)
+    scheduler.session_of(scene).finish(scene)
     with gpu.types.GPUOffScreen(SIZE, SIZE).bind():
         target = gpu.state.active_framebuffer_get()
         gpu.state.depth_mask_set(True)

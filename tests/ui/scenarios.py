@@ -8,10 +8,12 @@ import numpy as np
 from mathutils import Euler
 
 from addon import extension
-from addon.ui import live, panels, viewpoint
+from addon.ui import panels
 from addon.ui.drawing.palette import DEFAULTS
+from addon.ui.live import scheduler
 from addon.ui.operators.handles import active_handles
 from addon.ui.panels.widgets import ClosedPanel
+from addon.ui.viewport import camera
 from tests.support.stage import Stage
 
 # Where the tab's first buttons are: the share of the sidebar's width, and pixels from its top.
@@ -56,7 +58,9 @@ def first_five_minutes(window):
     yield
     stage.save()
     yield from open_level(window)
-    assert window.session is None and not bpy.app.timers.is_registered(live._tick), "an unmarked level costs nothing"
+    assert window.session is None and not bpy.app.timers.is_registered(scheduler._tick), (
+        "an unmarked level costs nothing"
+    )
 
     yield from window.click(window.in_sidebar(*ADD_OBSERVER))
     yield from window.drag(window.pixel_of((0, -3, 0)), window.pixel_of((0, 2, 0)))
@@ -130,7 +134,7 @@ def asking_why(window):
     assert shows(window, (-2, 5, 1.1), "cone")
     yield from window.press("ESC")
     yield from window.settle()
-    assert not viewpoint.looking_through() and (view.view_matrix, window.space.lens) == before
+    assert not camera.looking_through() and (view.view_matrix, window.space.lens) == before
 
     settings = bpy.context.scene.sightline
     settings.use_frames, settings.frame_end = True, 40_000

@@ -6,9 +6,9 @@ import bpy
 import numpy as np
 import pytest
 
-from addon.ui import live
 from addon.ui.drawing.footprints import footprint
 from addon.ui.drawing.volumes import section, skins
+from addon.ui.live import scheduler
 
 SHAPES = [
     *({"cone_range": 8, "cone_angle": angle} for angle in (10, 90, 180, 270, 360)),
@@ -102,8 +102,8 @@ def test_after_random_edits_the_picture_is_the_one_that_a_new_session_draws(yard
         owner.location.x += random.uniform(-1.5, 1.5)
         bpy.data.objects["Guard"].sightline.cone_angle = random.choice([120, 120, 270])
         view.floor = str(random.choice(["none", "exposure", "heard", "navmesh"]))
-        live.session_of(yard.scene).step(yard.scene, 0)  # The next edit comes before this one is done with.
+        scheduler.session_of(yard.scene).step(yard.scene, 0)  # The next edit comes before this one is done with.
     edited = picture()
-    live.unregister()
-    live.register()
+    scheduler.unregister()
+    scheduler.register()
     assert edited == picture()

@@ -2,8 +2,8 @@ import bpy
 import pytest
 from mathutils import Vector
 
-from addon.ui.handles import measure
 from addon.ui.operators.handles import active_handles
+from addon.ui.viewport.handles import measure
 
 DOWN = Vector((0, 0, -1))
 

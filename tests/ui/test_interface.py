@@ -11,7 +11,7 @@ from addon.ui import operators
 from support import ROOT
 
 MANUAL = (ROOT / "docs" / "viewport.md").read_text(encoding="utf-8")
-ICON_TABLES = ("menus.py", "presets.py", "wording.py", "operators/editing.py")
+ICON_TABLES = ("presets.py", "wording.py", "operators/editing.py")
 NOT_ICONS = "VIEW_3D UI HEADER RIGHT DEFAULT_CLOSED INVOKE_REGION_WIN ESC PRESS UNDO INTERNAL SKIP_SAVE PNG"
 
 
@@ -49,5 +49,5 @@ def test_enabling_the_extension_loads_neither_the_bake_nor_the_report():
     script = "import bpy, os, sys, addon.extension as e; e.register(); print(*sys.modules, flush=True); os._exit(0)"
     printed = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, timeout=120)
     loaded = set(printed.stdout.split())
-    assert "addon.ui.live" in loaded
-    assert not loaded & {"embreex", "addon.core.bake", "addon.scene.reader", "addon.report", "addon.ui.session"}
+    assert "addon.ui.live.scheduler" in loaded
+    assert not loaded & {"embreex", "addon.core.bake", "addon.scene.reader", "addon.report", "addon.ui.live.session"}

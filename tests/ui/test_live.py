@@ -3,8 +3,8 @@ import pytest
 
 from addon import extension
 from addon.core.errors import SightlineError
-from addon.ui import live
-from addon.ui.status import status
+from addon.ui.live import scheduler
+from addon.ui.live.status import status
 
 ALL_WELL = {"Player": "cone", "Runner": "hearing"}
 
@@ -75,10 +75,10 @@ def test_loading_a_file_or_disabling_the_extension_drops_the_session(yard, settl
     path = yard.save()
     settled()
     bpy.ops.wm.open_mainfile(filepath=str(path))
-    assert live.peek(bpy.context.scene) is None
+    assert scheduler.peek(bpy.context.scene) is None
     settled()
     extension.unregister()
-    assert live.peek(bpy.context.scene) is None
+    assert scheduler.peek(bpy.context.scene) is None
     assert not [each for each in bpy.app.handlers.depsgraph_update_post if "addon" in each.__module__]
 
 
@@ -89,7 +89,7 @@ def test_a_scene_whose_last_marker_is_gone_stops_being_read(stage, settled):
     settled()
     floor.location.x = 1
     bpy.context.view_layer.update()
-    assert live.peek(stage.scene) is None
+    assert scheduler.peek(stage.scene) is None
 
 
 def test_with_live_off_an_edit_only_marks_the_result_stale(yard, settled, detected):

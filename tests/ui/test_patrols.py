@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mathutils import Vector
 
 from addon.ui.drawing.routes import waits
-from addon.ui.patrol import Leg, plan
+from addon.ui.operators.patrol_timing import Leg, plan
 
 ops = bpy.ops.sightline
 

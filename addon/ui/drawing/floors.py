@@ -12,8 +12,8 @@ from ...report import floor_maps
 from ...report.document.exposure_grid import FloorChange
 from ...report.wording import plural, square_metres
 from .marks import FLOOR_LIFT, Drawing, faces, lines
+from .options import View
 from .palette import DEFAULTS, ISLANDS, Ink, Swatch, from_hex
-from .view import View
 
 # A navmesh is a simplified floor, and may dip a little below the real one.
 MAP_LIFT = 2 * FLOOR_LIFT

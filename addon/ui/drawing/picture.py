@@ -12,7 +12,7 @@ from ...core.snapshot import Hearing, Part
 from ...report.document.exposure_grid import FloorChange
 from . import figures, floors, routes, senses
 from .marks import Drawing, Label, Mark
-from .view import Detail, View
+from .options import Detail, View
 
 # The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
 _SLOW = {"footprint": 1, "earshot": 2}

@@ -11,7 +11,7 @@ from ...core.senses.bodies import STANCES
 from ...core.snapshot import Hearing, Observer, Sight, Target
 from .footprints import footprint
 from .marks import FLOOR_LIFT, Drawing, Label, beads, circle, dashed, faces, halfway, lines, polyline, sheet
-from .view import Detail
+from .options import Detail
 from .volumes import section, skins, upright_section
 
 RAY_INKS = {"clear": "route", "blocked": "alert", "out_of_shape": "undetected", "through_wall": "undetected"}

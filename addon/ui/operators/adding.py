@@ -9,7 +9,9 @@ from bpy import props
 from mathutils import Vector
 
 from ...scene.properties.values import metres_per_unit
-from .. import ground, live, presets
+from .. import presets
+from ..live import scheduler
+from ..viewport import picking
 from .base import EDITS, Operator, editable_scene, new_object, object_mode, select_only
 
 # Metres. A zone starts a little below its origin, so that it holds the floor that it is put on.
@@ -50,13 +52,13 @@ class _Add(_Placement, Operator):
         marker = self.make(context)
         marker.location, marker.rotation_euler.z = self.location, self.heading
         select_only(context, marker)
-        live.session_of(context.scene)
+        scheduler.session_of(context.scene)
 
     def invoke(self, context: Any, _event: Any) -> Any:
         if not (self.pick and context.area and context.area.type == "VIEW_3D"):
             return self.execute(context)
         region = _main_region(context)
-        if middle := ground.under_pixel(context, region, (region.width / 2, region.height / 2)):
+        if middle := picking.under_pixel(context, region, (region.width / 2, region.height / 2)):
             self.location = middle
         self._selection, self._active = context.selected_objects, context.object
         if "FINISHED" not in self.execute(context):
@@ -83,7 +85,7 @@ class _Add(_Placement, Operator):
             if event.type == "LEFTMOUSE" and event.value == "RELEASE":
                 return self._confirm(context)
         elif _over_the_scene(context, event):
-            if event.type in ("MOUSEMOVE", "LEFTMOUSE") and (floor := ground.under_pixel(context, region, pixel[:])):
+            if event.type in ("MOUSEMOVE", "LEFTMOUSE") and (floor := picking.under_pixel(context, region, pixel[:])):
                 self._marker.location = floor
             if pressed and event.type == "LEFTMOUSE":
                 self._pressed_at = pixel
@@ -98,7 +100,9 @@ class _Add(_Placement, Operator):
 
     def _aim(self, region: Any, pixel: Vector, pressed_at: Vector) -> None:
         place = self._marker.location
-        if (pixel - pressed_at).length > AIM_THRESHOLD and (aim := ground.on_plane(region, pixel[:], place, ground.UP)):
+        if (pixel - pressed_at).length > AIM_THRESHOLD and (
+            aim := picking.on_plane(region, pixel[:], place, picking.UP)
+        ):
             self._marker.rotation_euler.z = math.atan2(place.x - aim.x, aim.y - place.y)
 
     def _confirm(self, context: Any) -> set[str]:

@@ -9,8 +9,9 @@ from bpy.app import handlers, timers
 
 from ...samples import demo_path
 from ...scene.properties.groups import RELATIVE
-from .. import live, places
+from ..live import scheduler
 from ..registry import persistent
+from . import paths
 from .base import Operator
 
 if TYPE_CHECKING:
@@ -42,13 +43,13 @@ class SIGHTLINE_OT_cancel(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        session = live.peek(context.scene)
+        session = scheduler.peek(context.scene)
         cls.poll_message_set("Nothing is being baked")
         return bool(session and session.baking)
 
     def execute(self, context: Any) -> Any:
-        live.session_of(context.scene).cancel()
-        live.redraw()
+        scheduler.session_of(context.scene).cancel()
+        scheduler.redraw()
         return {"FINISHED"}
 
 
@@ -63,16 +64,16 @@ class _Export(_Folder, Operator):
     def invoke(self, context: Any, _event: Any) -> Any:
         if bpy.app.background:
             return self.execute(context)
-        self.folder = self.folder or places.report_folder(context.scene)
+        self.folder = self.folder or paths.report_folder(context.scene)
         return context.window_manager.invoke_props_dialog(self, width=420, confirm_text="Export")
 
     def chosen_folder(self, context: Any) -> Any:
         from ...report.atomic import check_writable
 
-        chosen = self.folder or places.report_folder(context.scene)
-        folder = places.resolve(chosen)
+        chosen = self.folder or paths.report_folder(context.scene)
+        folder = paths.resolve(chosen)
         check_writable(folder)
-        if self.options.is_invoke and chosen != places.report_folder(context.scene) and not context.scene.library:
+        if self.options.is_invoke and chosen != paths.report_folder(context.scene) and not context.scene.library:
             context.scene.sightline_view.report_folder = chosen
         return folder
 
@@ -89,7 +90,7 @@ class SIGHTLINE_OT_export_report(_Export):
         from ...report.output import write_report
         from .baselines import read_baseline
 
-        folder, session = self.chosen_folder(context), live.session_of(context.scene)
+        folder, session = self.chosen_folder(context), scheduler.session_of(context.scene)
         baseline = read_baseline(context.scene) if self.use_baseline else None
 
         def write(result: "Result") -> str:
@@ -110,7 +111,7 @@ class SIGHTLINE_OT_export_map(_Export):
         from ...report.output import write_images
 
         folder = self.chosen_folder(context)
-        result, view = live.session_of(context.scene).floor_now(context.scene)
+        result, view = scheduler.session_of(context.scene).floor_now(context.scene)
         files = write_images(result, folder, view.floor, view.floor_observers)
         return f"Wrote {', '.join(file.name for file in files)} to {folder}"
 
@@ -154,7 +155,7 @@ def _show_tab_soon(*_: object) -> None:
 def show_tab() -> bool:
     """Brings Sightline's tab to the front of the sidebars that are open. False if none has its tabs yet."""
     shown = False
-    for region in (region for area in live.viewports() for region in area.regions if region.type == "UI"):
+    for region in (region for area in scheduler.viewports() for region in area.regions if region.type == "UI"):
         with suppress(AttributeError, TypeError):
             region.active_panel_category = TAB
             region.tag_redraw()

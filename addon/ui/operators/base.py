@@ -7,7 +7,8 @@ import bpy
 
 from ...scene.index.objects import role_of
 from ...scene.properties.values import newer_format
-from .. import faults, live
+from .. import errors
+from ..live import scheduler
 
 if TYPE_CHECKING:
     from ...core.result import Result
@@ -33,11 +34,11 @@ class Operator(bpy.types.Operator):
         try:
             message = self.run(context)
         except Exception as error:
-            self.report({"ERROR"}, faults.sentence(error))
+            self.report({"ERROR"}, errors.sentence(error))
             return {"CANCELLED"}
         if message:
             self.report({"INFO"}, message)
-        live.redraw()
+        scheduler.redraw()
         return {"FINISHED"}
 
     def run(self, context: Any) -> str | None:
@@ -45,7 +46,7 @@ class Operator(bpy.types.Operator):
 
     def with_whole_bake(self, context: Any, use: "Callable[[Result], str]", afresh: bool = False) -> str | None:
         """Hands `use` the bake that the command line would give. After a click, Blender does not wait for it."""
-        session = live.session_of(context.scene)
+        session = scheduler.session_of(context.scene)
         clicked = self.options.is_invoke and not bpy.app.background
         if clicked and not afresh and (result := session.report(context.scene)):
             session.notice = use(result)
@@ -85,7 +86,7 @@ def active_observer(context: Any) -> str | None:
 
 def role_in_force(context: Any, owner: Any) -> str | None:
     """Takes in the config file, once the scene has been read."""
-    session = live.peek(context.scene)
+    session = scheduler.peek(context.scene)
     return (session.reader.configured(owner).get("role") if session else None) or role_of(owner)
 
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...core.errors import SightlineError
-from .. import live, places
+from ..live import scheduler
+from . import paths
 from .base import Operator
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def read_baseline(scene: Any) -> "Baseline":
 
 
 def _path(scene: Any) -> Path:
-    if path := places.baseline(scene):
+    if path := paths.baseline(scene):
         return path
     raise SightlineError(_NO_PATH)
 
@@ -50,7 +51,7 @@ class SIGHTLINE_OT_compare_baseline(Operator):
         from ...report.baseline.compare import compare
         from ...report.wording import plural
 
-        baseline, session = read_baseline(context.scene), live.session_of(context.scene)
+        baseline, session = read_baseline(context.scene), scheduler.session_of(context.scene)
 
         def show(result: "Result") -> str:
             comparison = compare(baseline, result)
@@ -78,7 +79,7 @@ class SIGHTLINE_OT_accept_baseline(Operator):
     def run(self, context: Any) -> str | None:
         from ...report.output import save_baseline
 
-        path, session = _path(context.scene), live.session_of(context.scene)
+        path, session = _path(context.scene), scheduler.session_of(context.scene)
         if path.suffix.lower() != ".json":
             raise SightlineError(f"A baseline is a .json file, and {path.name} is not. Choose another name.")
 

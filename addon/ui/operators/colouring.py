@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from .. import live
 from ..drawing.palette import linear
+from ..live import scheduler
 from .base import EDITS, Operator
 
 # A custom property, so that it follows renaming, saving and undo. Blender hides one that starts with an underscore.
@@ -31,7 +31,7 @@ class SIGHTLINE_OT_write_colours(Operator):
         from ...report.wording import plural
         from ..drawing.figures import KINDS, finders
 
-        scene, session = context.scene, live.session_of(context.scene)
+        scene, session = context.scene, scheduler.session_of(context.scene)
         result = session.now(scene)
         targets = result.snapshot.targets
         found = finders(result.senses, len(targets))

@@ -10,7 +10,8 @@ from ...core.settings.presets import AGENT_PRESETS
 from ...core.settings.senses import senses_of, unused_name
 from ...scene.index.objects import object_values
 from ...scene.properties import groups
-from .. import keyframes, live, presets
+from .. import keyframes, presets
+from ..live import scheduler
 from .base import EDITS, Operator, active_observer, editable_object, editable_scene, editable_selection, role_in_force
 
 # Role: label, tooltip, icon.
@@ -48,7 +49,7 @@ class SIGHTLINE_OT_set_role(Operator):
             if self.role == "observer" and not senses_of(object_values(owner)):
                 presets.fill(owner.sightline, presets.PRESETS["guard"].values)
             owner.sightline.role = self.role
-        live.session_of(context.scene)
+        scheduler.session_of(context.scene)
 
 
 class SIGHTLINE_OT_apply_preset(Operator):

@@ -8,10 +8,11 @@ from bpy import props
 from ...core.errors import SightlineError
 from ...core.settings import table
 from ...scene.properties.groups import notify, value_in_force
-from .. import ground, live
-from ..handles import LEAST, Handle, handles_of, measure
 from ..keyframes import curves_of
+from ..live import scheduler
 from ..units import Units
+from ..viewport import picking
+from ..viewport.handles import LEAST, Handle, handles_of, measure
 from .base import Operator, active_observer, editable_object
 
 # Metres or degrees: the usual step, and the step with Ctrl held.
@@ -20,7 +21,7 @@ _FINE = 0.1
 
 
 def active_handles(context: Any) -> list[Handle]:
-    session, owner = live.peek(context.scene), context.object
+    session, owner = scheduler.peek(context.scene), context.object
     observer = session and owner and session.observer_of(owner.name)
     return list(handles_of(owner, observer, session.reader.configured(owner))) if session and observer else []
 
@@ -44,7 +45,7 @@ class SIGHTLINE_OT_drag_handle(Operator):
             return {"CANCELLED"}
         group_path, _, self._name = handle.path.rpartition(".")
         self._handle, self._group = handle, context.object.path_resolve(group_path)
-        self._observer = live.session_of(context.scene).observer_of(context.object.name)
+        self._observer = scheduler.session_of(context.scene).observer_of(context.object.name)
         self._was_set = self._group.is_property_set(self._name)
         self._value = self._first = value_in_force(self._group, self._name)
         self._pointed = self._measure(context, event)
@@ -73,7 +74,7 @@ class SIGHTLINE_OT_drag_handle(Operator):
             context.area.header_text_set(None)
 
     def _measure(self, context: Any, event: Any) -> float | None:
-        start, direction = ground.mouse_ray(context.region, (event.mouse_region_x, event.mouse_region_y))
+        start, direction = picking.mouse_ray(context.region, (event.mouse_region_x, event.mouse_region_y))
         assert self._observer
         return measure(self._handle, self._observer, start * Units.of(context.scene).scale, direction)
 

@@ -6,8 +6,9 @@ from bpy import props
 
 from ...core.errors import SightlineError
 from ...core.names import suggestion
-from .. import live, viewpoint
-from ..drawing.view import Focus
+from ..drawing.options import Focus
+from ..live import scheduler
+from ..viewport import camera
 from .base import Operator, active_observer, object_mode, select_only
 
 _KINDS = {
@@ -22,21 +23,21 @@ _KINDS = {
 
 def show(context: Any, focus: Focus | None) -> bool:
     """False if there is no such answer."""
-    scene, session = context.scene, live.session_of(context.scene)
+    scene, session = context.scene, scheduler.session_of(context.scene)
     session.focus_on(scene, focus)
     if finding := session.shown.finding:
         if finding.frame not in (None, scene.frame_current):
             scene.frame_set(finding.frame)
-        viewpoint.frame(context, finding.points)
-    live.redraw()
+        camera.frame(context, finding.points)
+    scheduler.redraw()
     return finding is not None or focus is None
 
 
 def _can_look(context: Any) -> str | None:
-    session = live.peek(context.scene)
-    if not viewpoint.viewport(context):
+    session = scheduler.peek(context.scene)
+    if not camera.viewport(context):
         return "There is no 3D viewport"
-    if viewpoint.looking_through() or (session and context.object and session.observer_of(context.object.name)):
+    if camera.looking_through() or (session and context.object and session.observer_of(context.object.name)):
         return None
     return active_observer(context) or "Bake first"
 
@@ -72,7 +73,7 @@ class SIGHTLINE_OT_select(Operator):
         return f'Select "{properties.name}"'
 
     def run(self, context: Any) -> None:
-        session, objects = live.peek(context.scene), context.view_layer.objects
+        session, objects = scheduler.peek(context.scene), context.view_layer.objects
         owner = objects.get(session.reader.owners.get(self.name, self.name) if session else self.name)
         if owner is None:
             raise SightlineError(
@@ -90,14 +91,14 @@ class SIGHTLINE_OT_look_through(Operator):
     needs = (_can_look,)
 
     def run(self, context: Any) -> None:
-        if viewpoint.looking_through():
-            viewpoint.go_back()
+        if camera.looking_through():
+            camera.go_back()
             return
-        session = live.session_of(context.scene)
+        session = scheduler.session_of(context.scene)
         observer = session.observer_of(context.object.name)
         assert observer
-        viewpoint.look_through(viewpoint.viewport(context), session, observer)
-        live.refresh(context.scene)
+        camera.look_through(camera.viewport(context), session, observer)
+        scheduler.refresh(context.scene)
 
 
 class SIGHTLINE_OT_escape(Operator):
@@ -108,17 +109,17 @@ class SIGHTLINE_OT_escape(Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         """Otherwise Esc keeps its usual work, such as stopping playback."""
-        session = live.peek(context.scene)
+        session = scheduler.peek(context.scene)
         if not session or (context.screen and context.screen.is_animation_playing):
             return False
-        return bool(session.progress or viewpoint.looking_through() or session.shown.finding)
+        return bool(session.progress or camera.looking_through() or session.shown.finding)
 
     def run(self, context: Any) -> None:
-        session = live.session_of(context.scene)
+        session = scheduler.session_of(context.scene)
         if session.progress:
             session.cancel()
-        elif viewpoint.looking_through():
-            viewpoint.go_back()
+        elif camera.looking_through():
+            camera.go_back()
         else:
             show(context, None)
 

@@ -6,7 +6,7 @@ from bpy import props
 
 from ...core.errors import SightlineError
 from ...scene.properties.values import metres_per_unit
-from .. import live
+from ..live import scheduler
 from .baking import floor_map_chosen
 from .base import EDITS, Operator, editable_scene, new_object, object_mode, select_only
 
@@ -29,9 +29,9 @@ class SIGHTLINE_OT_make_navmesh(Operator):
     )
 
     def run(self, context: Any) -> str:
-        from ..floor_meshes import navmesh
+        from .floor_meshes import navmesh
 
-        floor = live.session_of(context.scene).now(context.scene).floor
+        floor = scheduler.session_of(context.scene).now(context.scene).floor
         if not floor or not len(floor.triangles):
             raise SightlineError(_NO_FLOOR)
         _add(context, navmesh(floor, metres_per_unit(context.scene)), "navmesh" if self.use_as_navmesh else "ignore")
@@ -46,10 +46,10 @@ class SIGHTLINE_OT_make_map_mesh(Operator):
 
     def run(self, context: Any) -> str:
         from ..drawing.floors import MAP_LIFT, floor_map, map_inks
-        from ..floor_meshes import coloured_navmesh
+        from .floor_meshes import coloured_navmesh
 
         scene = context.scene
-        result, view = live.session_of(scene).floor_now(scene)
+        result, view = scheduler.session_of(scene).floor_now(scene)
         found = floor_map(result, view)
         if not (found and result.floor):
             raise SightlineError(f"This bake has no {view.floor} map. It needs walkable floor and an observer.")

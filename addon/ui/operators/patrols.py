@@ -14,9 +14,10 @@ from ...core.arrays import Vec3, vec3
 from ...core.errors import SightlineError
 from ...scene.properties.groups import value_in_force
 from ...scene.properties.values import metres_per_unit
-from .. import keyframes, live
-from ..patrol import Leg, Patrol, plan
+from .. import keyframes
+from ..live import scheduler
 from .base import EDITS, Operator, editable_object, editable_scene, object_mode, role_in_force
+from .patrol_timing import Leg, Patrol, plan
 
 
 def _guides(context: Any) -> list[Any]:
@@ -74,7 +75,7 @@ along the navmesh. This replaces its location and rotation keys"""
         """A single waypoint is walked to from where the walker stands."""
         scale = metres_per_unit(context.scene)
         stops = guides if len(guides) > 1 else [context.object, *guides]
-        probe, legs = live.session_of(context.scene).now(context.scene).probe, []
+        probe, legs = scheduler.session_of(context.scene).now(context.scene).probe, []
         for start, end in pairwise([*stops, stops[0]] if self.loop else stops):
             walk = probe.walk(*(vec3(stop.matrix_world.translation * scale) for stop in (start, end)))
             if not walk.corners:

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from .. import live
+from ..live import scheduler
 from ..view_settings import INKS, LAYERS
 from .widgets import ClosedPanel, button, form
 
@@ -44,7 +44,7 @@ class SIGHTLINE_PT_overlays(bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return live.peek(context.scene) is not None
+        return scheduler.peek(context.scene) is not None
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

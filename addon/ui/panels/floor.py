@@ -7,7 +7,7 @@ from ..units import Units
 from .widgets import Panel, baked, button, figure, paragraph
 
 if TYPE_CHECKING:
-    from ..session import Session
+    from ..live.session import Session
 
 _BY_OBSERVER = ("exposure", "count", "heard")
 

@@ -10,8 +10,9 @@ from typing import Any
 import bpy
 from bpy import props
 
-from .. import faults, live
-from ..drawing.view import MOST_ROWS, Focus
+from .. import errors
+from ..drawing.options import MOST_ROWS, Focus
+from ..live import scheduler
 from ..operators.inspecting import show
 
 # Blender keeps property callbacks for ever; see the same line in `scene.properties`.
@@ -52,19 +53,19 @@ def marker_field(layout: Any, context: Any, row: Any, name: str) -> None:
 
 
 def _focused_result(_lists: Any) -> int:
-    session = live.peek(bpy.context.scene)
+    session = scheduler.peek(bpy.context.scene)
     rows = session.shown.listing.rows if session else []
     wanted = session and session.shown.focus
     return next((index for index, row in enumerate(rows) if _focus_on(row) == wanted), -1)
 
 
 def _focus_result(_lists: Any, index: int) -> None:
-    session = live.peek(bpy.context.scene)
+    session = scheduler.peek(bpy.context.scene)
     if session and 0 <= index < len(session.shown.listing.rows):
         try:
             show(bpy.context, _focus_on(session.shown.listing.rows[index]))
         except Exception as error:
-            session.error = faults.sentence(error)
+            session.error = errors.sentence(error)
 
 
 def _focus_on(row: Any) -> Focus:
@@ -95,10 +96,10 @@ def _fill(session: Any) -> None:
 def register() -> None:
     bpy.utils.register_class(SightlineLists)
     bpy.types.WindowManager.sightline_lists = props.PointerProperty(type=SightlineLists)  # type: ignore[attr-defined, func-returns-value]
-    live.watchers.append(_fill)
+    scheduler.watchers.append(_fill)
 
 
 def unregister() -> None:
-    live.watchers.remove(_fill)
+    scheduler.watchers.remove(_fill)
     del bpy.types.WindowManager.sightline_lists  # type: ignore[attr-defined]
     bpy.utils.unregister_class(SightlineLists)

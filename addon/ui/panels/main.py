@@ -3,13 +3,13 @@
 from typing import TYPE_CHECKING, Any
 
 from ...scene.properties.values import newer_format
-from .. import live
-from ..menus import SIGHTLINE_MT_place
-from ..status import status
+from ..live import scheduler
+from ..live.status import status
+from .menus import SIGHTLINE_MT_place
 from .widgets import Panel, button, paragraph, side_by_side
 
 if TYPE_CHECKING:
-    from ..session import Session
+    from ..live.session import Session
 
 
 class SIGHTLINE_PT_main(Panel):
@@ -24,7 +24,7 @@ class SIGHTLINE_PT_main(Panel):
         if message := newer_format(context.scene):
             paragraph(layout, message, "ERROR")
             return
-        session = live.peek(context.scene)
+        session = scheduler.peek(context.scene)
         buttons = side_by_side(layout)
         buttons.scale_y = 1.3
         button(buttons, "add_observer", "Add Observer", pick=True)

@@ -6,9 +6,10 @@ from ...core.settings import table
 from ...core.settings.setting import Values
 from ...scene.properties.groups import value_in_force
 from ...scene.properties.values import PREFIX
-from .. import live, viewpoint
+from ..live import scheduler
 from ..operators.base import role_in_force
 from ..operators.editing import ROLES, SENSE_ICONS
+from ..viewport import camera
 from ..wording import blocking_words
 from .widgets import Panel, baked, button, form, pair, paragraph, setting, side_by_side
 
@@ -21,7 +22,7 @@ class SIGHTLINE_PT_marker(Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return super().poll(context) and bool(context.object or viewpoint.looking_through())
+        return super().poll(context) and bool(context.object or camera.looking_through())
 
     def draw_header(self, context: Any) -> None:
         layout: Any = self.layout
@@ -31,8 +32,8 @@ class SIGHTLINE_PT_marker(Panel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        owner, session = context.object, live.peek(context.scene)
-        if watched := viewpoint.looking_through():
+        owner, session = context.object, scheduler.peek(context.scene)
+        if watched := camera.looking_through():
             layout.operator("sightline.look_through", text=f"Back from {watched}", icon="LOOP_BACK", depress=True)
         if not owner:
             return
@@ -83,7 +84,7 @@ def _observer(layout: Any, owner: Any, overridden: Values) -> None:
         setting(column, settings, name, overridden)
     row = side_by_side(layout)
     row.operator_menu_enum("sightline.add_sense", "kind", text="Add Sense")
-    if not viewpoint.looking_through():
+    if not camera.looking_through():
         button(row, "look_through")
 
 

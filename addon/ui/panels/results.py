@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..drawing.view import MOST_ROWS
+from ..drawing.options import MOST_ROWS
 from ..operators.editing import SENSE_ICONS
 from ..wording import RAY_WORDS, pair_name, verdict
 from . import lists
 from .widgets import Panel, baked, button, figure, is_narrow, paragraph
 
 if TYPE_CHECKING:
-    from ..focus import Finding
+    from ..live.focus import Finding
 
 # More rays than this, as over a mesh, are counted and not listed.
 MOST_RAYS = 8

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...core.settings import table
-from .. import live
+from ..live import scheduler
 from ..wording import pair_name
 from .widgets import ClosedPanel, baked, button, figure, form, paragraph, setting
 
@@ -51,7 +51,7 @@ class SIGHTLINE_PT_agent(ClosedPanel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        settings, session = context.scene.sightline, live.peek(context.scene)
+        settings, session = context.scene.sightline, scheduler.peek(context.scene)
         for section, described in (("agent", table.AGENT), ("bake", table.BAKE)):
             overridden = getattr(session.reader.config, section) if session else {}
             column = form(layout)

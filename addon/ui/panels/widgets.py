@@ -9,12 +9,13 @@ import blf
 from ...core.settings.setting import Values
 from ...scene.properties import groups
 from ...scene.properties.values import newer_format
-from .. import keyframes, live
+from .. import keyframes
+from ..live import scheduler
 from ..operators.baking import TAB
 from ..units import Units
 
 if TYPE_CHECKING:
-    from ..session import Session
+    from ..live.session import Session
 
 # Pixels of a sidebar that text in a box cannot use, and that an icon takes.
 _MARGINS, _ICON = 68, 20
@@ -39,7 +40,7 @@ class ClosedPanel(Panel):
 
 def baked(context: Any) -> "Session | None":
     """The scene's session, once it has a result."""
-    session = live.peek(context.scene)
+    session = scheduler.peek(context.scene)
     return session if session and session.result else None
 
 

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from ..core.bake import Baker
-from ..core.errors import SightlineError
-from ..core.progress import Work
-from ..core.result import Result
-from ..core.snapshot import Hearing, Snapshot
-from ..rays.backend import blender_toolkit
+from ...core.bake import Baker
+from ...core.errors import SightlineError
+from ...core.progress import Work
+from ...core.result import Result
+from ...core.snapshot import Hearing, Snapshot
+from ...rays.backend import blender_toolkit
 from .job import Job, after
 
 # The slow parts of a bake, which are left out while nothing shows them.

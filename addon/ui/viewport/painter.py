@@ -9,10 +9,10 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
-from .drawing.palette import Colour, Ink
+from ..drawing.palette import Colour, Ink
 
 if TYPE_CHECKING:
-    from .drawing.marks import Mark
+    from ..drawing.marks import Mark
 
 # Marks are pulled towards the camera by this share of their distance, to win against the faces that they lie on.
 PERSPECTIVE_PULL = 0.004

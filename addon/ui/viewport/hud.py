@@ -9,12 +9,12 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 from mathutils import Vector
 
-from .drawing.palette import Colour, Ink, Swatch
-from .status import status
-from .units import Units
+from ..drawing.palette import Colour, Ink, Swatch
+from ..live.status import status
+from ..units import Units
 
 if TYPE_CHECKING:
-    from .session import Session
+    from ..live.session import Session
 
 FONT = 0
 MOST_LABELS = 80

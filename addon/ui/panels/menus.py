@@ -4,9 +4,9 @@ from typing import Any
 
 import bpy
 
-from .operators.editing import ROLES
-from .presets import PRESETS
-from .registry import for_classes
+from ..operators.editing import ROLES
+from ..presets import PRESETS
+from ..registry import for_classes
 
 _keys: list[tuple[Any, Any]] = []
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..core.bake import Baker
-from ..core.result import Result
-from ..core.snapshot import Snapshot
-from ..rays.backend import blender_toolkit
-from ..scene.reader import ReadOptions, SceneReader
+from ...core.bake import Baker
+from ...core.result import Result
+from ...core.snapshot import Snapshot
+from ...rays.backend import blender_toolkit
+from ...scene.reader import ReadOptions, SceneReader
 from .job import Job, after
 
 

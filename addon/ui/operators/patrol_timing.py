@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ..core.arrays import Vec3
-from ..core.errors import SightlineError
+from ...core.arrays import Vec3
+from ...core.errors import SightlineError
 
 # Radians a second.
 TURN_RATE = math.pi

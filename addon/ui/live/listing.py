@@ -5,10 +5,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from ..core.result import Detection, Result, SenseResult
-from ..core.snapshot import Intake, Target
-from .drawing.view import MOST_ROWS
-from .wording import verdict
+from ...core.result import Detection, Result, SenseResult
+from ...core.snapshot import Intake, Target
+from ..drawing.options import MOST_ROWS
+from ..wording import verdict
 
 # What is detected comes first, then the near misses, and last what was never in question.
 _GROUPS = {"detected": 0, "out_of_shape": 2, "silent": 2}

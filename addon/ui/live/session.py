@@ -8,23 +8,23 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..core.errors import SightlineError
-from ..core.result import Result
-from ..core.snapshot import Observer, Snapshot
-from ..scene.properties.groups import frame_range
-from ..scene.properties.values import newer_format
-from ..scene.reader import ReadOptions, SceneReader
-from . import faults
-from .drawing.view import Focus, View
-from .frame_bake import FrameBake
+from ...core.errors import SightlineError
+from ...core.result import Result
+from ...core.snapshot import Observer, Snapshot
+from ...scene.properties.groups import frame_range
+from ...scene.properties.values import newer_format
+from ...scene.reader import ReadOptions, SceneReader
+from .. import errors
+from ..drawing.options import Focus, View
+from .current_frame import EXTRAS, FIRST_ANSWER, LiveBake
+from .display import Presentation
+from .frame_range import FrameBake
 from .job import Job, after
-from .live_bake import EXTRAS, FIRST_ANSWER, LiveBake
-from .presentation import Presentation
 from .renames import Renames
 
 if TYPE_CHECKING:
-    from ..core.progress import Progress
-    from ..report.baseline.compare import Comparison
+    from ...core.progress import Progress
+    from ...report.baseline.compare import Comparison
 
 # Seconds of baking between two looks at the user's input. A floor map gets longer, so that it keeps up with a drag.
 SLICE, MAP_SLICE, LONGEST_SLICE = 0.025, 0.08, 0.5
@@ -206,7 +206,7 @@ class Session:
                 self.cancel()
                 self.shown.drawing.stop()
                 self.live.forget()
-                self.error, self.outdated, self._unshown = faults.sentence(error), True, False
+                self.error, self.outdated, self._unshown = errors.sentence(error), True, False
 
     def _start_afresh(self, extras: frozenset[str]) -> None:
         """A fresh read also catches what a script changed without telling Blender."""

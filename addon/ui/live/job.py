@@ -4,7 +4,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Generic, TypeVar
 
-from ..core.progress import Progress, Work
+from ...core.progress import Progress, Work
 
 _Value = TypeVar("_Value")
 

@@ -7,10 +7,10 @@ import bpy
 import numpy as np
 from mathutils.kdtree import KDTree
 
-from ..core.arrays import Floats, Ints, cross_2d, distinct_rows, spread
-from ..core.result import Floor, Places
-from ..report.floor_maps import View
-from .drawing.palette import Colour, linear
+from ...core.arrays import Floats, Ints, cross_2d, distinct_rows, spread
+from ...core.result import Floor, Places
+from ...report.floor_maps import View
+from ..drawing.palette import Colour, linear
 
 # Corners closer than a tenth of a millimetre are one.
 _WELD_DECIMALS = 4

@@ -7,7 +7,8 @@ from bpy import props
 from ...core.settings import table
 from ...core.settings.senses import unused_name
 from ...scene.properties import groups
-from .. import live, presets
+from .. import presets
+from ..live import scheduler
 from .base import Need, Operator, editable_scene, role_in_force
 
 _MARKER_ROLES = ("observer", "target", "zone")
@@ -25,7 +26,7 @@ def _add(context: Any, noun: str, name: str, values: dict[str, object]) -> None:
     name = unused_name(name, {row.name for row in rows})
     presets.fill(rows.add(), {"name": name, **values})
     setattr(settings, f"active_{noun}", len(rows) - 1)
-    live.session_of(context.scene)
+    scheduler.session_of(context.scene)
 
 
 def _active_row(noun: str) -> Need:

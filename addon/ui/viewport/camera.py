@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import bpy
 from mathutils import Matrix, Vector
 
-from ..core.arrays import Vec3
-from ..core.snapshot import Cone, Observer
-from ..scene.properties.values import metres_per_unit
-from . import live
-from .registry import persistent
+from ...core.arrays import Vec3
+from ...core.snapshot import Cone, Observer
+from ...scene.properties.values import metres_per_unit
+from ..live import scheduler
+from ..registry import persistent
 
 if TYPE_CHECKING:
-    from .session import Session
+    from ..live.session import Session
 
 # Millimetres. A viewport's lens is as for a sensor of this width.
 SENSOR = 72
@@ -89,7 +89,7 @@ def go_back() -> None:
     for space in _spaces_at(visit.space):
         for name, value in visit.before.items():
             setattr(space if name in _SPACE_FIELDS else space.region_3d, name, value)
-    live.wake()
+    scheduler.wake()
 
 
 def _put_at_eye(space: Any, observer: Observer) -> None:
@@ -130,7 +130,7 @@ def _before_file_changes(*_: object) -> None:
 
 
 def register() -> None:
-    live.watchers.append(_follow)
+    scheduler.watchers.append(_follow)
     bpy.app.handlers.load_pre.append(_before_file_changes)
     bpy.app.handlers.save_pre.append(_before_file_changes)
 
@@ -139,4 +139,4 @@ def unregister() -> None:
     go_back()
     bpy.app.handlers.save_pre.remove(_before_file_changes)
     bpy.app.handlers.load_pre.remove(_before_file_changes)
-    live.watchers.remove(_follow)
+    scheduler.watchers.remove(_follow)

@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..core.errors import SightlineError
+from ...core.errors import SightlineError
 
 
 def resolve(path: str) -> Path:

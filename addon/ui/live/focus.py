@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..core.arrays import Vec3, vec3
-from ..core.result import BodyRay, Result
-from ..core.snapshot import Hearing
-from .drawing.senses import head
-from .drawing.view import Focus
-from .wording import explanation
+from ...core.arrays import Vec3, vec3
+from ...core.result import BodyRay, Result
+from ...core.snapshot import Hearing
+from ..drawing.options import Focus
+from ..drawing.senses import head
+from ..wording import explanation
 
 if TYPE_CHECKING:
-    from ..report.baseline.compare import Comparison
+    from ...report.baseline.compare import Comparison
 
 
 class Finding(NamedTuple):

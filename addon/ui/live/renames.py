@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ..scene.index.objects import Lookup
+from ...scene.index.objects import Lookup
 
 
 class Renames:

@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..core.result import Result
-from ..scene.reader import SceneReader
-from .drawing.picture import Picture, Subject
-from .drawing.view import Focus, View
+from ...core.result import Result
+from ...scene.reader import SceneReader
+from ..drawing.options import Focus, View
+from ..drawing.picture import Picture, Subject
+from ..units import Units
+from ..view_settings import LAYERS
 from .focus import Finding, look_up
 from .job import Job
 from .listing import Filter, Listing
-from .units import Units
-from .view_settings import LAYERS
 
 if TYPE_CHECKING:
-    from ..report.baseline.compare import Comparison
+    from ...report.baseline.compare import Comparison
 
 
 class Presentation:

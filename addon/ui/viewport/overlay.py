@@ -4,18 +4,19 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from . import hud, live, painter
-from .units import Units
+from ..live import scheduler
+from ..units import Units
+from . import hud, painter
 
 if TYPE_CHECKING:
-    from .session import Session
+    from ..live.session import Session
 
 _handles: list[object] = []
 
 
 def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
     """Paints the scene's marks in the current view, which may be an offscreen one."""
-    if session := live.peek(scene):
+    if session := scheduler.peek(scene):
         strokes: list[painter.Stroke] = []
         for name, layer in session.shown.picture.layers.items():
             stale, faded = session.is_stale(layer.stage), session.shown.fades(name)
@@ -24,7 +25,7 @@ def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
 
 
 def visible_session(context: Any) -> "Session | None":
-    session = live.peek(context.scene)
+    session = scheduler.peek(context.scene)
     shown = session and context.scene.sightline_view.show_overlay and context.space_data.overlay.show_overlays
     return session if shown else None
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.app import handlers, timers
 
-from ..core.settings.table import MARKER_ROLES
-from ..scene.files.loading import config_path
-from ..scene.index.objects import role_of
-from ..scene.properties import groups
-from ..scene.properties.values import metres_per_unit, newer_format
-from .registry import persistent
+from ...core.settings.table import MARKER_ROLES
+from ...scene.files.loading import config_path
+from ...scene.index.objects import role_of
+from ...scene.properties import groups
+from ...scene.properties.values import metres_per_unit, newer_format
+from ..registry import persistent
 
 if TYPE_CHECKING:
     from .session import Session
