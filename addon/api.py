@@ -137,7 +137,7 @@ def bake(
 
     from .core.bake import Baker
     from .core.progress import finish
-    from .rays.backend import blender_toolkit
+    from .rays.backend import blender_backend
     from .report.baseline.compare import load_baseline
     from .report.findings import gather
     from .scene.reader import ReadOptions, SceneReader
@@ -151,7 +151,7 @@ def bake(
     options = ReadOptions(config=None if config is None else Path(config), frames=frames, unit_scale=unit_scale)
     snapshot = finish(SceneReader().read(_scene_to_bake(level, up, scene), options), report_progress)
     read = time.perf_counter() - started
-    result = finish(Baker(blender_toolkit()).bake(snapshot), report_progress)
+    result = finish(Baker(blender_backend()).bake(snapshot), report_progress)
     timings = {**result.timings, "read": read, "total": time.perf_counter() - started}
     return Report(gather(replace(result, timings=timings), earlier))
 

@@ -11,7 +11,7 @@ import numpy as np
 import addon.extension
 from addon.core.bake import Baker
 from addon.core.progress import finish
-from addon.rays.backend import blender_toolkit
+from addon.rays.backend import blender_backend
 from addon.scene.reader import ReadOptions, SceneReader
 from addon.ui.live.session import Session
 
@@ -36,7 +36,7 @@ def figures() -> Iterator[Figure]:
         guard = town.observers(50, **SENSES)[0]
         town.targets(500)
         started = time.perf_counter()
-        cold = finish(Baker(blender_toolkit()).bake(town.snapshot())).timings
+        cold = finish(Baker(blender_backend()).bake(town.snapshot())).timings
         whole = time.perf_counter() - started
         yield Figure("Drag one of 50 observers, with draw data", _drag(town, guard), "a cold bake", whole, 0.01)
         sight, navmesh = _move_wall(town, guard)
@@ -99,7 +99,7 @@ def _drag(town: Town, guard: Any) -> float:
 def _move_wall(town: Town, guard: Any) -> tuple[float, float]:
     walls = [wall for wall in town.scene.objects if wall.name.startswith("Wall")]
     wall = min(walls, key=lambda wall: (wall.location - guard.location).length)
-    reader, baker, times = SceneReader(), Baker(blender_toolkit()), []
+    reader, baker, times = SceneReader(), Baker(blender_backend()), []
 
     def until_navmesh(started: float) -> list[float]:
         ends = []

@@ -10,15 +10,15 @@ from statistics import geometric_mean
 import numpy as np
 
 from addon.core.arrays import Floats
-from addon.core.geometry.collision import World
+from addon.core.geometry.collision import Collision
 from addon.core.geometry.raycast import CasterStore
-from addon.core.geometry.store import Level
+from addon.core.geometry.store import GeometryStore
 from addon.core.navigation.navigator import Navigator, NavigatorStore
 from addon.core.navigation.sampling import grid_spots
 from addon.core.navigation.search import shortest_walks, walks_within
 from addon.core.progress import finish
 from addon.core.snapshot import Mesh, Snapshot
-from addon.rays.backend import blender_toolkit
+from addon.rays.backend import blender_backend
 from addon.scene.files.loading import open_level
 from addon.scene.reader import ReadOptions, SceneReader
 
@@ -54,14 +54,14 @@ def _real_levels(folder: Path) -> Iterator[tuple[str, Snapshot, Floats]]:
 
 
 def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> Iterator[Figure]:
-    snapshot, toolkit = replace(snapshot, agent=AGENT), blender_toolkit()
+    snapshot, backend = replace(snapshot, agent=AGENT), blender_backend()
 
     def bake() -> Navigator:
         # New meshes, so that nothing learnt about them in an earlier run is used again.
         meshes = {mesh: Mesh(mesh.vertices, mesh.triangles) for mesh in {part.mesh for part in snapshot.parts}}
-        level = Level.of([replace(part, mesh=meshes[part.mesh]) for part in snapshot.parts])
+        level = GeometryStore.of([replace(part, mesh=meshes[part.mesh]) for part in snapshot.parts])
         return finish(
-            NavigatorStore(toolkit.triangulate).navigator(snapshot, World(level, CasterStore(toolkit.build_caster)))
+            NavigatorStore(backend.triangulate).navigator(snapshot, Collision(level, CasterStore(backend.build_caster)))
         )
 
     baked, random = bake(), np.random.default_rng(0)
@@ -75,7 +75,7 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
 
     def fresh() -> Navigator:
         """With no graph, so that each run pays for building it."""
-        return Navigator(mesh, AGENT, baked.world, ())
+        return Navigator(mesh, AGENT, baked.collision, ())
 
     def routes() -> None:
         navigator = fresh()
@@ -90,7 +90,7 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
         )
 
     fan = np.stack([spots.points[[0] * len(spots.points)], spots.points], axis=1)
-    theirs = peer.seconds(baked.world.level.base.soup.corners, pairs, fan)
+    theirs = peer.seconds(baked.collision.store.base.soup.corners, pairs, fan)
     for (work, against, most), ours, its, count in zip(
         _WORKS, (bake, routes, distances), theirs, (1, len(pairs), 1), strict=True
     ):

@@ -13,10 +13,10 @@ from mathutils.bvhtree import BVHTree
 from addon.core.analyses.exposure import ExposureMaps
 from addon.core.arrays import Floats, lengths, unit
 from addon.core.bake import Baker
-from addon.core.context import Site
-from addon.core.geometry.collision import World, Worlds
+from addon.core.context import BakeContext
+from addon.core.geometry.collision import Collision, CollisionFrames
 from addon.core.geometry.raycast import CasterStore
-from addon.core.geometry.store import Level
+from addon.core.geometry.store import GeometryStore
 from addon.core.geometry.triangles import flatten
 from addon.core.navigation.navigator import NavigatorStore
 from addon.core.progress import finish
@@ -24,7 +24,7 @@ from addon.core.senses.bodies import bodies_at
 from addon.core.senses.detector import Detector
 from addon.core.senses.shapes import inside, reach
 from addon.core.snapshot import Cone, Observer, Snapshot
-from addon.rays.backend import blender_toolkit
+from addon.rays.backend import blender_backend
 
 from .figures import Figure, seconds
 from .town import Town
@@ -48,11 +48,11 @@ def _detection() -> Iterator[Figure]:
     rays = [own for own in rays if len(own[2])]
     corners = flatten(snapshot.parts).corners
 
-    toolkit = blender_toolkit()
-    world = World(Level.of(snapshot.parts), CasterStore(toolkit.build_caster))
+    backend = blender_backend()
+    collision = Collision(GeometryStore.of(snapshot.parts), CasterStore(backend.build_caster))
 
     def ours() -> None:
-        next(step for step in Baker(toolkit).bake(snapshot) if step.partial)
+        next(step for step in Baker(backend).bake(snapshot) if step.partial)
 
     def build_tree() -> Any:
         vertices = corners.reshape(-1, 3).tolist()
@@ -74,7 +74,7 @@ def _detection() -> Iterator[Figure]:
     time, work = seconds(ours), "Detection, 200 observers × 3,000 targets, 240k triangles"
     looping = seconds(loop)
     yield Figure(work, time, "`BVHTree` loop", seconds(build_tree) + looping, 0.1)
-    warm = seconds(lambda: finish(Detector().sight(snapshot.frames[0], world)))
+    warm = seconds(lambda: finish(Detector().sight(snapshot.frames[0], collision)))
     yield Figure("The same, with both trees already built", warm, "`BVHTree` loop", looping, 0.1)
     total = sum(len(distances) for _, _, distances in rays)
     yield Figure(
@@ -89,23 +89,27 @@ def _exposure() -> Figure:
     """Both sides start with their tree built. Ours also lays out the places and makes the rays."""
     town = Town(10, 10)
     town.observers(16, cone_range=30, cone_angle=120)
-    site = _site(town.snapshot())
-    places = finish(ExposureMaps().exposure(site)).places.points
+    context = _site(town.snapshot())
+    places = finish(ExposureMaps().exposure(context)).places.points
     scene = EmbreeScene(robust=True)
-    TriangleMesh(scene, site.worlds.first.level.base.soup.corners.astype(np.float32))
+    TriangleMesh(scene, context.collisions.first.store.base.soup.corners.astype(np.float32))
     peer = 0.0
-    for observer in site.snapshot.observers:
+    for observer in context.snapshot.observers:
         eye, directions, distances = (part.astype(np.float32) for part in _rays(observer, places, ("stand", "crouch")))
         origins = np.tile(eye, (len(distances), 1))
         peer += seconds(lambda: scene.run(origins, directions, dists=distances, query="OCCLUDED"))  # noqa: B023
-    ours = seconds(lambda: finish(ExposureMaps().exposure(replace(site))))
+    ours = seconds(lambda: finish(ExposureMaps().exposure(replace(context))))
     return Figure("Exposure map, 16 observers, 1M triangles", ours, "raw `embreex`", peer, 1)
 
 
-def _site(snapshot: Snapshot) -> Site:
-    toolkit = blender_toolkit()
-    world = World(Level.of(snapshot.parts), CasterStore(toolkit.build_caster))
-    return Site(snapshot, Worlds(world, [()]), finish(NavigatorStore(toolkit.triangulate).navigator(snapshot, world)))
+def _site(snapshot: Snapshot) -> BakeContext:
+    backend = blender_backend()
+    collision = Collision(GeometryStore.of(snapshot.parts), CasterStore(backend.build_caster))
+    return BakeContext(
+        snapshot,
+        CollisionFrames(collision, [()]),
+        finish(NavigatorStore(backend.triangulate).navigator(snapshot, collision)),
+    )
 
 
 def _rays(

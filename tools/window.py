@@ -98,7 +98,7 @@ class Window:
 
     @property
     def session(self) -> Any:
-        return import_module("addon.ui.live.scheduler").peek(self.place["window"].scene)
+        return import_module("addon.ui.live.scheduler").existing_session(self.place["window"].scene)
 
     def pixel_of(self, point: Sequence[float]) -> Pixel:
         region = self.place["region"]

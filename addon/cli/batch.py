@@ -22,7 +22,7 @@ _GRACE_SECONDS = 5
 _ERROR_PREFIX = "sightline: error: "
 
 
-class _Job:
+class _LevelProcess:
     """The bake of one level, in a process of its own."""
 
     def __init__(self, level: Path, name: str, arguments: Arguments) -> None:
@@ -88,7 +88,7 @@ def bake_batch(levels: Sequence[Path], arguments: Arguments) -> int:
                 f'Several levels are now called "{plain}", so it is not clear whose baseline {earlier.parent} is. '
                 f'Rename that folder after its level\'s new one, such as "{name}".'
             )
-    jobs = [_Job(level, name, arguments) for level, name in zip(levels, names, strict=True)]
+    jobs = [_LevelProcess(level, name, arguments) for level, name in zip(levels, names, strict=True)]
     outcomes: list[Outcome] = []
     with closing(_as_finished(jobs, arguments.jobs or 1)) as finished:
         for job in finished:
@@ -99,9 +99,9 @@ def bake_batch(levels: Sequence[Path], arguments: Arguments) -> int:
     return max(codes[outcome.state] for outcome in outcomes)
 
 
-def _as_finished(jobs: Sequence[_Job], at_once: int) -> Generator[_Job, None, None]:
+def _as_finished(jobs: Sequence[_LevelProcess], at_once: int) -> Generator[_LevelProcess, None, None]:
     waiting = list(reversed(jobs))
-    running: list[_Job] = []
+    running: list[_LevelProcess] = []
     try:
         while waiting or running:
             while waiting and len(running) < at_once:

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from .arrays import Floats, Ints, distinct_rows
-from .geometry.collision import Worlds
-from .navigation.closest_walk import Approach, closest_walk
-from .navigation.mesh import NO_SPOTS, Spots
+from .geometry.collision import CollisionFrames
+from .navigation.closest_walk import ClosestWalk, closest_walk
+from .navigation.mesh import NO_NAV_POINTS, NavPoints
 from .navigation.navigator import Navigator
 from .navigation.tracing import SAME_FLOOR
 from .navigation.zones import ZoneFloor
@@ -17,9 +17,9 @@ from .snapshot import Snapshot
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class BakeContext:
     snapshot: Snapshot
-    worlds: Worlds
+    collisions: CollisionFrames
     navigator: Navigator
 
     @cached_property
@@ -37,20 +37,22 @@ class Site:
             zone.name: ZoneFloor(zone, self.navigator.mesh, self.snapshot.agent.climb) for zone in self.snapshot.zones
         }
 
-    def zone_ends(self, name: str, others: Floats) -> Spots:
+    def zone_ends(self, name: str, others: Floats) -> NavPoints:
         """The spots of a zone at which the shortest walk to or from any of `others` may end."""
         floor = self.zones[name]
-        return floor.doorsteps.plus(floor.under(np.concatenate([self.navigator.link_ends.points, others])))
+        return floor.boundary_points.plus(floor.under(np.concatenate([self.navigator.link_ends.points, others])))
 
-    def closest_walk(self, start: str | Spots, end: str | Spots, *, sound: bool) -> Approach | None:
+    def closest_walk(self, start: str | NavPoints, end: str | NavPoints, *, sound: bool) -> ClosestWalk | None:
         """Each end is some spots, or the name of a zone."""
-        rims = [self.zones[own].doorsteps if isinstance(own, str) else own for own in (start, end)]
+        rims = [self.zones[own].boundary_points if isinstance(own, str) else own for own in (start, end)]
         for zone, other in zip((start, end), rims[::-1], strict=True):
             if isinstance(zone, str):
                 within = self.zones[zone].lies_under(other.points, -SAME_FLOOR, SAME_FLOOR) & (other.triangles >= 0)
                 if len(shared := np.flatnonzero(within)[:1]):
-                    return Approach(0.0, other.select(shared), other.select(shared))
-        starts, ends = (self.zone_ends(own, NO_SPOTS.points) if isinstance(own, str) else own for own in (start, end))
+                    return ClosestWalk(0.0, other.select(shared), other.select(shared))
+        starts, ends = (
+            self.zone_ends(own, NO_NAV_POINTS.points) if isinstance(own, str) else own for own in (start, end)
+        )
         return closest_walk(self.navigator.graph, starts, ends, sound=sound)
 
     @cached_property

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from .arrays import dots, unit
-from .context import Site
+from .context import BakeContext
 from .geometry.triangles import normals
 from .navigation.snapping import MOST_DROP
-from .senses.hearing import Runners
-from .snapshot import Hearing, Notice, Observer
+from .senses.hearing import HearingTargets
+from .snapshot import BakeWarning, Hearing, Observer
 
 # An eye is inside something if most of these directions, spiralling over the upper half of a ball, meet a back face.
 _TURNS = np.arange(12)
@@ -20,33 +20,37 @@ INSIDE_SHARE = 0.7
 INSIDE_REACH = 200.0
 
 
-def marker_notices(site: Site, runners: Runners) -> Iterator[Notice]:
-    observers = site.snapshot.observers
+def marker_warnings(context: BakeContext, runners: HearingTargets) -> Iterator[BakeWarning]:
+    observers = context.snapshot.observers
     sensing = (
-        {track.observer for track in site.tracks} if len(site.times) > 1 else {o.name for o in observers if o.senses}
+        {track.observer for track in context.tracks}
+        if len(context.times) > 1
+        else {o.name for o in observers if o.senses}
     )
     for observer in observers:
         if observer.name not in sensing:
             message = f'"{observer.name}" has no cone, strip or hearing with a range, so it detects nothing.'
-            yield Notice("no_senses", observer.name, message)
-    yield from _buried_eyes([o for o in observers if any(getattr(s, "occlusion", False) for s in o.senses)], site)
-    yield from _off_navmesh(site, runners)
+            yield BakeWarning("no_senses", observer.name, message)
+    yield from _buried_eyes([o for o in observers if any(getattr(s, "occlusion", False) for s in o.senses)], context)
+    yield from _off_navmesh(context, runners)
 
 
-def _buried_eyes(observers: list[Observer], site: Site) -> Iterator[Notice]:
+def _buried_eyes(observers: list[Observer], context: BakeContext) -> Iterator[BakeWarning]:
     eyes = np.array([observer.eye for observer in observers]).reshape(-1, 3).repeat(len(_DIRECTIONS), axis=0)
     rays = np.tile(unit(_DIRECTIONS) * INSIDE_REACH, (len(observers), 1))
-    hits = site.worlds.first.sight.first_hit(eyes, eyes + rays)
+    hits = context.collisions.first.sight.first_hit(eyes, eyes + rays)
     from_behind = (dots(normals(hits.corners()), rays) > 0).reshape(-1, len(_DIRECTIONS))
     names = hits.names().reshape(from_behind.shape)
     for index in np.flatnonzero(from_behind.mean(axis=1) >= INSIDE_SHARE):
         ((around, _),), name = Counter(names[index, from_behind[index]]).most_common(1), observers[index].name
-        yield Notice("eye_inside_geometry", name, f'The eye of "{name}" is inside "{around}", which blocks its view.')
+        yield BakeWarning(
+            "eye_inside_geometry", name, f'The eye of "{name}" is inside "{around}", which blocks its view.'
+        )
 
 
-def _off_navmesh(site: Site, runners: Runners) -> Iterator[Notice]:
+def _off_navmesh(context: BakeContext, runners: HearingTargets) -> Iterator[BakeWarning]:
     """Cameras and still points hang in the air by design, so only markers with feet or footsteps are named."""
-    snapshot, navigator = site.snapshot, site.navigator
+    snapshot, navigator = context.snapshot, context.navigator
     walkers = [
         observer
         for observer in snapshot.observers
@@ -59,11 +63,11 @@ def _off_navmesh(site: Site, runners: Runners) -> Iterator[Notice]:
         message = (
             f'"{name}" is off the navmesh: there is no walkable floor beside it or within {MOST_DROP:g} m below it.'
         )
-        yield Notice("off_navmesh", name, message)
+        yield BakeWarning("off_navmesh", name, message)
     for link in navigator.loose_links:
-        yield Notice(
+        yield BakeWarning(
             "off_navmesh", link.name, f'An end of the link "{link.name}" is off the navmesh, so it is not used.'
         )
-    for name, floor in site.zones.items():
+    for name, floor in context.zones.items():
         if not floor:
-            yield Notice("off_navmesh", name, f'There is no navmesh inside the zone "{name}".')
+            yield BakeWarning("off_navmesh", name, f'There is no navmesh inside the zone "{name}".')

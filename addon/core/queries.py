@@ -7,38 +7,38 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Vec3, lengths
-from .geometry.collision import Worlds
+from .geometry.collision import CollisionFrames
 from .navigation.gaps import Gaps
 from .result import BodyRay, RouteResult, SenseResult
 from .routes.walks import shortest_routes
-from .senses.hearing import Runners, hearing_paths
-from .senses.hearing_outline import earshot
+from .senses.hearing import HearingTargets, hearing_paths
+from .senses.hearing_outline import hearing_outline
 from .senses.sight import body_rays
 from .snapshot import Hearing, Observer, Sight, Snapshot, Target
 
 
 @dataclass(frozen=True, eq=False)
-class FrameProbe:
+class FrameQueries:
     """Until the navmesh is baked there are no `runners`, and questions about walking have empty answers."""
 
     snapshot: Snapshot
-    worlds: Worlds
-    runners: Runners | None = None
+    collisions: CollisionFrames
+    runners: HearingTargets | None = None
     frame: int = 0
 
-    def at(self, frame: int) -> "FrameProbe":
-        runners = self.runners and Runners(self.snapshot.frames[frame].targets, self.runners.navigator)
+    def at(self, frame: int) -> "FrameQueries":
+        runners = self.runners and HearingTargets(self.snapshot.frames[frame].targets, self.runners.navigator)
         return replace(self, frame=frame, runners=runners)
 
     def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
-        hits = self.worlds.at(self.frame).sight.first_hit(starts, ends)
+        hits = self.collisions.at(self.frame).sight.first_hit(starts, ends)
         return np.where(hits.found, hits.distance / np.maximum(lengths(ends - starts), 1e-30), 1.0), hits.names()
 
     def body_rays(self, observer: Observer, sense: Sight, target: Target) -> list[BodyRay]:
-        return body_rays(observer, sense, target, self.worlds.at(self.frame))
+        return body_rays(observer, sense, target, self.collisions.at(self.frame))
 
     def hearing_outline(self, observer: Observer, sense: Hearing) -> Floats:
-        return earshot(observer, sense, self.runners.navigator) if self.runners else np.zeros((0, 2, 3))
+        return hearing_outline(observer, sense, self.runners.navigator) if self.runners else np.zeros((0, 2, 3))
 
     def hearing_paths(self, found: SenseResult, names: Container[str] | None = None) -> Mapping[str, Floats]:
         return hearing_paths(found, self.runners, names) if self.runners else {}

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats, Ints, Mask, Vec3
-from .snapshot import Hearing, Notice, Observer, Sense, Sight, Snapshot, Target
+from .snapshot import BakeWarning, Hearing, Observer, Sense, Sight, Snapshot, Target
 
 REASONS = (
     "detected",
@@ -155,7 +155,7 @@ class TimelineEntry:
 
 
 @dataclass(frozen=True, eq=False)
-class Places:
+class FloorGrid:
     """Squares of a world-aligned grid that cover the floor, storey above storey.
 
     `points` (n, 3) are their centres, on the navmesh; `sizes` their sides; `areas` the floor that each stands for;
@@ -180,7 +180,7 @@ class Coverage(NamedTuple):
 class Exposure:
     """`watched` is, per place, the share of baked frames in which a standing target is seen."""
 
-    places: Places
+    places: FloorGrid
     floor_area: float
     by_observer: Mapping[str, Coverage]
     watched: Floats
@@ -201,12 +201,12 @@ class Exposure:
 class Openness:
     """Per place, the floor area in which a standing eye there sees another."""
 
-    places: Places
+    places: FloorGrid
     visible_area: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Floor:
+class NavMeshData:
     """The navmesh as drawn and exported. `islands` has one number per triangle, 0 being the largest island."""
 
     vertices: Floats
@@ -226,10 +226,10 @@ class BodyRay(NamedTuple):
     blocker: str | None
 
 
-class Probe(Protocol):
+class Queries(Protocol):
     """Follow-up questions about the first baked frame, answered by the code that made the result."""
 
-    def at(self, frame: int) -> "Probe":
+    def at(self, frame: int) -> "Queries":
         """The probe for another baked frame, by its index in the snapshot's frames."""
 
     def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
@@ -256,17 +256,17 @@ class Result:
     """
 
     snapshot: Snapshot
-    probe: Probe
+    queries: Queries
     caster: str
     senses: tuple[SenseResult, ...] = ()
-    floor: Floor | None = None
+    navmesh: NavMeshData | None = None
     timeline: tuple[TimelineEntry, ...] = ()
     routes: tuple[RouteResult, ...] = ()
     exposure: Exposure | None = None
     openness: Openness | None = None
     sightlines: tuple[Sightline, ...] = ()
     rules: tuple[RuleResult, ...] = ()
-    warnings: tuple[Notice, ...] = ()
+    warnings: tuple[BakeWarning, ...] = ()
     timings: Mapping[str, float] = field(default_factory=dict)
     pending: frozenset[str] = frozenset()
 

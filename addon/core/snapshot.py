@@ -214,7 +214,7 @@ class Intake:
 
 
 @dataclass(frozen=True)
-class Notice:
+class BakeWarning:
     """A warning: the bake went on, but the designer should know."""
 
     code: str
@@ -243,7 +243,7 @@ class Snapshot:
     timed: bool = False
     name: str = ""
     intake: tuple[Intake, ...] = ()
-    warnings: tuple[Notice, ...] = ()
+    warnings: tuple[BakeWarning, ...] = ()
 
     @property
     def observers(self) -> tuple[Observer, ...]:

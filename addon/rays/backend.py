@@ -9,24 +9,24 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.errors import SightlineError
-from ..core.geometry.backend import Caster, Toolkit
+from ..core.geometry.backend import Backend, Caster
 from .bvh import BvhCaster
 from .triangulation import triangulate
 
 _log = logging.getLogger(__name__)
 
 
-def blender_toolkit() -> Toolkit:
+def blender_backend() -> Backend:
     """`SIGHTLINE_CASTER=bvhtree` or `embree` in the environment forces the choice."""
     wanted = os.environ.get("SIGHTLINE_CASTER", "").strip().casefold()
     if wanted not in ("", "embree", "bvhtree"):
         raise SightlineError(f'SIGHTLINE_CASTER is "{wanted}"; it must be embree or bvhtree.')
     embree = None if wanted == "bvhtree" else _working_embree()
     if embree:
-        return Toolkit("Embree", embree, triangulate)
+        return Backend("Embree", embree, triangulate)
     if wanted == "embree":
         raise SightlineError("SIGHTLINE_CASTER is embree, but the embreex package is missing or does not work.")
-    return Toolkit("BVHTree", BvhCaster, triangulate)
+    return Backend("BVHTree", BvhCaster, triangulate)
 
 
 @cache

@@ -10,20 +10,20 @@ import bpy
 from ..core.arrays import batches
 from ..core.progress import Progress, Work
 from ..core.settings.config import Change
-from ..core.settings.table import CARRYING_ROLES
-from ..core.snapshot import Intake, Notice, Part
-from .evaluate.objects import Evaluation
-from .extract.objects import Marked, Placed, Placer
-from .index.file import Survey
-from .index.objects import Lookup, Uid
-from .per_object_list import Ledger
-from .resolve.objects import Layout, Wanted
+from ..core.settings.table import ROLES_WITH_BODY
+from ..core.snapshot import BakeWarning, Intake, Part
+from .evaluate.objects import EvaluatedObjects
+from .extract.objects import ExtractedObject, ObjectExtractor, SceneMarker
+from .index.file import FileIndex
+from .index.objects import BlockLookup, Uid
+from .per_object_list import PerObjectList
+from .resolve.objects import PendingObject, ResolvedScene
 
 # Objects between two reports of progress.
 _BATCH = 4000
 
 
-class Terms(NamedTuple):
+class ReadSettings(NamedTuple):
     """What bears on the reading of every object."""
 
     changes: tuple[Change, ...]
@@ -31,37 +31,37 @@ class Terms(NamedTuple):
     unit_scale: float
 
 
-class Mirror:
+class SceneCache:
     """Each step leaves a note of what is still to do, so an update that fails or is dropped can be taken up again."""
 
     def __init__(self) -> None:
-        self.parts: Ledger[Part] = Ledger(attrgetter("name"), attrgetter("key"))
-        self.navmesh_parts: Ledger[Part] = Ledger(attrgetter("name"), attrgetter("key"))
-        self.markers: Ledger[Marked] = Ledger(attrgetter("name"), _marked_content)
-        self.intake: Ledger[Intake] = Ledger(attrgetter("object"))
-        self.warnings: Ledger[Notice] = Ledger(attrgetter("message"))
-        self.layout: Layout | None = None
-        self.survey = Survey()
-        self._evaluation = Evaluation()
-        self._laid_out_for: tuple[int, Terms | None] = (0, None)
-        self._checked: Layout | None = None
+        self.parts: PerObjectList[Part] = PerObjectList(attrgetter("name"), attrgetter("key"))
+        self.navmesh_parts: PerObjectList[Part] = PerObjectList(attrgetter("name"), attrgetter("key"))
+        self.markers: PerObjectList[SceneMarker] = PerObjectList(attrgetter("name"), _marker_content)
+        self.intake: PerObjectList[Intake] = PerObjectList(attrgetter("object"))
+        self.warnings: PerObjectList[BakeWarning] = PerObjectList(attrgetter("message"))
+        self.resolved: ResolvedScene | None = None
+        self.index = FileIndex()
+        self._evaluation = EvaluatedObjects()
+        self._resolved_for: tuple[int, ReadSettings | None] = (0, None)
+        self._checked: ResolvedScene | None = None
         self._frame: float | None = None
         self._evaluating = False
-        self._wanted: dict[Uid, Wanted] = {}
+        self._wanted: dict[Uid, PendingObject] = {}
         self._users: dict[frozenset[Uid], set[Uid]] = defaultdict(set)
         # What is still to do, in the order in which it is done. `_edited` says whether the shape may have changed.
-        self._recount = True
+        self._rescan = True
         self._edited_data: set[Uid] = set()
         self._edited: dict[Uid, bool] = {}
         self._unevaluated: set[Uid] = set()
-        self._unplaced: set[Uid] = set()
+        self._unextracted: set[Uid] = set()
 
     def note_updates(self, depsgraph: Any) -> bool:
         if self._evaluating:
             return False
         moves = [self._note_update(update) for update in depsgraph.updates]
         moves_only = bool(moves) and all(moves)
-        self._recount |= not moves_only
+        self._rescan |= not moves_only
         # Blender does not name an object that it does not evaluate. Only the active one can be edited by hand.
         active = None if moves_only else depsgraph.view_layer.objects.active
         if active and not self._is_reported(active.session_uid):
@@ -73,35 +73,38 @@ class Mirror:
             self._edited.setdefault(owner.session_uid, False)
             return
         self._edited_data.add(owner.session_uid)
-        self._recount = True
+        self._rescan = True
 
-    def update(self, stage: Callable[[], tuple[Any, Any]], terms: Terms, *, playing: bool = False) -> Work[None]:
-        """`stage` gives the scene and its evaluated view layer; no reference to either is kept across a yield.
+    def update(
+        self, evaluated_scene: Callable[[], tuple[Any, Any]], read_settings: ReadSettings, *, playing: bool = False
+    ) -> Work[None]:
+        """Brings the lists up to date with the scene.
 
-        `playing` means that nothing but the frame has changed since the last update, and that none will be drawn.
+        `evaluated_scene` gives the scene and its view layer; no reference to either is kept across a yield. `playing`
+        means that nothing but the frame has changed since the last update, and that none will be drawn.
         """
         if playing:
-            self._recount = False
-            self._spare_figures()
-        self._look_for_unreported_edits(*stage())
+            self._rescan = False
+            self._skip_marker_meshes()
+        self._look_for_unreported_edits(*evaluated_scene())
         # A new layout may bring in objects to read, and a disabled object's keys may call for a new layout.
         while True:
             yield from self._read_edited()
-            layout = self._lay_out(terms)
+            resolved = self._resolve(read_settings)
             if not self._edited and not self._unevaluated:
                 break
             if not self._edited:
-                yield from self._evaluate(stage, layout)
-        yield from self._place(layout, terms)
+                yield from self._evaluate(evaluated_scene, resolved)
+        yield from self._extract(resolved, read_settings)
 
     def check_config_matches(self) -> None:
         """Refuses an entry of the config file that names nothing in the level."""
-        layout = self.layout
-        if layout and layout.overrides and layout is not self._checked:
-            copied = (spawn.source for spawns in self._evaluation.spawns.values() for spawn in spawns)
-            placed = {marked.name: type(marked.marker).__name__.lower() for marked in self.markers.all}
-            layout.overrides.check_all_match(layout.roles_by_name(copied) | placed)
-            self._checked = layout
+        resolved = self.resolved
+        if resolved and resolved.overrides and resolved is not self._checked:
+            copied = (group.source for instances in self._evaluation.instances.values() for group in instances)
+            extracted = {found.name: type(found.marker).__name__.lower() for found in self.markers.all}
+            resolved.overrides.check_all_match(resolved.roles_by_name(copied) | extracted)
+            self._checked = resolved
 
     def _note_update(self, update: Any) -> bool:
         """Whether it is of a kind that cannot add, remove, rename or regroup anything."""
@@ -114,31 +117,34 @@ class Mirror:
         return bool(update.is_updated_transform or update.is_updated_geometry)
 
     def _is_reported(self, uid: Uid) -> bool:
-        return uid in self._wanted and not self._wanted[uid].veils
+        return uid in self._wanted and not self._wanted[uid].disabled_by
 
-    def _spare_figures(self) -> None:
+    def _skip_marker_meshes(self) -> None:
         """Leaves a walking figure's mesh unread, unless its target's body points lie on it."""
-        shaped = {marked.uid for marked in self.markers.all if getattr(marked.marker, "stance", None) == "surface"}
+        shaped = {found.uid for found in self.markers.all if getattr(found.marker, "stance", None) == "surface"}
         for uid in self._edited.keys() & self._wanted.keys():
             member = self._wanted[uid].member
-            figure_of = uid if member.role in CARRYING_ROLES else None if member.role else member.carrier
-            if figure_of is not None and figure_of not in shaped and not member.ties.generates:
+            figure_of = uid if member.role in ROLES_WITH_BODY else None if member.role else member.parent_marker
+            if figure_of is not None and figure_of not in shaped and not member.structure.generates:
                 self._edited[uid] = False
 
     def _look_for_unreported_edits(self, scene: Any, view_layer: Any) -> None:
-        if self._recount:
-            self._edited |= dict.fromkeys(self.survey.recount(scene, view_layer), True)
-        new_frame, objects = scene.frame_current_final != self._frame, Lookup("objects", len(self._evaluation.watches))
+        if self._rescan:
+            self._edited |= dict.fromkeys(self.index.rescan(scene, view_layer), True)
+        new_frame, objects = (
+            scene.frame_current_final != self._frame,
+            BlockLookup("objects", len(self._evaluation.dependencies)),
+        )
         unreported = [
             uid
-            for uid, watch in self._evaluation.watches.items()
-            if (new_frame and watch.animated)
-            or watch.follows(self._edited, self._edited_data)
-            or (self._recount and watch.was_moved(objects))
+            for uid, depends in self._evaluation.dependencies.items()
+            if (new_frame and depends.animated)
+            or depends.follows(self._edited, self._edited_data)
+            or (self._rescan and depends.was_moved(objects))
         ]
         self._edited |= dict.fromkeys(unreported, True)
-        self.survey.read_materials(self._edited_data & self.survey.materials.keys())
-        self._frame, self._recount, self._edited_data = scene.frame_current_final, False, set()
+        self.index.read_materials(self._edited_data & self.index.materials.keys())
+        self._frame, self._rescan, self._edited_data = scene.frame_current_final, False, set()
 
     def _read_edited(self) -> Work[None]:
         edited = list(self._edited)
@@ -146,10 +152,10 @@ class Mirror:
         for batch in batches(len(edited), _BATCH):
             if batch.start:
                 yield Progress("read", batch.start / len(edited) / 3)
-            objects = Lookup("objects", len(edited))
+            objects = BlockLookup("objects", len(edited))
             for uid in edited[batch]:
-                reshaped = self.survey.read_object(uid, objects) | self._edited.pop(uid)
-                self._evaluation.forget(uid, shape=reshaped)
+                reshaped = self.index.read_object(uid, objects) | self._edited.pop(uid)
+                self._evaluation.forget(uid, geometry=reshaped)
                 self._outdate(uid, reshaped=reshaped)
 
     def _outdate_users(self, edited: list[Uid]) -> None:
@@ -161,80 +167,86 @@ class Mirror:
 
     def _outdate(self, uid: Uid, *, reshaped: bool) -> None:
         # Most geometry nodes make no instances, and a mere move does not change that.
-        if reshaped or self._evaluation.spawns.get(uid):
-            self._evaluation.spawns.pop(uid, None)
+        if reshaped or self._evaluation.instances.get(uid):
+            self._evaluation.instances.pop(uid, None)
         self._unevaluated.add(uid)
-        self._unplaced.add(uid)
+        self._unextracted.add(uid)
 
-    def _lay_out(self, terms: Terms) -> Layout:
-        survey = self.survey
-        if self.layout and self._laid_out_for == (survey.edition, terms):
-            return self.layout
-        layout = Layout(survey.census, survey.objects, dict(survey.materials), terms.changes, terms.collision_sight)
-        wanted = layout.wanted()
+    def _resolve(self, read_settings: ReadSettings) -> ResolvedScene:
+        index = self.index
+        if self.resolved and self._resolved_for == (index.revision, read_settings):
+            return self.resolved
+        resolved = ResolvedScene(
+            index.collections,
+            index.objects,
+            dict(index.materials),
+            read_settings.changes,
+            read_settings.collision_sight,
+        )
+        wanted = resolved.wanted()
         for uid in self._wanted.keys() - wanted.keys():
             self._evaluation.forget(uid)
         kept: set[Uid] = set()
-        if self.layout:
+        if self.resolved:
             # What comes into the level, or is disabled or enabled, may have changed unreported.
-            for uid, (_, veils) in wanted.items():
-                if uid not in self._wanted or bool(veils) != bool(self._wanted[uid].veils):
+            for uid, (_, disabled_by) in wanted.items():
+                if uid not in self._wanted or bool(disabled_by) != bool(self._wanted[uid].disabled_by):
                     self._edited[uid] = True
-            kept = layout.kept_from(self.layout) if terms == self._laid_out_for[1] else kept
-            self._unplaced.update(self.layout.scene.members.keys() - kept)
-        spawns = self._evaluation.spawns
-        for uid in [uid for uid in spawns if uid not in kept or not self._is_reported(uid)]:
-            del spawns[uid]
+            kept = resolved.kept_from(self.resolved) if read_settings == self._resolved_for[1] else kept
+            self._unextracted.update(self.resolved.scene.members.keys() - kept)
+        instances = self._evaluation.instances
+        for uid in [uid for uid in instances if uid not in kept or not self._is_reported(uid)]:
+            del instances[uid]
             kept.discard(uid)
         # How a copied object counts is not among what a layout compares.
-        self._unplaced.update(layout.scene.members.keys() - kept, (uid for uid, made in spawns.items() if made))
+        self._unextracted.update(resolved.scene.members.keys() - kept, (uid for uid, made in instances.items() if made))
         self._unevaluated.update(wanted.keys() - kept)
-        self.layout, self._wanted, self._laid_out_for = layout, wanted, (survey.edition, terms)
-        return layout
+        self.resolved, self._wanted, self._resolved_for = resolved, wanted, (index.revision, read_settings)
+        return resolved
 
-    def _evaluate(self, stage: Callable[[], tuple[Any, Any]], layout: Layout) -> Work[None]:
-        evaluation, in_scene = self._evaluation, layout.scene.members
+    def _evaluate(self, evaluated_scene: Callable[[], tuple[Any, Any]], resolved: ResolvedScene) -> Work[None]:
+        evaluation, in_scene = self._evaluation, resolved.scene.members
         due = [self._wanted[uid] for uid in self._unevaluated if uid in self._wanted and uid not in evaluation.matrices]
-        due.sort(key=lambda wanted: not wanted.veils)  # Together, so that few batches need to enable anything.
-        makers = [
+        due.sort(key=lambda wanted: not wanted.disabled_by)  # Together, so that few batches need to enable anything.
+        instancers = [
             in_scene[uid]
             for uid in self._unevaluated
-            if uid in in_scene and uid not in evaluation.spawns and layout.generates(in_scene[uid])
+            if uid in in_scene and uid not in evaluation.instances and resolved.generates(in_scene[uid])
         ]
-        for batch in batches(max(len(due), bool(makers)), _BATCH):
+        for batch in batches(max(len(due), bool(instancers)), _BATCH):
             if batch.start:
                 yield Progress("read", (1 + batch.start / len(due)) / 3)
-            _, view_layer = stage()
+            _, view_layer = evaluated_scene()
             self._evaluating = True
             try:
-                played = evaluation.read(view_layer, layout, due[batch], () if batch.start else makers)
+                played = evaluation.read(view_layer, resolved, due[batch], () if batch.start else instancers)
             finally:
                 self._evaluating = False
-            for uid, facts in played.items():
-                self.survey.keep(uid, facts)
+            for uid, info in played.items():
+                self.index.keep(uid, info)
         self._unevaluated.clear()
 
-    def _place(self, layout: Layout, terms: Terms) -> Work[None]:
-        placer = Placer(layout, self.survey.objects, self._evaluation, terms.unit_scale)
-        members = layout.scene.members
+    def _extract(self, resolved: ResolvedScene, read_settings: ReadSettings) -> Work[None]:
+        extractor = ObjectExtractor(resolved, self.index.objects, self._evaluation, read_settings.unit_scale)
+        members = resolved.scene.members
         # In order of name, so that of two mistakes the same one is always reported.
-        unplaced = sorted(self._unplaced, key=lambda uid: members[uid].name if uid in members else "")
-        for batch in batches(len(unplaced), _BATCH):
+        unextracted = sorted(self._unextracted, key=lambda uid: members[uid].name if uid in members else "")
+        for batch in batches(len(unextracted), _BATCH):
             if batch.start:
-                yield Progress("read", (2 + batch.start / len(unplaced)) / 3)
-            for uid in unplaced[batch]:
-                self._enter(uid, placer.place(members[uid]) if uid in members else Placed())
-                self._unplaced.remove(uid)
+                yield Progress("read", (2 + batch.start / len(unextracted)) / 3)
+            for uid in unextracted[batch]:
+                self._enter(uid, extractor.extract(members[uid]) if uid in members else ExtractedObject())
+                self._unextracted.remove(uid)
 
-    def _enter(self, uid: Uid, placed: Placed) -> None:
-        self.parts.put(uid, placed.parts)
-        self.navmesh_parts.put(uid, placed.navmesh_parts)
-        self.markers.put(uid, placed.markers)
-        self.intake.put(uid, placed.intake)
-        self.warnings.put(uid, placed.warnings)
-        if placed.sources:
-            self._users[placed.sources].add(uid)
+    def _enter(self, uid: Uid, extracted: ExtractedObject) -> None:
+        self.parts.put(uid, extracted.parts)
+        self.navmesh_parts.put(uid, extracted.navmesh_parts)
+        self.markers.put(uid, extracted.markers)
+        self.intake.put(uid, extracted.intake)
+        self.warnings.put(uid, extracted.warnings)
+        if extracted.sources:
+            self._users[extracted.sources].add(uid)
 
 
-def _marked_content(marked: Marked) -> object:
-    return marked.marker, marked.uid, marked.owner, [part.key for part in marked.body]
+def _marker_content(found: SceneMarker) -> object:
+    return found.marker, found.uid, found.owner, [part.key for part in found.body]

@@ -9,15 +9,15 @@ from typing import Any
 import bpy
 
 from ..core.errors import SightlineError
-from ..core.snapshot import Frame, Link, Mesh, Notice, Part, Snapshot, Zone
-from .evaluate.unkeyed import animated_blocks, kept_as_they_are
-from .extract.frame_markers import Roster
+from ..core.snapshot import BakeWarning, Frame, Link, Mesh, Part, Snapshot, Zone
+from .evaluate.unkeyed import animated_blocks, keeping_unkeyed_values
+from .extract.frame_markers import FrameMarkers
 from .index.objects import Uid
 from .limits import refuse_too_much_deforming
 
 
 @contextmanager
-def borrowed(scene: Any, on_update: Callable[[Any], object]) -> Iterator[None]:
+def restoring_frame(scene: Any, on_update: Callable[[Any], object]) -> Iterator[None]:
     """Inside, the scene's frame may be set at will, and `on_update` gets the depsgraph each time."""
 
     def after_frame_change(changed: Any, depsgraph: Any) -> None:
@@ -27,23 +27,23 @@ def borrowed(scene: Any, on_update: Callable[[Any], object]) -> Iterator[None]:
     frame, subframe = scene.frame_current, scene.frame_subframe
     handlers: Any = bpy.app.handlers.frame_change_post
     with ExitStack() as undo:
-        undo.enter_context(kept_as_they_are(animated_blocks()))
+        undo.enter_context(keeping_unkeyed_values(animated_blocks()))
         handlers.append(after_frame_change)
         undo.callback(handlers.remove, after_frame_change)
         undo.callback(scene.frame_set, frame, subframe=subframe)
         yield
 
 
-def moved_fixtures(first: Snapshot, roster: Roster) -> Iterator[Notice]:
+def held_still_warnings(first: Snapshot, frame_markers: FrameMarkers) -> Iterator[BakeWarning]:
     """Zones and links belong to the navmesh, which is that of the first frame."""
-    if (roster.zones, roster.links) != (first.zones, first.links):
-        fixtures: set[Zone | Link] = {*roster.zones, *roster.links}
-        for name in sorted(fixture.name for fixture in fixtures - {*first.zones, *first.links}):
+    if (frame_markers.zones, frame_markers.links) != (first.zones, first.links):
+        fixed: set[Zone | Link] = {*frame_markers.zones, *frame_markers.links}
+        for name in sorted(fixture.name for fixture in fixed - {*first.zones, *first.links}):
             message = f'"{name}" changes over time, but zones and links count only as they are in the first frame.'
-            yield Notice("held_still", name, message)
+            yield BakeWarning("held_still", name, message)
 
 
-class Recording:
+class FrameRecorder:
     """Frames as they are read. It keeps the first frame's parts, and for the others only what differs from those."""
 
     def __init__(self) -> None:
@@ -55,9 +55,13 @@ class Recording:
         self._seen: tuple[Part, ...] | None = None
 
     def add(
-        self, number: int, roster: Roster, parts: tuple[Part, ...], by_object: Mapping[Uid, tuple[Part, ...]]
+        self,
+        number: int,
+        frame_markers: FrameMarkers,
+        parts: tuple[Part, ...],
+        by_object: Mapping[Uid, tuple[Part, ...]],
     ) -> None:
-        names = {marker.name for marker in roster.markers}
+        names = {marker.name for marker in frame_markers.markers}
         if not self._frames:
             self._first, self._names = dict(by_object), names
         elif names != self._names:
@@ -67,7 +71,7 @@ class Recording:
             )
         differing = self._frames[-1][1] if parts is self._seen else self._differing(by_object)
         self._seen = parts
-        self._frames.append((Frame(number, roster.observers, roster.targets), differing))
+        self._frames.append((Frame(number, frame_markers.observers, frame_markers.targets), differing))
 
     def split(self) -> tuple[tuple[Part, ...], tuple[Frame, ...]]:
         """The parts that stand still, and the frames, each with the rest."""

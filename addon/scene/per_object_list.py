@@ -9,7 +9,7 @@ from .index.objects import Uid
 _Entry = TypeVar("_Entry")
 
 
-class Ledger(Generic[_Entry]):
+class PerObjectList(Generic[_Entry]):
     """Entries are sorted by `order`, and count as the same if `content` gives the same for them."""
 
     def __init__(

@@ -13,13 +13,13 @@ from ..core.errors import SightlineError
 from ..core.progress import Progress, Work, finish
 from ..core.settings.config import Config
 from ..core.settings.setting import Values
-from ..core.snapshot import Frame, Notice, Part, Snapshot
-from .cache import Mirror, Terms
-from .extract.frame_markers import Roster, roster_of
+from ..core.snapshot import BakeWarning, Frame, Part, Snapshot
+from .cache import ReadSettings, SceneCache
+from .extract.frame_markers import FrameMarkers, merge_markers
 from .extract.scale_warning import Size, implausible_size, size_of
 from .files.loading import config_path, import_warnings, level_path
-from .frames import Recording, borrowed, moved_fixtures
-from .index.objects import Lookup, Uid
+from .frames import FrameRecorder, held_still_warnings, restoring_frame
+from .index.objects import BlockLookup, Uid
 from .limits import refuse_bad_frames, refuse_too_many_triangles
 from .properties import groups
 from .properties.scene import ConfigReader, scene_settings
@@ -47,7 +47,7 @@ class SceneReader:
     def __init__(self) -> None:
         self.owners: Mapping[str, str] = {}
         self.bodies: Mapping[str, tuple[Part, ...]] = {}
-        self._mirror = Mirror()
+        self._cache = SceneCache()
         self._scene: tuple[Uid, str] | None = None
         self._config = ConfigReader()
         self._sized: tuple[tuple[Part, ...], Size | None] = ((), None)
@@ -59,15 +59,15 @@ class SceneReader:
 
     def configured(self, owner: Any) -> Values:
         """The settings of an object or material that the config file overrides, with its values."""
-        return self._mirror.layout.configured(owner.session_uid) if self._mirror.layout else {}
+        return self._cache.resolved.configured(owner.session_uid) if self._cache.resolved else {}
 
     def note_updates(self, depsgraph: Any) -> bool:
         """For `depsgraph_update_post` and `frame_change_post`. False if the update is only the reader's own doing."""
-        return self._mirror.note_updates(depsgraph)
+        return self._cache.note_updates(depsgraph)
 
     def note_change(self, owner: Any) -> None:
         """For a change that Blender does not report, such as a script's writing a setting."""
-        self._mirror.note_change(owner)
+        self._cache.note_change(owner)
 
     def read(self, scene: Any, options: ReadOptions) -> Work[Snapshot]:
         """Between two steps, and however it ends, the scene is as it was."""
@@ -75,12 +75,12 @@ class SceneReader:
         if message := newer_format(scene):
             raise SightlineError(message)
         if self._scene != (identity := (scene.session_uid, _view_layer(scene).name)):
-            self._scene, self._mirror = identity, Mirror()
+            self._scene, self._cache = identity, SceneCache()
         config = self._config.read(options.config or config_path(scene))
         unit_scale = options.unit_scale or metres_per_unit(scene)
         settings = scene_settings(scene, config, unit_scale)
         path = level_path(scene)
-        outline = Snapshot(
+        snapshot = Snapshot(
             frames=(Frame(scene.frame_current),),
             routes=settings.routes,
             rules=settings.rules,
@@ -91,64 +91,64 @@ class SceneReader:
             name=path.stem if path else scene.name,
             warnings=import_warnings(scene),
         )
-        terms = Terms(config.changes, settings.collision_sight, unit_scale)
+        read_settings = ReadSettings(config.changes, settings.collision_sight, unit_scale)
         if options.frames is not None:
-            return (yield from self._read_frames(scene.session_uid, options.frames, terms, outline))
-        yield from self._mirror.update(partial(_stage, scene.session_uid), terms)
-        return self._filled(outline, self._roster())
+            return (yield from self._read_frames(scene.session_uid, options.frames, read_settings, snapshot))
+        yield from self._cache.update(partial(_evaluated_scene, scene.session_uid), read_settings)
+        return self._filled(snapshot, self._frame_markers())
 
-    def _read_frames(self, uid: Uid, frames: range, terms: Terms, outline: Snapshot) -> Work[Snapshot]:
+    def _read_frames(self, uid: Uid, frames: range, read_settings: ReadSettings, snapshot: Snapshot) -> Work[Snapshot]:
         refuse_bad_frames(frames)
-        recording, stage = Recording(), partial(_stage, uid)
-        warnings: dict[tuple[str, str | None], Notice] = {}
+        recorder, evaluate = FrameRecorder(), partial(_evaluated_scene, uid)
+        warnings: dict[tuple[str, str | None], BakeWarning] = {}
         done = 0
         while done < len(frames):
             yield Progress("read", done / len(frames))
-            scene, _ = stage()
-            with borrowed(scene, self.note_updates):
+            scene, _ = evaluate()
+            with restoring_frame(scene, self.note_updates):
                 if done and scene.rigidbody_world:  # It simulates a frame only straight after the one before.
                     scene.frame_set(frames[done - 1])
                 first, deadline = done, perf_counter() + _SLICE_SECONDS
                 while done < len(frames) and (done < first + _SLICE_FRAMES or perf_counter() < deadline):
                     scene.frame_set(frames[done])
-                    finish(self._mirror.update(stage, terms, playing=done > first))
-                    roster = self._roster()
+                    finish(self._cache.update(evaluate, read_settings, playing=done > first))
+                    frame_markers = self._frame_markers()
                     if not done:
-                        outline = self._filled(replace(outline, frames=(Frame(frames[0]),)), roster)
-                    recording.add(frames[done], roster, self._mirror.parts.all, self._mirror.parts.by_object)
-                    for notice in (*self._mirror.warnings.all, *moved_fixtures(outline, roster)):
-                        warnings.setdefault((notice.code, notice.object), notice)
+                        snapshot = self._filled(replace(snapshot, frames=(Frame(frames[0]),)), frame_markers)
+                    recorder.add(frames[done], frame_markers, self._cache.parts.all, self._cache.parts.by_object)
+                    for warning in (*self._cache.warnings.all, *held_still_warnings(snapshot, frame_markers)):
+                        warnings.setdefault((warning.code, warning.object), warning)
                     done += 1
-        parts, recorded = recording.split()
+        parts, recorded = recorder.split()
         return replace(
-            outline,
+            snapshot,
             parts=parts,
             frames=recorded,
-            warnings=tuple(dict.fromkeys((*outline.warnings, *warnings.values()))),
+            warnings=tuple(dict.fromkeys((*snapshot.warnings, *warnings.values()))),
         )
 
-    def _roster(self) -> Roster:
-        return roster_of((marked.marker for marked in self._mirror.markers.all), self.config.markers)
+    def _frame_markers(self) -> FrameMarkers:
+        return merge_markers((found.marker for found in self._cache.markers.all), self.config.markers)
 
-    def _filled(self, outline: Snapshot, roster: Roster) -> Snapshot:
-        mirror = self._mirror
-        mirror.check_config_matches()
-        parts = mirror.parts.all
+    def _filled(self, snapshot: Snapshot, frame_markers: FrameMarkers) -> Snapshot:
+        cache = self._cache
+        cache.check_config_matches()
+        parts = cache.parts.all
         if parts is not self._sized[0]:
-            refuse_too_many_triangles((*parts, *mirror.navmesh_parts.all))
+            refuse_too_many_triangles((*parts, *cache.navmesh_parts.all))
             self._sized = (parts, size_of(parts))
-        size = implausible_size(self._sized[1], [marker.position for marker in roster.markers])
-        self.owners = {marked.name: marked.owner for marked in mirror.markers.all}
-        self.bodies = {marked.name: marked.body for marked in mirror.markers.all if marked.body}
+        size = implausible_size(self._sized[1], [marker.position for marker in frame_markers.markers])
+        self.owners = {found.name: found.owner for found in cache.markers.all}
+        self.bodies = {found.name: found.body for found in cache.markers.all if found.body}
         return replace(
-            outline,
-            frames=(Frame(outline.frames[0].number, roster.observers, roster.targets),),
+            snapshot,
+            frames=(Frame(snapshot.frames[0].number, frame_markers.observers, frame_markers.targets),),
             parts=parts,
-            navmesh_parts=mirror.navmesh_parts.all,
-            zones=roster.zones,
-            links=roster.links,
-            intake=mirror.intake.all,
-            warnings=tuple(dict.fromkeys((*outline.warnings, *size, *roster.warnings, *mirror.warnings.all))),
+            navmesh_parts=cache.navmesh_parts.all,
+            zones=frame_markers.zones,
+            links=frame_markers.links,
+            intake=cache.intake.all,
+            warnings=tuple(dict.fromkeys((*snapshot.warnings, *size, *frame_markers.warnings, *cache.warnings.all))),
         )
 
 
@@ -156,9 +156,9 @@ def _view_layer(scene: Any) -> Any:
     return bpy.context.view_layer if bpy.context.scene == scene else scene.view_layers[0]
 
 
-def _stage(uid: Uid) -> tuple[Any, Any]:
+def _evaluated_scene(uid: Uid) -> tuple[Any, Any]:
     """The scene, and its view layer with all edits evaluated."""
-    scene = Lookup("scenes").get(uid)
+    scene = BlockLookup("scenes").get(uid)
     if scene is None:
         raise SightlineError("The scene was deleted while it was being read.")
     view_layer = _view_layer(scene)

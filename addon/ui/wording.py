@@ -6,7 +6,7 @@ from ..core.result import Detection
 from ..core.settings.table import SENSES
 from ..core.snapshot import Intake
 
-_VERDICTS = {
+_REASON_WORDS = {
     "out_of_shape": "Outside",
     "occluded": "Blocked",
     "too_little_visible": "Glimpsed",
@@ -24,9 +24,9 @@ RAY_WORDS = {
 }
 
 
-def verdict(row: Detection) -> str:
+def reason_word(row: Detection) -> str:
     """A word or two for a list."""
-    word = ("Heard" if row.kind == "hearing" else "Seen") if row.detected else _VERDICTS[row.reason]
+    word = ("Heard" if row.kind == "hearing" else "Seen") if row.detected else _REASON_WORDS[row.reason]
     return f"{word} ~" if row.marginal else word
 
 
@@ -35,7 +35,7 @@ def pair_name(observer: str, sense: str, target: str) -> str:
     return f"{observer} → {target}" if sense in SENSES else f"{observer} → {target} ({sense})"
 
 
-def explanation(row: Detection, length: Callable[[float], str]) -> list[str]:
+def why_sentences(row: Detection, length: Callable[[float], str]) -> list[str]:
     """A few sentences on why."""
     reasons = {
         "detected": f"{row.observer} {'hears' if row.kind == 'hearing' else 'sees'} {row.target}.",

@@ -54,7 +54,7 @@ def test_the_path_that_is_drawn_is_the_one_that_was_measured(walled):
     walled.observer(Hearing(range=13), at=(-1, 0, 0))
     result = walled.bake()
     (found,) = result.senses
-    path = result.probe.hearing_paths(found)["runner"]
+    path = result.queries.hearing_paths(found)["runner"]
     assert np.linalg.norm(np.diff(path, axis=0), axis=1).sum() == pytest.approx(found.path_lengths[0])
 
 
@@ -62,7 +62,7 @@ def test_the_outline_lies_where_hearing_runs_out(walled):
     walled.observer(Hearing(range=8), at=(-1, 0, 0))
     result = walled.bake()
     (found,) = result.senses
-    outline = walled.own(result.probe.hearing_outline(found.observer, found.sense).mean(axis=1))
+    outline = walled.own(result.queries.hearing_outline(found.observer, found.sense).mean(axis=1))
     off_the_wall = outline[abs(outline[:, 0]) > 0.5]
     assert (off_the_wall[:, 0] > 0).any()
     for number, point in enumerate(off_the_wall):

@@ -8,14 +8,14 @@ import pytest
 from addon.core.bake import STAGES, Baker
 from addon.core.progress import finish
 from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip
-from addon.rays.backend import blender_toolkit
+from addon.rays.backend import blender_backend
 from support.sketch import Sketch, scatter_boxes, turned
 
 
 def answers(result):
     exposure = result.exposure
     layers = [exposure.count(layer).tolist() for layer in ("stand", "crouch", "heard")] if exposure else None
-    floor = result.floor.vertices[result.floor.triangles].tolist()
+    floor = result.navmesh.vertices[result.navmesh.triangles].tolist()
     return list(result.detections()), floor, result.routes, result.rules, result.warnings, result.sightlines, layers
 
 
@@ -65,7 +65,7 @@ def edit(level, random):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_after_random_edits_and_cancelled_bakes_the_answers_are_those_of_a_cold_bake(seed):
-    random, baker = np.random.default_rng(seed), Baker(blender_toolkit())
+    random, baker = np.random.default_rng(seed), Baker(blender_backend())
     level = busy_level(random)
     for _ in range(7):
         dropped = baker.bake(level.snapshot())
@@ -77,18 +77,18 @@ def test_after_random_edits_and_cancelled_bakes_the_answers_are_those_of_a_cold_
 
 
 def test_moving_one_guard_leaves_every_other_answer_as_it_was():
-    level, baker = busy_level(np.random.default_rng(0)), Baker(blender_toolkit())
+    level, baker = busy_level(np.random.default_rng(0)), Baker(blender_backend())
     before = finish(baker.bake(level.snapshot()))
     level.observer(Cone(range=8), name="Guard 3", at=(1, 1, 0))
     after = finish(baker.bake(level.snapshot()))
     assert [found in before.senses for found in after.senses] == [True] * 9 + [False]
-    assert after.floor is before.floor
+    assert after.navmesh is before.navmesh
     assert after.exposure.by_observer["Guard 0"] is before.exposure.by_observer["Guard 0"]
 
 
 def test_moving_one_wall_rebakes_only_the_tiles_under_it():
-    fills, toolkit = [], blender_toolkit()
-    baker = Baker(replace(toolkit, triangulate=lambda *outline: fills.append(1) or toolkit.triangulate(*outline)))
+    fills, backend = [], blender_backend()
+    baker = Baker(replace(backend, triangulate=lambda *outline: fills.append(1) or backend.triangulate(*outline)))
     level = Sketch().floor((0, 100), (0, 50))
     for number in range(40):
         level.box("Wall", (0, 2), (0, 0.2), matrix=turned(0, (6 + number % 8 * 12, 5 + number // 8 * 10, 0)))
@@ -99,7 +99,7 @@ def test_moving_one_wall_rebakes_only_the_tiles_under_it():
 
 
 def test_each_stage_is_shown_as_it_finishes():
-    steps = list(Baker(blender_toolkit()).bake(busy_level(np.random.default_rng(0)).snapshot()))
+    steps = list(Baker(blender_backend()).bake(busy_level(np.random.default_rng(0)).snapshot()))
     partials = [step for step in steps if step.partial]
     assert [step.stage for step in partials] == list(STAGES)[:-1]
     assert all(step.stage not in step.partial.pending and "rules" in step.partial.pending for step in partials)

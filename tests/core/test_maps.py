@@ -110,12 +110,12 @@ def test_the_longest_line_is_within_two_percent_of_a_dense_search(seed):
         level.box(f"Wall {number}", (-1.6, 1.6), (-0.2, 0.2), matrix=matrix)
     level.options = SIGHTLINES
     result = level.bake()
-    corners = result.floor.vertices[result.floor.triangles]
+    corners = result.navmesh.vertices[result.navmesh.triangles]
     eyes = np.unique(np.linspace(corners, corners[:, [1, 2, 0]], 6).reshape(-1, 3).round(3), axis=0)
     eyes[:, 2] += 1.6
     one, other = random.integers(len(eyes), size=(2, 1_500_000))
     longer = np.linalg.norm(eyes[one] - eyes[other], axis=1) > result.sightlines[0].length * 1.02
-    assert (result.probe.cast(eyes[one[longer]], eyes[other[longer]])[0] < 1).all()
+    assert (result.queries.cast(eyes[one[longer]], eyes[other[longer]])[0] < 1).all()
     starts, ends = (np.array([getattr(line, end) for line in result.sightlines]) for end in ("start", "end"))
-    assert result.probe.cast(starts, ends)[0].tolist() == [1] * 10
+    assert result.queries.cast(starts, ends)[0].tolist() == [1] * 10
     assert longer.sum() > 1000

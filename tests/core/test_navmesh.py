@@ -165,7 +165,7 @@ def test_a_vast_plain_and_a_stray_object_cost_little(level):
     level.route((-600, 5, 0), (600, 5, 0))
     result = level.bake()
     assert result.routes[0].length == pytest.approx(1200, rel=1e-5)
-    assert len(result.floor.triangles) < 10_000
+    assert len(result.navmesh.triangles) < 10_000
 
 
 def test_too_many_cells_are_refused_by_name():
@@ -188,7 +188,7 @@ def test_an_authored_navmesh_is_welded_but_not_eroded(level):
 @pytest.mark.parametrize("thickness", [0.3, 1])
 def test_of_an_authored_slab_only_the_top_counts(level, thickness):
     level.box("Slab", (0, 4), (0, 4), (-thickness, 0), into=level.navmesh, blocks_sight=False, blocks_movement=False)
-    floor = level.bake().floor
+    floor = level.bake().navmesh
     assert level.own(floor.vertices[floor.triangles].reshape(-1, 3))[:, 2] == pytest.approx([0] * 6)
 
 

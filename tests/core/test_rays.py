@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from addon.core.errors import SightlineError
-from addon.core.geometry.collision import World
+from addon.core.geometry.collision import Collision
 from addon.core.geometry.raycast import CasterStore
-from addon.core.geometry.store import Level
-from addon.rays.backend import blender_toolkit
+from addon.core.geometry.store import GeometryStore
+from addon.rays.backend import blender_backend
 from support.sketch import Sketch, scatter_boxes, turned
 
 
@@ -15,7 +15,7 @@ def sight_of(parts, caster, monkeypatch):
     if caster == "embree":
         pytest.importorskip("embreex")
     monkeypatch.setenv("SIGHTLINE_CASTER", caster)
-    return World(Level.of(parts), CasterStore(blender_toolkit().build_caster)).sight
+    return Collision(GeometryStore.of(parts), CasterStore(blender_backend().build_caster)).sight
 
 
 def test_both_casters_give_the_same_hits(level, monkeypatch):
@@ -53,4 +53,4 @@ def test_a_point_on_a_surface_is_not_hidden_by_it(yard, caster, monkeypatch):
 def test_an_unknown_caster_is_refused(monkeypatch):
     monkeypatch.setenv("SIGHTLINE_CASTER", "optix")
     with pytest.raises(SightlineError, match="optix"):
-        blender_toolkit()
+        blender_backend()

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from addon.core.geometry.triangles import flatten
 from addon.core.senses.bodies import STANCES
 from addon.core.senses.shapes import inside, may_touch
-from addon.core.senses.sight_outline import plan_outline
+from addon.core.senses.sight_outline import sight_outline
 from addon.core.snapshot import Cone, Strip
 from support.sketch import Sketch, detected, rows, scatter_boxes
 
@@ -136,7 +136,7 @@ def test_body_rays_say_where_each_line_stops(yard):
     yard.target("Player", (0, 5, 0))
     result = yard.bake()
     (observer,), (target,) = result.snapshot.observers, result.snapshot.targets
-    rays = {ray.name: ray for ray in result.probe.body_rays(observer, observer.senses[0], target)}
+    rays = {ray.name: ray for ray in result.queries.body_rays(observer, observer.senses[0], target)}
     assert (rays["head"].state, rays["feet"].state, rays["feet"].blocker) == ("clear", "blocked", "Crate")
     assert yard.own(rays["feet"].hit) == pytest.approx((0, 4, 0.4), abs=1e-3)
 
@@ -146,7 +146,7 @@ def test_the_outline_on_the_map_stops_at_a_wall(yard):
     yard.box("Wall", (-10, 0), (3, 3.2))
     result = yard.bake()
     (observer,) = result.snapshot.observers
-    x, y, _ = yard.own(plan_outline(observer, observer.senses[0], result.probe)).T
+    x, y, _ = yard.own(sight_outline(observer, observer.senses[0], result.queries)).T
     assert y[x < -0.01].max() == pytest.approx(3, abs=0.01)
     assert np.hypot(x, y)[x > 0.01] == pytest.approx(9)
 

@@ -8,7 +8,7 @@ import pytest
 from addon.core.bake import Baker
 from addon.core.progress import finish
 from addon.core.snapshot import Cone, Hearing, Strip
-from addon.rays.backend import blender_toolkit
+from addon.rays.backend import blender_backend
 from support.sketch import Sketch, scatter_boxes
 
 
@@ -68,7 +68,7 @@ def test_the_timeline_agrees_with_baking_each_frame_alone(seed):
         )
     for number, move in enumerate(moves[2:]):
         level.target(f"Target {number}", move, running=True)
-    result, baker, alone = level.bake(), Baker(blender_toolkit()), set()
+    result, baker, alone = level.bake(), Baker(blender_backend()), set()
     for frame in result.snapshot.frames:
         found = finish(baker.bake(replace(result.snapshot, frames=(frame,)))).detections()
         alone |= {(row.observer, row.sense, row.target, frame.number) for row in found if row.detected}

@@ -16,7 +16,7 @@ seen = {
     "has_settings": hasattr(bpy.types.Object, "sightline"),
     "imported_embree": "embreex" in sys.modules,
     "has_demo": import_module(f"{MODULE}.addon.samples").demo_path().is_file(),
-    "caster": import_module(f"{MODULE}.addon.rays.backend").blender_toolkit().caster_name,
+    "caster": import_module(f"{MODULE}.addon.rays.backend").blender_backend().caster_name,
     "embree_file": getattr(sys.modules.get("embreex.rtcore_scene"), "__file__", None),
 }
 bpy.ops.preferences.addon_disable(module=MODULE)

@@ -41,13 +41,13 @@ def bake(tmp_path):
 @pytest.fixture
 def result(stage):
     """Bakes the open scene to a `Result`, as the panel does."""
-    from addon.rays.backend import blender_toolkit
+    from addon.rays.backend import blender_backend
     from addon.scene.reader import ReadOptions, SceneReader
 
     def result(exposure=False):
         snapshot = finish(SceneReader().read(stage.scene, ReadOptions()))
         options = BakeOptions(exposure=exposure, sightlines=0)
-        return finish(Baker(blender_toolkit()).bake(replace(snapshot, options=options)))
+        return finish(Baker(blender_backend()).bake(replace(snapshot, options=options)))
 
     return result
 

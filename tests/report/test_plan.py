@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from addon import SightlineError
 from addon.report.floor_plan.floor_samples import sample_floor
-from addon.report.floor_plan.plan import draw_up
+from addon.report.floor_plan.plan import floor_plan_of
 from addon.report.output import write_images
 
 BLUE, VERMILION, CLEAR = (0x00, 0x72, 0xB2, 255), (0xD5, 0x5E, 0x00, 255), 0
@@ -37,7 +37,7 @@ def test_walls_low_cover_and_glass_are_told_apart(stage, result):
     stage.box("Crate", (0, -3, 0), (1, -2, 1))
     stage.box("Glass", (5, -4, 0), (5.5, -1, 3), blocks_sight=False)
     stage.box("Beam", (-9, -9, 2.5), (9, -8.8, 2.7))
-    (storey,) = draw_up(result()).walls
+    (storey,) = floor_plan_of(result()).walls
     assert [length_of(segments) for segments in storey] == pytest.approx([17, 4, 7], abs=0.05)
     assert len(storey.walls) == 4
 
@@ -48,30 +48,30 @@ def test_floor_over_floor_makes_a_storey_with_its_own_walls(stage, result):
     stage.box("Upper Wall", (-2, 0, 3), (2, 0.5, 6))
     stage.target("Below", (0, -2, 0))
     stage.target("Above", (0, -2, 3))
-    plan = draw_up(result())
+    plan = floor_plan_of(result())
     assert [length_of(storey.walls) for storey in plan.walls] == pytest.approx([0, 9], abs=0.05)
     assert plan.storeys.of_markers(np.array([(0, -2, 0), (0, -2, 3), (8, 8, 5)], float)).tolist() == [0, 1, 0]
 
 
 def test_a_hillside_is_one_storey_however_high_it_climbs(stage, result):
     stage.floor(40).rotation_euler.x = 0.5
-    assert len(draw_up(result()).storeys) == 1
+    assert len(floor_plan_of(result()).storeys) == 1
 
 
 def test_the_map_leaves_out_an_object_lost_far_away(post, result):
     post.box("Stray", (40_000, 0, 0), (40_002, 2, 2))
-    assert abs(draw_up(result()).extent.level).max() < 15
+    assert abs(floor_plan_of(result()).extent.level).max() < 15
 
 
 def test_the_map_opens_on_the_markers_of_a_vast_ground_plane(post, result):
     post.box("Plain", (-1000, -1000, -1), (1000, 1000, -0.5), blocks_movement=False)
-    extent = draw_up(result()).extent
+    extent = floor_plan_of(result()).extent
     assert abs(extent.opening).max() < 30
 
 
 def test_a_small_level_fills_the_map_however_far_its_guards_see(post, result):
     bpy.data.objects["Guard"]["sightline_cone_range"] = 200
-    assert abs(draw_up(result()).extent.opening).max() < 15
+    assert abs(floor_plan_of(result()).extent.opening).max() < 15
 
 
 @given(st.lists(st.integers(0, 80), min_size=2, max_size=2), st.floats(-1, 1), st.floats(-1, 1))

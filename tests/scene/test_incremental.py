@@ -9,7 +9,7 @@ from scene.reading import content, following, read
 
 from addon.core.errors import SightlineError
 from addon.scene import cache
-from addon.scene.evaluate.meshes import ShapeReader
+from addon.scene.evaluate.meshes import GeometryReader
 from addon.scene.properties import groups
 from addon.scene.reader import ReadOptions
 
@@ -181,8 +181,8 @@ def work(monkeypatch):
         original = getattr(owner, method)
         monkeypatch.setattr(owner, method, lambda self, it: (done[log].append(it.name), original(self, it))[1])
 
-    spy(cache.Placer, "place", "placed")
-    spy(ShapeReader, "of_object", "meshes")
+    spy(cache.ObjectExtractor, "extract", "placed")
+    spy(GeometryReader, "of_object", "meshes")
     return done
 
 

@@ -21,7 +21,7 @@ from addon.core.snapshot import (
     Target,
     Zone,
 )
-from addon.rays.backend import blender_toolkit
+from addon.rays.backend import blender_backend
 
 _CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], float)
 _QUADS = (0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)
@@ -101,7 +101,7 @@ class Sketch:
         return Snapshot(frames, *map(tuple, lists), self.agent, self.options)
 
     def bake(self):
-        return finish(Baker(blender_toolkit()).bake(self.snapshot()))
+        return finish(Baker(blender_backend()).bake(self.snapshot()))
 
     def walk(self, start, end, **settings):
         self.routes = []

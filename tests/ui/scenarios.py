@@ -121,9 +121,9 @@ def asking_why(window):
     view = window.space.region_3d
     yield from window.click(window.in_sidebar(*FIRST_RESULT))
     yield from window.settle()
-    assert window.session.shown.focus.names == ("Guard", "cone", "Player") and view.view_distance < 20
+    assert window.session.display.focus.names == ("Guard", "cone", "Player") and view.view_distance < 20
     yield from window.press("ESC")
-    assert window.session.shown.focus is None
+    assert window.session.display.focus is None
 
     before = view.view_matrix.copy(), window.space.lens
     bpy.context.view_layer.objects.active = bpy.data.objects["Guard"]

@@ -39,7 +39,7 @@ def test_a_footprint_covers_the_floor_where_a_point_is_detected(stage, settled, 
     result = settled().result
     (found,) = result.senses
     seen = np.isin(np.arange(len(points)), found.detected)
-    lit = covered(footprint(found.observer, found.sense, result.probe).triangles, points)
+    lit = covered(footprint(found.observer, found.sense, result.queries).triangles, points)
     assert (lit != seen).sum() <= 0.03 * seen.sum() + 1
     assert seen.any() or (shape.get("cone_angle"), tilt) == (10, 0)
 
@@ -50,7 +50,7 @@ def test_a_footprint_climbs_a_ramp_but_leaves_the_top_of_a_crate(stage, settled)
     stage.box("Ramp", (1, 3, 0.3), (3, 7, 0.4)).rotation_euler.x = 0.25
     stage.observer(cone_range=9, cone_angle=120)
     result = settled().result
-    triangles = footprint(result.senses[0].observer, result.senses[0].sense, result.probe).triangles
+    triangles = footprint(result.senses[0].observer, result.senses[0].sense, result.queries).triangles
     assert covered(triangles, np.array([(2.01, 6.5), (-1.51, 4.5)])).tolist() == [True, False]
 
 
@@ -58,7 +58,7 @@ def test_a_footprint_climbs_a_ramp_but_leaves_the_top_of_a_crate(stage, settled)
 def test_a_shape_ends_at_a_wall_unless_walls_do_not_block_it(stage, settled, shape):
     def furthest():
         result = settled().result
-        drawn = (result.senses[0].observer, result.senses[0].sense, result.probe)
+        drawn = (result.senses[0].observer, result.senses[0].sense, result.queries)
         return max(part[..., 1].max() for part in (section(*drawn), *skins(*drawn)))
 
     stage.box("Wall", (-20, 4, -20), (20, 4.2, 20))
@@ -73,17 +73,17 @@ def test_a_crowd_gets_outlines_and_only_the_selection_gets_detail(stage, settled
     for number in range(50):
         stage.observer(f"Guard {number}", (number % 10 * 3 - 15, number // 10 * 6 - 15, 0), cone_range=5)
     select("Guard 7")
-    layers = settled().shown.picture.layers
+    layers = settled().display.picture.layers
     assert sum(name[0] == "shape" for name in layers) == 50
     assert [name[1] for name in layers if name[0] == "footprint"] == ["Guard 7"]
 
 
 def test_a_path_is_labelled_in_the_scenes_units_and_in_full_for_the_selection(yard, settled, select):
     yard.scene.unit_settings.system = "IMPERIAL"
-    (label,) = settled().shown.picture.layers["paths", "Guard", "hearing"].labels
+    (label,) = settled().display.picture.layers["paths", "Guard", "hearing"].labels
     assert label.text == "13.1 ft"
     select("Guard")
-    (label,) = settled().shown.picture.layers["paths", "Guard", "hearing"].labels
+    (label,) = settled().display.picture.layers["paths", "Guard", "hearing"].labels
     assert label.text == "13.1 ft walk, 13.1 ft straight"
 
 
@@ -92,7 +92,7 @@ def test_after_random_edits_the_picture_is_the_one_that_a_new_session_draws(yard
     def picture():
         return {
             name: ([(mark.ink, mark.vertices.tobytes()) for mark in layer.marks], layer.labels)
-            for name, layer in settled().shown.picture.layers.items()
+            for name, layer in settled().display.picture.layers.items()
         }
 
     random, view = np.random.default_rng(seed), yard.scene.sightline_view

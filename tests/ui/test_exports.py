@@ -61,15 +61,15 @@ def test_a_comparison_names_the_wall_that_went_until_a_new_baseline_is_accepted(
     ops.accept_baseline()
     bpy.data.objects.remove(bpy.data.objects["Wall"])
     ops.compare_baseline()
-    (line,) = settled().shown.comparison.lines
+    (line,) = settled().display.comparison.lines
     assert (line.change, line.target, line.blocker) == ("opened", "Lurker", "Wall")
     ops.show(kind="change", name="Guard", sense="cone", target="Lurker")
-    assert settled().shown.picture.layers["blocker",].labels[0].position == pytest.approx((3.25, 3.1, 3), abs=0.05)
+    assert settled().display.picture.layers["blocker",].labels[0].position == pytest.approx((3.25, 3.1, 3), abs=0.05)
     yard.scene.sightline_view.floor = "change"
-    assert settled().shown.picture.layers["floor",].marks and not settled().shown.comparison_stale
+    assert settled().display.picture.layers["floor",].marks and not settled().display.comparison_stale
     ops.accept_baseline()
     ops.compare_baseline()
-    assert not settled().shown.comparison.lines
+    assert not settled().display.comparison.lines
 
 
 def test_accepting_a_baseline_never_writes_over_another_kind_of_file(yard):
@@ -104,7 +104,7 @@ def test_the_navmesh_object_has_the_floors_islands_and_changes_no_answer(yard, s
     assert areas(mesh)[islands == 1].sum() == pytest.approx(3.4**2, rel=0.15)
     assert all(face.normal.z > 0.9 for face in mesh.polygons)
     assert detected() == before
-    assert settled().result.floor.authored == use_as_navmesh
+    assert settled().result.navmesh.authored == use_as_navmesh
 
 
 def test_the_coloured_navmesh_has_the_maps_area_in_each_colour(yard, settled):
@@ -123,7 +123,7 @@ def test_the_coloured_navmesh_has_the_maps_area_in_each_colour(yard, settled):
 
 def test_the_map_can_be_limited_to_the_selection_and_follows_a_moved_guard(yard, settled, select):
     def seen_area():
-        return settled().shown.picture.legend.swatches[-1].figure
+        return settled().display.picture.legend.swatches[-1].figure
 
     view = yard.scene.sightline_view
     view.floor = "exposure"

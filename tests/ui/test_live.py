@@ -10,7 +10,7 @@ ALL_WELL = {"Player": "cone", "Runner": "hearing"}
 
 
 def drawn(session):
-    return {name[1] for name in session.shown.picture.layers if name[0] == "shape"}
+    return {name[1] for name in session.display.picture.layers if name[0] == "shape"}
 
 
 def test_moving_a_guard_a_target_or_a_wall_changes_the_answer(yard, detected):
@@ -37,9 +37,9 @@ def test_a_keyed_setting_follows_the_timeline(yard, detected):
 
 def test_a_drag_redraws_only_the_guard_that_moved(yard, settled):
     yard.observer("Sentry", (-6, -6, 0), cone_range=4)
-    before = dict(settled().shown.picture.layers)
+    before = dict(settled().display.picture.layers)
     bpy.data.objects["Guard"].location.x += 0.2
-    redrawn = [name for name, layer in settled().shown.picture.layers.items() if layer is not before.get(name)]
+    redrawn = [name for name, layer in settled().display.picture.layers.items() if layer is not before.get(name)]
     assert ("shape", "Guard", "cone") in redrawn
     assert not [name for name in redrawn if "Sentry" in name]
 
@@ -48,7 +48,7 @@ def test_a_change_of_selection_bakes_nothing_but_changes_the_detail(yard, settle
     result = settled().result
     select("Guard")
     assert settled().result is result
-    assert settled().shown.view.selected == {"Guard"}
+    assert settled().display.options.selected == {"Guard"}
 
 
 def test_a_renamed_or_deleted_marker_leaves_no_drawing_behind(yard, settled):
@@ -75,10 +75,10 @@ def test_loading_a_file_or_disabling_the_extension_drops_the_session(yard, settl
     path = yard.save()
     settled()
     bpy.ops.wm.open_mainfile(filepath=str(path))
-    assert scheduler.peek(bpy.context.scene) is None
+    assert scheduler.existing_session(bpy.context.scene) is None
     settled()
     extension.unregister()
-    assert scheduler.peek(bpy.context.scene) is None
+    assert scheduler.existing_session(bpy.context.scene) is None
     assert not [each for each in bpy.app.handlers.depsgraph_update_post if "addon" in each.__module__]
 
 
@@ -89,7 +89,7 @@ def test_a_scene_whose_last_marker_is_gone_stops_being_read(stage, settled):
     settled()
     floor.location.x = 1
     bpy.context.view_layer.update()
-    assert scheduler.peek(stage.scene) is None
+    assert scheduler.existing_session(stage.scene) is None
 
 
 def test_with_live_off_an_edit_only_marks_the_result_stale(yard, settled, detected):
@@ -109,7 +109,7 @@ def test_a_bake_over_frames_outlives_scrubbing_and_selecting_but_not_an_edit(yar
     bpy.ops.sightline.bake()
     yard.scene.frame_set(3)
     select("Player")
-    assert len(settled().whole.snapshot.frames) == 5 and not settled().frames.stale
+    assert len(settled().overall.snapshot.frames) == 5 and not settled().frames.stale
     bpy.data.objects["Player"].name = "Hero"
     assert settled().frames.stale
 
@@ -142,7 +142,7 @@ def test_a_rule_that_names_a_deleted_marker_spares_the_picture_but_fails_the_bak
     bpy.ops.sightline.add_rule(start="Guard", end="Lurker")
     bpy.data.objects.remove(bpy.data.objects["Lurker"])
     assert detected() == ALL_WELL
-    assert "Lurker" in settled().live.flaw
+    assert "Lurker" in settled().live.rule_error
     with pytest.raises(RuntimeError, match="Lurker"):
         bpy.ops.sightline.bake()
 
@@ -158,7 +158,7 @@ def test_a_file_from_a_newer_sightline_is_left_alone(yard, settled):
 
 def test_the_list_puts_detections_first_and_obeys_its_filters(yard, settled, select):
     def listed():
-        return [(row.sense, row.target) for row in settled().shown.listing.rows]
+        return [(row.sense, row.target) for row in settled().display.listing.rows]
 
     view = yard.scene.sightline_view
     assert listed()[:2] == [("cone", "Player"), ("hearing", "Runner")]
@@ -170,13 +170,13 @@ def test_the_list_puts_detections_first_and_obeys_its_filters(yard, settled, sel
 
 
 def test_clicking_a_result_shows_each_ray_and_the_blocker_can_be_selected(yard, settled):
-    rows = [(row.sense, row.target) for row in settled().shown.listing.rows]
+    rows = [(row.sense, row.target) for row in settled().display.listing.rows]
     bpy.context.window_manager.sightline_lists.result = rows.index(("cone", "Lurker"))
-    finding = settled().shown.finding
-    assert {ray.state for ray in finding.rays} == {"blocked"}
-    assert all(ray.hit[1] == pytest.approx(3, abs=0.01) for ray in finding.rays)
-    assert [label.text for label in settled().shown.picture.layers["why",].labels] == ["Wall"]
-    bpy.ops.sightline.select(name=finding.objects[0])
+    explanation = settled().display.explanation
+    assert {ray.state for ray in explanation.rays} == {"blocked"}
+    assert all(ray.hit[1] == pytest.approx(3, abs=0.01) for ray in explanation.rays)
+    assert [label.text for label in settled().display.picture.layers["why",].labels] == ["Wall"]
+    bpy.ops.sightline.select(name=explanation.objects[0])
     assert [each.name for each in bpy.context.selected_objects] == ["Wall"]
 
 
@@ -190,11 +190,11 @@ def test_a_failed_rule_shows_its_witness_in_the_frame_where_it_fails(yard, settl
     bpy.ops.sightline.bake()
     bpy.ops.sightline.show(kind="rule", name="Rule")
     assert yard.scene.frame_current == 5
-    assert settled().shown.picture.layers["witness",].marks
+    assert settled().display.picture.layers["witness",].marks
     bpy.ops.sightline.show(kind="none")
     for frame, labels in ((5, ["Failed: Rule"]), (2, [])):
         yard.scene.frame_set(frame)
-        assert [label.text for label in settled().shown.picture.layers["failures",].labels] == labels
+        assert [label.text for label in settled().display.picture.layers["failures",].labels] == labels
 
 
 def test_rules_and_routes_follow_a_renamed_marker(yard, settled):
@@ -220,8 +220,8 @@ def test_a_frame_range_that_is_not_baked_says_so(yard, settled):
 
 
 def test_a_hidden_marker_counts_but_is_not_drawn(yard, settled, detected):
-    assert ("shape", "Guard", "cone") in settled().shown.picture.layers
+    assert ("shape", "Guard", "cone") in settled().display.picture.layers
     bpy.data.objects["Guard"].hide_set(True)
     bpy.context.view_layer.update()
-    assert ("shape", "Guard", "cone") not in settled().shown.picture.layers
+    assert ("shape", "Guard", "cone") not in settled().display.picture.layers
     assert "Player" in detected()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mathutils import Vector
 
 from addon.ui.drawing.routes import waits
-from addon.ui.operators.patrol_timing import Leg, plan
+from addon.ui.operators.patrol_timing import Leg, timed_patrol
 
 ops = bpy.ops.sightline
 
@@ -29,7 +29,7 @@ corners = st.tuples(st.integers(-5, 5), st.integers(-5, 5), st.just(0))
 @given(st.lists(st.tuples(corners, st.sampled_from([0, 0.2, 3])), min_size=1, max_size=6), st.floats(0.5, 6))
 def test_a_plan_keeps_its_speed_and_faces_the_way_that_it_walks(stops, speed):
     stops = [((9, 9, 0), 0), *stops, ((9, 9, 0), 1)]
-    patrol = plan([Leg([start, end], pause) for (start, _), (end, pause) in pairwise(stops)], speed, loop=True)
+    patrol = timed_patrol([Leg([start, end], pause) for (start, _), (end, pause) in pairwise(stops)], speed, loop=True)
     length = sum(math.dist(start, end) for (start, _), (end, _) in pairwise(stops))
     assert patrol.seconds == pytest.approx(length / speed + sum(pause for _, pause in stops))
     times, headings = np.array(patrol.headings).T
@@ -101,10 +101,10 @@ def test_the_ghost_stands_at_its_wait_and_arrives_as_the_timeline_plays(stage, s
 
     def ghost_x(frame):
         stage.scene.frame_set(frame)
-        return settled().shown.picture.layers["ghost", "Player to Goal"].marks[0].vertices[:, 0].mean()
+        return settled().display.picture.layers["ghost", "Player to Goal"].marks[0].vertices[:, 0].mean()
 
     assert ghost_x(1) == pytest.approx(-6, abs=0.1)
     assert ghost_x(70) < -1
     assert ghost_x(250) == pytest.approx(6, abs=0.1)
-    assert sum(seconds for _, seconds in waits(settled().whole.routes[0])) > 1
-    assert any("Wait" in label.text for label in settled().shown.picture.layers["route", "Player to Goal"].labels)
+    assert sum(seconds for _, seconds in waits(settled().overall.routes[0])) > 1
+    assert any("Wait" in label.text for label in settled().display.picture.layers["route", "Player to Goal"].labels)

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, distinct_rows, frozen, lengths
-from ..navigation.mesh import NavMesh, Spots
+from ..navigation.mesh import NavMesh, NavPoints
 from ..navigation.sampling import Blocks, grid_spots
-from ..result import Places
+from ..result import FloorGrid
 from ..senses.tracks import Track
 from ..snapshot import Cone, Sense, Strip
 
@@ -20,14 +20,14 @@ MOST_COARSE_PLACES = 60_000
 MOST_DISCS = 20_000
 
 
-class Focus(NamedTuple):
+class FineSquares(NamedTuple):
     """The squares of a coarse grid, `cells` fine cells a side, that need fine places. Compared by value."""
 
     cells: int
     squares: bytes
 
 
-def focus_of(area: float, cell: float, tracks: Sequence[Track]) -> Focus | None:
+def fine_squares(area: float, cell: float, tracks: Sequence[Track]) -> FineSquares | None:
     """The squares that the senses may touch, or None if the whole floor can be fine."""
     if area <= MOST_EVEN_PLACES * cell**2:
         return None
@@ -44,7 +44,7 @@ def focus_of(area: float, cell: float, tracks: Sequence[Track]) -> Focus | None:
     merged = squares[0]
     for some in batches(len(squares), 64):
         merged = np.unique(np.concatenate([merged, *squares[some]]))
-    return Focus(cells, merged.tobytes())
+    return FineSquares(cells, merged.tobytes())
 
 
 def _discs(track: Track) -> Floats:
@@ -67,24 +67,26 @@ def _half_width(sense: Sense) -> float:
     return sense.range
 
 
-def places_on(mesh: NavMesh, triangles: Ints, cell: float, focus: Focus | None = None) -> tuple[Places, Spots]:
-    if focus is None:
+def places_on(
+    mesh: NavMesh, triangles: Ints, cell: float, fine_area: FineSquares | None = None
+) -> tuple[FloorGrid, NavPoints]:
+    if fine_area is None:
         spots = grid_spots(mesh, triangles, cell)
         sizes = np.full(len(spots.points), cell)
     else:
-        size, squares = focus.cells * cell, np.frombuffer(focus.squares, np.int64)
+        size, squares = fine_area.cells * cell, np.frombuffer(fine_area.squares, np.int64)
 
-        def in_focus(points: Floats) -> Mask:
+        def is_fine(points: Floats) -> Mask:
             return np.isin(_square_keys(np.floor(points[:, :2] / size)), squares)
 
         coarse = grid_spots(mesh, triangles, size)
-        fine_ones = in_focus(coarse.points)
-        cell *= min(_doublings(fine_ones.sum() * focus.cells**2 / MOST_FINE_PLACES), focus.cells)
-        fine = grid_spots(mesh, triangles, cell, Blocks(round(size / cell), in_focus))
+        fine_ones = is_fine(coarse.points)
+        cell *= min(_doublings(fine_ones.sum() * fine_area.cells**2 / MOST_FINE_PLACES), fine_area.cells)
+        fine = grid_spots(mesh, triangles, cell, Blocks(round(size / cell), is_fine))
         spots = fine.plus(coarse.select(~fine_ones))
         sizes = np.where(np.arange(len(spots.points)) < len(fine.points), cell, size)
     areas = _areas(mesh, triangles, spots.triangles, sizes**2)
-    return Places(*map(frozen, (spots.points, sizes, areas, mesh.slopes[spots.triangles]))), spots
+    return FloorGrid(*map(frozen, (spots.points, sizes, areas, mesh.slopes[spots.triangles]))), spots
 
 
 def _doublings(excess: float) -> int:

@@ -8,9 +8,9 @@ import math
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, dots, least_per_group, lengths, raised, unit, vec3
-from ..context import Site
-from ..geometry.raycast import Blockers
-from ..navigation.mesh import NavMesh, Spots
+from ..context import BakeContext
+from ..geometry.raycast import RayScene
+from ..navigation.mesh import NavMesh, NavPoints
 from ..navigation.sampling import grid_spots, rim_spots
 from ..navigation.tracing import trace
 from ..progress import Progress, Work, part_of
@@ -29,9 +29,9 @@ SHORTEST = 1.0
 SAME_LINE, SAME_PASSAGE, SAME_LANE, SAME_HEADING = 1.0, 3.0, 0.2, math.radians(30)
 
 
-def longest_sightlines(site: Site, count: int, frame: int = 0) -> Work[tuple[Sightline, ...]]:
-    mesh, sight = site.navigator.mesh, site.worlds.at(frame).sight
-    ends = _eye_spots(mesh, site.marked_floor)
+def longest_sightlines(context: BakeContext, count: int, frame: int = 0) -> Work[tuple[Sightline, ...]]:
+    mesh, sight = context.navigator.mesh, context.collisions.at(frame).sight
+    ends = _eye_spots(mesh, context.marked_floor)
     few = ends.select(slice(None, None, -(-len(ends.points) // (RIM_EYES + FLOOR_EYES)) or 1))
     guesses = yield from part_of(_guesses(few, sight), "sightlines", 0, 2)
     lines = few.points[guesses]
@@ -41,11 +41,11 @@ def longest_sightlines(site: Site, count: int, frame: int = 0) -> Work[tuple[Sig
         untried &= _lengths(lines) * 1.5 > (_lengths(lanes[count - 1]) if len(lanes) >= count else 0)
         if not len(tried := _distinct(lines, untried, count + 14, sight)):
             break
-        stretcher = _Stretcher(mesh, few.select(guesses[tried].ravel()), ends, sight)
+        extender = _LineExtender(mesh, few.select(guesses[tried].ravel()), ends, sight)
         for step in range(NUDGE_ROUNDS):
-            stretcher.step(step)
+            extender.step(step)
             yield Progress("sightlines", 0.5 + (round_ + step / NUDGE_ROUNDS) / MOST_ROUNDS / 2)
-        lanes = _longest_first(np.concatenate([lanes, stretcher.lines]))
+        lanes = _longest_first(np.concatenate([lanes, extender.lines]))
         lanes = lanes[_distinct(lanes, np.ones(len(lanes), bool), count, sight)]
 
     # In one open space most guesses grow into the same few lines, so other guesses make up the number.
@@ -64,7 +64,7 @@ def _longest_first(lines: Floats) -> Floats:
     return lines[np.argsort(-_lengths(lines), kind="stable")]
 
 
-def _eye_spots(mesh: NavMesh, triangles: Ints) -> Spots:
+def _eye_spots(mesh: NavMesh, triangles: Ints) -> NavPoints:
     """Mostly on the rim, where the longest lines end unless the ground itself cuts them off."""
     walls = mesh.walls[np.isin(mesh.walls // 3, triangles)]
     start, end = mesh.ends(walls)
@@ -73,7 +73,7 @@ def _eye_spots(mesh: NavMesh, triangles: Ints) -> Spots:
     return rim.plus(floor)
 
 
-def _guesses(spots: Spots, sight: Blockers) -> Work[Ints]:
+def _guesses(spots: NavPoints, sight: RayScene) -> Work[Ints]:
     """Pairs (n, 2) of spots that see each other, longest first: each spot's longest in each bearing."""
     best = np.zeros((len(spots.points) * BEARINGS, 2), np.intp)
     longest = np.zeros(len(best))
@@ -93,7 +93,7 @@ def _guesses(spots: Spots, sight: Blockers) -> Work[Ints]:
     return ranked
 
 
-def _distinct(lines: Floats, free: Mask, count: int, sight: Blockers) -> Ints:
+def _distinct(lines: Floats, free: Mask, count: int, sight: RayScene) -> Ints:
     """Up to `count` of the `free` lines, which are sorted longest first. Each takes its whole lane out of `free`."""
     chosen: list[int] = []
     while len(chosen) < count and free.any():
@@ -102,7 +102,7 @@ def _distinct(lines: Floats, free: Mask, count: int, sight: Blockers) -> Ints:
     return np.array(chosen, np.intp)
 
 
-def _same_lane(lines: Floats, lane: Floats, sight: Blockers) -> Mask:
+def _same_lane(lines: Floats, lane: Floats, sight: RayScene) -> Mask:
     """Whether four of five points along each line are near the lane."""
     heading, length = unit(lane[1] - lane[0]), float(_lengths(lane))
 
@@ -123,10 +123,10 @@ def _same_lane(lines: Floats, lane: Floats, sight: Blockers) -> Mask:
     return same
 
 
-class _Stretcher:
+class _LineExtender:
     """Lengthens lines by trial. `spots` holds each line's two ends, one after the other."""
 
-    def __init__(self, mesh: NavMesh, spots: Spots, far_ends: Spots, sight: Blockers) -> None:
+    def __init__(self, mesh: NavMesh, spots: NavPoints, far_ends: NavPoints, sight: RayScene) -> None:
         self._mesh, self._spots, self._far_ends, self._sight = mesh, spots, far_ends, sight
         self._random = np.random.default_rng(0)
 
@@ -139,7 +139,7 @@ class _Stretcher:
             self._keep_longest(*self._jumps())
         self._keep_longest(*self._nudges(1 - step / NUDGE_ROUNDS))
 
-    def _jumps(self) -> tuple[Ints, Spots]:
+    def _jumps(self) -> tuple[Ints, NavPoints]:
         """From each end to far ends that lie the same way and further off, even across a gap in the floor."""
         ends = self._spots.points
         heading = self.lines[:, ::-1].reshape(-1, 3) - ends
@@ -152,7 +152,7 @@ class _Stretcher:
         both = self._spots.plus(self._far_ends)
         return end[kept] // 2, both.select(np.column_stack([end[kept], len(ends) + far[kept]]).ravel())
 
-    def _nudges(self, boldness: float) -> tuple[Ints, Spots]:
+    def _nudges(self, boldness: float) -> tuple[Ints, NavPoints]:
         """Each line swung a little about some point on it, then pushed outward at both ends."""
         random, line = self._random, np.arange(len(self.lines)).repeat(NUDGES)
         spots = self._spots.select((2 * line[:, None] + np.arange(2)).ravel())
@@ -167,7 +167,7 @@ class _Stretcher:
         push = back + size.repeat(2) * random.normal(1, 1.5, len(back)) * random.integers(0, 3, len(back))
         return line, trace(self._mesh, spots, spots.points + _outward(spots.points) * push[:, None]).stops
 
-    def _keep_longest(self, line: Ints, trials: Spots) -> None:
+    def _keep_longest(self, line: Ints, trials: NavPoints) -> None:
         eyes = raised(trials.points, EYE_HEIGHT).reshape(-1, 2, 3)
         longer = np.flatnonzero(_lengths(eyes) > _lengths(self.lines)[line])
         longer = longer[~self._sight.blocked(eyes[longer, 0], eyes[longer, 1])]

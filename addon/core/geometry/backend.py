@@ -25,7 +25,7 @@ Where edges cross, the triangles at the crossing are left out.
 
 
 @dataclass(frozen=True)
-class Toolkit:
+class Backend:
     caster_name: str
     build_caster: Callable[[Floats], Caster]
     triangulate: Triangulate

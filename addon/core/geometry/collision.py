@@ -8,49 +8,49 @@ import numpy as np
 from ..arrays import Floats, Ints, Vec3
 from ..snapshot import Part
 from .raycast import MOVEMENT, SIGHT, WALLS, CasterStore
-from .store import Level
+from .store import GeometryStore
 from .triangles import triangle_count
 
 # Over all frames. Past this, a frame's moving parts are built again when they are next needed.
 MOVING_TRIANGLES_KEPT = 1_500_000
 
 
-class World:
+class Collision:
     """`sight` and `movement` hold what blocks each; `walls` holds what blocks both."""
 
-    def __init__(self, level: Level, casters: CasterStore) -> None:
-        self.level = level
+    def __init__(self, store: GeometryStore, casters: CasterStore) -> None:
+        self.store = store
         self._casters = casters
-        self.sight, self.movement, self.walls = (casters.blockers(level, kinds) for kinds in (SIGHT, MOVEMENT, WALLS))
+        self.sight, self.movement, self.walls = (casters.blockers(store, kinds) for kinds in (SIGHT, MOVEMENT, WALLS))
         self._keys: dict[tuple[Vec3, float], int] = {}
 
-    def plus(self, parts: Sequence[Part]) -> "World":
-        return World(self.level.plus(parts), self._casters) if parts else self
+    def plus(self, parts: Sequence[Part]) -> "Collision":
+        return Collision(self.store.plus(parts), self._casters) if parts else self
 
     def key_near(self, point: Vec3, distance: float) -> int:
         """Equal for any two worlds that are the same within `distance` of `point`."""
         if (point, distance) not in self._keys:
-            self._keys[point, distance] = self.level.key_within(np.subtract(point, distance), np.add(point, distance))
+            self._keys[point, distance] = self.store.key_within(np.subtract(point, distance), np.add(point, distance))
         return self._keys[point, distance]
 
 
-class Worlds:
+class CollisionFrames:
     """The world in each baked frame, by the frame's index. Frames whose moving parts agree share a `variant`."""
 
-    def __init__(self, still: World, moving_parts: Sequence[Sequence[Part]]) -> None:
+    def __init__(self, still: Collision, moving_parts: Sequence[Sequence[Part]]) -> None:
         self.still = still
         keys = [tuple(part.key for part in parts) for parts in moving_parts]
         variants = dict(zip(keys, moving_parts, strict=True))
         number = {key: index for index, key in enumerate(variants)}
         self.variant = np.array([number[key] for key in keys])
-        self.key = (still.level.key, tuple(keys))
+        self.key = (still.store.key, tuple(keys))
         self._parts = list(variants.values())
         triangles = max(triangle_count(parts) for parts in self._parts)
-        self._world = lru_cache(max(MOVING_TRIANGLES_KEPT // (triangles + 1000), 2))(self._build)
+        self._collision = lru_cache(max(MOVING_TRIANGLES_KEPT // (triangles + 1000), 2))(self._build)
         self.first = self.at(0)
 
-    def at(self, frame: int) -> World:
-        return self._world(int(self.variant[frame]))
+    def at(self, frame: int) -> Collision:
+        return self._collision(int(self.variant[frame]))
 
     def moving_keys(self, low: Floats, high: Floats) -> Ints:
         """Per frame, a number that is equal wherever the same moving parts touch that frame's box, (frames, 3)."""
@@ -65,10 +65,10 @@ class Worlds:
         lows, highs, hashes = np.zeros((*shape, 3)), np.zeros((*shape, 3)), np.zeros(shape, np.uint64)
         for variant, parts in enumerate(self._parts):
             if parts:
-                batch = self._world(variant).level.extras[-1]
+                batch = self._collision(variant).store.extras[-1]
                 own = variant, slice(len(batch.parts))
                 lows[own], highs[own], hashes[own] = batch.low, batch.high, batch.hashes
         return lows, highs, hashes
 
-    def _build(self, variant: int) -> World:
+    def _build(self, variant: int) -> Collision:
         return self.still.plus(self._parts[variant])

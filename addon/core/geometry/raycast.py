@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, Mask, batches, dots, lengths
 from .backend import Caster
-from .store import Batch, Level
+from .store import GeometryStore, PartBatch
 from .triangles import normals
 
 # Both casters let rays through the seams between triangles, unless each is grown in its plane by this many metres.
@@ -64,7 +64,7 @@ class _Rays(NamedTuple):
 class _Source:
     """Some triangles of one batch in one caster. Rays pass through those of parts that are not `present`."""
 
-    batch: Batch
+    batch: PartBatch
     triangles: Ints
     caster: Caster
     centre: Floats
@@ -150,7 +150,7 @@ class Hits:
         return distances
 
 
-class Blockers:
+class RayScene:
     """`starts` and `ends` are (n, 3); `starts` may be one point (3,) for all segments."""
 
     def __init__(self, make_sources: Callable[[], list[_Source]]) -> None:
@@ -177,14 +177,14 @@ class CasterStore:
 
     def __init__(self, build_caster: Callable[[Floats], Caster]) -> None:
         self._build_caster = build_caster
-        self._built: WeakKeyDictionary[Batch, dict[Flags, tuple[Ints, Caster, Floats] | None]] = WeakKeyDictionary()
+        self._built: WeakKeyDictionary[PartBatch, dict[Flags, tuple[Ints, Caster, Floats] | None]] = WeakKeyDictionary()
 
-    def blockers(self, level: Level, kinds: tuple[Flags, ...]) -> Blockers:
-        return Blockers(
-            lambda: [s for batch, present in level.batches() for f in kinds for s in self._sources(batch, present, f)]
+    def blockers(self, store: GeometryStore, kinds: tuple[Flags, ...]) -> RayScene:
+        return RayScene(
+            lambda: [s for batch, present in store.batches() for f in kinds for s in self._sources(batch, present, f)]
         )
 
-    def _sources(self, batch: Batch, present: Mask, flags: Flags) -> list[_Source]:
+    def _sources(self, batch: PartBatch, present: Mask, flags: Flags) -> list[_Source]:
         built = self._built.setdefault(batch, {})
         if flags not in built:
             built[flags] = self._build(batch, np.flatnonzero(_has_flags(batch, flags)))
@@ -201,7 +201,7 @@ class CasterStore:
         patch = self._build(batch, np.flatnonzero(near & _has_flags(batch, flags) & present[batch.soup.part]))
         return [replace(source, present=present), *([_Source(batch, *patch)] if patch else [])]
 
-    def _build(self, batch: Batch, triangles: Ints) -> tuple[Ints, Caster, Floats] | None:
+    def _build(self, batch: PartBatch, triangles: Ints) -> tuple[Ints, Caster, Floats] | None:
         if not len(triangles):
             return None
         sample = batch.soup.corners[triangles[:: len(triangles) // 1000 + 1]]
@@ -212,7 +212,7 @@ class CasterStore:
         return triangles, self._build_caster(corners), centre
 
 
-def _has_flags(batch: Batch, flags: Flags) -> Mask:
+def _has_flags(batch: PartBatch, flags: Flags) -> Mask:
     has: Mask = (batch.soup.blocks_sight == flags[0]) & (batch.soup.blocks_movement == flags[1])
     return has
 

@@ -15,7 +15,7 @@ from .triangles import bounds, flatten, triangle_count
 MOST_PATCHED = 0.15
 
 
-class Batch:
+class PartBatch:
     """Parts flattened together. `low`, `high`, `names` and `hashes` have one entry per part."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
@@ -41,32 +41,32 @@ class Batch:
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class GeometryStore:
     """The parts of `base` that are still `present`, and all the parts of `extras`."""
 
-    base: Batch
+    base: PartBatch
     present: Mask
-    extras: tuple[Batch, ...] = ()
+    extras: tuple[PartBatch, ...] = ()
 
     @classmethod
-    def of(cls, parts: Sequence[Part]) -> "Level":
-        base = Batch(parts)
+    def of(cls, parts: Sequence[Part]) -> "GeometryStore":
+        base = PartBatch(parts)
         return cls(base, np.ones(len(base.parts), bool))
 
-    def edited(self, parts: Sequence[Part]) -> "Level":
+    def edited(self, parts: Sequence[Part]) -> "GeometryStore":
         """The level made of `parts`, sharing what it can with this one."""
         wanted, had = {part.key for part in parts}, {part.key for part in self.base.parts}
         present = np.array([part.key in wanted for part in self.base.parts], dtype=bool)
         added = [part for part in parts if part.key not in had]
         touched = added + [self.base.parts[index] for index in np.flatnonzero(~present)]
         if triangle_count(touched) > MOST_PATCHED * len(self.base.soup.part):
-            return Level.of(parts)
-        return Level(self.base, present).plus(added)
+            return GeometryStore.of(parts)
+        return GeometryStore(self.base, present).plus(added)
 
-    def plus(self, parts: Sequence[Part]) -> "Level":
-        return replace(self, extras=(*self.extras, Batch(parts))) if parts else self
+    def plus(self, parts: Sequence[Part]) -> "GeometryStore":
+        return replace(self, extras=(*self.extras, PartBatch(parts))) if parts else self
 
-    def batches(self) -> Iterator[tuple[Batch, Mask]]:
+    def batches(self) -> Iterator[tuple[PartBatch, Mask]]:
         """Each batch, and which of its parts count."""
         yield self.base, self.present
         for extra in self.extras:

@@ -11,7 +11,7 @@ from ..snapshot import Mesh, Part
 
 
 @dataclass(frozen=True, eq=False)
-class Soup:
+class TriangleSoup:
     """`corners` (n, 3, 3), wound as modelled even where mirrored. `part` indexes the parts it was made from."""
 
     corners: Floats
@@ -32,9 +32,11 @@ def triangle_count(parts: Sequence[Part]) -> int:
     return sum(len(part.matrices) * len(part.mesh.triangles) for part in parts)
 
 
-def flatten(parts: Sequence[Part]) -> Soup:
+def flatten(parts: Sequence[Part]) -> TriangleSoup:
     total = triangle_count(parts)
-    soup = Soup(np.empty((total, 3, 3)), np.empty(total, np.int32), np.empty(total, bool), np.empty(total, bool))
+    soup = TriangleSoup(
+        np.empty((total, 3, 3)), np.empty(total, np.int32), np.empty(total, bool), np.empty(total, bool)
+    )
     at = 0
     for mesh, users in by_mesh(parts).items():
         placed = _place(mesh, np.concatenate([parts[user].matrices for user in users]))

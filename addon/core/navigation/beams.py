@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, Mask, spread
 from .legs import Creases
-from .mesh import NavMesh, Spots
+from .mesh import NavMesh, NavPoints
 
-Plan = NDArray[np.complexfloating[Any, Any]]
+ComplexXY = NDArray[np.complexfloating[Any, Any]]
 # In radians, roughly: a beam thinner than the first is dropped, and a point within the second of one is in it.
 THINNEST_BEAM = 1e-10
 BEAM_TOLERANCE = 1e-7
@@ -21,12 +21,12 @@ BEAM_TOLERANCE = 1e-7
 STEPS_PER_REACH_TEST = 3
 
 
-def plan_of(points: Floats) -> Plan:
-    plan: Plan = points[:, 0] + 1j * points[:, 1]
-    return plan
+def complex_xy(points: Floats) -> ComplexXY:
+    xy: ComplexXY = points[:, 0] + 1j * points[:, 1]
+    return xy
 
 
-def bearing_of(offsets: Plan) -> Floats:
+def bearing_of(offsets: ComplexXY) -> Floats:
     """Rises with the angle from +X, from -2 to 2, at a fraction of the cost of an arctangent."""
     x, y = offsets.real, offsets.imag
     bearing: Floats = np.copysign(1 - x / (abs(x) + abs(y) + 1e-300), y)
@@ -44,8 +44,8 @@ class Beams(NamedTuple):
     """
 
     source: Ints
-    origin: Plan
-    turn: Plan
+    origin: ComplexXY
+    turn: ComplexXY
     side: Ints
     right: Floats
     left: Floats
@@ -64,7 +64,7 @@ class Sides:
     `turning` numbers the turning point at each side's start, or is -1.
     """
 
-    def __init__(self, mesh: NavMesh, start: Plan, turning: Ints) -> None:
+    def __init__(self, mesh: NavMesh, start: ComplexXY, turning: Ints) -> None:
         previous = mesh.next_side[mesh.next_side]
         self.mesh, self.start, self.along, self.apex = mesh, start, start[mesh.next_side] - start, start[previous]
         self.turning, self.apex_turning = turning, turning[previous]
@@ -83,11 +83,11 @@ class Sweep:
     """Finds the `spots` that the beams meet, and with `to_turns` the turning points. `reach` is per beam."""
 
     def __init__(
-        self, sides: Sides, beams: Beams, spots: Spots, first_spot: int, to_turns: bool, reach: Floats | None
+        self, sides: Sides, beams: Beams, spots: NavPoints, first_spot: int, to_turns: bool, reach: Floats | None
     ) -> None:
         self._sides, self._beams, self._to_turns, self._reach = sides, beams, to_turns, reach
         order = np.argsort(spots.triangles, kind="stable")
-        self._spots, self._numbers = plan_of(spots.points)[order], order + first_spot
+        self._spots, self._numbers = complex_xy(spots.points)[order], order + first_spot
         self._counts = np.bincount(spots.triangles, minlength=len(sides.mesh.triangles))
         self._firsts = np.cumsum(self._counts) - self._counts
         self._found = [Found(*np.zeros((3, 0), np.intp))]
@@ -169,7 +169,7 @@ class Sweep:
         owner = owner[found]
         self._found.append(Found(beam[owner], self._numbers[spot[found]], crease[busy[owner]]))
 
-    def _within_reach(self, origin: Plan, side: Ints, reach: Floats) -> Mask:
+    def _within_reach(self, origin: ComplexXY, side: Ints, reach: Floats) -> Mask:
         along = self._sides.along[side]
         origin = (origin - self._sides.start[side]) / along
         beyond = np.maximum(abs(origin.real - 0.5) - 0.5, 0)

@@ -7,20 +7,20 @@ import numpy as np
 
 from ..arrays import Floats, Ints, distinct_rows, lengths
 from .graph import WalkGraph
-from .mesh import Spots
+from .mesh import NavPoints
 from .search import walks_within
 
 # Every start is walked to every end, so long lists are thinned for a first look.
 MOST_SPOTS = 200
 
 
-class Approach(NamedTuple):
+class ClosestWalk(NamedTuple):
     length: float
-    start: Spots
-    end: Spots
+    start: NavPoints
+    end: NavPoints
 
 
-def closest_walk(graph: WalkGraph, starts: Spots, ends: Spots, *, sound: bool) -> Approach | None:
+def closest_walk(graph: WalkGraph, starts: NavPoints, ends: NavPoints, *, sound: bool) -> ClosestWalk | None:
     """None if no walk leads from any of `starts` to any of `ends`."""
     starts, ends = _joined(graph, starts, ends, sound)
     if not len(starts.points):
@@ -33,7 +33,7 @@ def closest_walk(graph: WalkGraph, starts: Spots, ends: Spots, *, sound: bool) -
     return _best(graph, near_starts, near_ends, sound)
 
 
-def _joined(graph: WalkGraph, starts: Spots, ends: Spots, sound: bool) -> tuple[Spots, Spots]:
+def _joined(graph: WalkGraph, starts: NavPoints, ends: NavPoints, sound: bool) -> tuple[NavPoints, NavPoints]:
     """Those of each that some walk joins to one of the other."""
     starts, ends = starts.select(starts.triangles >= 0), ends.select(ends.triangles >= 0)
     from_islands, to_islands = graph.mesh.islands[starts.triangles], graph.mesh.islands[ends.triangles]
@@ -45,7 +45,7 @@ def _joined(graph: WalkGraph, starts: Spots, ends: Spots, sound: bool) -> tuple[
     )
 
 
-def _best(graph: WalkGraph, starts: Spots, ends: Spots, sound: bool) -> Approach:
+def _best(graph: WalkGraph, starts: NavPoints, ends: NavPoints, sound: bool) -> ClosestWalk:
     """Some walk is known to join them, so the cut-off grows until one is found."""
     cutoff = 1.5 * float(lengths(starts.points[:, None] - ends.points).min()) + 1
     while True:
@@ -57,12 +57,12 @@ def _best(graph: WalkGraph, starts: Spots, ends: Spots, sound: bool) -> Approach
         ]
         if best:
             length, start, end = min(best)
-            return Approach(length, starts.select(slice(start, start + 1)), ends.select(slice(end, end + 1)))
+            return ClosestWalk(length, starts.select(slice(start, start + 1)), ends.select(slice(end, end + 1)))
         cutoff *= 3
         assert math.isfinite(cutoff)
 
 
-def _thinned(graph: WalkGraph, spots: Spots) -> tuple[Spots, float]:
+def _thinned(graph: WalkGraph, spots: NavPoints) -> tuple[NavPoints, float]:
     """One for each island in each cell of a grid, and the cell's size."""
     islands, size = graph.mesh.islands[spots.triangles], 0.1
     most = MOST_SPOTS + len(np.unique(islands))
@@ -75,7 +75,7 @@ def _firsts(rows: Floats) -> Ints:
     return np.unique(distinct_rows(rows)[1], return_index=True)[1]
 
 
-def _near(spots: Spots, centre: Spots, spacing: float) -> Spots:
+def _near(spots: NavPoints, centre: NavPoints, spacing: float) -> NavPoints:
     distance = lengths(spots.points - centre.points)
     nearest = np.argsort(distance, kind="stable")[:MOST_SPOTS]
     return spots.select(nearest[distance[nearest] <= 3 * spacing]).plus(centre)

@@ -9,7 +9,7 @@ from ..geometry.store import overlapping
 from ..geometry.triangles import normals
 from ..result import Gap
 from .box_index import BoxIndex
-from .mesh import NavMesh, Spots
+from .mesh import NavMesh, NavPoints
 from .navigator import Navigator
 from .sampling import rim_spots
 
@@ -29,7 +29,7 @@ class Gaps:
         self._navigator = navigator
         self._known: dict[tuple[int, int], Gap] = {}
 
-    def between(self, start: Spots, end: Spots) -> Gap:
+    def between(self, start: NavPoints, end: NavPoints) -> Gap:
         here, there = (int(self._navigator.mesh.islands[spot.triangles[0]]) for spot in (start, end))
         if (here, there) not in self._known:
             self._known[here, there] = self._wrong_way(here, there) or self._closest(here, there)
@@ -93,7 +93,11 @@ class _Crossing:
     """Feels its way from `start` to `end` with rays, as the agent would have to walk."""
 
     def __init__(self, navigator: Navigator, start: Floats, end: Floats) -> None:
-        self._agent, self._solid, self._authored = navigator.agent, navigator.world.movement, navigator.mesh.authored
+        self._agent, self._solid, self._authored = (
+            navigator.agent,
+            navigator.collision.movement,
+            navigator.mesh.authored,
+        )
         self._line = np.linspace(start, end, GROUND_SAMPLES)
         self._rise, self._span = abs(end[2] - start[2]), float(lengths(end[:2] - start[:2]))
         self._line[:, 2] = max(start[2], end[2])

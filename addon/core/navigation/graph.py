@@ -12,8 +12,8 @@ from ..arrays import Floats, Ints, Mask, batches, lengths
 from ..snapshot import Link
 from .beams import Beams
 from .legs import Legs
-from .mesh import NavMesh, Spots
-from .visibility import Viewer
+from .mesh import NavMesh, NavPoints
+from .visibility import NavVisibility
 
 
 class Edges(NamedTuple):
@@ -37,19 +37,19 @@ class WalkGraph:
     A node's `edges` are found when a search first needs them, and only as far as it needs unless the node is `whole`.
     """
 
-    def __init__(self, viewer: Viewer, links: Sequence[Link], link_ends: Spots) -> None:
+    def __init__(self, visibility: NavVisibility, links: Sequence[Link], link_ends: NavPoints) -> None:
         """`link_ends` holds each link's start and then its end, on the navmesh."""
-        self.viewer, self.link_ends = viewer, link_ends
-        self.mesh: NavMesh = viewer.mesh
-        self.points = np.concatenate([viewer.turning_points, link_ends.points])
+        self.visibility, self.link_ends = visibility, link_ends
+        self.mesh: NavMesh = visibility.mesh
+        self.points = np.concatenate([visibility.turning_points, link_ends.points])
         self.point_list: list[list[float]] = self.points.tolist()
         self.edges: dict[int, Edges] = {}
         self.whole: set[int] = set()
         self.jumps: dict[int, list[Jump]] = defaultdict(list)
-        self._islands = np.concatenate([viewer.turning_islands, self.mesh.islands[link_ends.triangles]])
+        self._islands = np.concatenate([visibility.turning_islands, self.mesh.islands[link_ends.triangles]])
         self._reach = np.zeros(len(self.points))
         for index, link in enumerate(links):
-            start = len(viewer.turning_points) + 2 * index
+            start = len(visibility.turning_points) + 2 * index
             length = math.dist(self.point_list[start], self.point_list[start + 1])
             self.jumps[start].append(Jump(start + 1, length, link.sound_only))
             if link.two_way:
@@ -58,7 +58,7 @@ class WalkGraph:
     @property
     def batch_size(self) -> int:
         """Sources to sweep at once. Rolling ground has more creases to remember, and so takes fewer."""
-        return min(max(2_000_000 // (self.viewer.interior_vertices + 1), 32), 2048)
+        return min(max(2_000_000 // (self.visibility.interior_vertices + 1), 32), 2048)
 
     def islands_from(self, island: int, *, sound: bool) -> set[int]:
         """The islands that links lead to from this one, and itself."""
@@ -70,7 +70,7 @@ class WalkGraph:
                     reached.update(int(self._islands[jump.node]) for jump in jumps if sound or not jump.sound_only)
         return reached
 
-    def reaches(self, triangles: Ints, ends: Spots, *, sound: bool) -> Mask:
+    def reaches(self, triangles: Ints, ends: NavPoints, *, sound: bool) -> Mask:
         """Whether a walk of any length leads to each end from any of the triangles. Those of -1 lead nowhere."""
         own = set(self.mesh.islands[triangles[triangles >= 0]].tolist())
         islands = [other for island in own for other in self.islands_from(island, sound=sound)]
@@ -78,7 +78,7 @@ class WalkGraph:
         reached[reached] = np.isin(self.mesh.islands[ends.triangles[reached]], islands)
         return reached
 
-    def joins(self, starts: Spots, ends: Spots, *, sound: bool) -> Mask:
+    def joins(self, starts: NavPoints, ends: NavPoints, *, sound: bool) -> Mask:
         """Whether a walk of any length leads from each start to its end."""
         joined = (starts.triangles >= 0) & (ends.triangles >= 0)
         start, end = (self.mesh.islands[spots.triangles[joined]] for spots in (starts, ends))
@@ -90,14 +90,14 @@ class WalkGraph:
 
     def beams_from_nodes(self, nodes: Ints) -> Beams:
         """Sources are numbered by their place in `nodes`."""
-        turns = len(self.viewer.turning_points)
+        turns = len(self.visibility.turning_points)
         turning, ends = np.flatnonzero(nodes < turns), np.flatnonzero(nodes >= turns)
-        from_ends = self.viewer.beams_from_spots(self.link_ends.select(nodes[ends] - turns), ends)
-        return self.viewer.beams_from_turning_points(nodes[turning], turning).plus(from_ends)
+        from_ends = self.visibility.beams_from_spots(self.link_ends.select(nodes[ends] - turns), ends)
+        return self.visibility.beams_from_turning_points(nodes[turning], turning).plus(from_ends)
 
-    def edges_from(self, origins: Spots, reach: Floats | None = None) -> list[Edges]:
-        beams = self.viewer.beams_from_spots(origins, np.arange(len(origins.points)))
-        return _by_source(self.viewer.legs(beams, origins.points, self.link_ends, to_turns=True, reach=reach))
+    def edges_from(self, origins: NavPoints, reach: Floats | None = None) -> list[Edges]:
+        beams = self.visibility.beams_from_spots(origins, np.arange(len(origins.points)))
+        return _by_source(self.visibility.legs(beams, origins.points, self.link_ends, to_turns=True, reach=reach))
 
     def explore_from(self, node: int) -> None:
         """Makes `node` whole, and its neighbourhood too, since a search will want that next."""
@@ -108,7 +108,7 @@ class WalkGraph:
         self._explore(nodes, math.inf)
         self.whole.update(nodes.tolist())
 
-    def explore_round(self, origins: Spots, cutoffs: Floats) -> None:
+    def explore_round(self, origins: NavPoints, cutoffs: Floats) -> None:
         """Finds every leg that a walk from an origin could take within its cut-off."""
         needed = np.zeros(len(self.points))
         for point, triangle, cutoff in zip(origins.points, origins.triangles, cutoffs, strict=True):
@@ -123,7 +123,7 @@ class WalkGraph:
         for some in batches(len(nodes), self.batch_size):
             own = nodes[some]
             limit = None if reach == math.inf else np.full(len(own), reach)
-            legs = self.viewer.legs(
+            legs = self.visibility.legs(
                 self.beams_from_nodes(own), self.points[own], self.link_ends, to_turns=True, reach=limit
             )
             self.edges.update(zip(own.tolist(), _by_source(legs), strict=True))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, components, cross_2d, frozen, lengths
 from ..geometry.triangles import bounds, normals
-from ..result import Floor
+from ..result import NavMeshData
 from .stitching import twins
 
 # Radians by which the floor must wrap past a straight line for a walk to turn there.
@@ -18,20 +18,20 @@ SPOT_INSET = 1e-5
 LEAST_CREASE = 1e-3
 
 
-class Spots(NamedTuple):
+class NavPoints(NamedTuple):
     """Points (n, 3) on the navmesh, each with its triangle. A triangle of -1 means that there was no navmesh."""
 
     points: Floats
     triangles: Ints
 
-    def select(self, which: Ints | Mask | slice) -> "Spots":
-        return Spots(self.points[which], self.triangles[which])
+    def select(self, which: Ints | Mask | slice) -> "NavPoints":
+        return NavPoints(self.points[which], self.triangles[which])
 
-    def plus(self, other: "Spots") -> "Spots":
-        return Spots(np.concatenate([self.points, other.points]), np.concatenate([self.triangles, other.triangles]))
+    def plus(self, other: "NavPoints") -> "NavPoints":
+        return NavPoints(np.concatenate([self.points, other.points]), np.concatenate([self.triangles, other.triangles]))
 
 
-NO_SPOTS = Spots(np.zeros((0, 3)), np.zeros(0, np.intp))
+NO_NAV_POINTS = NavPoints(np.zeros((0, 3)), np.zeros(0, np.intp))
 
 
 class NavMesh:
@@ -56,8 +56,8 @@ class NavMesh:
         self.islands = frozen(np.argsort(np.argsort(-np.bincount(piece, self.areas), kind="stable"))[piece])
 
     @cached_property
-    def floor(self) -> Floor:
-        return Floor(self.vertices, self.triangles, self.islands, self.authored)
+    def data(self) -> NavMeshData:
+        return NavMeshData(self.vertices, self.triangles, self.islands, self.authored)
 
     @cached_property
     def walls(self) -> Ints:
@@ -75,21 +75,21 @@ class NavMesh:
         flat = self.corners.reshape(-1, 3)
         return flat.take(sides, 0), flat.take(self.next_side[sides], 0)
 
-    def heights(self, triangles: Ints, plan: Floats) -> Floats:
+    def heights(self, triangles: Ints, xy: Floats) -> Floats:
         """The height of each triangle's plane at a point (n, 2 or more)."""
         anchor = self.corners[triangles, 0]
-        height: Floats = anchor[:, 2] + np.einsum("ij,ij->i", plan[:, :2] - anchor[:, :2], self.slopes[triangles])
+        height: Floats = anchor[:, 2] + np.einsum("ij,ij->i", xy[:, :2] - anchor[:, :2], self.slopes[triangles])
         return height
 
     def holds(self, triangles: Ints, points: Floats) -> Mask:
         """Whether each triangle holds each point, seen from above."""
-        x, y = (corners.take(triangles, 1) - points[:, axis] for axis, corners in enumerate(self._plan))
+        x, y = (corners.take(triangles, 1) - points[:, axis] for axis, corners in enumerate(self._xy))
         holds: Mask = (x * y[[1, 2, 0]] >= y * x[[1, 2, 0]]).all(axis=0)
         return holds
 
     def nearest_in(self, triangles: Ints, points: Floats) -> Floats:
         """The point of each triangle that is nearest, seen from above, to each point."""
-        x, y = (corners.take(triangles, 1) - points[:, axis] for axis, corners in enumerate(self._plan))
+        x, y = (corners.take(triangles, 1) - points[:, axis] for axis, corners in enumerate(self._xy))
         dx, dy = x[[1, 2, 0]] - x, y[[1, 2, 0]] - y
         along = (-(x * dx + y * dy) / np.maximum(dx * dx + dy * dy, 1e-30)).clip(0, 1)
         side = ((x + dx * along) ** 2 + (y + dy * along) ** 2).argmin(axis=0)
@@ -100,7 +100,7 @@ class NavMesh:
         found: Floats = nearest
         return found
 
-    def spots(self, triangles: Ints, points: Floats) -> Spots:
+    def spots(self, triangles: Ints, points: Floats) -> NavPoints:
         """Points in or on the edge of their triangles, moved just inside."""
         corners = self.corners.take(triangles, 0)
         start = corners[:, [1, 2, 0], :2]
@@ -109,10 +109,10 @@ class NavMesh:
         # Towards the middle, not away from each side: in a sliver that would be a long way.
         size = lengths(self.high[triangles] - self.low[triangles])[:, None]
         weights += (1 / 3 - weights) * np.minimum(SPOT_INSET / size, 1)
-        return Spots(np.einsum("ij,ijk->ik", weights, corners), triangles)
+        return NavPoints(np.einsum("ij,ijk->ik", weights, corners), triangles)
 
     @cached_property
-    def _plan(self) -> Floats:
+    def _xy(self) -> Floats:
         """X and Y, by corner and triangle."""
-        plan: Floats = self.corners.T[:2].copy()
-        return plan
+        xy: Floats = self.corners.T[:2].copy()
+        return xy

@@ -9,17 +9,17 @@ import numpy as np
 from ..arrays import Floats, Ints, Vec3, batches, groups, lengths
 from ..cache import Memo
 from ..geometry.backend import Triangulate
-from ..geometry.collision import World
+from ..geometry.collision import Collision
 from ..progress import Work
 from ..snapshot import Agent, Link, Snapshot
 from .baking.grid import Grid, Patch
 from .baking.tiles import TileBaker
 from .graph import WalkGraph
-from .mesh import NO_SPOTS, NavMesh, Spots
+from .mesh import NO_NAV_POINTS, NavMesh, NavPoints
 from .search import walks_within
 from .snapping import Snapper
 from .stitching import join_authored, join_patches
-from .visibility import Viewer
+from .visibility import NavVisibility
 
 ORIGINS_AT_ONCE = 32
 
@@ -27,8 +27,8 @@ ORIGINS_AT_ONCE = 32
 class Navigator:
     """`links` are those with both ends on the navmesh; `loose_links` are the rest."""
 
-    def __init__(self, mesh: NavMesh, agent: Agent, world: World, links: Sequence[Link]) -> None:
-        self.mesh, self.agent, self.world = mesh, agent, world
+    def __init__(self, mesh: NavMesh, agent: Agent, collision: Collision, links: Sequence[Link]) -> None:
+        self.mesh, self.agent, self.collision = mesh, agent, collision
         self.snapper = Snapper(mesh, agent)
         ends = self.snap([end for link in links for end in (link.start, link.end)])
         landed = (ends.triangles >= 0).reshape(-1, 2).all(axis=1)
@@ -38,14 +38,14 @@ class Navigator:
 
     @cached_property
     def graph(self) -> WalkGraph:
-        return WalkGraph(Viewer(self.mesh), self.links, self.link_ends)
+        return WalkGraph(NavVisibility(self.mesh), self.links, self.link_ends)
 
-    def snap(self, points: Floats | Sequence[Vec3]) -> Spots:
+    def snap(self, points: Floats | Sequence[Vec3]) -> NavPoints:
         if not len(points):
-            return NO_SPOTS
-        return self.snapper.snap(np.array(points, dtype=float).reshape(-1, 3), self.world.movement)
+            return NO_NAV_POINTS
+        return self.snapper.snap(np.array(points, dtype=float).reshape(-1, 3), self.collision.movement)
 
-    def sound_walks(self, origins: Spots, spots: Spots, origin: Ints, spot: Ints, cutoffs: Floats) -> Floats:
+    def sound_walks(self, origins: NavPoints, spots: NavPoints, origin: Ints, spot: Ints, cutoffs: Floats) -> Floats:
         """For each pair of an `origin` and a `spot`, the length of the walk; infinite if over its cut-off."""
         walked = np.full(len(origin), np.inf)
         pairs = np.flatnonzero(lengths(origins.points[origin] - spots.points[spot]) <= cutoffs)
@@ -73,7 +73,7 @@ class NavigatorStore:
         self._mesh: Memo[NavMesh] = Memo()
         self._navigator: Memo[Navigator] = Memo()
 
-    def navigator(self, snapshot: Snapshot, world: World) -> Work[Navigator]:
+    def navigator(self, snapshot: Snapshot, collision: Collision) -> Work[Navigator]:
         agent = replace(snapshot.agent, speed=0.0)
         authored = tuple(part.key for part in snapshot.navmesh_parts)
 
@@ -84,10 +84,10 @@ class NavigatorStore:
                 )
             else:
                 tiles = self._tiles.get(agent, lambda: TileBaker(Grid(agent), self._triangulate))
-                mesh = self._joined((yield from tiles.patches(world.level)), agent)
-            return Navigator(mesh, agent, world, snapshot.links)
+                mesh = self._joined((yield from tiles.patches(collision.store)), agent)
+            return Navigator(mesh, agent, collision, snapshot.links)
 
-        return self._navigator.work((world.level.key, authored, agent, snapshot.links), build)
+        return self._navigator.work((collision.store.key, authored, agent, snapshot.links), build)
 
     def _joined(self, patches: list[Patch], agent: Agent) -> NavMesh:
         return self._mesh.get((patches, agent), lambda: NavMesh(*join_patches(patches, agent), authored=False))

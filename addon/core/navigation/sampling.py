@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, lengths, spread, unit
 from .baking.raster import Slicer
-from .mesh import NavMesh, Spots
+from .mesh import NavMesh, NavPoints
 from .tracing import trace
 
 # Metres that rim points keep from the boundary, so that a straight walk from one to the next stays on the floor.
@@ -23,7 +23,7 @@ class Blocks(NamedTuple):
 
 def grid_spots(
     mesh: NavMesh, triangles: Ints, size: float, blocks: Blocks | None = None, corners: Floats | None = None
-) -> Spots:
+) -> NavPoints:
     """The centres of a world-aligned grid's cells, once for each of `triangles` that they lie in.
 
     `corners` may name a piece of each triangle, to stand in for the whole.
@@ -40,12 +40,12 @@ def grid_spots(
         owner, row = owner[chord], row[chord]
         start, end = np.maximum(start[chord], block * cells), np.minimum(end[chord], (block + 1) * cells)
     chord, column = spread(start, end - start)
-    triangle, plan = triangles[owner[chord]], (np.column_stack([column, row[chord]]) + 0.5) * size
-    heights = mesh.heights(triangle, plan).clip(mesh.low[triangle, 2], mesh.high[triangle, 2])
-    return Spots(np.column_stack([plan, heights]), triangle)
+    triangle, xy = triangles[owner[chord]], (np.column_stack([column, row[chord]]) + 0.5) * size
+    heights = mesh.heights(triangle, xy).clip(mesh.low[triangle, 2], mesh.high[triangle, 2])
+    return NavPoints(np.column_stack([xy, heights]), triangle)
 
 
-def rim_spots(mesh: NavMesh, walls: Ints, spacing: float) -> Spots:
+def rim_spots(mesh: NavMesh, walls: Ints, spacing: float) -> NavPoints:
     """Just inside the corner at the start of each of `walls`, and along it at most `spacing` apart."""
     start, end = mesh.ends(walls)
     counts = np.ceil(lengths(end - start) / spacing).astype(np.intp)

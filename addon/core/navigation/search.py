@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Vec3, batches, least_per_group, lengths, spread, vec3
 from .graph import Edges, WalkGraph
 from .legs import Legs
-from .mesh import Spots
+from .mesh import NavPoints
 from .tracing import trace
 
 _ORIGIN = -1
@@ -67,7 +67,7 @@ class _Tree:
         return pieces[::-1]
 
 
-def shortest_walks(graph: WalkGraph, starts: Spots, ends: Spots) -> Iterator[Floats | None]:
+def shortest_walks(graph: WalkGraph, starts: NavPoints, ends: NavPoints) -> Iterator[Floats | None]:
     """For each start and its end, the polyline over the ground, or None if no walk joins them."""
     for some in batches(len(starts.points), min(graph.batch_size, 256)):
         joined = graph.joins(starts.select(some), ends.select(some), sound=False)
@@ -75,7 +75,7 @@ def shortest_walks(graph: WalkGraph, starts: Spots, ends: Spots) -> Iterator[Flo
         yield from (next(walks) if is_joined else None for is_joined in joined)
 
 
-def _shortest_walks(graph: WalkGraph, origins: Spots, goals: Spots) -> Iterator[Floats | None]:
+def _shortest_walks(graph: WalkGraph, origins: NavPoints, goals: NavPoints) -> Iterator[Floats | None]:
     traces = trace(graph.mesh, origins, goals.points, keep_steps=True)
     direct = {int(pair): traces.polyline(pair) for pair in np.flatnonzero(traces.reached)}
     to_beat = np.full(len(goals.points), np.inf)
@@ -115,14 +115,16 @@ class Walks:
 
 
 def walks_within(
-    graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots, *, sound: bool = True
+    graph: WalkGraph, origins: NavPoints, cutoffs: Floats, spots: NavPoints, *, sound: bool = True
 ) -> Iterator[Walks]:
     """For each origin, the walks that sound takes, or else feet, to all `spots` no further than its cut-off."""
     for some in batches(len(cutoffs), max(min(graph.batch_size, 500_000 // (len(spots.points) + 1)), 16)):
         yield from _walks_within(graph, origins.select(some), cutoffs[some], spots, sound)
 
 
-def _walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spots, sound: bool) -> Iterator[Walks]:
+def _walks_within(
+    graph: WalkGraph, origins: NavPoints, cutoffs: Floats, spots: NavPoints, sound: bool
+) -> Iterator[Walks]:
     graph.explore_round(origins, cutoffs)
     trees = [_Tree(graph, edges, sound=sound) for edges in graph.edges_from(origins, cutoffs)]
     reached, left = [], np.full(len(graph.points), -1.0)
@@ -136,10 +138,10 @@ def _walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spot
     # The last leg of every walk, found once for all origins.
     nodes = np.flatnonzero(left >= 0)
     beams = graph.beams_from_nodes(nodes).plus(
-        graph.viewer.beams_from_spots(origins, np.arange(len(trees)) + len(nodes))
+        graph.visibility.beams_from_spots(origins, np.arange(len(trees)) + len(nodes))
     )
     sources, reach = np.concatenate([graph.points[nodes], origins.points]), np.concatenate([left[nodes], cutoffs])
-    legs = graph.viewer.legs(beams, sources, spots, to_turns=False, reach=reach)
+    legs = graph.visibility.legs(beams, sources, spots, to_turns=False, reach=reach)
     chords = legs.chords()
     by_source = np.flatnonzero(chords <= reach[legs.source])
     by_source = by_source[np.argsort(legs.source[by_source], kind="stable")]
@@ -153,7 +155,7 @@ def _walks_within(graph: WalkGraph, origins: Spots, cutoffs: Floats, spots: Spot
         near = np.flatnonzero(before + chords[leg] <= cutoff)
         leg, length = _shortest_per_target(legs, leg[near], before[near], chords[leg[near]])
         leg, length = leg[length <= cutoff], length[length <= cutoff]
-        yield Walks(legs.target[leg] - len(graph.viewer.turning_points), length, tree, legs, leg, nodes)
+        yield Walks(legs.target[leg] - len(graph.visibility.turning_points), length, tree, legs, leg, nodes)
 
 
 def _shortest_per_target(legs: Legs, leg: Ints, before: Floats, chords: Floats) -> tuple[Ints, Floats]:

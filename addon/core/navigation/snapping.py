@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from ..arrays import Floats, least_per_group, lengths
-from ..geometry.raycast import Blockers
+from ..geometry.raycast import RayScene
 from ..snapshot import Agent
 from .baking.grid import HEIGHT_TOLERANCE, LIMIT_TOLERANCE
 from .box_index import BoxIndex
-from .mesh import NavMesh, Spots
+from .mesh import NavMesh, NavPoints
 
 # Metres that a marker may hover above its floor.
 MOST_DROP = 2.0
@@ -24,7 +24,7 @@ class Snapper:
         slack = agent.climb + 3 * LIMIT_TOLERANCE + 4 * self.reach
         self._lowest, self._highest = mesh.low[:, 2] - slack, mesh.high[:, 2] + MOST_DROP + slack
 
-    def snap(self, points: Floats, obstacles: Blockers) -> Spots:
+    def snap(self, points: Floats, obstacles: RayScene) -> NavPoints:
         """The nearest spot to each point's feet that is on its own storey and not behind a wall."""
         mesh, agent = self._mesh, self._agent
         step = agent.climb + 3 * LIMIT_TOLERANCE
@@ -67,6 +67,6 @@ class Snapper:
         # Within a step of the feet is the same floor, so straight below wins over any place to the side.
         cost = np.hypot(sideways, np.maximum(abs(rise) - step, 0)) + abs(rise) * 1e-6
         best = fits[least_per_group(point[fits], cost[fits])]
-        spots = Spots(points.astype(float), np.full(len(points), -1))
+        spots = NavPoints(points.astype(float), np.full(len(points), -1))
         spots.points[point[best]], spots.triangles[point[best]] = mesh.spots(triangle[best], nearest[best])
         return spots

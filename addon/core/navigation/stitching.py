@@ -17,11 +17,11 @@ from .box_index import BoxIndex
 class Tolerance(NamedTuple):
     """Metres within which two points are one."""
 
-    plan: float
+    xy: float
     height: float
 
 
-AUTHORED = Tolerance(plan=0.001, height=0.02)
+AUTHORED = Tolerance(xy=0.001, height=0.02)
 
 
 def join_patches(patches: Sequence[Patch], agent: Agent) -> tuple[Floats, Ints]:
@@ -66,14 +66,14 @@ def _plan_areas(vertices: Floats, triangles: Ints) -> tuple[Floats, Mask]:
     """Twice each triangle's signed area seen from above, and whether it is too thin to count."""
     sides = vertices[triangles[:, [1, 2, 0]], :2] - vertices[triangles, :2]
     area = cross_2d(sides[:, 0], sides[:, 1])
-    return area, abs(area) <= AUTHORED.plan / 10 * lengths(sides).max(axis=1)
+    return area, abs(area) <= AUTHORED.xy / 10 * lengths(sides).max(axis=1)
 
 
 def _weld(vertices: Floats, candidates: Mask, tolerance: Tolerance) -> Ints:
     """For each vertex, the one that stands in for it."""
     which = np.flatnonzero(candidates)
     points = vertices[which]
-    one, other = BoxIndex(points - tolerance.plan, points + tolerance.plan).pairs(points)
+    one, other = BoxIndex(points - tolerance.xy, points + tolerance.xy).pairs(points)
     close = abs(points[one, 2] - points[other, 2]) <= tolerance.height
     return components(len(vertices), which[one[close]], which[other[close]])
 
@@ -84,7 +84,7 @@ def _close_risers(vertices: Floats, triangles: Ints, climb: float) -> Ints:
     is_floor[triangles[~_plan_areas(vertices, triangles)[1]]] = True
     start, end = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
     side = vertices[end] - vertices[start]
-    riser = (lengths(side[:, :2]) <= AUTHORED.plan) & (abs(side[:, 2]) <= climb + AUTHORED.height)
+    riser = (lengths(side[:, :2]) <= AUTHORED.xy) & (abs(side[:, 2]) <= climb + AUTHORED.height)
     riser &= is_floor[start] & is_floor[end]
     merged = components(len(vertices), start[riser], end[riser])
     vertices[:, 2] = np.bincount(merged, vertices[:, 2])[merged] / np.bincount(merged)[merged]
@@ -118,13 +118,13 @@ def _vertices_on_open_sides(
     both = candidates[start] & candidates[end]
     sides, start, end, apex = sides[both], start[both], end[both], apex[both]
     a, b, loose = vertices[start], vertices[end], np.union1d(start, end)
-    vertex, side = BoxIndex(np.minimum(a, b) - tolerance.plan, np.maximum(a, b) + tolerance.plan).pairs(vertices[loose])
+    vertex, side = BoxIndex(np.minimum(a, b) - tolerance.xy, np.maximum(a, b) + tolerance.xy).pairs(vertices[loose])
     vertex = loose[vertex]
     along, offset = (b - a)[side], vertices[vertex] - a[side]
     length = lengths(along[:, :2])
     distance = np.einsum("ij,ij->i", offset[:, :2], along[:, :2]) / length
     offset -= along * (distance / length)[:, None]
-    on = (lengths(offset[:, :2]) <= tolerance.plan) & (abs(offset[:, 2]) <= tolerance.height)
-    on &= (distance > tolerance.plan) & (distance < length - tolerance.plan) & (vertex != apex[side])
+    on = (lengths(offset[:, :2]) <= tolerance.xy) & (abs(offset[:, 2]) <= tolerance.height)
+    on &= (distance > tolerance.xy) & (distance < length - tolerance.xy) & (vertex != apex[side])
     order = np.lexsort((distance[on], side[on]))
     return sides[side[on][order]], vertex[on][order]

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, cross_2d
-from .mesh import NavMesh, Spots
+from .mesh import NavMesh, NavPoints
 
 # Metres within which a walk that ends over or under its goal has reached it, and not another storey.
 SAME_FLOOR = 0.05
@@ -19,7 +19,7 @@ class Traces:
     mesh: NavMesh
     starts: Floats
     goals: Floats
-    stops: Spots
+    stops: NavPoints
     unhindered: Mask
     steps: list[tuple[Ints, Ints, Floats]]
 
@@ -44,7 +44,7 @@ class Traces:
         return np.searchsorted(walk[bends], np.arange(len(self.goals) + 1)), points
 
 
-def trace(mesh: NavMesh, starts: Spots, goals: Floats, *, keep_steps: bool = False) -> Traces:
+def trace(mesh: NavMesh, starts: NavPoints, goals: Floats, *, keep_steps: bool = False) -> Traces:
     """From each start towards its goal, as seen from above."""
     origin, heading = starts.points[:, :2], (goals - starts.points)[:, :2]
     triangle, share = starts.triangles.copy(), np.ones(len(goals))

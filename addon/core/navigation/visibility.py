@@ -3,28 +3,28 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, spread
-from .beams import BEAM_TOLERANCE, Beams, Plan, Sides, Sweep, bearing_of, is_between, plan_of
+from .beams import BEAM_TOLERANCE, Beams, ComplexXY, Sides, Sweep, bearing_of, complex_xy, is_between
 from .legs import Legs
-from .mesh import LEAST_CORNER, NavMesh, Spots
+from .mesh import LEAST_CORNER, NavMesh, NavPoints
 
 # Half the width of a beam that is aimed at one target.
 AIMED_BEAM = 1e-8
 PAIRS_AT_ONCE = 50_000
 
 
-class Viewer:
+class NavVisibility:
     """Knows the mesh's turning points: the boundary vertices that the floor wraps round, where walks bend."""
 
     def __init__(self, mesh: NavMesh) -> None:
         self.mesh = mesh
         vertex = mesh.triangles.ravel()
-        start = plan_of(mesh.vertices)[vertex]
+        start = complex_xy(mesh.vertices)[vertex]
         along = start[mesh.next_side] - start
         spans = np.angle(-along[mesh.next_side[mesh.next_side]] * np.conj(along))
         wrap = np.bincount(vertex, abs(spans), minlength=len(mesh.vertices))
         leaving = mesh.walls[wrap[vertex[mesh.walls]] > np.pi + LEAST_CORNER]
         self.turning_points, self.turning_islands = mesh.vertices[vertex[leaving]], mesh.islands[leaving // 3]
-        self._turning_plan = start[leaving]
+        self._turning_xy = start[leaving]
         number = np.full(len(mesh.vertices), -1)
         number[vertex[leaving]] = np.arange(len(leaving))
         self._sides = Sides(mesh, start, number[vertex])
@@ -37,9 +37,9 @@ class Viewer:
         self._fan_slope = np.tan(self._half_fan)
         self.interior_vertices = len(mesh.vertices) - len(mesh.walls)
 
-    def beams_from_spots(self, spots: Spots, sources: Ints) -> Beams:
+    def beams_from_spots(self, spots: NavPoints, sources: Ints) -> Beams:
         sides = (3 * spots.triangles[:, None] + np.arange(3)).ravel()
-        return self._beams_through(sides, plan_of(spots.points).repeat(3), sources.repeat(3))
+        return self._beams_through(sides, complex_xy(spots.points).repeat(3), sources.repeat(3))
 
     def beams_from_turning_points(self, points: Ints, sources: Ints) -> Beams:
         """Only along the directions in which a taut walk leaves them."""
@@ -54,7 +54,9 @@ class Viewer:
         both = halves[0].plus(halves[1])
         return both.select(both.left > both.right)
 
-    def legs(self, beams: Beams, sources: Floats, spots: Spots, *, to_turns: bool, reach: Floats | None = None) -> Legs:
+    def legs(
+        self, beams: Beams, sources: Floats, spots: NavPoints, *, to_turns: bool, reach: Floats | None = None
+    ) -> Legs:
         """From each beam's source to the `spots` in it, and with `to_turns` to the turning points it passes tautly.
 
         Targets number the turning points first, then the spots. A source's `reach` is how far it need look.
@@ -62,7 +64,7 @@ class Viewer:
         turns, reach = len(self.turning_points), None if reach is None else reach[beams.source]
         # A wide beam splits at every vertex inside the floor. Rolling ground has far more of those than targets.
         if turns * to_turns + 4 * len(spots.points) < self.interior_vertices:
-            beams, reach = self._aimed(beams, plan_of(spots.points), to_turns, reach)
+            beams, reach = self._aimed(beams, complex_xy(spots.points), to_turns, reach)
         (beam, target, crease), creases = Sweep(self._sides, beams, spots, turns, to_turns, reach).run()
         if to_turns:
             kept = target >= turns
@@ -72,15 +74,15 @@ class Viewer:
         targets = np.concatenate([self.turning_points, spots.points])
         return Legs(self.mesh, sources, targets, beams.source[beam], target, crease, creases)
 
-    def _is_taut(self, turning: Ints, origins: Plan) -> Mask:
-        heading = (self._turning_plan[turning] - origins) * np.conj(self._fan_axis[turning])
+    def _is_taut(self, turning: Ints, origins: ComplexXY) -> Mask:
+        heading = (self._turning_xy[turning] - origins) * np.conj(self._fan_axis[turning])
         taut: Mask = abs(heading.imag) <= abs(heading.real) * self._fan_slope[turning]
         return taut
 
-    def _aimed(self, beams: Beams, spots: Plan, to_turns: bool, reach: Floats | None) -> tuple[Beams, Floats]:
+    def _aimed(self, beams: Beams, spots: ComplexXY, to_turns: bool, reach: Floats | None) -> tuple[Beams, Floats]:
         """One thin beam at each target in each wide one, and how far each has to go."""
         turning = np.arange(len(self.turning_points) * to_turns)
-        targets = np.concatenate([self._turning_plan[turning], spots])
+        targets = np.concatenate([self._turning_xy[turning], spots])
         found = [(np.zeros(0, np.intp), np.zeros(0, complex))]
         for some in batches(len(beams.side), PAIRS_AT_ONCE // (len(targets) + 1)):
             offsets = targets - beams.origin[some, None]
@@ -96,7 +98,7 @@ class Viewer:
         right, left = np.maximum(wide.right, bearing - AIMED_BEAM), np.minimum(wide.left, bearing + AIMED_BEAM)
         return wide._replace(right=right, left=left), abs(turned)
 
-    def _beams_through(self, sides: Ints, origins: Plan, sources: Ints) -> Beams:
+    def _beams_through(self, sides: Ints, origins: ComplexXY, sources: Ints) -> Beams:
         right = self._sides.start[sides] - origins
         left = self._sides.start[self.mesh.next_side[sides]] - origins
         half = abs(np.angle(left * np.conj(right))) / 2

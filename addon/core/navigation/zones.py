@@ -10,14 +10,14 @@ from ..geometry.store import overlapping
 from ..geometry.triangles import bounds, clipped, normals
 from ..snapshot import Zone
 from .box_index import BoxIndex
-from .mesh import NavMesh, Spots
+from .mesh import NavMesh, NavPoints
 from .sampling import grid_spots
 from .tracing import SAME_FLOOR
 
 # Metres. A floor this near the top of the box belongs to the storey above, unless the box holds no other.
 TOP_MARGIN = 0.2
 # Metres between the spots along the rim, unless that would make too many.
-DOORSTEP_SPACING, MOST_DOORSTEPS = 0.02, 4000
+BOUNDARY_SPACING, MOST_BOUNDARY_POINTS = 0.02, 4000
 
 
 class ZoneFloor:
@@ -39,14 +39,14 @@ class ZoneFloor:
         return int(np.bincount(self.islands, self.areas).argmax())
 
     @cached_property
-    def middle(self) -> Spots:
+    def middle(self) -> NavPoints:
         """A spot on the main island, as near the box's centre as there is one."""
         own = np.flatnonzero(self.islands == self.main_island)
         nearest = self.mesh.nearest_in(self.triangles[own], np.tile(self.zone.centre, (len(own), 1)))
         best = [lengths((nearest - self.zone.centre)[:, :2]).argmin()]
         return self.mesh.spots(self.triangles[own[best]], nearest[best])
 
-    def spots(self, most: int) -> Spots:
+    def spots(self, most: int) -> NavPoints:
         """About `most` spots over the floor, and as many again on the corners and sides of its pieces."""
         spacing = max(math.sqrt(self.areas.sum() / most), 0.1)
         grid = grid_spots(self.mesh, self.triangles, spacing, corners=self.corners)
@@ -60,7 +60,7 @@ class ZoneFloor:
         return grid.plus(self.mesh.spots(owner[some], points[some]))
 
     @cached_property
-    def doorsteps(self) -> Spots:
+    def boundary_points(self) -> NavPoints:
         """Close together along the floor's rim, where any walk from outside ends unless it comes by a link."""
         start, end = self.corners.reshape(-1, 3), self.corners[:, [1, 2, 0]].reshape(-1, 3)
         triangle, aside = self.triangles.repeat(3), unit((end - start)[:, [1, 0, 2]] * np.array([1.0, -1.0, 0.0]))
@@ -68,17 +68,17 @@ class ZoneFloor:
         just_outside[:, 2] = self.mesh.heights(triangle, just_outside)
         rim = np.flatnonzero(~self.lies_under(just_outside, -SAME_FLOOR, SAME_FLOOR))
         sizes = lengths(end[rim] - start[rim])
-        counts = np.ceil(sizes / max(sizes.sum() / MOST_DOORSTEPS, DOORSTEP_SPACING)).astype(np.intp) + 1
+        counts = np.ceil(sizes / max(sizes.sum() / MOST_BOUNDARY_POINTS, BOUNDARY_SPACING)).astype(np.intp) + 1
         owner, step = spread(np.zeros(len(rim), np.intp), counts)
         side, share = rim[owner], step / np.maximum(counts[owner] - 1, 1)
         return self.mesh.spots(triangle[side], start[side] + (end - start)[side] * share[:, None])
 
-    def under(self, points: Floats) -> Spots:
+    def under(self, points: Floats) -> NavPoints:
         """The floor straight below or above the points."""
         point, piece = self._over(points)
-        plan = points[point]
-        heights = self.mesh.heights(self.triangles[piece], plan)
-        return self.mesh.spots(self.triangles[piece], np.column_stack([plan[:, :2], heights]))
+        xy = points[point]
+        heights = self.mesh.heights(self.triangles[piece], xy)
+        return self.mesh.spots(self.triangles[piece], np.column_stack([xy[:, :2], heights]))
 
     def random_points(self, random: np.random.Generator, count: int) -> Floats:
         """Crowded towards the pieces' sides, since the edge of a zone is what shows first."""

@@ -7,16 +7,16 @@ import numpy as np
 
 from ..arrays import Floats, Mask, along, vec3
 from ..result import RouteResult
-from .walk_detector import SAMPLE_SPACING, Lookout
+from .walk_detector import SAMPLE_SPACING, WalkDetector
 
 MOST_SAMPLES = 20_000
 
 
-def with_exposure(routes: Sequence[RouteResult], lookout: Lookout) -> list[RouteResult]:
+def with_exposure(routes: Sequence[RouteResult], detector: WalkDetector) -> list[RouteResult]:
     """All `routes` are complete."""
-    if not lookout.tracks:
+    if not detector.tracks:
         return [replace(route, exposed_length=0.0, exposed_seconds=0.0) for route in routes]
-    speed, times = lookout.site.snapshot.agent.speed, lookout.site.times
+    speed, times = detector.context.snapshot.agent.speed, detector.context.times
     cuts = [
         np.linspace(0, route.length or 0, min(int((route.length or 0) / SAMPLE_SPACING), MOST_SAMPLES) + 2)
         for route in routes
@@ -24,7 +24,7 @@ def with_exposure(routes: Sequence[RouteResult], lookout: Lookout) -> list[Route
     middles = [(own[:-1] + own[1:]) / 2 for own in cuts]
     points = np.concatenate([_points_at(route, own) for route, own in zip(routes, middles, strict=True)])
     frames = np.searchsorted((times[:-1] + times[1:]) / 2, np.concatenate(middles) / speed)
-    seen = np.split(lookout.detectors(points, frames) >= 0, np.cumsum([len(own) for own in middles])[:-1])
+    seen = np.split(detector.detectors(points, frames) >= 0, np.cumsum([len(own) for own in middles])[:-1])
     return [_marked(route, own, mask, speed) for route, own, mask in zip(routes, cuts, seen, strict=True)]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, lengths
 from ..navigation.box_index import BoxIndex
-from ..navigation.mesh import Spots
+from ..navigation.mesh import NavPoints
 from ..navigation.navigator import Navigator
 from ..navigation.sampling import Blocks, grid_spots, rim_spots
 from ..navigation.tracing import trace
@@ -28,7 +28,7 @@ class Lattice:
     """
 
     def __init__(
-        self, navigator: Navigator, start: Spots, goal: Spots, limit: float, watched: Floats | None = None
+        self, navigator: Navigator, start: NavPoints, goal: NavPoints, limit: float, watched: Floats | None = None
     ) -> None:
         mesh = self._mesh = navigator.mesh
         self._foci, self._limit = np.concatenate([start.points, goal.points])[:, :2], limit
@@ -82,8 +82,8 @@ class Lattice:
         within: Mask = lengths(points[:, None, :2] - self._foci).sum(axis=1) <= self._limit + 2 * margin
         return within
 
-    def _grid(self, triangles: Ints) -> tuple[float, Spots]:
-        def grid(spacing: float) -> Spots:
+    def _grid(self, triangles: Ints) -> tuple[float, NavPoints]:
+        def grid(spacing: float) -> NavPoints:
             spots = grid_spots(
                 self._mesh, triangles, spacing, Blocks(16, lambda centres: self._within(centres, 12 * spacing))
             )
@@ -93,13 +93,13 @@ class Lattice:
         spacing = max(trial * math.sqrt(len(grid(trial).points) / MOST_GRID_NODES), FINEST_SPACING)
         return spacing, grid(spacing)
 
-    def _fine_grid(self, triangles: Ints, watched: Floats) -> tuple[float, Spots]:
+    def _fine_grid(self, triangles: Ints, watched: Floats) -> tuple[float, NavPoints]:
         near = BoxIndex(watched - 2 * self.spacing, watched + 2 * self.spacing)
 
         def wanted(centres: Floats) -> Mask:
             return np.bincount(near.pairs(centres)[0], minlength=len(centres)) > 0
 
-        def grid(spacing: float) -> Spots:
+        def grid(spacing: float) -> NavPoints:
             return grid_spots(self._mesh, triangles, spacing, Blocks(round(self.spacing / spacing), wanted))
 
         spacing = self.spacing * min(math.sqrt(len(grid(self.spacing).points) / MOST_FINE_NODES), 1)

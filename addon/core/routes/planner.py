@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Vec3, vec3
 from ..cache import Memo
-from ..context import Site
+from ..context import BakeContext
 from ..errors import SightlineError
 from ..names import matching, suggestion
 from ..navigation.gaps import Gaps
@@ -17,7 +17,7 @@ from ..result import RouteResult
 from ..snapshot import Route, Snapshot
 from .exposed import with_exposure
 from .stealth import stealth_route
-from .walk_detector import Lookout
+from .walk_detector import WalkDetector
 from .walks import shortest_routes
 
 ROUTES_PER_STEP = 16
@@ -30,14 +30,14 @@ class Planner:
         self._watched: Memo[list[RouteResult]] = Memo()
         self._stealth: Memo[RouteResult] = Memo()
 
-    def gaps(self, site: Site) -> Gaps:
-        return self._gaps.get(site.navigator, lambda: Gaps(site.navigator))
+    def gaps(self, context: BakeContext) -> Gaps:
+        return self._gaps.get(context.navigator, lambda: Gaps(context.navigator))
 
-    def routes(self, site: Site) -> Work[tuple[RouteResult, ...]]:
-        snapshot = site.snapshot
+    def routes(self, context: BakeContext) -> Work[tuple[RouteResult, ...]]:
+        snapshot = context.snapshot
         if not snapshot.routes:
             return ()
-        points = _marker_points(site)
+        points = _marker_points(context)
 
         def point(end: str | Vec3) -> Vec3:
             return points[end] if isinstance(end, str) else end
@@ -46,31 +46,31 @@ class Planner:
             RouteResult(route.name, "", point(start), point(end))
             for route, (start, end) in zip(snapshot.routes, route_ends(snapshot), strict=True)
         ]
-        walk_key = blanks, site.navigator, snapshot.agent.speed
-        plain = yield from self._walks.work(walk_key, lambda: self._shortest(blanks, site))
-        watch_key = site.navigator, site.tracks, site.worlds.key, snapshot.fps, site.times.tobytes()
+        walk_key = blanks, context.navigator, snapshot.agent.speed
+        plain = yield from self._walks.work(walk_key, lambda: self._shortest(blanks, context))
+        watch_key = context.navigator, context.tracks, context.collisions.key, snapshot.fps, context.times.tobytes()
         results = list(
-            (yield from self._watched.work((walk_key, snapshot.routes, watch_key), lambda: _exposed(plain, site)))
+            (yield from self._watched.work((walk_key, snapshot.routes, watch_key), lambda: _exposed(plain, context)))
         )
         self._stealth.keep_only([route.name for route in snapshot.routes])
         loudness = {target.name: target.loudness for target in snapshot.targets}
         for index, (route, (start, _)) in enumerate(zip(snapshot.routes, route_ends(snapshot), strict=True)):
             if route.stealth and plain[index].status == "complete":
-                lookout = Lookout(site, route.stance, loudness.get(str(start), 1.0) if route.running else None)
-                ends = (site.navigator.snap([point]) for point in (plain[index].start, plain[index].end))
-                search = partial(stealth_route, plain[index], next(ends), next(ends), lookout)
+                detector = WalkDetector(context, route.stance, loudness.get(str(start), 1.0) if route.running else None)
+                ends = (context.navigator.snap([point]) for point in (plain[index].start, plain[index].end))
+                search = partial(stealth_route, plain[index], next(ends), next(ends), detector)
                 results[index] = yield from self._stealth.work(
-                    (plain[index], route, lookout.loudness, watch_key), search, route.name
+                    (plain[index], route, detector.loudness, watch_key), search, route.name
                 )
         return tuple(results)
 
-    def _shortest(self, blanks: Sequence[RouteResult], site: Site) -> Work[list[RouteResult]]:
-        navigator, found = site.navigator, []
+    def _shortest(self, blanks: Sequence[RouteResult], context: BakeContext) -> Work[list[RouteResult]]:
+        navigator, found = context.navigator, []
         starts, ends = (
             navigator.snap([blank.start for blank in blanks]),
             navigator.snap([blank.end for blank in blanks]),
         )
-        for route in shortest_routes(blanks, starts, ends, navigator, self.gaps(site), site.snapshot.agent.speed):
+        for route in shortest_routes(blanks, starts, ends, navigator, self.gaps(context), context.snapshot.agent.speed):
             found.append(route)
             if len(found) % ROUTES_PER_STEP == 0:
                 yield Progress("routes", len(found) / len(blanks))
@@ -99,20 +99,22 @@ def route_ends(snapshot: Snapshot) -> list[tuple[str | Vec3, str | Vec3]]:
     return [(resolve(route, "from", route.start), resolve(route, "to", route.end)) for route in snapshot.routes]
 
 
-def _marker_points(site: Site) -> dict[str, Vec3]:
-    points = {name: vec3(floor.middle.points[0]) if floor else floor.zone.centre for name, floor in site.zones.items()}
-    return points | {marker.name: marker.position for marker in site.snapshot.frames[0].markers}
+def _marker_points(context: BakeContext) -> dict[str, Vec3]:
+    points = {
+        name: vec3(floor.middle.points[0]) if floor else floor.zone.centre for name, floor in context.zones.items()
+    }
+    return points | {marker.name: marker.position for marker in context.snapshot.frames[0].markers}
 
 
-def _exposed(plain: list[RouteResult], site: Site) -> Work[list[RouteResult]]:
+def _exposed(plain: list[RouteResult], context: BakeContext) -> Work[list[RouteResult]]:
     results, by_stance = list(plain), defaultdict(list)
-    for index, route in enumerate(site.snapshot.routes):
+    for index, route in enumerate(context.snapshot.routes):
         if plain[index].status == "complete" and not route.stealth:
             by_stance[route.stance].append(index)
     for stance, indices in by_stance.items():
-        lookout = Lookout(site, stance)
+        detector = WalkDetector(context, stance)
         for some in np.array_split(indices, -(-len(indices) // ROUTES_PER_STEP)):
-            for index, found in zip(some, with_exposure([plain[index] for index in some], lookout), strict=True):
+            for index, found in zip(some, with_exposure([plain[index] for index in some], detector), strict=True):
                 results[index] = found
             yield Progress("routes", 1.0)
     return results

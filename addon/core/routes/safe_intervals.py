@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..progress import Progress, Work
 from .lattice import GOAL, START, Lattice
-from .unsafe_frames import Danger, Interval
+from .unsafe_frames import Interval, UnsafeFrames
 
 STATES_PER_STEP = 2000
 
@@ -28,17 +28,17 @@ class Visit(NamedTuple):
         return visits[::-1]
 
 
-def earliest_arrival(lattice: Lattice, danger: Danger, speed: float) -> Work[Visit | None]:
+def earliest_arrival(lattice: Lattice, unsafe: UnsafeFrames, speed: float) -> Work[Visit | None]:
     """The visit to the goal; failing that, the one that gets nearest. None if even the start is not safe.
 
     A step needs both its nodes to be safe for the whole of it.
     """
-    at_start = danger.safe_intervals(danger.nodes[START])
+    at_start = unsafe.safe_intervals(unsafe.nodes[START])
     if not at_start or at_start[0][0] > 0:
         return None
     heads, durations, firsts = lattice.heads.tolist(), (lattice.lengths / speed).tolist(), lattice.firsts
     left = [metres / speed for metres in lattice.to_goal[0]]
-    intervals = [danger.safe_intervals(frames) for frames in danger.nodes]
+    intervals = [unsafe.safe_intervals(frames) for frames in unsafe.nodes]
     best = [[math.inf] * len(own) for own in intervals]
     nearest = Visit(START, at_start[0], 0.0)
     waiting, pushed = [(left[START], 0, 0, nearest)], 0
@@ -56,8 +56,8 @@ def earliest_arrival(lattice: Lattice, danger: Danger, speed: float) -> Work[Vis
             other, duration = heads[step], durations[step]
             for slot, safe in enumerate(intervals[other]):
                 departure = safe[0] if safe[0] > now else now
-                if step in danger.steps:
-                    departure = _first_opening(danger.safe_intervals(danger.steps[step]), departure, duration)
+                if step in unsafe.steps:
+                    departure = _first_opening(unsafe.safe_intervals(unsafe.steps[step]), departure, duration)
                 arrival = departure + duration
                 if arrival > must_leave:
                     break

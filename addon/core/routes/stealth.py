@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, along, vec3
-from ..navigation.mesh import Spots
+from ..navigation.mesh import NavPoints
 from ..navigation.tracing import trace
 from ..progress import Progress, Work
 from ..result import RouteResult
 from .lattice import GOAL, START, Lattice
 from .safe_intervals import Visit, earliest_arrival
-from .unsafe_frames import Danger
-from .walk_detector import Lookout
+from .unsafe_frames import UnsafeFrames
+from .walk_detector import WalkDetector
 from .walks import walked
 
 # Each search covers walks of up to so many times the shortest, plus so many metres.
@@ -27,30 +27,30 @@ COARSE_SPACING, SHORT_DELAY = 0.5, 1.15
 MARGIN = 0.03
 
 
-class _Mistake(NamedTuple):
+class _UnsafeStep(NamedTuple):
     node: int
     step: int
     catches: tuple[Floats, Ints, Ints]
 
 
-def stealth_route(plain: RouteResult, start: Spots, goal: Spots, lookout: Lookout) -> Work[RouteResult]:
+def stealth_route(plain: RouteResult, start: NavPoints, goal: NavPoints, detector: WalkDetector) -> Work[RouteResult]:
     """`plain` is the complete, shortest walk between the two."""
-    speed, shortest = lookout.site.snapshot.agent.speed, np.array(plain.corners)
+    speed, shortest = detector.context.snapshot.agent.speed, np.array(plain.corners)
     best = _timed(shortest, 0.0, 0.0, speed)
-    if not len(lookout.catches(best)[0]):
+    if not len(detector.catches(best)[0]):
         return _found(plain, best, speed)
     route: RouteResult | None = None
     for factor, extra in DETOURS:
         # A walk that is longer than the time already taken cannot be earlier.
         limit = min(max(along(shortest)[-1], 1.0) * factor + extra, _seconds(route) * speed)
-        danger = Danger(Lattice(lookout.site.navigator, start, goal, limit), lookout)
-        route = _earlier(route, (yield from _search(plain, danger, lookout)))
-        if danger.lattice.covers_all or _seconds(route) * speed <= limit:
+        unsafe = UnsafeFrames(Lattice(detector.context.navigator, start, goal, limit), detector)
+        route = _earlier(route, (yield from _search(plain, unsafe, detector)))
+        if unsafe.lattice.covers_all or _seconds(route) * speed <= limit:
             break
     assert route
-    if danger.lattice.spacing > COARSE_SPACING and _seconds(route) > SHORT_DELAY * _seconds(plain):
-        finer = Lattice(lookout.site.navigator, start, goal, min(limit, _seconds(route) * speed), danger.watched())
-        route = _earlier(route, (yield from _search(plain, Danger(finer, lookout), lookout)))
+    if unsafe.lattice.spacing > COARSE_SPACING and _seconds(route) > SHORT_DELAY * _seconds(plain):
+        finer = Lattice(detector.context.navigator, start, goal, min(limit, _seconds(route) * speed), unsafe.watched())
+        route = _earlier(route, (yield from _search(plain, UnsafeFrames(finer, detector), detector)))
     return route
 
 
@@ -62,19 +62,19 @@ def _earlier(route: RouteResult | None, trial: RouteResult) -> RouteResult:
     return route if route and _seconds(route) < _seconds(trial) else trial
 
 
-def _search(plain: RouteResult, danger: Danger, lookout: Lookout) -> Work[RouteResult]:
-    speed, lattice = lookout.site.snapshot.agent.speed, danger.lattice
-    yield from danger.survey()
+def _search(plain: RouteResult, unsafe: UnsafeFrames, detector: WalkDetector) -> Work[RouteResult]:
+    speed, lattice = detector.context.snapshot.agent.speed, unsafe.lattice
+    yield from unsafe.sample()
     for replans in range(MOST_REPLANS):
-        last = yield from earliest_arrival(lattice, danger, speed)
+        last = yield from earliest_arrival(lattice, unsafe, speed)
         if not last or last.node != GOAL:
-            return _stopped(plain, last, lattice, lookout)
-        outcome = yield from _straightened(last.journey(), lattice, lookout)
-        if not isinstance(outcome, _Mistake):
+            return _stopped(plain, last, lattice, detector)
+        outcome = yield from _straightened(last.journey(), lattice, detector)
+        if not isinstance(outcome, _UnsafeStep):
             return _found(plain, outcome, speed)
-        danger.learn(*outcome, radius=lattice.spacing * min(4 + 2 * replans, 16))
-    assert last and isinstance(outcome, _Mistake)
-    return _stopped(plain, next(visit for visit in last.journey() if visit.node == outcome.node), lattice, lookout)
+        unsafe.learn(*outcome, radius=lattice.spacing * min(4 + 2 * replans, 16))
+    assert last and isinstance(outcome, _UnsafeStep)
+    return _stopped(plain, next(visit for visit in last.journey() if visit.node == outcome.node), lattice, detector)
 
 
 def _timed(polyline: Floats, now: float, departure: float, speed: float) -> Floats:
@@ -83,34 +83,39 @@ def _timed(polyline: Floats, now: float, departure: float, speed: float) -> Floa
     return np.vstack([(now, *polyline[0]), rows]) if departure > now else rows
 
 
-def _straightened(visits: list[Visit], lattice: Lattice, lookout: Lookout) -> Work[Floats | _Mistake]:
+def _straightened(visits: list[Visit], lattice: Lattice, detector: WalkDetector) -> Work[Floats | _UnsafeStep]:
     """The plan in as few straight legs as are safe. Every leg is replayed, and none arrives later than planned."""
-    speed, spots = lookout.site.snapshot.agent.speed, lattice.spots.select(np.array([visit.node for visit in visits]))
+    speed, spots = (
+        detector.context.snapshot.agent.speed,
+        lattice.spots.select(np.array([visit.node for visit in visits])),
+    )
     legs, at = [np.array([(0.0, *spots.points[0])])], 0
     while at < len(visits) - 1:
         yield Progress("routes", 1.0)
         now = float(legs[-1][-1, 0])
-        if cut := _short_cut(visits, spots, at, now, lookout):
+        if cut := _short_cut(visits, spots, at, now, detector):
             at, leg = cut
         else:
             visit = visits[at + 1]
             for departure in sorted({max(now, visit.safe[0]), max(now, visit.departure)}):
                 leg = _timed(spots.points[at : at + 2], now, departure, speed)
-                if not len((catches := lookout.catches(leg))[0]):
+                if not len((catches := detector.catches(leg))[0]):
                     break
             else:
-                return _Mistake(visits[at].node, visit.step, catches)
+                return _UnsafeStep(visits[at].node, visit.step, catches)
             at += 1
         legs.append(leg[1:])
     schedule: Floats = np.concatenate(legs)
     return schedule
 
 
-def _short_cut(visits: list[Visit], spots: Spots, at: int, now: float, lookout: Lookout) -> tuple[int, Floats] | None:
+def _short_cut(
+    visits: list[Visit], spots: NavPoints, at: int, now: float, detector: WalkDetector
+) -> tuple[int, Floats] | None:
     """The furthest visit that one safe straight leg reaches: leaving at once, or else at the last moment."""
-    speed, later = lookout.site.snapshot.agent.speed, np.arange(at + 2, len(visits))
+    speed, later = detector.context.snapshot.agent.speed, np.arange(at + 2, len(visits))
     traces = trace(
-        lookout.site.navigator.mesh, spots.select(np.full(len(later), at)), spots.points[later], keep_steps=True
+        detector.context.navigator.mesh, spots.select(np.full(len(later), at)), spots.points[later], keep_steps=True
     )
     open_ = np.flatnonzero(traces.reached)
     for index in open_[np.unique(np.geomspace(1, len(open_), 12).round().astype(int))[::-1] - 1] if len(open_) else ():
@@ -120,7 +125,7 @@ def _short_cut(visits: list[Visit], spots: Spots, at: int, now: float, lookout: 
         for departure in (now, visit.arrival - duration)[: 1 + planned_waits]:
             if departure >= now and visit.safe[0] <= departure + duration <= visit.arrival + 1e-6:
                 leg = _timed(polyline, now, departure, speed)
-                if not len(lookout.catches(leg, MARGIN)[0]):
+                if not len(detector.catches(leg, MARGIN)[0]):
                     return int(later[index]), leg
     return None
 
@@ -132,13 +137,13 @@ def _found(plain: RouteResult, schedule: Floats, speed: float) -> RouteResult:
     return replace(route, seconds=rows[-1][0], schedule=rows, exposed_length=0.0, exposed_seconds=0.0)
 
 
-def _stopped(plain: RouteResult, last: Visit | None, lattice: Lattice, lookout: Lookout) -> RouteResult:
+def _stopped(plain: RouteResult, last: Visit | None, lattice: Lattice, detector: WalkDetector) -> RouteResult:
     """Blames the observer who most often covers the next few steps from the furthest safe point."""
     nodes, frames = [last.node if last else START], np.zeros(1, np.intp)
     if last:
         for _ in range(6):
             nodes.append(lattice.to_goal[1][nodes[-1]])
-        times = lookout.site.times
+        times = detector.context.times
         frames = np.unique(
             np.linspace(np.searchsorted(times, last.arrival).clip(max=len(times) - 1), len(times) - 1, 32).astype(
                 np.intp
@@ -146,8 +151,8 @@ def _stopped(plain: RouteResult, last: Visit | None, lattice: Lattice, lookout: 
         )
     corners = lattice.spots.points[nodes]
     way = np.concatenate([corners[:1], np.linspace(corners[:-1], corners[1:], 12).reshape(-1, 3)])
-    found = lookout.detectors(np.tile(way, (len(frames), 1)), frames.repeat(len(way)))
-    blamed = Counter(lookout.tracks[index].observer for index in found[found >= 0].tolist()).most_common(1)
+    found = detector.detectors(np.tile(way, (len(frames), 1)), frames.repeat(len(way)))
+    blamed = Counter(detector.tracks[index].observer for index in found[found >= 0].tolist()).most_common(1)
     guard = blamed[0][0] if blamed else None
     who = f'"{guard}"' if guard else "an observer"
     if last:

@@ -7,37 +7,37 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, lengths, spread
 from ..progress import Progress, Work
-from ..senses.body_samples import Crowd
+from ..senses.body_samples import BodySamples
 from ..senses.tracks import Track
 from .lattice import Lattice
-from .walk_detector import Lookout
+from .walk_detector import WalkDetector
 
 Interval = tuple[float, float]
 # Frames either side of a mistake that are looked at again.
 FRAMES_RECHECKED = 4
 
 
-class Danger:
+class UnsafeFrames:
     """`nodes` holds the frames in which a body there is detected; `steps` adds those found to cut a step in between."""
 
-    def __init__(self, lattice: Lattice, lookout: Lookout) -> None:
-        self.lattice, self._lookout = lattice, lookout
-        self._times: list[float] = lookout.site.times.tolist()
+    def __init__(self, lattice: Lattice, detector: WalkDetector) -> None:
+        self.lattice, self._detector = lattice, detector
+        self._times: list[float] = detector.context.times.tolist()
         self._intervals: dict[int, list[Interval]] = {}
         self._exact_poses: dict[int, list[Ints]] = {}
         self.nodes = [0] * len(lattice)
         self.steps: dict[int, int] = {}
 
-    def survey(self) -> Work[None]:
-        lookout, site, tracks = self._lookout, self._lookout.site, self._lookout.tracks
-        crowd = Crowd(self.lattice.spots, site.navigator)
-        bits = np.zeros((len(crowd), -(-len(self._times) // 8)), np.uint8)
+    def sample(self) -> Work[None]:
+        detector, context, tracks = self._detector, self._detector.context, self._detector.tracks
+        samples = BodySamples(self.lattice.spots, context.navigator)
+        bits = np.zeros((len(samples), -(-len(self._times) // 8)), np.uint8)
         for index, track in enumerate(tracks):
-            poses = track.poses(site.worlds, self.lattice.spacing)
+            poses = track.poses(context.collisions, self.lattice.spacing)
             if track.listens:
-                sweep = crowd.heard(track, poses, lookout.loudness or 0.0)
+                sweep = samples.heard(track, poses, detector.loudness or 0.0)
             else:
-                sweep = crowd.seen(track, poses, lookout.stance, site.worlds)
+                sweep = samples.seen(track, poses, detector.stance, context.collisions)
             for done, (frames, nodes) in enumerate(zip(poses, sweep, strict=True)):
                 bits[nodes] |= self._packed(frames)
                 yield Progress("routes", (index + done / len(poses)) / len(tracks))
@@ -72,13 +72,13 @@ class Danger:
         self.steps[step] = self.steps.get(step, 0) | self._number(frames)
 
         steps = np.flatnonzero(lengths(lattice.spots.points[lattice.tails] - points[0]) <= radius)
-        counts = np.ceil(lattice.lengths[steps] / self._lookout.spacing).astype(np.intp) + 2
+        counts = np.ceil(lattice.lengths[steps] / self._detector.spacing).astype(np.intp) + 2
         owner, index = spread(np.zeros(len(steps), np.intp), counts)
         start, end = (lattice.spots.points[nodes[steps[owner]]] for nodes in (lattice.tails, lattice.heads))
         samples = start + (end - start) * (index / (counts[owner] - 1))[:, None]
-        track = self._lookout.tracks[detectors[0]]
+        track = self._detector.tracks[detectors[0]]
         for pose in self._poses_near(track, int(frames[0])):
-            detected = self._lookout.detectors(samples, np.full(len(samples), pose[0]), [track]) >= 0
+            detected = self._detector.detectors(samples, np.full(len(samples), pose[0]), [track]) >= 0
             number = self._number(pose)
             for cut in np.unique(steps[owner[detected]]).tolist():
                 self.steps[cut] = self.steps.get(cut, 0) | number
@@ -87,7 +87,7 @@ class Danger:
 
     def _poses_near(self, track: Track, frame: int) -> list[Ints]:
         if id(track) not in self._exact_poses:
-            self._exact_poses[id(track)] = track.poses(self._lookout.site.worlds)
+            self._exact_poses[id(track)] = track.poses(self._detector.context.collisions)
         return [pose for pose in self._exact_poses[id(track)] if (abs(pose - frame) <= FRAMES_RECHECKED).any()]
 
     def _packed(self, frames: Ints) -> NDArray[np.uint8]:

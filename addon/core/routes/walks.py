@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, along, lengths, unit, vec3
 from ..navigation.gaps import Gaps
-from ..navigation.mesh import Spots
+from ..navigation.mesh import NavPoints
 from ..navigation.navigator import Navigator
 from ..navigation.search import shortest_walks
 from ..result import RouteResult
@@ -28,7 +28,7 @@ def walked(route: RouteResult, polyline: Floats, speed: float) -> RouteResult:
 
 
 def shortest_routes(
-    blanks: Sequence[RouteResult], starts: Spots, ends: Spots, navigator: Navigator, gaps: Gaps, speed: float
+    blanks: Sequence[RouteResult], starts: NavPoints, ends: NavPoints, navigator: Navigator, gaps: Gaps, speed: float
 ) -> Iterator[RouteResult]:
     """Fills in each blank, whose ends have been snapped to `starts` and `ends`."""
     for index, (blank, polyline) in enumerate(zip(blanks, shortest_walks(navigator.graph, starts, ends), strict=True)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, dots, unit
-from ..geometry.store import Level
+from ..geometry.store import GeometryStore
 from ..geometry.triangles import normals
 
 # Metres by which a ray passes an edge: clear of the seam growth, and well inside a 5 mm slit, but now and then wider.
@@ -13,7 +13,7 @@ NEAREST, USUAL, WIDEST = 0.0008, 0.0025, 0.05
 MOST_TRIANGLES = 200_000
 
 
-class Edges(NamedTuple):
+class BlockerEdges(NamedTuple):
     """Each runs from `start` by `along`. `outward` lies in its face and points off it; `normal` is the face's."""
 
     start: Floats
@@ -22,7 +22,7 @@ class Edges(NamedTuple):
     normal: Floats
 
     @classmethod
-    def of(cls, corners: Floats) -> "Edges":
+    def of(cls, corners: Floats) -> "BlockerEdges":
         """The sides of triangles, without those in the middle of a flat surface."""
         start, end = corners.reshape(-1, 3), corners[:, [1, 2, 0]].reshape(-1, 3)
         normal = unit(normals(corners)).repeat(3, axis=0)
@@ -33,13 +33,13 @@ class Edges(NamedTuple):
         flat = (middle[one] == middle[other]).all(axis=1) & (dots(edges.outward[one], edges.outward[other]) < -0.9999)
         return edges.select(np.setdiff1d(order, [one[flat], other[flat]]))
 
-    def select(self, which: Ints | Mask) -> "Edges":
-        return Edges(*(column[which] for column in self))
+    def select(self, which: Ints | Mask) -> "BlockerEdges":
+        return BlockerEdges(*(column[which] for column in self))
 
-    def plus(self, other: "Edges") -> "Edges":
-        return Edges(*map(np.concatenate, zip(self, other, strict=True)))
+    def plus(self, other: "BlockerEdges") -> "BlockerEdges":
+        return BlockerEdges(*map(np.concatenate, zip(self, other, strict=True)))
 
-    def draw(self, random: np.random.Generator, count: int) -> "Edges":
+    def draw(self, random: np.random.Generator, count: int) -> "BlockerEdges":
         return self.select(random.integers(len(self.start), size=count))
 
     def points_near(self, origins: Floats, directions: Floats, random: np.random.Generator) -> Floats:
@@ -62,14 +62,14 @@ class Edges(NamedTuple):
         return moved
 
 
-def triangles_between(one: Floats, other: Floats, level: Level) -> Floats:
+def triangles_between(one: Floats, other: Floats, store: GeometryStore) -> Floats:
     """The sight blockers that may lie between two clouds of points; an even share of them, if they are too many."""
     ahead = unit((other.mean(axis=0) - one.mean(axis=0)) * (1, 1, 0))
     axes = np.array([ahead, (-ahead[1], ahead[0], 0)])
     hull = np.concatenate([one, other])
     low, high = (hull @ axes.T).min(axis=0) - WIDEST, (hull @ axes.T).max(axis=0) + WIDEST
     found = []
-    for batch, present in level.batches():
+    for batch, present in store.batches():
         near = batch.triangles_within(hull.min(axis=0) - WIDEST, hull.max(axis=0) + WIDEST)
         corners = batch.soup.corners[near[batch.soup.blocks_sight[near] & present[batch.soup.part[near]]]]
         local = corners @ axes.T

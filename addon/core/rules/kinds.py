@@ -5,7 +5,7 @@ from functools import partial
 
 from ..arrays import Vec3
 from ..cache import Memo
-from ..context import Site
+from ..context import BakeContext
 from ..navigation.gaps import Gaps
 from ..progress import Work, part_of
 from ..result import Result, RouteResult, RuleResult, Sightline
@@ -22,50 +22,52 @@ class Judge:
     def __init__(self) -> None:
         self._searches: Memo[tuple[Encounter | None, int]] = Memo()
 
-    def verdicts(
-        self, site: Site, result: Result, gaps: Gaps, sightlines: Callable[[], Work[_Longest]]
+    def outcomes(
+        self, context: BakeContext, result: Result, gaps: Gaps, sightlines: Callable[[], Work[_Longest]]
     ) -> Work[tuple[RuleResult, ...]]:
         """`result` has every other stage. `sightlines` finds the longest, which the options may have left out."""
-        rules, verdicts = site.snapshot.rules, []
+        rules, outcomes = context.snapshot.rules, []
         for index, rule in enumerate(rules):
-            verdicts.append(
-                (yield from part_of(self._verdict(rule, site, result, gaps, sightlines), "rules", index, len(rules)))
+            outcomes.append(
+                (yield from part_of(self._outcome(rule, context, result, gaps, sightlines), "rules", index, len(rules)))
             )
-        return tuple(verdicts)
+        return tuple(outcomes)
 
-    def _verdict(
-        self, rule: Rule, site: Site, result: Result, gaps: Gaps, sightlines: Callable[[], Work[_Longest]]
+    def _outcome(
+        self, rule: Rule, context: BakeContext, result: Result, gaps: Gaps, sightlines: Callable[[], Work[_Longest]]
     ) -> Work[RuleResult]:
-        ends = rule_ends(rule, site.snapshot)
+        ends = rule_ends(rule, context.snapshot)
         if rule.expect == "stealth_route":
-            return _stealth_verdict(rule, [route for route in result.routes if route.name in ends.ends], site)
+            return _stealth_verdict(rule, [route for route in result.routes if route.name in ends.ends], context)
         if rule.expect == "max_sightline":
-            return _sightline_verdict(rule, (yield from sightlines()), site)
-        if bare := [name for name, floor in site.zones.items() if not floor and name in (*ends.starts, *ends.ends)]:
-            zone = site.zones[bare[0]].zone
+            return _sightline_verdict(rule, (yield from sightlines()), context)
+        if bare := [name for name, floor in context.zones.items() if not floor and name in (*ends.starts, *ends.ends)]:
+            zone = context.zones[bare[0]].zone
             message = f"The rule cannot be checked: there is no navmesh inside {listed(bare)}."
             return RuleResult(rule.name, rule.expect, False, message, witness=(zone.centre, zone.centre))
         if rule.expect in WALK_RULES:
-            return (yield from WalkRule(rule, ends, site, gaps).check())
+            return (yield from WalkRule(rule, ends, context, gaps).check())
         assert rule.expect in DETECTION_RULES
-        return (yield from DetectionRule(rule, ends, site, result, partial(self._search, rule, site)).check())
+        return (yield from DetectionRule(rule, ends, context, result, partial(self._search, rule, context)).check())
 
-    def _search(self, rule: Rule, site: Site, start: str, end: str) -> Work[tuple[Encounter | None, int]]:
-        listens, snapshot = rule.expect in ("unheard", "heard"), site.snapshot
+    def _search(self, rule: Rule, context: BakeContext, start: str, end: str) -> Work[tuple[Encounter | None, int]]:
+        listens, snapshot = rule.expect in ("unheard", "heard"), context.snapshot
 
         def search() -> Work[tuple[Encounter | None, int]]:
-            encounters = Encounters(site)
+            encounters = Encounters(context)
             found = yield from (encounters.hearing(start, end) if listens else encounters.sight(start, end))
             return found, encounters.rays
 
         zones = [zone for zone in snapshot.zones if zone.name in (start, end)]
-        tracks = [track for track in site.tracks if track.observer == start]
-        targets = [] if end in site.zones else [t for frame in snapshot.frames for t in frame.targets if t.name == end]
-        key = site.navigator, site.worlds.key, zones, tracks, targets
+        tracks = [track for track in context.tracks if track.observer == start]
+        targets = (
+            [] if end in context.zones else [t for frame in snapshot.frames for t in frame.targets if t.name == end]
+        )
+        key = context.navigator, context.collisions.key, zones, tracks, targets
         return self._searches.work(key, search, (start, end, listens))
 
 
-def _sightline_verdict(rule: Rule, found: _Longest, site: Site) -> RuleResult:
+def _sightline_verdict(rule: Rule, found: _Longest, context: BakeContext) -> RuleResult:
     if not found:
         return RuleResult(rule.name, rule.expect, False, "The rule cannot be checked: there is no floor to stand on.")
     (longest, frame), limit = found, rule.limit or 0.0
@@ -76,13 +78,13 @@ def _sightline_verdict(rule: Rule, found: _Longest, site: Site) -> RuleResult:
             True,
             f"The longest sightline found is {longest.length:.1f} m; the limit is {limit:g} m.",
         )
-    number = site.snapshot.frames[frame].number if site.snapshot.over_time else None
+    number = context.snapshot.frames[frame].number if context.snapshot.over_time else None
     when = "" if number is None else f" in frame {number}"
     message = f"A sightline is {longest.length:.1f} m long{when}, over the limit of {limit:g} m."
     return RuleResult(rule.name, rule.expect, False, message, witness=(longest.start, longest.end), frame=number)
 
 
-def _stealth_verdict(rule: Rule, routes: Sequence[RouteResult], site: Site) -> RuleResult:
+def _stealth_verdict(rule: Rule, routes: Sequence[RouteResult], context: BakeContext) -> RuleResult:
     failed = next((route for route in routes if route.status != "complete"), None)
     if not failed:
         seconds = max(route.seconds or 0.0 for route in routes)
@@ -93,7 +95,7 @@ def _stealth_verdict(rule: Rule, routes: Sequence[RouteResult], site: Site) -> R
             f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s.",
         )
     witness: tuple[Vec3, Vec3] = (failed.gap.start, failed.gap.end) if failed.gap else (failed.start, failed.end)
-    guards = [observer for observer in site.snapshot.frames[-1].observers if observer.name == failed.stopped_by]
+    guards = [observer for observer in context.snapshot.frames[-1].observers if observer.name == failed.stopped_by]
     if guards and failed.furthest_safe:
         witness = guards[0].eye, failed.furthest_safe
     objects = tuple(guard.name for guard in guards)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Mask, distinct_rows, dots, lengths, unit
-from ..geometry.collision import World
-from ..geometry.raycast import Blockers
+from ..geometry.collision import Collision
+from ..geometry.raycast import RayScene
 from ..progress import Progress, Work
-from .blocker_edges import Edges, triangles_between
-from .line_ends import End, Layer
+from .blocker_edges import BlockerEdges, triangles_between
+from .line_ends import End, ZoneVolume
 
 TRIES_PER_EDGE = 400
 FEWEST_TRIES, MOST_TRIES, TRIES_AT_ONCE = 48_000, 1_200_000, 12_000
@@ -24,7 +24,7 @@ Accept = Callable[[Floats, Floats], Mask]
 """Eyes and body points in; which of those lines would count if clear."""
 
 
-class Search(NamedTuple):
+class LeakResult(NamedTuple):
     """`line` (2, 3) runs from the eye to the body."""
 
     line: Floats | None
@@ -32,22 +32,22 @@ class Search(NamedTuple):
 
 
 def find_leak(
-    eyes: End, bodies: End, world: World, effort: float = 1.0, accept: Accept | None = None, seed: int = 0
-) -> Work[Search]:
+    eyes: End, bodies: End, collision: Collision, effort: float = 1.0, accept: Accept | None = None, seed: int = 0
+) -> Work[LeakResult]:
     """`effort` scales the number of rays, for a search that is one of many."""
-    edges = Edges.of(triangles_between(eyes.hull, bodies.hull, world.level))
+    edges = BlockerEdges.of(triangles_between(eyes.hull, bodies.hull, collision.store))
     tries = max(int(np.clip(len(edges.start) * TRIES_PER_EDGE, FEWEST_TRIES, MOST_TRIES) * effort), 1200)
-    hunt = _Hunt(eyes, bodies, edges, world.sight, accept, np.random.default_rng(seed))
+    search = _LeakSearch(eyes, bodies, edges, collision.sight, accept, np.random.default_rng(seed))
     rounds = max(tries // TRIES_AT_ONCE, 1)
     for done in range(rounds):
-        for attempt in hunt.attempts(done):
+        for attempt in search.attempts(done):
             if (line := attempt(tries // rounds // 4)) is not None:
-                return Search(line, hunt.rays)
+                return LeakResult(line, search.rays)
         yield Progress("rules", done / rounds)
-    return Search(None, hunt.rays)
+    return LeakResult(None, search.rays)
 
 
-def framing_objects(line: Floats, sight: Blockers) -> tuple[str, ...]:
+def framing_objects(line: Floats, sight: RayScene) -> tuple[str, ...]:
     """What the line would hit if it were moved a little to any side, nearest first. Nothing, if it is in the open."""
     ahead = unit(line[1] - line[0])
     right = unit(np.cross(ahead, (0, 0, 1) if abs(ahead[2]) < 0.9 else (1, 0, 0)))
@@ -63,11 +63,17 @@ def framing_objects(line: Floats, sight: Blockers) -> tuple[str, ...]:
     return tuple(name for name, _ in Counter(names[framing, found.argmax(axis=1)[framing]]).most_common(4))
 
 
-class _Hunt:
+class _LeakSearch:
     """Side 0 is the eyes' and side 1 the bodies'. A gate is an edge that a ray from its side has got past."""
 
     def __init__(
-        self, eyes: End, bodies: End, edges: Edges, sight: Blockers, accept: Accept | None, random: np.random.Generator
+        self,
+        eyes: End,
+        bodies: End,
+        edges: BlockerEdges,
+        sight: RayScene,
+        accept: Accept | None,
+        random: np.random.Generator,
     ) -> None:
         self._ends, self._edges, self._sight, self._accept, self._random = (eyes, bodies), edges, sight, accept, random
         self._struck = edges.select(np.zeros(0, np.intp))
@@ -75,7 +81,7 @@ class _Hunt:
         self.rays = 0
 
     def attempts(self, round_: int) -> list[Callable[[int], Floats | None]]:
-        sides = [side for side in range(2) if isinstance(self._ends[1 - side], Layer)]
+        sides = [side for side in range(2) if isinstance(self._ends[1 - side], ZoneVolume)]
         side = sides[round_ % len(sides)]
         if not len(self._edges.start):
             return [lambda count: self._at_random(count, side)]
@@ -90,7 +96,7 @@ class _Hunt:
     def _past_edges(self, count: int, side: int) -> Floats | None:
         guides, edges, random = self._guides(count), self._draw(count), self._random
         origins, far = guides[side], self._ends[1 - side]
-        assert isinstance(far, Layer)
+        assert isinstance(far, ZoneVolume)
         points = edges.points_near(origins, unit(guides[1 - side] - origins), random)
         points = edges.passing(points, points - origins, random)
         met, valid = far.meet(origins, unit(points - origins), random)
@@ -117,7 +123,7 @@ class _Hunt:
     def _guides(self, count: int) -> list[Floats]:
         return [end.sample(self._random, count) for end in self._ends]
 
-    def _draw(self, count: int) -> Edges:
+    def _draw(self, count: int) -> BlockerEdges:
         """Half from the triangles that rays have struck, which in a dense level are the few that matter."""
         if not len(self._struck.start):
             return self._edges.draw(self._random, count)
@@ -125,14 +131,16 @@ class _Hunt:
 
     def _extended(self, points: Floats, directions: Floats) -> tuple[Floats, Mask]:
         eyes, bodies = self._ends
-        assert isinstance(eyes, Layer) and isinstance(bodies, Layer)
+        assert isinstance(eyes, ZoneVolume) and isinstance(bodies, ZoneVolume)
         (start, starts_well), (end, ends_well) = (
             eyes.meet(points, -directions, self._random),
             bodies.meet(points, directions, self._random),
         )
         return np.stack([start, end], axis=1), starts_well & ends_well
 
-    def _cast(self, lines: Floats, valid: Mask, side: int, aimed: tuple[Edges, Floats] | None = None) -> Floats | None:
+    def _cast(
+        self, lines: Floats, valid: Mask, side: int, aimed: tuple[BlockerEdges, Floats] | None = None
+    ) -> Floats | None:
         """Returns the highest clear line, which is the one most like two people standing."""
         if self._accept and valid.any():
             valid[valid] = self._accept(lines[valid, 0], lines[valid, 1])
@@ -144,9 +152,9 @@ class _Hunt:
             best: Floats = clear[clear[..., 2].sum(axis=1).argmax()]
             return best
         if aimed is None and len(lines):
-            self._struck = Edges.of(distinct_rows(hits.corners().reshape(-1, 9))[0].reshape(-1, 3, 3))
+            self._struck = BlockerEdges.of(distinct_rows(hits.corners().reshape(-1, 9))[0].reshape(-1, 3, 3))
         elif aimed:
             passed = hits.distance > lengths(aimed[1][valid] - lines[:, side]) + 0.25
             gates = self._gates[side].plus(aimed[0].select(np.flatnonzero(valid)[passed]))
-            self._gates[side] = Edges(*np.split(distinct_rows(np.hstack(gates))[0], 4, axis=1))
+            self._gates[side] = BlockerEdges(*np.split(distinct_rows(np.hstack(gates))[0], 4, axis=1))
         return None

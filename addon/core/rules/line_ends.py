@@ -24,7 +24,7 @@ class Points:
         return points
 
 
-class Layer:
+class ZoneVolume:
     """The air over a zone's floor between the least and the most of some heights, which are the usual ones."""
 
     def __init__(self, floor: ZoneFloor, heights: tuple[float, ...]) -> None:
@@ -54,7 +54,7 @@ class Layer:
         return points, met
 
 
-class LitLayer(Layer):
+class AimedZoneVolume(ZoneVolume):
     """The bodies in a zone, sampled where one sense points: a thin beam would miss all that are spread evenly."""
 
     def __init__(self, floor: ZoneFloor, eye: Floats, axes: Floats, sense: Sight) -> None:
@@ -74,4 +74,4 @@ class LitLayer(Layer):
         return np.where((met & (random.random(count) < 0.7))[:, None], aimed, super().sample(random, count))
 
 
-End = Points | Layer
+End = Points | ZoneVolume

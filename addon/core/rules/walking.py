@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import along, vec3
-from ..context import Site
-from ..navigation.closest_walk import Approach
+from ..context import BakeContext
+from ..navigation.closest_walk import ClosestWalk
 from ..navigation.gaps import Gaps
-from ..navigation.mesh import NO_SPOTS, Spots
+from ..navigation.mesh import NO_NAV_POINTS, NavPoints
 from ..navigation.search import shortest_walks
 from ..progress import Progress, Work
 from ..result import RuleResult
@@ -18,15 +18,15 @@ from .ends import Ends, listed
 
 
 class WalkRule:
-    def __init__(self, rule: Rule, ends: Ends, site: Site, gaps: Gaps) -> None:
-        self._rule, self._ends, self._site, self._gaps = rule, ends, site, gaps
-        self._graph = site.navigator.graph
-        markers = {marker.name: marker.position for marker in site.snapshot.frames[0].markers}
-        names = [name for name in {*ends.starts, *ends.ends} if name not in site.zones]
-        snapped = site.navigator.snap([markers[name] for name in names])
+    def __init__(self, rule: Rule, ends: Ends, context: BakeContext, gaps: Gaps) -> None:
+        self._rule, self._ends, self._context, self._gaps = rule, ends, context, gaps
+        self._graph = context.navigator.graph
+        markers = {marker.name: marker.position for marker in context.snapshot.frames[0].markers}
+        names = [name for name in {*ends.starts, *ends.ends} if name not in context.zones]
+        snapped = context.navigator.snap([markers[name] for name in names])
         self._spots = {name: snapped.select(slice(index, index + 1)) for index, name in enumerate(names)}
-        for name in site.zones.keys() & {*ends.starts, *ends.ends}:
-            self._spots[name] = site.zones[name].middle.plus(site.zones[name].doorsteps)
+        for name in context.zones.keys() & {*ends.starts, *ends.ends}:
+            self._spots[name] = context.zones[name].middle.plus(context.zones[name].boundary_points)
 
     def check(self) -> Work[RuleResult]:
         (starts, ends), wanted, limit = self._ends, self._rule.expect == "reachable", self._rule.limit
@@ -47,12 +47,12 @@ class WalkRule:
         if not wanted:
             off = [name for name, spots in sorted(self._spots.items()) if spots.triangles[0] < 0]
             caveat = f" Off the navmesh: {listed(off)}." if off else ""
-            return self._verdict(True, f"No walk leads from {listed(starts)} to {listed(ends)}.{caveat}")
+            return self._outcome(True, f"No walk leads from {listed(starts)} to {listed(ends)}.{caveat}")
         within = f" in at most {longest:.1f} m; the limit is {limit:g} m" if limit is not None else ""
-        return self._verdict(True, f"{listed(ends)} can be reached from {listed(starts)}{within}.")
+        return self._outcome(True, f"{listed(ends)} can be reached from {listed(starts)}{within}.")
 
     def _walks(self, start: str, ends: list[str], share: float) -> Work[dict[str, float]]:
-        zones = self._site.zones
+        zones = self._context.zones
         plain = [] if start in zones else [end for end in ends if end not in zones]
         origins, goals = _gathered([self._spots[start]] * len(plain)), _gathered([self._spots[end] for end in plain])
         walks = dict(zip(plain, self._lengths(origins, goals), strict=True))
@@ -63,40 +63,40 @@ class WalkRule:
         yield Progress("rules", share)
         return walks
 
-    def _lengths(self, starts: Spots, ends: Spots) -> list[float]:
+    def _lengths(self, starts: NavPoints, ends: NavPoints) -> list[float]:
         return [
             math.inf if walk is None else float(along(walk)[-1]) for walk in shortest_walks(self._graph, starts, ends)
         ]
 
-    def _shortest(self, start: str, end: str) -> Approach:
+    def _shortest(self, start: str, end: str) -> ClosestWalk:
         """The two are known to be joined."""
-        origins, goals = (name if name in self._site.zones else self._spots[name] for name in (start, end))
-        approach = self._site.closest_walk(origins, goals, sound=False)
-        assert approach
-        return approach
+        origins, goals = (name if name in self._context.zones else self._spots[name] for name in (start, end))
+        walk = self._context.closest_walk(origins, goals, sound=False)
+        assert walk
+        return walk
 
     def _joined(self, start: str, end: str, afterword: str) -> RuleResult:
         length, origin, goal = self._shortest(start, end)
-        verdict = self._verdict(False, f'The walk from "{start}" to "{end}" is {length:.1f} m{afterword}.')
+        outcome = self._outcome(False, f'The walk from "{start}" to "{end}" is {length:.1f} m{afterword}.')
         if not afterword:
-            verdict = self._verdict(False, f'"{end}" can be reached from "{start}", by a walk of {length:.1f} m.')
-        return replace(verdict, witness=(vec3(origin.points[0]), vec3(goal.points[0])))
+            outcome = self._outcome(False, f'"{end}" can be reached from "{start}", by a walk of {length:.1f} m.')
+        return replace(outcome, witness=(vec3(origin.points[0]), vec3(goal.points[0])))
 
     def _unjoined(self, start: str, end: str) -> RuleResult:
         origin, goal = (self._spots[name].select(slice(1)) for name in (start, end))
         opening = f'"{end}" cannot be reached from "{start}"'
         if off := [name for name, spot in ((start, origin), (end, goal)) if spot.triangles[0] < 0]:
-            verdict = self._verdict(
+            outcome = self._outcome(
                 False, f"{opening}: {listed(off)} {'is' if len(off) == 1 else 'are'} not on the navmesh."
             )
-            return replace(verdict, witness=(vec3(origin.points[0]), vec3(goal.points[0])))
+            return replace(outcome, witness=(vec3(origin.points[0]), vec3(goal.points[0])))
         gap = self._gaps.between(origin, goal)
-        verdict = self._verdict(False, f"{opening}. Where their floors come closest, {gap.message}.")
-        return replace(verdict, witness=(gap.start, gap.end), objects=(gap.blocker,) if gap.blocker else ())
+        outcome = self._outcome(False, f"{opening}. Where their floors come closest, {gap.message}.")
+        return replace(outcome, witness=(gap.start, gap.end), objects=(gap.blocker,) if gap.blocker else ())
 
-    def _verdict(self, passed: bool, message: str) -> RuleResult:
+    def _outcome(self, passed: bool, message: str) -> RuleResult:
         return RuleResult(self._rule.name, self._rule.expect, passed, message)
 
 
-def _gathered(spots: list[Spots]) -> Spots:
-    return Spots(*map(np.concatenate, zip(NO_SPOTS, *spots, strict=True)))
+def _gathered(spots: list[NavPoints]) -> NavPoints:
+    return NavPoints(*map(np.concatenate, zip(NO_NAV_POINTS, *spots, strict=True)))

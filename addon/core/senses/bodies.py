@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, lengths, raised
-from ..geometry.collision import World
+from ..geometry.collision import Collision
 from ..snapshot import Target
 
 
@@ -77,12 +77,12 @@ class Bodies:
         return spines
 
 
-def bodies_at(origins: Floats, stance: str, world: World | None) -> Bodies:
-    """`origins` are (n, 3). Without a `world`, each is known to have headroom."""
+def bodies_at(origins: Floats, stance: str, collision: Collision | None) -> Bodies:
+    """`origins` are (n, 3). Without a `collision`, each is known to have headroom."""
     names, heights, sides = zip(*STANCES[stance], strict=True)
     counts = np.ones((len(names), len(origins)), bool)
-    if world and heights[0] > ABOVE_STEPS:
-        ceiling = world.walls.first_hit(raised(origins, ABOVE_STEPS), raised(origins, heights[0]))
+    if collision and heights[0] > ABOVE_STEPS:
+        ceiling = collision.walls.first_hit(raised(origins, ABOVE_STEPS), raised(origins, heights[0]))
         counts = ~ceiling.found | (np.array(heights)[:, None] < ABOVE_STEPS + ceiling.distance)
     middle = (heights[0] + heights[-1]) / 2
     radii = np.broadcast_to(np.hypot(np.subtract(heights, middle), sides).max(), len(origins))
@@ -90,7 +90,7 @@ def bodies_at(origins: Floats, stance: str, world: World | None) -> Bodies:
     return Bodies(columns, offsets, np.array(sides), counts, columns + np.array([[0], [0], [middle]]), radii, names)
 
 
-def bodies_of(targets: Sequence[Target], world: World) -> list[tuple[Ints, Bodies]]:
+def bodies_of(targets: Sequence[Target], collision: Collision) -> list[tuple[Ints, Bodies]]:
     """The targets by stance: their indices, and their bodies."""
     stances = np.array(["point" if t.stance == "surface" and not t.surface else t.stance for t in targets])
     origins = np.array([target.position for target in targets], dtype=float).reshape(-1, 3)
@@ -100,7 +100,7 @@ def bodies_of(targets: Sequence[Target], world: World) -> list[tuple[Ints, Bodie
         if stance == "surface":
             groups.append((which, _surfaces([targets[index] for index in which])))
         else:
-            groups.append((which, bodies_at(origins[which], stance, world)))
+            groups.append((which, bodies_at(origins[which], stance, collision)))
     return groups
 
 

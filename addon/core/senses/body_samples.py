@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, group_starts, lengths, raised, spread
-from ..geometry.collision import World, Worlds
-from ..navigation.mesh import Spots
+from ..geometry.collision import Collision, CollisionFrames
+from ..navigation.mesh import NavPoints
 from ..navigation.navigator import Navigator
 from ..navigation.search import walks_within
 from ..snapshot import Hearing, Observer, Sight
@@ -21,10 +21,10 @@ EARS_AT_ONCE = 8
 _TALLEST = STANCES["stand"][0].height
 
 
-class Crowd:
+class BodySamples:
     """Spots are gathered in blocks, so that a sense pays only for those near its shape."""
 
-    def __init__(self, spots: Spots, navigator: Navigator) -> None:
+    def __init__(self, spots: NavPoints, navigator: Navigator) -> None:
         self.spots, self._navigator = spots, navigator
         block = np.floor(spots.points / BLOCK_SIZE).astype(np.int64)
         keys = (block[:, 2] << 42) + (block[:, 1] << 21) + block[:, 0]
@@ -43,13 +43,13 @@ class Crowd:
         return self._bodies[stance]
 
     def seen(
-        self, track: Track, poses: list[Ints], stance: str, worlds: Worlds, skip: Mask | None = None
+        self, track: Track, poses: list[Ints], stance: str, collisions: CollisionFrames, skip: Mask | None = None
     ) -> Iterator[Ints]:
         """For each pose, the spots at which a target is seen. Those marked in `skip` by then are left out."""
         for frames in poses:
             observer, sense = track.observers[frames[0]], track.senses[frames[0]]
             assert sense and not isinstance(sense, Hearing)
-            yield self._seen(observer, sense, self.bodies(stance), worlds.at(frames[0]), skip)
+            yield self._seen(observer, sense, self.bodies(stance), collisions.at(frames[0]), skip)
 
     def heard(self, track: Track, poses: list[Ints], loudness: float, skip: Mask | None = None) -> Iterator[Ints]:
         """For each pose, the spots at which a runner is heard. Those marked in `skip` may be left out."""
@@ -70,12 +70,13 @@ class Crowd:
                 else:
                     yield near[:0] if walks_there else near[lengths(spots.points - ear) <= limit]
 
-    def _seen(self, observer: Observer, sense: Sight, bodies: Bodies, world: World, skip: Mask | None) -> Ints:
+    def _seen(self, observer: Observer, sense: Sight, bodies: Bodies, collision: Collision, skip: Mask | None) -> Ints:
         offsets = (raised(self._centres, _TALLEST / 2) - observer.eye) @ observer.axes.T
         radius = np.full(1, np.hypot(BLOCK_SIZE / 2**0.5 + 0.25, (BLOCK_SIZE + _TALLEST) / 2))
         near = self._in_blocks(may_touch(offsets, radius, sense), skip)
         found = [
-            detected_among(observer, sense, bodies, near[some], world) for some in batches(len(near), BODIES_AT_ONCE)
+            detected_among(observer, sense, bodies, near[some], collision)
+            for some in batches(len(near), BODIES_AT_ONCE)
         ]
         return np.concatenate([near[:0], *found])
 
@@ -87,4 +88,4 @@ class Crowd:
 def bodies_on_floor(points: Floats, stance: str, navigator: Navigator) -> Bodies:
     """A navmesh baked for a tall agent has headroom everywhere, which spares a ray per body."""
     roomy = not navigator.mesh.authored and navigator.agent.height >= _TALLEST + 0.15
-    return bodies_at(points, stance, None if roomy else navigator.world)
+    return bodies_at(points, stance, None if roomy else navigator.collision)

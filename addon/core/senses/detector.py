@@ -6,13 +6,13 @@ import numpy as np
 
 from ..arrays import Ints, batches, lengths
 from ..cache import Memo
-from ..geometry.collision import World
+from ..geometry.collision import Collision
 from ..navigation.navigator import ORIGINS_AT_ONCE, Navigator
 from ..progress import Progress, Work
 from ..result import SenseResult
 from ..snapshot import Frame, Hearing, Observer, Sense, Target
 from .bodies import Bodies, bodies_of
-from .hearing import Runners, hearing_results
+from .hearing import HearingTargets, hearing_results
 from .shapes import reach
 from .sight import sight_result
 
@@ -38,12 +38,12 @@ class _Answers:
         if len(targets) != len(before) or any(target.surface for target in changed):
             self._known = {}
             return
-        plan = np.array([target.position[:2] for target in changed])
+        xy = np.array([target.position[:2] for target in changed])
         loudest = max(1.0, *(target.loudness for target in changed))
         self._known = {
             slot: (key, found)
             for slot, (key, found) in self._known.items()
-            if lengths(plan - found.observer.position[:2]).min() > radius(found) * loudest + BODY_MARGIN
+            if lengths(xy - found.observer.position[:2]).min() > radius(found) * loudest + BODY_MARGIN
         }
 
     def get(self, observer: Observer, sense: Sense, key: object) -> SenseResult | None:
@@ -61,21 +61,23 @@ class Detector:
     def __init__(self) -> None:
         self._seen, self._heard = _Answers(), _Answers()
         self._bodies: Memo[list[tuple[Ints, Bodies]]] = Memo()
-        self._runners: Memo[Runners] = Memo()
+        self._runners: Memo[HearingTargets] = Memo()
 
-    def runners(self, frame: Frame, navigator: Navigator) -> Runners:
-        return self._runners.get((frame.targets, navigator), lambda: Runners(frame.targets, navigator))
+    def runners(self, frame: Frame, navigator: Navigator) -> HearingTargets:
+        return self._runners.get((frame.targets, navigator), lambda: HearingTargets(frame.targets, navigator))
 
-    def sight(self, frame: Frame, world: World) -> Work[list[SenseResult]]:
+    def sight(self, frame: Frame, collision: Collision) -> Work[list[SenseResult]]:
         self._seen.follow(frame.targets, _radius)
         senses = [(o, sense) for o in frame.observers for sense in o.senses if not isinstance(sense, Hearing)]
         results: list[SenseResult] = []
         cast = 0
         for observer, sense in senses:
-            key = world.key_near(observer.eye, reach(sense) + BODY_MARGIN)
+            key = collision.key_near(observer.eye, reach(sense) + BODY_MARGIN)
             if not (found := self._seen.get(observer, sense, key)):
-                bodies = self._bodies.get((frame.targets, world.level.key), lambda: bodies_of(frame.targets, world))
-                found, cast = self._seen.put(sight_result(observer, sense, bodies, world), key), cast + 1
+                bodies = self._bodies.get(
+                    (frame.targets, collision.store.key), lambda: bodies_of(frame.targets, collision)
+                )
+                found, cast = self._seen.put(sight_result(observer, sense, bodies, collision), key), cast + 1
                 if cast % SENSES_PER_STEP == 0:
                     yield Progress("sight", len(results) / len(senses))
             results.append(found)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, distinct_rows, lengths
-from ..navigation.mesh import Spots
+from ..navigation.mesh import NavPoints
 from ..navigation.navigator import Navigator
 from ..navigation.search import walks_within
 from ..result import DETECTED, OFF_NAVMESH, SILENT, TOO_FAR, UNREACHABLE, SenseResult
@@ -21,7 +21,7 @@ CUTOFFS = (1 + MARGINAL, 2.0, 4.0, 10.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Runners:
+class HearingTargets:
     """The targets as hearing needs them."""
 
     targets: tuple[Target, ...]
@@ -40,11 +40,11 @@ class Runners:
         return np.array([target.loudness for target in self.targets], dtype=float)
 
     @cached_property
-    def spots(self) -> Spots:
+    def spots(self) -> NavPoints:
         return self.navigator.snap(self.positions)
 
 
-def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: Runners) -> list[SenseResult]:
+def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: HearingTargets) -> list[SenseResult]:
     """The answer, with its reason, for every target that is heard or in range."""
     navigator = runners.navigator
     positions = np.array([observer.position for observer, _ in listeners])
@@ -106,7 +106,7 @@ def hears(sense: Hearing, listeners: Floats, runners: Floats, loudness: Floats, 
     return heard
 
 
-def hearing_paths(found: SenseResult, runners: Runners, names: Container[str] | None) -> dict[str, Floats]:
+def hearing_paths(found: SenseResult, runners: HearingTargets, names: Container[str] | None) -> dict[str, Floats]:
     """By target name, the polyline behind each path length."""
     walked = np.flatnonzero(~np.isnan(found.path_lengths))
     rows = [row for row in walked if names is None or runners.targets[found.targets[row]].name in names]

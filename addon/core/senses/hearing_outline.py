@@ -13,7 +13,7 @@ PIECES_PER_RANGE = 10
 RING_SEGMENTS = 96
 
 
-def earshot(observer: Observer, sense: Hearing, navigator: Navigator) -> Floats:
+def hearing_outline(observer: Observer, sense: Hearing, navigator: Navigator) -> Floats:
     """Segments (n, 2, 3): where the range runs out, and the navmesh's own edge where that comes first."""
     if sense.mode == "straight":
         angles = np.linspace(0, 2 * np.pi, RING_SEGMENTS + 1)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, Mask, dots, lengths, unit, vec3
-from ..geometry.collision import World
+from ..geometry.collision import Collision
 from ..result import DETECTED, OCCLUDED, OUT_OF_SHAPE, TOO_LITTLE_VISIBLE, BodyRay, SenseResult
 from ..snapshot import Cone, Observer, Sight, Target
 from .bodies import Bodies, bodies_of
@@ -23,7 +23,7 @@ _NO_ANSWERS = tuple(np.zeros(0, kind) for kind in (np.intp, np.int8, float, floa
 
 
 @dataclass(frozen=True, eq=False)
-class _Look:
+class _BodyVisibility:
     """`points` (3, k, n) of some bodies, and for each whether it is part of the body, in the shape, and seen."""
 
     points: Floats
@@ -41,9 +41,11 @@ class _Look:
         return (self.visibility > 0) & (self.visibility >= _least_visibility(sense) - SHARE_TOLERANCE)
 
 
-def sight_result(observer: Observer, sense: Sight, groups: Sequence[tuple[Ints, Bodies]], world: World) -> SenseResult:
+def sight_result(
+    observer: Observer, sense: Sight, groups: Sequence[tuple[Ints, Bodies]], collision: Collision
+) -> SenseResult:
     """The answer, with its reason, for every target that is seen or in range."""
-    found = [_answers(observer, sense, indices, bodies, world) for indices, bodies in groups] or [_NO_ANSWERS]
+    found = [_answers(observer, sense, indices, bodies, collision) for indices, bodies in groups] or [_NO_ANSWERS]
     columns = found[0]
     if len(found) > 1:
         order = np.argsort(np.concatenate([own[0] for own in found]), kind="stable")
@@ -53,39 +55,43 @@ def sight_result(observer: Observer, sense: Sight, groups: Sequence[tuple[Ints, 
     return SenseResult(observer, sense, targets, reasons, distances, visibilities, blockers, walks, marginal)
 
 
-def detected_among(observer: Observer, sense: Sight, bodies: Bodies, which: Ints, world: World) -> Ints:
+def detected_among(observer: Observer, sense: Sight, bodies: Bodies, which: Ints, collision: Collision) -> Ints:
     """Those of `which` that the sense detects. It gives no reasons, and so stops at the first point seen."""
     eye = _eye(observer)
     which = which[_may_see(observer, sense, bodies, which)]
     if _least_visibility(sense) or len(which) < FEW_BODIES:
-        return which[_look(eye, observer.axes, sense, bodies, which, world).detected(sense)] if len(which) else which
+        return (
+            which[_body_visibility(eye, observer.axes, sense, bodies, which, collision).detected(sense)]
+            if len(which)
+            else which
+        )
     detected = np.zeros(len(which), bool)
     for point in range(len(bodies.names)):
         rest = np.flatnonzero(~detected & bodies.counts[point, which])
         points = bodies.points(which[rest], eye, slice(point, point + 1))[:, 0]
         seen = np.flatnonzero(inside((observer.axes @ (points - eye)).T, sense))
         if sense.occlusion:
-            seen = seen[~world.sight.blocked(eye.T, points.take(seen, 1).T)]
+            seen = seen[~collision.sight.blocked(eye.T, points.take(seen, 1).T)]
         if sense.occlusion and bodies.sides[point]:
             spines = bodies.spines(which[rest[seen]], slice(point, point + 1))[:, 0]
-            seen = seen[~world.sight.blocked(spines.T, points.take(seen, 1).T)]
+            seen = seen[~collision.sight.blocked(spines.T, points.take(seen, 1).T)]
         detected[rest[seen]] = True
     found: Ints = which[detected]
     return found
 
 
-def detected_from(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, world: World) -> Mask:
+def detected_from(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, collision: Collision) -> Mask:
     """Whether the sense detects each of `which`, from an eye (n, 3) with axes (n, 3, 3) of its own."""
-    return _look(eyes.T, axes, sense, bodies, which, world).detected(sense)
+    return _body_visibility(eyes.T, axes, sense, bodies, which, collision).detected(sense)
 
 
-def body_rays(observer: Observer, sense: Sight, target: Target, world: World) -> list[BodyRay]:
-    ((_, bodies),) = bodies_of([target], world)
-    look = _look(_eye(observer), observer.axes, sense, bodies, np.array([0]), world)
-    eye, points = np.array(observer.eye), look.points[..., 0].T
-    hits = world.sight.first_hit(eye, points)
+def body_rays(observer: Observer, sense: Sight, target: Target, collision: Collision) -> list[BodyRay]:
+    ((_, bodies),) = bodies_of([target], collision)
+    body = _body_visibility(_eye(observer), observer.axes, sense, bodies, np.array([0]), collision)
+    eye, points = np.array(observer.eye), body.points[..., 0].T
+    hits = collision.sight.first_hit(eye, points)
     stops = eye + unit(points - eye) * hits.distance[:, None]
-    states = np.select([~look.counts, ~look.in_shape, ~look.seen], ["through_wall", "out_of_shape", "blocked"], "clear")
+    states = np.select([~body.counts, ~body.in_shape, ~body.seen], ["through_wall", "out_of_shape", "blocked"], "clear")
     rays = zip(bodies.names, points, states[:, 0].tolist(), stops, hits.names(), strict=True)
     return [
         BodyRay(name, observer.eye, vec3(point), state, vec3(stop), blocker)
@@ -107,7 +113,9 @@ def _may_see(observer: Observer, sense: Sight, bodies: Bodies, which: Ints) -> M
     return may_touch((observer.axes @ (bodies.centres.take(which, 1) - _eye(observer))).T, bodies.radii[which], sense)
 
 
-def _answers(observer: Observer, sense: Sight, indices: Ints, bodies: Bodies, world: World) -> tuple[NDArray[Any], ...]:
+def _answers(
+    observer: Observer, sense: Sight, indices: Ints, bodies: Bodies, collision: Collision
+) -> tuple[NDArray[Any], ...]:
     """Targets, reasons, distances, visibilities and blockers."""
     eye = _eye(observer)
     near = np.flatnonzero(lengths((bodies.centres - eye).T) - bodies.radii <= reach(sense) + EDGE_TOLERANCE)
@@ -115,15 +123,15 @@ def _answers(observer: Observer, sense: Sight, indices: Ints, bodies: Bodies, wo
     reasons, visibilities = np.full(len(near), OUT_OF_SHAPE, np.int8), np.zeros(len(near))
     blockers = np.empty(len(near), dtype=object)
     if len(faced := np.flatnonzero(_may_see(observer, sense, bodies, near))):
-        look = _look(eye, observer.axes, sense, bodies, near[faced], world)
-        detected, hidden = look.detected(sense), look.in_shape & ~look.seen
+        body = _body_visibility(eye, observer.axes, sense, bodies, near[faced], collision)
+        detected, hidden = body.detected(sense), body.in_shape & ~body.seen
         reasons[faced[hidden.any(axis=0)]] = OCCLUDED
-        reasons[faced[look.visibility > 0]] = TOO_LITTLE_VISIBLE
+        reasons[faced[body.visibility > 0]] = TOO_LITTLE_VISIBLE
         reasons[faced[detected]] = DETECTED
-        visibilities[faced] = look.visibility
+        visibilities[faced] = body.visibility
         blamed = np.flatnonzero(~detected & hidden.any(axis=0))
-        highest = look.points[:, hidden.take(blamed, 1).argmax(axis=0), blamed]
-        blockers[faced[blamed]] = world.sight.first_hit(eye.T, highest.T).names()
+        highest = body.points[:, hidden.take(blamed, 1).argmax(axis=0), blamed]
+        blockers[faced[blamed]] = collision.sight.first_hit(eye.T, highest.T).names()
     kept = (reasons == DETECTED) | (distances <= sense.range + EDGE_TOLERANCE)
     return indices[near[kept]], reasons[kept], distances[kept], visibilities[kept], blockers[kept]
 
@@ -138,7 +146,9 @@ def _distances(eye: Floats, bodies: Bodies, which: Ints) -> Floats:
     return distances
 
 
-def _look(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, world: World) -> _Look:
+def _body_visibility(
+    eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, collision: Collision
+) -> _BodyVisibility:
     """`eyes` (3, 1) and `axes` (3, 3) are one observer's, or (3, n) and (n, 3, 3) have one for each body."""
     points, counts = bodies.points(which, eyes), bodies.counts.take(which, 1)
     offsets = points - eyes[:, None]
@@ -146,13 +156,13 @@ def _look(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints,
     in_shape = inside(local.T, sense).reshape(counts.shape) & counts
     seen = in_shape.copy()
     if not sense.occlusion:
-        return _Look(points, counts, in_shape, seen)
+        return _BodyVisibility(points, counts, in_shape, seen)
     rays = np.flatnonzero(in_shape)
     starts = eyes if axes.ndim == 2 else eyes.take(rays % len(which), 1)
-    seen.ravel()[rays] = ~world.sight.blocked(starts.T, points.reshape(3, -1).take(rays, 1).T)
+    seen.ravel()[rays] = ~collision.sight.blocked(starts.T, points.reshape(3, -1).take(rays, 1).T)
     if bodies.sides.any():
         # A shoulder that pokes through a wall is neither seen there nor missed.
         point, body = np.nonzero(seen.any(axis=0) & counts & (bodies.sides != 0)[:, None])
         spines = bodies.origins.take(which[body], 1) + bodies.offsets[:, point, 0]
-        counts[point, body] = ~world.sight.blocked(spines.T, points[:, point, body].T)
-    return _Look(points, counts, in_shape & counts, seen & counts)
+        counts[point, body] = ~collision.sight.blocked(spines.T, points[:, point, body].T)
+    return _BodyVisibility(points, counts, in_shape & counts, seen & counts)

@@ -5,19 +5,19 @@ import math
 import numpy as np
 
 from ..arrays import Floats, lengths
-from ..result import Probe
+from ..result import Queries
 from ..snapshot import Cone, Observer, Sight, Strip
 
 DEGREES_PER_RAY = 1.5
 RAYS_PER_STRIP_SIDE = 32
 
 
-def plan_outline(observer: Observer, sense: Sight, probe: Probe) -> Floats:
+def sight_outline(observer: Observer, sense: Sight, queries: Queries) -> Floats:
     """The slice (n, 3) through the shape along the observer's forward and right, cut off where sight is blocked."""
     far = _cone_rim(sense) if isinstance(sense, Cone) else _strip_rim(sense)
     eye, plane = np.array(observer.eye), observer.axes[:2]
     far = far @ plane
-    shares = probe.cast(np.broadcast_to(eye, far.shape), eye + far)[0] if sense.occlusion else np.ones(len(far))
+    shares = queries.cast(np.broadcast_to(eye, far.shape), eye + far)[0] if sense.occlusion else np.ones(len(far))
     rim = far * shares[:, None]
     if isinstance(sense, Cone) and sense.near:
         near = far * np.minimum(sense.near / lengths(far), shares)[:, None]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, distinct_rows, groups
-from ..geometry.collision import Worlds
+from ..geometry.collision import CollisionFrames
 from ..navigation.navigator import Navigator
 from ..snapshot import Hearing, Observer, Sense, Snapshot
 from .bodies import Bodies
@@ -48,7 +48,7 @@ class Track:
         numbers = {sense: index for index, sense in enumerate(dict.fromkeys(self.senses))}
         return np.array([numbers[sense] for sense in self.senses])
 
-    def poses(self, worlds: Worlds, tolerance: float = 0.0) -> list[Ints]:
+    def poses(self, collisions: CollisionFrames, tolerance: float = 0.0) -> list[Ints]:
         """Frames grouped by giving the same answers; if that leaves many, by doing so to within `tolerance` metres."""
         if len(self.senses) == 1:
             return [np.zeros(1, np.intp)]
@@ -57,14 +57,14 @@ class Track:
             margin = self.reaches[:, None]
             # Halved, so that the rim may swing twice as far as the eye may move.
             pose = np.column_stack([pose, self.axes[:, 1:].reshape(-1, 6) * margin / 2])
-            keys = worlds.moving_keys(self.origins - margin, self.origins + margin)
+            keys = collisions.moving_keys(self.origins - margin, self.origins + margin)
             scenery = np.unique(keys, return_inverse=True)[1]
         alike = groups(distinct_rows(np.column_stack([self._settings, scenery, pose]))[1])
         if tolerance and len(alike) > FEW_POSES:
             alike = groups(distinct_rows(np.column_stack([self._settings, scenery, np.round(pose / tolerance)]))[1])
         return sorted((frames for frames in alike if self.senses[frames[0]]), key=lambda frames: int(frames[0]))
 
-    def sees(self, bodies: Bodies, which: Ints, frames: Ints, worlds: Worlds) -> Mask:
+    def sees(self, bodies: Bodies, which: Ints, frames: Ints, collisions: CollisionFrames) -> Mask:
         """Whether each of `which` is seen, in the frame of the same index."""
         seen = np.zeros(len(which), bool)
         for own in groups(self._settings[frames]):
@@ -75,10 +75,10 @@ class Track:
                 "ijk,ik->ij", self.axes[frames[own]], bodies.centres.T[which[own]] - self.origins[frames[own]]
             )
             near = own[may_touch(offsets, bodies.radii[which[own]], sense)]
-            for alike in groups(worlds.variant[frames[near]]):
+            for alike in groups(collisions.variant[frames[near]]):
                 these, when = near[alike], frames[near[alike]]
                 seen[these] = detected_from(
-                    self.origins[when], self.axes[when], sense, bodies, which[these], worlds.at(when[0])
+                    self.origins[when], self.axes[when], sense, bodies, which[these], collisions.at(when[0])
                 )
         return seen
 

@@ -11,16 +11,16 @@ from .config_file import tables
 from .markers import Marker, observer_at, target_at
 from .routes_and_rules import require, route_from, rule_from
 from .senses import NAME, parse_with_senses
-from .setting import Setting, Table, Values, known_keys, located, parse_values
+from .setting import Setting, SettingTable, Values, known_keys, located, parse_values
 
 _Made = TypeVar("_Made")
 
 
-def _keys(kind: Any, *names: str) -> Table:
+def _keys(kind: Any, *names: str) -> SettingTable:
     return {"name": NAME, **{name: Setting(name, kind, "", "") for name in names}}
 
 
-_ENTRY_KEYS: dict[str, Table] = {
+_ENTRY_KEYS: dict[str, SettingTable] = {
     "observer": {**_keys("point", "position", "direction"), **table.OBSERVER, **table.SHORTHAND},
     "target": {**_keys("point", "position", "direction"), **table.TARGET},
     "geometry": {**_keys("text", "material"), **table.OBJECT},
@@ -92,7 +92,7 @@ def _check_version(raw: Values) -> None:
         )
 
 
-def _settings(sections: Values, section: str, settings: Table) -> Values:
+def _settings(sections: Values, section: str, settings: SettingTable) -> Values:
     raw = sections.get(section, {})
     if not isinstance(raw, dict):
         raise SightlineError(f"{section} must be one table, headed [{section}].")

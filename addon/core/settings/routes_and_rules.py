@@ -10,7 +10,7 @@ from .senses import unused_name
 from .setting import Values
 from .table import ROUTE, RULE_FIELDS
 
-_Plan = TypeVar("_Plan", Route, Rule)
+_Entry = TypeVar("_Entry", Route, Rule)
 
 
 def require(values: Values, *names: str) -> None:
@@ -37,15 +37,15 @@ def rule_from(values: Values) -> Rule:
     return Rule(name, expect, values.get("from"), values.get("to"), values.get("limit"), values.get("route"))
 
 
-def merged(configured: Iterable[_Plan], stored: Iterable[_Plan]) -> tuple[_Plan, ...]:
+def merged(configured: Iterable[_Entry], stored: Iterable[_Entry]) -> tuple[_Entry, ...]:
     """Both lists, sorted by name. The config file's replaces the panel's namesake; other namesakes are numbered."""
-    plans = _named_apart(stored) | _named_apart(configured)
-    return tuple(plans[name] for name in sorted(plans))
+    entries = _named_apart(stored) | _named_apart(configured)
+    return tuple(entries[name] for name in sorted(entries))
 
 
-def _named_apart(plans: Iterable[_Plan]) -> dict[str, _Plan]:
-    named: dict[str, _Plan] = {}
-    for plan in plans:
-        name = unused_name(plan.name, named)
-        named[name] = plan if name == plan.name else replace(plan, name=name)
+def _named_apart(entries: Iterable[_Entry]) -> dict[str, _Entry]:
+    named: dict[str, _Entry] = {}
+    for entry in entries:
+        name = unused_name(entry.name, named)
+        named[name] = entry if name == entry.name else replace(entry, name=name)
     return named

@@ -6,13 +6,13 @@ from typing import Any
 
 from ..errors import SightlineError
 from ..snapshot import Sense
-from .setting import Setting, Table, Values, known_keys, located, parse_values
+from .setting import Setting, SettingTable, Values, known_keys, located, parse_values
 from .table import SENSE_KIND, SENSE_TYPES, SENSES
 
 NAME = Setting("name", "text", "Name", "What it is called in the report")
 
 
-def parse_with_senses(raw: Mapping[str, object], table: Table) -> dict[str, Any]:
+def parse_with_senses(raw: Mapping[str, object], table: SettingTable) -> dict[str, Any]:
     """As `parse_values`, but where `table` is an observer's there may be a list of `senses` too."""
     if "eye_height" not in table:
         return parse_values(raw, table)

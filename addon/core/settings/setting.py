@@ -74,10 +74,10 @@ class Setting:
                 return _text(raw) or _point(raw)
 
 
-Table = Mapping[str, Setting]
+SettingTable = Mapping[str, Setting]
 
 
-def parse_values(raw: Mapping[str, object], table: Table) -> dict[str, Any]:
+def parse_values(raw: Mapping[str, object], table: SettingTable) -> dict[str, Any]:
     """Checks every name and value against `table`."""
     return {name: table[name].parse(value) for name, value in known_keys(raw, table, "setting").items()}
 

@@ -4,7 +4,7 @@ from dataclasses import MISSING, fields, replace
 from typing import Any
 
 from ..snapshot import Agent, BakeOptions, Cone, Hearing, Link, Observer, Route, Strip, Target
-from .setting import Setting, Table
+from .setting import Setting, SettingTable
 
 # Of the settings in a .blend and of the config file. Raise it when an older Sightline would misread either.
 FORMAT_VERSION = 1
@@ -13,13 +13,13 @@ NO_ROLE = "none"
 ROLES = (NO_ROLE, "observer", "target", "zone", "navmesh", "link", "ignore")
 MARKER_ROLES = ("observer", "target", "zone", "link")
 # The meshes parented to one of these are its figure, and block nothing.
-CARRYING_ROLES = ("observer", "target")
+ROLES_WITH_BODY = ("observer", "target")
 AXES = ("+X", "+Y", "+Z", "-X", "-Y", "-Z")
 EXPECTATIONS = ("hidden", "seen", "unheard", "heard", "reachable", "unreachable", "max_sightline", "stealth_route")
 SENSE_TYPES: dict[str, type[Cone] | type[Strip] | type[Hearing]] = {"cone": Cone, "strip": Strip, "hearing": Hearing}
 
 
-def _table(*settings: Setting, defaults: Any = None) -> Table:
+def _table(*settings: Setting, defaults: Any = None) -> SettingTable:
     stated = {f.name: f.default for f in fields(defaults) if f.default is not MISSING} if defaults else {}
     return {
         s.name: replace(s, default=stated[s.name]) if s.default is None and s.name in stated else s for s in settings
@@ -104,10 +104,10 @@ BLOCKING = _table(
     Setting("blocks_movement", "switch", "Blocks Movement", "Its faces are walked on or walked round", True),
 )
 
-OBJECT: Table = {"role": ROLE, **OBSERVER, **SHORTHAND, **TARGET, **LINK, **BLOCKING}
+OBJECT: SettingTable = {"role": ROLE, **OBSERVER, **SHORTHAND, **TARGET, **LINK, **BLOCKING}
 # For materials and collections, whose roles are those that make sense face by face.
 FACE_ROLES = (NO_ROLE, "navmesh", "ignore")
-FACES: Table = {"role": replace(ROLE, choices=FACE_ROLES), **BLOCKING}
+FACES: SettingTable = {"role": replace(ROLE, choices=FACE_ROLES), **BLOCKING}
 
 _LENS_DEFAULTS = {"forward": "-Z", "eye_height": 0.0}
 DEFAULTS_BY_TYPE: dict[str, dict[str, Any]] = {

@@ -10,9 +10,9 @@ from ..document.content import SCHEMA, Document, describe, line_between, rounded
 from ..document.exposure_grid import FloorChange, floor_change
 from ..wording import STATUS_WORDS, plural
 from .line_changes import LineChange, frame_notes, line_changes
-from .reader import Record, Walk, parse_report, record_of
+from .reader import ReportFields, Walk, fields_of, parse_report
 
-Baseline = Record
+Baseline = ReportFields
 
 # A route has changed length once it differs by both: less is the navmesh's own jitter.
 _LENGTH_METRES = 0.1
@@ -69,7 +69,7 @@ def load_baseline(path: Path) -> Baseline:
             raise SightlineError(
                 f"The baseline {path} has schema {schema}, and this Sightline reads up to {SCHEMA}. Update Sightline."
             )
-        return record_of(document)
+        return fields_of(document)
     except OSError as error:
         raise SightlineError(f"Cannot read the baseline {path}: {error.strerror}.") from error
     except (ValueError, OverflowError, RecursionError) as error:
@@ -78,7 +78,7 @@ def load_baseline(path: Path) -> Baseline:
 
 def compare(baseline: Baseline, result: Result, document: Document | None = None) -> Comparison:
     """What changed since `baseline`. Pass the result's `document` if it has been made already."""
-    now = record_of(document or describe(result))
+    now = fields_of(document or describe(result))
     comparable = baseline.grid is not None and baseline.frames in (None, now.frames)
     return Comparison(
         lines=line_changes(baseline, now, result.snapshot),
@@ -112,7 +112,7 @@ def with_comparison(document: Document, comparison: Comparison, result: Result) 
     }
 
 
-def _marker_changes(change: str, having: Record, lacking: Record) -> list[MarkerChange]:
+def _marker_changes(change: str, having: ReportFields, lacking: ReportFields) -> list[MarkerChange]:
     if having.markers is None or lacking.markers is None:
         return []
     counts = Counter(end for line in having.spans for end in (("observer", line.observer), ("target", line.target)))
@@ -124,7 +124,7 @@ def _marker_changes(change: str, having: Record, lacking: Record) -> list[Marker
     return changes
 
 
-def _route_changes(before: Record, now: Record) -> tuple[RouteChange, ...]:
+def _route_changes(before: ReportFields, now: ReportFields) -> tuple[RouteChange, ...]:
     changes = []
     for name in sorted({*before.routes, *now.routes}):
         old, new = before.routes.get(name), now.routes.get(name)

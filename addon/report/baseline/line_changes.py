@@ -12,8 +12,8 @@ import numpy as np
 from ...core.arrays import Floats, Vec3, vec3
 from ...core.senses.bodies import STANCES
 from ...core.snapshot import Frame, Observer, Snapshot, Target
-from ..document.boxes import Box, Departures
-from .reader import Line, Record
+from ..document.boxes import Box, MovedObjects
+from .reader import Line, ReportFields
 
 # What an earlier or later answer says about the target, when no object is to blame.
 _REASON_WORDS = {
@@ -48,15 +48,15 @@ class LineChange:
     blocker_bounds: Box | None = None
 
 
-def line_changes(before: Record, now: Record, snapshot: Snapshot) -> tuple[LineChange, ...]:
+def line_changes(before: ReportFields, now: ReportFields, snapshot: Snapshot) -> tuple[LineChange, ...]:
     frames = _common_frames(before, now) or None
-    scenes = _Scenes(snapshot)
-    opened = _Blame("opened", now, before, scenes)
-    closed = _Blame("closed", before, now, scenes)
-    return tuple(change for blame in (opened, closed) for change in blame.changes(frames))
+    markers_by_frame = _MarkersByFrame(snapshot)
+    opened = _LineComparer("opened", now, before, markers_by_frame)
+    closed = _LineComparer("closed", before, now, markers_by_frame)
+    return tuple(change for comparer in (opened, closed) for change in comparer.changes(frames))
 
 
-def frame_notes(before: Record, now: Record) -> tuple[str, ...]:
+def frame_notes(before: ReportFields, now: ReportFields) -> tuple[str, ...]:
     """What the reader should know if the two bakes cover different frames."""
     if before.frames is None or now.frames is None or before.frames == now.frames:
         return ()
@@ -72,7 +72,7 @@ def _spell(frames: range) -> str:
     return f"frames {frames[0]} to {frames[-1]}{step}" if len(frames) > 1 else f"frame {frames[0]}"
 
 
-def _common_frames(before: Record, now: Record) -> list[int]:
+def _common_frames(before: ReportFields, now: ReportFields) -> list[int]:
     return sorted(set(before.frames or ()) & set(now.frames or ()))
 
 
@@ -84,7 +84,7 @@ def _spine(target: Target) -> Floats:
     return spine
 
 
-class _Scenes:
+class _MarkersByFrame:
     """Markers by name, in any baked frame."""
 
     def __init__(self, snapshot: Snapshot) -> None:
@@ -103,13 +103,15 @@ class _Scenes:
         return frame.observers[self._observers[line.observer]], frame.targets[self._targets[line.target]]
 
 
-class _Blame:
+class _LineComparer:
     """Finds and explains the lines that are open in `clear` and not in `blocked`."""
 
-    def __init__(self, change: str, clear: Record, blocked: Record, scenes: _Scenes) -> None:
-        self._change, self._clear, self._blocked, self._scenes = change, clear, blocked, scenes
-        self._sight = Departures(blocked.sight_blockers, clear.sight_blockers)
-        self._movement = Departures(blocked.movement_blockers, clear.movement_blockers)
+    def __init__(
+        self, change: str, clear: ReportFields, blocked: ReportFields, markers_by_frame: _MarkersByFrame
+    ) -> None:
+        self._change, self._clear, self._blocked, self._markers = change, clear, blocked, markers_by_frame
+        self._sight = MovedObjects(blocked.sight_blockers, clear.sight_blockers)
+        self._movement = MovedObjects(blocked.movement_blockers, clear.movement_blockers)
         self._renamed: dict[tuple[str, str], list[str]] = {}
         for (observer, sense), kind in blocked.kinds.items():
             if (observer, sense) not in clear.kinds:
@@ -125,7 +127,7 @@ class _Blame:
 
     def _in_both(self, line: Line) -> bool:
         markers, ends = self._blocked.markers, {("observer", line.observer), ("target", line.target)}
-        return self._scenes.has(line) and (markers is None or ends <= markers)
+        return self._markers.has(line) and (markers is None or ends <= markers)
 
     def _kind(self, line: Line) -> str:
         sense = (line.observer, line.sense)
@@ -138,15 +140,15 @@ class _Blame:
         return [line, *(line._replace(sense=name) for name in self._renamed.get((line.observer, self._kind(line)), ()))]
 
     def _explain(self, line: Line, number: int) -> LineChange:
-        kind, scenes = self._kind(line), self._scenes
-        observer, target = ends = scenes.ends(line, scenes.frame(number))
+        kind, markers_by_frame = self._kind(line), self._markers
+        observer, target = ends = markers_by_frame.ends(line, markers_by_frame.frame(number))
         if kind == "hearing":
             start, points = np.add(observer.position, (0, 0, _WAIST)), np.add([target.position], (0, 0, _WAIST))
         else:
             start, points = np.array(observer.eye), _spine(target)
         # The stored answer is for the first frame, and says nothing of a time when the two stand elsewhere.
         answer = self._blocked.answers.get(line)
-        as_at_first = ends == scenes.ends(line, scenes.first)
+        as_at_first = ends == markers_by_frame.ends(line, markers_by_frame.first)
         reason, blocker = (answer.reason, answer.blocker) if answer else (None, None)
         if not as_at_first or reason in ("too_far", "unreachable"):
             blocker = (self._movement if kind == "hearing" else self._sight).first_between(start, points)

@@ -44,7 +44,7 @@ class Walk(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class ReportFields:
     """A report needs only `schema` and `detections` to serve; `frames`, `markers` and `grid` are None if missing.
 
     `spans` holds the lines that are detected at some time. `markers` are (role, name); `kinds` are by sense.
@@ -88,7 +88,7 @@ def _compact(entry: Entry) -> Entry | Answer:
     return Answer(observer, sense, target, kind, detected, reason, blocker)
 
 
-def record_of(document: Document) -> Record:
+def fields_of(document: Document) -> ReportFields:
     """Raises ValueError, naming the field, if the document is not a report."""
     frames = _frames(document)
     timeline = _entries(document, "timeline")
@@ -98,7 +98,7 @@ def record_of(document: Document) -> Record:
         only = frames[0] if frames else 0
         spans = {Line(*line): [(only, only)] for line, answer in answers.items() if answer.detected}
     markers, intake = _entries(document, "markers"), _entries(document, "intake")
-    return Record(
+    return ReportFields(
         frames=frames,
         answers=answers,
         spans=spans,

@@ -29,7 +29,7 @@ def object_boxes(parts: Sequence[Part], decimals: int) -> dict[str, Box]:
     return {name: box for name, box in zip(rows, boxes, strict=True) if box[0][0] <= box[1][0]}
 
 
-class Departures:
+class MovedObjects:
     """The objects that are in one state of a level, and gone or elsewhere in another."""
 
     def __init__(self, here: Mapping[str, Box], there: Mapping[str, Box]) -> None:

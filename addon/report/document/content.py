@@ -28,7 +28,7 @@ Document = dict[str, Any]
 def describe(result: Result) -> Document:
     """The report of a bake, before any comparison with a baseline."""
     snapshot = result.snapshot
-    warnings = sorted(set(result.warnings), key=lambda notice: (notice.code, notice.object or "", notice.message))
+    warnings = sorted(set(result.warnings), key=lambda warning: (warning.code, warning.object or "", warning.message))
     return {
         "schema": SCHEMA,
         "level": snapshot.name,
@@ -38,7 +38,7 @@ def describe(result: Result) -> Document:
         "rules": _by_name(rounded(_rule(rule)) for rule in result.rules),
         "changes": [],
         "baseline": None,
-        "warnings": [asdict(notice) for notice in warnings],
+        "warnings": [asdict(warning) for warning in warnings],
         "markers": _by_name(map(rounded, _markers(snapshot))),
         "routes": _by_name(rounded(_route(route)) for route in result.routes),
         "sightlines": rounded(
@@ -167,7 +167,7 @@ def _intake(snapshot: Snapshot) -> list[Entry]:
 
 
 def _navmesh(result: Result) -> Entry | None:
-    floor = result.floor
+    floor = result.navmesh
     if floor is None:
         return None
     areas = lengths(normals(floor.vertices[floor.triangles] * (1, 1, 0))) / 2

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...core.arrays import Ints, Mask
-from ...core.result import Exposure, Places
+from ...core.result import Exposure, FloorGrid
 from .packing import pack
 
 HIDDEN, SEEN_STANDING, SEEN_CROUCHED = range(3)
@@ -44,7 +44,7 @@ class FloorChange:
     hidden: Mask
 
 
-def squares(places: Places, among: Mask | None = None) -> Iterator[Squares]:
+def squares(places: FloorGrid, among: Mask | None = None) -> Iterator[Squares]:
     for size in np.unique(places.sizes).tolist():
         same = places.sizes == size
         members = np.flatnonzero(same if among is None else same & among)
@@ -81,7 +81,7 @@ def floor_change(earlier: Sequence[GridLayer], exposure: Exposure) -> FloorChang
     return FloorChange(exposed=known & (now > before), hidden=known & (now < before))
 
 
-def _look_up(layer: GridLayer, places: Places) -> Ints:
+def _look_up(layer: GridLayer, places: FloorGrid) -> Ints:
     """Per place, the state of the layer's square under it that is nearest in height."""
     cells, numbers = np.unique(_cell_keys(layer.columns, layer.rows), return_inverse=True)
     wanted = _cell_keys(*_cells(places, layer.cell, slice(None)))
@@ -96,7 +96,7 @@ def _look_up(layer: GridLayer, places: Places) -> Ints:
     return np.where(found, layer.states[order[nearest]], _NO_FLOOR)
 
 
-def _cells(places: Places, cell: float, members: Ints | slice) -> tuple[Ints, Ints]:
+def _cells(places: FloorGrid, cell: float, members: Ints | slice) -> tuple[Ints, Ints]:
     columns, rows = np.floor(places.points[members, :2] / cell).astype(np.int64).T
     return columns, rows
 
@@ -106,6 +106,6 @@ def _cell_keys(minor: Ints, major: Ints) -> Ints:
     return keys
 
 
-def _heights(places: Places) -> Ints:
+def _heights(places: FloorGrid) -> Ints:
     heights: Ints = np.rint(places.points[:, 2] / _HEIGHT_STEP).astype(np.int64)
     return heights

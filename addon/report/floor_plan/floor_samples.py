@@ -17,7 +17,7 @@ _SUNK = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class SampleGrid:
     """`shape` is (rows, columns). Cells are numbered row by row."""
 
     origin: Floats
@@ -38,7 +38,7 @@ class Grid:
 class FloorSamples:
     """One entry for each floor over the centre of each cell, sorted by cell and then by height."""
 
-    grid: Grid
+    grid: SampleGrid
     cells: Ints
     heights: Floats
     islands: Ints
@@ -67,7 +67,7 @@ def sample_floor(corners: Floats, islands: Ints, area: Floats) -> FloorSamples:
     """Samples the triangles `corners` (n, 3, 3) within the rectangle `area`."""
     size = area[1] - area[0]
     cell = max(float(size.max()) / _MOST_CELLS_ACROSS, _SMALLEST_CELL)
-    grid = Grid(area[0], cell, (int(size[1] / cell) + 1, int(size[0] / cell) + 1))
+    grid = SampleGrid(area[0], cell, (int(size[1] / cell) + 1, int(size[0] / cell) + 1))
     # In these units the centres of cells lie on whole numbers.
     local = (corners - np.append(area[0] + cell / 2, 0)) / np.array([cell, cell, 1])
     normal = normals(local)

@@ -13,7 +13,7 @@ from .walls import WallCutter, Walls
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class FloorPlan:
     """`walls` has the still geometry of each storey; `cutter` gives the same for parts that move."""
 
     extent: Extent
@@ -22,12 +22,12 @@ class Plan:
     walls: list[Walls]
 
 
-def draw_up(result: Result) -> Plan:
+def floor_plan_of(result: Result) -> FloorPlan:
     soup = flatten(result.snapshot.parts)
-    floor = result.floor
+    floor = result.navmesh
     floor_corners = floor.vertices[floor.triangles] if floor else np.zeros((0, 3, 3))
     extent = level_extent(soup.corners if len(soup.corners) else floor_corners, result)
     samples = sample_floor(floor_corners, floor.islands if floor else np.zeros(0, int), extent.level)
     storeys = find_storeys(samples, points_of_interest(result))
     cutter = WallCutter(storeys)
-    return Plan(extent, storeys, cutter, cutter.cut(soup))
+    return FloorPlan(extent, storeys, cutter, cutter.cut(soup))

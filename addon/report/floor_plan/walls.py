@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Ints, group_starts, least_per_group, lengths
-from ...core.geometry.triangles import Soup, bounds, normals
+from ...core.geometry.triangles import TriangleSoup, bounds, normals
 from .storeys import Storeys
 
 CENTIMETRES = 100
@@ -29,7 +29,7 @@ class WallCutter:
         self._grid = storeys.samples.grid
         self._sheets = [_sheets(storeys, storey) for storey in range(len(storeys))]
 
-    def cut(self, soup: Soup) -> list[Walls]:
+    def cut(self, soup: TriangleSoup) -> list[Walls]:
         """The walls of each storey."""
         normal = normals(soup.corners)
         steep = (abs(normal[:, 2]) < _STEEPEST_FLOOR * lengths(normal)) & (soup.blocks_sight | soup.blocks_movement)
@@ -85,14 +85,14 @@ def _filled(heights: Floats) -> Floats:
     return np.where(gaps, coarse.repeat(2, axis=0).repeat(2, axis=1)[:rows, :columns], heights)
 
 
-def _section(plan: Floats, heights: Floats, level: float) -> Ints:
+def _section(xy: Floats, heights: Floats, level: float) -> Ints:
     above = heights > level
     crossed = above != np.roll(above, -1, axis=1)
     # A triangle has no crossed edge or two, so these come in pairs.
     triangle, corner = np.nonzero(crossed)
     start, end = (triangle, corner), (triangle, (corner + 1) % 3)
     share = (level - heights[start]) / (heights[end] - heights[start])
-    segments = (plan[start] + share[:, None] * (plan[end] - plan[start])).reshape(-1, 2, 2)
+    segments = (xy[start] + share[:, None] * (xy[end] - xy[start])).reshape(-1, 2, 2)
     return _thinned(_joined(segments[lengths(segments[:, 1] - segments[:, 0]) > 1e-6]))
 
 

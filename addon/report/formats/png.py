@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 
 from ...core.arrays import Floats, Ints, lengths, spread
-from ..floor_maps import View
-from ..floor_plan.plan import Plan
+from ..floor_maps import FloorMap
+from ..floor_plan.plan import FloorPlan
 from ..floor_plan.walls import CENTIMETRES
 from ..wording import square_metres
 
@@ -43,24 +43,24 @@ class _Canvas:
         self.fill(points, np.full(len(points), 2 * self.pixel), np.full(len(points), colour))
 
 
-def render_images(view: View, plan: Plan) -> dict[str, bytes]:
+def render_images(floor_map: FloorMap, plan: FloorPlan) -> dict[str, bytes]:
     """By file name. Each file's text fields hold its legend and the rectangle of the world that it covers."""
-    places = view.places
-    palette = [*(swatch.colour or _PLAIN_FLOOR for swatch in view.legend), _COVER, _WALL]
-    legend = zip(view.legend, palette, view.areas, strict=False)
-    description = "; ".join(f"{colour} {swatch.label}: {square_metres(area)}" for swatch, colour, area in legend)
+    places = floor_map.places
+    palette = [*(map_class.colour or _PLAIN_FLOOR for map_class in floor_map.legend), _COVER, _WALL]
+    legend = zip(floor_map.legend, palette, floor_map.areas, strict=False)
+    description = "; ".join(f"{colour} {map_class.label}: {square_metres(area)}" for map_class, colour, area in legend)
     storeys = plan.storeys.at_height(places.points[:, 2])
     rising = np.argsort(places.points[:, 2], kind="stable")
     files = {}
     for storey, walls in enumerate(plan.walls):
         canvas = _Canvas(plan.extent.level, float(places.sizes.min()))
         own = rising[storeys[rising] == storey]
-        canvas.fill(places.points[own, :2], places.sizes[own], view.classes[own] + 1)
+        canvas.fill(places.points[own, :2], places.sizes[own], floor_map.classes[own] + 1)
         canvas.stroke(np.concatenate([walls.cover, walls.barriers]).reshape(-1, 2, 2) / CENTIMETRES, len(palette) - 1)
         canvas.stroke(walls.walls.reshape(-1, 2, 2) / CENTIMETRES, len(palette))
         corners = (*canvas.origin, *(canvas.origin + np.array(canvas.pixels.shape[::-1]) * canvas.pixel))
-        texts = {"Title": view.title, "Description": description, "Bounds": " ".join(f"{n:.4f}" for n in corners)}
-        files[f"{view.key}-storey-{storey + 1}.png"] = _png(canvas.pixels[::-1], palette, texts)
+        texts = {"Title": floor_map.title, "Description": description, "Bounds": " ".join(f"{n:.4f}" for n in corners)}
+        files[f"{floor_map.key}-storey-{storey + 1}.png"] = _png(canvas.pixels[::-1], palette, texts)
     return files
 
 

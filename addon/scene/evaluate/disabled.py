@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import bpy
 
-from ..index.objects import Lookup, Uid
+from ..index.objects import BlockLookup, Uid
 
 
-class Watch(NamedTuple):
+class DisabledDependencies(NamedTuple):
     """What stands in for Blender's updates: the names of the object and all that it follows, and how they lay."""
 
     followed: dict[Uid, str]
@@ -17,7 +17,7 @@ class Watch(NamedTuple):
     animated: bool
 
     @classmethod
-    def over(cls, obj: Any) -> "Watch":
+    def over(cls, obj: Any) -> "DisabledDependencies":
         objects = followed_by(obj)
         names = {other.session_uid: other.name for other in objects}
         data = {other.data.session_uid for other in objects if other.data}
@@ -26,7 +26,7 @@ class Watch(NamedTuple):
     def follows(self, objects: Collection[Uid], data: set[Uid]) -> bool:
         return any(uid in objects for uid in self.followed) or not data.isdisjoint(self.data)
 
-    def was_moved(self, objects: Lookup) -> bool:
+    def was_moved(self, objects: BlockLookup) -> bool:
         return self.poses != [_pose(objects.get(*other)) for other in self.followed.items()]
 
 

@@ -6,29 +6,29 @@ from typing import Any
 
 import bpy
 
-from ..index.objects import Lookup, Uid
-from ..resolve.objects import Member
+from ..index.objects import BlockLookup, Uid
+from ..resolve.objects import ResolvedObject
 from .disabled import animated_among, followed_by
-from .unkeyed import kept_as_they_are
+from .unkeyed import keeping_unkeyed_values
 
 
 @contextmanager
-def revealed(
+def temporarily_enabled(
     view_layer: Any,
-    objects: Lookup,
-    disabled: Collection[Member],
-    makers: Collection[Member],
-    played: Collection[Member],
+    objects: BlockLookup,
+    disabled: Collection[ResolvedObject],
+    instancers: Collection[ResolvedObject],
+    played: Collection[ResolvedObject],
 ) -> Iterator[None]:
-    """Inside, the `disabled` are enabled and the `makers` visible. Afterwards all is as it was.
+    """Inside, the `disabled` are enabled and the `instancers` visible. Afterwards all is as it was.
 
     The keys of these, and of the `played`, are run for the current frame: enabling an object does not do that.
     """
 
-    def found(*members: Member) -> list[tuple[Member, Any]]:
-        return [(member, obj) for member in members if (obj := objects.get(member.uid, member.ties.name))]
+    def found(*members: ResolvedObject) -> list[tuple[ResolvedObject, Any]]:
+        return [(member, obj) for member in members if (obj := objects.get(member.uid, member.structure.name))]
 
-    hidden = [(member, obj) for member, obj in found(*makers) if not obj.visible_get(view_layer=view_layer)]
+    hidden = [(member, obj) for member, obj in found(*instancers) if not obj.visible_get(view_layer=view_layer)]
     shown = found(*disabled) + hidden
     if not shown:
         yield
@@ -37,14 +37,14 @@ def revealed(
     unplayed = [block for block in involved if not block.evaluated_get(view_layer.depsgraph).is_evaluated]
     with ExitStack() as undo:
         undo.callback(view_layer.update)
-        undo.enter_context(kept_as_they_are(unplayed))
-        collections = {uid for member, _ in shown for uid in member.seat.trail}
+        undo.enter_context(keeping_unkeyed_values(unplayed))
+        collections = {uid for member, _ in shown for uid in member.membership.path}
         for collection in bpy.data.collections:
             if collection.session_uid in collections:
                 _enable(collection, undo)
         for _, obj in shown:
             _enable(obj, undo)
-        _open_layers(view_layer.layer_collection, {uid for member, _ in hidden for uid in member.seat.trail}, undo)
+        _open_layers(view_layer.layer_collection, {uid for member, _ in hidden for uid in member.membership.path}, undo)
         for _, obj in hidden:
             if obj.hide_get(view_layer=view_layer):
                 obj.hide_set(False, view_layer=view_layer)

@@ -11,93 +11,93 @@ import numpy as np
 
 from ...core.arrays import Floats, frozen
 from ..index.objects import Uid
-from ..resolve.objects import Layout, Member
-from .meshes import Shape, ShapeReader
+from ..resolve.objects import ResolvedObject, ResolvedScene
+from .meshes import GeometryReader, ObjectGeometry
 
 # What fills a `persistent_id` after the last level of nesting.
 _NO_LEVEL = 2**31 - 1
 
 
-class Spawn(NamedTuple):
+class InstanceGroup(NamedTuple):
     """Copies of one thing, at `matrices` (k, 4, 4) in the scene.
 
-    `route` leads from the object in the scene, through prefabs, to the one that made the copies. `source` is the
+    `path` leads from the object in the scene, through prefabs, to the one that made the copies. `source` is the
     object that they come from, and `whole` says that they are that object itself, not some geometry of it.
     """
 
-    route: tuple[Uid, ...]
+    path: tuple[Uid, ...]
     source: Uid
     whole: bool
-    shape: Shape | None
+    geometry: ObjectGeometry | None
     matrices: Floats
 
 
-def read_spawns(
-    depsgraph: Any, layout: Layout, makers: Mapping[Uid, Member], shapes: ShapeReader
-) -> dict[Uid, tuple[Spawn, ...]]:
-    """The instances of each of `makers`, which are objects in the scene."""
-    found: dict[tuple[Any, ...], tuple[Spawn, list[int]]] = {}
-    routes = _Routes(layout)
-    last_parent = maker = None
-    route: tuple[Uid, ...] | None = None
+def read_instances(
+    depsgraph: Any, resolved: ResolvedScene, instancers: Mapping[Uid, ResolvedObject], geometries: GeometryReader
+) -> dict[Uid, tuple[InstanceGroup, ...]]:
+    """The instances of each of `instancers`, which are objects in the scene."""
+    found: dict[tuple[Any, ...], tuple[InstanceGroup, list[int]]] = {}
+    paths = _PrefabPaths(resolved)
+    last_parent = instancer = None
+    path: tuple[Uid, ...] | None = None
     index = -1
     for index, instance in enumerate(depsgraph.object_instances):
         parent = instance.parent
         if parent is None:
             continue
         if parent is not last_parent:
-            last_parent, maker = parent, makers.get(parent.original.session_uid)
-            route = maker and (maker.uid,)
-        if maker is None:
+            last_parent, instancer = parent, instancers.get(parent.original.session_uid)
+            path = instancer and (instancer.uid,)
+        if instancer is None:
             continue
-        if not maker.ties.generates:
-            route = routes.through_prefabs(maker, parent.original, instance.persistent_id)
-        if route is None:
+        if not instancer.structure.generates:
+            path = paths.through_prefabs(instancer, parent.original, instance.persistent_id)
+        if path is None:
             continue
         source, copy = instance.instance_object, instance.object
-        key = (route, source, copy.data)
+        key = (path, source, copy.data)
         entry = found.get(key)
         if entry is None:
-            entry = found[key] = (_spawn(route, source, copy, shapes), [])
+            entry = found[key] = (_instance_group(path, source, copy, geometries), [])
         entry[1].append(index)
-    spawns: dict[Uid, list[Spawn]] = {uid: [] for uid in makers}
+    instances: dict[Uid, list[InstanceGroup]] = {uid: [] for uid in instancers}
     if found:
         matrices = np.empty((index + 1, 4, 4), np.float32)
         depsgraph.object_instances.foreach_get("matrix_world", matrices.ravel())
-        for spawn, indices in found.values():
+        for group, indices in found.values():
             placed = frozen(np.ascontiguousarray(matrices[indices].transpose(0, 2, 1), np.float64))
-            spawns[spawn.route[0]].append(spawn._replace(matrices=placed))
-    return {uid: tuple(made) for uid, made in spawns.items()}
+            instances[group.path[0]].append(group._replace(matrices=placed))
+    return {uid: tuple(made) for uid, made in instances.items()}
 
 
-def _spawn(route: tuple[Uid, ...], source: Any, copy: Any, shapes: ShapeReader) -> Spawn:
+def _instance_group(path: tuple[Uid, ...], source: Any, copy: Any, geometries: GeometryReader) -> InstanceGroup:
     uid = source.original.session_uid
-    whole = uid != route[-1] and copy.data == source.data
+    whole = uid != path[-1] and copy.data == source.data
     # A curve or a text is listed twice: as itself, and as the mesh that it makes.
-    shape = None
+    geometry = None
     if copy.type == "MESH":
-        shape = shapes.of_object(source) if whole else shapes.of_instance(copy)
-    return Spawn(route, uid, whole, shape, np.empty((0, 4, 4)))
+        geometry = geometries.of_object(source) if whole else geometries.of_instance(copy)
+    return InstanceGroup(path, uid, whole, geometry, np.empty((0, 4, 4)))
 
 
-class _Routes:
+class _PrefabPaths:
     """An instance's `persistent_id` holds, innermost first, its index in each collection that it came through."""
 
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
+    def __init__(self, resolved: ResolvedScene) -> None:
+        self._resolved = resolved
         self._objects: dict[Uid, list[Any]] = {}
 
-    def through_prefabs(self, member: Member, obj: Any, persistent_id: Any) -> tuple[Uid, ...] | None:
+    def through_prefabs(self, member: ResolvedObject, obj: Any, persistent_id: Any) -> tuple[Uid, ...] | None:
         """None for the prefabs' own objects, which are read without this list."""
-        route = [member.uid]
+        path = [member.uid]
         for index in reversed([index for index in persistent_id[:] if index != _NO_LEVEL]):
-            if member.wanted and member.ties.generates:
-                return tuple(route)
+            if member.wanted and member.structure.generates:
+                return tuple(path)
             if (prefab := member.prefab) is None:
                 break
             if prefab not in self._objects:
                 self._objects[prefab] = obj.instance_collection.all_objects[:]
             obj = self._objects[prefab][index]
-            member = self._layout.prefab(prefab).members[obj.session_uid]
-            route.append(member.uid)
+            member = self._resolved.prefab(prefab).members[obj.session_uid]
+            path.append(member.uid)
         return None

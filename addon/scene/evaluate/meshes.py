@@ -25,7 +25,7 @@ class Wire(NamedTuple):
     high: Vec3
 
 
-class Shape(NamedTuple):
+class ObjectGeometry(NamedTuple):
     """An object's faces. `mesh` is None if it has none that can be used.
 
     `slots` holds each triangle's index into `materials` as uint16, or is empty if all use the first.
@@ -40,18 +40,18 @@ class Shape(NamedTuple):
     too_heavy: bool = False
 
 
-class ShapeReader:
+class GeometryReader:
     """Gives equal meshes one `Mesh`, and reads a mesh that many objects share only once."""
 
     def __init__(self) -> None:
         self._by_content: WeakValueDictionary[bytes, Mesh] = WeakValueDictionary()
-        self._by_address: dict[int, Shape] = {}
+        self._by_address: dict[int, ObjectGeometry] = {}
 
     def forget_addresses(self) -> None:
         """For whenever Blender may have freed or changed an evaluated mesh."""
         self._by_address.clear()
 
-    def of_object(self, obj: Any) -> Shape | None:
+    def of_object(self, obj: Any) -> ObjectGeometry | None:
         """None if it is not the kind of thing that has faces, as an empty or a light is."""
         kind = obj.type
         if kind == "MESH" and not obj.modifiers and not obj.data.is_editmode:
@@ -61,27 +61,29 @@ class ShapeReader:
         # Only this sees edit mode, and subdivision that the viewport leaves to the GPU.
         data = obj.to_mesh()
         try:
-            shape = None if data is None else _with_materials(self._read(data), obj)
+            geometry = None if data is None else _with_materials(self._read(data), obj)
         finally:
             obj.to_mesh_clear()
         # Blender fills text and curves with some flat faces, and nobody can help that.
-        return shape._replace(fault=None) if shape and shape.mesh and kind != "MESH" else shape
+        return geometry._replace(fault=None) if geometry and geometry.mesh and kind != "MESH" else geometry
 
-    def of_instance(self, obj: Any) -> Shape:
+    def of_instance(self, obj: Any) -> ObjectGeometry:
         data = obj.data
         address = data.as_pointer()
         if address not in self._by_address:
             self._by_address[address] = self._read(data)
         return _with_materials(self._by_address[address], obj)
 
-    def _read(self, data: Any) -> Shape:
+    def _read(self, data: Any) -> ObjectGeometry:
         if len(data.loops) - 2 * len(data.polygons) > MAX_TRIANGLES:
-            return Shape(None, too_heavy=True)
+            return ObjectGeometry(None, too_heavy=True)
         vertices = _attribute(data, "position", "vector", np.float32, 3 * len(data.vertices)).reshape(-1, 3)
         if not len(data.polygons):
             if len(vertices) < 2:
-                return Shape(None)
-            return Shape(None, wire=Wire(*map(vec3, (*vertices[[0, -1]], vertices.min(axis=0), vertices.max(axis=0)))))
+                return ObjectGeometry(None)
+            return ObjectGeometry(
+                None, wire=Wire(*map(vec3, (*vertices[[0, -1]], vertices.min(axis=0), vertices.max(axis=0))))
+            )
         # As uint32, Blender copies the array whole. As int32 it converts item by item, 150 times slower.
         corners = _column(data.loop_triangles, "loops", np.uint32, 3 * len(data.loop_triangles))
         triangles = _attribute(data, ".corner_vert", "value", np.int32, len(data.loops))[corners].reshape(-1, 3)
@@ -91,13 +93,13 @@ class ShapeReader:
         kept = whole & _have_area(points, triangles)
         fault = None if kept.all() else _fault(_faces(data), whole, kept)
         if not kept.any():
-            return Shape(None, fault=fault)
+            return ObjectGeometry(None, fault=fault)
         mesh = Mesh(frozen(points), frozen(triangles)) if kept.all() else submesh(Mesh(points, triangles), kept)
         slots = b""
         if "material_index" in data.attributes:
             by_face = _attribute(data, "material_index", "value", np.int32, len(data.polygons))
             slots = by_face[_faces(data)[kept]].clip(0, 0xFFFF).astype(np.uint16).tobytes() if by_face.any() else b""
-        return Shape(self._by_content.setdefault(mesh.key, mesh), slots, fault=fault)
+        return ObjectGeometry(self._by_content.setdefault(mesh.key, mesh), slots, fault=fault)
 
 
 def submesh(mesh: Mesh, kept: Mask) -> Mesh:
@@ -109,9 +111,9 @@ def submesh(mesh: Mesh, kept: Mask) -> Mesh:
     return Mesh(frozen(mesh.vertices[used]), frozen(renumbered[triangles]))
 
 
-def _with_materials(shape: Shape, obj: Any) -> Shape:
+def _with_materials(geometry: ObjectGeometry, obj: Any) -> ObjectGeometry:
     materials = materials_of(obj)
-    return shape._replace(materials=materials if shape.slots else materials[:1]) if materials else shape
+    return geometry._replace(materials=materials if geometry.slots else materials[:1]) if materials else geometry
 
 
 def _have_area(points: Floats, triangles: Ints) -> Mask:

@@ -21,7 +21,7 @@ def animated_blocks() -> list[Any]:
 
 
 @contextmanager
-def kept_as_they_are(blocks: Iterable[Any]) -> Iterator[None]:
+def keeping_unkeyed_values(blocks: Iterable[Any]) -> Iterator[None]:
     """Afterwards, every keyed property of `blocks` has the value that it had before."""
     before = [(block, path, _value(block, path)) for block in blocks for path in _keyed_paths(block.animation_data)]
     try:

@@ -7,25 +7,25 @@ from typing import NamedTuple, TypeVar
 
 from ...core.settings.markers import Marker
 from ...core.settings.senses import unused_name
-from ...core.snapshot import Link, Notice, Observer, Target, Zone
+from ...core.snapshot import BakeWarning, Link, Observer, Target, Zone
 from ..limits import refuse_too_many_markers
 
 _Marker = TypeVar("_Marker", Observer, Target, Zone, Link)
 
 
-class Roster(NamedTuple):
+class FrameMarkers(NamedTuple):
     observers: tuple[Observer, ...]
     targets: tuple[Target, ...]
     zones: tuple[Zone, ...]
     links: tuple[Link, ...]
-    warnings: tuple[Notice, ...]
+    warnings: tuple[BakeWarning, ...]
 
     @property
     def markers(self) -> tuple[Observer | Target, ...]:
         return *self.observers, *self.targets
 
 
-def roster_of(placed: Iterable[Marker], configured: Iterable[Marker]) -> Roster:
+def merge_markers(placed: Iterable[Marker], configured: Iterable[Marker]) -> FrameMarkers:
     """A marker that the config file makes replaces one of the same name and role in the scene."""
     named: dict[type, dict[str, Marker]] = {kind: {} for kind in (Observer, Target, Zone, Link)}
     for marker in placed:
@@ -36,11 +36,11 @@ def roster_of(placed: Iterable[Marker], configured: Iterable[Marker]) -> Roster:
     for marker in configured:
         if marker.name in named[type(marker)]:
             message = f'The config file makes a marker "{marker.name}", which takes the place of the one in the scene.'
-            warnings.append(Notice("marker_replaced", marker.name, message))
+            warnings.append(BakeWarning("marker_replaced", marker.name, message))
         named[type(marker)][marker.name] = marker
     refuse_too_many_markers(sum(map(len, named.values())))
 
     def of(kind: type[_Marker]) -> tuple[_Marker, ...]:
         return tuple(sorted(named[kind].values(), key=attrgetter("name")))  # type: ignore[arg-type]
 
-    return Roster(of(Observer), of(Target), of(Zone), of(Link), tuple(warnings))
+    return FrameMarkers(of(Observer), of(Target), of(Zone), of(Link), tuple(warnings))

@@ -7,18 +7,18 @@ import numpy as np
 
 from ...core.settings.markers import Marker
 from ...core.settings.senses import overlay
-from ...core.snapshot import Intake, Notice, Part
-from ..blocking import EXCLUDED, UNUSABLE, verdict
-from ..evaluate.objects import Evaluation
-from ..index.objects import SURFACE_TYPES, Facts, Uid
+from ...core.snapshot import BakeWarning, Intake, Part
+from ..blocking import EXCLUDED, UNUSABLE, blocking_of
+from ..evaluate.objects import EvaluatedObjects
+from ..index.objects import SURFACE_TYPES, ObjectInfo, Uid
 from ..limits import refuse_too_many_copies
-from ..resolve.objects import Layout, Member
-from .collection_instances import Unpacker
-from .markers import Post, body_of, marker_of
-from .parts import Blueprint, intake_of
+from ..resolve.objects import ResolvedObject, ResolvedScene
+from .collection_instances import PrefabExpander
+from .markers import LocalMarker, body_of, marker_of
+from .parts import PartTemplate, intake_of
 
 
-class Marked(NamedTuple):
+class SceneMarker(NamedTuple):
     """`owner` is the name of the object in the scene that places it. `body` is a target's mesh, for drawing."""
 
     name: str
@@ -28,108 +28,112 @@ class Marked(NamedTuple):
     body: tuple[Part, ...]
 
 
-class Placed(NamedTuple):
+class ExtractedObject(NamedTuple):
     """`sources` are the other objects that it was made from."""
 
     parts: tuple[Part, ...] = ()
     navmesh_parts: tuple[Part, ...] = ()
-    markers: tuple[Marked, ...] = ()
+    markers: tuple[SceneMarker, ...] = ()
     intake: tuple[Intake, ...] = ()
-    warnings: tuple[Notice, ...] = ()
+    warnings: tuple[BakeWarning, ...] = ()
     sources: frozenset[Uid] = frozenset()
 
 
-class Placer:
+class ObjectExtractor:
     """Good for as long as no object changes."""
 
-    def __init__(self, layout: Layout, facts: Mapping[Uid, Facts], evaluation: Evaluation, unit_scale: float) -> None:
-        self._layout, self._facts, self._evaluation = layout, facts, evaluation
-        self._unpacker = Unpacker(layout, facts, evaluation)
+    def __init__(
+        self, resolved: ResolvedScene, infos: Mapping[Uid, ObjectInfo], evaluation: EvaluatedObjects, unit_scale: float
+    ) -> None:
+        self._resolved, self._infos, self._evaluation = resolved, infos, evaluation
+        self._expander = PrefabExpander(resolved, infos, evaluation)
         self._to_metres = np.diag([unit_scale, unit_scale, unit_scale, 1.0])
-        self._blueprints: dict[object, Blueprint] = {}
+        self._templates: dict[object, PartTemplate] = {}
         self._copies = 0
-        self._drivers: dict[frozenset[Uid], tuple[Notice, ...]] = {}
+        self._drivers: dict[frozenset[Uid], tuple[BakeWarning, ...]] = {}
 
-    def place(self, member: Member) -> Placed:
-        name, ties = member.name, member.ties
-        if member.seat.excluded:
-            matters = member.role or ties.type in SURFACE_TYPES or ties.prefab is not None
-            return Placed(intake=(intake_of(name, {EXCLUDED: []}),) if matters else ())
-        blueprint = self._blueprint(member)
-        parts, navmesh_parts, warnings = blueprint.stamp(name, self._to_metres @ self._unpacker.matrix(member))
-        self._copies += blueprint.copies
+    def extract(self, member: ResolvedObject) -> ExtractedObject:
+        name, structure = member.name, member.structure
+        if member.membership.excluded:
+            matters = member.role or structure.type in SURFACE_TYPES or structure.prefab is not None
+            return ExtractedObject(intake=(intake_of(name, {EXCLUDED: []}),) if matters else ())
+        template = self._template(member)
+        parts, navmesh_parts, warnings = template.instantiate(name, self._to_metres @ self._expander.matrix(member))
+        self._copies += template.copies
         refuse_too_many_copies(self._copies, name)
-        verdicts = blueprint.verdicts
-        spawned = self._unpacker.spawned(member)
-        _, posts, sources = self._unpacker.posts(member, self._layout.scene, spawned)
-        if spawned.pieces or spawned.sources:
-            instances = Blueprint(name, spawned.pieces, self._layout)
-            more = instances.stamp(name, self._to_metres)
+        blockings = template.blockings
+        generated = self._expander.generated(member)
+        _, local_markers, sources = self._expander.local_markers(member, self._resolved.scene, generated)
+        if generated.pieces or generated.sources:
+            instances = PartTemplate(name, generated.pieces, self._resolved)
+            more = instances.instantiate(name, self._to_metres)
             parts, navmesh_parts, warnings = (
                 parts + more.parts,
                 navmesh_parts + more.navmesh_parts,
-                warnings + more.notices,
+                warnings + more.warnings,
             )
-            verdicts = {
-                ruling: verdicts.get(ruling, []) + instances.verdicts.get(ruling, [])
-                for ruling in verdicts | instances.verdicts
+            blockings = {
+                blocking: blockings.get(blocking, []) + instances.blockings.get(blocking, [])
+                for blocking in blockings | instances.blockings
             }
-            posts, sources = posts + spawned.posts, sources | spawned.sources
-        if warnings and not parts and not navmesh_parts and any(ruling.counts for ruling in verdicts):
-            verdicts = {UNUSABLE: []}
-        if member.role and not verdicts:
-            verdicts = {verdict(member.standing): []}
-        markers: tuple[Marked, ...] = ()
-        if posts:
-            markers, endless = self._markers(member, posts)
+            local_markers, sources = local_markers + generated.local_markers, sources | generated.sources
+        if warnings and not parts and not navmesh_parts and any(blocking.counts for blocking in blockings):
+            blockings = {UNUSABLE: []}
+        if member.role and not blockings:
+            blockings = {blocking_of(member.rules): []}
+        markers: tuple[SceneMarker, ...] = ()
+        if local_markers:
+            markers, endless = self._markers(member, local_markers)
             warnings += endless
-        if path := self._facts[member.uid].dead_driver:
-            warnings += (_dead_driver(ties.name, path),)
+        if path := self._infos[member.uid].dead_driver:
+            warnings += (_dead_driver(structure.name, path),)
         if sources:
             warnings += self._dead_drivers(sources)
-        intake = (intake_of(name, verdicts),) if verdicts else ()
-        return Placed(parts, navmesh_parts, markers, intake, warnings, sources)
+        intake = (intake_of(name, blockings),) if blockings else ()
+        return ExtractedObject(parts, navmesh_parts, markers, intake, warnings, sources)
 
-    def _blueprint(self, member: Member) -> Blueprint:
-        shape = self._evaluation.shapes[member.uid] if member.wanted else None
-        ties = member.ties
-        key = (shape, member.standing, member.wanted, ties.prefab, ties.type, ties.generates)
-        blueprint = self._blueprints.get(key)
-        if blueprint is None:
-            blueprint = self._blueprints[key] = Blueprint(member.name, self._unpacker.pieces(member), self._layout)
-        return blueprint
+    def _template(self, member: ResolvedObject) -> PartTemplate:
+        geometry = self._evaluation.geometries[member.uid] if member.wanted else None
+        structure = member.structure
+        key = (geometry, member.rules, member.wanted, structure.prefab, structure.type, structure.generates)
+        template = self._templates.get(key)
+        if template is None:
+            template = self._templates[key] = PartTemplate(member.name, self._expander.pieces(member), self._resolved)
+        return template
 
-    def _markers(self, owner: Member, posts: tuple[Post, ...]) -> tuple[tuple[Marked, ...], tuple[Notice, ...]]:
+    def _markers(
+        self, owner: ResolvedObject, local_markers: tuple[LocalMarker, ...]
+    ) -> tuple[tuple[SceneMarker, ...], tuple[BakeWarning, ...]]:
         markers, warnings = [], []
-        for post in (post.moved(self._to_metres) for post in posts):
-            ties, body = post.member.ties, body_of(post)
-            names, materials = (ties.name, post.path), self._layout.material_names(ties)
-            values = overlay(post.values, self._layout.overrides.for_object(names, materials, post.member.role))
-            if marker := marker_of(post, values, body):
+        for local in (local.moved(self._to_metres) for local in local_markers):
+            structure, body = local.member.structure, body_of(local)
+            names, materials = (structure.name, local.path), self._resolved.material_names(structure)
+            values = overlay(local.values, self._resolved.overrides.for_object(names, materials, local.member.role))
+            if marker := marker_of(local, values, body):
                 markers.append(
-                    Marked(
-                        post.path,
+                    SceneMarker(
+                        local.path,
                         marker,
-                        post.member.uid,
-                        owner.ties.name,
-                        body if post.member.role == "target" else (),
+                        local.member.uid,
+                        owner.structure.name,
+                        body if local.member.role == "target" else (),
                     )
                 )
             else:
-                message = f'The link "{post.path}" has no far end. Parent an empty to it, or make it a line or curve.'
-                warnings.append(Notice("link_without_end", post.path, message))
+                message = f'The link "{local.path}" has no far end. Parent an empty to it, or make it a line or curve.'
+                warnings.append(BakeWarning("link_without_end", local.path, message))
         return tuple(markers), tuple(warnings)
 
-    def _dead_drivers(self, uids: frozenset[Uid]) -> tuple[Notice, ...]:
+    def _dead_drivers(self, uids: frozenset[Uid]) -> tuple[BakeWarning, ...]:
         if uids not in self._drivers:
-            driven = ((self._facts[uid].ties.name, self._facts[uid].dead_driver or "") for uid in uids)
+            driven = ((self._infos[uid].structure.name, self._infos[uid].dead_driver or "") for uid in uids)
             self._drivers[uids] = tuple(_dead_driver(name, path) for name, path in sorted(driven) if path)
         return self._drivers[uids]
 
 
-def _dead_driver(name: str, path: str) -> Notice:
+def _dead_driver(name: str, path: str) -> BakeWarning:
     message = (
         f'The driver of {path} on "{name}" could not run, so the object may be out of place or shape. '
         "It is broken, or it needs Python, which a level may not run. Bake it to keyframes."
     )
-    return Notice("driver_failed", name, message)
+    return BakeWarning("driver_failed", name, message)

@@ -9,29 +9,29 @@ import numpy as np
 from ...core.arrays import Floats, Ints, Mask, frozen
 from ...core.geometry.triangles import triangle_count
 from ...core.limits import MAX_COORDINATE
-from ...core.snapshot import Intake, Mesh, Notice, Part
-from ..blocking import UNUSABLE, Standing, Verdict
-from ..evaluate.meshes import Shape, submesh
+from ...core.snapshot import BakeWarning, Intake, Mesh, Part
+from ..blocking import UNUSABLE, Blocking, BlockingRules
+from ..evaluate.meshes import ObjectGeometry, submesh
 from ..limits import too_many_triangles
-from ..resolve.objects import Layout
+from ..resolve.objects import ResolvedScene
 
 # How many of a prefab's objects the intake names for one rule.
 _NAMED = 3
 
 
-class Piece(NamedTuple):
-    """Copies of one object's faces. `shape` is None if not worth reading. `label` is empty for the placer's own."""
+class MeshCopies(NamedTuple):
+    """Copies of one object's faces. `geometry` is None if not worth reading. `label` is empty for the placer's own."""
 
     label: str
-    shape: Shape | None
+    geometry: ObjectGeometry | None
     matrices: Floats
-    standing: Standing
+    rules: BlockingRules
 
 
-class Stamp(NamedTuple):
+class PlacedParts(NamedTuple):
     parts: tuple[Part, ...]
     navmesh_parts: tuple[Part, ...]
-    notices: tuple[Notice, ...]
+    warnings: tuple[BakeWarning, ...]
 
 
 class _Faces(NamedTuple):
@@ -41,26 +41,26 @@ class _Faces(NamedTuple):
     movement: bool | Mask
 
 
-class Blueprint:
-    """`verdicts` has the labels of the pieces that each verdict fell on."""
+class PartTemplate:
+    """`blockings` has the labels of the pieces that each verdict fell on."""
 
-    def __init__(self, name: str, pieces: Iterable[Piece], layout: Layout) -> None:
-        self.verdicts: dict[Verdict, list[str]] = {}
+    def __init__(self, name: str, pieces: Iterable[MeshCopies], resolved: ResolvedScene) -> None:
+        self.blockings: dict[Blocking, list[str]] = {}
         self._solid: list[_Faces] = []
         self._walkable: list[_Faces] = []
-        self._notices: dict[tuple[str, str], None] = {}
+        self._warnings: dict[tuple[str, str], None] = {}
         self._matrices: list[Floats] = []
         self.copies = 0
         self._reach = 1.0
         for piece in pieces:
-            self._judge(name, piece, layout)
+            self._add_piece(name, piece, resolved)
         self._stack = np.concatenate(self._matrices) if self._matrices else np.empty((0, 4, 4))
 
-    def stamp(self, name: str, matrix: Floats) -> Stamp:
+    def instantiate(self, name: str, matrix: Floats) -> PlacedParts:
         """`matrix` takes the pieces' space to world metres."""
-        notices = [Notice(code, name, message.replace("{}", name, 1)) for code, message in self._notices]
+        warnings = [BakeWarning(code, name, message.replace("{}", name, 1)) for code, message in self._warnings]
         if not self.copies:
-            return Stamp((), (), tuple(notices))
+            return PlacedParts((), (), tuple(warnings))
         matrices = frozen(matrix @ self._stack)
         solid, walkable = (
             [Part(name, mesh, matrices[copies], sight, movement) for mesh, copies, sight, movement in faces]
@@ -69,36 +69,40 @@ class Blueprint:
         (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = matrix.tolist()
         scale = hypot(a, b, c, d, e, f, g, h, i)
         if scale == 0:
-            return Stamp((), (), (Notice("bad_geometry", name, f'"{name}" is scaled to nothing, and is skipped.'),))
+            return PlacedParts(
+                (), (), (BakeWarning("bad_geometry", name, f'"{name}" is scaled to nothing, and is skipped.'),)
+            )
         if not scale * self._reach + hypot(x, y, z) < MAX_COORDINATE:
             before = triangle_count(solid + walkable)
             solid, walkable = ([kept for part in parts for kept in _within_reach(part)] for parts in (solid, walkable))
             if triangle_count(solid + walkable) < before:
                 message = f'"{name}" has faces that are over {MAX_COORDINATE / 1000:.0f} km away, or at no real place.'
-                notices.append(Notice("bad_geometry", name, f"{message} They are skipped."))
-        return Stamp(tuple(solid), tuple(walkable), tuple(notices))
+                warnings.append(BakeWarning("bad_geometry", name, f"{message} They are skipped."))
+        return PlacedParts(tuple(solid), tuple(walkable), tuple(warnings))
 
-    def _judge(self, name: str, piece: Piece, layout: Layout) -> None:
-        shape = piece.shape or Shape(None)
-        slots = np.frombuffer(shape.slots, np.uint16).clip(max=len(shape.materials) - 1) if shape.slots else None
+    def _add_piece(self, name: str, piece: MeshCopies, resolved: ResolvedScene) -> None:
+        geometry = piece.geometry or ObjectGeometry(None)
+        slots = (
+            np.frombuffer(geometry.slots, np.uint16).clip(max=len(geometry.materials) - 1) if geometry.slots else None
+        )
         used = [0] if slots is None else np.flatnonzero(np.bincount(slots)).tolist()
-        verdicts = {slot: layout.verdict(piece.standing, shape.materials[slot]) for slot in used}
-        if piece.shape and any(verdict.counts for verdict in verdicts.values()):
-            if shape.too_heavy:
+        blockings = {slot: resolved.blocking_of(piece.rules, geometry.materials[slot]) for slot in used}
+        if piece.geometry and any(blocking.counts for blocking in blockings.values()):
+            if geometry.too_heavy:
                 raise too_many_triangles(name)
-            self._warn_of_faults(piece.label, shape)
-            if shape.mesh is None:
-                verdicts = {0: UNUSABLE}
-        for slot, verdict in verdicts.items():
-            self.verdicts.setdefault(verdict, []).append(piece.label)
-            material = layout.materials.get(shape.materials[slot] or 0)
-            if material and material.see_through and verdict.sight and not verdict.sight_is_set:
-                self._notices["see_through", _see_through(material.name)] = None
-        if shape.mesh and any(verdict.counts for verdict in verdicts.values()):
+            self._warn_of_faults(piece.label, geometry)
+            if geometry.mesh is None:
+                blockings = {0: UNUSABLE}
+        for slot, blocking in blockings.items():
+            self.blockings.setdefault(blocking, []).append(piece.label)
+            material = resolved.materials.get(geometry.materials[slot] or 0)
+            if material and material.see_through and blocking.sight and not blocking.sight_is_set:
+                self._warnings["see_through", _see_through(material.name)] = None
+        if geometry.mesh and any(blocking.counts for blocking in blockings.values()):
             sight, movement, navmesh = (
-                _flags({slot: verdict[field] for slot, verdict in verdicts.items()}, slots) for field in range(3)
+                _flags({slot: blocking[field] for slot, blocking in blockings.items()}, slots) for field in range(3)
             )
-            self._add(shape.mesh, piece.matrices, sight, movement, navmesh)
+            self._add(geometry.mesh, piece.matrices, sight, movement, navmesh)
 
     def _add(
         self, mesh: Mesh, matrices: Floats, sight: bool | Mask, movement: bool | Mask, navmesh: bool | Mask
@@ -115,21 +119,21 @@ class Blueprint:
         # The sum, not the larger: it carries a NaN along.
         self._reach += 2 * float(_reach_of(mesh, matrices).max())
 
-    def _warn_of_faults(self, label: str, shape: Shape) -> None:
+    def _warn_of_faults(self, label: str, geometry: ObjectGeometry) -> None:
         subject = f'"{{}}/{label}"' if label else '"{}"'
-        if shape.fault:
-            self._notices["bad_geometry", f"{subject} has {shape.fault}. Those are skipped."] = None
-        elif shape.mesh is None:
-            self._notices["bad_geometry", f"{subject} has no faces, so it blocks nothing."] = None
+        if geometry.fault:
+            self._warnings["bad_geometry", f"{subject} has {geometry.fault}. Those are skipped."] = None
+        elif geometry.mesh is None:
+            self._warnings["bad_geometry", f"{subject} has no faces, so it blocks nothing."] = None
 
 
-def intake_of(name: str, verdicts: Mapping[Verdict, list[str]]) -> Intake:
+def intake_of(name: str, blockings: Mapping[Blocking, list[str]]) -> Intake:
     """One entry for an object: it blocks if any of its faces does."""
-    if len(verdicts) == 1:
-        (verdict,) = verdicts
-        return Intake(name, verdict.sight, verdict.movement, verdict.why)
-    whys = dict.fromkeys(verdict.why + _listed(labels) for verdict, labels in verdicts.items())
-    sight, movement = any(verdict.sight for verdict in verdicts), any(verdict.movement for verdict in verdicts)
+    if len(blockings) == 1:
+        (blocking,) = blockings
+        return Intake(name, blocking.sight, blocking.movement, blocking.why)
+    whys = dict.fromkeys(blocking.why + _listed(labels) for blocking, labels in blockings.items())
+    sight, movement = any(blocking.sight for blocking in blockings), any(blocking.movement for blocking in blockings)
     return Intake(name, sight, movement, "in part " + "; in part ".join(whys))
 
 

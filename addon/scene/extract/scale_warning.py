@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Vec3
-from ...core.snapshot import Notice, Part
+from ...core.snapshot import BakeWarning, Part
 
 # Metres. A whole level is too small below the first. It is too large past the second if even its small objects are
 # past the third, which a real town on a wide plain, or a level with a stray object, is not.
@@ -35,7 +35,7 @@ def size_of(parts: Sequence[Part]) -> Size | None:
     return Size(np.array([corners.min(axis=(0, 1)), corners.max(axis=(0, 1))]), float(lengths[len(lengths) // 5]))
 
 
-def implausible_size(size: Size | None, markers: Sequence[Vec3]) -> tuple[Notice, ...]:
+def implausible_size(size: Size | None, markers: Sequence[Vec3]) -> tuple[BakeWarning, ...]:
     if size is None:
         return ()
     across = float(np.ptp(size.bounds, axis=0).max())
@@ -49,4 +49,4 @@ def implausible_size(size: Size | None, markers: Sequence[Vec3]) -> tuple[Notice
         f"The level is about {across:,.{2 if across < 10 else 0}f} m across, which looks 100 times too {look}. "
         f"If so, multiply the scene's unit scale, or --unit-scale, by {scale}."
     )
-    return (Notice("implausible_size", None, message),)
+    return (BakeWarning("implausible_size", None, message),)

@@ -8,7 +8,7 @@ from typing import Any
 
 import bpy
 
-from ...core.snapshot import Notice
+from ...core.snapshot import BakeWarning
 from ..naming import unnumbered
 from .checks import usd_module
 
@@ -29,7 +29,7 @@ def play_gltf_animations() -> None:
             _play(animation, strip.action, getattr(strip, "action_slot", None))
 
 
-def play_fbx_animations() -> Iterator[Notice]:
+def play_fbx_animations() -> Iterator[BakeWarning]:
     """Blender's exporter writes every action on every animated object, and its importer plays the first."""
     takes: dict[str, dict[str, Any]] = defaultdict(dict)
     for action in bpy.data.actions:
@@ -46,7 +46,7 @@ def play_fbx_animations() -> Iterator[Notice]:
                 f'The file holds {len(own)} animations for "{obj.name}" and does not say which is its own, so it may '
                 "be in the wrong place. Put its name in that of its action, or export with All Actions off."
             )
-            yield Notice("ambiguous_animation", obj.name, message)
+            yield BakeWarning("ambiguous_animation", obj.name, message)
 
 
 def restore_usd_objects(path: Path) -> None:

@@ -10,13 +10,13 @@ from typing import Any
 import bpy
 
 from ...core.errors import SightlineError
-from ...core.snapshot import Notice
+from ...core.snapshot import BakeWarning
 from . import checks, fixups
 
 _AXES = {"y": {"forward_axis": "NEGATIVE_Z", "up_axis": "Y"}, "z": {"forward_axis": "Y", "up_axis": "Z"}}
 
 
-def import_level(path: Path, up: str | None) -> list[Notice]:
+def import_level(path: Path, up: str | None) -> list[BakeWarning]:
     """Into the current scene, which is empty. Returns what may have been misread."""
     doubts = IMPORTERS[path.suffix.lower()](path, up) or []
     if not bpy.data.objects:
@@ -67,7 +67,7 @@ def _gltf(path: Path, _up: str | None) -> None:
     fixups.play_gltf_animations()
 
 
-def _fbx(path: Path, _up: str | None) -> list[Notice]:
+def _fbx(path: Path, _up: str | None) -> list[BakeWarning]:
     run_operator(bpy.ops.import_scene.fbx, path, use_custom_props=True, use_image_search=False)
     return list(fixups.play_fbx_animations())
 
@@ -102,7 +102,7 @@ def _usd(path: Path, _up: str | None) -> None:
         fixups.restore_usd_objects(path)
 
 
-IMPORTERS: dict[str, Callable[[Path, str | None], list[Notice] | None]] = {
+IMPORTERS: dict[str, Callable[[Path, str | None], list[BakeWarning] | None]] = {
     ".glb": _gltf,
     ".gltf": _gltf,
     ".fbx": _fbx,

@@ -11,7 +11,7 @@ from ...core.errors import SightlineError
 from ...core.names import suggestion
 from ...core.settings.config_file import beside
 from ...core.settings.setting import located
-from ...core.snapshot import Notice
+from ...core.snapshot import BakeWarning
 from ..properties import groups
 from ..properties.values import GROUP
 from .checks import check_blend
@@ -29,7 +29,7 @@ def open_level(path: Path, up: str | None = None, scene_name: str | None = None)
             _open_blend(path.absolute())
         else:
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-            doubts = json.dumps([astuple(notice) for notice in import_level(path.absolute(), up)])
+            doubts = json.dumps([astuple(warning) for warning in import_level(path.absolute(), up)])
             data: Any = bpy.data
             for scene in data.scenes:
                 scene.sightline.imported_from, scene.sightline.import_warnings = str(path.absolute()), doubts
@@ -43,9 +43,9 @@ def level_path(scene: Any) -> Path | None:
     return Path(path) if path else None
 
 
-def import_warnings(scene: Any) -> tuple[Notice, ...]:
+def import_warnings(scene: Any) -> tuple[BakeWarning, ...]:
     stored = scene.sightline.import_warnings if scene.is_property_set(GROUP) else ""
-    return tuple(Notice(*fields) for fields in json.loads(stored or "[]"))
+    return tuple(BakeWarning(*fields) for fields in json.loads(stored or "[]"))
 
 
 def config_path(scene: Any) -> Path | None:

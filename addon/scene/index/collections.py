@@ -11,19 +11,19 @@ import numpy as np
 from ...core.arrays import Vec3, vec3
 from ...core.errors import SightlineError
 from ...core.settings import table
-from ..blocking import SILENT, Say, says
+from ..blocking import NO_OVERRIDE, BlockingOverride, override_from
 from ..properties.values import stored_values
 from .objects import Uid, checked
 
 # The collections from a scene's or a prefab's root down to one inside it.
-Trail = tuple[Uid, ...]
+CollectionPath = tuple[Uid, ...]
 
 
-class Folder(NamedTuple):
+class CollectionInfo(NamedTuple):
     """A collection. `fault` is the message about a bad setting on it."""
 
     name: str
-    say: Say
+    override: BlockingOverride
     fault: str | None
     disabled: bool
     offset: Vec3
@@ -31,74 +31,76 @@ class Folder(NamedTuple):
     children: tuple[Uid, ...]
 
 
-class Seat(NamedTuple):
-    """How an object is held. `trail` is the way to it that hides it least."""
+class Membership(NamedTuple):
+    """How an object is held. `path` is the way to it that hides it least."""
 
-    say: Say = SILENT
+    override: BlockingOverride = NO_OVERRIDE
     excluded: bool = False
     disabled: bool = False
-    trail: Trail = ()
+    path: CollectionPath = ()
 
 
-class Census(NamedTuple):
+class CollectionTree(NamedTuple):
     """`roots` are the scene and its background scenes, whose own collections go by their uids."""
 
-    folders: Mapping[Uid, Folder]
+    by_uid: Mapping[Uid, CollectionInfo]
     roots: tuple[Uid, ...]
-    excluded: frozenset[Trail]
+    excluded: frozenset[CollectionPath]
 
-    def seats(self, roots: tuple[Uid, ...]) -> dict[Uid, Seat]:
+    def memberships(self, roots: tuple[Uid, ...]) -> dict[Uid, Membership]:
         """Every object under `roots`."""
-        seats: dict[Uid, Seat] = {}
-        shared: dict[Uid, list[Trail]] = {}
-        for trail in (trail for root in roots for trail in self._trails((root,))):
-            objects = self.folders[trail[-1]].objects
-            for uid in seats.keys() & objects:
-                shared.setdefault(uid, [seats[uid].trail]).append(trail)
+        memberships: dict[Uid, Membership] = {}
+        shared: dict[Uid, list[CollectionPath]] = {}
+        for path in (path for root in roots for path in self._paths((root,))):
+            objects = self.by_uid[path[-1]].objects
+            for uid in memberships.keys() & objects:
+                shared.setdefault(uid, [memberships[uid].path]).append(path)
             if objects:
-                seats |= dict.fromkeys(objects, self._seat([trail]))
-        return seats | {uid: self._seat(trails) for uid, trails in shared.items()}
+                memberships |= dict.fromkeys(objects, self._membership([path]))
+        return memberships | {uid: self._membership(paths) for uid, paths in shared.items()}
 
-    def loose_seat(self, uid: Uid) -> Seat:
+    def direct_membership(self, uid: Uid) -> Membership:
         """For an object that geometry nodes copy: only the collections that hold it directly have a say."""
-        return Seat(
-            self._say([(key,) for key, held in self.folders.items() if held.say != SILENT and uid in held.objects])
+        return Membership(
+            self._override(
+                [(key,) for key, held in self.by_uid.items() if held.override != NO_OVERRIDE and uid in held.objects]
+            )
         )
 
-    def _trails(self, trail: Trail) -> Iterator[Trail]:
-        yield trail
-        for child in self.folders[trail[-1]].children:
-            yield from self._trails((*trail, child))
+    def _paths(self, path: CollectionPath) -> Iterator[CollectionPath]:
+        yield path
+        for child in self.by_uid[path[-1]].children:
+            yield from self._paths((*path, child))
 
-    def _seat(self, trails: list[Trail]) -> Seat:
-        excluded, disabled, trail = min(
-            (trail in self.excluded, any(self.folders[uid].disabled for uid in trail), trail) for trail in trails
+    def _membership(self, paths: list[CollectionPath]) -> Membership:
+        excluded, disabled, path = min(
+            (path in self.excluded, any(self.by_uid[uid].disabled for uid in path), path) for path in paths
         )
-        return Seat(SILENT if excluded else self._say(trails), excluded, disabled, trail)
+        return Membership(NO_OVERRIDE if excluded else self._override(paths), excluded, disabled, path)
 
-    def _say(self, trails: list[Trail]) -> Say:
+    def _override(self, paths: list[CollectionPath]) -> BlockingOverride:
         """Nearest first, and by name among the equally near."""
-        ranks = zip_longest(*(reversed(trail) for trail in trails))
-        folders = [
-            folder
+        ranks = zip_longest(*(reversed(path) for path in paths))
+        by_uid = [
+            collection
             for rank in ranks
-            for folder in sorted((self.folders[uid] for uid in rank if uid is not None), key=lambda held: held.name)
+            for collection in sorted((self.by_uid[uid] for uid in rank if uid is not None), key=lambda held: held.name)
         ]
-        if fault := next((folder.fault for folder in folders if folder.fault), None):
+        if fault := next((collection.fault for collection in by_uid if collection.fault), None):
             raise SightlineError(fault)
-        return reduce(Say.over, (folder.say for folder in folders), SILENT)
+        return reduce(BlockingOverride.over, (collection.override for collection in by_uid), NO_OVERRIDE)
 
 
-def take_census(scene: Any, view_layer: Any) -> Census:
-    folders = {collection.session_uid: _folder(collection) for collection in bpy.data.collections}
+def read_collections(scene: Any, view_layer: Any) -> CollectionTree:
+    by_uid = {collection.session_uid: _collection_info(collection) for collection in bpy.data.collections}
     roots: list[Uid] = []
-    excluded: set[Trail] = set()
+    excluded: set[CollectionPath] = set()
     while scene and scene.session_uid not in roots:
         roots.append(scene.session_uid)
-        folders[scene.session_uid] = _folder(scene.collection)
+        by_uid[scene.session_uid] = _collection_info(scene.collection)
         excluded.update(_excluded((view_layer or scene.view_layers[0]).layer_collection, (scene.session_uid,)))
         scene, view_layer = scene.background_set, None
-    return Census(folders, tuple(roots), frozenset(excluded))
+    return CollectionTree(by_uid, tuple(roots), frozenset(excluded))
 
 
 def uids_of(blocks: Any) -> tuple[Uid, ...]:
@@ -107,11 +109,11 @@ def uids_of(blocks: Any) -> tuple[Uid, ...]:
     return tuple(uids.tolist())
 
 
-def _folder(collection: Any) -> Folder:
+def _collection_info(collection: Any) -> CollectionInfo:
     values, fault = checked(stored_values, collection, table.FACES)
-    return Folder(
+    return CollectionInfo(
         collection.name,
-        says(values, f'on collection "{collection.name}"'),
+        override_from(values, f'on collection "{collection.name}"'),
         fault,
         collection.hide_viewport,
         vec3(collection.instance_offset),
@@ -120,8 +122,8 @@ def _folder(collection: Any) -> Folder:
     )
 
 
-def _excluded(layer: Any, trail: Trail) -> Iterator[Trail]:
+def _excluded(layer: Any, path: CollectionPath) -> Iterator[CollectionPath]:
     if layer.exclude:
-        yield trail
+        yield path
     for child in layer.children:
-        yield from _excluded(child, (*trail, child.collection.session_uid))
+        yield from _excluded(child, (*path, child.collection.session_uid))

@@ -8,10 +8,10 @@ import bpy
 import numpy as np
 
 from ...core.errors import SightlineError
-from .collections import Census, take_census, uids_of
-from .objects import Facts, Lookup, MaterialFacts, Uid, material_facts, object_facts
+from .collections import CollectionTree, read_collections, uids_of
+from .objects import BlockLookup, MaterialInfo, ObjectInfo, Uid, material_info, object_info
 
-_Known = TypeVar("_Known", Facts, MaterialFacts)
+_Known = TypeVar("_Known", ObjectInfo, MaterialInfo)
 
 # The kinds of data that can bear on a bake. A missing brush or world does not.
 _LINKED_KINDS = (
@@ -20,23 +20,23 @@ _LINKED_KINDS = (
 )  # fmt: skip
 
 
-class Survey:
-    """`edition` rises with every change that calls for a new layout."""
+class FileIndex:
+    """`revision` rises with every change that calls for a new layout."""
 
     def __init__(self) -> None:
-        self.census = Census({}, (), frozenset())
-        self.objects: dict[Uid, Facts] = {}
-        self.materials: dict[Uid, MaterialFacts] = {}
-        self.edition = 0
+        self.collections = CollectionTree({}, (), frozenset())
+        self.objects: dict[Uid, ObjectInfo] = {}
+        self.materials: dict[Uid, MaterialInfo] = {}
+        self.revision = 0
 
-    def recount(self, scene: Any, view_layer: Any) -> set[Uid]:
+    def rescan(self, scene: Any, view_layer: Any) -> set[Uid]:
         """Takes in what was added, removed or regrouped. Returns the objects whose facts are missing or out of date."""
-        census = take_census(scene, view_layer)
-        lost_prefabs = self.census.folders.keys() - census.folders.keys()
-        if census != self.census:
+        collections = read_collections(scene, view_layer)
+        lost_prefabs = self.collections.by_uid.keys() - collections.by_uid.keys()
+        if collections != self.collections:
             _refuse_missing_links()
-            self.census = census
-            self.edition += 1
+            self.collections = collections
+            self.revision += 1
         data: Any = bpy.data
         materials = dict(zip(uids_of(data.materials), data.materials.keys(), strict=True))
         self._keep_only(self.materials, materials)
@@ -47,41 +47,47 @@ class Survey:
         uids, disabled = uids_of(data.objects), np.empty(len(data.objects), bool)
         data.objects.foreach_get("hide_viewport", disabled)
         deleted = self._keep_only(self.objects, uids)
-        orphans = {uid for uid, known in self.objects.items() if known.ties.parent in deleted} if deleted else set()
+        orphans = (
+            {uid for uid, known in self.objects.items() if known.structure.parent in deleted} if deleted else set()
+        )
         orphans |= (
-            {uid for uid, known in self.objects.items() if known.ties.prefab in lost_prefabs} if lost_prefabs else set()
+            {uid for uid, known in self.objects.items() if known.structure.prefab in lost_prefabs}
+            if lost_prefabs
+            else set()
         )
         return orphans | {
             uid
             for uid, name, off in zip(uids, data.objects.keys(), disabled.tolist(), strict=True)
-            if (known := self.objects.get(uid)) is None or known.ties.name != name or known.ties.disabled != off
+            if (known := self.objects.get(uid)) is None
+            or known.structure.name != name
+            or known.structure.disabled != off
         }
 
-    def read_object(self, uid: Uid, objects: Lookup) -> bool:
+    def read_object(self, uid: Uid, objects: BlockLookup) -> bool:
         """Whether its ties have changed."""
         known = self.objects.get(uid)
-        obj = objects.get(uid, known and known.ties.name)
-        return bool(obj) and self.keep(uid, object_facts(obj))
+        obj = objects.get(uid, known and known.structure.name)
+        return bool(obj) and self.keep(uid, object_info(obj))
 
-    def keep(self, uid: Uid, facts: Facts) -> bool:
-        retied = uid not in self.objects or self.objects[uid].ties != facts.ties
-        self.objects[uid] = facts
-        self.edition += retied
-        return retied
+    def keep(self, uid: Uid, info: ObjectInfo) -> bool:
+        changed = uid not in self.objects or self.objects[uid].structure != info.structure
+        self.objects[uid] = info
+        self.revision += changed
+        return changed
 
     def read_materials(self, uids: Iterable[Uid]) -> None:
-        materials = Lookup("materials")
+        materials = BlockLookup("materials")
         for uid in list(uids):
             known = self.materials.get(uid)
             if material := materials.get(uid, known and known.name):
-                self.materials[uid] = material_facts(material)
-                self.edition += known != self.materials[uid]
+                self.materials[uid] = material_info(material)
+                self.revision += known != self.materials[uid]
 
     def _keep_only(self, known: dict[Uid, _Known], present: Iterable[Uid]) -> set[Uid]:
         gone = known.keys() - present
         for uid in gone:
             del known[uid]
-            self.edition += 1
+            self.revision += 1
         return gone
 
 

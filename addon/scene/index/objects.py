@@ -12,7 +12,7 @@ import bpy
 from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.setting import Values
-from ..blocking import SILENT, Say, says, without_role
+from ..blocking import NO_OVERRIDE, BlockingOverride, override_from, without_role
 from ..properties.values import GROUP, PREFIX, stored_values
 
 Uid = int
@@ -23,7 +23,7 @@ _SEE_THROUGH_SHADERS = ("BSDF_GLASS", "BSDF_TRANSPARENT", "BSDF_REFRACTION")
 _OPAQUE_ALPHA = 0.95
 
 
-class Ties(NamedTuple):
+class ObjectStructure(NamedTuple):
     """The facts that decide how it and other objects count. `fault` is the message about a bad setting on it.
 
     `generates` means that it may make instances, other than `prefab`'s.
@@ -33,7 +33,7 @@ class Ties(NamedTuple):
     library: str | None
     type: str
     role: str | None
-    say: Say
+    override: BlockingOverride
     fault: str | None
     parent: Uid | None
     prefab: Uid | None
@@ -45,21 +45,21 @@ class Ties(NamedTuple):
     copies_children: bool
 
 
-class Facts(NamedTuple):
-    ties: Ties
+class ObjectInfo(NamedTuple):
+    structure: ObjectStructure
     values: Values
     display_size: float
     dead_driver: str | None
 
 
-class MaterialFacts(NamedTuple):
+class MaterialInfo(NamedTuple):
     name: str
-    say: Say
+    override: BlockingOverride
     fault: str | None
     see_through: bool
 
 
-def object_facts(obj: Any) -> Facts:
+def object_info(obj: Any) -> ObjectInfo:
     (values, fault), data, instancing = checked(object_values, obj), obj.data, obj.instance_type
     generates = copies_children = instancing in ("VERTS", "FACES")
     cutters: list[Uid] = []
@@ -67,12 +67,12 @@ def object_facts(obj: Any) -> Facts:
         generates = generates or modifier.type in _GENERATING_MODIFIERS
         if modifier.type == "BOOLEAN":
             cutters += [uid for uid in _operands(modifier) if uid != obj.session_uid]
-    ties = Ties(
+    structure = ObjectStructure(
         obj.name,
         obj.library.name if obj.library else None,
         obj.type,
         values.get("role"),
-        says(without_role(values), "on the object") if values else SILENT,
+        override_from(without_role(values), "on the object") if values else NO_OVERRIDE,
         fault,
         uid_of(obj.parent),
         uid_of(obj.instance_collection) if instancing == "COLLECTION" and not generates else None,
@@ -84,7 +84,7 @@ def object_facts(obj: Any) -> Facts:
         copies_children,
     )
     driver = _dead_driver(obj) or (data and (_dead_driver(data) or _dead_driver(getattr(data, "shape_keys", None))))
-    return Facts(ties, values, obj.empty_display_size, driver)
+    return ObjectInfo(structure, values, obj.empty_display_size, driver)
 
 
 def checked(read: Callable[..., Values], *arguments: Any) -> tuple[Values, str | None]:
@@ -101,10 +101,10 @@ def object_values(obj: Any) -> Values:
     return {**stored_values(data, table.OBJECT), **values} if data and data.keys() else values
 
 
-def material_facts(material: Any) -> MaterialFacts:
+def material_info(material: Any) -> MaterialInfo:
     values, fault = checked(stored_values, material, table.FACES)
-    say = says(values, f'on material "{material.name}"')
-    return MaterialFacts(material.name, say, fault, _looks_see_through(material))
+    override = override_from(values, f'on material "{material.name}"')
+    return MaterialInfo(material.name, override, fault, _looks_see_through(material))
 
 
 def role_of(obj: Any) -> str | None:
@@ -128,7 +128,7 @@ def materials_of(obj: Any) -> tuple[Uid | None, ...]:
     return tuple([uid_of(slot.material and slot.material.original) for slot in obj.material_slots])
 
 
-class Lookup:
+class BlockLookup:
     """Finds live data-blocks by uid. Good for one slice of work only: the user may delete any of them after it."""
 
     # A search by name walks a list in C. Past this many, one walk in Python for a whole index is cheaper.

@@ -14,7 +14,7 @@ import bpy
 from ...core.errors import SightlineError
 from ...core.limits import MAX_COORDINATE
 from ...core.settings import table
-from ...core.settings.setting import Setting, Table
+from ...core.settings.setting import Setting, SettingTable
 from .values import GROUP, GROUP_IS_SEPARATE, PREFIX, SENSE_ROW, metres_per_unit, stored_values
 
 # Each is called with the object, material, collection or scene whose setting was written.
@@ -165,7 +165,7 @@ def _scene_group() -> Any:
     )
 
 
-def _group(type_name: str, settings: Table, /, keyed: bool = False, **extra: Any) -> Any:
+def _group(type_name: str, settings: SettingTable, /, keyed: bool = False, **extra: Any) -> Any:
     members = dict(extra)
     for name, setting in settings.items():
         options = {"ANIMATABLE"} if keyed and name not in _NOT_KEYED else set()

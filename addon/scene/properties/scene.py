@@ -9,7 +9,7 @@ from ...core.settings import table
 from ...core.settings.config import Config, parse_config
 from ...core.settings.config_file import read_bytes
 from ...core.settings.routes_and_rules import merged, route_from, rule_from
-from ...core.settings.setting import Table, Values, located, parse_values
+from ...core.settings.setting import SettingTable, Values, located, parse_values
 from ...core.snapshot import Agent, BakeOptions, Route, Rule
 from .values import GROUP, group_contents, single_precision
 
@@ -54,7 +54,7 @@ def scene_settings(scene: Any, config: Config, unit_scale: float) -> SceneSettin
     return SceneSettings(agent, BakeOptions(**bake), collision_sight, routes, rules)
 
 
-def _values(group: Any, settings: Table) -> Values:
+def _values(group: Any, settings: SettingTable) -> Values:
     return parse_values(group_contents(group, settings), settings)
 
 

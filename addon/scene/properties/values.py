@@ -7,7 +7,7 @@ import bpy
 from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.senses import parse_with_senses
-from ...core.settings.setting import Table, located
+from ...core.settings.setting import SettingTable, located
 
 GROUP = "sightline"
 PREFIX = f"{GROUP}_"
@@ -15,10 +15,10 @@ PREFIX = f"{GROUP}_"
 GROUP_IS_SEPARATE = bpy.app.version >= (5, 0, 0)
 _WITH_PANEL = ("OBJECT", "MATERIAL", "COLLECTION", "SCENE")
 # What a row of the panel's list of senses can hold, whichever its kind.
-SENSE_ROW: Table = {"kind": table.SENSE_KIND, **table.HEARING, **table.STRIP, **table.CONE}
+SENSE_ROW: SettingTable = {"kind": table.SENSE_KIND, **table.HEARING, **table.STRIP, **table.CONE}
 
 
-def stored_values(owner: Any, settings: Table) -> dict[str, Any]:
+def stored_values(owner: Any, settings: SettingTable) -> dict[str, Any]:
     """The checked settings that `owner` sets. The panel wins over custom properties."""
     keys = owner.keys()
     # Merely reading `owner.sightline` would create the group.
@@ -37,7 +37,7 @@ def stored_values(owner: Any, settings: Table) -> dict[str, Any]:
     return values
 
 
-def group_contents(group: Any, settings: Table) -> dict[str, object]:
+def group_contents(group: Any, settings: SettingTable) -> dict[str, object]:
     """What is set in a panel group, or in the dictionary that an export made of one, in the config file's terms."""
     contents: dict[str, object] = {}
     for name, raw in group.items():

@@ -12,13 +12,13 @@ from ...core.settings import table
 from ...core.settings.config import Change
 from ...core.settings.senses import overlay
 from ...core.settings.setting import Values
-from ..blocking import SILENT, Say, says
+from ..blocking import NO_OVERRIDE, BlockingOverride, override_from
 
 CONFIG_SOURCE = "in the config file"
 _WILDCARD = re.compile(r"[*?\[]")
 
 
-class Overrides:
+class ConfigOverrides:
     """Of entries that set one value, a path such as `Tower/Guard` wins, then an exact name, then the later one."""
 
     def __init__(self, changes: Iterable[Change], objects: Collection[str], materials: Collection[str]) -> None:
@@ -37,7 +37,7 @@ class Overrides:
     def __bool__(self) -> bool:
         return bool(self._changes)
 
-    def agree_with(self, other: "Overrides") -> bool:
+    def agree_with(self, other: "ConfigOverrides") -> bool:
         return (self._changes, self._patterns) == (other._changes, other._patterns)
 
     def give_roles(self, roles: Mapping[str, str | None]) -> None:
@@ -72,13 +72,13 @@ class Overrides:
     def material_changes(self, name: str) -> tuple[int, ...]:
         return tuple(index for index in self._by_name((name,)) if self._changes[index].material)
 
-    def for_faces(self, material_changes: Iterable[int], material: str) -> Say:
-        say = SILENT
+    def for_faces(self, material_changes: Iterable[int], material: str) -> BlockingOverride:
+        override = NO_OVERRIDE
         for change in (self._changes[index] for index in material_changes):
             if self._fits_material(change.material or "", material):
                 values = {name: value for name, value in change.values.items() if _by_face(name, value)}
-                say = says(values, f'{CONFIG_SOURCE} for material "{material}"').over(say)
-        return say
+                override = override_from(values, f'{CONFIG_SOURCE} for material "{material}"').over(override)
+        return override
 
     def for_material(self, material: str) -> Values:
         """What holds for a material on every object."""

@@ -9,107 +9,109 @@ from ...core.errors import SightlineError
 from ...core.settings.config import Change
 from ...core.settings.senses import unused_name
 from ...core.settings.setting import Values
-from ...core.settings.table import CARRYING_ROLES, NO_ROLE
+from ...core.settings.table import NO_ROLE, ROLES_WITH_BODY
 from .. import blocking, naming
-from ..blocking import SILENT, Standing, Verdict
-from ..index.collections import Census, Seat
-from ..index.objects import Facts, MaterialFacts, Ties, Uid
-from .config_overrides import CONFIG_SOURCE, Overrides
+from ..blocking import NO_OVERRIDE, Blocking, BlockingRules
+from ..index.collections import CollectionTree, Membership
+from ..index.objects import MaterialInfo, ObjectInfo, ObjectStructure, Uid
+from .config_overrides import CONFIG_SOURCE, ConfigOverrides
 
 
-class Member(NamedTuple):
+class ResolvedObject(NamedTuple):
     """An object in the scene or in a prefab. `name` is unique there. Only one that is `wanted` is evaluated.
 
-    `carrier` is the nearest observer or target among its parents.
+    `parent_marker` is the nearest observer or target among its parents.
     """
 
     uid: Uid
     name: str
-    ties: Ties
+    structure: ObjectStructure
     role: str | None
-    standing: Standing
-    seat: Seat
+    rules: BlockingRules
+    membership: Membership
     wanted: bool
-    carrier: Uid | None = None
+    parent_marker: Uid | None = None
 
     @property
     def disabled(self) -> bool:
-        return self.ties.disabled or self.seat.disabled
+        return self.structure.disabled or self.membership.disabled
 
     @property
     def prefab(self) -> Uid | None:
         """The collection that it places, unless it is itself left out."""
-        return self.ties.prefab if self.wanted and not self.standing.dormant else None
+        return self.structure.prefab if self.wanted and not self.rules.skipped_as_disabled else None
 
 
-class Wanted(NamedTuple):
-    """`veils` are the disabled objects, itself or its placers, that keep Blender from evaluating it."""
+class PendingObject(NamedTuple):
+    """`disabled_by` are the disabled objects, itself or its placers, that keep Blender from evaluating it."""
 
-    member: Member
-    veils: tuple[Member, ...]
+    member: ResolvedObject
+    disabled_by: tuple[ResolvedObject, ...]
 
 
-class Group(NamedTuple):
+class ResolvedGroup(NamedTuple):
     """The members of the scene or of a prefab. `attached` has the other members that make up each marker."""
 
-    members: Mapping[Uid, Member]
+    members: Mapping[Uid, ResolvedObject]
     attached: Mapping[Uid, list[Uid]]
 
 
-class Layout:
+class ResolvedScene:
     """Holds for as long as the census, the objects' ties, the materials and the config file stay the same."""
 
     def __init__(
         self,
-        census: Census,
-        facts: Mapping[Uid, Facts],
-        materials: Mapping[Uid, MaterialFacts],
+        collections: CollectionTree,
+        infos: Mapping[Uid, ObjectInfo],
+        materials: Mapping[Uid, MaterialInfo],
         changes: Iterable[Change],
         collision_sight: bool,
     ) -> None:
-        self.census, self.materials, self._collision_sight = census, materials, collision_sight
-        self._ties = {uid: known.ties for uid, known in facts.items()}
+        self.collections, self.materials, self._collision_sight = collections, materials, collision_sight
+        self._structures = {uid: known.structure for uid, known in infos.items()}
         self._roles: dict[Uid, str | None] = {}
-        self._prefabs: dict[Uid, Group] = {}
+        self._prefabs: dict[Uid, ResolvedGroup] = {}
         self._generating: dict[Uid, bool] = {}
-        seats = census.seats(census.roots)
-        present = self._with_prefabs(uid for uid, seat in seats.items() if not seat.excluded)
-        self._cutters = {cutter for uid in present for cutter in self._ties[uid].cutters}
-        self._objects = present | seats.keys()
-        self.overrides = Overrides(
-            changes, {ties.name for ties in self._ties.values()}, {material.name for material in materials.values()}
+        memberships = collections.memberships(collections.roots)
+        present = self._with_prefabs(uid for uid, membership in memberships.items() if not membership.excluded)
+        self._cutters = {cutter for uid in present for cutter in self._structures[uid].cutters}
+        self._objects = present | memberships.keys()
+        self.overrides = ConfigOverrides(
+            changes,
+            {structure.name for structure in self._structures.values()},
+            {material.name for material in materials.values()},
         )
         if self.overrides:
-            self.overrides.give_roles({self._ties[uid].name: self._stated_role(uid) for uid in self._objects})
-        self.scene = self._group(seats, "scene")
+            self.overrides.give_roles({self._structures[uid].name: self._stated_role(uid) for uid in self._objects})
+        self.scene = self._group(memberships, "scene")
 
-    def prefab(self, uid: Uid) -> Group:
+    def prefab(self, uid: Uid) -> ResolvedGroup:
         if uid not in self._prefabs:
-            self._prefabs[uid] = self._group(self.census.seats((uid,)), "prefab")
+            self._prefabs[uid] = self._group(self.collections.memberships((uid,)), "prefab")
         return self._prefabs[uid]
 
-    def copied(self, uids: Iterable[Uid]) -> Group:
+    def copied(self, uids: Iterable[Uid]) -> ResolvedGroup:
         """The objects that one object's geometry nodes or particles copy. Hiding them does not hide the copies."""
-        return self._group({uid: self.census.loose_seat(uid) for uid in uids}, "copied")
+        return self._group({uid: self.collections.direct_membership(uid) for uid in uids}, "copied")
 
-    def wanted(self) -> dict[Uid, Wanted]:
+    def wanted(self) -> dict[Uid, PendingObject]:
         """Every object to evaluate, in the scene and in its prefabs, each by the way to it with the fewest veils."""
-        wanted: dict[Uid, Wanted] = {}
-        groups: list[tuple[Group, tuple[Member, ...]]] = [(self.scene, ())]
+        wanted: dict[Uid, PendingObject] = {}
+        groups: list[tuple[ResolvedGroup, tuple[ResolvedObject, ...]]] = [(self.scene, ())]
         depths: dict[Uid, float] = {}
-        for group, outer_veils in groups:
+        for group, outer_disabled in groups:
             for uid, member in group.members.items():
                 if not member.wanted:
                     continue
-                veils = (*outer_veils, member) if member.disabled else outer_veils
-                if uid not in wanted or len(veils) < len(wanted[uid].veils):
-                    wanted[uid] = Wanted(member, veils)
-                if (prefab := member.prefab) is not None and len(veils) < depths.get(prefab, inf):
-                    depths[prefab] = len(veils)
-                    groups.append((self.prefab(prefab), veils))
+                disabled_by = (*outer_disabled, member) if member.disabled else outer_disabled
+                if uid not in wanted or len(disabled_by) < len(wanted[uid].disabled_by):
+                    wanted[uid] = PendingObject(member, disabled_by)
+                if (prefab := member.prefab) is not None and len(disabled_by) < depths.get(prefab, inf):
+                    depths[prefab] = len(disabled_by)
+                    groups.append((self.prefab(prefab), disabled_by))
         return wanted
 
-    def kept_from(self, earlier: "Layout") -> set[Uid]:
+    def kept_from(self, earlier: "ResolvedScene") -> set[Uid]:
         """The scene's objects that count as they did, with all that is attached to them or in their prefabs."""
         if self.materials != earlier.materials or not self.overrides.agree_with(earlier.overrides):
             return set()
@@ -123,19 +125,19 @@ class Layout:
             if now.attached.get(uid) != before.attached.get(uid) or not same.issuperset(now.attached[uid])
         }
 
-    def generates(self, member: Member) -> bool:
+    def generates(self, member: ResolvedObject) -> bool:
         """Whether it, or anything in its prefab, may make instances that only Blender can list."""
         prefab = member.prefab
         if prefab is None:
-            return member.wanted and member.ties.generates
+            return member.wanted and member.structure.generates
         if prefab not in self._generating:
             self._generating[prefab] = False  # A prefab may hold its own placer.
             self._generating[prefab] = any(map(self.generates, self.prefab(prefab).members.values()))
         return self._generating[prefab]
 
-    def veils_on_instances(self, maker: Member) -> Iterator[Member]:
+    def disabled_instancers(self, instancer: ResolvedObject) -> Iterator[ResolvedObject]:
         """The disabled among it and the objects in its prefabs that lead to instances."""
-        members, seen = [maker], set()
+        members, seen = [instancer], set()
         for member in members:
             if member.disabled:
                 yield member
@@ -143,87 +145,103 @@ class Layout:
                 seen.add(prefab)
                 members += filter(self.generates, self.prefab(prefab).members.values())
 
-    def verdict(self, standing: Standing, material: Uid | None) -> Verdict:
+    def blocking_of(self, rules: BlockingRules, material: Uid | None) -> Blocking:
         known = None if material is None else self.materials.get(material)
         if known is None:
-            return blocking.verdict(standing)
+            return blocking.blocking_of(rules)
         if known.fault:
             raise SightlineError(known.fault)
-        return blocking.verdict(standing, self.overrides.for_faces(standing.material_changes, known.name), known.say)
+        return blocking.blocking_of(rules, self.overrides.for_faces(rules.material_changes, known.name), known.override)
 
-    def material_names(self, ties: Ties) -> list[str]:
-        return [self.materials[uid].name for uid in ties.materials if uid is not None and uid in self.materials]
+    def material_names(self, structure: ObjectStructure) -> list[str]:
+        return [self.materials[uid].name for uid in structure.materials if uid is not None and uid in self.materials]
 
     def role(self, uid: Uid) -> str | None:
         if uid not in self._roles:
-            self._roles[uid] = self.overrides.given_role(self._ties[uid].name) or self._stated_role(uid)
+            self._roles[uid] = self.overrides.given_role(self._structures[uid].name) or self._stated_role(uid)
         return self._roles[uid]
 
     def configured(self, uid: Uid) -> Values:
         """What the config file sets on an object or a material."""
         if uid in self.materials:
             return self.overrides.for_material(self.materials[uid].name)
-        if uid not in self._ties:
+        if uid not in self._structures:
             return {}
-        ties = self._ties[uid]
-        values = self.overrides.for_object((ties.name,), self.material_names(ties), self.role(uid))
+        structure = self._structures[uid]
+        values = self.overrides.for_object((structure.name,), self.material_names(structure), self.role(uid))
         return values if self.role(uid) == self._stated_role(uid) else {**values, "role": self.role(uid)}
 
     def roles_by_name(self, copied: Iterable[Uid]) -> dict[str, str | None]:
-        return {self._ties[uid].name: self.role(uid) for uid in self._objects.union(copied)}
+        return {self._structures[uid].name: self.role(uid) for uid in self._objects.union(copied)}
 
-    def _keeps_prefab(self, uid: Uid, earlier: "Layout") -> bool:
-        folder = self.census.folders.get(uid)
-        return folder == earlier.census.folders[uid] and self._prefabs.get(uid) == earlier._prefabs[uid]
+    def _keeps_prefab(self, uid: Uid, earlier: "ResolvedScene") -> bool:
+        collection = self.collections.by_uid.get(uid)
+        return collection == earlier.collections.by_uid[uid] and self._prefabs.get(uid) == earlier._prefabs[uid]
 
     def _stated_role(self, uid: Uid) -> str | None:
-        ties = self._ties[uid]
-        role = ties.role
+        structure = self._structures[uid]
+        role = structure.role
         if self.overrides:
-            role = self.overrides.for_object((ties.name,), self.material_names(ties), None).get("role", role)
+            role = self.overrides.for_object((structure.name,), self.material_names(structure), None).get("role", role)
         return None if role == NO_ROLE else role
 
     def _with_prefabs(self, uids: Iterable[Uid]) -> set[Uid]:
         found, seen = set(uids), set[Uid]()
         fresh: Iterable[Uid] = found
-        while prefabs := {prefab for uid in fresh if (prefab := self._ties[uid].prefab) is not None} - seen:
+        while prefabs := {prefab for uid in fresh if (prefab := self._structures[uid].prefab) is not None} - seen:
             seen |= prefabs
-            fresh = self.census.seats(tuple(prefabs))
+            fresh = self.collections.memberships(tuple(prefabs))
             found.update(fresh)
         return found
 
-    def _group(self, seats: Mapping[Uid, Seat], holder: Literal["scene", "prefab", "copied"]) -> Group:
-        names = _distinct_names({uid: self._ties[uid] for uid in seats})
-        stems = {uid: naming.stem(self._ties[uid].name) for uid, seat in seats.items() if not seat.excluded}
+    def _group(
+        self, memberships: Mapping[Uid, Membership], holder: Literal["scene", "prefab", "copied"]
+    ) -> ResolvedGroup:
+        names = _distinct_names({uid: self._structures[uid] for uid in memberships})
+        stems = {
+            uid: naming.stem(self._structures[uid].name)
+            for uid, membership in memberships.items()
+            if not membership.excluded
+        }
         hulled = naming.with_hulls(stems.values())
-        members: dict[Uid, Member] = {}
+        members: dict[Uid, ResolvedObject] = {}
         attached: dict[Uid, list[Uid]] = defaultdict(list)
-        for uid in sorted(seats, key=names.__getitem__):
-            ties, seat = self._ties[uid], seats[uid]
-            if seat.excluded:
-                members[uid] = Member(uid, names[uid], ties, self.role(uid), Standing(), seat, False)
+        for uid in sorted(memberships, key=names.__getitem__):
+            structure, membership = self._structures[uid], memberships[uid]
+            if membership.excluded:
+                members[uid] = ResolvedObject(
+                    uid, names[uid], structure, self.role(uid), BlockingRules(), membership, False
+                )
                 continue
-            if ties.fault:
-                raise SightlineError(ties.fault)
-            role, carrier = self.role(uid), self._carrier(ties)
-            disabled = holder != "copied" and (ties.disabled or seat.disabled)
+            if structure.fault:
+                raise SightlineError(structure.fault)
+            role, parent_marker = self.role(uid), self._parent_marker(structure)
+            disabled = holder != "copied" and (structure.disabled or membership.disabled)
             # Blender draws the object that is copied onto its parent's vertices or faces, but not inside a prefab.
-            is_template = holder == "prefab" and ties.parent is not None and self._ties[ties.parent].copies_children
+            is_template = (
+                holder == "prefab"
+                and structure.parent is not None
+                and self._structures[structure.parent].copies_children
+            )
             kind = "template" if is_template else self._kind(uid, stems[uid], hulled)
-            standing = self._standing(ties, seat, role, None if carrier is None else self.role(carrier), kind, disabled)
-            wanted = role != "ignore" and not (standing.dormant and not self._has_waking_material(ties, standing))
-            if ties.parent is not None and self.role(ties.parent) == "link":
-                attached[ties.parent].append(uid)
+            rules = self._blocking_rules(
+                structure, membership, role, None if parent_marker is None else self.role(parent_marker), kind, disabled
+            )
+            wanted = role != "ignore" and not (
+                rules.skipped_as_disabled and not self._has_counting_material(structure, rules)
+            )
+            if structure.parent is not None and self.role(structure.parent) == "link":
+                attached[structure.parent].append(uid)
                 wanted = True
-            elif carrier is not None and not role:
-                attached[carrier].append(uid)
-            members[uid] = Member(uid, names[uid], ties, role, standing, seat, wanted, carrier)
-        return Group(members, dict(attached))
+            elif parent_marker is not None and not role:
+                attached[parent_marker].append(uid)
+            members[uid] = ResolvedObject(uid, names[uid], structure, role, rules, membership, wanted, parent_marker)
+        return ResolvedGroup(members, dict(attached))
 
-    def _carrier(self, ties: Ties) -> Uid | None:
-        parent = ties.parent
-        while parent is not None and self.role(parent) not in CARRYING_ROLES:
-            parent = self._ties[parent].parent
+    def _parent_marker(self, structure: ObjectStructure) -> Uid | None:
+        parent = structure.parent
+        while parent is not None and self.role(parent) not in ROLES_WITH_BODY:
+            parent = self._structures[parent].parent
         return parent
 
     def _kind(self, uid: Uid, stem: str, hulled: set[str]) -> str | None:
@@ -231,36 +249,52 @@ class Layout:
             return by_name
         if uid in self._cutters:
             return "cutter"
-        if self._ties[uid].shown_as_outline:
+        if self._structures[uid].shown_as_outline:
             return "outline"
         return "hulled" if stem in hulled else None
 
-    def _standing(
-        self, ties: Ties, seat: Seat, role: str | None, carrier: str | None, kind: str | None, disabled: bool
-    ) -> Standing:
-        config, material_changes = SILENT, ()
+    def _blocking_rules(
+        self,
+        structure: ObjectStructure,
+        membership: Membership,
+        role: str | None,
+        parent_marker: str | None,
+        kind: str | None,
+        disabled: bool,
+    ) -> BlockingRules:
+        config, material_changes = NO_OVERRIDE, ()
         if self.overrides:
-            values = self.overrides.for_object((ties.name,), (), None)
-            config = blocking.says(blocking.without_role(values), CONFIG_SOURCE)
-            material_changes = self.overrides.material_changes(ties.name)  # type: ignore[assignment]
-        dormant = disabled and not (
-            role or kind in ("collision", "navmesh") or config.decides or ties.say.decides or seat.say.decides
+            values = self.overrides.for_object((structure.name,), (), None)
+            config = blocking.override_from(blocking.without_role(values), CONFIG_SOURCE)
+            material_changes = self.overrides.material_changes(structure.name)  # type: ignore[assignment]
+        skipped_as_disabled = disabled and not (
+            role
+            or kind in ("collision", "navmesh")
+            or config.decides
+            or structure.override.decides
+            or membership.override.decides
         )
         convention = blocking.convention(kind, self._collision_sight)
-        return Standing(
-            blocking.by_role(role, carrier), material_changes, config, ties.say, seat.say, convention, dormant
+        return BlockingRules(
+            blocking.by_role(role, parent_marker),
+            material_changes,
+            config,
+            structure.override,
+            membership.override,
+            convention,
+            skipped_as_disabled,
         )
 
-    def _has_waking_material(self, ties: Ties, standing: Standing) -> bool:
-        return any(self.verdict(standing, material).counts for material in ties.materials)
+    def _has_counting_material(self, structure: ObjectStructure, rules: BlockingRules) -> bool:
+        return any(self.blocking_of(rules, material).counts for material in structure.materials)
 
 
-def _distinct_names(objects: Mapping[Uid, Ties]) -> dict[Uid, str]:
+def _distinct_names(objects: Mapping[Uid, ObjectStructure]) -> dict[Uid, str]:
     """A linked object that shares its name with another is told apart by its library."""
-    names = {uid: ties.name for uid, ties in objects.items()}
+    names = {uid: structure.name for uid, structure in objects.items()}
     taken = Counter(names.values())
-    for uid, ties in objects.items():
-        if ties.library and taken[ties.name] > 1:
-            names[uid] = unused_name(f"{ties.name} ({ties.library})", taken)
+    for uid, structure in objects.items():
+        if structure.library and taken[structure.name] > 1:
+            names[uid] = unused_name(f"{structure.name} ({structure.library})", taken)
             taken[names[uid]] = 1
     return names

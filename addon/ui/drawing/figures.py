@@ -25,7 +25,7 @@ FIGURES = {"stand": _pawn(1.78), "crouch": _pawn(1.08), "point": lathe([(0, -0.2
 _CHEVRON = np.array([(0, 0.8), (-0.22, 0.45), (0, 0.55), (0, 0.8), (0, 0.55), (0.22, 0.45)])
 
 
-def finders(senses: Iterable[SenseResult], target_count: int) -> dict[str, tuple[int, ...]]:
+def targets_by_ink(senses: Iterable[SenseResult], target_count: int) -> dict[str, tuple[int, ...]]:
     """By ink, the targets that take it. One that several kinds of sense detect takes the first in `KINDS`."""
     ranks = np.full(target_count, len(KINDS))
     for found in senses:

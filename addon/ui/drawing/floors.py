@@ -7,12 +7,12 @@ import numpy as np
 
 from ...core.arrays import Floats, lengths
 from ...core.geometry.triangles import normals
-from ...core.result import Floor, Places, Result
+from ...core.result import FloorGrid, NavMeshData, Result
 from ...report import floor_maps
 from ...report.document.exposure_grid import FloorChange
 from ...report.wording import plural, square_metres
 from .marks import FLOOR_LIFT, Drawing, faces, lines
-from .options import View
+from .options import DisplayOptions
 from .palette import DEFAULTS, ISLANDS, Ink, Swatch, from_hex
 
 # A navmesh is a simplified floor, and may dip a little below the real one.
@@ -33,10 +33,10 @@ class Legend(NamedTuple):
 NO_LEGEND = Legend("", ())
 
 
-def floor(result: Result, view: View, change: FloorChange | None = None) -> tuple[Drawing, Legend]:
-    if view.floor == "navmesh":
-        return _navmesh(result.floor) if result.floor else ([], NO_LEGEND)
-    found = floor_map(result, view, change)
+def floor(result: Result, options: DisplayOptions, change: FloorChange | None = None) -> tuple[Drawing, Legend]:
+    if options.floor == "navmesh":
+        return _navmesh(result.navmesh) if result.navmesh else ([], NO_LEGEND)
+    found = floor_map(result, options, change)
     if found is None:
         return [], NO_LEGEND
     inks, squares = map_inks(found), _squares(found.places)
@@ -49,22 +49,22 @@ def floor(result: Result, view: View, change: FloorChange | None = None) -> tupl
     return drawing, Legend(found.title, tuple(swatches))
 
 
-def floor_map(result: Result, view: View, change: FloorChange | None = None) -> floor_maps.View | None:
+def floor_map(result: Result, options: DisplayOptions, change: FloorChange | None = None) -> floor_maps.FloorMap | None:
     """The chosen map, if this bake has anything to show in it."""
-    if view.floor in ("none", "navmesh"):
+    if options.floor in ("none", "navmesh"):
         return None
-    offered = floor_maps.floor_views(result, change if view.floor == "change" else None, view.floor_observers)
-    return next((found for found in offered if found.key == view.floor), None)
+    offered = floor_maps.floor_maps_of(result, change if options.floor == "change" else None, options.floor_observers)
+    return next((found for found in offered if found.key == options.floor), None)
 
 
-def map_inks(found: floor_maps.View) -> list[Ink | None]:
+def map_inks(found: floor_maps.FloorMap) -> list[Ink | None]:
     """Per class, its ink, or None where the floor shows through."""
     colours = (from_hex(swatch.colour) if swatch.colour else None for swatch in found.legend)
     return [colour and _CHANGEABLE.get(colour, colour) for colour in colours]
 
 
 @lru_cache(maxsize=1)
-def _squares(places: Places) -> Floats:
+def _squares(places: FloorGrid) -> Floats:
     """Two triangles for each place, tilted with the floor. Kept, since a dragged guard changes only their colours."""
     across = _SQUARE * places.sizes[:, None, None]
     rise = np.einsum("nkd,nd->nk", across, places.slopes)
@@ -72,7 +72,7 @@ def _squares(places: Places) -> Floats:
     return squares.astype(np.float32)
 
 
-def _navmesh(mesh: Floor) -> tuple[Drawing, Legend]:
+def _navmesh(mesh: NavMeshData) -> tuple[Drawing, Legend]:
     corners = mesh.vertices[mesh.triangles] + MAP_LIFT
     drawing: Drawing = []
     for number, colour in enumerate(ISLANDS):

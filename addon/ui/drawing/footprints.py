@@ -13,7 +13,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints, Mask, components, lengths
 from ...core.geometry.triangles import normals
-from ...core.result import Probe
+from ...core.result import Queries
 from ...core.senses.shapes import inside, reach
 from ...core.snapshot import Cone, Observer, Sight, Strip
 from .marks import FLOOR_LIFT, grid_triangles
@@ -32,20 +32,20 @@ class Footprint(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Lamp:
+class _FloorSight:
     observer: Observer
     sight: Sight
-    probe: Probe
+    queries: Queries
 
-    def floor(self, plan: Floats) -> tuple[Floats, Mask]:
+    def floor(self, xy: Floats) -> tuple[Floats, Mask]:
         """The first surface below eye level at each place (n, 2), and whether the sense sees it."""
         eye, drop = self.observer.eye, np.array([0.0, 0.0, -reach(self.sight)])
-        tops = np.column_stack([plan, np.full(len(plan), eye[2])])
-        shares, _ = self.probe.cast(tops, tops + drop)
+        tops = np.column_stack([xy, np.full(len(xy), eye[2])])
+        shares, _ = self.queries.cast(tops, tops + drop)
         points = tops + shares[:, None] * drop + FLOOR_LIFT
         lit = (shares < 1) & inside((points - eye) @ self.observer.axes.T, self.sight)
         if self.sight.occlusion and lit.any():
-            lit[lit] = in_view(self.observer, points[lit], self.probe)
+            lit[lit] = in_view(self.observer, points[lit], self.queries)
         return points, lit
 
     def one_floor(self, starts: Floats, ends: Floats) -> Mask:
@@ -69,23 +69,23 @@ class _Lamp:
         return points
 
 
-def footprint(observer: Observer, sight: Sight, probe: Probe) -> Footprint:
-    lamp = _Lamp(observer, sight, probe)
+def footprint(observer: Observer, sight: Sight, queries: Queries) -> Footprint:
+    floor_sight = _FloorSight(observer, sight, queries)
     grid = _fan_grid(observer, sight) if isinstance(sight, Cone) else _lane_grid(observer, sight)
-    points, lit = lamp.floor(grid.reshape(-1, 2) @ _heading(observer) + observer.eye[:2])
+    points, lit = floor_sight.floor(grid.reshape(-1, 2) @ _heading(observer) + observer.eye[:2])
     corners = grid_triangles(*grid.shape[:2])
     corners = corners[lit[corners].any(axis=1)]
     # Per triangle and corner, the edge to the next corner and the edge to the one before.
     starts = np.stack([corners, corners])
     ends = np.stack([np.roll(corners, -1, axis=1), np.roll(corners, 1, axis=1)])
     joined = lit[starts] & lit[ends]
-    joined[joined] = lamp.one_floor(points[starts[joined]], points[ends[joined]])
+    joined[joined] = floor_sight.one_floor(points[starts[joined]], points[ends[joined]])
     cut = lit[starts] & ~joined
     edges, edge = np.unique(starts[cut] * len(points) + ends[cut], return_inverse=True)
     ends[cut] = len(points) + edge
     rim, beyond = np.divmod(edges, len(points))
     falls = points[rim, 2] - points[beyond, 2] > 2 * STEP
-    points = np.concatenate([points, lamp.last_lit(points[rim], points[beyond])])
+    points = np.concatenate([points, floor_sight.last_lit(points[rim], points[beyond])])
     triangles, outline = _lit_pieces(corners, ends, cut, joined[0])
     floor = ~_on_top_of_something(points, triangles, rim, falls)
     return Footprint(points[triangles[floor[triangles[:, 0]]]], points[outline[floor[outline[:, 0]]]])
@@ -132,6 +132,6 @@ def _fan_grid(observer: Observer, cone: Cone) -> Floats:
 def _lane_grid(observer: Observer, strip: Strip) -> Floats:
     height = strip.height if strip.shape == "box" else strip.width
     box = np.array(list(product((-0.5, 0.5), (0, 1), (-0.5, 0.5)))) * (strip.width, strip.range, height)
-    plan = (box @ observer.axes)[:, :2] @ _heading(observer).T
-    low, high = plan.min(axis=0) - 0.02, plan.max(axis=0) + 0.02
+    xy = (box @ observer.axes)[:, :2] @ _heading(observer).T
+    low, high = xy.min(axis=0) - 0.02, xy.max(axis=0) + 0.02
     return np.stack(np.meshgrid(np.linspace(low[0], high[0], 15), np.linspace(low[1], high[1], 80)), axis=-1)

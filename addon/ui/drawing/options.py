@@ -30,7 +30,17 @@ class Focus(NamedTuple):
         """Whether a layer of the picture would draw the eye away from this answer."""
         if self.kind == "route":
             return layer[0] in ("route", "ghost") and layer[1:] != self.names
-        about_something_else = ("shape", "footprint", "rays", "earshot", "paths", "route", "ghost", "lanes", "failures")
+        about_something_else = (
+            "shape",
+            "footprint",
+            "rays",
+            "hearing_outline",
+            "paths",
+            "route",
+            "ghost",
+            "lanes",
+            "failures",
+        )
         return layer[0] in about_something_else and layer[1:] != self.names[:2]
 
 
@@ -39,7 +49,7 @@ def in_metres(length: float) -> str:
 
 
 @dataclass(frozen=True)
-class View:
+class DisplayOptions:
     """`layers` are the overlay's toggles that are on. `floor` is `none`, `navmesh` or the key of a floor map."""
 
     selected: frozenset[str] = frozenset()

@@ -12,16 +12,16 @@ from ...core.snapshot import Hearing, Part
 from ...report.document.exposure_grid import FloorChange
 from . import figures, floors, routes, senses
 from .marks import Drawing, Label, Mark
-from .options import Detail, View
+from .options import Detail, DisplayOptions
 
 # The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
-_SLOW = {"footprint": 1, "earshot": 2}
+_SLOW = {"footprint": 1, "hearing_outline": 2}
 _FLOOR_STAGES = {"navmesh": "navmesh", "openness": "sightlines", "watched": "timeline", "change": "baseline"}
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
-    """What there is to draw. `now` is for the current frame; `whole` is the bake over time, or else `now` again.
+class PictureContent:
+    """What there is to draw. `now` is for the current frame; `overall` is the bake over time, or else `now` again.
 
     `bodies` are the targets' meshes. `witness` is the line that the focus points at, with its caption,
     and `blocker` the name and bounds of what stood in it.
@@ -29,7 +29,7 @@ class Subject:
     """
 
     now: Result
-    whole: Result
+    overall: Result
     bodies: Mapping[str, Sequence[Part]] = field(default_factory=dict)
     witness: tuple[Vec3, Vec3, str] | None = None
     blocker: tuple[str, Vec3, Vec3] | None = None
@@ -39,7 +39,7 @@ class Subject:
         """The bake that a floor map comes from."""
         if floor == "change" and self.floor_change:
             return self.floor_change[0]
-        return self.whole if floor == "watched" else self.now
+        return self.overall if floor == "watched" else self.now
 
 
 class Layer(NamedTuple):
@@ -51,7 +51,7 @@ class Layer(NamedTuple):
     labels: list[Label]
 
 
-class _Plan(NamedTuple):
+class _LayerRecipe(NamedTuple):
     name: tuple[str, ...]
     stage: str
     key: object
@@ -68,141 +68,157 @@ class Picture:
         self._parts: Sequence[Part] = ()
         self._geometry = 0
 
-    def update(self, subject: Subject, view: View) -> Work[None]:
+    def update(self, content: PictureContent, options: DisplayOptions) -> Work[None]:
         """Yields after each layer that it rebuilds. The picture can be painted, and the work dropped, at any yield."""
-        if (parts := subject.now.snapshot.parts) is not self._parts:
+        if (parts := content.now.snapshot.parts) is not self._parts:
             self._geometry += parts != self._parts
             self._parts = parts
-        plans = [*_sense_plans(subject.now, view, self._geometry), *_marker_plans(subject, view)]
-        plans += [*_focus_plans(subject, view, self._geometry), *_level_plans(subject, view)]
-        plans.append(self._floor_plan(subject, view))
-        self.layers = {plan.name: self.layers[plan.name] for plan in plans if plan.name in self.layers}
-        due = [plan for plan in plans if plan.name not in self.layers or self.layers[plan.name].key != plan.key]
+        recipes = [*_sense_recipes(content.now, options, self._geometry), *_marker_recipes(content, options)]
+        recipes += [*_focus_recipes(content, options, self._geometry), *_level_recipes(content, options)]
+        recipes.append(self._floor_recipe(content, options))
+        self.layers = {recipe.name: self.layers[recipe.name] for recipe in recipes if recipe.name in self.layers}
+        due = [
+            recipe for recipe in recipes if recipe.name not in self.layers or self.layers[recipe.name].key != recipe.key
+        ]
         # The probe cannot answer for hearing until that stage has run; till then the old layer stays.
-        due = [plan for plan in due if plan.stage != "hearing" or plan.stage not in subject.now.pending]
-        self.behind = {plan.name for plan in due}
-        for done, (name, stage, key, build) in enumerate(sorted(due, key=lambda plan: _SLOW.get(plan.name[0], 0))):
+        due = [recipe for recipe in due if recipe.stage != "hearing" or recipe.stage not in content.now.pending]
+        self.behind = {recipe.name for recipe in due}
+        for done, (name, stage, key, build) in enumerate(sorted(due, key=lambda recipe: _SLOW.get(recipe.name[0], 0))):
             drawing = build()
             marks = [mark for mark in drawing if isinstance(mark, Mark) and len(mark.vertices)]
             self.layers[name] = Layer(stage, key, marks, [label for label in drawing if isinstance(label, Label)])
             self.behind.remove(name)
             yield Progress("drawing", done / len(due))
 
-    def _floor_plan(self, subject: Subject, view: View) -> _Plan:
-        result = subject.floor_result(view.floor)
+    def _floor_recipe(self, content: PictureContent, options: DisplayOptions) -> _LayerRecipe:
+        result = content.floor_result(options.floor)
 
         def build() -> Drawing:
-            drawing, self.legend = floors.floor(result, view, subject.floor_change and subject.floor_change[1])
+            drawing, self.legend = floors.floor(result, options, content.floor_change and content.floor_change[1])
             return drawing
 
-        stage = _FLOOR_STAGES.get(view.floor, "exposure")
-        shown = {"navmesh": result.floor, "openness": result.openness}.get(view.floor, result.exposure)
-        return _Plan(("floor",), stage, (shown, view.floor, view.floor_observers, subject.floor_change), build)
+        stage = _FLOOR_STAGES.get(options.floor, "exposure")
+        shown = {"navmesh": result.navmesh, "openness": result.openness}.get(options.floor, result.exposure)
+        return _LayerRecipe(
+            ("floor",), stage, (shown, options.floor, options.floor_observers, content.floor_change), build
+        )
 
 
-def _sense_plans(result: Result, view: View, geometry: int) -> Iterator[_Plan]:
+def _sense_recipes(result: Result, options: DisplayOptions, geometry: int) -> Iterator[_LayerRecipe]:
     count = len(result.snapshot.observers)
-    for found in (found for found in result.senses if found.observer.name not in view.hidden):
-        detail = view.detail_of(found.observer.name, count)
+    for found in (found for found in result.senses if found.observer.name not in options.hidden):
+        detail = options.detail_of(found.observer.name, count)
         if isinstance(found.sense, Hearing):
-            yield from _hearing_plans(result, found, view, detail)
+            yield from _hearing_recipes(result, found, options, detail)
         else:
-            yield from _sight_plans(result, found, view, detail, geometry)
+            yield from _sight_recipes(result, found, options, detail, geometry)
 
 
-def _sight_plans(result: Result, found: SenseResult, view: View, detail: Detail, geometry: int) -> Iterator[_Plan]:
-    observer, sight, probe = found.observer, found.sense, result.probe
+def _sight_recipes(
+    result: Result, found: SenseResult, options: DisplayOptions, detail: Detail, geometry: int
+) -> Iterator[_LayerRecipe]:
+    observer, sight, queries = found.observer, found.sense, result.queries
     assert not isinstance(sight, Hearing)
     names, key = (observer.name, sight.name), (observer, sight, geometry)
-    on_floor = "footprints" in view.layers and detail >= Detail.FOOTPRINT
-    if "shapes" in view.layers and observer.name != view.looking_through:
+    on_floor = "footprints" in options.layers and detail >= Detail.FOOTPRINT
+    if "shapes" in options.layers and observer.name != options.looking_through:
         shape = senses.full_shape if detail is Detail.FULL else senses.quiet_shape if on_floor else senses.outline_shape
-        yield _Plan(("shape", *names), "sight", (*key, shape), partial(shape, observer, sight, probe))
+        yield _LayerRecipe(("shape", *names), "sight", (*key, shape), partial(shape, observer, sight, queries))
     if on_floor:
-        filled = view.floor == "none"
-        build = partial(senses.lit_floor, observer, sight, probe, detail, filled)
-        yield _Plan(("footprint", *names), "sight", (*key, detail, filled), build)
-    if "rays" in view.layers and detail >= Detail.FOOTPRINT and not _explains(view, found):
-        yield _Plan(("rays", *names), "sight", found, partial(senses.sight_rays, found, result.snapshot.targets))
+        filled = options.floor == "none"
+        build = partial(senses.lit_floor, observer, sight, queries, detail, filled)
+        yield _LayerRecipe(("footprint", *names), "sight", (*key, detail, filled), build)
+    if "rays" in options.layers and detail >= Detail.FOOTPRINT and not _explains(options, found):
+        yield _LayerRecipe(("rays", *names), "sight", found, partial(senses.sight_rays, found, result.snapshot.targets))
 
 
-def _hearing_plans(result: Result, found: SenseResult, view: View, detail: Detail) -> Iterator[_Plan]:
-    observer, hearing, probe = found.observer, found.sense, result.probe
+def _hearing_recipes(
+    result: Result, found: SenseResult, options: DisplayOptions, detail: Detail
+) -> Iterator[_LayerRecipe]:
+    observer, hearing, queries = found.observer, found.sense, result.queries
     assert isinstance(hearing, Hearing)
     names = (observer.name, hearing.name)
-    if "hearing" not in view.layers:
+    if "hearing" not in options.layers:
         return
     if detail is Detail.OUTLINE:
-        yield _Plan(("earshot", *names), "sight", observer, partial(senses.quiet_earshot, observer))
+        yield _LayerRecipe(("hearing_outline", *names), "sight", observer, partial(senses.hearing_ring, observer))
         return
-    key = (observer, hearing, result.floor, result.snapshot.links, detail)
-    yield _Plan(("earshot", *names), "hearing", key, partial(senses.earshot, observer, hearing, probe, detail))
-    if not _explains(view, found):
-        build = partial(senses.heard_paths, found, result.snapshot.targets, probe, view.length, detail)
-        yield _Plan(("paths", *names), "hearing", (found, view.length, detail), build)
+    key = (observer, hearing, result.navmesh, result.snapshot.links, detail)
+    yield _LayerRecipe(
+        ("hearing_outline", *names), "hearing", key, partial(senses.hearing_outline, observer, hearing, queries, detail)
+    )
+    if not _explains(options, found):
+        build = partial(senses.heard_paths, found, result.snapshot.targets, queries, options.length, detail)
+        yield _LayerRecipe(("paths", *names), "hearing", (found, options.length, detail), build)
 
 
-def _explains(view: View, found: SenseResult) -> bool:
-    return view.focus is not None and view.focus.is_pair_of(found.observer.name, found.sense.name)
+def _explains(options: DisplayOptions, found: SenseResult) -> bool:
+    return options.focus is not None and options.focus.is_pair_of(found.observer.name, found.sense.name)
 
 
-def _marker_plans(subject: Subject, view: View) -> Iterator[_Plan]:
-    snapshot = subject.now.snapshot
-    unshown = {view.looking_through, *view.hidden}
+def _marker_recipes(content: PictureContent, options: DisplayOptions) -> Iterator[_LayerRecipe]:
+    snapshot = content.now.snapshot
+    unshown = {options.looking_through, *options.hidden}
     observers = [observer for observer in snapshot.observers if observer.name not in unshown]
-    if "shapes" in view.layers:
-        yield _Plan(("observers",), "sight", observers, partial(figures.observer_figures, observers))
-    if "targets" in view.layers:
-        for ink, indices in figures.finders(subject.now.senses, len(snapshot.targets)).items():
+    if "shapes" in options.layers:
+        yield _LayerRecipe(("observers",), "sight", observers, partial(figures.observer_figures, observers))
+    if "targets" in options.layers:
+        for ink, indices in figures.targets_by_ink(content.now.senses, len(snapshot.targets)).items():
             targets = [snapshot.targets[index] for index in indices if snapshot.targets[index].name not in unshown]
-            key = (targets, [subject.bodies.get(target.name) for target in targets])
-            yield _Plan(("targets", ink), "sight", key, partial(figures.target_figures, targets, subject.bodies, ink))
-    if "names" in view.layers:
+            key = (targets, [content.bodies.get(target.name) for target in targets])
+            yield _LayerRecipe(
+                ("targets", ink), "sight", key, partial(figures.target_figures, targets, content.bodies, ink)
+            )
+    if "names" in options.layers:
         labels: Drawing = [Label(observer.eye, observer.name) for observer in observers]
         labels += [Label(senses.head(target), target.name) for target in snapshot.targets if target.name not in unshown]
-        yield _Plan(("names",), "sight", labels, labels.copy)
+        yield _LayerRecipe(("names",), "sight", labels, labels.copy)
 
 
-def _focus_plans(subject: Subject, view: View, geometry: int) -> Iterator[_Plan]:
-    result = subject.now
-    if subject.witness:
-        start, end, caption = subject.witness
-        yield _Plan(("witness",), "rules", subject.witness, partial(routes.witness, start, end, "alert", caption, 4.0))
-    if subject.blocker:
-        yield _Plan(("blocker",), "baseline", subject.blocker, partial(routes.box, *subject.blocker))
-    for found in filter(partial(_explains, view), result.senses):
-        assert view.focus
-        name, targets, probe = view.focus.names[2], result.snapshot.targets, result.probe
+def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: int) -> Iterator[_LayerRecipe]:
+    result = content.now
+    if content.witness:
+        start, end, caption = content.witness
+        yield _LayerRecipe(
+            ("witness",), "rules", content.witness, partial(routes.witness, start, end, "alert", caption, 4.0)
+        )
+    if content.blocker:
+        yield _LayerRecipe(("blocker",), "baseline", content.blocker, partial(routes.box, *content.blocker))
+    for found in filter(partial(_explains, options), result.senses):
+        assert options.focus
+        name, targets, queries = options.focus.names[2], result.snapshot.targets, result.queries
         if isinstance(found.sense, Hearing):
-            build = partial(senses.heard_paths, found, targets, probe, view.length, Detail.FULL, name)
-            yield _Plan(("why",), "hearing", (found, name, view.length), build)
+            build = partial(senses.heard_paths, found, targets, queries, options.length, Detail.FULL, name)
+            yield _LayerRecipe(("why",), "hearing", (found, name, options.length), build)
         elif target := next((target for target in targets if target.name == name), None):
-            build = partial(senses.explained_rays, found.observer, found.sense, target, probe)
-            yield _Plan(("why",), "sight", (found, target, geometry), build)
+            build = partial(senses.explained_rays, found.observer, found.sense, target, queries)
+            yield _LayerRecipe(("why",), "sight", (found, target, geometry), build)
 
 
-def _level_plans(subject: Subject, view: View) -> Iterator[_Plan]:
-    snapshot, whole = subject.now.snapshot, subject.whole
-    if "zones" in view.layers:
-        zones = tuple(zone for zone in snapshot.zones if zone.name not in view.hidden)
-        yield _Plan(("zones",), "sight", zones, partial(routes.zones, zones))
-    if "witnesses" in view.layers:
-        failed = [rule for rule in whole.rules if not rule.passed and view.focus != ("rule", (rule.name,))]
+def _level_recipes(content: PictureContent, options: DisplayOptions) -> Iterator[_LayerRecipe]:
+    snapshot, overall = content.now.snapshot, content.overall
+    if "zones" in options.layers:
+        zones = tuple(zone for zone in snapshot.zones if zone.name not in options.hidden)
+        yield _LayerRecipe(("zones",), "sight", zones, partial(routes.zones, zones))
+    if "witnesses" in options.layers:
+        failed = [rule for rule in overall.rules if not rule.passed and options.focus != ("rule", (rule.name,))]
         # A witness is a line between where things are in one frame.
-        failed = [rule for rule in failed if rule.frame in (None, round(view.frame))]
-        yield _Plan(("failures",), "rules", failed, partial(routes.failures, failed))
-    if "lanes" in view.layers:
-        lanes = subject.now.sightlines
-        yield _Plan(("lanes",), "sightlines", (lanes, view.length), partial(routes.lanes, lanes, view.length))
-    if "routes" not in view.layers:
+        failed = [rule for rule in failed if rule.frame in (None, round(options.frame))]
+        yield _LayerRecipe(("failures",), "rules", failed, partial(routes.failures, failed))
+    if "lanes" in options.layers:
+        lanes = content.now.sightlines
+        yield _LayerRecipe(
+            ("lanes",), "sightlines", (lanes, options.length), partial(routes.lanes, lanes, options.length)
+        )
+    if "routes" not in options.layers:
         return
-    yield _Plan(("links",), "sight", snapshot.links, partial(routes.links, snapshot.links))
-    seconds = (view.frame - whole.snapshot.frames[0].number) / whole.snapshot.fps
-    stances = {route.name: route.stance for route in whole.snapshot.routes}
-    for found in whole.routes:
-        focused = view.focus == ("route", (found.name,))
-        build = partial(routes.route, found, view.length, focused)
-        yield _Plan(("route", found.name), "routes", (found, view.length, focused), build)
-        if found.schedule and len(whole.snapshot.frames) > 1:
+    yield _LayerRecipe(("links",), "sight", snapshot.links, partial(routes.links, snapshot.links))
+    seconds = (options.frame - overall.snapshot.frames[0].number) / overall.snapshot.fps
+    stances = {route.name: route.stance for route in overall.snapshot.routes}
+    for found in overall.routes:
+        focused = options.focus == ("route", (found.name,))
+        build = partial(routes.route, found, options.length, focused)
+        yield _LayerRecipe(("route", found.name), "routes", (found, options.length, focused), build)
+        if found.schedule and len(overall.snapshot.frames) > 1:
             ghost = partial(figures.ghost, routes.place_at(found, seconds), stances.get(found.name, "stand"))
-            yield _Plan(("ghost", found.name), "routes", (found, seconds), ghost)
+            yield _LayerRecipe(("ghost", found.name), "routes", (found, seconds), ghost)

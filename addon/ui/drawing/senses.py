@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Vec3, vec3
-from ...core.result import Probe, SenseResult
+from ...core.result import Queries, SenseResult
 from ...core.senses.bodies import STANCES
 from ...core.snapshot import Hearing, Observer, Sight, Target
 from .footprints import footprint
@@ -17,30 +17,30 @@ from .volumes import section, skins, upright_section
 RAY_INKS = {"clear": "route", "blocked": "alert", "out_of_shape": "undetected", "through_wall": "undetected"}
 
 
-def outline_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
-    return [lines(section(observer, sight, probe), sight.kind, 0.8, width=1.1, through=0.15)]
+def outline_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
+    return [lines(section(observer, sight, queries), sight.kind, 0.8, width=1.1, through=0.15)]
 
 
-def quiet_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
+def quiet_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
     """Just enough to tie a footprint to its eye."""
-    return [lines(section(observer, sight, probe), sight.kind, 0.7, width=1.0, through=0.1)]
+    return [lines(section(observer, sight, queries), sight.kind, 0.7, width=1.0, through=0.1)]
 
 
-def full_shape(observer: Observer, sight: Sight, probe: Probe) -> Drawing:
-    sides = skins(observer, sight, probe)
-    edges = [upright_section(observer, sight, probe), *(polyline(end) for side in sides for end in side)]
-    uncut = section(observer, replace(sight, occlusion=False), probe)
+def full_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
+    sides = skins(observer, sight, queries)
+    edges = [upright_section(observer, sight, queries), *(polyline(end) for side in sides for end in side)]
+    uncut = section(observer, replace(sight, occlusion=False), queries)
     skin: Drawing = [faces(np.concatenate([sheet(side) for side in sides]), sight.kind, 0.1)] if sides else []
     return [
         *skin,
         lines(np.concatenate(edges), sight.kind, 0.6, width=1.0, through=0.1),
         lines(dashed(uncut, 0.5), sight.kind, 0.6, width=1.0, through=0.6),
-        lines(section(observer, sight, probe), sight.kind, width=1.0, through=0.15),
+        lines(section(observer, sight, queries), sight.kind, width=1.0, through=0.15),
     ]
 
 
-def lit_floor(observer: Observer, sight: Sight, probe: Probe, detail: Detail, filled: bool) -> Drawing:
-    triangles, outline = footprint(observer, sight, probe)
+def lit_floor(observer: Observer, sight: Sight, queries: Queries, detail: Detail, filled: bool) -> Drawing:
+    triangles, outline = footprint(observer, sight, queries)
     full = detail is Detail.FULL
     fill: Drawing = [faces(triangles, sight.kind, 0.48 if full else 0.32, through=0.2 * full)] if filled else []
     return [*fill, lines(outline, sight.kind, 1.0, width=2.0 if full else 1.2, through=0.4 if full else 0.1)]
@@ -53,9 +53,9 @@ def sight_rays(found: SenseResult, targets: Sequence[Target]) -> Drawing:
     return [lines(segments, found.sense.kind, 0.9, width=1.5, through=0.35)]
 
 
-def explained_rays(observer: Observer, sight: Sight, target: Target, probe: Probe) -> Drawing:
+def explained_rays(observer: Observer, sight: Sight, target: Target, queries: Queries) -> Drawing:
     """Each ray is solid as far as it gets, and dashed from there to the body point."""
-    rays = probe.body_rays(observer, sight, target)
+    rays = queries.body_rays(observer, sight, target)
     drawing: Drawing = []
     for ray in rays:
         ink, stop = RAY_INKS[ray.state], ray.hit or (ray.end if ray.state == "clear" else ray.start)
@@ -68,13 +68,13 @@ def explained_rays(observer: Observer, sight: Sight, target: Target, probe: Prob
     return [*drawing, *(Label(hit, name, "alert") for name, hit in blockers.items())]
 
 
-def earshot(observer: Observer, hearing: Hearing, probe: Probe, detail: Detail) -> Drawing:
-    outline = probe.hearing_outline(observer, hearing) + 2 * FLOOR_LIFT
+def hearing_outline(observer: Observer, hearing: Hearing, queries: Queries, detail: Detail) -> Drawing:
+    outline = queries.hearing_outline(observer, hearing) + 2 * FLOOR_LIFT
     full = detail is Detail.FULL
     return [lines(outline, "hearing", 1.0 if full else 0.6, width=2.0 if full else 1.2, through=0.25)]
 
 
-def quiet_earshot(observer: Observer) -> Drawing:
+def hearing_ring(observer: Observer) -> Drawing:
     """Only a sign that the observer listens: in a crowd, the true outlines would cover each other."""
     return [lines(polyline(circle(24) * 0.6 + observer.position + FLOOR_LIFT), "hearing", 0.7, width=1.2)]
 
@@ -82,7 +82,7 @@ def quiet_earshot(observer: Observer) -> Drawing:
 def heard_paths(
     found: SenseResult,
     targets: Sequence[Target],
-    probe: Probe,
+    queries: Queries,
     length: Callable[[float], str],
     detail: Detail,
     only: str | None = None,
@@ -90,7 +90,7 @@ def heard_paths(
     """The walk to each runner heard, or to `only` whether it is heard or not."""
     assert isinstance(found.sense, Hearing)
     wanted = [row for row in found.rows(tuple(targets)) if (row.target == only if only else row.detected)]
-    paths = probe.hearing_paths(found, {row.target for row in wanted})
+    paths = queries.hearing_paths(found, {row.target for row in wanted})
     places = {targets[index].name: targets[index].position for index in found.targets}
     drawing: Drawing = []
     for row in wanted:

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Floats, Mask, vec3
-from ...core.result import Probe
-from ...core.senses.sight_outline import plan_outline
+from ...core.result import Queries
+from ...core.senses.sight_outline import sight_outline
 from ...core.snapshot import Cone, Observer, Sight, Strip
 from .marks import circle, polyline
 
@@ -16,26 +16,26 @@ STRIP_STEPS = 32
 BISECTIONS = 4
 
 
-def section(observer: Observer, sight: Sight, probe: Probe) -> Floats:
+def section(observer: Observer, sight: Sight, queries: Queries) -> Floats:
     """The segments round the slice along the observer's forward and right."""
-    corners = plan_outline(observer, sight, probe)
+    corners = sight_outline(observer, sight, queries)
     return polyline(np.concatenate([corners, corners[:1]]))
 
 
-def upright_section(observer: Observer, sight: Sight, probe: Probe) -> Floats:
+def upright_section(observer: Observer, sight: Sight, queries: Queries) -> Floats:
     """The segments round the slice along the observer's forward and up."""
     if isinstance(sight, Cone):
         sight = replace(sight, angle=min(sight.vertical_angle, 180) or sight.angle)
     elif sight.shape == "box":
         sight = replace(sight, width=sight.height)
-    return section(replace(observer, up=vec3(observer.axes[0])), sight, probe)
+    return section(replace(observer, up=vec3(observer.axes[0])), sight, queries)
 
 
-def skins(observer: Observer, sight: Sight, probe: Probe) -> list[Floats]:
+def skins(observer: Observer, sight: Sight, queries: Queries) -> list[Floats]:
     """The shape's sides, each as the two ends (2, n, 3) of the straight lines that sweep it."""
     if isinstance(sight, Cone):
-        return [_fan(observer, sight, rim, probe) for rim in rims(sight)]
-    return [_tube(observer, sight, probe)]
+        return [_fan(observer, sight, rim, queries) for rim in rims(sight)]
+    return [_tube(observer, sight, queries)]
 
 
 def rims(cone: Cone) -> list[Floats]:
@@ -50,10 +50,10 @@ def rims(cone: Cone) -> list[Floats]:
     return caps + sides
 
 
-def in_view(observer: Observer, points: Floats, probe: Probe) -> Mask:
+def in_view(observer: Observer, points: Floats, queries: Queries) -> Mask:
     """Which points (..., 3) have a clear line to the eye."""
     ends = points.reshape(-1, 3)
-    shares, _ = probe.cast(np.broadcast_to(observer.eye, ends.shape), ends)
+    shares, _ = queries.cast(np.broadcast_to(observer.eye, ends.shape), ends)
     return (shares >= 1).reshape(points.shape[:-1])
 
 
@@ -67,15 +67,15 @@ def _directions(turn: Floats, rise: Floats) -> Floats:
     return np.stack([np.sin(turn) * np.cos(rise), np.cos(turn) * np.cos(rise), np.sin(rise)], axis=-1)
 
 
-def _fan(observer: Observer, cone: Cone, directions: Floats, probe: Probe) -> Floats:
+def _fan(observer: Observer, cone: Cone, directions: Floats, queries: Queries) -> Floats:
     """Rays from the eye, from the near limit to the first blocker."""
     eye, spans = np.array(observer.eye), directions @ observer.axes * cone.range
-    far = probe.cast(np.broadcast_to(eye, spans.shape), eye + spans)[0] if cone.occlusion else np.ones(len(spans))
+    far = queries.cast(np.broadcast_to(eye, spans.shape), eye + spans)[0] if cone.occlusion else np.ones(len(spans))
     fan: Floats = eye + np.stack([np.minimum(far, cone.near / cone.range), far])[..., None] * spans
     return fan
 
 
-def _tube(observer: Observer, strip: Strip, probe: Probe) -> Floats:
+def _tube(observer: Observer, strip: Strip, queries: Queries) -> Floats:
     """Lines along the strip's sides, each ending where it first leaves the eye's view."""
     if strip.shape == "round":
         right, up, _ = circle(48).T * strip.width / 2
@@ -87,10 +87,10 @@ def _tube(observer: Observer, strip: Strip, probe: Probe) -> Floats:
     forward, step = np.array(observer.forward), strip.range / STRIP_STEPS
     if not strip.occlusion:
         return np.stack([starts, starts + strip.range * forward])
-    seen = in_view(observer, starts[:, None] + np.arange(1, STRIP_STEPS + 1)[:, None] * step * forward, probe)
+    seen = in_view(observer, starts[:, None] + np.arange(1, STRIP_STEPS + 1)[:, None] * step * forward, queries)
     length = np.logical_and.accumulate(seen, axis=1).sum(axis=1) * step
     cut = ~seen.all(axis=1)
     for _ in range(BISECTIONS if cut.any() else 0):
         step /= 2
-        length[cut] += step * in_view(observer, starts[cut] + (length[cut, None] + step) * forward, probe)
+        length[cut] += step * in_view(observer, starts[cut] + (length[cut, None] + step) * forward, queries)
     return np.stack([starts, starts + length[:, None] * forward])

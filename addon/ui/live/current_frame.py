@@ -7,14 +7,14 @@ from ...core.errors import SightlineError
 from ...core.progress import Work
 from ...core.result import Result
 from ...core.snapshot import Hearing, Snapshot
-from ...rays.backend import blender_toolkit
+from ...rays.backend import blender_backend
 from .job import Job, after
 
 # The slow parts of a bake, which are left out while nothing shows them.
 EXTRAS = frozenset({"exposure", "sightlines", "checks"})
 # The fields of a result that each stage fills.
 _FIELDS = {
-    "navmesh": ("floor",),
+    "navmesh": ("navmesh",),
     "routes": ("routes",),
     "exposure": ("exposure",),
     "sightlines": ("sightlines", "openness"),
@@ -24,19 +24,19 @@ _FIELDS = {
 FIRST_ANSWER = 0.1
 
 
-class LiveBake:
+class CurrentFrameBake:
     """In `result`, a stage that is still pending holds the previous bake's answer."""
 
     def __init__(self) -> None:
         self.result: Result | None = None
         self.job: Job[Result] = Job(self._show)
-        self._baker = Baker(blender_toolkit())
+        self._baker = Baker(blender_backend())
         self._snapshot: Snapshot | None = None
         self._extras: frozenset[str] = frozenset()
         # Whether `result` is of the latest snapshot.
         self.answered = False
         # Why the routes and rules had to be left out.
-        self.flaw = ""
+        self.rule_error = ""
 
     @property
     def finished(self) -> bool:
@@ -45,7 +45,7 @@ class LiveBake:
     @property
     def complete(self) -> bool:
         """Whether `result` is all that the command line would give."""
-        return self.finished and self._extras == EXTRAS and not self.flaw
+        return self.finished and self._extras == EXTRAS and not self.rule_error
 
     def is_stale(self, stage: str) -> bool:
         unanswered = not (self.answered and self.result) or stage in self.result.pending
@@ -79,9 +79,9 @@ class LiveBake:
         except SightlineError as error:
             if "checks" not in extras or not (snapshot.routes or snapshot.rules):
                 raise
-            self.flaw = str(error)
+            self.rule_error = str(error)
             return (yield from self._baker.bake(_trimmed(snapshot, extras - {"checks"})))
-        self.flaw = ""
+        self.rule_error = ""
         return result
 
     def _show(self, result: Result) -> None:

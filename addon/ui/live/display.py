@@ -6,11 +6,11 @@ import bpy
 
 from ...core.result import Result
 from ...scene.reader import SceneReader
-from ..drawing.options import Focus, View
-from ..drawing.picture import Picture, Subject
+from ..drawing.options import DisplayOptions, Focus
+from ..drawing.picture import Picture, PictureContent
 from ..units import Units
 from ..view_settings import LAYERS
-from .focus import Finding, look_up
+from .focus import Explanation, look_up
 from .job import Job
 from .listing import Filter, Listing
 
@@ -18,48 +18,48 @@ if TYPE_CHECKING:
     from ...report.baseline.compare import Comparison
 
 
-class Presentation:
+class Display:
     def __init__(self) -> None:
         self.picture = Picture()
         self.listing = Listing()
         self.drawing: Job[None] = Job()
-        self.view = View()
+        self.options = DisplayOptions()
         self.focus: Focus | None = None
-        self.finding: Finding | None = None
+        self.explanation: Explanation | None = None
         self.looking_through: str | None = None
         self.comparison: Comparison | None = None
         self.compared: Result | None = None
         self.comparison_stale = False
 
-    def update(self, scene: Any, now: Result, whole: Result, reader: SceneReader) -> None:
+    def update(self, scene: Any, now: Result, overall: Result, reader: SceneReader) -> None:
         """Fills the lists at once, and starts `drawing`."""
         settings = scene.sightline_view
-        view = self.view = self._view(scene, reader)
-        self.finding = self.focus and look_up(self.focus, now, whole, self.comparison, view.length)
-        wanted = Filter(settings.search, settings.detected_only, view.selected if settings.selected_only else None)
+        options = self.options = self._options(scene, reader)
+        self.explanation = self.focus and look_up(self.focus, now, overall, self.comparison, options.length)
+        wanted = Filter(settings.search, settings.detected_only, options.selected if settings.selected_only else None)
         self.listing.update(now, wanted, settings.intake_search)
         floor_change = self.comparison and self.comparison.floor
-        subject = Subject(
+        content = PictureContent(
             now,
-            whole,
+            overall,
             reader.bodies,
-            witness=self.finding.witness if self.finding else None,
-            blocker=self.finding.blocker if self.finding else None,
+            witness=self.explanation.witness if self.explanation else None,
+            blocker=self.explanation.blocker if self.explanation else None,
             floor_change=(self.compared, floor_change) if self.compared and floor_change else None,
         )
-        self.drawing.start(self.picture.update(subject, view))
+        self.drawing.start(self.picture.update(content, options))
 
     def fades(self, layer: tuple[str, ...]) -> bool:
-        return layer in self.picture.behind or bool(self.focus and self.finding and self.focus.fades(layer))
+        return layer in self.picture.behind or bool(self.focus and self.explanation and self.focus.fades(layer))
 
-    def _view(self, scene: Any, reader: SceneReader) -> View:
+    def _options(self, scene: Any, reader: SceneReader) -> DisplayOptions:
         settings = scene.sightline_view
         layer: Any = bpy.context.view_layer
         objects = {chosen.name for chosen in layer.objects.selected if chosen}
         selected = frozenset(marker for marker, owner in reader.owners.items() if owner in objects)
         owners = set(reader.owners.values())
         hidden = {each.name for each in layer.objects if each and each.name in owners and not each.visible_get()}
-        return View(
+        return DisplayOptions(
             selected=selected,
             hidden=frozenset(marker for marker, owner in reader.owners.items() if owner in hidden),
             detail=settings.detail,

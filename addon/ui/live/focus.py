@@ -8,13 +8,13 @@ from ...core.result import BodyRay, Result
 from ...core.snapshot import Hearing
 from ..drawing.options import Focus
 from ..drawing.senses import head
-from ..wording import explanation
+from ..wording import why_sentences
 
 if TYPE_CHECKING:
     from ...report.baseline.compare import Comparison
 
 
-class Finding(NamedTuple):
+class Explanation(NamedTuple):
     """`points` are what to frame, `objects` what is to blame, and `frame` when it happens."""
 
     points: tuple[Vec3, ...]
@@ -27,16 +27,16 @@ class Finding(NamedTuple):
 
 
 def look_up(
-    focus: Focus, now: Result, whole: Result, comparison: "Comparison | None", length: Callable[[float], str]
-) -> Finding | None:
+    focus: Focus, now: Result, overall: Result, comparison: "Comparison | None", length: Callable[[float], str]
+) -> Explanation | None:
     """None if what the focus names is gone, or has nothing to show."""
     name = focus.names[0]
     if focus.kind == "pair":
         return _pair(focus, now, length)
     if focus.kind == "route":
-        return _route(name, whole)
+        return _route(name, overall)
     if focus.kind == "rule":
-        rule = next((rule for rule in whole.rules if rule.name == name), None)
+        rule = next((rule for rule in overall.rules if rule.name == name), None)
         return (
             _line(*rule.witness, rule.name if rule.passed else f"Failed: {rule.name}", rule.objects, rule.frame)
             if rule and rule.witness
@@ -56,33 +56,35 @@ def look_up(
     )
 
 
-def _line(start: Vec3, end: Vec3, caption: str, objects: tuple[str, ...] = (), frame: int | None = None) -> Finding:
-    return Finding((start, end), objects=objects, witness=(start, end, caption), frame=frame)
+def _line(start: Vec3, end: Vec3, caption: str, objects: tuple[str, ...] = (), frame: int | None = None) -> Explanation:
+    return Explanation((start, end), objects=objects, witness=(start, end, caption), frame=frame)
 
 
-def _route(name: str, result: Result) -> Finding | None:
+def _route(name: str, result: Result) -> Explanation | None:
     route = next((route for route in result.routes if route.name == name), None)
     if route is None:
         return None
     if route.gap:
-        return Finding((route.gap.start, route.gap.end), objects=(route.gap.blocker,) if route.gap.blocker else ())
-    return Finding(route.corners or (route.start, route.end))
+        return Explanation((route.gap.start, route.gap.end), objects=(route.gap.blocker,) if route.gap.blocker else ())
+    return Explanation(route.corners or (route.start, route.end))
 
 
-def _pair(focus: Focus, result: Result, length: Callable[[float], str]) -> Finding | None:
+def _pair(focus: Focus, result: Result, length: Callable[[float], str]) -> Explanation | None:
     targets = result.snapshot.targets
     found = next((found for found in result.senses if focus.is_pair_of(found.observer.name, found.sense.name)), None)
     target = next((target for target in targets if target.name == focus.names[2]), None)
     if not (found and target):
         return None
     row = next((row for row in found.rows(targets) if row.target == target.name), None)
-    sentences = explanation(row, length) if row else [f"{target.name} is out of {found.observer.name}'s range."]
+    sentences = why_sentences(row, length) if row else [f"{target.name} is out of {found.observer.name}'s range."]
     points = (found.observer.position, found.observer.eye, target.position, head(target))
     if isinstance(found.sense, Hearing):
         path = (
-            () if "hearing" in result.pending else result.probe.hearing_paths(found, {target.name}).get(target.name, ())
+            ()
+            if "hearing" in result.pending
+            else result.queries.hearing_paths(found, {target.name}).get(target.name, ())
         )
-        return Finding((*points, *map(tuple, path)), tuple(sentences))
-    rays = tuple(result.probe.body_rays(found.observer, found.sense, target))
+        return Explanation((*points, *map(tuple, path)), tuple(sentences))
+    rays = tuple(result.queries.body_rays(found.observer, found.sense, target))
     blockers = tuple(dict.fromkeys(ray.blocker for ray in rays if ray.blocker))
-    return Finding(points, tuple(sentences), blockers, rays)
+    return Explanation(points, tuple(sentences), blockers, rays)

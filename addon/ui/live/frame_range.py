@@ -5,12 +5,12 @@ from typing import Any
 from ...core.bake import Baker
 from ...core.result import Result
 from ...core.snapshot import Snapshot
-from ...rays.backend import blender_toolkit
+from ...rays.backend import blender_backend
 from ...scene.reader import ReadOptions, SceneReader
 from .job import Job, after
 
 
-class FrameBake:
+class FrameRangeBake:
     """It has a baker of its own, since the live one starts afresh at every edit."""
 
     def __init__(self) -> None:
@@ -19,7 +19,7 @@ class FrameBake:
         self.reader = SceneReader()
         self.reading: Job[Snapshot] = Job(self._bake)
         self.baking: Job[Result] = Job(self._keep)
-        self._baker = Baker(blender_toolkit())
+        self._baker = Baker(blender_backend())
         self._edited = False
 
     @property

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 from ...core.result import Detection, Result, SenseResult
 from ...core.snapshot import Intake, Target
 from ..drawing.options import MOST_ROWS
-from ..wording import verdict
+from ..wording import reason_word
 
 # What is detected comes first, then the near misses, and last what was never in question.
 _GROUPS = {"detected": 0, "out_of_shape": 2, "silent": 2}
@@ -66,7 +66,7 @@ def _filtered(rows: Iterator[Detection], wanted: Filter) -> Iterator[Detection]:
 
 
 def _searched_text(row: Detection) -> str:
-    return f"{row.observer} {row.target} {row.sense} {row.kind} {row.reason} {verdict(row)} {row.blocker or ''}"
+    return f"{row.observer} {row.target} {row.sense} {row.kind} {row.reason} {reason_word(row)} {row.blocker or ''}"
 
 
 def _has_words(text: str, words: str) -> bool:

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from ...scene.index.objects import Lookup
+from ...scene.index.objects import BlockLookup
 
 
 class Renames:
@@ -17,7 +17,7 @@ class Renames:
         if scene.library or not scene.is_property_set("sightline"):
             return
         data: Any = bpy.data
-        named, objects = {}, Lookup("objects")
+        named, objects = {}, BlockLookup("objects")
         for row in (*scene.sightline.routes, *scene.sightline.rules):
             for end in ("start", "end"):
                 name = getattr(row, end)

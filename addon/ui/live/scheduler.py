@@ -44,7 +44,7 @@ _state = _State()
 watchers: list[Callable[["Session"], None]] = []
 
 
-def peek(scene: Any) -> "Session | None":
+def existing_session(scene: Any) -> "Session | None":
     return _state.sessions.get(scene.session_uid) if scene else None
 
 
@@ -59,7 +59,7 @@ def session_of(scene: Any) -> "Session":
 
 def refresh(scene: Any) -> None:
     """Call after a change to how things are shown."""
-    if session := peek(scene):
+    if session := existing_session(scene):
         session.note_view()
     _state.scanned.discard(scene.session_uid)
     wake()
@@ -105,11 +105,11 @@ def _tick() -> float | None:
 
 
 def _session_to_run(scene: Any) -> "Session | None":
-    if not peek(scene) and scene.session_uid not in _state.scanned:
+    if not existing_session(scene) and scene.session_uid not in _state.scanned:
         _state.scanned.add(scene.session_uid)
         if _wants_floor(scene) or _has_markers(scene):
             _open(scene)
-    return peek(scene)
+    return existing_session(scene)
 
 
 def _open(scene: Any) -> None:
@@ -130,14 +130,14 @@ def _step(scene: Any, session: "Session") -> None:
     blender.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
     if not session.busy:
         return
-    before = dict(session.shown.picture.layers)
+    before = dict(session.display.picture.layers)
     started = perf_counter()
     # As long as Blender took, so that a viewport that is slow to draw cannot starve the bake.
     session.step(scene, _state.away)
     _state.unseen_work += perf_counter() - started
     for watcher in watchers:
         watcher(session)
-    layers = session.shown.picture.layers
+    layers = session.display.picture.layers
     drawn_anew = layers.keys() != before.keys() or any(layers[name] is not old for name, old in before.items())
     if drawn_anew or not session.busy or _state.unseen_work > max(PROGRESS_INTERVAL, 4 * _state.longest_away):
         redraw()
@@ -181,17 +181,17 @@ def _windows() -> list[Any]:
 
 def _scenes_with_sessions() -> Iterator[tuple[Any, "Session"]]:
     data: Any = bpy.data
-    return ((scene, session) for scene in data.scenes if (session := peek(scene)))
+    return ((scene, session) for scene in data.scenes if (session := existing_session(scene)))
 
 
 def _on_update(scene: Any, depsgraph: Any, frame_changed: bool = False) -> None:
     if depsgraph is None or depsgraph.mode != "VIEWPORT":
         return
-    session = peek(scene)
+    session = existing_session(scene)
     if session and session.unmarked and not (session.busy or _wants_floor(scene)):
         del _state.sessions[scene.session_uid]
         _state.scanned.discard(scene.session_uid)
-    if session := peek(scene):
+    if session := existing_session(scene):
         session.note_updates(scene, depsgraph, frame_changed)
         wake()
     elif scene.session_uid not in _state.scanned:
@@ -226,14 +226,14 @@ def _after_frame_change(scene: Any, depsgraph: Any = None) -> None:
 
 @persistent
 def _before_playback(scene: Any, _depsgraph: Any = None) -> None:
-    if session := peek(scene):
+    if session := existing_session(scene):
         session.note_playback()
 
 
 @persistent
 def _before_undo(*_: object) -> None:
     for session in _state.sessions.values():
-        session.let_go()
+        session.release_blender_data()
 
 
 @persistent

@@ -15,10 +15,10 @@ from ...scene.properties.groups import frame_range
 from ...scene.properties.values import newer_format
 from ...scene.reader import ReadOptions, SceneReader
 from .. import errors
-from ..drawing.options import Focus, View
-from .current_frame import EXTRAS, FIRST_ANSWER, LiveBake
-from .display import Presentation
-from .frame_range import FrameBake
+from ..drawing.options import DisplayOptions, Focus
+from .current_frame import EXTRAS, FIRST_ANSWER, CurrentFrameBake
+from .display import Display
+from .frame_range import FrameRangeBake
 from .job import Job, after
 from .renames import Renames
 
@@ -37,9 +37,9 @@ class Session:
 
     def __init__(self) -> None:
         self.reader = SceneReader()
-        self.live = LiveBake()
-        self.frames = FrameBake()
-        self.shown = Presentation()
+        self.live = CurrentFrameBake()
+        self.frames = FrameRangeBake()
+        self.display = Display()
         self.error = self.notice = ""
         self.outdated = False
         self.report_page: Path | None = None
@@ -64,7 +64,7 @@ class Session:
         return self.live.result
 
     @property
-    def whole(self) -> Result | None:
+    def overall(self) -> Result | None:
         """The bake over time if there is one, and else `result`."""
         return self.frames.result or self.live.result
 
@@ -74,7 +74,7 @@ class Session:
 
     @property
     def busy(self) -> bool:
-        return self.baking or self._unread or self._unshown or self.shown.drawing.running
+        return self.baking or self._unread or self._unshown or self.display.drawing.running
 
     @property
     def progress(self) -> "Progress | None":
@@ -92,7 +92,7 @@ class Session:
 
     def is_stale(self, stage: str) -> bool:
         if stage == "baseline":
-            return self.shown.comparison_stale
+            return self.display.comparison_stale
         if self.frames.result and stage in _TIMED_STAGES:
             return self.frames.stale
         return self.outdated or (self._reading.running and self._reading.late) or self.live.is_stale(stage)
@@ -140,7 +140,7 @@ class Session:
         """The view's settings decide what is baked, as well as what is drawn."""
         self._unread = True
 
-    def let_go(self) -> None:
+    def release_blender_data(self) -> None:
         """Drops all that refers to Blender's data, which an undo or a load is about to free."""
         self._reading.stop()
         self.frames.reading.stop()
@@ -149,11 +149,11 @@ class Session:
     # What to do.
 
     def focus_on(self, scene: Any, focus: Focus | None) -> None:
-        self.shown.focus = focus
+        self.display.focus = focus
         self._present(scene)
 
     def show_comparison(self, comparison: "Comparison | None", result: Result | None) -> None:
-        self.shown.comparison, self.shown.compared, self.shown.comparison_stale = comparison, result, False
+        self.display.comparison, self.display.compared, self.display.comparison_stale = comparison, result, False
         self._unshown = True
 
     def request(self, scene: Any, then: Callable[[Result], str]) -> None:
@@ -176,7 +176,7 @@ class Session:
         assert self.result
         return self.result
 
-    def floor_now(self, scene: Any) -> tuple[Result, View]:
+    def floor_now(self, scene: Any) -> tuple[Result, DisplayOptions]:
         """The bake that the chosen floor map comes from, brought up to date, and how it is viewed."""
         if scene.sightline_view.floor != "watched":
             result = self.now(scene)
@@ -184,10 +184,10 @@ class Session:
             if bpy.app.background or not self.report(scene):
                 self.request(scene, lambda _: "")
                 self.finish(scene)
-            assert self.whole
-            result = self.whole
+            assert self.overall
+            result = self.overall
         self._present(scene)
-        return result, self.shown.view
+        return result, self.display.options
 
     def cancel(self) -> None:
         self.outdated |= self._reading.running or (self.live.job.running and not self.live.answered)
@@ -204,7 +204,7 @@ class Session:
                 self._advance(scene, min(max(seconds, usual), LONGEST_SLICE))
             except Exception as error:
                 self.cancel()
-                self.shown.drawing.stop()
+                self.display.drawing.stop()
                 self.live.forget()
                 self.error, self.outdated, self._unshown = errors.sentence(error), True, False
 
@@ -224,7 +224,7 @@ class Session:
 
     def _note_other_level(self) -> None:
         self.frames.note_edit()
-        self.shown.comparison_stale = True
+        self.display.comparison_stale = True
         self.notice = ""
 
     def _step_while(self, scene: Any, unfinished: Callable[[], bool]) -> None:
@@ -269,7 +269,7 @@ class Session:
             self._deliver(scene)
         if self._unshown or before != (self.result, self.frames.result):
             self._present(scene)
-        self.shown.drawing.advance(after(max(seconds, FIRST_ANSWER)))
+        self.display.drawing.advance(after(max(seconds, FIRST_ANSWER)))
 
     def _start_reading(self, scene: Any) -> None:
         self._unread, self._unshown, self._frame = False, True, scene.frame_current
@@ -295,15 +295,15 @@ class Session:
 
     def _deliver(self, scene: Any) -> None:
         then, self._then = self._then, None
-        if self.live.flaw and not frame_range(scene):
-            raise SightlineError(self.live.flaw)
+        if self.live.rule_error and not frame_range(scene):
+            raise SightlineError(self.live.rule_error)
         result = self.report(scene)
         self.notice = then(result) if then and result else "The level was edited during the bake. Try again."
 
     def _present(self, scene: Any) -> None:
         self._unshown = False
-        if self.result and self.whole:
-            self.shown.update(scene, self.result, self.whole, self.reader)
+        if self.result and self.overall:
+            self.display.update(scene, self.result, self.overall, self.reader)
 
 
 def _is_edit(update: Any) -> bool:

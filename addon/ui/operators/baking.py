@@ -43,7 +43,7 @@ class SIGHTLINE_OT_cancel(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        session = scheduler.peek(context.scene)
+        session = scheduler.existing_session(context.scene)
         cls.poll_message_set("Nothing is being baked")
         return bool(session and session.baking)
 
@@ -53,14 +53,14 @@ class SIGHTLINE_OT_cancel(bpy.types.Operator):
         return {"FINISHED"}
 
 
-class _Folder:
+class _FolderProperty:
     folder: props.StringProperty(
         name="Folder", description="Where to write. Empty: the folder last used, or <level>-report beside the level",
         subtype="DIR_PATH", options={"SKIP_SAVE", *RELATIVE},
     )  # fmt: skip
 
 
-class _Export(_Folder, Operator):
+class _Export(_FolderProperty, Operator):
     def invoke(self, context: Any, _event: Any) -> Any:
         if bpy.app.background:
             return self.execute(context)
@@ -111,8 +111,8 @@ class SIGHTLINE_OT_export_map(_Export):
         from ...report.output import write_images
 
         folder = self.chosen_folder(context)
-        result, view = scheduler.session_of(context.scene).floor_now(context.scene)
-        files = write_images(result, folder, view.floor, view.floor_observers)
+        result, options = scheduler.session_of(context.scene).floor_now(context.scene)
+        files = write_images(result, folder, options.floor, options.floor_observers)
         return f"Wrote {', '.join(file.name for file in files)} to {folder}"
 
 

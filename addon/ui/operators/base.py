@@ -86,7 +86,7 @@ def active_observer(context: Any) -> str | None:
 
 def role_in_force(context: Any, owner: Any) -> str | None:
     """Takes in the config file, once the scene has been read."""
-    session = scheduler.peek(context.scene)
+    session = scheduler.existing_session(context.scene)
     return (session.reader.configured(owner).get("role") if session else None) or role_of(owner)
 
 

@@ -29,12 +29,12 @@ class SIGHTLINE_OT_write_colours(Operator):
 
     def run(self, context: Any) -> str:
         from ...report.wording import plural
-        from ..drawing.figures import KINDS, finders
+        from ..drawing.figures import KINDS, targets_by_ink
 
         scene, session = context.scene, scheduler.session_of(context.scene)
         result = session.now(scene)
         targets = result.snapshot.targets
-        found = finders(result.senses, len(targets))
+        found = targets_by_ink(result.senses, len(targets))
         _restore(context)
         for kind in KINDS:
             colour = linear(scene.sightline_view.colour_of(kind))

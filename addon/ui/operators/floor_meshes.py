@@ -8,8 +8,8 @@ import numpy as np
 from mathutils.kdtree import KDTree
 
 from ...core.arrays import Floats, Ints, cross_2d, distinct_rows, spread
-from ...core.result import Floor, Places
-from ...report.floor_maps import View
+from ...core.result import FloorGrid, NavMeshData
+from ...report.floor_maps import FloorMap
 from ..drawing.palette import Colour, linear
 
 # Corners closer than a tenth of a millimetre are one.
@@ -18,18 +18,18 @@ _WELD_DECIMALS = 4
 _SLIVER = 1e-8
 
 
-def navmesh(floor: Floor, unit_scale: float) -> Any:
+def navmesh(floor: NavMeshData, unit_scale: float) -> Any:
     """Its face attribute `island` numbers the islands, the largest being 0."""
     mesh = _mesh("Navmesh", floor.vertices / unit_scale, floor.triangles.tolist())
     mesh.attributes.new("island", "INT", "FACE").data.foreach_set("value", floor.islands.astype(np.int32))
     return mesh
 
 
-def coloured_navmesh(floor: Floor, view: View, colours: Sequence[Colour], unit_scale: float) -> Any:
+def coloured_navmesh(floor: NavMeshData, floor_map: FloorMap, colours: Sequence[Colour], unit_scale: float) -> Any:
     """A navmesh's triangles are too large to carry a map, so they are cut along the map's grid."""
     vertices, faces, places = [], [], []
     count = 0
-    for pieces, place in _pieces(floor.vertices[floor.triangles], view.places):
+    for pieces, place in _pieces(floor.vertices[floor.triangles], floor_map.places):
         vertices.append(pieces.reshape(-1, 3))
         faces += np.arange(count, count + len(vertices[-1])).reshape(pieces.shape[:2]).tolist()
         places += place.tolist()
@@ -38,12 +38,12 @@ def coloured_navmesh(floor: Floor, view: View, colours: Sequence[Colour], unit_s
     renumbered = numbers.tolist()
     loops = [list(dict.fromkeys(renumbered[corner] for corner in face)) for face in faces]
     sides = np.array([len(loop) for loop in loops])
-    mesh = _mesh(f"Navmesh {view.title}", welded / unit_scale, [loop for loop in loops if len(loop) > 2])
-    classes = np.repeat(view.classes[places], np.where(sides > 2, sides, 0))
+    mesh = _mesh(f"Navmesh {floor_map.title}", welded / unit_scale, [loop for loop in loops if len(loop) > 2])
+    classes = np.repeat(floor_map.classes[places], np.where(sides > 2, sides, 0))
     palette = np.array([(*linear(colour), 1.0) for colour in colours], dtype=np.float32)
-    attribute = mesh.color_attributes.new(view.key, "BYTE_COLOR", "CORNER")
+    attribute = mesh.color_attributes.new(floor_map.key, "BYTE_COLOR", "CORNER")
     attribute.data.foreach_set("color", palette[classes].ravel())
-    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = view.key
+    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = floor_map.key
     return mesh
 
 
@@ -53,7 +53,7 @@ def _mesh(name: str, vertices: Floats, faces: list[list[int]]) -> Any:
     return mesh
 
 
-def _pieces(polygons: Floats, places: Places) -> Iterator[tuple[Floats, Ints]]:
+def _pieces(polygons: Floats, places: FloorGrid) -> Iterator[tuple[Floats, Ints]]:
     """For each size of square, the pieces that lie in squares of that size, and the place of each."""
     tree: Any = KDTree(len(places.points))
     for number, point in enumerate(places.points.tolist()):

@@ -25,16 +25,16 @@ def show(context: Any, focus: Focus | None) -> bool:
     """False if there is no such answer."""
     scene, session = context.scene, scheduler.session_of(context.scene)
     session.focus_on(scene, focus)
-    if finding := session.shown.finding:
-        if finding.frame not in (None, scene.frame_current):
-            scene.frame_set(finding.frame)
-        camera.frame(context, finding.points)
+    if explanation := session.display.explanation:
+        if explanation.frame not in (None, scene.frame_current):
+            scene.frame_set(explanation.frame)
+        camera.frame(context, explanation.points)
     scheduler.redraw()
-    return finding is not None or focus is None
+    return explanation is not None or focus is None
 
 
 def _can_look(context: Any) -> str | None:
-    session = scheduler.peek(context.scene)
+    session = scheduler.existing_session(context.scene)
     if not camera.viewport(context):
         return "There is no 3D viewport"
     if camera.looking_through() or (session and context.object and session.observer_of(context.object.name)):
@@ -73,7 +73,7 @@ class SIGHTLINE_OT_select(Operator):
         return f'Select "{properties.name}"'
 
     def run(self, context: Any) -> None:
-        session, objects = scheduler.peek(context.scene), context.view_layer.objects
+        session, objects = scheduler.existing_session(context.scene), context.view_layer.objects
         owner = objects.get(session.reader.owners.get(self.name, self.name) if session else self.name)
         if owner is None:
             raise SightlineError(
@@ -109,10 +109,10 @@ class SIGHTLINE_OT_escape(Operator):
     @classmethod
     def poll(cls, context: Any) -> bool:
         """Otherwise Esc keeps its usual work, such as stopping playback."""
-        session = scheduler.peek(context.scene)
+        session = scheduler.existing_session(context.scene)
         if not session or (context.screen and context.screen.is_animation_playing):
             return False
-        return bool(session.progress or camera.looking_through() or session.shown.finding)
+        return bool(session.progress or camera.looking_through() or session.display.explanation)
 
     def run(self, context: Any) -> None:
         session = scheduler.session_of(context.scene)

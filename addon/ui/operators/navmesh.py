@@ -31,7 +31,7 @@ class SIGHTLINE_OT_make_navmesh(Operator):
     def run(self, context: Any) -> str:
         from .floor_meshes import navmesh
 
-        floor = scheduler.session_of(context.scene).now(context.scene).floor
+        floor = scheduler.session_of(context.scene).now(context.scene).navmesh
         if not floor or not len(floor.triangles):
             raise SightlineError(_NO_FLOOR)
         _add(context, navmesh(floor, metres_per_unit(context.scene)), "navmesh" if self.use_as_navmesh else "ignore")
@@ -49,12 +49,12 @@ class SIGHTLINE_OT_make_map_mesh(Operator):
         from .floor_meshes import coloured_navmesh
 
         scene = context.scene
-        result, view = scheduler.session_of(scene).floor_now(scene)
-        found = floor_map(result, view)
-        if not (found and result.floor):
-            raise SightlineError(f"This bake has no {view.floor} map. It needs walkable floor and an observer.")
+        result, options = scheduler.session_of(scene).floor_now(scene)
+        found = floor_map(result, options)
+        if not (found and result.navmesh):
+            raise SightlineError(f"This bake has no {options.floor} map. It needs walkable floor and an observer.")
         colours = [scene.sightline_view.colour_of(ink or "undetected") for ink in map_inks(found)]
-        _add(context, coloured_navmesh(result.floor, found, colours, metres_per_unit(scene)), "ignore")
+        _add(context, coloured_navmesh(result.navmesh, found, colours, metres_per_unit(scene)), "ignore")
         context.object.location.z = MAP_LIFT[2] / metres_per_unit(scene)
         return f'The colour attribute "{found.key}" holds the map. Set the shading\'s Color to Attribute to see it'
 

@@ -40,7 +40,7 @@ class _Stretch(NamedTuple):
     heading: float | None
 
 
-def plan(legs: Sequence[Leg], speed: float, loop: bool) -> Patrol:
+def timed_patrol(legs: Sequence[Leg], speed: float, loop: bool) -> Patrol:
     """With `loop`, the guard ends facing as it began, so that the keys can repeat."""
     places, stretches = [(0.0, legs[0].corners[0])], []
     for leg in legs:

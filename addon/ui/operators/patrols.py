@@ -17,7 +17,7 @@ from ...scene.properties.values import metres_per_unit
 from .. import keyframes
 from ..live import scheduler
 from .base import EDITS, Operator, editable_object, editable_scene, object_mode, role_in_force
-from .patrol_timing import Leg, Patrol, plan
+from .patrol_timing import Leg, Patrol, timed_patrol
 
 
 def _guides(context: Any) -> list[Any]:
@@ -57,7 +57,7 @@ along the navmesh. This replaces its location and rotation keys"""
             )
         by_curve = len(guides) == 1 and guides[0].type == "CURVE"
         legs = self._along_curve(context, guides[0]) if by_curve else self._between_waypoints(context, guides)
-        patrol = plan(legs, self.speed, self.loop)
+        patrol = timed_patrol(legs, self.speed, self.loop)
         last_frame = math.ceil(_key(context, walker, patrol, self.loop))
         settings = scene.sightline
         if not settings.use_frames:
@@ -75,9 +75,9 @@ along the navmesh. This replaces its location and rotation keys"""
         """A single waypoint is walked to from where the walker stands."""
         scale = metres_per_unit(context.scene)
         stops = guides if len(guides) > 1 else [context.object, *guides]
-        probe, legs = scheduler.session_of(context.scene).now(context.scene).probe, []
+        queries, legs = scheduler.session_of(context.scene).now(context.scene).queries, []
         for start, end in pairwise([*stops, stops[0]] if self.loop else stops):
-            walk = probe.walk(*(vec3(stop.matrix_world.translation * scale) for stop in (start, end)))
+            walk = queries.walk(*(vec3(stop.matrix_world.translation * scale) for stop in (start, end)))
             if not walk.corners:
                 raise SightlineError(f'No walk joins "{start.name}" and "{end.name}". {walk.message}')
             pause = end.get("pause", self.pause)

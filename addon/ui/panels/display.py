@@ -44,7 +44,7 @@ class SIGHTLINE_PT_overlays(bpy.types.Panel):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return scheduler.peek(context.scene) is not None
+        return scheduler.existing_session(context.scene) is not None
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

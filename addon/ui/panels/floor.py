@@ -40,7 +40,7 @@ class SIGHTLINE_PT_floor(Panel):
 
 def _legend(layout: Any, scene: Any, session: "Session") -> None:
     """The viewport has the colours; this has the figures, for when its legend is off."""
-    swatches = session.shown.picture.legend.swatches
+    swatches = session.display.picture.legend.swatches
     if not swatches:
         paragraph(layout, "Working…" if session.busy else _why_no_map(scene, session), "INFO", quiet=True)
     elif not scene.sightline_view.show_legend:
@@ -54,10 +54,10 @@ def _why_no_map(scene: Any, session: "Session") -> str:
     assert result
     if session.is_stale("exposure"):
         return "Bake to see it."
-    if not (result.floor and len(result.floor.triangles)):
+    if not (result.navmesh and len(result.navmesh.triangles)):
         return "No floor is walkable. Check the agent's size and the scene's unit scale."
     if floor == "change":
-        return "The floor has not changed." if session.shown.comparison else "Compare with a baseline first."
+        return "The floor has not changed." if session.display.comparison else "Compare with a baseline first."
     if floor != "openness" and not value_in_force(scene.sightline.bake, "exposure"):
         return "Exposure Map is off, under Agent."
     if floor == "openness" and not value_in_force(scene.sightline.bake, "sightlines"):

@@ -23,7 +23,7 @@ _RULE_PROPERTIES = {"from": "start", "to": "end"}
 def _answers(context: Any, stage: str) -> dict[str, Any]:
     """The results of the `routes` or the `rules`, by name."""
     session = baked(context)
-    return {found.name: found for found in getattr(session.whole, stage)} if session else {}
+    return {found.name: found for found in getattr(session.overall, stage)} if session else {}
 
 
 def _holds(found: Any) -> bool:
@@ -34,7 +34,7 @@ def _mark(found: Any) -> str:
     return "BLANK1" if found is None else "CHECKMARK" if _holds(found) else "ERROR"
 
 
-class SIGHTLINE_UL_plans(bpy.types.UIList):
+class SIGHTLINE_UL_routes_or_rules(bpy.types.UIList):
     """The list's id is `routes` or `rules`."""
 
     def draw_item(self, context: Any, layout: Any, _data: Any, item: Any, _icon: Any, _active: Any, _name: Any) -> None:  # type: ignore[override]
@@ -48,7 +48,7 @@ class SIGHTLINE_UL_plans(bpy.types.UIList):
         layout.prop(item, "enabled", text="", icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT", emboss=False)
 
 
-class _Plans(ClosedPanel):
+class _RoutesOrRules(ClosedPanel):
     """A list of the scene's own, the answer and settings of the chosen one, and then the config file's."""
 
     noun: str
@@ -72,7 +72,7 @@ class _Plans(ClosedPanel):
         )
         row = layout.row()
         row.template_list(
-            SIGHTLINE_UL_plans.__name__, plural, settings, plural, settings, f"active_{self.noun}", rows=3
+            SIGHTLINE_UL_routes_or_rules.__name__, plural, settings, plural, settings, f"active_{self.noun}", rows=3
         )
         buttons = row.column(align=True)
         button(buttons, f"add_{self.noun}", "", "ADD")
@@ -108,7 +108,7 @@ class _Plans(ClosedPanel):
         raise NotImplementedError
 
 
-class SIGHTLINE_PT_routes(_Plans):
+class SIGHTLINE_PT_routes(_RoutesOrRules):
     bl_label, noun = "Routes", "route"
 
     def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
@@ -133,7 +133,7 @@ class SIGHTLINE_PT_routes(_Plans):
         select_buttons(layout, [name for name in (found.gap and found.gap.blocker, found.stopped_by) if name])
 
 
-class SIGHTLINE_PT_rules(_Plans):
+class SIGHTLINE_PT_rules(_RoutesOrRules):
     bl_label, noun = "Rules", "rule"
 
     def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
@@ -160,7 +160,7 @@ class SIGHTLINE_PT_rules(_Plans):
 def _show_button(layout: Any, context: Any, kind: str, name: str, text: str) -> None:
     """Pressed while its answer is shown; a second click hides that."""
     session = baked(context)
-    shown = bool(session and session.shown.focus == (kind, (name,)))
+    shown = bool(session and session.display.focus == (kind, (name,)))
     made = layout.operator("sightline.show", text=text, icon="ZOOM_SELECTED", depress=shown)
     made.kind, made.name = "none" if shown else kind, name
 
@@ -175,12 +175,12 @@ class SIGHTLINE_PT_baseline(ClosedPanel):
         button(row, "compare_baseline", icon="ARROW_LEFTRIGHT")
         button(row, "accept_baseline", icon="CHECKMARK")
         session = baked(context)
-        if not (session and (comparison := session.shown.comparison)):
+        if not (session and (comparison := session.display.comparison)):
             return
-        if session.shown.comparison_stale:
+        if session.display.comparison_stale:
             paragraph(layout, "The level has changed since. Compare again.", "ERROR")
         column = layout.column()
-        column.active = not session.shown.comparison_stale
+        column.active = not session.display.comparison_stale
         for line in comparison.lines[:MOST_CHANGES]:
             box = column.box()
             paragraph(box, line.message, "ERROR" if line.change == "opened" else "CHECKMARK")
@@ -199,4 +199,4 @@ class SIGHTLINE_PT_baseline(ClosedPanel):
             paragraph(column, "No line, marker or route has changed.", "CHECKMARK")
 
 
-CLASSES = (SIGHTLINE_UL_plans, SIGHTLINE_PT_routes, SIGHTLINE_PT_rules, SIGHTLINE_PT_baseline)
+CLASSES = (SIGHTLINE_UL_routes_or_rules, SIGHTLINE_PT_routes, SIGHTLINE_PT_rules, SIGHTLINE_PT_baseline)

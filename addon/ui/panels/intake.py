@@ -41,7 +41,7 @@ class SIGHTLINE_PT_warnings(ClosedPanel):
 class SIGHTLINE_UL_intake(lists.Rows):
     def rows(self, context: Any) -> Sequence[Any]:
         session = baked(context)
-        return session.shown.listing.intake if session else ()
+        return session.display.listing.intake if session else ()
 
     def draw_row(self, context: Any, layout: Any, row: Any) -> None:
         layout.active = row.blocks_sight or row.blocks_movement
@@ -56,7 +56,7 @@ class SIGHTLINE_PT_intake(ClosedPanel):
         if not (session := baked(context)):
             paragraph(layout, "Bake to see which objects block sight and movement.", quiet=True)
             return
-        listing = session.shown.listing
+        listing = session.display.listing
         paragraph(layout, f"{len(listing.intake_of) - listing.skipped:,} counted, {listing.skipped:,} skipped.")
         layout.prop(context.scene.sightline_view, "intake_search", text="", icon="VIEWZOOM")
         lists.draw(layout, context, SIGHTLINE_UL_intake, "intake")

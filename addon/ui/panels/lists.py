@@ -53,17 +53,17 @@ def marker_field(layout: Any, context: Any, row: Any, name: str) -> None:
 
 
 def _focused_result(_lists: Any) -> int:
-    session = scheduler.peek(bpy.context.scene)
-    rows = session.shown.listing.rows if session else []
-    wanted = session and session.shown.focus
+    session = scheduler.existing_session(bpy.context.scene)
+    rows = session.display.listing.rows if session else []
+    wanted = session and session.display.focus
     return next((index for index, row in enumerate(rows) if _focus_on(row) == wanted), -1)
 
 
 def _focus_result(_lists: Any, index: int) -> None:
-    session = scheduler.peek(bpy.context.scene)
-    if session and 0 <= index < len(session.shown.listing.rows):
+    session = scheduler.existing_session(bpy.context.scene)
+    if session and 0 <= index < len(session.display.listing.rows):
         try:
-            show(bpy.context, _focus_on(session.shown.listing.rows[index]))
+            show(bpy.context, _focus_on(session.display.listing.rows[index]))
         except Exception as error:
             session.error = errors.sentence(error)
 

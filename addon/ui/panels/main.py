@@ -24,7 +24,7 @@ class SIGHTLINE_PT_main(Panel):
         if message := newer_format(context.scene):
             paragraph(layout, message, "ERROR")
             return
-        session = scheduler.peek(context.scene)
+        session = scheduler.existing_session(context.scene)
         buttons = side_by_side(layout)
         buttons.scale_y = 1.3
         button(buttons, "add_observer", "Add Observer", pick=True)
@@ -32,7 +32,7 @@ class SIGHTLINE_PT_main(Panel):
         button(row, "add_target", "Add Target", pick=True)
         row.menu(SIGHTLINE_MT_place.__name__, text="", icon="DOWNARROW_HLT")
         _baking(layout, context, session)
-        if error := session and (session.error or session.live.flaw):
+        if error := session and (session.error or session.live.rule_error):
             paragraph(layout.box(), error, "ERROR", alert=True)
         elif advice := _next_step(session):
             paragraph(layout.box(), advice, "INFO")

@@ -32,7 +32,7 @@ class SIGHTLINE_PT_marker(Panel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        owner, session = context.object, scheduler.peek(context.scene)
+        owner, session = context.object, scheduler.existing_session(context.scene)
         if watched := camera.looking_through():
             layout.operator("sightline.look_through", text=f"Back from {watched}", icon="LOOP_BACK", depress=True)
         if not owner:
@@ -111,7 +111,7 @@ def _sense(layout: Any, group: Any, kind: str, overridden: Values, index: int) -
 
 def _geometry(layout: Any, context: Any, owner: Any, overridden: Values) -> None:
     session = baked(context)
-    if entry := session and session.shown.listing.intake_of.get(owner.name):
+    if entry := session and session.display.listing.intake_of.get(owner.name):
         paragraph(layout, f"{blocking_words(entry)}: {entry.why}.", quiet=True)
     _blocking(layout, owner, overridden)
     holders = [owner.active_material, *(each for each in owner.users_collection if not each.is_embedded_data)]

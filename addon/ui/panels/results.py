@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 from ..drawing.options import MOST_ROWS
 from ..operators.editing import SENSE_ICONS
-from ..wording import RAY_WORDS, pair_name, verdict
+from ..wording import RAY_WORDS, pair_name, reason_word
 from . import lists
 from .widgets import Panel, baked, button, figure, is_narrow, paragraph
 
 if TYPE_CHECKING:
-    from ..live.focus import Finding
+    from ..live.focus import Explanation
 
 # More rays than this, as over a mesh, are counted and not listed.
 MOST_RAYS = 8
@@ -19,7 +19,7 @@ MOST_RAYS = 8
 class SIGHTLINE_UL_results(lists.Rows):
     def rows(self, context: Any) -> Sequence[Any]:
         session = baked(context)
-        return session.shown.listing.rows if session else ()
+        return session.display.listing.rows if session else ()
 
     def draw_row(self, context: Any, layout: Any, row: Any) -> None:
         line = layout.row(align=True)
@@ -32,7 +32,7 @@ class SIGHTLINE_UL_results(lists.Rows):
         if is_narrow():
             line.label(text=pair_name(row.observer, row.sense, row.target), translate=False)
         else:
-            figure(line, pair_name(row.observer, row.sense, row.target), verdict(row))
+            figure(line, pair_name(row.observer, row.sense, row.target), reason_word(row))
 
 
 class SIGHTLINE_PT_results(Panel):
@@ -47,14 +47,14 @@ class SIGHTLINE_PT_results(Panel):
     def draw_header_preset(self, context: Any) -> None:
         layout: Any = self.layout
         if (session := baked(context)) and session.result:
-            count = f"{session.shown.listing.detected_targets} of {len(session.result.snapshot.targets)} "
+            count = f"{session.display.listing.detected_targets} of {len(session.result.snapshot.targets)} "
             layout.label(text=count if is_narrow() else f"{count}detected ")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         if not (session := baked(context)):
             return
-        settings, listing = context.scene.sightline_view, session.shown.listing
+        settings, listing = context.scene.sightline_view, session.display.listing
         row = layout.row(align=True)
         row.prop(settings, "search", text="", icon="VIEWZOOM")
         row.prop(settings, "detected_only", text="", icon="HIDE_OFF")
@@ -64,8 +64,8 @@ class SIGHTLINE_PT_results(Panel):
         lists.draw(column, context, SIGHTLINE_UL_results, "result")
         if listing.more_rows:
             paragraph(layout, f"These are the first {MOST_ROWS}. Search for the rest.", quiet=True)
-        if session.shown.focus and session.shown.focus.kind == "pair" and session.shown.finding:
-            _why(column.box(), session.shown.focus.names[1], session.shown.finding)
+        if session.display.focus and session.display.focus.kind == "pair" and session.display.explanation:
+            _why(column.box(), session.display.focus.names[1], session.display.explanation)
         elif listing.rows:
             paragraph(layout, "Click a result to see why.", quiet=True)
         elif settings.search or settings.detected_only or settings.selected_only:
@@ -74,23 +74,23 @@ class SIGHTLINE_PT_results(Panel):
             paragraph(layout, "No target is within any sense's range.", quiet=True)
 
 
-def _why(box: Any, sense: str, finding: "Finding") -> None:
+def _why(box: Any, sense: str, explanation: "Explanation") -> None:
     header = box.row()
     header.label(text=f"Why? ({sense})", icon="QUESTION", translate=False)
     header.operator("sightline.show", text="", icon="X", emboss=False).kind = "none"
-    for sentence in finding.sentences:
+    for sentence in explanation.sentences:
         paragraph(box, sentence)
-    select_buttons(box, finding.objects)
+    select_buttons(box, explanation.objects)
     rays = box.column(align=True)
     rays.scale_y = 0.8
-    if len(finding.rays) <= MOST_RAYS:
-        for ray in finding.rays:
+    if len(explanation.rays) <= MOST_RAYS:
+        for ray in explanation.rays:
             icon, word = RAY_WORDS[ray.state]
             figure(rays, ray.name.capitalize(), ray.blocker or word, icon)
     else:
         for state, (icon, word) in RAY_WORDS.items():
-            if count := sum(ray.state == state for ray in finding.rays):
-                figure(rays, word, f"{count} of {len(finding.rays)} points", icon)
+            if count := sum(ray.state == state for ray in explanation.rays):
+                figure(rays, word, f"{count} of {len(explanation.rays)} points", icon)
 
 
 def select_buttons(layout: Any, names: Sequence[str]) -> None:

@@ -51,7 +51,7 @@ class SIGHTLINE_PT_agent(ClosedPanel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        settings, session = context.scene.sightline, scheduler.peek(context.scene)
+        settings, session = context.scene.sightline, scheduler.existing_session(context.scene)
         for section, described in (("agent", table.AGENT), ("bake", table.BAKE)):
             overridden = getattr(session.reader.config, section) if session else {}
             column = form(layout)

@@ -40,7 +40,7 @@ class ClosedPanel(Panel):
 
 def baked(context: Any) -> "Session | None":
     """The scene's session, once it has a result."""
-    session = scheduler.peek(context.scene)
+    session = scheduler.existing_session(context.scene)
     return session if session and session.result else None
 
 

@@ -29,7 +29,7 @@ _SPACE_FIELDS = ("lens", "clip_start")
 _VIEW_FIELDS = ("view_perspective", "view_location", "view_rotation", "view_distance")
 
 
-class _Visit(NamedTuple):
+class _EyeView(NamedTuple):
     """The viewport is known by its address, since it may be closed meanwhile."""
 
     space: int
@@ -38,7 +38,7 @@ class _Visit(NamedTuple):
     before: dict[str, Any]
 
 
-_visits: list[_Visit] = []
+_eye_views: list[_EyeView] = []
 
 
 def viewport(context: Any) -> Any:
@@ -66,7 +66,7 @@ def frame(context: Any, points: Sequence[Vec3]) -> None:
 
 
 def looking_through() -> str | None:
-    return _visits[0].observer.name if _visits else None
+    return _eye_views[0].observer.name if _eye_views else None
 
 
 def look_through(space: Any, session: "Session", observer: Observer) -> None:
@@ -75,19 +75,19 @@ def look_through(space: Any, session: "Session", observer: Observer) -> None:
     for name in _VIEW_FIELDS:
         value = getattr(space.region_3d, name)
         before[name] = value.copy() if hasattr(value, "copy") else value
-    _visits.append(_Visit(space.as_pointer(), session, observer, before))
-    session.shown.looking_through = observer.name
+    _eye_views.append(_EyeView(space.as_pointer(), session, observer, before))
+    session.display.looking_through = observer.name
     _put_at_eye(space, observer)
 
 
 def go_back() -> None:
-    if not _visits:
+    if not _eye_views:
         return
-    visit = _visits.pop()
-    visit.session.shown.looking_through = None
-    visit.session.note_view()
-    for space in _spaces_at(visit.space):
-        for name, value in visit.before.items():
+    eye_view = _eye_views.pop()
+    eye_view.session.display.looking_through = None
+    eye_view.session.note_view()
+    for space in _spaces_at(eye_view.space):
+        for name, value in eye_view.before.items():
             setattr(space if name in _SPACE_FIELDS else space.region_3d, name, value)
     scheduler.wake()
 
@@ -106,15 +106,15 @@ def _put_at_eye(space: Any, observer: Observer) -> None:
 
 def _follow(session: "Session") -> None:
     """Keeps the view at the eye of an observer that moves, and leaves one that is gone."""
-    if not (_visits and _visits[0].session is session and session.result):
+    if not (_eye_views and _eye_views[0].session is session and session.result):
         return
-    visit = _visits[0]
-    observer = next((each for each in session.result.snapshot.observers if each.name == visit.observer.name), None)
+    eye_view = _eye_views[0]
+    observer = next((each for each in session.result.snapshot.observers if each.name == eye_view.observer.name), None)
     if observer is None:
         go_back()
-    elif observer != visit.observer:
-        _visits[0] = visit._replace(observer=observer)
-        for space in _spaces_at(visit.space):
+    elif observer != eye_view.observer:
+        _eye_views[0] = eye_view._replace(observer=observer)
+        for space in _spaces_at(eye_view.space):
             _put_at_eye(space, observer)
 
 

@@ -30,7 +30,7 @@ _SENSES = (
 _Box = tuple[float, float, float, float]
 
 
-class _Pen:
+class _ScreenPen:
     """Draws in pixels. `unit` is the height of one line of text."""
 
     def __init__(self, context: Any) -> None:
@@ -65,7 +65,7 @@ class _Pen:
 
 
 def draw(context: Any, session: "Session") -> None:
-    pen = _Pen(context)
+    pen = _ScreenPen(context)
     _labels(context, session, pen)
     right, bottom = _free_corner(context)
     x, y = right - 0.7 * pen.unit, bottom + 0.7 * pen.unit
@@ -73,14 +73,14 @@ def draw(context: Any, session: "Session") -> None:
         if session.result and session.result.snapshot.targets and context.scene.sightline_view.show_targets:
             inks = {"undetected", *(found.sense.kind for found in session.result.senses)}
             y = _legend(pen, x, y, "", [swatch for swatch in _SENSES if swatch.ink in inks])
-        if (legend := session.shown.picture.legend).swatches:
+        if (legend := session.display.picture.legend).swatches:
             y = _legend(pen, x, y, *legend)
     if state := status(session):
         text = state.text if state.share is None else f"{state.text}  {state.share:.0%}  (Esc cancels)"
         _note(pen, x, y, text, NOTICE)
-    elif session.shown.looking_through:
-        _note(pen, x, y, f"Looking through {session.shown.looking_through}  (Esc goes back)", TEXT)
-    elif session.shown.finding:
+    elif session.display.looking_through:
+        _note(pen, x, y, f"Looking through {session.display.looking_through}  (Esc goes back)", TEXT)
+    elif session.display.explanation:
         _note(pen, x, y, "Showing one answer  (Esc shows all)", TEXT)
 
 
@@ -96,23 +96,23 @@ def _free_corner(context: Any) -> tuple[float, float]:
     return right, bottom
 
 
-def _note(pen: _Pen, right: float, y: float, text: str, colour: Colour) -> None:
+def _note(pen: _ScreenPen, right: float, y: float, text: str, colour: Colour) -> None:
     x = right - pen.width(text) - pen.unit
     pen.box((x, y, right, y + 1.4 * pen.unit), BACKDROP)
     pen.text(x + pen.unit / 2, y + 0.2 * pen.unit, text, colour)
 
 
-def _labels(context: Any, session: "Session", pen: _Pen) -> None:
+def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
     """A label that would cover an earlier one moves up a line or two, or is left out. The selection's come first."""
     scale, region = Units.of(context.scene).scale, context.region
-    selected = session.shown.view.selected
+    selected = session.display.options.selected
     layers = sorted(
-        session.shown.picture.layers.items(),
+        session.display.picture.layers.items(),
         key=lambda item: (item[0][0] not in ("why", "witness"), not any(name in selected for name in item[0][1:2])),
     )
     taken: list[_Box] = []
     for layer, label in (
-        (each, label) for name, each in layers if not session.shown.fades(name) for label in each.labels
+        (each, label) for name, each in layers if not session.display.fades(name) for label in each.labels
     ):
         at = location_3d_to_region_2d(region, context.region_data, Vector(label.position) / scale)
         if not at or not (0 < at.x < region.width and 0 < at.y < region.height):
@@ -129,7 +129,7 @@ def _labels(context: Any, session: "Session", pen: _Pen) -> None:
             return
 
 
-def _legend(pen: _Pen, right: float, y: float, title: str, swatches: Sequence[Swatch]) -> float:
+def _legend(pen: _ScreenPen, right: float, y: float, title: str, swatches: Sequence[Swatch]) -> float:
     """Returns the height at which the next box can start."""
     unit = pen.unit
     widths = (pen.width(row.text) + (pen.width(row.figure) + unit if row.figure else 0) for row in swatches)

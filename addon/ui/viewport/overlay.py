@@ -16,16 +16,16 @@ _handles: list[object] = []
 
 def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
     """Paints the scene's marks in the current view, which may be an offscreen one."""
-    if session := scheduler.peek(scene):
+    if session := scheduler.existing_session(scene):
         strokes: list[painter.Stroke] = []
-        for name, layer in session.shown.picture.layers.items():
-            stale, faded = session.is_stale(layer.stage), session.shown.fades(name)
+        for name, layer in session.display.picture.layers.items():
+            stale, faded = session.is_stale(layer.stage), session.display.fades(name)
             strokes += (painter.Stroke(mark, stale, faded) for mark in layer.marks)
         painter.paint(strokes, scene.sightline_view.colour_of, Units.of(scene).scale, pixel_size)
 
 
 def visible_session(context: Any) -> "Session | None":
-    session = scheduler.peek(context.scene)
+    session = scheduler.existing_session(context.scene)
     shown = session and context.scene.sightline_view.show_overlay and context.space_data.overlay.show_overlays
     return session if shown else None
 

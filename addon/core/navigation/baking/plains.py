@@ -40,8 +40,8 @@ def plain(triangles: Triangles, square: Floats, low: Floats, high: Floats, grid:
     harmless = (above > -grid.agent.height).all(axis=1) | (~walkable & (triangles.shells != OPEN))
     if not (beneath & harmless).all() or not _covers(triangles.corners[ground, :, :2], low, high):
         return None
-    plan = np.column_stack([square[[0, 1, 1, 0], 0], square[[0, 0, 1, 1], 1]])
-    vertices = np.column_stack([plan, level - plan @ upward[:2]])
+    xy = np.column_stack([square[[0, 1, 1, 0], 0], square[[0, 0, 1, 1], 1]])
+    vertices = np.column_stack([xy, level - xy @ upward[:2]])
     return Patch(vertices, np.array([(0, 1, 2), (0, 2, 3)]), np.ones(4, bool))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import SightlineError
 from ...geometry.backend import Triangulate
-from ...geometry.store import Level, overlapping
+from ...geometry.store import GeometryStore, overlapping
 from ...limits import MAX_CELLS
 from ...progress import Progress, Work
 from .clearance import clearances
@@ -50,33 +50,35 @@ class TileBaker:
         self._triangulate = triangulate
         self._known: dict[Block, _Known] = {}
 
-    def patches(self, level: Level) -> Work[list[Patch]]:
+    def patches(self, store: GeometryStore) -> Work[list[Patch]]:
         leaves: list[tuple[Block, int]] = []
         unbaked = 0
-        for block in self._roots(level):
-            for leaf, key in self._leaves(block, level, partial(self._triangles, level, block)):
+        for block in self._roots(store):
+            for leaf, key in self._leaves(block, store, partial(self._triangles, store, block)):
                 leaves.append((leaf, key))
                 unbaked += not self._is_known(leaf, key)
                 self._refuse_if_over(unbaked)
                 yield Progress("navmesh", 0.0)
         todo = [(leaf, key) for leaf, key in leaves if not self._is_known(leaf, key)]
         for done, (leaf, key) in enumerate(todo):
-            self._known[leaf] = _Known(key, self._bake(leaf, self._triangles(level, leaf)))
+            self._known[leaf] = _Known(key, self._bake(leaf, self._triangles(store, leaf)))
             yield Progress("navmesh", (done + 1) / len(todo))
         return [patch for leaf, _ in leaves if (patch := self._known[leaf].patch)]
 
-    def _roots(self, level: Level) -> list[Block]:
+    def _roots(self, store: GeometryStore) -> list[Block]:
         """The four blocks round the origin that hold the level."""
         extent = max(
             max(abs(batch.low[present, :2]).max(initial=0), abs(batch.high[present, :2]).max(initial=0))
-            for batch, present in level.batches()
+            for batch, present in store.batches()
         )
         size = 1 << int(extent / self.grid.cell / TILE + 1).bit_length()
         return Block(-size, -size, 2 * size).quarters()
 
-    def _leaves(self, block: Block, level: Level, source: Callable[[], Triangles]) -> Iterator[tuple[Block, int]]:
+    def _leaves(
+        self, block: Block, store: GeometryStore, source: Callable[[], Triangles]
+    ) -> Iterator[tuple[Block, int]]:
         low, high = self._bounds(block)
-        key = level.key_within(low, high)
+        key = store.key_within(low, high)
         if not key:
             return
         triangles = cache(lambda: _touching(source(), low, high))
@@ -89,7 +91,7 @@ class TileBaker:
                 self._known[block] = _Known(key, None, split=True)
         if self._is_known(block, key) and self._known[block].split:
             for quarter in block.quarters():
-                yield from self._leaves(quarter, level, triangles)
+                yield from self._leaves(quarter, store, triangles)
         else:
             yield block, key
 
@@ -111,9 +113,9 @@ class TileBaker:
         margin = (self.grid.margin + 0.5) * self.grid.cell
         return low - margin, high + margin
 
-    def _triangles(self, level: Level, block: Block) -> Triangles:
+    def _triangles(self, store: GeometryStore, block: Block) -> Triangles:
         found = []
-        for batch, present in level.batches():
+        for batch, present in store.batches():
             near = batch.triangles_within(*self._bounds(block))
             near = near[batch.soup.blocks_movement[near] & present[batch.soup.part[near]]]
             found.append(

@@ -13,12 +13,12 @@ import numpy as np
 from ....core.arrays import Floats, cross_2d, lengths
 from ....core.geometry.triangles import flatten
 from ....core.result import Result
-from ....core.senses.sight_outline import plan_outline
+from ....core.senses.sight_outline import sight_outline
 from ....core.snapshot import Frame, Hearing, Observer, Sense, Target
 from ...document.content import rounded
 from ...document.packing import pack
 from ...findings import Findings
-from ...floor_plan.plan import Plan
+from ...floor_plan.plan import FloorPlan
 from .ground import pack_points, walls_data
 
 # What a page can afford, in all: cones and strips, hearing outlines and paths, poses, triangles that move.
@@ -33,7 +33,7 @@ _LEAST_STOPS = 12
 _State = TypeVar("_State", bound=Hashable)
 
 
-def actors_data(findings: Findings, plan: Plan) -> dict[str, Any]:
+def actors_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
     result, snapshot = findings.result, findings.result.snapshot
     stops = _stops(findings)
     frames = [snapshot.frames[stop] for stop in stops]
@@ -88,7 +88,7 @@ def _distinct(states: Sequence[_State]) -> tuple[list[_State], list[int] | None]
     return list(numbers), at if len(numbers) > 1 else None
 
 
-def _track(states: Sequence[Observer | Target], plan: Plan) -> dict[str, Any]:
+def _track(states: Sequence[Observer | Target], plan: FloorPlan) -> dict[str, Any]:
     """A marker over time. A pose is x, y, z, heading in radians, and storey."""
     poses, at = _distinct([(state.position, _heading(state)) for state in states])
     storeys = plan.storeys.of_markers(np.array([position for position, _ in poses])).tolist()
@@ -138,14 +138,14 @@ class _Shapes:
 
     def _outline(self, observer: Observer, sense: Sense, stop: int) -> Floats | None:
         """A polygon (n, 2) for sight; for hearing, the two ends of each of n / 2 segments."""
-        probe = self._result.probe
+        queries = self._result.queries
         if not isinstance(sense, Hearing):
             affordable = len(self.kinds) < 4 * _MOST_SHAPES
-            return _corners_only(plan_outline(observer, sense, probe.at(stop))[:, :2]) if affordable else None
+            return _corners_only(sight_outline(observer, sense, queries.at(stop))[:, :2]) if affordable else None
         # Walking distance costs too much to follow a patrol: it is outlined only where the observer starts.
         key = (observer, sense)
         if stop == 0 and len(self._heard) < _MOST_HEARERS:
-            self._heard[key] = probe.hearing_outline(observer, sense)[..., :2].reshape(-1, 2)
+            self._heard[key] = queries.hearing_outline(observer, sense)[..., :2].reshape(-1, 2)
         return self._heard.get(key)
 
 
@@ -167,13 +167,13 @@ def _hearing_paths(result: Result) -> dict[str, Any]:
     walks = (
         ([found.observer.name, found.sense.name, target], path[:, :2])
         for found in hearers
-        for target, path in sorted(result.probe.hearing_paths(found).items())
+        for target, path in sorted(result.queries.hearing_paths(found).items())
     )
     kept = list(islice(walks, _MOST_PATHS))
     return {"lines": [line for line, _ in kept], **_polylines([path for _, path in kept])}
 
 
-def _moving_parts(frames: Sequence[Frame], plan: Plan) -> dict[str, Any] | None:
+def _moving_parts(frames: Sequence[Frame], plan: FloorPlan) -> dict[str, Any] | None:
     if not any(frame.moving_parts for frame in frames):
         return None
     keys = [tuple(part.key for part in frame.moving_parts) for frame in frames]

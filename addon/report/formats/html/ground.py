@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from ....core.arrays import Floats, Ints
-from ....core.result import Exposure, Floor, Places
+from ....core.result import Exposure, FloorGrid, NavMeshData
 from ...document.content import rounded
 from ...document.exposure_grid import squares
 from ...document.packing import pack
 from ...findings import Findings
-from ...floor_maps import View, floor_views
-from ...floor_plan.plan import Plan
+from ...floor_maps import FloorMap, floor_maps_of
+from ...floor_plan.plan import FloorPlan
 from ...floor_plan.walls import CENTIMETRES, Walls
 
 # Past this many places in all, the page does without each observer's own exposure map.
@@ -23,19 +23,21 @@ _OPACITY = 0.5
 _OPACITIES = {"exposure": (0.16, 0.62, 0.4), "change": (0.0, 0.85, 0.85)}
 
 
-def ground_data(findings: Findings, plan: Plan) -> dict[str, Any]:
+def ground_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
     result = findings.result
-    views = list(floor_views(result, findings.comparison.floor if findings.comparison else None))
-    grids = {places: _Grid(places, plan) for places in dict.fromkeys(view.places for view in views)}
+    maps = list(floor_maps_of(result, findings.comparison.floor if findings.comparison else None))
+    grids = {places: _PageGrid(places, plan) for places in dict.fromkeys(floor_map.places for floor_map in maps)}
     exposure = result.exposure
     return {
         "cuts": rounded(plan.storeys.cuts),
         "storeys": [
             {"heights": _heights(plan, storey), **walls_data(walls)} for storey, walls in enumerate(plan.walls)
         ],
-        "navmesh": _navmesh(result.floor, plan) if result.floor else None,
+        "navmesh": _navmesh(result.navmesh, plan) if result.navmesh else None,
         "grids": [grid.layers for grid in grids.values()],
-        "views": [_view(view, grids[view.places], list(grids).index(view.places)) for view in views],
+        "views": [
+            _floor_map(floor_map, grids[floor_map.places], list(grids).index(floor_map.places)) for floor_map in maps
+        ],
         "coverage": _coverage(exposure, grids[exposure.places]) if exposure and exposure.places in grids else None,
     }
 
@@ -49,10 +51,10 @@ def pack_points(points: Floats) -> str:
     return pack(*np.rint(points.T * CENTIMETRES).astype(np.int64))
 
 
-class _Grid:
+class _PageGrid:
     """Places in the order that the page has them: size by size, row by row."""
 
-    def __init__(self, places: Places, plan: Plan) -> None:
+    def __init__(self, places: FloorGrid, plan: FloorPlan) -> None:
         storeys = plan.storeys.at_height(places.points[:, 2])
         groups = list(squares(places))
         self.order = np.concatenate([group.members for group in groups])
@@ -61,13 +63,13 @@ class _Grid:
         ]
 
 
-def _heights(plan: Plan, storey: int) -> Sequence[float] | None:
+def _heights(plan: FloorPlan, storey: int) -> Sequence[float] | None:
     """The range of most of the storey's floor: a stair's few steps do not widen it."""
     heights = plan.storeys.floor_of(storey).heights
     return (np.quantile(heights, (0.05, 0.95)).round(1) + 0.0).tolist() if len(heights) else None
 
 
-def _navmesh(floor: Floor, plan: Plan) -> dict[str, str]:
+def _navmesh(floor: NavMeshData, plan: FloorPlan) -> dict[str, str]:
     in_play = np.isin(floor.islands, np.unique(plan.storeys.samples.islands))
     return {
         "vertices": pack_points(floor.vertices),
@@ -75,21 +77,21 @@ def _navmesh(floor: Floor, plan: Plan) -> dict[str, str]:
     }
 
 
-def _view(view: View, grid: _Grid, grid_number: int) -> dict[str, Any]:
-    opacities = _OPACITIES.get(view.key, [_OPACITY] * len(view.legend))
+def _floor_map(floor_map: FloorMap, grid: _PageGrid, grid_number: int) -> dict[str, Any]:
+    opacities = _OPACITIES.get(floor_map.key, [_OPACITY] * len(floor_map.legend))
     return {
-        "key": view.key,
-        "title": view.title,
+        "key": floor_map.key,
+        "title": floor_map.title,
         "grid": grid_number,
-        "classes": pack(view.classes[grid.order]),
+        "classes": pack(floor_map.classes[grid.order]),
         "legend": [
-            {**swatch._asdict(), "opacity": opacity, "area": rounded(area)}
-            for swatch, opacity, area in zip(view.legend, opacities, view.areas, strict=True)
+            {**map_class._asdict(), "opacity": opacity, "area": rounded(area)}
+            for map_class, opacity, area in zip(floor_map.legend, opacities, floor_map.areas, strict=True)
         ],
     }
 
 
-def _coverage(exposure: Exposure, grid: _Grid) -> dict[str, Any] | None:
+def _coverage(exposure: Exposure, grid: _PageGrid) -> dict[str, Any] | None:
     """What the page needs to map any choice of observers: their runs of places, and each square's share of floor."""
     if sum(len(coverage.stand) for coverage in exposure.by_observer.values()) > _MOST_COVERAGE:
         return None

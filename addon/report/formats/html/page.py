@@ -2,7 +2,7 @@
 
 from ...document.content import Document, rounded
 from ...findings import Findings
-from ...floor_plan.plan import Plan
+from ...floor_plan.plan import FloorPlan
 from ...summary import headline, subtitle, summary
 from .actors import actors_data
 from .ground import ground_data
@@ -34,7 +34,7 @@ _SCRIPTS = (
 _LONG_LISTS = ("detections", "timeline", "intake", "markers")
 
 
-def render_page(findings: Findings, plan: Plan) -> bytes:
+def render_page(findings: Findings, plan: FloorPlan) -> bytes:
     document = findings.document
     data = {
         "report": _without_bulk(document),
