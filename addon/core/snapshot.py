@@ -4,13 +4,13 @@ Markers and settings are plain hashable values, and parts carry a content key, s
 """
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import ClassVar
 
 import numpy as np
 
-from .arrays import Floats, Ints, Mask, Vec3
+from .arrays import Floats, Ints, Vec3
 
 
 @dataclass(frozen=True)
@@ -148,6 +148,18 @@ class BakeOptions:
     sightlines: int = 10
 
 
+@dataclass(frozen=True)
+class Surface:
+    """What a face does. Each field is a setting of the same name, on a material, an object or a collection."""
+
+    blocks_sight: bool = True
+    blocks_movement: bool = True
+
+
+# For the faces of a navmesh or of a marker's body.
+BLOCKS_NOTHING = Surface(blocks_sight=False, blocks_movement=False)
+
+
 @dataclass(frozen=True, eq=False)
 class Mesh:
     """Triangles in an object's own space, shared by all its copies: finite `vertices` (n, 3), `triangles` (m, 3)."""
@@ -172,21 +184,34 @@ class Mesh:
 class Part:
     """Copies of one mesh, under the name of the object that places them. Several parts may share a name.
 
-    `matrices` (k, 4, 4) take the mesh to world metres. Each flag holds for the whole mesh, or is one per triangle.
+    `matrices` (k, 4, 4) take the mesh to world metres. `surface_ids` has an index into `surfaces` for each triangle,
+    or is None if all have the first. Two parts are equal if their content is.
     """
 
     name: str
     mesh: Mesh
     matrices: Floats
-    blocks_sight: bool | Mask = True
-    blocks_movement: bool | Mask = True
+    surfaces: tuple[Surface, ...] = (Surface(),)
+    surface_ids: Ints | None = None
 
     @cached_property
     def key(self) -> bytes:
-        """Equal for parts with the same name, shape, place and flags."""
-        flags = (np.asarray(flag).tobytes() for flag in (self.blocks_sight, self.blocks_movement))
-        content = b"|".join((self.name.encode(errors="replace"), self.mesh.key, self.matrices.tobytes(), *flags))
+        """A digest of its name, mesh, matrices and surfaces."""
+        ids = b"" if self.surface_ids is None else self.surface_ids.tobytes()
+        name = self.name.encode(errors="replace")
+        content = b"|".join((name, self.mesh.key, self.matrices.tobytes(), _spelt(self.surfaces), ids))
         return blake2b(content, digest_size=16).digest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Part) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+@lru_cache(maxsize=256)
+def _spelt(surfaces: tuple[Surface, ...]) -> bytes:
+    return repr(surfaces).encode()
 
 
 @dataclass(frozen=True)

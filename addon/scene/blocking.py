@@ -1,92 +1,110 @@
-"""Whether a face blocks sight and movement, and by which rule."""
+"""Which surface a face has, and so whether it blocks sight and movement, and which rule decided that."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ..core.settings import table
 from ..core.settings.setting import Values
-from ..core.settings.table import NO_ROLE
+from ..core.snapshot import BLOCKS_NOTHING, Surface
+
+# Decided in the same way as a surface's settings: whether the face is part of an authored navmesh.
+_NAVMESH = "navmesh"
+_DECIDED = (*table.SURFACE, _NAVMESH)
+DEFAULT_WHY = "default"
 
 
 class Decision(NamedTuple):
-    value: bool
+    """The value that one source gives a setting, and the words for that source in the intake."""
+
+    setting: str
+    value: Any
     why: str
 
 
 class BlockingOverride(NamedTuple):
-    """What one source decides. None leaves the matter to the next."""
+    """The settings that one source decides, in the order of the settings table. It leaves the rest to the next."""
 
-    sight: Decision | None = None
-    movement: Decision | None = None
-    navmesh: Decision | None = None
+    decisions: tuple[Decision, ...] = ()
+
+    @classmethod
+    def of(cls, why: str, **values: Any) -> "BlockingOverride":
+        return cls(tuple(Decision(name, values[name], why) for name in _DECIDED if name in values))
 
     @property
     def decides(self) -> bool:
-        return bool(self.sight or self.movement)
+        """Whether it sets anything of a surface."""
+        return any(decision.setting in table.SURFACE for decision in self.decisions)
+
+    @property
+    def is_navmesh(self) -> bool:
+        return any(decision.setting == _NAVMESH and decision.value for decision in self.decisions)
 
     def over(self, other: "BlockingOverride") -> "BlockingOverride":
-        if self is NO_OVERRIDE or other is NO_OVERRIDE:
-            return other if self is NO_OVERRIDE else self
-        return BlockingOverride(
-            self.sight or other.sight, self.movement or other.movement, self.navmesh or other.navmesh
-        )
+        """Its own decisions, and those of `other` for the settings that it leaves open."""
+        if not (self.decisions and other.decisions):
+            return self if self.decisions else other
+        by_name = {decision.setting: decision for decision in (*other.decisions, *self.decisions)}
+        return BlockingOverride(tuple(by_name[name] for name in _DECIDED if name in by_name))
 
 
 class Blocking(NamedTuple):
-    sight: bool
-    movement: bool
+    """How a face counts, once all the sources are combined. `decided` names the settings that some source set."""
+
+    surface: Surface
     navmesh: bool
     why: str
-    sight_is_set: bool = False
+    decided: frozenset[str] = frozenset()
+
+    @property
+    def blocks(self) -> bool:
+        return self.surface.blocks_sight or self.surface.blocks_movement
 
     @property
     def counts(self) -> bool:
-        return self.sight or self.movement or self.navmesh
+        return self.blocks or self.navmesh
 
 
 NO_OVERRIDE = BlockingOverride()
-DEFAULT_WHY = "default"
-EXCLUDED = Blocking(False, False, False, "in a collection excluded from the view layer")
-UNUSABLE = Blocking(False, False, False, "has no usable faces")
-_DISABLED = Blocking(False, False, False, "disabled in viewports")
+EXCLUDED = Blocking(BLOCKS_NOTHING, False, "in a collection excluded from the view layer")
+UNUSABLE = Blocking(BLOCKS_NOTHING, False, "has no usable faces")
+_DISABLED = Blocking(BLOCKS_NOTHING, False, "disabled in viewports")
 
 
 def override_from(values: Values, source: str) -> BlockingOverride:
-    """What the settings of one source decide. A role decides both flags, whatever they are set to beside it."""
+    """What the settings of one source decide. With a role it blocks nothing, whatever is set beside the role."""
     role = values.get("role")
-    if role not in (None, NO_ROLE):
-        return _decided(False, False, f"role {role}, set {source}", navmesh=role == "navmesh")
-    flags = (values.get("blocks_sight"), values.get("blocks_movement"), False if role else None)
-    if flags == (None, None, None):
-        return NO_OVERRIDE
-    return BlockingOverride(*(None if flag is None else Decision(flag, f"set {source}") for flag in flags))
+    if role not in (None, table.NO_ROLE):
+        return _blocks_nothing(f"role {role}, set {source}", navmesh=role == "navmesh")
+    decided = {name: values[name] for name in table.SURFACE if name in values}
+    return BlockingOverride.of(f"set {source}", **decided, **({_NAVMESH: False} if role else {}))
 
 
 def without_role(values: Values) -> Values:
-    """An object's role is settled apart from its flags, since the config file may take it away."""
-    return {name: value for name, value in values.items() if name != "role" or value == NO_ROLE}
+    """The values less an object's role, which is resolved apart, since the config file may take it away."""
+    return {name: value for name, value in values.items() if name != "role" or value == table.NO_ROLE}
 
 
-def _decided(sight: bool, movement: bool, why: str, navmesh: bool = False) -> BlockingOverride:
-    return BlockingOverride(Decision(sight, why), Decision(movement, why), Decision(navmesh, why))
+def _blocks_nothing(why: str, navmesh: bool = False) -> BlockingOverride:
+    return BlockingOverride.of(why, blocks_sight=False, blocks_movement=False, navmesh=navmesh)
 
 
 # The rules for what has no setting, by the name that `convention` is given.
 _CONVENTIONS = {
-    "collision": BlockingOverride(Decision(False, "a collision mesh, by its name")),
-    "collision_sight": BlockingOverride(Decision(True, "a collision mesh, and sight uses collision")),
-    "hulled": BlockingOverride(movement=Decision(False, "a collision hull is named after it")),
-    "hulled_sight": _decided(False, False, "a collision hull is named after it, and sight uses collision"),
-    "navmesh": _decided(False, False, "a navmesh, by its name", navmesh=True),
-    "lod": _decided(False, False, "a lower level of detail, by its name"),
-    "noimp": _decided(False, False, "not for import, by its name"),
-    "cutter": _decided(False, False, "a Boolean cutter"),
-    "template": _decided(False, False, "its parent places copies of it"),
-    "outline": _decided(False, False, "shown as wire or bounds"),
+    "collision": BlockingOverride.of("a collision mesh, by its name", blocks_sight=False),
+    "collision_sight": BlockingOverride.of("a collision mesh, and sight uses collision", blocks_sight=True),
+    "hulled": BlockingOverride.of("a collision hull is named after it", blocks_movement=False),
+    "hulled_sight": _blocks_nothing("a collision hull is named after it, and sight uses collision"),
+    "navmesh": _blocks_nothing("a navmesh, by its name", navmesh=True),
+    "lod": _blocks_nothing("a lower level of detail, by its name"),
+    "noimp": _blocks_nothing("not for import, by its name"),
+    "cutter": _blocks_nothing("a Boolean cutter"),
+    "template": _blocks_nothing("its parent places copies of it"),
+    "outline": _blocks_nothing("shown as wire or bounds"),
 }
 
 
 class BlockingRules(NamedTuple):
-    """All that bears on an object's faces, but for their materials. The fields are in order of rank.
+    """The overrides that apply to an object's faces, but for their materials'. The highest priority is first.
 
     `material_changes` indexes the config file's entries that apply to faces of this object, by their material.
     `skipped_as_disabled` means disabled in viewports, with nothing on the object that makes it count even so.
@@ -102,28 +120,26 @@ class BlockingRules(NamedTuple):
 
 
 def convention(name: str | None, collision_sight: bool) -> BlockingOverride:
+    """What a row of the conventions decides; nothing for None."""
     if collision_sight and name in ("collision", "hulled"):
         name = f"{name}_sight"
     return _CONVENTIONS[name] if name else NO_OVERRIDE
 
 
-def by_role(role: str | None, parent_marker: str | None) -> BlockingOverride:
-    """`parent_marker` is the role of the observer or target that it is parented to."""
+def by_role(role: str | None, parent_role: str | None) -> BlockingOverride:
+    """What an object's role decides, or else that of the observer or target that it is parented to."""
     if role:
-        return _decided(False, False, f"role {role}", navmesh=role == "navmesh")
-    return (
-        _decided(False, False, f"parented to {'an' if parent_marker == 'observer' else 'a'} {parent_marker}")
-        if parent_marker
-        else NO_OVERRIDE
-    )
+        return _blocks_nothing(f"role {role}", navmesh=role == "navmesh")
+    if parent_role:
+        return _blocks_nothing(f"parented to {'an' if parent_role == 'observer' else 'a'} {parent_role}")
+    return NO_OVERRIDE
 
 
 @lru_cache(maxsize=4096)
 def with_instancer(inner: BlockingRules, instancer: BlockingRules) -> BlockingRules:
-    """The standing of an instance. Where it and its placer disagree at one rank, the one that lets through wins."""
-    is_navmesh = instancer.role.navmesh and instancer.role.navmesh.value
+    """Combines an instance's blocking rules with its instancer's. At equal priority, "does not block" wins."""
     return BlockingRules(
-        inner.role.over(instancer.role) if is_navmesh else instancer.role.over(inner.role),
+        inner.role.over(instancer.role) if instancer.role.is_navmesh else instancer.role.over(inner.role),
         tuple(sorted({*inner.material_changes, *instancer.material_changes})),
         _jointly(inner.config, instancer.config),
         _jointly(inner.own, instancer.own),
@@ -134,21 +150,21 @@ def with_instancer(inner: BlockingRules, instancer: BlockingRules) -> BlockingRu
 
 
 def _jointly(inner: BlockingOverride, instancer: BlockingOverride) -> BlockingOverride:
-    refusals = BlockingOverride(*(decision if decision and not decision.value else None for decision in inner))
-    return refusals.over(instancer).over(inner)
+    switched_off = BlockingOverride(tuple(decision for decision in inner.decisions if decision.value is False))
+    return switched_off.over(instancer).over(inner)
 
 
 @lru_cache(maxsize=4096)
 def blocking_of(
     rules: BlockingRules, material_config: BlockingOverride = NO_OVERRIDE, material: BlockingOverride = NO_OVERRIDE
 ) -> Blocking:
+    """How a face counts, given what the config file and its material decide for that material."""
     if rules.skipped_as_disabled and not (material_config.decides or material.decides):
         return _DISABLED
     override = rules.role
     for source in (material_config, rules.config, material, rules.own, rules.collections, rules.convention):
         override = override.over(source)
-    navmesh = bool(override.navmesh and override.navmesh.value)
-    decisions = (override.sight, override.movement)
-    whys = dict.fromkeys(decision.why for decision in decisions if decision)
-    sight, movement = (decision.value if decision else True for decision in decisions)
-    return Blocking(sight, movement, navmesh, "; ".join(whys) or DEFAULT_WHY, override.sight is not None)
+    decisions = [decision for decision in override.decisions if decision.setting in table.SURFACE]
+    values = {decision.setting: decision.value for decision in decisions}
+    why = "; ".join(dict.fromkeys(decision.why for decision in decisions)) or DEFAULT_WHY
+    return Blocking(Surface(**values), override.is_navmesh, why, frozenset(values))

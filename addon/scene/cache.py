@@ -35,9 +35,9 @@ class SceneCache:
     """Each step leaves a note of what is still to do, so an update that fails or is dropped can be taken up again."""
 
     def __init__(self) -> None:
-        self.parts: PerObjectList[Part] = PerObjectList(attrgetter("name"), attrgetter("key"))
-        self.navmesh_parts: PerObjectList[Part] = PerObjectList(attrgetter("name"), attrgetter("key"))
-        self.markers: PerObjectList[SceneMarker] = PerObjectList(attrgetter("name"), _marker_content)
+        self.parts: PerObjectList[Part] = PerObjectList(attrgetter("name"))
+        self.navmesh_parts: PerObjectList[Part] = PerObjectList(attrgetter("name"))
+        self.markers: PerObjectList[SceneMarker] = PerObjectList(attrgetter("name"))
         self.intake: PerObjectList[Intake] = PerObjectList(attrgetter("object"))
         self.warnings: PerObjectList[BakeWarning] = PerObjectList(attrgetter("message"))
         self.resolved: ResolvedScene | None = None
@@ -246,7 +246,3 @@ class SceneCache:
         self.warnings.put(uid, extracted.warnings)
         if extracted.sources:
             self._users[extracted.sources].add(uid)
-
-
-def _marker_content(found: SceneMarker) -> object:
-    return found.marker, found.uid, found.owner, [part.key for part in found.body]

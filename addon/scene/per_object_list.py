@@ -12,10 +12,8 @@ _Entry = TypeVar("_Entry")
 class PerObjectList(Generic[_Entry]):
     """Entries are sorted by `order`, and count as the same if `content` gives the same for them."""
 
-    def __init__(
-        self, order: Callable[[_Entry], Any], content: Callable[[_Entry], object] = lambda entry: entry
-    ) -> None:
-        self._order, self._content = order, content
+    def __init__(self, order: Callable[[_Entry], Any]) -> None:
+        self._order = order
         self._by_object: dict[Uid, tuple[_Entry, ...]] = {}
         self._all: tuple[_Entry, ...] | None = None
 
@@ -30,10 +28,7 @@ class PerObjectList(Generic[_Entry]):
         return self._all
 
     def put(self, uid: Uid, entries: tuple[_Entry, ...]) -> None:
-        before = self._by_object.get(uid, ())
-        if before is entries:
-            return
-        if len(before) == len(entries) and list(map(self._content, before)) == list(map(self._content, entries)):
+        if self._by_object.get(uid, ()) == entries:
             return
         self._all = None
         if entries:

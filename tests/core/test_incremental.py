@@ -7,7 +7,7 @@ import pytest
 
 from addon.core.bake import STAGES, Baker
 from addon.core.progress import finish
-from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip
+from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip, Surface
 from addon.rays.backend import blender_backend
 from support.sketch import Sketch, scatter_boxes, turned
 
@@ -56,7 +56,9 @@ def edit(level, random):
     elif kind == 3:
         del level.parts[part]
     elif kind == 4:
-        level.parts[part] = replace(level.parts[part], **{random.choice(["blocks_sight", "blocks_movement"]): False})
+        level.parts[part] = replace(
+            level.parts[part], surfaces=(Surface(**{random.choice(["blocks_sight", "blocks_movement"]): False}),)
+        )
     elif kind == 5:
         level.link(place(random), place(random), sound_only=bool(random.integers(2)))
     else:

@@ -2,6 +2,7 @@
 
 from contextlib import contextmanager
 from dataclasses import replace
+from operator import attrgetter
 
 import bpy
 import numpy as np
@@ -53,7 +54,7 @@ def following():
 def blocks(snapshot, name):
     """Whether any face under the name blocks sight, and movement. The intake must say the same."""
     soup = flatten([part for part in snapshot.parts if part.name == name])
-    flags = (bool(soup.blocks_sight.any()), bool(soup.blocks_movement.any()))
+    flags = tuple(bool(soup.where(attrgetter(flag)).any()) for flag in ("blocks_sight", "blocks_movement"))
     assert (entry(snapshot, name).blocks_sight, entry(snapshot, name).blocks_movement) == flags
     return flags
 

@@ -1,5 +1,8 @@
 """What blocks sight and movement, and which source has the last word."""
 
+from collections import Counter
+from dataclasses import astuple
+
 import bpy
 import pytest
 from scene.building import add_nodes, collection, flagged, layer, material, placer, scatter, wall
@@ -7,6 +10,7 @@ from scene.reading import BOTH, MOVEMENT, NEITHER, SIGHT, blocks, box_of, entry,
 
 from addon.core.errors import SightlineError
 from addon.core.geometry.triangles import flatten
+from addon.core.snapshot import Surface
 
 
 @pytest.mark.parametrize(
@@ -150,7 +154,7 @@ def test_a_material_decides_for_its_own_faces_only(stage, config):
     house.data.polygons[2].material_index = 1
     snapshot = reopened(stage, config)
     soup = flatten(snapshot.parts)
-    assert (soup.blocks_sight.sum(), soup.blocks_movement.sum()) == (10, 12)
+    assert Counter(soup.surfaces[each] for each in soup.surface_ids) == {Surface(): 10, Surface(blocks_sight=False): 2}
     assert '"Glass"' in entry(snapshot, "Wall").why
 
 
@@ -197,7 +201,7 @@ def test_instances_take_the_settings_and_the_name_of_what_places_them(stage):
 def test_names_decide_inside_a_prefab_too(stage, scattered):
     kit = collection("Kit", wall(stage, y=1), wall(stage, "UCX_Wall", y=2), wall(stage, "Wall_LOD1", y=3))
     scatter(stage, "Copy", [(0, 0, 0)], kit) if scattered else placer(stage, "Copy", kit)
-    flags = {box_of([part])[4]: (part.blocks_sight, part.blocks_movement) for part in read().parts}
+    flags = {box_of([part])[4]: astuple(*part.surfaces) for part in read().parts}
     assert flags == {1.1: SIGHT, 2.1: MOVEMENT}
 
 

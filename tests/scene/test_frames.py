@@ -82,13 +82,13 @@ def test_settings_can_be_keyed_in_the_panel_and_as_custom_properties(stage, disa
     frames = reopened(stage, frames=FRAMES).frames
     assert [[sense.range for sense in frames[at].observers[0].senses] for at in (0, -1)] == [[4, 1], [14, 2]]
     assert [frame.targets[0].running for frame in frames] == [False] * 3 + [True] * 3
-    assert [frame.moving_parts[0].blocks_sight for frame in frames] == [True] * 2 + [False] * 4
+    assert [frame.moving_parts[0].surfaces[0].blocks_sight for frame in frames] == [True] * 2 + [False] * 4
 
 
 def test_a_setting_keyed_on_a_material_or_on_the_scene_is_read_in_the_baked_frame(stage):
     key(material("Smoke", wall(stage)), '["sightline_blocks_sight"]', {1: True, 5: False})
     frames = reopened(stage, frames=FRAMES).frames
-    assert [frame.moving_parts[0].blocks_sight for frame in frames] == [True] * 2 + [False] * 4
+    assert [frame.moving_parts[0].surfaces[0].blocks_sight for frame in frames] == [True] * 2 + [False] * 4
 
 
 def test_a_door_keyed_to_vanish_blocks_only_while_it_is_there(stage):

@@ -199,7 +199,7 @@ def test_a_linked_prefab_brings_its_hulls_and_its_settings(stage):
     placer(stage, "Post", link_kit(stage), (0, 10, 0))
     snapshot = reopened(stage)
     assert blocks(snapshot, "Post") == BOTH
-    assert box_of([part for part in snapshot.parts if part.blocks_movement]) == [-2, 11.9, 0, 6, 12.1, 3]
+    assert box_of([part for part in snapshot.parts if part.surfaces[0].blocks_movement]) == [-2, 11.9, 0, 6, 12.1, 3]
     assert [(observer.name, observer.senses[0].range) for observer in snapshot.observers] == [("Post/Guard", 7)]
 
 

@@ -195,7 +195,7 @@ def test_moving_one_object_redoes_only_it(town, work, name, renewed):
         bpy.data.objects[name].location.y += 1
         after = read(reader)
     assert work == {"placed": [name], "meshes": []}
-    assert [part.name for part in after.parts if part not in before.parts] == renewed
+    assert [part.name for part in after.parts if id(part) not in map(id, before.parts)] == renewed
     assert (after.parts is before.parts) == (not renewed)
 
 

@@ -10,7 +10,7 @@ from support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "samples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 SECTIONS = {
-    "Any object": {"role": table.ROLE, **table.BLOCKING},
+    "Any object": {"role": table.ROLE, **table.SURFACE},
     "Observer": {**table.OBSERVER, **table.SHORTHAND},
     "Target": table.TARGET,
     "Link": table.LINK,

@@ -18,6 +18,7 @@ from addon.core.snapshot import (
     Route,
     Rule,
     Snapshot,
+    Surface,
     Target,
     Zone,
 )
@@ -51,10 +52,10 @@ class Sketch:
     def own(self, points):
         return (np.asarray(points) - self.pose[:3, 3]) @ self.pose[:3, :3]
 
-    def mesh(self, name, vertices, faces, matrix=None, into=None, **flags):
+    def mesh(self, name, vertices, faces, matrix=None, into=None, **surface):
         triangles = [(face[0], face[i], face[i + 1]) for face in faces for i in range(1, len(face) - 1)]
         placed = self.pose @ (np.eye(4) if matrix is None else matrix)
-        part = Part(name, Mesh(np.array(vertices, float), np.array(triangles)), placed[None], **flags)
+        part = Part(name, Mesh(np.array(vertices, float), np.array(triangles)), placed[None], (Surface(**surface),))
         (self.parts if into is None else into).append(part)
         return part
 

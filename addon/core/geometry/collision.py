@@ -21,7 +21,7 @@ class Collision:
     def __init__(self, store: GeometryStore, casters: CasterStore) -> None:
         self.store = store
         self._casters = casters
-        self.sight, self.movement, self.walls = (casters.blockers(store, kinds) for kinds in (SIGHT, MOVEMENT, WALLS))
+        self.sight, self.movement, self.walls = (casters.ray_scene(store, kinds) for kinds in (SIGHT, MOVEMENT, WALLS))
         self._keys: dict[tuple[Vec3, float], int] = {}
 
     def plus(self, parts: Sequence[Part]) -> "Collision":

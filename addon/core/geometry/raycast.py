@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, Mask, batches, dots, lengths
+from ..snapshot import Surface
 from .backend import Caster
 from .store import GeometryStore, PartBatch
 from .triangles import normals
@@ -23,11 +24,25 @@ END_CLEARANCE = 0.002
 # Rays are float32, so each set of triangles is moved near the origin, by a multiple of this.
 CENTRE_STEP = 64.0
 
-Flags = tuple[bool, bool]
-"""Whether a triangle blocks sight, and whether it blocks movement."""
-SIGHT: tuple[Flags, ...] = ((True, True), (True, False))
-MOVEMENT: tuple[Flags, ...] = ((True, True), (False, True))
-WALLS: tuple[Flags, ...] = ((True, True),)
+# Tells by its surface whether a triangle is in a group. Each group gets a caster, which kinds of ray then share.
+Group = Callable[[Surface], bool]
+
+
+def _blocks_both(surface: Surface) -> bool:
+    return surface.blocks_sight and surface.blocks_movement
+
+
+def _blocks_only_sight(surface: Surface) -> bool:
+    return surface.blocks_sight and not surface.blocks_movement
+
+
+def _blocks_only_movement(surface: Surface) -> bool:
+    return surface.blocks_movement and not surface.blocks_sight
+
+
+SIGHT: tuple[Group, ...] = (_blocks_both, _blocks_only_sight)
+MOVEMENT: tuple[Group, ...] = (_blocks_both, _blocks_only_movement)
+WALLS: tuple[Group, ...] = (_blocks_both,)
 
 
 class _Rays(NamedTuple):
@@ -177,18 +192,18 @@ class CasterStore:
 
     def __init__(self, build_caster: Callable[[Floats], Caster]) -> None:
         self._build_caster = build_caster
-        self._built: WeakKeyDictionary[PartBatch, dict[Flags, tuple[Ints, Caster, Floats] | None]] = WeakKeyDictionary()
+        self._built: WeakKeyDictionary[PartBatch, dict[Group, tuple[Ints, Caster, Floats] | None]] = WeakKeyDictionary()
 
-    def blockers(self, store: GeometryStore, kinds: tuple[Flags, ...]) -> RayScene:
+    def ray_scene(self, store: GeometryStore, groups: tuple[Group, ...]) -> RayScene:
         return RayScene(
-            lambda: [s for batch, present in store.batches() for f in kinds for s in self._sources(batch, present, f)]
+            lambda: [s for batch, present in store.batches() for g in groups for s in self._sources(batch, present, g)]
         )
 
-    def _sources(self, batch: PartBatch, present: Mask, flags: Flags) -> list[_Source]:
+    def _sources(self, batch: PartBatch, present: Mask, group: Group) -> list[_Source]:
         built = self._built.setdefault(batch, {})
-        if flags not in built:
-            built[flags] = self._build(batch, np.flatnonzero(_has_flags(batch, flags)))
-        if not (whole := built[flags]):
+        if group not in built:
+            built[group] = self._build(batch, np.flatnonzero(batch.soup.where(group)))
+        if not (whole := built[group]):
             return []
         source = _Source(batch, *whole)
         if present.all():
@@ -198,7 +213,7 @@ class CasterStore:
         near = np.zeros(len(batch.soup.part), bool)
         for low, high in _few_boxes(batch.low[~present] - margin, batch.high[~present] + margin):
             near[batch.triangles_within(low, high)] = True
-        patch = self._build(batch, np.flatnonzero(near & _has_flags(batch, flags) & present[batch.soup.part]))
+        patch = self._build(batch, np.flatnonzero(near & batch.soup.where(group) & present[batch.soup.part]))
         return [replace(source, present=present), *([_Source(batch, *patch)] if patch else [])]
 
     def _build(self, batch: PartBatch, triangles: Ints) -> tuple[Ints, Caster, Floats] | None:
@@ -210,11 +225,6 @@ class CasterStore:
         for some in batches(len(triangles), 8192):
             corners[some] = _grown(batch.soup.corners.take(triangles[some], 0) - centre)
         return triangles, self._build_caster(corners), centre
-
-
-def _has_flags(batch: PartBatch, flags: Flags) -> Mask:
-    has: Mask = (batch.soup.blocks_sight == flags[0]) & (batch.soup.blocks_movement == flags[1])
-    return has
 
 
 def _few_boxes(lows: Floats, highs: Floats, most: int = 16) -> list[tuple[Floats, Floats]]:

@@ -22,11 +22,12 @@ def shell_kinds(parts: Sequence[Part]) -> Ints:
     kinds = [np.zeros(0, np.int8)]
     for mesh, indices in users.items():
         shell, kind = _known[mesh]
-        if all(parts[index].blocks_movement is True for index in indices):
+        if all(surface.blocks_movement for index in indices for surface in parts[index].surfaces):
             kinds.append(np.tile(kind, sum(len(parts[index].matrices) for index in indices)))
             continue
         for part in (parts[index] for index in indices):
-            opened = shell[~np.broadcast_to(part.blocks_movement, shell.shape)]
+            solid = np.array([surface.blocks_movement for surface in part.surfaces])
+            opened = shell[~solid[np.zeros_like(shell) if part.surface_ids is None else part.surface_ids]]
             kinds.append(np.tile(np.where(np.isin(shell, opened), np.int8(OPEN), kind), len(part.matrices)))
     return np.concatenate(kinds)
 

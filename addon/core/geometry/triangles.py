@@ -1,23 +1,32 @@
 """Parts flattened into world-space triangles."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask
-from ..snapshot import Mesh, Part
+from ..snapshot import Mesh, Part, Surface
 
 
 @dataclass(frozen=True, eq=False)
 class TriangleSoup:
-    """`corners` (n, 3, 3), wound as modelled even where mirrored. `part` indexes the parts it was made from."""
+    """The triangles of some parts, in world space.
+
+    `corners` (n, 3, 3) are wound as modelled, even where mirrored. For each triangle, `part` indexes the parts that
+    the soup was made from, and `surface_ids` indexes `surfaces`.
+    """
 
     corners: Floats
     part: Ints
-    blocks_sight: Mask
-    blocks_movement: Mask
+    surfaces: tuple[Surface, ...]
+    surface_ids: Ints
+
+    def where(self, test: Callable[[Surface], bool], triangles: Ints | slice = slice(None)) -> Mask:
+        """Whether the surface of each of `triangles` (default: all) passes `test`."""
+        passes: Mask = np.array([test(surface) for surface in self.surfaces], bool)[self.surface_ids[triangles]]
+        return passes
 
 
 def by_mesh(parts: Sequence[Part]) -> dict[Mesh, list[int]]:
@@ -33,10 +42,13 @@ def triangle_count(parts: Sequence[Part]) -> int:
 
 
 def flatten(parts: Sequence[Part]) -> TriangleSoup:
+    """Every copy of every part, as one soup."""
     total = triangle_count(parts)
-    soup = TriangleSoup(
-        np.empty((total, 3, 3)), np.empty(total, np.int32), np.empty(total, bool), np.empty(total, bool)
-    )
+    tables = dict.fromkeys(part.surfaces for part in parts)
+    surfaces = tuple(dict.fromkeys(surface for table in tables for surface in table))
+    ids_in_soup = {table: np.array([surfaces.index(surface) for surface in table]) for table in tables}
+    id_type = np.min_scalar_type(len(surfaces))
+    soup = TriangleSoup(np.empty((total, 3, 3)), np.empty(total, np.int32), surfaces, np.empty(total, id_type))
     at = 0
     for mesh, users in by_mesh(parts).items():
         placed = _place(mesh, np.concatenate([parts[user].matrices for user in users]))
@@ -46,8 +58,8 @@ def flatten(parts: Sequence[Part]) -> TriangleSoup:
             shape = (len(part.matrices), len(mesh.triangles))
             own = slice(at, at + shape[0] * shape[1])
             soup.part[own] = user
-            soup.blocks_sight[own].reshape(shape)[:] = part.blocks_sight
-            soup.blocks_movement[own].reshape(shape)[:] = part.blocks_movement
+            own_ids = 0 if part.surface_ids is None else part.surface_ids
+            soup.surface_ids[own].reshape(shape)[:] = ids_in_soup[part.surfaces][own_ids]
             at = own.stop
     return soup
 

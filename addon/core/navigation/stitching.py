@@ -1,7 +1,6 @@
 """Joins loose triangles into one surface: welds vertices, and splits edges at the vertices that lie on them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +38,8 @@ def join_authored(parts: Sequence[Part], agent: Agent) -> tuple[Floats, Ints]:
     """The faces as modelled, whichever way they are wound. Of a closed slab, only the top counts."""
     corners = flatten(parts).corners
     corners = corners[
-        (shell_kinds([replace(part, blocks_movement=True) for part in parts]) != SOLID) | (normals(corners)[:, 2] > 0)
+        (shell_kinds([Part(part.name, part.mesh, part.matrices) for part in parts]) != SOLID)
+        | (normals(corners)[:, 2] > 0)
     ]
     vertices, triangles = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
     everywhere = np.ones(len(vertices), bool)

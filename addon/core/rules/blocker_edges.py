@@ -71,7 +71,8 @@ def triangles_between(one: Floats, other: Floats, store: GeometryStore) -> Float
     found = []
     for batch, present in store.batches():
         near = batch.triangles_within(hull.min(axis=0) - WIDEST, hull.max(axis=0) + WIDEST)
-        corners = batch.soup.corners[near[batch.soup.blocks_sight[near] & present[batch.soup.part[near]]]]
+        opaque = batch.soup.where(lambda surface: surface.blocks_sight, near)
+        corners = batch.soup.corners[near[opaque & present[batch.soup.part[near]]]]
         local = corners @ axes.T
         found.append(corners[((local.max(axis=1) >= low) & (local.min(axis=1) <= high)).all(axis=1)])
     corners = np.concatenate(found)

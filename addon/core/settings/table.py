@@ -3,7 +3,7 @@
 from dataclasses import MISSING, fields, replace
 from typing import Any
 
-from ..snapshot import Agent, BakeOptions, Cone, Hearing, Link, Observer, Route, Strip, Target
+from ..snapshot import Agent, BakeOptions, Cone, Hearing, Link, Observer, Route, Strip, Surface, Target
 from .setting import Setting, SettingTable
 
 # Of the settings in a .blend and of the config file. Raise it when an older Sightline would misread either.
@@ -99,15 +99,16 @@ LINK = _table(
     Setting("sound_only", "switch", "Sound Only", "Sound passes but feet do not, as at a vent or an open window"),
     defaults=Link,
 )
-BLOCKING = _table(
-    Setting("blocks_sight", "switch", "Blocks Sight", "Its faces stop lines of sight", True),
-    Setting("blocks_movement", "switch", "Blocks Movement", "Its faces are walked on or walked round", True),
+SURFACE = _table(
+    Setting("blocks_sight", "switch", "Blocks Sight", "Its faces stop lines of sight"),
+    Setting("blocks_movement", "switch", "Blocks Movement", "Its faces are walked on or walked round"),
+    defaults=Surface,
 )
 
-OBJECT: SettingTable = {"role": ROLE, **OBSERVER, **SHORTHAND, **TARGET, **LINK, **BLOCKING}
+OBJECT: SettingTable = {"role": ROLE, **OBSERVER, **SHORTHAND, **TARGET, **LINK, **SURFACE}
 # For materials and collections, whose roles are those that make sense face by face.
 FACE_ROLES = (NO_ROLE, "navmesh", "ignore")
-FACES: SettingTable = {"role": replace(ROLE, choices=FACE_ROLES), **BLOCKING}
+FACES: SettingTable = {"role": replace(ROLE, choices=FACE_ROLES), **SURFACE}
 
 _LENS_DEFAULTS = {"forward": "-Z", "eye_height": 0.0}
 DEFAULTS_BY_TYPE: dict[str, dict[str, Any]] = {

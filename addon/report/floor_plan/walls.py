@@ -32,8 +32,9 @@ class WallCutter:
     def cut(self, soup: TriangleSoup) -> list[Walls]:
         """The walls of each storey."""
         normal = normals(soup.corners)
-        steep = (abs(normal[:, 2]) < _STEEPEST_FLOOR * lengths(normal)) & (soup.blocks_sight | soup.blocks_movement)
-        corners, opaque = soup.corners[steep], soup.blocks_sight[steep]
+        blocking = soup.where(lambda surface: surface.blocks_sight or surface.blocks_movement)
+        steep = (abs(normal[:, 2]) < _STEEPEST_FLOOR * lengths(normal)) & blocking
+        corners, opaque = soup.corners[steep], soup.where(lambda surface: surface.blocks_sight)[steep]
         low, high = (ends[:, 0] for ends in bounds(corners[..., 2:]))
         storeys = []
         for lowest, highest in self._sheets:

@@ -12,7 +12,7 @@ from ...core.limits import MAX_COORDINATE
 from ...core.settings import table
 from ...core.settings.markers import Marker, observer_at, square_axes, target_at
 from ...core.settings.setting import Values
-from ...core.snapshot import Link, Part, Zone
+from ...core.snapshot import BLOCKS_NOTHING, Link, Part, Zone
 from ..evaluate.meshes import ObjectGeometry
 from ..resolve.objects import ResolvedObject
 from .body_points import surface_points
@@ -43,7 +43,7 @@ class LocalMarker(NamedTuple):
 
 def body_of(local: LocalMarker) -> tuple[Part, ...]:
     return tuple(
-        Part(local.path, piece.geometry.mesh, frozen(piece.matrices), False, False)
+        Part(local.path, piece.geometry.mesh, frozen(piece.matrices), (BLOCKS_NOTHING,))
         for piece in local.body
         if piece.geometry and piece.geometry.mesh and np.isfinite(piece.matrices).all()
     )

@@ -1,15 +1,16 @@
 """An object's faces, judged once and ready to be set down wherever the object, or one like it, stands."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from math import hypot
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Mask, frozen
+from ...core.arrays import Floats, Ints, frozen
 from ...core.geometry.triangles import triangle_count
 from ...core.limits import MAX_COORDINATE
-from ...core.snapshot import BakeWarning, Intake, Mesh, Part
+from ...core.snapshot import BLOCKS_NOTHING, BakeWarning, Intake, Mesh, Part, Surface
 from ..blocking import UNUSABLE, Blocking, BlockingRules
 from ..evaluate.meshes import ObjectGeometry, submesh
 from ..limits import too_many_triangles
@@ -34,11 +35,13 @@ class PlacedParts(NamedTuple):
     warnings: tuple[BakeWarning, ...]
 
 
-class _Faces(NamedTuple):
+class _PartInTemplate(NamedTuple):
+    """A part that has no name or place yet. `copies` are its rows of the template's matrices."""
+
     mesh: Mesh
     copies: slice
-    sight: bool | Mask
-    movement: bool | Mask
+    surfaces: tuple[Surface, ...]
+    surface_ids: Ints | None
 
 
 class PartTemplate:
@@ -46,8 +49,8 @@ class PartTemplate:
 
     def __init__(self, name: str, pieces: Iterable[MeshCopies], resolved: ResolvedScene) -> None:
         self.blockings: dict[Blocking, list[str]] = {}
-        self._solid: list[_Faces] = []
-        self._walkable: list[_Faces] = []
+        self._solid: list[_PartInTemplate] = []
+        self._walkable: list[_PartInTemplate] = []
         self._warnings: dict[tuple[str, str], None] = {}
         self._matrices: list[Floats] = []
         self.copies = 0
@@ -63,7 +66,7 @@ class PartTemplate:
             return PlacedParts((), (), tuple(warnings))
         matrices = frozen(matrix @ self._stack)
         solid, walkable = (
-            [Part(name, mesh, matrices[copies], sight, movement) for mesh, copies, sight, movement in faces]
+            [Part(name, mesh, matrices[copies], surfaces, ids) for mesh, copies, surfaces, ids in faces]
             for faces in (self._solid, self._walkable)
         )
         (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = matrix.tolist()
@@ -96,26 +99,25 @@ class PartTemplate:
         for slot, blocking in blockings.items():
             self.blockings.setdefault(blocking, []).append(piece.label)
             material = resolved.materials.get(geometry.materials[slot] or 0)
-            if material and material.see_through and blocking.sight and not blocking.sight_is_set:
+            if (
+                material
+                and material.see_through
+                and blocking.surface.blocks_sight
+                and "blocks_sight" not in blocking.decided
+            ):
                 self._warnings["see_through", _see_through(material.name)] = None
         if geometry.mesh and any(blocking.counts for blocking in blockings.values()):
-            sight, movement, navmesh = (
-                _flags({slot: blocking[field] for slot, blocking in blockings.items()}, slots) for field in range(3)
-            )
-            self._add(geometry.mesh, piece.matrices, sight, movement, navmesh)
+            self._add(geometry.mesh, piece.matrices, blockings, slots)
 
-    def _add(
-        self, mesh: Mesh, matrices: Floats, sight: bool | Mask, movement: bool | Mask, navmesh: bool | Mask
-    ) -> None:
+    def _add(self, mesh: Mesh, matrices: Floats, by_slot: Mapping[int, Blocking], slots: Ints | None) -> None:
         copies = slice(self.copies, self.copies + len(matrices))
         self.copies = copies.stop
         self._matrices.append(matrices)
-        if sight is not False or movement is not False:
-            self._solid.append(_Faces(mesh, copies, sight, movement))
-        if navmesh is not False:
-            self._walkable.append(
-                _Faces(mesh if isinstance(navmesh, bool) else submesh(mesh, navmesh), copies, False, False)
-            )
+        if any(blocking.blocks for blocking in by_slot.values()):
+            self._solid.append(_PartInTemplate(mesh, copies, *_surfaces(by_slot, slots)))
+        if walkable := [slot for slot, blocking in by_slot.items() if blocking.navmesh]:
+            own = mesh if slots is None or len(walkable) == len(by_slot) else submesh(mesh, np.isin(slots, walkable))
+            self._walkable.append(_PartInTemplate(own, copies, (BLOCKS_NOTHING,), None))
         # The sum, not the larger: it carries a NaN along.
         self._reach += 2 * float(_reach_of(mesh, matrices).max())
 
@@ -131,9 +133,10 @@ def intake_of(name: str, blockings: Mapping[Blocking, list[str]]) -> Intake:
     """One entry for an object: it blocks if any of its faces does."""
     if len(blockings) == 1:
         (blocking,) = blockings
-        return Intake(name, blocking.sight, blocking.movement, blocking.why)
+        return Intake(name, blocking.surface.blocks_sight, blocking.surface.blocks_movement, blocking.why)
     whys = dict.fromkeys(blocking.why + _listed(labels) for blocking, labels in blockings.items())
-    sight, movement = any(blocking.sight for blocking in blockings), any(blocking.movement for blocking in blockings)
+    sight = any(blocking.surface.blocks_sight for blocking in blockings)
+    movement = any(blocking.surface.blocks_movement for blocking in blockings)
     return Intake(name, sight, movement, "in part " + "; in part ".join(whys))
 
 
@@ -155,12 +158,14 @@ def _listed(labels: list[str]) -> str:
     return f" ({', '.join(names[:_NAMED])}{', …' * (len(names) > _NAMED)})" if names else ""
 
 
-def _flags(by_slot: Mapping[int, object], slots: Ints | None) -> bool | Mask:
-    """One flag for the whole mesh if all its faces agree."""
-    raised = [slot for slot, flag in by_slot.items() if flag]
-    if slots is None or len(raised) in (0, len(by_slot)):
-        return bool(raised)
-    return frozen(np.isin(slots, raised))
+def _surfaces(by_slot: Mapping[int, Blocking], slots: Ints | None) -> tuple[tuple[Surface, ...], Ints | None]:
+    """A mesh's distinct surfaces, and each triangle's index into them; None if it has only one."""
+    surfaces = tuple(dict.fromkeys(blocking.surface for blocking in by_slot.values()))
+    if slots is None or len(surfaces) == 1:
+        return surfaces, None
+    ids = np.zeros(max(by_slot) + 1, np.min_scalar_type(len(surfaces)))
+    ids[list(by_slot)] = [surfaces.index(blocking.surface) for blocking in by_slot.values()]
+    return surfaces, frozen(ids[slots])
 
 
 def _within_reach(part: Part) -> Iterator[Part]:
@@ -168,11 +173,9 @@ def _within_reach(part: Part) -> Iterator[Part]:
     mesh, matrices = part.mesh, part.matrices[np.isfinite(part.matrices).all(axis=(1, 2))]
     whole = _reach_of(mesh, matrices) <= MAX_COORDINATE
     if whole.any():
-        yield Part(part.name, mesh, frozen(matrices[whole]), part.blocks_sight, part.blocks_movement)
+        yield replace(part, matrices=frozen(matrices[whole]))
     for matrix in matrices[~whole]:
         near = np.abs(mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3]).max(axis=1) <= MAX_COORDINATE
         if (kept := near[mesh.triangles].all(axis=1)).any():
-            flags = (
-                flag if isinstance(flag, bool) else flag[kept] for flag in (part.blocks_sight, part.blocks_movement)
-            )
-            yield Part(part.name, submesh(mesh, kept), frozen(matrix[None]), *flags)
+            ids = None if part.surface_ids is None else part.surface_ids[kept]
+            yield Part(part.name, submesh(mesh, kept), frozen(matrix[None]), part.surfaces, ids)

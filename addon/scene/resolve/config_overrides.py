@@ -118,7 +118,7 @@ def _is_pattern(name: str | None, literals: Collection[str]) -> bool:
 
 
 def _by_face(name: str, value: object) -> bool:
-    return name in table.BLOCKING or (name == "role" and value in table.FACE_ROLES)
+    return name in table.SURFACE or (name == "role" and value in table.FACE_ROLES)
 
 
 def _refuse(change: Change, noun: str, pattern: str, names: Collection[str]) -> None:

@@ -126,7 +126,7 @@ def _blocking(layout: Any, holder: Any, overridden: Values) -> None:
     """A switch that is not set is dimmed, since something else then decides."""
     column = layout.column(align=True)
     column.context_pointer_set("sightline_owner", holder)
-    for name in table.BLOCKING:
+    for name in table.SURFACE:
         row = column.row(align=True)
         is_set = holder.sightline.is_property_set(name) or PREFIX + name in holder
         row.active = is_set

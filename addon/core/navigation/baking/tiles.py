@@ -117,7 +117,9 @@ class TileBaker:
         found = []
         for batch, present in store.batches():
             near = batch.triangles_within(*self._bounds(block))
-            near = near[batch.soup.blocks_movement[near] & present[batch.soup.part[near]]]
+            near = near[
+                batch.soup.where(lambda surface: surface.blocks_movement, near) & present[batch.soup.part[near]]
+            ]
             found.append(
                 Triangles(batch.soup.corners, batch.shell_kinds, batch.triangle_low, batch.triangle_high).select(near)
             )
