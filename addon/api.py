@@ -84,11 +84,16 @@ class Report:
 
         return summary(self._document)
 
-    def write(self, folder: _Path, *, images: bool = False) -> None:
-        """Writes the report's five files into `folder`, and with `images` the exposure map as PNG files."""
-        from .report.output import write_findings
+    def write(self, folder: _Path, *, images: bool = False, **formats: bool) -> None:
+        """Writes the report's five files into `folder`, and with `images` the exposure map as PNG files.
 
-        write_findings(self._findings, Path(folder), images=images)
+        Each keyword is the command's switch of the same name.
+        """
+        from .report.output import optional_formats, write_findings
+
+        if unknown := formats.keys() - optional_formats():
+            raise TypeError(f"write() got an unexpected keyword argument {min(unknown)!r}")
+        write_findings(self._findings, Path(folder), [name for name, on in {"images": images, **formats}.items() if on])
 
     def __repr__(self) -> str:
         from .report.summary import headline
@@ -171,11 +176,13 @@ def _scene_to_bake(level: _Path | None, up: str | None, name: str | None) -> "Sc
     import bpy
 
     from .scene.files.loading import open_level
+    from .scene.properties import groups
 
     if level is not None:
         if not bpy.app.background and bpy.data.is_dirty:
             raise SightlineError(f"Opening {level} would discard the unsaved changes in this window. Save them first.")
         return open_level(Path(level), up, name)
+    groups.register()
     scenes = {scene.name: scene for scene in bpy.data.scenes}
     if name is None and bpy.context.scene:
         return bpy.context.scene

@@ -10,10 +10,11 @@ from statistics import geometric_mean
 import numpy as np
 
 from addon.core.arrays import Floats
+from addon.core.cache import Cache
 from addon.core.geometry.collision import Collision
 from addon.core.geometry.raycast import CasterStore
 from addon.core.geometry.store import GeometryStore
-from addon.core.navigation.navigator import Navigator, NavigatorStore
+from addon.core.navigation.navigator import Navigator, bake_navigator
 from addon.core.navigation.sampling import grid_spots
 from addon.core.navigation.search import shortest_walks, walks_within
 from addon.core.progress import finish
@@ -59,10 +60,9 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
     def bake() -> Navigator:
         # New meshes, so that nothing learnt about them in an earlier run is used again.
         meshes = {mesh: Mesh(mesh.vertices, mesh.triangles) for mesh in {part.mesh for part in snapshot.parts}}
-        level = GeometryStore.of([replace(part, mesh=meshes[part.mesh]) for part in snapshot.parts])
-        return finish(
-            NavigatorStore(backend.triangulate).navigator(snapshot, Collision(level, CasterStore(backend.build_caster)))
-        )
+        store = GeometryStore.of([replace(part, mesh=meshes[part.mesh]) for part in snapshot.parts])
+        collision = Collision(store, CasterStore(backend.build_caster))
+        return finish(bake_navigator(snapshot, collision, backend.triangulate, Cache()))
 
     baked, random = bake(), np.random.default_rng(0)
     mesh = baked.mesh

@@ -1,7 +1,6 @@
 """Detection and the exposure map, beside `BVHTree`, `scene.ray_cast` and raw `embreex`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -10,20 +9,21 @@ from embreex.mesh_construction import TriangleMesh
 from embreex.rtcore_scene import EmbreeScene
 from mathutils.bvhtree import BVHTree
 
-from addon.core.analyses.exposure import ExposureMaps
+from addon.core.analyses.exposure import exposure
 from addon.core.arrays import Floats, lengths, unit
 from addon.core.bake import Baker
+from addon.core.cache import Cache
 from addon.core.context import BakeContext
-from addon.core.geometry.collision import Collision, CollisionFrames
+from addon.core.geometry.collision import Collision
 from addon.core.geometry.raycast import CasterStore
 from addon.core.geometry.store import GeometryStore
 from addon.core.geometry.triangles import flatten
-from addon.core.navigation.navigator import NavigatorStore
 from addon.core.progress import finish
+from addon.core.result import Exposure
 from addon.core.senses.bodies import bodies_at
-from addon.core.senses.detector import Detector
+from addon.core.senses.detector import SightDetector
 from addon.core.senses.shapes import inside, reach
-from addon.core.snapshot import Cone, Observer, Snapshot
+from addon.core.snapshot import Cone, Observer
 from addon.rays.backend import blender_backend
 
 from .figures import Figure, seconds
@@ -74,7 +74,7 @@ def _detection() -> Iterator[Figure]:
     time, work = seconds(ours), "Detection, 200 observers × 3,000 targets, 240k triangles"
     looping = seconds(loop)
     yield Figure(work, time, "`BVHTree` loop", seconds(build_tree) + looping, 0.1)
-    warm = seconds(lambda: finish(Detector().sight(snapshot.frames[0], collision)))
+    warm = seconds(lambda: finish(SightDetector().results(snapshot.frames[0], collision, Cache())))
     yield Figure("The same, with both trees already built", warm, "`BVHTree` loop", looping, 0.1)
     total = sum(len(distances) for _, _, distances in rays)
     yield Figure(
@@ -89,8 +89,18 @@ def _exposure() -> Figure:
     """Both sides start with their tree built. Ours also lays out the places and makes the rays."""
     town = Town(10, 10)
     town.observers(16, cone_range=30, cone_angle=120)
-    context = _site(town.snapshot())
-    places = finish(ExposureMaps().exposure(context)).places.points
+    backend = blender_backend()
+    context = Baker(backend).start(town.snapshot())
+    finish(context.bake_navmesh())
+
+    def mapped() -> Exposure:
+        fresh = BakeContext(context.snapshot, context.collisions, backend, Cache())
+        fresh.navigator = context.navigator
+        found = finish(exposure(fresh))
+        assert found
+        return found
+
+    places = mapped().places.points
     scene = EmbreeScene(robust=True)
     TriangleMesh(scene, context.collisions.first.store.base.soup.corners.astype(np.float32))
     peer = 0.0
@@ -98,18 +108,8 @@ def _exposure() -> Figure:
         eye, directions, distances = (part.astype(np.float32) for part in _rays(observer, places, ("stand", "crouch")))
         origins = np.tile(eye, (len(distances), 1))
         peer += seconds(lambda: scene.run(origins, directions, dists=distances, query="OCCLUDED"))  # noqa: B023
-    ours = seconds(lambda: finish(ExposureMaps().exposure(replace(context))))
+    ours = seconds(mapped)
     return Figure("Exposure map, 16 observers, 1M triangles", ours, "raw `embreex`", peer, 1)
-
-
-def _site(snapshot: Snapshot) -> BakeContext:
-    backend = blender_backend()
-    collision = Collision(GeometryStore.of(snapshot.parts), CasterStore(backend.build_caster))
-    return BakeContext(
-        snapshot,
-        CollisionFrames(collision, [()]),
-        finish(NavigatorStore(backend.triangulate).navigator(snapshot, collision)),
-    )
 
 
 def _rays(

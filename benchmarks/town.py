@@ -10,6 +10,7 @@ from mathutils import Matrix
 
 from addon.core.progress import finish
 from addon.core.snapshot import Snapshot
+from addon.scene.properties import groups
 from addon.scene.reader import ReadOptions, SceneReader
 
 LOT = 20.0
@@ -52,6 +53,7 @@ class Town:
                 guard.keyframe_insert("rotation_euler", frame=frame)
 
     def snapshot(self, frames: range | None = None) -> Snapshot:
+        groups.register()
         return finish(SceneReader().read(self.scene, ReadOptions(frames=frames)))
 
     def _marker(self, name: str, **settings: object) -> Any:

@@ -56,7 +56,7 @@ def pose(window: Window) -> Steps:
     show_only(floor="navmesh")
     yield from photograph("navmesh")
     show_only("shapes", "footprints", "routes")
-    stealth = next(route for route in window.session.overall.routes if route.schedule)
+    stealth = next(route for route in window.session.overall_result.routes if route.schedule)
     bpy.context.scene.frame_set(round(0.72 * stealth.seconds * bpy.context.scene.render.fps))
     yield from photograph("stealth", (-3, 0, 1), 28, 48)
 
@@ -66,7 +66,7 @@ def pose(window: Window) -> Steps:
     yield from window.open_tab()
     bpy.context.view_layer.objects.active = None
     yield from window.settle()
-    failed = next(rule.name for rule in window.session.overall.rules if not rule.passed)
+    failed = next(rule.name for rule in window.session.overall_result.rules if not rule.passed)
     bpy.context.scene.sightline.active_rule = bpy.context.scene.sightline.rules.find(failed)
     yield from window.hover(window.in_sidebar(*RULES_HEADER))
     yield from window.press("LEFTMOUSE", ctrl=True)  # Opens it, and closes the rest.

@@ -6,23 +6,18 @@ import sys
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from ..api import SightlineError
+from . import interrupts
+from .console import flush_streams, say
 from .status import COULD_NOT_BAKE
-
-if TYPE_CHECKING:
-    from .arguments import Arguments
 
 
 def main(argv: Sequence[str], *, in_blender: bool = False) -> int:
     """Runs the command in this process and returns its exit code."""
-    # Imported here because the extension imports this module whenever Blender starts.
-    from .arguments import parse
-    from .console import flush_streams
-
     try:
-        return _guarded(parse(argv, in_blender=in_blender))
+        return _guarded(argv, in_blender)
     except SystemExit as refusal:  # argparse has printed the help or what is wrong
         return COULD_NOT_BAKE if refusal.code else 0
     finally:
@@ -46,8 +41,6 @@ def run() -> NoReturn:
 
 
 def _take_over_process() -> None:
-    from . import interrupts
-
     interrupts.listen()
     # A scheduler may start the command with these closed.
     for name in ("stdout", "stderr"):
@@ -55,13 +48,16 @@ def _take_over_process() -> None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
 
 
-def _guarded(arguments: "Arguments") -> int:
-    """Whatever goes wrong is exit 2 with a sentence. Python's own exit 1 would read as a failed rule."""
-    from .console import say
-
+def _guarded(argv: Sequence[str], in_blender: bool) -> int:
+    """Runs the command. Whatever goes wrong is exit 2 with a sentence: Python's exit 1 would read as a failed rule."""
+    verbose = False
     try:
+        # Imported here because the extension imports this module whenever Blender starts.
+        from .arguments import parse
         from .commands import execute
 
+        arguments = parse(argv, in_blender=in_blender)
+        verbose = arguments.verbose
         return execute(arguments)
     except SightlineError as error:
         cause = str(error)
@@ -70,7 +66,7 @@ def _guarded(arguments: "Arguments") -> int:
     except MemoryError:
         cause = "Out of memory. Try a larger cell_size or exposure_cell, or fewer frames."
     except Exception as error:
-        if arguments.verbose:
+        if verbose:
             traceback.print_exc()
         cause = f"Internal fault ({type(error).__name__}: {error}). Please report it, with the output of --verbose."
     say(f"sightline: error: {cause}", sys.stderr)

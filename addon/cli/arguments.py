@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
 
+from ..report.output import optional_formats
+
 _EXIT_CODES = "exit code: 0 passed; 1 a rule failed or a line opened against the baseline; 2 could not bake"
 
 
@@ -24,7 +26,7 @@ class Arguments:
     up: str | None = None
     scene: str | None = None
     jobs: int | None = None
-    images: bool = False
+    formats: list[str] = field(default_factory=list)
     verbose: bool = False
 
     def shared_flags(self) -> list[str]:
@@ -36,9 +38,8 @@ class Arguments:
             "up": self.up,
             "scene": self.scene,
         }
-        switches = {"images": self.images, "verbose": self.verbose}
         flags = [f"--{name}={value}" for name, value in values.items() if value is not None]
-        return flags + [f"--{name}" for name, on in switches.items() if on]
+        return flags + [f"--{name}" for name in self.formats] + ["--verbose"] * self.verbose
 
 
 def spell_frames(frames: range) -> str:
@@ -89,7 +90,8 @@ def _add_common_flags(parser: argparse.ArgumentParser, out: str) -> None:
     add("--config", type=Path, metavar="FILE", help="settings (default: <level stem>.sightline.toml beside the level)")
     add("--frames", type=_frames, metavar="FIRST:LAST[:STEP]", help="bake over time, both ends included")
     add("--baseline", type=Path, metavar="REPORT.json", help="an earlier report, or its folder, to compare with")
-    add("--images", action="store_true", help="also write the exposure map, as one PNG per storey")
+    for name, about in optional_formats().items():
+        add(f"--{name}", action="append_const", const=name, dest="formats", default=[], help=about)
     add("--verbose", action="store_true", help="show Blender's own messages, and the traceback of an internal fault")
 
 

@@ -68,7 +68,7 @@ def _bake_one(level: Path | None, arguments: Arguments) -> int:
             on_progress=advance,
         )
         advance("report", 0)
-        report.write(arguments.out, images=arguments.images)
+        report.write(arguments.out, **dict.fromkeys(arguments.formats, True))
     if arguments.frames is None:
         _offer_saved_frames(arguments.scene)
     say(report.summary())

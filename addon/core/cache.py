@@ -1,31 +1,68 @@
-"""Answers kept between bakes, for as long as what they depend on stays equal."""
+"""Values kept from one bake to the next, under the function and the arguments that gave them."""
 
-from collections.abc import Callable, Collection, Hashable
-from typing import Generic, TypeVar
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar, TypeVarTuple, cast
 
 from .progress import Work
 
 _Value = TypeVar("_Value")
+_Arguments = TypeVarTuple("_Arguments")
 
 
-class Memo(Generic[_Value]):
-    """Each `slot` holds one answer and the `key` that it was made for. Unfinished work leaves nothing behind."""
+@dataclass
+class _Entry:
+    """`bake` numbers the last bake that used it, and `kept` says whether the last finished bake did."""
+
+    value: Any
+    bake: int
+    kept: bool = False
+
+
+class Cache:
+    """Calls a function, unless it has the value for equal arguments.
+
+    The arguments are the whole key, so give it a module's function, never a closure, and all that the function reads.
+    An argument must be hashable; a large object that came from this cache can compare by identity. Do not nest calls:
+    when the outer one is found, the inner one would count as unused.
+    """
 
     def __init__(self) -> None:
-        self._slots: dict[Hashable, tuple[object, _Value]] = {}
+        self._entries: dict[tuple[Hashable, ...], _Entry] = {}
+        self._bake = 0
 
-    def get(self, key: object, make: Callable[[], _Value], slot: Hashable = None) -> _Value:
-        if not self._holds(key, slot):
-            self._slots[slot] = key, make()
-        return self._slots[slot][1]
+    def call(self, function: Callable[[*_Arguments], _Value], *arguments: *_Arguments) -> _Value:
+        key = (function, *arguments)
+        entry = self._used(key) or self._added(key, function(*arguments))
+        return cast(_Value, entry.value)
 
-    def work(self, key: object, make: Callable[[], Work[_Value]], slot: Hashable = None) -> Work[_Value]:
-        if not self._holds(key, slot):
-            self._slots[slot] = key, (yield from make())
-        return self._slots[slot][1]
+    def work(self, function: Callable[[*_Arguments], Work[_Value]], *arguments: *_Arguments) -> Work[_Value]:
+        """As `call`, for a function that yields progress. Unfinished work leaves nothing behind."""
+        key = (function, *arguments)
+        entry = self._used(key) or self._added(key, (yield from function(*arguments)))
+        return cast(_Value, entry.value)
 
-    def keep_only(self, slots: Collection[Hashable]) -> None:
-        self._slots = {slot: held for slot, held in self._slots.items() if slot in slots}
+    def start_bake(self) -> None:
+        """Drops what one unfinished bake made and the next replaced, since during a drag no bake may finish."""
+        called = {key[0] for key, entry in self._entries.items() if entry.bake == self._bake}
+        self._drop(lambda function, entry: function in called and entry.bake < self._bake and not entry.kept)
+        self._bake += 1
 
-    def _holds(self, key: object, slot: Hashable) -> bool:
-        return slot in self._slots and self._slots[slot][0] == key
+    def finish_bake(self) -> None:
+        """Drops all that this bake did not use."""
+        self._drop(lambda _, entry: entry.bake < self._bake)
+        for entry in self._entries.values():
+            entry.kept = True
+
+    def _used(self, key: tuple[Hashable, ...]) -> _Entry | None:
+        if entry := self._entries.get(key):
+            entry.bake = self._bake
+        return entry
+
+    def _added(self, key: tuple[Hashable, ...], value: object) -> _Entry:
+        entry = self._entries[key] = _Entry(value, self._bake)
+        return entry
+
+    def _drop(self, unwanted: Callable[[Hashable, _Entry], bool]) -> None:
+        for key in [key for key, entry in self._entries.items() if unwanted(key[0], entry)]:
+            del self._entries[key]

@@ -1,71 +1,76 @@
-"""What the later stages of a bake share: the snapshot, its geometry in each frame, and its navmesh."""
+"""What the stages of one bake share."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
-import numpy as np
-
-from .arrays import Floats, Ints, distinct_rows
+from .cache import Cache
+from .geometry.backend import Backend
 from .geometry.collision import CollisionFrames
-from .navigation.closest_walk import ClosestWalk, closest_walk
-from .navigation.mesh import NO_NAV_POINTS, NavPoints
-from .navigation.navigator import Navigator
-from .navigation.tracing import SAME_FLOOR
+from .navigation.gaps import Gaps
+from .navigation.marked_floor import MarkedFloor, marked_floor
+from .navigation.navigator import Navigator, bake_navigator
 from .navigation.zones import ZoneFloor
+from .progress import Work
+from .result import NavMeshData
+from .senses.hearing import HearingTargets
 from .senses.tracks import Track, tracks_of
-from .snapshot import Snapshot
+from .snapshot import BakeWarning, Snapshot
+
+_Answer = TypeVar("_Answer")
 
 
-@dataclass(frozen=True, eq=False)
 class BakeContext:
-    snapshot: Snapshot
-    collisions: CollisionFrames
+    """One bake's snapshot, its geometry in each frame, its navmesh, and the answers so far.
+
+    A stage takes what it needs from here and hands that to `cache`. It may add to `warnings`.
+    """
+
+    # Set by the navmesh stage, before which only sight runs.
     navigator: Navigator
 
-    @cached_property
-    def tracks(self) -> list[Track]:
-        return tracks_of(self.snapshot)
+    def __init__(self, snapshot: Snapshot, collisions: CollisionFrames, backend: Backend, cache: Cache) -> None:
+        self.snapshot, self.collisions, self.cache = snapshot, collisions, cache
+        self.warnings: list[BakeWarning] = list(snapshot.warnings)
+        self._backend = backend
+        self._answers: dict[object, Any] = {}
+
+    def need(self, stage: Callable[["BakeContext"], Work[_Answer]]) -> Work[_Answer]:
+        """The answer of a stage's function, which is run now unless this bake has run it already."""
+        if stage not in self._answers:
+            self._answers[stage] = yield from stage(self)
+        return cast(_Answer, self._answers[stage])
+
+    def bake_navmesh(self) -> Work[NavMeshData]:
+        """The navmesh stage."""
+        triangulate = self._backend.triangulate
+        self.navigator = yield from bake_navigator(self.snapshot, self.collisions.first, triangulate, self.cache)
+        return self.navigator.mesh.data
 
     @cached_property
-    def times(self) -> Floats:
-        """Per baked frame, the seconds since the first."""
-        return np.array([self.snapshot.seconds(frame) for frame in self.snapshot.frames])
+    def tracks(self) -> tuple[Track, ...]:
+        return tuple(tracks_of(self.snapshot))
+
+    @cached_property
+    def tracks_by_observer(self) -> dict[str, tuple[Track, ...]]:
+        by_observer: dict[str, tuple[Track, ...]] = {}
+        for track in self.tracks:
+            by_observer[track.observer] = (*by_observer.get(track.observer, ()), track)
+        return by_observer
 
     @cached_property
     def zones(self) -> dict[str, ZoneFloor]:
-        return {
-            zone.name: ZoneFloor(zone, self.navigator.mesh, self.snapshot.agent.climb) for zone in self.snapshot.zones
-        }
-
-    def zone_ends(self, name: str, others: Floats) -> NavPoints:
-        """The spots of a zone at which the shortest walk to or from any of `others` may end."""
-        floor = self.zones[name]
-        return floor.boundary_points.plus(floor.under(np.concatenate([self.navigator.link_ends.points, others])))
-
-    def closest_walk(self, start: str | NavPoints, end: str | NavPoints, *, sound: bool) -> ClosestWalk | None:
-        """Each end is some spots, or the name of a zone."""
-        rims = [self.zones[own].boundary_points if isinstance(own, str) else own for own in (start, end)]
-        for zone, other in zip((start, end), rims[::-1], strict=True):
-            if isinstance(zone, str):
-                within = self.zones[zone].lies_under(other.points, -SAME_FLOOR, SAME_FLOOR) & (other.triangles >= 0)
-                if len(shared := np.flatnonzero(within)[:1]):
-                    return ClosestWalk(0.0, other.select(shared), other.select(shared))
-        starts, ends = (
-            self.zone_ends(own, NO_NAV_POINTS.points) if isinstance(own, str) else own for own in (start, end)
-        )
-        return closest_walk(self.navigator.graph, starts, ends, sound=sound)
+        mesh, climb = self.navigator.mesh, self.snapshot.agent.climb
+        return {zone.name: self.cache.call(ZoneFloor, zone, mesh, climb) for zone in self.snapshot.zones}
 
     @cached_property
-    def marked_islands(self) -> tuple[int, ...]:
-        """Those on which a marker stands in some frame, or that hold most of a zone. Empty if there are none."""
-        frames = self.snapshot.frames
-        positions = [marker.position for frame in frames for marker in frame.markers]
-        triangles = self.navigator.snap(distinct_rows(np.array(positions).reshape(-1, 3))[0]).triangles
-        islands = set(self.navigator.mesh.islands[triangles[triangles >= 0]].tolist())
-        return tuple(sorted(islands | {floor.main_island for floor in self.zones.values() if floor}))
+    def marked_floor(self) -> MarkedFloor:
+        return marked_floor(self.navigator, self.snapshot.frames, self.zones.values())
 
     @cached_property
-    def marked_floor(self) -> Ints:
-        """The navmesh's triangles that the maps cover: the marked islands, or all if none is."""
-        islands = self.navigator.mesh.islands
-        return np.flatnonzero(np.isin(islands, self.marked_islands)) if self.marked_islands else np.arange(len(islands))
+    def hearing_targets(self) -> HearingTargets:
+        return self.cache.call(HearingTargets, self.snapshot.targets, self.navigator)
+
+    @cached_property
+    def gaps(self) -> Gaps:
+        return self.cache.call(Gaps, self.navigator)

@@ -9,7 +9,6 @@ from .arrays import dots, unit
 from .context import BakeContext
 from .geometry.triangles import normals
 from .navigation.snapping import MOST_DROP
-from .senses.hearing import HearingTargets
 from .snapshot import BakeWarning, Hearing, Observer
 
 # An eye is inside something if most of these directions, spiralling over the upper half of a ball, meet a back face.
@@ -20,19 +19,16 @@ INSIDE_SHARE = 0.7
 INSIDE_REACH = 200.0
 
 
-def marker_warnings(context: BakeContext, runners: HearingTargets) -> Iterator[BakeWarning]:
+def marker_warnings(context: BakeContext) -> Iterator[BakeWarning]:
     observers = context.snapshot.observers
-    sensing = (
-        {track.observer for track in context.tracks}
-        if len(context.times) > 1
-        else {o.name for o in observers if o.senses}
-    )
+    one_frame = len(context.snapshot.frames) == 1
+    sensing = {o.name for o in observers if o.senses} if one_frame else context.tracks_by_observer.keys()
     for observer in observers:
         if observer.name not in sensing:
             message = f'"{observer.name}" has no cone, strip or hearing with a range, so it detects nothing.'
             yield BakeWarning("no_senses", observer.name, message)
     yield from _buried_eyes([o for o in observers if any(getattr(s, "occlusion", False) for s in o.senses)], context)
-    yield from _off_navmesh(context, runners)
+    yield from _off_navmesh(context)
 
 
 def _buried_eyes(observers: list[Observer], context: BakeContext) -> Iterator[BakeWarning]:
@@ -48,7 +44,7 @@ def _buried_eyes(observers: list[Observer], context: BakeContext) -> Iterator[Ba
         )
 
 
-def _off_navmesh(context: BakeContext, runners: HearingTargets) -> Iterator[BakeWarning]:
+def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
     """Cameras and still points hang in the air by design, so only markers with feet or footsteps are named."""
     snapshot, navigator = context.snapshot, context.navigator
     walkers = [
@@ -57,7 +53,7 @@ def _off_navmesh(context: BakeContext, runners: HearingTargets) -> Iterator[Bake
         if observer.eye_height > 0 or any(isinstance(s, Hearing) and s.mode == "path" for s in observer.senses)
     ]
     names = [walkers[i].name for i in np.flatnonzero(navigator.snap([o.position for o in walkers]).triangles < 0)]
-    adrift = (snapshot.targets[index] for index in np.flatnonzero(runners.spots.triangles < 0))
+    adrift = (snapshot.targets[index] for index in np.flatnonzero(context.hearing_targets.spots.triangles < 0))
     names += [target.name for target in adrift if target.running or target.stance in ("stand", "crouch")]
     for name in names:
         message = (

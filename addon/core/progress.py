@@ -9,10 +9,13 @@ _Value = TypeVar("_Value")
 
 
 class Progress(NamedTuple):
-    """`share` runs from 0 to 1 within `stage`. `partial` is set when a stage has just finished."""
+    """How far some work has got, as a `share` from 0 to 1.
 
-    stage: str
+    The baker fills in the `stage`, and as each one finishes, the `partial` result so far.
+    """
+
     share: float
+    stage: str = ""
     partial: Result | None = None
 
 
@@ -33,11 +36,11 @@ def finish(work: Work[_Value], on_progress: Callable[[Progress], None] | None = 
         work.close()
 
 
-def part_of(work: Work[_Value], stage: str, index: int, count: int) -> Work[_Value]:
-    """`work` as one of `count` equal parts of a stage."""
+def part_of(work: Work[_Value], index: int, count: int) -> Work[_Value]:
+    """`work` as one of `count` equal parts of some larger work."""
     try:
         while True:
-            yield Progress(stage, (index + next(work).share) / count)
+            yield Progress((index + next(work).share) / count)
     except StopIteration as done:
         value: _Value = done.value
         return value

@@ -2,7 +2,8 @@
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ REASONS = (
     "off_navmesh",
 )
 DETECTED, OUT_OF_SHAPE, OCCLUDED, TOO_LITTLE_VISIBLE, SILENT, TOO_FAR, UNREACHABLE, OFF_NAVMESH = range(len(REASONS))
+# How much cover a place gives. A baseline stores these numbers.
+HIDDEN, SEEN_STANDING, SEEN_CROUCHED = range(3)
 
 
 class Detection(NamedTuple):
@@ -138,13 +141,6 @@ class RuleResult:
 
 
 @dataclass(frozen=True)
-class Sightline:
-    length: float
-    start: Vec3
-    end: Vec3
-
-
-@dataclass(frozen=True)
 class TimelineEntry:
     """The spans of baked frames, both ends included, in which a sense detects a target."""
 
@@ -178,12 +174,16 @@ class Coverage(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Exposure:
-    """`watched` is, per place, the share of baked frames in which a standing target is seen."""
+    """Where on the floor each observer detects a target.
+
+    `watched` is, per place, the share of the baked frames in which a standing target is seen; there are `frames`.
+    """
 
     places: FloorGrid
     floor_area: float
     by_observer: Mapping[str, Coverage]
     watched: Floats
+    frames: int
 
     def count(self, layer: str, observers: frozenset[str] | None = None) -> Ints:
         """Per place, how many of `observers` (default: all) cover it. `layer` is `stand`, `crouch` or `heard`."""
@@ -193,16 +193,13 @@ class Exposure:
                 total[getattr(coverage, layer)] += 1
         return total
 
+    def cover_states(self, observers: frozenset[str] | None = None) -> Ints:
+        """Per place: `HIDDEN`, `SEEN_STANDING` or `SEEN_CROUCHED`."""
+        standing, crouched = (self.count(layer, observers) > 0 for layer in ("stand", "crouch"))
+        return np.where(crouched, SEEN_CROUCHED, np.where(standing, SEEN_STANDING, HIDDEN))
+
     def area(self, layer: str, observers: frozenset[str] | None = None) -> float:
         return float(self.places.areas[self.count(layer, observers) > 0].sum())
-
-
-@dataclass(frozen=True, eq=False)
-class Openness:
-    """Per place, the floor area in which a standing eye there sees another."""
-
-    places: FloorGrid
-    visible_area: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -250,25 +247,45 @@ class Queries(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """`pending` names the stages still to run; their fields are empty until then.
+    """A snapshot, and the answer of each stage by the stage's name in `stages.STAGES`.
 
-    Stages, in order: `sight`, `navmesh`, `hearing`, `timeline`, `routes`, `exposure`, `sightlines`, `rules`.
+    A stage that was skipped has no answer, and one that is `pending` has none yet. The properties give the answers
+    that many modules read, empty in both cases.
     """
 
     snapshot: Snapshot
     queries: Queries
     caster: str
-    senses: tuple[SenseResult, ...] = ()
-    navmesh: NavMeshData | None = None
-    timeline: tuple[TimelineEntry, ...] = ()
-    routes: tuple[RouteResult, ...] = ()
-    exposure: Exposure | None = None
-    openness: Openness | None = None
-    sightlines: tuple[Sightline, ...] = ()
-    rules: tuple[RuleResult, ...] = ()
+    answers: Mapping[str, Any] = field(default_factory=dict)
     warnings: tuple[BakeWarning, ...] = ()
     timings: Mapping[str, float] = field(default_factory=dict)
     pending: frozenset[str] = frozenset()
+
+    @cached_property
+    def senses(self) -> tuple[SenseResult, ...]:
+        """Sight and hearing in the first baked frame, sorted by observer and sense."""
+        both = (*self.answers.get("sight", ()), *self.answers.get("hearing", ()))
+        return tuple(sorted(both, key=lambda found: (found.observer.name, found.sense.name)))
+
+    @property
+    def navmesh(self) -> NavMeshData | None:
+        return self.answers.get("navmesh")
+
+    @property
+    def timeline(self) -> tuple[TimelineEntry, ...]:
+        return tuple(self.answers.get("timeline", ()))
+
+    @property
+    def routes(self) -> tuple[RouteResult, ...]:
+        return tuple(self.answers.get("routes", ()))
+
+    @property
+    def exposure(self) -> Exposure | None:
+        return self.answers.get("exposure")
+
+    @property
+    def rules(self) -> tuple[RuleResult, ...]:
+        return tuple(self.answers.get("rules", ()))
 
     def detections(self) -> Iterator[Detection]:
         """Rows for the first baked frame, sorted by observer, sense and target."""

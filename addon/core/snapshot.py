@@ -3,6 +3,7 @@
 Markers and settings are plain hashable values, and parts carry a content key, so caches can key on them.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -11,6 +12,9 @@ from typing import ClassVar
 import numpy as np
 
 from .arrays import Floats, Ints, Vec3
+
+# Metres above the floor, for someone standing.
+EYE_HEIGHT = 1.6
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ class Observer:
     position: Vec3
     forward: Vec3 = (0.0, 1.0, 0.0)
     up: Vec3 = (0.0, 0.0, 1.0)
-    eye_height: float = 1.6
+    eye_height: float = EYE_HEIGHT
     senses: tuple[Sense, ...] = ()
 
     @property
@@ -249,10 +253,13 @@ class BakeWarning:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`frames` has at least one entry, in rising order; every frame holds the same marker names.
+    """A level and its settings, as one read found them.
 
-    `parts` stand still in all frames. Passing the very same tuple again tells the bake that none has changed.
-    `timed` asks for a timeline even of a single frame.
+    `frames` has at least one entry, in rising order; every frame holds the same marker names. `parts` stand still in
+    all frames. Passing the very same tuple again tells the bake that none has changed. `timed` asks for a timeline even
+    of a single frame.
+
+    For the viewport, and by marker: `owners` has the name of the object that places it, and `bodies` a target's meshes.
     """
 
     frames: tuple[Frame, ...]
@@ -269,6 +276,8 @@ class Snapshot:
     name: str = ""
     intake: tuple[Intake, ...] = ()
     warnings: tuple[BakeWarning, ...] = ()
+    owners: Mapping[str, str] = field(default_factory=dict)
+    bodies: Mapping[str, tuple[Part, ...]] = field(default_factory=dict)
 
     @property
     def observers(self) -> tuple[Observer, ...]:
@@ -283,6 +292,7 @@ class Snapshot:
         """Whether the bake has a timeline, and its verdicts name a frame."""
         return self.timed or len(self.frames) > 1
 
-    def seconds(self, frame: Frame) -> float:
-        """Time since the first baked frame."""
-        return (frame.number - self.frames[0].number) / self.fps
+    @property
+    def seconds(self) -> tuple[float, ...]:
+        """For each frame, the time since the first."""
+        return tuple((frame.number - self.frames[0].number) / self.fps for frame in self.frames)

@@ -1,27 +1,33 @@
-"""A bake and its comparison with a baseline, gathered once for all the writers."""
+"""A bake and its comparison with a baseline, gathered once for all the formats."""
 
 import time
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..core.result import Result
-from .baseline.compare import Baseline, Comparison, compare, with_comparison
+from .baseline.compare import Baseline, compare, with_comparison
 from .document.content import Document, describe
+from .floor_maps import with_floor_change
+from .floor_plan.plan import FloorPlan, floor_plan_of
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """`seconds` is the time that gathering took."""
+    """What a report's files are made from. `seconds` is the time that gathering it took."""
 
     result: Result
     document: Document
-    comparison: Comparison | None
     seconds: float
+
+    @cached_property
+    def floor_plan(self) -> FloorPlan:
+        return floor_plan_of(self.result)
 
 
 def gather(result: Result, baseline: Baseline | None = None) -> Findings:
     started = time.perf_counter()
-    document, comparison = describe(result), None
+    document = describe(result)
     if baseline is not None:
         comparison = compare(baseline, result, document)
-        document = with_comparison(document, comparison, result)
-    return Findings(result, document, comparison, time.perf_counter() - started)
+        document, result = with_comparison(document, comparison, result), with_floor_change(result, comparison)
+    return Findings(result, document, time.perf_counter() - started)

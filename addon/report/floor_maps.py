@@ -1,104 +1,72 @@
-"""The floor maps as classes with a legend, so that the page and the PNG files show the very same thing."""
+"""The table of floor maps. The viewport, the page and the PNG files all get their maps from here."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-import numpy as np
+from ..core.analyses import exposure_maps, openness
+from ..core.analyses.floor_map import BLUE, VERMILION, FloorMap, MapClass
+from ..core.result import Result
+from .baseline.compare import Comparison
+from .document.exposure_grid import FloorChange
 
-from ..core.arrays import Ints
-from ..core.result import Exposure, FloorGrid, Openness, Result
-from .document.exposure_grid import FloorChange, cover_states
-
-# Okabe and Ito's colours, and viridis for amounts: both can be told apart with any colour blindness.
-_BLUE, _YELLOW, _VERMILION, _SKY = "#0072B2", "#F0E442", "#D55E00", "#56B4E9"
-_AMOUNTS = ("#FDE725", "#5EC962", "#21918C", "#3B528B", "#440154")
+# Stands for a stage in a result that has been compared with a baseline.
+BASELINE = "baseline"
+_EXPOSURE_OFF = "Exposure Map is off, under Agent."
 
 
-class MapClass(NamedTuple):
-    """One class of a view. Without a `colour`, the floor shows through."""
+@dataclass(frozen=True)
+class FloorMapKind:
+    """How one floor map is made from the answer of a stage. That answer has the map's `places`."""
 
-    label: str
-    colour: str | None
-
-
-@dataclass(frozen=True, eq=False)
-class FloorMap:
-    """`classes` has, per place, an index into `legend`."""
-
-    key: str
-    title: str
-    places: FloorGrid
-    classes: Ints
-    legend: Sequence[MapClass]
-
-    @property
-    def areas(self) -> list[float]:
-        """Square metres of each class."""
-        return [float(area) for area in np.bincount(self.classes, self.places.areas, len(self.legend))]
+    stage: str
+    # From the answer, the map, or a sentence on why there is none.
+    build: Callable[..., FloorMap | str]
+    # That sentence for an answer of None.
+    without_answer: str
+    # `build` also takes the names of the observers to count, or None for all.
+    by_observer: bool = False
+    # With a frame range, the viewport shows the range's map and not the current frame's.
+    over_time: bool = False
 
 
-def floor_maps_of(
-    result: Result, change: FloorChange | None = None, observers: frozenset[str] | None = None
-) -> Iterator[FloorMap]:
-    """The views that this bake has something to show in, limited to `observers` (default: all) where that applies."""
-    exposure = result.exposure
-    if exposure and exposure.by_observer and len(exposure.places.points):
-        yield _exposure(exposure, observers)
-        yield _count(exposure, observers)
-        if any(len(coverage.heard) for coverage in exposure.by_observer.values()):
-            heard = (exposure.count("heard", observers) > 0).astype(int)
-            legend = (MapClass("Not heard", None), MapClass("A runner is heard", _SKY))
-            yield FloorMap("heard", "Hearing", exposure.places, heard, legend)
-        if len(result.snapshot.frames) > 1:
-            yield _watched(exposure)
-    if exposure and change and (change.exposed | change.hidden).any():
-        legend_of_change = (
-            MapClass("As before", None),
-            MapClass("More exposed", _VERMILION),
-            MapClass("More hidden", _BLUE),
-        )
-        yield FloorMap(
-            "change", "Since the baseline", exposure.places, change.exposed + 2 * change.hidden, legend_of_change
-        )
-    if result.openness and len(result.openness.places.points):
-        yield _openness(result.openness)
+def change_map(change: FloorChange) -> FloorMap | str:
+    if not (change.exposed | change.hidden).any():
+        return "The floor has not changed."
+    legend = (MapClass("As before", None), MapClass("More exposed", VERMILION), MapClass("More hidden", BLUE))
+    return FloorMap("Since the baseline", change.places, change.exposed + 2 * change.hidden, legend)
 
 
-def _exposure(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap:
-    legend = (
-        MapClass("Hidden standing", _BLUE),
-        MapClass("Hidden only when crouched", _YELLOW),
-        MapClass("Seen even crouched", _VERMILION),
-    )
-    return FloorMap("exposure", "Exposure", exposure.places, cover_states(exposure, observers), legend)
+# In the page's order. `ui.view_settings.FLOORS` has the menu entry of each, since the panel needs it without the bake.
+FLOOR_MAPS = {
+    "exposure": FloorMapKind("exposure", exposure_maps.cover_map, _EXPOSURE_OFF, by_observer=True),
+    "count": FloorMapKind("exposure", exposure_maps.count_map, _EXPOSURE_OFF, by_observer=True),
+    "heard": FloorMapKind("exposure", exposure_maps.heard_map, _EXPOSURE_OFF, by_observer=True),
+    "watched": FloorMapKind("exposure", exposure_maps.watched_map, _EXPOSURE_OFF, over_time=True),
+    "change": FloorMapKind(BASELINE, change_map, "It needs an exposure map of the same frames in both bakes."),
+    "openness": FloorMapKind("openness", openness.floor_map, "Openness needs Sightlines above 0, under Agent."),
+}
+NO_FLOOR = "No floor is walkable. Check the agent's size and the scene's unit scale."
 
 
-def _count(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap:
-    counts = exposure.count("stand", observers).clip(max=len(_AMOUNTS))
-    labels = ["1 observer", *(f"{count} observers" for count in range(2, len(_AMOUNTS))), f"{len(_AMOUNTS)} or more"]
-    legend = [MapClass("Nobody", None), *map(MapClass, labels, _AMOUNTS)][: counts.max() + 1]
-    return FloorMap("count", "How many see it", exposure.places, counts, legend)
+def floor_map_of(result: Result, key: str, observers: frozenset[str] | None = None) -> FloorMap | str:
+    """One map, counting only `observers` (default: all) where that applies; or why this bake has none."""
+    kind = FLOOR_MAPS[key]
+    if kind.stage not in result.answers:
+        if kind.stage == BASELINE:
+            return "Compare with a baseline first."
+        return exposure_maps.NO_FRAME_RANGE if kind.over_time else "Bake to see it."
+    if (answer := result.answers[kind.stage]) is None:
+        return kind.without_answer
+    if not len(answer.places.points):
+        return NO_FLOOR
+    return kind.build(answer, observers) if kind.by_observer else kind.build(answer)
 
 
-def _watched(exposure: Exposure) -> FloorMap:
-    steps = (0, 10, 25, 50, 75, 100)
-    labels = [f"{low}–{high}% of the time" for low, high in pairwise(steps)]
-    classes = np.searchsorted(steps[:-1], exposure.watched * 100)
-    return FloorMap(
-        "watched", "Time watched", exposure.places, classes, [MapClass("Never", None), *map(MapClass, labels, _AMOUNTS)]
-    )
+def floor_maps_of(result: Result) -> dict[str, FloorMap]:
+    """By key, every map that this bake has something to show in."""
+    return {key: found for key in FLOOR_MAPS if isinstance(found := floor_map_of(result, key), FloorMap)}
 
 
-def _openness(openness: Openness) -> FloorMap:
-    """Steps at round figures that part the places about evenly, so that one vast roof does not flatten the rest."""
-    quantiles = np.quantile(openness.visible_area, np.linspace(0, 1, len(_AMOUNTS) + 1)[1:-1])
-    steps = sorted({float(f"{step:.2g}") for step in quantiles})
-    labels = [
-        f"Sees under {steps[0]:,.10g} m²",
-        *(f"Sees {start:,.10g}–{end:,.10g} m²" for start, end in pairwise(steps)),
-        f"Sees {steps[-1]:,.10g} m² or more",
-    ]
-    classes = np.searchsorted(steps, openness.visible_area, side="right")
-    return FloorMap("openness", "Openness", openness.places, classes, list(map(MapClass, labels, _AMOUNTS)))
+def with_floor_change(result: Result, comparison: Comparison) -> Result:
+    """The result, with what the map of changes since the baseline needs."""
+    return replace(result, answers={**result.answers, BASELINE: comparison.floor})

@@ -1,9 +1,10 @@
-"""Writing a report into a folder. Every file is finished first, then all are put in place at once."""
+"""The table of output formats, and writing a report into a folder."""
 
 import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import SightlineError
@@ -12,66 +13,78 @@ from .atomic import Content, replace_files
 from .baseline.compare import Baseline
 from .document.content import describe, rounded
 from .findings import Findings, gather
-from .floor_maps import FloorMap, floor_maps_of
+from .floor_maps import floor_map_of
 from .floor_plan.plan import floor_plan_of
-from .formats.csv_text import render_csv
-from .formats.html.page import render_page
-from .formats.json_text import render_json
-from .formats.junit import render_junit
-from .formats.png import render_images
+from .formats import csv_text, json_text, junit, png
+from .formats.html import page
 
-_STAGES = ("read", "navmesh", "detections", "routes", "exposure", "sightlines")
+
+@dataclass(frozen=True)
+class OutputFormat:
+    """One kind of file in a report."""
+
+    # The files, by name.
+    render: Callable[[Findings], Mapping[str, Content]]
+    # If it has this help, it is written only on request: by `--<name>`, or by that keyword of `Report.write`.
+    option: str = ""
+    # A regular expression for files of an earlier report that go, though this one may not write them again.
+    replaces: str = ""
+
+
+FORMATS = {
+    "csv": OutputFormat(csv_text.files),
+    "junit": OutputFormat(junit.files),
+    "html": OutputFormat(page.files),
+    "json": OutputFormat(json_text.files),
+    "images": OutputFormat(
+        png.files, "also write the exposure map, as one PNG per storey", replaces=png.name_pattern("exposure")
+    ),
+}
+
+
+def optional_formats() -> dict[str, str]:
+    """By name, the help of each format that is written only on request."""
+    return {name: kind.option for name, kind in FORMATS.items() if kind.option}
 
 
 def write_report(result: Result, folder: Path, baseline: Baseline | None = None) -> None:
     write_findings(gather(result, baseline), folder)
 
 
-def write_findings(findings: Findings, folder: Path, *, images: bool = False) -> None:
+def write_findings(findings: Findings, folder: Path, requested: Collection[str] = ()) -> None:
+    """Writes the formats that every report has, the optional ones that are `requested`, and timings.json."""
     started = time.perf_counter()
-    plan = floor_plan_of(findings.result)
-    files: dict[str, Content] = {
-        "detections.csv": render_csv(findings.document["detections"]),
-        "junit.xml": render_junit(findings.document),
-        "report.html": render_page(findings, plan),
-        "report.json": render_json(findings.document),
-    }
-    floor_map = _floor_map(findings.result, "exposure") if images else None
-    files |= render_images(floor_map, plan) if floor_map else {}
+    kinds = [kind for name, kind in FORMATS.items() if not kind.option or name in requested]
+    files = {name: content for kind in kinds for name, content in kind.render(findings).items()}
     files["timings.json"] = _render_timings(findings.result, started - findings.seconds)
-    replace_files(folder, files, _earlier_images(folder, "exposure") if images else ())
+    replace_files(folder, files, [name for kind in kinds for name in _files_like(kind.replaces, folder)])
 
 
 def write_images(
-    result: Result, folder: Path, floor_map: str = "exposure", observers: frozenset[str] | None = None
+    result: Result, folder: Path, key: str = "exposure", observers: frozenset[str] | None = None
 ) -> list[Path]:
     """Writes one floor map as a PNG per storey, counting only `observers` (default: all). Returns the files."""
-    found = _floor_map(result, floor_map, observers)
-    if found is None:
-        raise SightlineError(f"This bake has no {floor_map} map to export. It needs walkable floor and an observer.")
-    files = render_images(found, floor_plan_of(result))
-    replace_files(folder, files, _earlier_images(folder, floor_map))
+    found = floor_map_of(result, key, observers)
+    if isinstance(found, str):
+        raise SightlineError(f"This bake has no {key} map to export. {found}")
+    files = png.render_images(key, found, floor_plan_of(result))
+    replace_files(folder, files, _files_like(png.name_pattern(key), folder))
     return [folder / name for name in files]
 
 
 def save_baseline(result: Result, path: Path) -> None:
     """Writes report.json alone, under any name, for later bakes to be compared with."""
-    replace_files(path.parent, {path.name: render_json(describe(result))})
+    replace_files(path.parent, {path.name: json_text.render_json(describe(result))})
 
 
-def _floor_map(result: Result, key: str, observers: frozenset[str] | None = None) -> FloorMap | None:
-    return next((floor_map for floor_map in floor_maps_of(result, observers=observers) if floor_map.key == key), None)
-
-
-def _earlier_images(folder: Path, floor_map: str) -> list[str]:
-    """An earlier export may have had more storeys."""
-    return [path.name for path in folder.glob("*.png") if re.fullmatch(rf"{floor_map}-storey-\d+\.png", path.name)]
+def _files_like(pattern: str, folder: Path) -> list[str]:
+    return [path.name for path in folder.glob("*") if re.fullmatch(pattern, path.name)] if pattern else []
 
 
 def _render_timings(result: Result, started: float) -> Iterator[bytes]:
     """Lazy, so that the time of the report takes in the writing of the other files."""
     report_seconds = time.perf_counter() - started
-    stages = dict.fromkeys(_STAGES, 0.0) | dict(result.timings)
+    stages = {"read": 0.0, **result.timings}
     total = stages.pop("total", None) or sum(stages.values())
     timings = {**stages, "report": report_seconds, "total": total + report_seconds}
     yield (json.dumps(rounded(timings), indent=2) + "\n").encode()

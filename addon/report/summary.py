@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from ..core.wording import percent, plural, square_metres
 from .document.content import Document, Entry, detected_lines
-from .wording import STATUS_WORDS, percent, plural, square_metres
+from .wording import STATUS_WORDS
 
 _MOST_LISTED = 8
 _MOST_WARNINGS = 3

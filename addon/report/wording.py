@@ -1,4 +1,4 @@
-"""Small pieces of English that several files share."""
+"""A route's status, as the summary and the baseline put it in a sentence."""
 
 STATUS_WORDS = {
     "complete": "complete",
@@ -6,15 +6,3 @@ STATUS_WORDS = {
     "off_navmesh": "off the navmesh",
     "no_safe_route": "without a safe way through",
 }
-
-
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
-
-
-def square_metres(area: float) -> str:
-    return f"{area:,.1f} m²" if 0 < area < 10 else f"{area:,.0f} m²"

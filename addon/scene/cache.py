@@ -151,7 +151,7 @@ class SceneCache:
         self._outdate_users(edited)
         for batch in batches(len(edited), _BATCH):
             if batch.start:
-                yield Progress("read", batch.start / len(edited) / 3)
+                yield Progress(batch.start / len(edited) / 3, "read")
             objects = BlockLookup("objects", len(edited))
             for uid in edited[batch]:
                 reshaped = self.index.read_object(uid, objects) | self._edited.pop(uid)
@@ -215,7 +215,7 @@ class SceneCache:
         ]
         for batch in batches(max(len(due), bool(instancers)), _BATCH):
             if batch.start:
-                yield Progress("read", (1 + batch.start / len(due)) / 3)
+                yield Progress((1 + batch.start / len(due)) / 3, "read")
             _, view_layer = evaluated_scene()
             self._evaluating = True
             try:
@@ -233,7 +233,7 @@ class SceneCache:
         unextracted = sorted(self._unextracted, key=lambda uid: members[uid].name if uid in members else "")
         for batch in batches(len(unextracted), _BATCH):
             if batch.start:
-                yield Progress("read", (2 + batch.start / len(unextracted)) / 3)
+                yield Progress((2 + batch.start / len(unextracted)) / 3, "read")
             for uid in unextracted[batch]:
                 self._enter(uid, extractor.extract(members[uid]) if uid in members else ExtractedObject())
                 self._unextracted.remove(uid)

@@ -1,6 +1,5 @@
 """From a scene and its config file to a snapshot."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -21,7 +20,6 @@ from .files.loading import config_path, import_warnings, level_path
 from .frames import FrameRecorder, held_still_warnings, restoring_frame
 from .index.objects import BlockLookup, Uid
 from .limits import refuse_bad_frames, refuse_too_many_triangles
-from .properties import groups
 from .properties.scene import ConfigReader, scene_settings
 from .properties.values import metres_per_unit, newer_format
 
@@ -41,12 +39,10 @@ class ReadOptions:
 class SceneReader:
     """Reads one scene again and again. Tell it of every update, and each read costs only what has changed.
 
-    After a read, `owners` has the name of the object that places each marker, and `bodies` the targets' meshes.
+    The panel's properties must be registered.
     """
 
     def __init__(self) -> None:
-        self.owners: Mapping[str, str] = {}
-        self.bodies: Mapping[str, tuple[Part, ...]] = {}
         self._cache = SceneCache()
         self._scene: tuple[Uid, str] | None = None
         self._config = ConfigReader()
@@ -71,7 +67,6 @@ class SceneReader:
 
     def read(self, scene: Any, options: ReadOptions) -> Work[Snapshot]:
         """Between two steps, and however it ends, the scene is as it was."""
-        groups.register()
         if message := newer_format(scene):
             raise SightlineError(message)
         if self._scene != (identity := (scene.session_uid, _view_layer(scene).name)):
@@ -103,7 +98,7 @@ class SceneReader:
         warnings: dict[tuple[str, str | None], BakeWarning] = {}
         done = 0
         while done < len(frames):
-            yield Progress("read", done / len(frames))
+            yield Progress(done / len(frames), "read")
             scene, _ = evaluate()
             with restoring_frame(scene, self.note_updates):
                 if done and scene.rigidbody_world:  # It simulates a frame only straight after the one before.
@@ -138,8 +133,6 @@ class SceneReader:
             refuse_too_many_triangles((*parts, *cache.navmesh_parts.all))
             self._sized = (parts, size_of(parts))
         size = implausible_size(self._sized[1], [marker.position for marker in frame_markers.markers])
-        self.owners = {found.name: found.owner for found in cache.markers.all}
-        self.bodies = {found.name: found.body for found in cache.markers.all if found.body}
         return replace(
             snapshot,
             frames=(Frame(snapshot.frames[0].number, frame_markers.observers, frame_markers.targets),),
@@ -148,6 +141,8 @@ class SceneReader:
             zones=frame_markers.zones,
             links=frame_markers.links,
             intake=cache.intake.all,
+            owners={found.name: found.owner for found in cache.markers.all},
+            bodies={found.name: found.body for found in cache.markers.all if found.body},
             warnings=tuple(dict.fromkeys((*snapshot.warnings, *size, *frame_markers.warnings, *cache.warnings.all))),
         )
 

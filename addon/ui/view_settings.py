@@ -7,24 +7,10 @@ import bpy
 from bpy import props
 
 from ..scene.properties.groups import RELATIVE
+from .drawing.options import LAYERS
 from .drawing.palette import DEFAULTS, Colour, Ink
 from .live import scheduler
 
-# Name: label, tooltip, whether it is on at first.
-LAYERS = {
-    "shapes": ("Shapes", "Draw cones and strips, cut off by what blocks them", True),
-    "footprints": ("Footprints", "Colour the floor that cones and strips see", True),
-    "hearing": ("Hearing", "Outline where a runner is heard, and draw the walk to each one heard", True),
-    "rays": ("Sight Rays", "Draw a line to each target seen", True),
-    "targets": ("Targets", "Colour each target by the sense that detects it", True),
-    "routes": ("Routes", "Draw routes, their ghosts, and links", True),
-    "zones": ("Zones", "Draw zones and their names", True),
-    "witnesses": ("Failed Rules", "Draw the line that breaks each rule that fails", True),
-    "names": ("Names", "Label every observer and target", False),
-    "lanes": ("Longest Sightlines", "Find and draw the longest clear lines between two standing eyes", False),
-    "handles": ("Handles", "Show handles for range, angle and width on the active observer", True),
-    "legend": ("Legend", "Show what the colours mean, in a corner of the viewport", True),
-}
 INKS = {
     "cone": ("Cone", "Cones, and the targets that they see"),
     "strip": ("Strip", "Strips, and the targets that they see"),
@@ -35,6 +21,7 @@ INKS = {
     "cover": ("Low Cover", "Floor that hides only a crouched target, and the longest sightlines"),
     "hidden": ("Hidden", "Floor that hides a standing target"),
 }
+# Key, label, tooltip and the number that a .blend stores. But for two, each is a row of `report.floor_maps.FLOOR_MAPS`.
 FLOORS = (
     ("none", "No Map", "Leave the floor as it is", 0),
     ("exposure", "Exposure", "Where a target is seen even crouched, hidden only when crouched, or hidden standing", 1),
@@ -106,7 +93,9 @@ class SightlineView(bpy.types.PropertyGroup):
         return (red, green, blue)
 
 
-SightlineView.__annotations__ |= {f"show_{name}": _switch(*layer) for name, layer in LAYERS.items()}
+SightlineView.__annotations__ |= {
+    f"show_{name}": _switch(layer.label, layer.tooltip, layer.default) for name, layer in LAYERS.items()
+}
 SightlineView.__annotations__ |= {f"colour_{ink}": _colour(ink) for ink in INKS}
 
 

@@ -1,10 +1,13 @@
 """Results in a designer's words."""
 
 from collections.abc import Callable
+from typing import Any
 
+from ..core.analyses.section import Section, SectionRow
 from ..core.result import Detection
 from ..core.settings.table import SENSES
 from ..core.snapshot import Intake
+from ..core.wording import square_metres
 
 _REASON_WORDS = {
     "out_of_shape": "Outside",
@@ -54,6 +57,22 @@ def why_sentences(row: Detection, length: Callable[[float], str]) -> list[str]:
         figures.append(f"{row.visibility:.0%} visible")
     marginal = ["Marginal: within 5% of the range, so an engine's path may decide otherwise."] if row.marginal else []
     return [reasons[row.reason], ", ".join(figures) + ".", *marginal]
+
+
+def cell_texts(section: Section, row: SectionRow, length: Callable[[float], str]) -> list[str]:
+    """A row's cells as text, without its points: the viewport shows those in place."""
+    formats: dict[str, Callable[[Any], str]] = {
+        "text": str,
+        "metres": length,
+        "square_metres": square_metres,
+        "seconds": "{:.1f} s".format,
+    }
+    cells = zip(section.columns, row.cells, strict=True)
+    return ["" if cell is None else formats[column.unit](cell) for column, cell in cells if column.unit != "point"]
+
+
+def row_label(section: Section, row: SectionRow, length: Callable[[float], str]) -> str:
+    return ", ".join(filter(None, cell_texts(section, row, length)))
 
 
 def blocking_words(entry: Intake) -> str:

@@ -7,6 +7,7 @@ import shutil
 
 from addon.cli import main
 from addon.cli.arguments import Arguments
+from addon.report.output import optional_formats
 from addon.samples import demo_path
 from support import ROOT
 
@@ -37,5 +38,10 @@ def test_the_checks_on_the_api_page_pass(tmp_path, monkeypatch):
 
 def test_every_flag_is_documented():
     page = (ROOT / "docs" / "command-line.md").read_text(encoding="utf-8")
-    flags = {name.replace("_", "-") for name in Arguments.__annotations__} - {"command", "in-blender", "levels"}
-    assert set(re.findall(r"^\| `--([\w-]+)", page, re.MULTILINE)) == flags
+    flags = {name.replace("_", "-") for name in Arguments.__annotations__} - {
+        "command",
+        "in-blender",
+        "levels",
+        "formats",
+    }
+    assert set(re.findall(r"^\| `--([\w-]+)", page, re.MULTILINE)) == flags | optional_formats().keys()

@@ -1,22 +1,14 @@
-"""A baker that has baked before gives the answers of a cold bake, and redoes only what changed."""
+"""A baker that has baked before redoes only what changed. `test_cache` checks its answers."""
 
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from addon.core.bake import STAGES, Baker
 from addon.core.progress import finish
-from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip, Surface
+from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip
 from addon.rays.backend import blender_backend
 from support.sketch import Sketch, scatter_boxes, turned
-
-
-def answers(result):
-    exposure = result.exposure
-    layers = [exposure.count(layer).tolist() for layer in ("stand", "crouch", "heard")] if exposure else None
-    floor = result.navmesh.vertices[result.navmesh.triangles].tolist()
-    return list(result.detections()), floor, result.routes, result.rules, result.warnings, result.sightlines, layers
 
 
 def busy_level(random):
@@ -38,44 +30,6 @@ def busy_level(random):
 
 def place(random):
     return (*random.uniform(-13, 13, 2), 0)
-
-
-def edit(level, random):
-    kind, part = random.integers(7), random.integers(1, len(level.parts))
-    if kind == 0:
-        level.observer(
-            Cone(range=random.uniform(3, 12)),
-            Hearing(range=random.uniform(3, 12)),
-            name=f"Guard {random.integers(5)}",
-            at=place(random),
-        )
-    elif kind == 1:
-        level.target(f"Target {random.integers(14)}", place(random), running=True, loudness=random.uniform(0.5, 3))
-    elif kind == 2:
-        level.parts[part] = replace(level.parts[part], matrices=turned(random.uniform(0, 90), place(random))[None])
-    elif kind == 3:
-        del level.parts[part]
-    elif kind == 4:
-        level.parts[part] = replace(
-            level.parts[part], surfaces=(Surface(**{random.choice(["blocks_sight", "blocks_movement"]): False}),)
-        )
-    elif kind == 5:
-        level.link(place(random), place(random), sound_only=bool(random.integers(2)))
-    else:
-        level.agent = replace(level.agent, radius=random.uniform(0.2, 0.5), speed=random.uniform(2, 6))
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_after_random_edits_and_cancelled_bakes_the_answers_are_those_of_a_cold_bake(seed):
-    random, baker = np.random.default_rng(seed), Baker(blender_backend())
-    level = busy_level(random)
-    for _ in range(7):
-        dropped = baker.bake(level.snapshot())
-        for _ in zip(range(random.integers(30)), dropped, strict=False):
-            pass
-        dropped.close()
-        edit(level, random)
-        assert answers(finish(baker.bake(level.snapshot()))) == answers(level.bake())
 
 
 def test_moving_one_guard_leaves_every_other_answer_as_it_was():

@@ -83,7 +83,7 @@ def test_over_time_the_map_holds_all_that_is_ever_seen_and_for_what_share(yard):
 def test_openness_is_the_floor_in_view(yard):
     yard.box("Wall", (3.9, 4.1), (-10, 10))
     yard.options = SIGHTLINES
-    openness = yard.bake().openness
+    openness = yard.bake().answers["openness"]
     x = yard.own(openness.places.points)[:, 0]
     assert openness.visible_area[x < 3.9] == pytest.approx(13.3 * 19.4, rel=0.02)
     assert openness.visible_area[x > 4.1] == pytest.approx(5.3 * 19.4, rel=0.02)
@@ -98,7 +98,7 @@ def test_parallel_corridors_are_one_lane_each(level):
     for y in (1, 4, 7):
         level.target(str(y), (1, y, 0))
     level.options = SIGHTLINES
-    lengths = [line.length for line in level.bake().sightlines]
+    lengths = [line.length for line in level.bake().answers["sightlines"]]
     assert lengths == pytest.approx([math.hypot(length - 0.6, 2.25) for length in (40, 30, 20)], rel=0.01)
 
 
@@ -114,8 +114,8 @@ def test_the_longest_line_is_within_two_percent_of_a_dense_search(seed):
     eyes = np.unique(np.linspace(corners, corners[:, [1, 2, 0]], 6).reshape(-1, 3).round(3), axis=0)
     eyes[:, 2] += 1.6
     one, other = random.integers(len(eyes), size=(2, 1_500_000))
-    longer = np.linalg.norm(eyes[one] - eyes[other], axis=1) > result.sightlines[0].length * 1.02
+    longer = np.linalg.norm(eyes[one] - eyes[other], axis=1) > result.answers["sightlines"][0].length * 1.02
     assert (result.queries.cast(eyes[one[longer]], eyes[other[longer]])[0] < 1).all()
-    starts, ends = (np.array([getattr(line, end) for line in result.sightlines]) for end in ("start", "end"))
+    starts, ends = (np.array([getattr(line, end) for line in result.answers["sightlines"]]) for end in ("start", "end"))
     assert result.queries.cast(starts, ends)[0].tolist() == [1] * 10
     assert longer.sum() > 1000

@@ -197,4 +197,4 @@ def test_a_level_with_nothing_in_it_bakes(level):
     level.target("Player", (0, 0, 0))
     level.route("Player", (1, 0, 0))
     result = level.bake()
-    assert (result.routes[0].status, result.exposure.floor_area, result.sightlines) == ("off_navmesh", 0, ())
+    assert (result.routes[0].status, result.exposure.floor_area, result.answers["sightlines"]) == ("off_navmesh", 0, ())

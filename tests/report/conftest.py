@@ -42,9 +42,11 @@ def bake(tmp_path):
 def result(stage):
     """Bakes the open scene to a `Result`, as the panel does."""
     from addon.rays.backend import blender_backend
+    from addon.scene.properties import groups
     from addon.scene.reader import ReadOptions, SceneReader
 
     def result(exposure=False):
+        groups.register()
         snapshot = finish(SceneReader().read(stage.scene, ReadOptions()))
         options = BakeOptions(exposure=exposure, sightlines=0)
         return finish(Baker(blender_backend()).bake(replace(snapshot, options=options)))

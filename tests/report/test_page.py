@@ -244,7 +244,7 @@ def test_a_table_of_100_000_rows_keeps_few_in_the_document_and_reaches_the_last(
     rest = (np.full(count, "Screen", object), np.full(count, np.nan), np.zeros(count, bool))
     senses = tuple(SenseResult(observer, observer.senses[0], *columns, *rest) for observer in observers)
     snapshot = replace(baked.snapshot, frames=(Frame(1, observers, targets),))
-    write_report(replace(baked, snapshot=snapshot, senses=senses), tmp_path)
+    write_report(replace(baked, snapshot=snapshot, answers={**baked.answers, "sight": senses, "hearing": ()}), tmp_path)
     assert (tmp_path / "report.html").stat().st_size < 1_000_000
     page = visit(tmp_path / "report.html")
     expect(page.locator("#detections .count")).to_have_text("100,000")

@@ -130,7 +130,7 @@ def test_one_frame_asked_for_equals_that_frame_being_current(stage):
 def test_time_follows_the_scenes_frame_rate(stage):
     stage.scene.render.fps, stage.scene.render.fps_base = 30, 2
     snapshot = read(frames=range(10, 41, 30))
-    assert snapshot.seconds(snapshot.frames[1]) == 2
+    assert snapshot.seconds[1] == 2
 
 
 def test_an_animated_zone_is_held_still_with_a_warning(stage):

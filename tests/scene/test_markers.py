@@ -59,8 +59,7 @@ def test_markers_in_prefabs_count_once_per_copy_under_distinct_names(stage):
     placer(stage, "Fort", collection("Fort", placer(stage, "Gate", post, (0, 10, 0))), (0, 0, 5))
     placer(stage, "Unused", post, role="ignore")
     scatter(stage, "Crowd", [(0, -1, 0), (0, -2, 0)], post)
-    reader = SceneReader()
-    snapshot = read(reader)
+    snapshot = read()
     assert [(observer.name, observer.position, observer.senses[0].range) for observer in snapshot.observers] == [
         ("Crowd/Guard 1", (1, -1, 0), 5),
         ("Crowd/Guard 2", (1, -2, 0), 5),
@@ -68,7 +67,7 @@ def test_markers_in_prefabs_count_once_per_copy_under_distinct_names(stage):
         ("Fort/Gate/Guard", (1, 10, 5), 5),
     ]
     assert snapshot.parts == ()
-    assert reader.owners["Fort/Gate/Guard"] == "Fort"
+    assert snapshot.owners["Fort/Gate/Guard"] == "Fort"
 
 
 def test_the_config_reaches_every_copy_of_a_marker_or_one(stage):
@@ -148,9 +147,10 @@ def test_surface_points_keep_to_their_spots_when_the_target_is_turned(stage):
 def test_the_body_of_a_target_includes_its_children_and_its_prefab(stage):
     wall(stage, "Figure").parent = stage.target(at=(0, 0, 0), stance="surface")
     placer(stage, "Truck", collection("Kit", wall(stage, "Cab")), (10, 0, 0), role="target")
-    player, truck = read(reader := SceneReader()).targets
+    snapshot = read()
+    player, truck = snapshot.targets
     assert (len(player.surface), truck.stance, truck.surface) == (32, "stand", ())
-    assert box_of(reader.bodies["Truck"]) == [8, 1.9, 0, 12, 2.1, 3]
+    assert box_of(snapshot.bodies["Truck"]) == [8, 1.9, 0, 12, 2.1, 3]
 
 
 def test_a_zone_is_the_oriented_box_of_its_mesh_or_of_its_empty(stage):

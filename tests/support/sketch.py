@@ -44,7 +44,7 @@ class Sketch:
         self.pose = np.eye(4) if pose is None else pose
         self.agent, self.options, self.frames = Agent(), NO_MAPS, 1
         self.parts, self.navmesh, self.zones, self.links, self.routes, self.rules = [], [], [], [], [], []
-        self._observers, self._targets, self._movers = {}, {}, []
+        self.observers, self._targets, self.movers = {}, {}, []
 
     def world(self, point):
         return tuple((self.pose[:3, :3] @ point + self.pose[:3, 3]).tolist())
@@ -64,7 +64,7 @@ class Sketch:
         return self.mesh(name, low + _CORNERS * (high - low), [q[::-1] if inward else q for q in _QUADS], **more)
 
     def moving_box(self, name, x, y, z, shift):
-        self._movers.append((self.box(name, x, y, z, into=[]), shift))
+        self.movers.append((self.box(name, x, y, z, into=[]), shift))
 
     def floor(self, x=(-10, 10), y=(-10, 10)):
         self.box("Floor", x, y, (-0.2, 0))
@@ -76,7 +76,7 @@ class Sketch:
         self.mesh(name, vertices, [(i, i + 2, i + 3, i + 1) for i in range(0, len(vertices) - 2, 2)])
 
     def observer(self, *senses, name="Guard", at=(0, 0, 0), facing=(0, 1, 0), eye_height=1.6):
-        self._observers[name] = senses, at, facing, eye_height
+        self.observers[name] = senses, at, facing, eye_height
 
     def target(self, name, at, **settings):
         self._targets[name] = at, settings
@@ -119,7 +119,7 @@ class Sketch:
             return value(number) if callable(value) else value
 
         observers = []
-        for name, (senses, at, facing, eye_height) in sorted(self._observers.items()):
+        for name, (senses, at, facing, eye_height) in sorted(self.observers.items()):
             forward = self.pose[:3, :3] @ now(facing) / np.linalg.norm(now(facing))
             up = np.cross(np.cross(forward, (0, 0, 1)), forward)
             axes = tuple(forward.tolist()), tuple((up / np.linalg.norm(up)).tolist())
@@ -130,7 +130,7 @@ class Sketch:
             Target(name, self.world(now(at)), **{key: now(value) for key, value in settings.items()})
             for name, (at, settings) in sorted(self._targets.items())
         ]
-        moving = [replace(part, matrices=(self.pose @ turned(0, shift(number)))[None]) for part, shift in self._movers]
+        moving = [replace(part, matrices=(self.pose @ turned(0, shift(number)))[None]) for part, shift in self.movers]
         return Frame(number, tuple(observers), tuple(targets), tuple(moving))
 
 

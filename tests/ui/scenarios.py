@@ -139,9 +139,9 @@ def asking_why(window):
     settings = bpy.context.scene.sightline
     settings.use_frames, settings.frame_end = True, 40_000
     bpy.ops.sightline.bake("INVOKE_DEFAULT")
-    yield from window.until(lambda: window.session.frames.reading.progress.share and window.session.progress)
+    yield from window.until(lambda: window.session.frame_range.reading.progress.share and window.session.activity)
     yield from window.press("ESC")
-    assert not window.session.frames.running and not window.session.frames.result
+    assert not window.session.frame_range.running and not window.session.range_result
     assert bpy.context.scene.frame_current == 1
 
     # Every panel draws, open, with something in it. A fault in one prints a traceback, which fails the run.
@@ -188,14 +188,14 @@ def playing(window):
         yield from window.until(lambda: bpy.context.scene.frame_current > 2)
         yield from window.press("SPACE")
         yield from window.settle()
-        assert window.session.frames.result and not window.session.frames.stale, "playing is not an edit"
+        assert window.session.range_result and not window.session.range_outdated, "playing is not an edit"
 
     bpy.context.scene.frame_set(1)
     yield from window.settle()
     assert not seen(window)
     bpy.context.window.view_layer = bpy.context.scene.view_layers["Open"]
     yield from window.until(lambda: seen(window) == {"Lurker"})
-    assert window.session.frames.stale
+    assert window.session.range_outdated
 
 
 def add_open_twin(panel, drawn):

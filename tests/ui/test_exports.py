@@ -66,7 +66,7 @@ def test_a_comparison_names_the_wall_that_went_until_a_new_baseline_is_accepted(
     ops.show(kind="change", name="Guard", sense="cone", target="Lurker")
     assert settled().display.picture.layers["blocker",].labels[0].position == pytest.approx((3.25, 3.1, 3), abs=0.05)
     yard.scene.sightline_view.floor = "change"
-    assert settled().display.picture.layers["floor",].marks and not settled().display.comparison_stale
+    assert settled().display.picture.layers["floor",].marks and not settled().comparison_outdated
     ops.accept_baseline()
     ops.compare_baseline()
     assert not settled().display.comparison.lines

@@ -109,9 +109,9 @@ def test_a_bake_over_frames_outlives_scrubbing_and_selecting_but_not_an_edit(yar
     bpy.ops.sightline.bake()
     yard.scene.frame_set(3)
     select("Player")
-    assert len(settled().overall.snapshot.frames) == 5 and not settled().frames.stale
+    assert len(settled().overall_result.snapshot.frames) == 5 and not settled().range_outdated
     bpy.data.objects["Player"].name = "Hero"
-    assert settled().frames.stale
+    assert settled().range_outdated
 
 
 def test_a_cancelled_bake_leaves_the_frame_and_delivers_nothing(yard, settled):
@@ -119,7 +119,7 @@ def test_a_cancelled_bake_leaves_the_frame_and_delivers_nothing(yard, settled):
     settings.use_frames, settings.frame_end = True, 20_000
     yard.scene.frame_set(7)
     session.request(yard.scene, delivered.append)
-    while not session.frames.reading.progress.share:
+    while not session.frame_range.reading.progress.share:
         session.step(yard.scene, 0)
     bpy.ops.sightline.cancel()
     assert not settled().baking and not delivered
@@ -142,7 +142,7 @@ def test_a_rule_that_names_a_deleted_marker_spares_the_picture_but_fails_the_bak
     bpy.ops.sightline.add_rule(start="Guard", end="Lurker")
     bpy.data.objects.remove(bpy.data.objects["Lurker"])
     assert detected() == ALL_WELL
-    assert "Lurker" in settled().live.rule_error
+    assert "Lurker" in settled().current_frame.rule_error
     with pytest.raises(RuntimeError, match="Lurker"):
         bpy.ops.sightline.bake()
 

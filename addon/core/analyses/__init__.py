@@ -1,1 +1,1 @@
-"""Answers about places rather than markers: floor maps, zones, leaks and the longest sightlines."""
+"""The questions that a bake answers about a level, one to a module. `stages` lists them."""

@@ -1,23 +1,22 @@
 """The exposure map: where on the floor each observer would see or hear a target."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints, evenly_spread, frozen
-from ..cache import Memo
+from ..arrays import evenly_spread, frozen
 from ..context import BakeContext
 from ..geometry.collision import CollisionFrames
+from ..navigation.marked_floor import MarkedFloor
+from ..navigation.navigator import Navigator
 from ..progress import Progress, Work, part_of
 from ..result import Coverage, Exposure, FloorGrid
 from ..senses.body_samples import BodySamples
 from ..senses.tracks import Track
 from ..snapshot import BakeWarning
-from .floor_grid import fine_squares, places_on
+from .floor_grid import FineSquares, fine_squares, places_on
 
 # The share of time that a place is watched is taken over at most this many frames, evenly spread.
 MOST_WATCH_FRAMES = 1024
@@ -26,50 +25,40 @@ EYE_STEP, EAR_STEP = 1.0, 2.0
 _BITS_SET = np.array([number.bit_count() for number in range(256)], np.uint8)
 
 
-class _ObserverMap(NamedTuple):
-    """`when` has a row for each of `coverage.stand`, with a bit for each frame in which it is seen."""
+@dataclass(frozen=True, eq=False)
+class _ObserverMap:
+    """One observer's share of the exposure. `when` has, for each of `coverage.stand`, a bit for each frame."""
 
     coverage: Coverage
     when: NDArray[np.uint8]
 
 
-class ExposureMaps:
-    """Keeps the places and each observer's share of the map, so that dragging a guard redoes only that guard."""
-
-    def __init__(self) -> None:
-        self._floor: Memo[tuple[FloorGrid, BodySamples]] = Memo()
-        self._watches: Memo[_ObserverMap] = Memo()
-        self._map: Memo[Exposure] = Memo()
-
-    def exposure(self, context: BakeContext) -> Work[Exposure]:
-        navigator, triangles, cell = context.navigator, context.marked_floor, context.snapshot.options.exposure_cell
-        area = float(navigator.mesh.areas[triangles].sum())
-        fine_area = fine_squares(area, cell, context.tracks)
-
-        def lay_out() -> tuple[FloorGrid, BodySamples]:
-            places, spots = places_on(navigator.mesh, triangles, cell, fine_area)
-            return places, BodySamples(spots, navigator)
-
-        places, samples = self._floor.get((navigator, context.marked_islands, cell, fine_area), lay_out)
-        tracks: dict[str, list[Track]] = defaultdict(list)
-        for track in context.tracks:
-            tracks[track.observer].append(track)
-        self._watches.keep_only(tracks)
-        maps = {}
-        for index, (name, own) in enumerate(tracks.items()):
-            work = self._watches.work(
-                (own, samples, context.collisions.key),
-                partial(_observer_map, own, samples, context.collisions, cell),
-                name,
-            )
-            maps[name] = yield from part_of(work, "exposure", index, len(tracks))
-        key = places, context.collisions.key, context.tracks
-        return self._map.get(key, lambda: _combined(places, area, maps, len(_watch_frames(context.collisions))))
+def exposure(context: BakeContext) -> Work[Exposure | None]:
+    """The exposure stage; None if it is switched off. Dragging a guard redoes only that guard's share."""
+    options, cache, collisions = context.snapshot.options, context.cache, context.collisions
+    if not options.exposure:
+        return None
+    floor, cell, tracks = context.marked_floor, options.exposure_cell, context.tracks_by_observer
+    fine_area = fine_squares(floor.area, cell, context.tracks)
+    places, samples = cache.call(_lay_out, floor, cell, fine_area, context.navigator)
+    maps = []
+    for index, (name, own) in enumerate(tracks.items()):
+        work = cache.work(_observer_map, own, samples, collisions, cell)
+        maps.append((name, (yield from part_of(work, index, len(tracks)))))
+    context.warnings += _coarseness(places, cell) if tracks else ()
+    return cache.call(_combined, places, floor.area, tuple(maps), len(context.snapshot.frames))
 
 
-def coarseness(exposure: Exposure, context: BakeContext) -> Iterator[BakeWarning]:
-    finest, wanted = float(exposure.places.sizes.min(initial=np.inf)), context.snapshot.options.exposure_cell
-    if context.tracks and wanted < finest < np.inf:
+def _lay_out(
+    floor: MarkedFloor, cell: float, fine_area: FineSquares | None, navigator: Navigator
+) -> tuple[FloorGrid, BodySamples]:
+    places, spots = places_on(floor.mesh, floor.triangles, cell, fine_area)
+    return places, BodySamples(spots, navigator)
+
+
+def _coarseness(places: FloorGrid, wanted: float) -> Iterator[BakeWarning]:
+    finest = float(places.sizes.min(initial=np.inf))
+    if wanted < finest < np.inf:
         message = (
             f"The senses reach so much floor that the exposure map has squares of {finest:g} m, not {wanted:g} m. "
             "It may miss what is narrower than that."
@@ -77,15 +66,11 @@ def coarseness(exposure: Exposure, context: BakeContext) -> Iterator[BakeWarning
         yield BakeWarning("coarse_map", None, message)
 
 
-def _watch_frames(collisions: CollisionFrames) -> Ints:
-    return evenly_spread(len(collisions.variant), MOST_WATCH_FRAMES)
-
-
 def _observer_map(
     tracks: Sequence[Track], samples: BodySamples, collisions: CollisionFrames, cell: float
 ) -> Work[_ObserverMap]:
     stand, crouch, heard = np.zeros((3, len(samples)), bool)
-    sampled = _watch_frames(collisions)
+    sampled = evenly_spread(len(collisions.variant), MOST_WATCH_FRAMES)
     when = np.zeros((len(samples), -(-len(sampled) // 8)), np.uint8)
     for index, track in enumerate(tracks):
         poses = track.poses(collisions, cell * (EAR_STEP if track.listens else EYE_STEP))
@@ -94,7 +79,7 @@ def _observer_map(
         if track.listens:
             for done, spots in enumerate(samples.heard(track, poses, 1.0, skip=heard)):
                 heard[spots] = True
-                yield Progress("exposure", (index + done / len(poses)) / len(tracks))
+                yield Progress((index + done / len(poses)) / len(tracks))
             continue
         sweeps = (
             samples.seen(track, poses, "stand", collisions),
@@ -103,14 +88,15 @@ def _observer_map(
         for done, (frames, standing, crouching) in enumerate(zip(poses, *sweeps, strict=True)):
             stand[standing] = crouch[crouching] = True
             when[standing] |= np.packbits(np.isin(sampled, frames))
-            yield Progress("exposure", (index + done / len(poses)) / len(tracks))
+            yield Progress((index + done / len(poses)) / len(tracks))
     coverage = Coverage(*(frozen(np.flatnonzero(layer).astype(np.int32)) for layer in (stand, crouch, heard)))
     return _ObserverMap(coverage, when[coverage.stand])
 
 
-def _combined(places: FloorGrid, area: float, maps: dict[str, _ObserverMap], frames: int) -> Exposure:
-    when = np.zeros((len(places.points), -(-frames // 8)), np.uint8)
-    for own in maps.values():
+def _combined(places: FloorGrid, area: float, maps: Sequence[tuple[str, _ObserverMap]], frames: int) -> Exposure:
+    sampled = min(frames, MOST_WATCH_FRAMES)
+    when = np.zeros((len(places.points), -(-sampled // 8)), np.uint8)
+    for _, own in maps:
         when[own.coverage.stand] |= own.when
-    watched = _BITS_SET[when].sum(axis=1) / frames
-    return Exposure(places, area, {name: own.coverage for name, own in maps.items()}, frozen(watched))
+    watched = _BITS_SET[when].sum(axis=1) / sampled
+    return Exposure(places, area, {name: own.coverage for name, own in maps}, frozen(watched), frames)

@@ -1,38 +1,69 @@
-"""The openness map: how much floor can be seen from each place."""
+"""Openness: how much floor can be seen from each place."""
 
 import math
-from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Ints, batches, frozen, raised, spread
+from ..arrays import Floats, frozen, raised
 from ..context import BakeContext
-from ..geometry.raycast import RayScene
+from ..geometry.collision import Collision
+from ..navigation.marked_floor import MarkedFloor
 from ..progress import Progress, Work
-from ..result import Openness
+from ..result import FloorGrid
+from ..snapshot import EYE_HEIGHT
+from .eye_pairs import mutually_visible
 from .floor_grid import places_on
+from .floor_map import AMOUNTS, FloorMap, MapClass
 
-EYE_HEIGHT = 1.6
 # Every place looks at every other, so the map is coarse.
 MOST_PLACES = 1300
-RAYS_AT_ONCE = 40_000
 
 
-def openness(context: BakeContext) -> Work[Openness]:
-    mesh, triangles = context.navigator.mesh, context.marked_floor
-    size = max(math.ceil(4 * math.sqrt(mesh.areas[triangles].sum() / MOST_PLACES)) / 4, 1.0)
-    places, _ = places_on(mesh, triangles, size)
+@dataclass(frozen=True, eq=False)
+class Openness:
+    """Per place, the floor area in which a standing eye there sees another."""
+
+    places: FloorGrid
+    visible_area: Floats
+
+
+def openness(context: BakeContext) -> Work[Openness | None]:
+    """The openness stage; None if the sightlines are switched off."""
+    if not context.snapshot.options.sightlines:
+        return None
+    return (yield from context.cache.work(_visible_areas, context.marked_floor, context.collisions.first))
+
+
+def entry(found: Openness | None) -> dict[str, object] | None:
+    if found is None or not found.places.areas.sum():
+        return None
+    return {
+        "mean_visible_area": np.average(found.visible_area, weights=found.places.areas),
+        "max_visible_area": found.visible_area.max(),
+        "most_open": found.places.points[found.visible_area.argmax()],
+    }
+
+
+def floor_map(found: Openness) -> FloorMap | str:
+    """The map, in steps at round figures that part the places evenly, so that one vast roof does not flatten it."""
+    quantiles = np.quantile(found.visible_area, np.linspace(0, 1, len(AMOUNTS) + 1)[1:-1])
+    steps = sorted({float(f"{step:.2g}") for step in quantiles})
+    labels = [
+        f"Sees under {steps[0]:,.10g} m²",
+        *(f"Sees {start:,.10g}–{end:,.10g} m²" for start, end in pairwise(steps)),
+        f"Sees {steps[-1]:,.10g} m² or more",
+    ]
+    classes = np.searchsorted(steps, found.visible_area, side="right")
+    return FloorMap("Openness", found.places, classes, list(map(MapClass, labels, AMOUNTS)))
+
+
+def _visible_areas(floor: MarkedFloor, collision: Collision) -> Work[Openness]:
+    size = max(math.ceil(4 * math.sqrt(floor.area / MOST_PLACES)) / 4, 1.0)
+    places, _ = places_on(floor.mesh, floor.triangles, size)
     visible, count = places.areas.copy(), len(places.areas)
-    for share, one, other in mutually_visible(raised(places.points, EYE_HEIGHT), context.collisions.first.sight):
+    for share, one, other in mutually_visible(raised(places.points, EYE_HEIGHT), collision.sight):
         visible += np.bincount(one, places.areas[other], count) + np.bincount(other, places.areas[one], count)
-        yield Progress("sightlines", share)
+        yield Progress(share)
     return Openness(places, frozen(visible))
-
-
-def mutually_visible(eyes: Floats, blockers: RayScene) -> Iterator[tuple[float, Ints, Ints]]:
-    """Every pair of eyes that see each other, once, in batches; each with the share of all pairs tried so far."""
-    for some in batches(len(eyes), 2 * RAYS_AT_ONCE // (len(eyes) + 1)):
-        rows = np.arange(some.start, some.stop)
-        one, other = spread(np.zeros(len(rows), np.intp), rows)
-        clear = ~blockers.blocked(eyes.take(rows[one], 0), eyes.take(other, 0))
-        yield (some.stop / len(eyes)) ** 2, rows[one[clear]], other[clear]

@@ -4,18 +4,23 @@ Eyes spread over the floor give first guesses. Each is then nudged and stretched
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, dots, least_per_group, lengths, raised, unit, vec3
+from ..arrays import Floats, Ints, Mask, Vec3, dots, least_per_group, lengths, raised, unit, vec3
 from ..context import BakeContext
+from ..geometry.collision import Collision
 from ..geometry.raycast import RayScene
+from ..navigation.marked_floor import MarkedFloor
 from ..navigation.mesh import NavMesh, NavPoints
 from ..navigation.sampling import grid_spots, rim_spots
 from ..navigation.tracing import trace
 from ..progress import Progress, Work, part_of
-from ..result import Sightline
-from .openness import EYE_HEIGHT, mutually_visible
+from ..snapshot import EYE_HEIGHT, BakeOptions
+from .eye_pairs import mutually_visible
+from .section import Section, SectionColumn, SectionRow
 
 RIM_EYES, FLOOR_EYES = 1100, 300
 # A line may also jump to the ends in a set this many times denser.
@@ -29,11 +34,44 @@ SHORTEST = 1.0
 SAME_LINE, SAME_PASSAGE, SAME_LANE, SAME_HEADING = 1.0, 3.0, 0.2, math.radians(30)
 
 
-def longest_sightlines(context: BakeContext, count: int, frame: int = 0) -> Work[tuple[Sightline, ...]]:
-    mesh, sight = context.navigator.mesh, context.collisions.at(frame).sight
-    ends = _eye_spots(mesh, context.marked_floor)
+@dataclass(frozen=True)
+class Sightline:
+    length: float
+    start: Vec3
+    end: Vec3
+
+
+def sightlines(context: BakeContext) -> Work[tuple[Sightline, ...]]:
+    """The sightlines stage: as many of the first frame's as the options ask for, longest first."""
+    count = context.snapshot.options.sightlines
+    return (yield from longest_in_frame(context, 0))[:count] if count else ()
+
+
+def longest_in_frame(context: BakeContext, frame: int) -> Work[tuple[Sightline, ...]]:
+    """The longest lines in the frame of this index, longest first, whether or not the options list any."""
+    # Never fewer than usual, so that a rule's verdict does not depend on how many lines are listed.
+    count = max(context.snapshot.options.sightlines, BakeOptions().sightlines)
+    return context.cache.work(_longest, context.marked_floor, context.collisions.at(frame), count)
+
+
+def entry(lines: Sequence[Sightline]) -> list[dict[str, object]]:
+    return [{"length": line.length, "from": line.start, "to": line.end} for line in lines]
+
+
+def section(lines: Sequence[Sightline]) -> Section:
+    columns = SectionColumn("From", "point"), SectionColumn("To", "point"), SectionColumn("Length", "metres")
+    rows = tuple(
+        SectionRow((line.start, line.end, line.length), f"A clear line of {line.length:.1f} m.", (line.start, line.end))
+        for line in lines
+    )
+    return Section("Longest sightlines", columns, rows)
+
+
+def _longest(floor: MarkedFloor, collision: Collision, count: int) -> Work[tuple[Sightline, ...]]:
+    mesh, sight = floor.mesh, collision.sight
+    ends = _eye_spots(mesh, floor.triangles)
     few = ends.select(slice(None, None, -(-len(ends.points) // (RIM_EYES + FLOOR_EYES)) or 1))
-    guesses = yield from part_of(_guesses(few, sight), "sightlines", 0, 2)
+    guesses = yield from part_of(_guesses(few, sight), 0, 2)
     lines = few.points[guesses]
     lanes, untried = np.zeros((0, 2, 3)), np.ones(len(lines), bool)
     for round_ in range(MOST_ROUNDS):
@@ -44,7 +82,7 @@ def longest_sightlines(context: BakeContext, count: int, frame: int = 0) -> Work
         extender = _LineExtender(mesh, few.select(guesses[tried].ravel()), ends, sight)
         for step in range(NUDGE_ROUNDS):
             extender.step(step)
-            yield Progress("sightlines", 0.5 + (round_ + step / NUDGE_ROUNDS) / MOST_ROUNDS / 2)
+            yield Progress(0.5 + (round_ + step / NUDGE_ROUNDS) / MOST_ROUNDS / 2)
         lanes = _longest_first(np.concatenate([lanes, extender.lines]))
         lanes = lanes[_distinct(lanes, np.ones(len(lanes), bool), count, sight)]
 
@@ -88,7 +126,7 @@ def _guesses(spots: NavPoints, sight: RayScene) -> Work[Ints]:
         longer = np.flatnonzero(length > longest[slot])
         longer = longer[least_per_group(slot[longer], -length[longer])]
         longest[slot[longer]], best[slot[longer]] = length[longer], np.column_stack([one[longer], other[longer]])
-        yield Progress("sightlines", share)
+        yield Progress(share)
     ranked: Ints = best[np.argsort(-longest, kind="stable")[: np.count_nonzero(longest >= SHORTEST)]]
     return ranked
 

@@ -1,6 +1,7 @@
 """Who detects whom in which frames, with reaction times and lose-sight ranges."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -28,12 +29,12 @@ class _SenseState:
         self.spans: dict[int, list[list[int]]] = defaultdict(list)
         self._since = np.full(targets, np.inf)
 
-    def note(self, noticed: Mask, frame: int, context: BakeContext) -> None:
-        sense, last = self.track.senses[frame], len(context.times) - 1
-        self._since = np.where(noticed, np.minimum(self._since, context.times[frame]), np.inf)
+    def note(self, noticed: Mask, frame: int, seconds: Sequence[float]) -> None:
+        sense, last = self.track.senses[frame], len(seconds) - 1
+        self._since = np.where(noticed, np.minimum(self._since, seconds[frame]), np.inf)
         # After the last frame everything stands still, so a glimpse in it never ends.
         reaction = sense.reaction_time if sense and frame < last else 0
-        held = noticed & (self.held | (context.times[frame] - self._since >= reaction - 1e-6))
+        held = noticed & (self.held | (seconds[frame] - self._since >= reaction - 1e-6))
         for target in np.flatnonzero(held != self.held).tolist():
             if held[target]:
                 self.spans[target].append([frame, last])
@@ -43,7 +44,10 @@ class _SenseState:
 
 
 def timeline(context: BakeContext) -> Work[tuple[TimelineEntry, ...]]:
-    frames, targets = context.snapshot.frames, context.snapshot.targets
+    """The timeline stage; empty unless the bake is over time."""
+    if not context.snapshot.over_time:
+        return ()
+    frames, targets, seconds = context.snapshot.frames, context.snapshot.targets, context.snapshot.seconds
     states = [_SenseState(track, len(targets)) for track in context.tracks if targets]
     sight = _FrameSight()
     for some in batches(len(frames) if states else 0, min(PAIRS_AT_ONCE // (len(targets) + 1), FRAMES_AT_ONCE)):
@@ -52,8 +56,8 @@ def timeline(context: BakeContext) -> Work[tuple[TimelineEntry, ...]]:
             sight.go_to(frames[frame], context.collisions.at(frame))
             for state in states:
                 noticed = heard[state][frame - some.start] if state in heard else sight.noticed(state, frame)
-                state.note(noticed, frame, context)
-            yield Progress("timeline", frame / len(frames))
+                state.note(noticed, frame, seconds)
+            yield Progress(frame / len(frames))
     return tuple(
         TimelineEntry(
             state.track.observer,

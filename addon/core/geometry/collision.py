@@ -16,35 +16,38 @@ MOVING_TRIANGLES_KEPT = 1_500_000
 
 
 class Collision:
-    """`sight` and `movement` hold what blocks each; `walls` holds what blocks both."""
+    """One state of the level, ready for rays. Two are equal if they have the same parts.
+
+    `sight` and `movement` hold what blocks each; `walls` holds what blocks both.
+    """
 
     def __init__(self, store: GeometryStore, casters: CasterStore) -> None:
         self.store = store
         self._casters = casters
-        self.sight, self.movement, self.walls = (casters.ray_scene(store, kinds) for kinds in (SIGHT, MOVEMENT, WALLS))
-        self._keys: dict[tuple[Vec3, float], int] = {}
+        self.sight, self.movement, self.walls = (casters.ray_scene(store, kind) for kind in (SIGHT, MOVEMENT, WALLS))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Collision) and self.store.key == other.store.key
+
+    def __hash__(self) -> int:
+        return self.store.key
 
     def plus(self, parts: Sequence[Part]) -> "Collision":
         return Collision(self.store.plus(parts), self._casters) if parts else self
 
     def key_near(self, point: Vec3, distance: float) -> int:
-        """Equal for any two worlds that are the same within `distance` of `point`."""
-        if (point, distance) not in self._keys:
-            self._keys[point, distance] = self.store.key_within(np.subtract(point, distance), np.add(point, distance))
-        return self._keys[point, distance]
+        """A number that is equal for any two states that are the same within `distance` of `point`."""
+        return self.store.key_within(np.subtract(point, distance), np.add(point, distance))
 
 
 class CollisionFrames:
     """The world in each baked frame, by the frame's index. Frames whose moving parts agree share a `variant`."""
 
-    def __init__(self, still: Collision, moving_parts: Sequence[Sequence[Part]]) -> None:
+    def __init__(self, still: Collision, moving_parts: Sequence[tuple[Part, ...]]) -> None:
         self.still = still
-        keys = [tuple(part.key for part in parts) for parts in moving_parts]
-        variants = dict(zip(keys, moving_parts, strict=True))
-        number = {key: index for index, key in enumerate(variants)}
-        self.variant = np.array([number[key] for key in keys])
-        self.key = (still.store.key, tuple(keys))
-        self._parts = list(variants.values())
+        number = {parts: index for index, parts in enumerate(dict.fromkeys(moving_parts))}
+        self.variant = np.array([number[parts] for parts in moving_parts])
+        self._parts = list(number)
         triangles = max(triangle_count(parts) for parts in self._parts)
         self._collision = lru_cache(max(MOVING_TRIANGLES_KEPT // (triangles + 1000), 2))(self._build)
         self.first = self.at(0)

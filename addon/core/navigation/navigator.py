@@ -1,4 +1,4 @@
-"""One navmesh with all that is needed to walk on it, and the store that keeps it between bakes."""
+"""One navmesh with all that is needed to walk on it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,11 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Vec3, batches, groups, lengths
-from ..cache import Memo
+from ..cache import Cache
 from ..geometry.backend import Triangulate
 from ..geometry.collision import Collision
 from ..progress import Work
-from ..snapshot import Agent, Link, Snapshot
+from ..snapshot import Agent, Link, Part, Snapshot
 from .baking.grid import Grid, Patch
 from .baking.tiles import TileBaker
 from .graph import WalkGraph
@@ -64,30 +64,20 @@ class Navigator:
         return np.where(walked <= cutoffs, walked, np.inf)
 
 
-class NavigatorStore:
-    """Gives the very same navigator while the geometry, the agent and the links stay as they are."""
+def bake_navigator(snapshot: Snapshot, collision: Collision, triangulate: Triangulate, cache: Cache) -> Work[Navigator]:
+    """The level's navigator: the very same one while the geometry, the agent and the links stay as they are."""
+    agent = replace(snapshot.agent, speed=0.0)
+    if snapshot.navmesh_parts:
+        mesh = cache.call(_authored_mesh, snapshot.navmesh_parts, agent)
+    else:
+        tiles = cache.call(TileBaker, Grid(agent), triangulate)
+        mesh = cache.call(_baked_mesh, (yield from cache.work(TileBaker.patches, tiles, collision)), agent)
+    return cache.call(Navigator, mesh, agent, collision, snapshot.links)
 
-    def __init__(self, triangulate: Triangulate) -> None:
-        self._triangulate = triangulate
-        self._tiles: Memo[TileBaker] = Memo()
-        self._mesh: Memo[NavMesh] = Memo()
-        self._navigator: Memo[Navigator] = Memo()
 
-    def navigator(self, snapshot: Snapshot, collision: Collision) -> Work[Navigator]:
-        agent = replace(snapshot.agent, speed=0.0)
-        authored = tuple(part.key for part in snapshot.navmesh_parts)
+def _authored_mesh(parts: Sequence[Part], agent: Agent) -> NavMesh:
+    return NavMesh(*join_authored(parts, agent), authored=True)
 
-        def build() -> Work[Navigator]:
-            if authored:
-                mesh = self._mesh.get(
-                    (authored, agent), lambda: NavMesh(*join_authored(snapshot.navmesh_parts, agent), authored=True)
-                )
-            else:
-                tiles = self._tiles.get(agent, lambda: TileBaker(Grid(agent), self._triangulate))
-                mesh = self._joined((yield from tiles.patches(collision.store)), agent)
-            return Navigator(mesh, agent, collision, snapshot.links)
 
-        return self._navigator.work((collision.store.key, authored, agent, snapshot.links), build)
-
-    def _joined(self, patches: list[Patch], agent: Agent) -> NavMesh:
-        return self._mesh.get((patches, agent), lambda: NavMesh(*join_patches(patches, agent), authored=False))
+def _baked_mesh(patches: Sequence[Patch], agent: Agent) -> NavMesh:
+    return NavMesh(*join_patches(patches, agent), authored=False)

@@ -10,7 +10,9 @@ from ..geometry.store import overlapping
 from ..geometry.triangles import bounds, clipped, normals
 from ..snapshot import Zone
 from .box_index import BoxIndex
-from .mesh import NavMesh, NavPoints
+from .closest_walk import ClosestWalk, closest_walk
+from .mesh import NO_NAV_POINTS, NavMesh, NavPoints
+from .navigator import Navigator
 from .sampling import grid_spots
 from .tracing import SAME_FLOOR
 
@@ -117,3 +119,24 @@ class ZoneFloor:
             triangles = triangles[source]
         real = normals(corners)[:, 2] > 1e-8
         return corners[real], triangles[real]
+
+
+def walk_ends(floor: ZoneFloor, others: Floats, navigator: Navigator) -> NavPoints:
+    """The points of a zone at which the shortest walk to or from any of `others` may end."""
+    return floor.boundary_points.plus(floor.under(np.concatenate([navigator.link_ends.points, others])))
+
+
+def walk_between(
+    start: ZoneFloor | NavPoints, end: ZoneFloor | NavPoints, navigator: Navigator, *, sound: bool
+) -> ClosestWalk | None:
+    """The shortest walk from any of one zone or set of points to any of another; None if there is none."""
+    rims = [own.boundary_points if isinstance(own, ZoneFloor) else own for own in (start, end)]
+    for zone, other in zip((start, end), rims[::-1], strict=True):
+        if isinstance(zone, ZoneFloor):
+            within = zone.lies_under(other.points, -SAME_FLOOR, SAME_FLOOR) & (other.triangles >= 0)
+            if len(shared := np.flatnonzero(within)[:1]):
+                return ClosestWalk(0.0, other.select(shared), other.select(shared))
+    starts, ends = (
+        walk_ends(own, NO_NAV_POINTS.points, navigator) if isinstance(own, ZoneFloor) else own for own in (start, end)
+    )
+    return closest_walk(navigator.graph, starts, ends, sound=sound)

@@ -16,7 +16,7 @@ def with_exposure(routes: Sequence[RouteResult], detector: WalkDetector) -> list
     """All `routes` are complete."""
     if not detector.tracks:
         return [replace(route, exposed_length=0.0, exposed_seconds=0.0) for route in routes]
-    speed, times = detector.context.snapshot.agent.speed, detector.context.times
+    speed, times = detector.speed, detector.times
     cuts = [
         np.linspace(0, route.length or 0, min(int((route.length or 0) / SAMPLE_SPACING), MOST_SAMPLES) + 2)
         for route in routes

@@ -68,7 +68,7 @@ def earliest_arrival(lattice: Lattice, unsafe: UnsafeFrames, speed: float) -> Wo
                         (arrival + left[other], pushed, slot, Visit(other, safe, arrival, departure, step, visit)),
                     )
                     if pushed % STATES_PER_STEP == 0:
-                        yield Progress("routes", 1.0)
+                        yield Progress(1.0)
     return nearest
 
 

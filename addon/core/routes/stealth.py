@@ -33,23 +33,24 @@ class _UnsafeStep(NamedTuple):
     catches: tuple[Floats, Ints, Ints]
 
 
-def stealth_route(plain: RouteResult, start: NavPoints, goal: NavPoints, detector: WalkDetector) -> Work[RouteResult]:
+def stealth_route(plain: RouteResult, detector: WalkDetector) -> Work[RouteResult]:
     """`plain` is the complete, shortest walk between the two."""
-    speed, shortest = detector.context.snapshot.agent.speed, np.array(plain.corners)
+    speed, shortest = detector.speed, np.array(plain.corners)
     best = _timed(shortest, 0.0, 0.0, speed)
     if not len(detector.catches(best)[0]):
         return _found(plain, best, speed)
+    start, goal = (detector.navigator.snap([point]) for point in (plain.start, plain.end))
     route: RouteResult | None = None
     for factor, extra in DETOURS:
         # A walk that is longer than the time already taken cannot be earlier.
         limit = min(max(along(shortest)[-1], 1.0) * factor + extra, _seconds(route) * speed)
-        unsafe = UnsafeFrames(Lattice(detector.context.navigator, start, goal, limit), detector)
+        unsafe = UnsafeFrames(Lattice(detector.navigator, start, goal, limit), detector)
         route = _earlier(route, (yield from _search(plain, unsafe, detector)))
         if unsafe.lattice.covers_all or _seconds(route) * speed <= limit:
             break
     assert route
     if unsafe.lattice.spacing > COARSE_SPACING and _seconds(route) > SHORT_DELAY * _seconds(plain):
-        finer = Lattice(detector.context.navigator, start, goal, min(limit, _seconds(route) * speed), unsafe.watched())
+        finer = Lattice(detector.navigator, start, goal, min(limit, _seconds(route) * speed), unsafe.watched())
         route = _earlier(route, (yield from _search(plain, UnsafeFrames(finer, detector), detector)))
     return route
 
@@ -63,7 +64,7 @@ def _earlier(route: RouteResult | None, trial: RouteResult) -> RouteResult:
 
 
 def _search(plain: RouteResult, unsafe: UnsafeFrames, detector: WalkDetector) -> Work[RouteResult]:
-    speed, lattice = detector.context.snapshot.agent.speed, unsafe.lattice
+    speed, lattice = detector.speed, unsafe.lattice
     yield from unsafe.sample()
     for replans in range(MOST_REPLANS):
         last = yield from earliest_arrival(lattice, unsafe, speed)
@@ -86,12 +87,12 @@ def _timed(polyline: Floats, now: float, departure: float, speed: float) -> Floa
 def _straightened(visits: list[Visit], lattice: Lattice, detector: WalkDetector) -> Work[Floats | _UnsafeStep]:
     """The plan in as few straight legs as are safe. Every leg is replayed, and none arrives later than planned."""
     speed, spots = (
-        detector.context.snapshot.agent.speed,
+        detector.speed,
         lattice.spots.select(np.array([visit.node for visit in visits])),
     )
     legs, at = [np.array([(0.0, *spots.points[0])])], 0
     while at < len(visits) - 1:
-        yield Progress("routes", 1.0)
+        yield Progress(1.0)
         now = float(legs[-1][-1, 0])
         if cut := _short_cut(visits, spots, at, now, detector):
             at, leg = cut
@@ -113,10 +114,8 @@ def _short_cut(
     visits: list[Visit], spots: NavPoints, at: int, now: float, detector: WalkDetector
 ) -> tuple[int, Floats] | None:
     """The furthest visit that one safe straight leg reaches: leaving at once, or else at the last moment."""
-    speed, later = detector.context.snapshot.agent.speed, np.arange(at + 2, len(visits))
-    traces = trace(
-        detector.context.navigator.mesh, spots.select(np.full(len(later), at)), spots.points[later], keep_steps=True
-    )
+    speed, later = detector.speed, np.arange(at + 2, len(visits))
+    traces = trace(detector.navigator.mesh, spots.select(np.full(len(later), at)), spots.points[later], keep_steps=True)
     open_ = np.flatnonzero(traces.reached)
     for index in open_[np.unique(np.geomspace(1, len(open_), 12).round().astype(int))[::-1] - 1] if len(open_) else ():
         polyline, visit = traces.polyline(index), visits[later[index]]
@@ -143,7 +142,7 @@ def _stopped(plain: RouteResult, last: Visit | None, lattice: Lattice, detector:
     if last:
         for _ in range(6):
             nodes.append(lattice.to_goal[1][nodes[-1]])
-        times = detector.context.times
+        times = detector.times
         frames = np.unique(
             np.linspace(np.searchsorted(times, last.arrival).clip(max=len(times) - 1), len(times) - 1, 32).astype(
                 np.intp

@@ -22,25 +22,25 @@ class UnsafeFrames:
 
     def __init__(self, lattice: Lattice, detector: WalkDetector) -> None:
         self.lattice, self._detector = lattice, detector
-        self._times: list[float] = detector.context.times.tolist()
+        self._times: list[float] = detector.times.tolist()
         self._intervals: dict[int, list[Interval]] = {}
         self._exact_poses: dict[int, list[Ints]] = {}
         self.nodes = [0] * len(lattice)
         self.steps: dict[int, int] = {}
 
     def sample(self) -> Work[None]:
-        detector, context, tracks = self._detector, self._detector.context, self._detector.tracks
-        samples = BodySamples(self.lattice.spots, context.navigator)
+        detector, tracks = self._detector, self._detector.tracks
+        samples = BodySamples(self.lattice.spots, detector.navigator)
         bits = np.zeros((len(samples), -(-len(self._times) // 8)), np.uint8)
         for index, track in enumerate(tracks):
-            poses = track.poses(context.collisions, self.lattice.spacing)
+            poses = track.poses(detector.collisions, self.lattice.spacing)
             if track.listens:
                 sweep = samples.heard(track, poses, detector.loudness or 0.0)
             else:
-                sweep = samples.seen(track, poses, detector.stance, context.collisions)
+                sweep = samples.seen(track, poses, detector.stance, detector.collisions)
             for done, (frames, nodes) in enumerate(zip(poses, sweep, strict=True)):
                 bits[nodes] |= self._packed(frames)
-                yield Progress("routes", (index + done / len(poses)) / len(tracks))
+                yield Progress((index + done / len(poses)) / len(tracks))
         self.nodes = [int.from_bytes(row, "little") for row in map(bytes, bits)]
 
     def watched(self) -> Floats:
@@ -87,7 +87,7 @@ class UnsafeFrames:
 
     def _poses_near(self, track: Track, frame: int) -> list[Ints]:
         if id(track) not in self._exact_poses:
-            self._exact_poses[id(track)] = track.poses(self._detector.context.collisions)
+            self._exact_poses[id(track)] = track.poses(self._detector.collisions)
         return [pose for pose in self._exact_poses[id(track)] if (abs(pose - frame) <= FRAMES_RECHECKED).any()]
 
     def _packed(self, frames: Ints) -> NDArray[np.uint8]:

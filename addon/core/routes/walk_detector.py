@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, lengths, spread, unit
-from ..context import BakeContext
+from ..geometry.collision import CollisionFrames
+from ..navigation.navigator import Navigator
 from ..senses.body_samples import BODIES_AT_ONCE, bodies_on_floor
 from ..senses.tracks import Track
 from ..snapshot import Cone, Strip
@@ -16,38 +17,50 @@ from ..snapshot import Cone, Strip
 SAMPLE_SPACING, FINEST_SPACING = 0.05, 0.002
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class WalkDetector:
-    """Watches for a body of one stance, and listens for it too if it has a `loudness`."""
+    """Detects a walker of one stance with all the level's senses. It is heard only if it has a `loudness`.
 
-    context: BakeContext
+    `seconds` has the time of each baked frame, and `speed` is the walker's.
+    """
+
+    navigator: Navigator
+    collisions: CollisionFrames
+    all_tracks: tuple[Track, ...]
+    seconds: tuple[float, ...]
+    fps: float
+    speed: float
     stance: str
     loudness: float | None = None
 
+    @cached_property
+    def times(self) -> Floats:
+        return np.array(self.seconds)
+
     @property
     def tracks(self) -> list[Track]:
-        return [track for track in self.context.tracks if self.loudness or not track.listens]
+        return [track for track in self.all_tracks if self.loudness or not track.listens]
 
     @cached_property
     def spacing(self) -> float:
         """Close enough that a walk cannot step over the thinnest beam."""
-        senses = {sense for track in self.context.tracks for sense in track.senses}
+        senses = {sense for track in self.all_tracks for sense in track.senses}
         widths = [sense.width for sense in senses if isinstance(sense, Strip)]
         widths += [math.radians(sense.angle) for sense in senses if isinstance(sense, Cone)]  # At 1 m from the eye.
         return max(min([SAMPLE_SPACING, *(0.9 * width for width in widths)]), FINEST_SPACING)
 
     def detectors(self, points: Floats, frames: Ints, tracks: list[Track] | None = None) -> Ints:
         """For a body at each point in its frame, the index in `tracks` of a sense that detects it, or -1."""
-        context, found = self.context, np.full(len(points), -1)
+        found = np.full(len(points), -1)
         for some in batches(len(points), BODIES_AT_ONCE):
             here, when, own = points[some], frames[some], found[some]
-            bodies = bodies_on_floor(here, self.stance, context.navigator)
+            bodies = bodies_on_floor(here, self.stance, self.navigator)
             for index, track in enumerate(self.tracks if tracks is None else tracks):
                 rest = np.flatnonzero(own < 0)
                 if track.listens:
-                    detected = track.hears(here[rest], np.full(len(rest), self.loudness), when[rest], context.navigator)
+                    detected = track.hears(here[rest], np.full(len(rest), self.loudness), when[rest], self.navigator)
                 else:
-                    detected = track.sees(bodies, rest, when[rest], context.collisions)
+                    detected = track.sees(bodies, rest, when[rest], self.collisions)
                 own[rest[detected]] = index
         return found
 
@@ -56,10 +69,10 @@ class WalkDetector:
 
         Between two baked frames it is tested against both. `margin` also tests that many metres to either side.
         """
-        times, frame_times = schedule[:, 0], self.context.times
+        times, frame_times = schedule[:, 0], self.times
         counts = np.ceil(lengths(np.diff(schedule[:, 1:], axis=0)) / self.spacing).astype(np.intp)
         leg, step = spread(np.zeros(len(counts), np.intp), counts)
-        fps = self.context.snapshot.fps
+        fps = self.fps
         ticks = np.arange(np.ceil(times[0] * fps), np.floor(min(times[-1], frame_times[-1]) * fps + 1e-6) + 1) / fps
         moments = np.concatenate([times[leg] + np.diff(times)[leg] * step / counts[leg], ticks, times[-1:]])
         moments.sort()

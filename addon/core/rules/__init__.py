@@ -1,1 +1,1 @@
-"""Rules: what must stay true of a level. `judge` checks them all."""
+"""Rules: what must stay true of a level. `kinds` has the table of them."""

@@ -1,21 +1,21 @@
 """The rules `hidden`, `seen`, `unheard` and `heard`."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
+from ..analyses import detections
+from ..analyses.timeline import timeline
 from ..arrays import Vec3, raised, vec3
 from ..context import BakeContext
 from ..progress import Work
-from ..result import REASONS, Result, RuleResult
-from ..snapshot import Hearing, Rule
-from .encounters import Encounter, Encounters
-from .ends import Ends, listed
-
-Search = Callable[[str, str], Work[tuple[Encounter | None, int]]]
-"""For a pair with a zone in it: an encounter, if there is one, and how many rays were cast."""
+from ..result import REASONS, RuleResult, SenseResult, TimelineEntry
+from ..snapshot import EYE_HEIGHT, Rule, Target
+from ..wording import listed
+from .encounters import Encounter, find_encounter, witness
+from .ends import Ends
 
 _WHY_NOT = {
     "out_of_shape": "is not facing it",
@@ -28,40 +28,53 @@ _WHY_NOT = {
 }
 
 
-class DetectionRule:
-    def __init__(self, rule: Rule, ends: Ends, context: BakeContext, result: Result, search: Search) -> None:
-        self._rule, self._ends, self._context, self._result, self._search = rule, ends, context, result, search
-        self._listens = rule.expect in ("unheard", "heard")
-        self._does, self._done = ("hears", "heard") if self._listens else ("sees", "seen")
-        self._rays = 0
+def check_detection(rule: Rule, ends: Ends, context: BakeContext, *, hearing: bool, wanted: bool) -> Work[RuleResult]:
+    """Checks that each end is detected at least once, or if not `wanted`, never; by hearing, or else by sight."""
+    senses = yield from context.need(detections.hearing if hearing else detections.sight)
+    checker = _DetectionRule(rule, ends, context, hearing, senses, (yield from context.need(timeline)))
+    outcome = yield from (checker.at_least_once() if wanted else checker.never())
+    return replace(outcome, rays=checker.rays or None)
 
-    def check(self) -> Work[RuleResult]:
-        outcome = yield from (self._never() if self._rule.expect in ("hidden", "unheard") else self._at_least_once())
-        return replace(outcome, rays=self._rays or None)
 
-    def _never(self) -> Work[RuleResult]:
-        starts, ends = self._ends
+class _DetectionRule:
+    """The check of one rule. `senses` are the first frame's of its kind, and `rays` counts those cast for leaks."""
+
+    def __init__(
+        self,
+        rule: Rule,
+        ends: Ends,
+        context: BakeContext,
+        hearing: bool,
+        senses: Sequence[SenseResult],
+        timeline: Sequence[TimelineEntry],
+    ) -> None:
+        self._rule, self._ends, self._context, self._listens = rule, ends, context, hearing
+        self._senses, self._timeline = sorted(senses, key=lambda found: found.sense.name), timeline
+        self._does, self._done = ("hears", "heard") if hearing else ("sees", "seen")
+        self.rays = 0
+
+    def never(self) -> Work[RuleResult]:
+        starts, ends, frames = self._ends.starts, self._ends.ends, len(self._context.snapshot.frames)
         known = self._detections()
         if known:
             (start, end), (frame, sense) = min(known.items(), key=lambda item: (item[1][0], item[0]))
-            track = next(
-                t for t in self._context.tracks if (t.observer, t.sense, t.listens) == (start, sense, self._listens)
-            )
+            tracks = self._context.tracks_by_observer[start]
+            track = next(track for track in tracks if (track.sense, track.listens) == (sense, self._listens))
             others = (
                 f" {len(known) - 1} more {'pair breaks' if len(known) == 2 else 'pairs break'} the rule."
                 if len(known) > 1
                 else ""
             )
-            return self._met(Encounters(self._context).between_markers(track, end, frame), others)
+            return self._met(witness(track, self._in_each_frame(end)[frame], frame, self._context.collisions), others)
         for end in ends:
             if found := (yield from self._zone_encounter(end)):
                 return self._met(found, "")
         message = f"{listed(ends)} {'is' if len(ends) == 1 else 'are'} not {self._done} from {listed(starts)}"
-        message += f" in any of {len(self._context.times):,} frames." if len(self._context.times) > 1 else "."
-        return self._outcome(True, message + (f" {self._rays:,} rays found no leak." if self._rays else ""))
+        message += f" in any of {frames:,} frames." if frames > 1 else "."
+        return self._outcome(True, message + (f" {self.rays:,} rays found no leak." if self.rays else ""))
 
-    def _at_least_once(self) -> Work[RuleResult]:
-        (starts, ends), detected = self._ends, {end for _, end in self._detections()}
+    def at_least_once(self) -> Work[RuleResult]:
+        starts, ends, detected = self._ends.starts, self._ends.ends, {end for _, end in self._detections()}
         missed = []
         for end in ends:
             if end not in detected and not (yield from self._zone_encounter(end)):
@@ -82,20 +95,20 @@ class DetectionRule:
 
     def _detections(self) -> dict[tuple[str, str], tuple[int, str]]:
         """For each observer and target of the rule that it detects, the first frame's index and the sense."""
-        result, (starts, ends) = self._result, map(set, self._ends)
-        if len(self._context.times) > 1:
-            index = {frame.number: index for index, frame in enumerate(result.snapshot.frames)}
+        snapshot, starts, ends = self._context.snapshot, set(self._ends.starts), set(self._ends.ends)
+        if len(snapshot.frames) > 1:
+            index = {frame.number: index for index, frame in enumerate(snapshot.frames)}
             kinds = {(track.observer, track.sense) for track in self._context.tracks if track.listens == self._listens}
             rows = [
                 (index[e.frames[0][0]], e.observer, e.target, e.sense)
-                for e in result.timeline
+                for e in self._timeline
                 if (e.observer, e.sense) in kinds
             ]
         else:
             rows = [
-                (0, found.observer.name, result.snapshot.targets[target].name, found.sense.name)
-                for found in result.senses
-                if isinstance(found.sense, Hearing) == self._listens and found.observer.name in starts
+                (0, found.observer.name, snapshot.targets[target].name, found.sense.name)
+                for found in self._senses
+                if found.observer.name in starts
                 for target in found.detected.tolist()
             ]
         return {
@@ -105,14 +118,27 @@ class DetectionRule:
         }
 
     def _zone_encounter(self, end: str) -> Work[Encounter | None]:
-        zones = self._context.zones
+        """A time that some start detects `end`, among the pairs that have a zone in them."""
+        context, zones = self._context, self._context.zones
         for start in self._ends.starts if end in zones else filter(zones.__contains__, self._ends.starts):
             if start != end:
-                found, rays = yield from self._search(start, end)
-                self._rays += rays
+                found, rays = yield from context.cache.work(
+                    find_encounter,
+                    zones[start] if start in zones else context.tracks_by_observer.get(start, ()),
+                    zones[end] if end in zones else self._in_each_frame(end),
+                    self._listens,
+                    context.navigator,
+                    context.collisions,
+                )
+                self.rays += rays
                 if found:
                     return found
         return None
+
+    def _in_each_frame(self, name: str) -> tuple[Target, ...]:
+        snapshot = self._context.snapshot
+        index = next(index for index, target in enumerate(snapshot.targets) if target.name == name)
+        return tuple(frame.targets[index] for frame in snapshot.frames)
 
     def _met(self, found: Encounter, afterword: str) -> RuleResult:
         zones, frames = self._context.zones, self._context.snapshot.frames
@@ -135,9 +161,7 @@ class DetectionRule:
             line = np.array([self._point(start)]), np.array([self._point(end)])
             (blocker,) = [None] if self._listens else self._context.collisions.first.sight.first_hit(*line).names()
             return (f'{subject} has "{blocker}" in the way.', (blocker,)) if blocker else ("", ())
-        senses = [
-            f for f in self._result.senses if f.observer.name == start and isinstance(f.sense, Hearing) == self._listens
-        ]
+        senses = [found for found in self._senses if found.observer.name == start]
         rows = [row for found in senses for row in found.rows(snapshot.targets) if row.target == end]
         if not senses:
             return f"{subject} has no {'hearing' if self._listens else 'cone or strip'}.", ()
@@ -150,7 +174,7 @@ class DetectionRule:
 
     def _point(self, name: str) -> Vec3:
         """Where a witness line starts or ends: at the feet for hearing, else at about the head."""
-        snapshot, height = self._context.snapshot, 0.0 if self._listens else 1.6
+        snapshot, height = self._context.snapshot, 0.0 if self._listens else EYE_HEIGHT
         if name in self._context.zones:
             return vec3(raised(self._context.zones[name].middle.points[0], height))
         if observer := next((observer for observer in snapshot.observers if observer.name == name), None):

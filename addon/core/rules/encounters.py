@@ -1,22 +1,23 @@
 """Does one marker or zone ever see or hear another? If so, when and along which line."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Vec3, distinct_rows, groups, lengths, vec3
-from ..context import BakeContext
+from ..geometry.collision import CollisionFrames
 from ..navigation.mesh import NavPoints
-from ..navigation.zones import ZoneFloor
+from ..navigation.navigator import Navigator
+from ..navigation.zones import ZoneFloor, walk_between, walk_ends
 from ..progress import Progress, Work
 from ..senses.bodies import bodies_of
 from ..senses.body_samples import BodySamples
 from ..senses.shapes import inside
 from ..senses.sight import body_rays
 from ..senses.tracks import Track
-from ..snapshot import Cone, Hearing, Observer, Sight, Strip, Target
+from ..snapshot import Cone, Hearing, Sight, Strip, Target
 from .leaks import Accept, LeakResult, find_leak, framing_objects
 from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, End, Points, ZoneVolume
 
@@ -34,148 +35,153 @@ class Encounter(NamedTuple):
     objects: tuple[str, ...] = ()
 
 
-class Encounters:
-    """`rays` counts those that searches for a leak have cast."""
+def find_encounter(
+    start: ZoneFloor | tuple[Track, ...],
+    end: ZoneFloor | tuple[Target, ...],
+    hearing: bool,
+    navigator: Navigator,
+    collisions: CollisionFrames,
+) -> Work[tuple[Encounter | None, int]]:
+    """A time that `start` sees or hears `end`, if there is one, and how many rays were cast to find a leak.
 
-    def __init__(self, context: BakeContext) -> None:
-        self._context = context
+    `start` is a zone or an observer's senses, and `end` a zone or a target in each frame. At least one is a zone, and
+    any zone has a floor.
+    """
+    search = _EncounterSearch(navigator, collisions)
+    if isinstance(start, ZoneFloor):
+        found = search.zone_hears(start, end) if hearing else (yield from search.zone_sees(start, end))
+    else:
+        assert isinstance(end, ZoneFloor)
+        tracks = [track for track in start if track.listens == hearing]
+        found = yield from (search.observer_hears if hearing else search.observer_sees)(tracks, end)
+    return found, search.rays
+
+
+def witness(track: Track, target: Target, frame: int, collisions: CollisionFrames) -> Encounter:
+    """The line behind a detection that is already known."""
+    observer, sense = track.observers[frame], track.senses[frame]
+    assert sense
+    if isinstance(sense, Hearing):
+        return Encounter(observer.name, target.name, frame, (observer.position, target.position), sense.name)
+    rays = body_rays(observer, sense, target, collisions.at(frame))
+    end = next((ray.end for ray in rays if ray.state == "clear"), rays[0].end)
+    return Encounter(observer.name, target.name, frame, (observer.eye, end), sense.name)
+
+
+class _EncounterSearch:
+    """A search for each pairing of zone and marker. `rays` counts those that searches for a leak have cast."""
+
+    def __init__(self, navigator: Navigator, collisions: CollisionFrames) -> None:
+        self._navigator, self._collisions = navigator, collisions
         self.rays = 0
 
-    @cached_property
-    def _targets(self) -> dict[str, int]:
-        return {target.name: index for index, target in enumerate(self._context.snapshot.targets)}
-
-    def between_markers(self, track: Track, name: str, frame: int) -> Encounter:
-        """The line behind a detection that is already known."""
-        observer, sense = track.observers[frame], track.senses[frame]
-        target = self._context.snapshot.frames[frame].targets[self._targets[name]]
-        return self._witness(observer, sense, target, frame)
-
-    def sight(self, start: str, end: str) -> Work[Encounter | None]:
-        """At least one of the two is a zone, and any zone has a floor."""
-        zones = self._context.zones
-        if start not in zones:
-            return (yield from self._observer_sees(start, zones[end]))
-        eyes = ZoneVolume(zones[start], EYE_HEIGHTS)
-        scenes = list(self._zone_scenes(eyes, zones[end]) if end in zones else self._target_scenes(eyes, end))
-        for index, (frame, bodies) in enumerate(scenes):
-            if found := (yield from self._leak(start, end, frame, eyes, bodies, _effort(index, len(scenes)))):
+    def zone_sees(self, start: ZoneFloor, end: ZoneFloor | Sequence[Target]) -> Work[Encounter | None]:
+        eyes, names = ZoneVolume(start, EYE_HEIGHTS), (start.zone.name, _name_of(end))
+        views = list(self._zone_bodies(eyes, end) if isinstance(end, ZoneFloor) else self._target_bodies(eyes, end))
+        for index, (frame, bodies) in enumerate(views):
+            if found := (yield from self._leak(*names, frame, eyes, bodies, _effort(index, len(views)))):
                 return found
         return None
 
-    def hearing(self, start: str, end: str) -> Work[Encounter | None]:
-        context = self._context
-        if start in context.zones:
-            return self._zone_hears(start, end)
-        for track in (track for track in context.tracks if track.observer == start and track.listens):
+    def zone_hears(self, start: ZoneFloor, end: ZoneFloor | Sequence[Target]) -> Encounter | None:
+        """The shortest walk to a runner, since a zone hears wherever a walk leads."""
+        navigator, frame = self._navigator, 0
+        runner: ZoneFloor | NavPoints
+        if isinstance(end, ZoneFloor):
+            runner = end
+        else:
+            frames = np.flatnonzero([target.running and target.loudness > 0 for target in end])
+            spots = navigator.snap([end[frame].position for frame in frames])
+            heard = navigator.graph.reaches(start.triangles, spots, sound=True)
+            if not heard.any():
+                return None
+            first = int(heard.argmax())
+            runner, frame = spots.select(slice(first, first + 1)), int(frames[first])
+        if not (walk := walk_between(start, runner, navigator, sound=True)):
+            return None
+        return Encounter(start.zone.name, _name_of(end), frame, (vec3(walk.start.points[0]), vec3(walk.end.points[0])))
+
+    def observer_hears(self, tracks: Sequence[Track], floor: ZoneFloor) -> Work[Encounter | None]:
+        navigator = self._navigator
+        for track in tracks:
             ears = distinct_rows(track.origins)[0]
-            samples = BodySamples(
-                context.zone_ends(end, np.concatenate([ears, context.navigator.snap(ears).points])), context.navigator
-            )
-            poses = track.poses(context.collisions)
+            spots = walk_ends(floor, np.concatenate([ears, navigator.snap(ears).points]), navigator)
+            samples, poses = BodySamples(spots, navigator), track.poses(self._collisions)
             for done, (frames, heard) in enumerate(zip(poses, samples.heard(track, poses, 1.0), strict=True)):
                 if len(heard):
                     frame = int(frames[0])
-                    runner = Target(end, _nearest(samples.spots.points[heard], track.origins[frame]))
-                    return self._witness(track.observers[frame], track.senses[frame], runner, frame)
-                yield Progress("rules", done / len(poses))
+                    runner = Target(floor.zone.name, _nearest(spots.points[heard], track.origins[frame]))
+                    return witness(track, runner, frame, self._collisions)
+                yield Progress(done / len(poses))
         return None
 
-    def _witness(self, observer: Observer, sense: Sight | Hearing | None, target: Target, frame: int) -> Encounter:
-        assert sense
-        if isinstance(sense, Hearing):
-            return Encounter(observer.name, target.name, frame, (observer.position, target.position), sense.name)
-        rays = body_rays(observer, sense, target, self._context.collisions.at(frame))
-        end = next((ray.end for ray in rays if ray.state == "clear"), rays[0].end)
-        return Encounter(observer.name, target.name, frame, (observer.eye, end), sense.name)
-
-    def _observer_sees(self, name: str, floor: ZoneFloor) -> Work[Encounter | None]:
-        context, zone, bodies = self._context, floor.zone.name, ZoneVolume(floor, BODY_HEIGHTS)
-        samples = BodySamples(floor.spots(ZONE_SPOTS), context.navigator)
-        tracks = [track for track in context.tracks if track.observer == name and not track.listens]
+    def observer_sees(self, tracks: Sequence[Track], floor: ZoneFloor) -> Work[Encounter | None]:
+        collisions, zone, bodies = self._collisions, floor.zone.name, ZoneVolume(floor, BODY_HEIGHTS)
+        samples = BodySamples(floor.spots(ZONE_SPOTS), self._navigator)
         for track in tracks:
-            poses = track.poses(context.collisions)
+            poses = track.poses(collisions)
             for stance in ("stand", "crouch"):
-                for done, (frames, seen) in enumerate(
-                    zip(poses, samples.seen(track, poses, stance, context.collisions), strict=True)
-                ):
+                sweep = samples.seen(track, poses, stance, collisions)
+                for done, (frames, seen) in enumerate(zip(poses, sweep, strict=True)):
                     if len(seen):
                         frame = int(frames[0])
                         target = Target(zone, _nearest(samples.spots.points[seen], track.origins[frame]), stance)
-                        return self._framed(self._witness(track.observers[frame], track.senses[frame], target, frame))
-                    yield Progress("rules", done / len(poses))
+                        return self._framed(witness(track, target, frame, collisions))
+                    yield Progress(done / len(poses))
         for track in tracks:
-            near = _in_reach(track, bodies, [int(frames[0]) for frames in track.poses(context.collisions, 0.25)])
+            near = _in_reach(track, bodies, [int(frames[0]) for frames in track.poses(collisions, 0.25)])
             for index, frame in enumerate(near):
                 sense = track.senses[frame]
                 # A sliver of a body does not satisfy a sense that needs a share of it.
                 if isinstance(sense, Strip) or (isinstance(sense, Cone) and not sense.min_visibility):
                     eye, accept = Points(track.origins[[frame]]), partial(_in_shape, track.axes[frame], sense)
                     aimed = AimedZoneVolume(floor, track.origins[frame], track.axes[frame], sense)
-                    if found := (
-                        yield from self._leak(name, zone, frame, eye, aimed, _effort(index, len(near)) / 4, accept)
-                    ):
+                    effort = _effort(index, len(near)) / 4
+                    if found := (yield from self._leak(track.observer, zone, frame, eye, aimed, effort, accept)):
                         return found._replace(sense=track.sense)
         return None
 
-    def _zone_scenes(self, eyes: ZoneVolume, floor: ZoneFloor) -> Iterator[tuple[int, End]]:
+    def _zone_bodies(self, eyes: ZoneVolume, floor: ZoneFloor) -> Iterator[tuple[int, End]]:
+        """The bodies in a zone, once for each state of the scenery between the two zones."""
         bodies = ZoneVolume(floor, BODY_HEIGHTS)
         return ((int(frames[0]), bodies) for frames in self._alike_frames(np.concatenate([eyes.hull, bodies.hull])))
 
-    def _target_scenes(self, eyes: ZoneVolume, name: str) -> Iterator[tuple[int, End]]:
-        """Frames with the same scenery are searched together, unless the target moves."""
-        context = self._context
-        targets = [frame.targets[self._targets[name]] for frame in context.snapshot.frames]
+    def _target_bodies(self, eyes: ZoneVolume, targets: Sequence[Target]) -> Iterator[tuple[int, End]]:
+        """A target's body points, once for each state of the scenery and of the target."""
         hull = np.array([point for target in set(targets) for point in (target.position, *target.surface)])
         for frames in self._alike_frames(np.concatenate([eyes.hull, hull - 2, hull + 2])):
             firsts = {targets[frame]: frame for frame in frames[::-1].tolist()}
             for target, frame in sorted(firsts.items(), key=lambda item: item[1]):
-                collision, which = context.collisions.at(frame), np.zeros(1, np.intp)
+                collision, which = self._collisions.at(frame), np.zeros(1, np.intp)
                 ((_, body),) = bodies_of([target], collision)
                 points = body.points(which, eyes.hull.mean(axis=0)[:, None])[..., 0].T
                 through_wall = collision.sight.blocked(body.spines(which)[..., 0].T, points)
                 yield frame, Points(points[body.counts[:, 0] & ~through_wall])
 
     def _alike_frames(self, hull: Floats) -> list[Ints]:
-        collisions = self._context.collisions
+        collisions = self._collisions
         low, high = (np.tile(corner, (len(collisions.variant), 1)) for corner in (hull.min(axis=0), hull.max(axis=0)))
         return sorted(groups(collisions.moving_keys(low, high)), key=lambda frames: int(frames[0]))
 
     def _leak(
         self, start: str, end: str, frame: int, eyes: End, bodies: End, effort: float, accept: Accept | None = None
     ) -> Work[Encounter | None]:
-        search: LeakResult = yield from find_leak(
-            eyes, bodies, self._context.collisions.at(frame), effort, accept, seed=frame
-        )
+        search: LeakResult = yield from find_leak(eyes, bodies, self._collisions.at(frame), effort, accept, seed=frame)
         self.rays += search.rays
         if search.line is None:
             return None
         return self._framed(Encounter(start, end, frame, (vec3(search.line[0]), vec3(search.line[1]))))
 
     def _framed(self, found: Encounter) -> Encounter:
-        return found._replace(
-            objects=framing_objects(np.array(found.line), self._context.collisions.at(found.frame).sight)
-        )
+        return found._replace(objects=framing_objects(np.array(found.line), self._collisions.at(found.frame).sight))
 
-    def _zone_hears(self, start: str, end: str) -> Encounter | None:
-        """A zone hears wherever a walk leads."""
-        context, frame = self._context, 0
-        runner: str | NavPoints = end
-        if end not in context.zones:
-            targets = [frame.targets[self._targets[end]] for frame in context.snapshot.frames]
-            frames = np.flatnonzero([target.running and target.loudness > 0 for target in targets])
-            spots = context.navigator.snap([targets[frame].position for frame in frames])
-            heard = context.navigator.graph.reaches(context.zones[start].triangles, spots, sound=True)
-            if not heard.any():
-                return None
-            first = int(heard.argmax())
-            runner, frame = spots.select(slice(first, first + 1)), int(frames[first])
-        walk = context.closest_walk(start, runner, sound=True)
-        return Encounter(start, end, frame, (vec3(walk.start.points[0]), vec3(walk.end.points[0]))) if walk else None
+
+def _name_of(end: ZoneFloor | Sequence[Target]) -> str:
+    return end.zone.name if isinstance(end, ZoneFloor) else end[0].name
 
 
 def _effort(index: int, count: int) -> float:
-    """The first scene gets a full search, and the others share three more."""
+    """The share of a full search that one of `count` gets: the first a whole one, and the rest three between them."""
     return min(3 / count, 1.0) if index else 1.0
 
 

@@ -1,59 +1,62 @@
-"""What a rule's `from` and `to` name."""
+"""Which markers or routes a rule names. A name that matches nothing is an error, since that rule could never fail."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..errors import SightlineError
 from ..names import matching, suggestion
-from ..snapshot import Rule, Snapshot
-
-DETECTION_RULES = ("hidden", "seen", "unheard", "heard")
-WALK_RULES = ("reachable", "unreachable")
+from ..snapshot import Observer, Route, Rule, Snapshot, Target, Zone
 
 
 class Ends(NamedTuple):
-    """Names of markers; for a `stealth_route` rule, `ends` are names of routes."""
+    """The names that a rule's `from`, `to` and `route` match."""
 
-    starts: list[str]
-    ends: list[str]
+    starts: Sequence[str] = ()
+    ends: Sequence[str] = ()
+    routes: Sequence[str] = ()
 
 
-def rule_ends(rule: Rule, snapshot: Snapshot) -> Ends:
-    """Raises `SightlineError` for a name that matches nothing, since that rule could never fail."""
-    observers, targets, zones = (
-        [marker.name for marker in markers] for markers in (snapshot.observers, snapshot.targets, snapshot.zones)
+def no_ends(_rule: Rule, _snapshot: Snapshot) -> Ends:
+    """For a rule about the whole level."""
+    return Ends()
+
+
+def detection_ends(rule: Rule, snapshot: Snapshot) -> Ends:
+    """From observers and zones, to targets and zones."""
+    return _apart(
+        rule,
+        _matches(rule, "from", rule.start, (*snapshot.observers, *snapshot.zones), "observer or zone"),
+        _matches(rule, "to", rule.end, (*snapshot.targets, *snapshot.zones), "target or zone"),
     )
 
-    def find(key: str, pattern: str | None, names: Sequence[str], noun: str) -> list[str]:
-        if found := matching(pattern or "", dict.fromkeys(names)):
-            return found
-        raise SightlineError(
-            f'Rule "{rule.name}": {key} = "{pattern}" matches no {noun}.{suggestion(pattern or "", names)}'
-        )
 
-    if rule.expect == "stealth_route":
-        routes = find("route", rule.route, [route.name for route in snapshot.routes], "route")
-        if not (stealthy := [route.name for route in snapshot.routes if route.stealth and route.name in routes]):
-            raise SightlineError(f'Rule "{rule.name}": the route "{rule.route}" needs stealth = true.')
-        return Ends([], stealthy)
-    if rule.expect in DETECTION_RULES:
-        ends = Ends(
-            find("from", rule.start, observers + zones, "observer or zone"),
-            find("to", rule.end, targets + zones, "target or zone"),
-        )
-    elif rule.expect in WALK_RULES:
-        markers = observers + targets + zones
-        ends = Ends(find("from", rule.start, markers, "marker"), find("to", rule.end, markers, "marker"))
-    else:
-        return Ends([], [])
-    if len(ends.starts) == 1 and ends.starts == ends.ends:
-        raise SightlineError(f'Rule "{rule.name}": from and to both match only "{ends.starts[0]}".')
-    return ends
+def marker_ends(rule: Rule, snapshot: Snapshot) -> Ends:
+    """From and to any observers, targets and zones."""
+    markers = (*snapshot.frames[0].markers, *snapshot.zones)
+    starts = _matches(rule, "from", rule.start, markers, "marker")
+    return _apart(rule, starts, _matches(rule, "to", rule.end, markers, "marker"))
 
 
-def listed(names: Sequence[str]) -> str:
-    """Such as `"A", "B" and 3 more`."""
-    quoted = [f'"{name}"' for name in names[:3]]
-    if len(names) > 3:
-        quoted[2] = f"{len(names) - 2} more"
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+def stealth_routes(rule: Rule, snapshot: Snapshot) -> Ends:
+    """The stealth routes among those that the rule names."""
+    routes = _matches(rule, "route", rule.route, snapshot.routes, "route")
+    if not (stealthy := [route.name for route in snapshot.routes if route.stealth and route.name in routes]):
+        raise SightlineError(f'Rule "{rule.name}": the route "{rule.route}" needs stealth = true.')
+    return Ends(routes=stealthy)
+
+
+def _matches(
+    rule: Rule, key: str, pattern: str | None, among: Sequence[Observer | Target | Zone | Route], noun: str
+) -> list[str]:
+    names = dict.fromkeys(each.name for each in among)
+    if found := matching(pattern or "", names):
+        return found
+    raise SightlineError(
+        f'Rule "{rule.name}": {key} = "{pattern}" matches no {noun}.{suggestion(pattern or "", names)}'
+    )
+
+
+def _apart(rule: Rule, starts: list[str], ends: list[str]) -> Ends:
+    if len(starts) == 1 and starts == ends:
+        raise SightlineError(f'Rule "{rule.name}": from and to both match only "{starts[0]}".')
+    return Ends(starts, ends)

@@ -43,7 +43,7 @@ def find_leak(
         for attempt in search.attempts(done):
             if (line := attempt(tries // rounds // 4)) is not None:
                 return LeakResult(line, search.rays)
-        yield Progress("rules", done / rounds)
+        yield Progress(done / rounds)
     return LeakResult(None, search.rays)
 
 

@@ -4,11 +4,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..analyses.openness import EYE_HEIGHT
 from ..arrays import Floats, Mask, raised, unit
 from ..navigation.zones import ZoneFloor
 from ..senses.bodies import STANCES
-from ..snapshot import Sight, Strip
+from ..snapshot import EYE_HEIGHT, Sight, Strip
 
 _STAND, _CROUCH = ([point.height for point in STANCES[stance]] for stance in ("stand", "crouch"))
 EYE_HEIGHTS = (EYE_HEIGHT, EYE_HEIGHT - max(_STAND) + max(_CROUCH))

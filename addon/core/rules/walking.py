@@ -8,18 +8,24 @@ import numpy as np
 from ..arrays import along, vec3
 from ..context import BakeContext
 from ..navigation.closest_walk import ClosestWalk
-from ..navigation.gaps import Gaps
 from ..navigation.mesh import NO_NAV_POINTS, NavPoints
 from ..navigation.search import shortest_walks
+from ..navigation.zones import walk_between
 from ..progress import Progress, Work
 from ..result import RuleResult
 from ..snapshot import Rule
-from .ends import Ends, listed
+from ..wording import listed
+from .ends import Ends
 
 
-class WalkRule:
-    def __init__(self, rule: Rule, ends: Ends, context: BakeContext, gaps: Gaps) -> None:
-        self._rule, self._ends, self._context, self._gaps = rule, ends, context, gaps
+def check_walk(rule: Rule, ends: Ends, context: BakeContext, *, wanted: bool) -> Work[RuleResult]:
+    """Checks that a walk joins every start to every end, or if not `wanted`, that none does."""
+    return _WalkRule(rule, ends, context).check(wanted)
+
+
+class _WalkRule:
+    def __init__(self, rule: Rule, ends: Ends, context: BakeContext) -> None:
+        self._rule, self._ends, self._context = rule, ends, context
         self._graph = context.navigator.graph
         markers = {marker.name: marker.position for marker in context.snapshot.frames[0].markers}
         names = [name for name in {*ends.starts, *ends.ends} if name not in context.zones]
@@ -28,8 +34,8 @@ class WalkRule:
         for name in context.zones.keys() & {*ends.starts, *ends.ends}:
             self._spots[name] = context.zones[name].middle.plus(context.zones[name].boundary_points)
 
-    def check(self) -> Work[RuleResult]:
-        (starts, ends), wanted, limit = self._ends, self._rule.expect == "reachable", self._rule.limit
+    def check(self, wanted: bool) -> Work[RuleResult]:
+        starts, ends, limit = self._ends.starts, self._ends.ends, self._rule.limit
         goals = _gathered([self._spots[end] for end in ends])
         owner = np.arange(len(ends)).repeat([len(self._spots[end].points) for end in ends])
         longest = 0.0
@@ -59,8 +65,8 @@ class WalkRule:
         for end in ends:
             if end not in walks:
                 walks[end] = self._shortest(start, end).length
-                yield Progress("rules", share)
-        yield Progress("rules", share)
+                yield Progress(share)
+        yield Progress(share)
         return walks
 
     def _lengths(self, starts: NavPoints, ends: NavPoints) -> list[float]:
@@ -70,8 +76,8 @@ class WalkRule:
 
     def _shortest(self, start: str, end: str) -> ClosestWalk:
         """The two are known to be joined."""
-        origins, goals = (name if name in self._context.zones else self._spots[name] for name in (start, end))
-        walk = self._context.closest_walk(origins, goals, sound=False)
+        origins, goals = (self._context.zones.get(name, self._spots[name]) for name in (start, end))
+        walk = walk_between(origins, goals, self._context.navigator, sound=False)
         assert walk
         return walk
 
@@ -90,7 +96,7 @@ class WalkRule:
                 False, f"{opening}: {listed(off)} {'is' if len(off) == 1 else 'are'} not on the navmesh."
             )
             return replace(outcome, witness=(vec3(origin.points[0]), vec3(goal.points[0])))
-        gap = self._gaps.between(origin, goal)
+        gap = self._context.gaps.between(origin, goal)
         outcome = self._outcome(False, f"{opening}. Where their floors come closest, {gap.message}.")
         return replace(outcome, witness=(gap.start, gap.end), objects=(gap.blocker,) if gap.blocker else ())
 

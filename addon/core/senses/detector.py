@@ -1,17 +1,17 @@
 """Every sense against every target in the first baked frame, redoing only the senses that an edit bears on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Ints, batches, lengths
-from ..cache import Memo
+from ..arrays import batches, lengths
+from ..cache import Cache
 from ..geometry.collision import Collision
-from ..navigation.navigator import ORIGINS_AT_ONCE, Navigator
+from ..navigation.navigator import ORIGINS_AT_ONCE
 from ..progress import Progress, Work
 from ..result import SenseResult
 from ..snapshot import Frame, Hearing, Observer, Sense, Target
-from .bodies import Bodies, bodies_of
+from .bodies import bodies_of
 from .hearing import HearingTargets, hearing_results
 from .shapes import reach
 from .sight import sight_result
@@ -28,8 +28,15 @@ class _Answers:
         self._targets: tuple[Target, ...] = ()
         self._known: dict[tuple[str, str], tuple[object, SenseResult]] = {}
 
-    def follow(self, targets: tuple[Target, ...], radius: Callable[[SenseResult], float]) -> None:
-        """Forgets the answers within whose `radius` a target has changed."""
+    def follow(
+        self,
+        senses: Sequence[tuple[Observer, Sense]],
+        targets: tuple[Target, ...],
+        radius: Callable[[SenseResult], float],
+    ) -> None:
+        """Forgets the answers of senses that are gone, and those within whose `radius` a target has changed."""
+        for gone in self._known.keys() - {(observer.name, sense.name) for observer, sense in senses}:
+            del self._known[gone]
         before, self._targets = self._targets, targets
         if targets == before:
             return
@@ -57,45 +64,46 @@ class _Answers:
         return found
 
 
-class Detector:
+class SightDetector:
+    """Finds what each cone and strip sees. It casts again only for those near which something has changed."""
+
     def __init__(self) -> None:
-        self._seen, self._heard = _Answers(), _Answers()
-        self._bodies: Memo[list[tuple[Ints, Bodies]]] = Memo()
-        self._runners: Memo[HearingTargets] = Memo()
+        self._answers = _Answers()
 
-    def runners(self, frame: Frame, navigator: Navigator) -> HearingTargets:
-        return self._runners.get((frame.targets, navigator), lambda: HearingTargets(frame.targets, navigator))
-
-    def sight(self, frame: Frame, collision: Collision) -> Work[list[SenseResult]]:
-        self._seen.follow(frame.targets, _radius)
+    def results(self, frame: Frame, collision: Collision, cache: Cache) -> Work[list[SenseResult]]:
         senses = [(o, sense) for o in frame.observers for sense in o.senses if not isinstance(sense, Hearing)]
+        self._answers.follow(senses, frame.targets, _radius)
         results: list[SenseResult] = []
         cast = 0
         for observer, sense in senses:
-            key = collision.key_near(observer.eye, reach(sense) + BODY_MARGIN)
-            if not (found := self._seen.get(observer, sense, key)):
-                bodies = self._bodies.get(
-                    (frame.targets, collision.store.key), lambda: bodies_of(frame.targets, collision)
-                )
-                found, cast = self._seen.put(sight_result(observer, sense, bodies, collision), key), cast + 1
+            key = cache.call(Collision.key_near, collision, observer.eye, reach(sense) + BODY_MARGIN)
+            if not (found := self._answers.get(observer, sense, key)):
+                if not cast:
+                    bodies = cache.call(bodies_of, frame.targets, collision)
+                found, cast = self._answers.put(sight_result(observer, sense, bodies, collision), key), cast + 1
                 if cast % SENSES_PER_STEP == 0:
-                    yield Progress("sight", len(results) / len(senses))
+                    yield Progress(len(results) / len(senses))
             results.append(found)
         return results
 
-    def hearing(self, frame: Frame, navigator: Navigator) -> Work[list[SenseResult]]:
-        self._heard.follow(frame.targets, lambda found: _radius(found) + 2 * navigator.snapper.reach)
-        senses = [(o, sense) for o in frame.observers for sense in o.senses if isinstance(sense, Hearing)]
-        known = [self._heard.get(observer, sense, navigator) for observer, sense in senses]
+
+class HearingDetector:
+    """Finds what each observer hears. On one navmesh, it searches again only for those near a target that changed."""
+
+    def __init__(self) -> None:
+        self._answers = _Answers()
+
+    def results(self, observers: Sequence[Observer], targets: HearingTargets) -> Work[list[SenseResult]]:
+        navigator = targets.navigator
+        senses = [(o, sense) for o in observers for sense in o.senses if isinstance(sense, Hearing)]
+        self._answers.follow(senses, targets.targets, lambda found: _radius(found) + 2 * navigator.snapper.reach)
+        known = [self._answers.get(observer, sense, navigator) for observer, sense in senses]
         todo = [listener for listener, found in zip(senses, known, strict=True) if not found]
         results = [found for found in known if found]
         for some in batches(len(todo), ORIGINS_AT_ONCE):
             if some.start:
-                yield Progress("hearing", some.start / len(todo))
-            results += [
-                self._heard.put(found, navigator)
-                for found in hearing_results(todo[some], self.runners(frame, navigator))
-            ]
+                yield Progress(some.start / len(todo))
+            results += [self._answers.put(found, navigator) for found in hearing_results(todo[some], targets)]
         return results
 
 

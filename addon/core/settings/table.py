@@ -15,7 +15,6 @@ MARKER_ROLES = ("observer", "target", "zone", "link")
 # The meshes parented to one of these are its figure, and block nothing.
 ROLES_WITH_BODY = ("observer", "target")
 AXES = ("+X", "+Y", "+Z", "-X", "-Y", "-Z")
-EXPECTATIONS = ("hidden", "seen", "unheard", "heard", "reachable", "unreachable", "max_sightline", "stealth_route")
 SENSE_TYPES: dict[str, type[Cone] | type[Strip] | type[Hearing]] = {"cone": Cone, "strip": Strip, "hearing": Hearing}
 
 
@@ -143,6 +142,18 @@ ROUTE = _table(
     Setting("running", "switch", "Running", "The agent runs, so a stealth route must also stay unheard"),
     defaults=Route,
 )
+# By `expect`: the fields that a kind of rule needs, and those that it may have as well. Only ever append to it.
+RULE_FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "hidden": (("from", "to"), ()),
+    "seen": (("from", "to"), ()),
+    "unheard": (("from", "to"), ()),
+    "heard": (("from", "to"), ()),
+    "reachable": (("from", "to"), ("limit",)),
+    "unreachable": (("from", "to"), ()),
+    "max_sightline": (("limit",), ()),
+    "stealth_route": (("route",), ()),
+}
+EXPECTATIONS = tuple(RULE_FIELDS)
 RULE = _table(
     Setting("expect", "word", "Expect", "What must hold for the bake to pass", "hidden", choices=EXPECTATIONS),
     Setting("from", "text", "From", "The markers or zones that it starts from. Wildcards are allowed"),
@@ -150,10 +161,3 @@ RULE = _table(
     _length("limit", "Limit", "The longest walk or sightline allowed"),
     Setting("route", "text", "Route", "The stealth route that must get through"),
 )
-# For each expectation: the fields it needs, and the fields it may have as well.
-RULE_FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
-    **dict.fromkeys(EXPECTATIONS, (("from", "to"), ())),
-    "reachable": (("from", "to"), ("limit",)),
-    "max_sightline": (("limit",), ()),
-    "stealth_route": (("route",), ()),
-}

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ...core.errors import SightlineError
 from ...core.result import Result
+from ...core.wording import plural
 from ..document.content import SCHEMA, Document, describe, line_between, rounded
 from ..document.exposure_grid import FloorChange, floor_change
-from ..wording import STATUS_WORDS, plural
+from ..wording import STATUS_WORDS
 from .line_changes import LineChange, frame_notes, line_changes
 from .reader import ReportFields, Walk, fields_of, parse_report
 

@@ -14,6 +14,7 @@ from ...core.arrays import lengths
 from ...core.geometry.triangles import normals
 from ...core.result import Exposure, Result, RouteResult, RuleResult
 from ...core.snapshot import Observer, Snapshot
+from ...core.stages import STAGES
 from .boxes import object_boxes
 from .detections import detection_table
 from .exposure_grid import encode_grid
@@ -29,6 +30,8 @@ def describe(result: Result) -> Document:
     """The report of a bake, before any comparison with a baseline."""
     snapshot = result.snapshot
     warnings = sorted(set(result.warnings), key=lambda warning: (warning.code, warning.object or "", warning.message))
+    entries = {name: rounded(stage.entry(result.answers[name])) for name, stage in STAGES.items() if stage.entry}
+    # Released fields keep their order, so that a baseline under version control gives no needless diff.
     return {
         "schema": SCHEMA,
         "level": snapshot.name,
@@ -41,15 +44,14 @@ def describe(result: Result) -> Document:
         "warnings": [asdict(warning) for warning in warnings],
         "markers": _by_name(map(rounded, _markers(snapshot))),
         "routes": _by_name(rounded(_route(route)) for route in result.routes),
-        "sightlines": rounded(
-            [{"length": line.length, "from": line.start, "to": line.end} for line in result.sightlines]
-        ),
+        "sightlines": entries.pop("sightlines"),
         "detections": detection_table(result, _DECIMALS),
         "timeline": _timeline(result),
         "intake": _intake(snapshot),
         "navmesh": _navmesh(result),
-        "openness": _openness(result),
+        "openness": entries.pop("openness"),
         "exposure": _exposure(result.exposure) if result.exposure else None,
+        **entries,
     }
 
 
@@ -176,18 +178,6 @@ def _navmesh(result: Result) -> Entry | None:
         "triangles": len(floor.triangles),
         "islands": len(np.unique(floor.islands)),
         "area": rounded(float(areas.sum())),
-    }
-
-
-def _openness(result: Result) -> Entry | None:
-    openness = result.openness
-    if openness is None or not openness.places.areas.sum():
-        return None
-    visible = openness.visible_area
-    return {
-        "mean_visible_area": rounded(np.average(visible, weights=openness.places.areas)),
-        "max_visible_area": rounded(visible.max()),
-        "most_open": rounded(openness.places.points[visible.argmax()]),
     }
 
 

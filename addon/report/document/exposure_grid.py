@@ -10,7 +10,6 @@ from ...core.arrays import Ints, Mask
 from ...core.result import Exposure, FloorGrid
 from .packing import pack
 
-HIDDEN, SEEN_STANDING, SEEN_CROUCHED = range(3)
 _NO_FLOOR = -1
 _HEIGHT_STEP = 0.1
 # In height steps: more than a rebake moves a floor, and less than the headroom between two.
@@ -40,6 +39,7 @@ class GridLayer(NamedTuple):
 class FloorChange:
     """Per place: it gives less cover than in the baseline, or more. Floor that is new counts as neither."""
 
+    places: FloorGrid
     exposed: Mask
     hidden: Mask
 
@@ -54,14 +54,8 @@ def squares(places: FloorGrid, among: Mask | None = None) -> Iterator[Squares]:
             yield Squares(size, members[order], columns[order], rows[order])
 
 
-def cover_states(exposure: Exposure, observers: frozenset[str] | None = None) -> Ints:
-    """Per place: HIDDEN, SEEN_STANDING or SEEN_CROUCHED."""
-    standing, crouched = (exposure.count(layer, observers) > 0 for layer in ("stand", "crouch"))
-    return np.where(crouched, SEEN_CROUCHED, np.where(standing, SEEN_STANDING, HIDDEN))
-
-
 def encode_grid(exposure: Exposure) -> list[dict[str, Any]]:
-    heights, states = _heights(exposure.places), cover_states(exposure)
+    heights, states = _heights(exposure.places), exposure.cover_states()
     return [
         {
             # Finer than the report's other numbers, since it is multiplied by thousands of columns.
@@ -77,8 +71,8 @@ def floor_change(earlier: Sequence[GridLayer], exposure: Exposure) -> FloorChang
     before = np.full(len(exposure.places.points), _NO_FLOOR)
     for layer in earlier:
         before = np.where(before == _NO_FLOOR, _look_up(layer, exposure.places), before)
-    now, known = cover_states(exposure), before != _NO_FLOOR
-    return FloorChange(exposed=known & (now > before), hidden=known & (now < before))
+    now, known = exposure.cover_states(), before != _NO_FLOOR
+    return FloorChange(exposure.places, exposed=known & (now > before), hidden=known & (now < before))
 
 
 def _look_up(layer: GridLayer, places: FloorGrid) -> Ints:

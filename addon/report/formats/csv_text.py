@@ -4,13 +4,19 @@ import codecs
 import re
 from collections.abc import Iterator
 
+from ..atomic import Content
 from ..document.table import Cell, Table
+from ..findings import Findings
 
 # A cell that starts with one of these is run as a formula; Excel in East Asian locales takes the wide forms too.
 _FORMULA_STARTS = tuple("=+-@\uff1d\uff0b\uff0d\uff20")
 # Where the comma is the decimal mark, Excel splits a line at semicolons, so a formula could start after one.
 _FORMULA_AFTER_SEPARATOR = re.compile(rf'(?<=[;\t\r\n])(?=[ "]*[{re.escape("".join(_FORMULA_STARTS))}])')
 _NEEDS_QUOTES = re.compile('[,;"\t\r\n]')
+
+
+def files(findings: Findings) -> dict[str, Content]:
+    return {"detections.csv": render_csv(findings.document["detections"])}
 
 
 def render_csv(table: Table) -> Iterator[bytes]:

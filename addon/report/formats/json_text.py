@@ -4,10 +4,16 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..atomic import Content
 from ..document.content import Document
 from ..document.table import Cell, Table
+from ..findings import Findings
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+def files(findings: Findings) -> dict[str, Content]:
+    return {"report.json": render_json(findings.document)}
 
 
 def render_json(document: Document) -> Iterator[bytes]:

@@ -3,12 +3,18 @@
 import re
 from xml.etree import ElementTree
 
+from ..atomic import Content
 from ..document.content import Document, Entry
+from ..findings import Findings
 from ..summary import opened_lines
 
 _BASELINE_CASE = "No line opened since the baseline"
 # XML 1.0 cannot hold these even when escaped, and a Blender name can.
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def files(findings: Findings) -> dict[str, Content]:
+    return {"junit.xml": render_junit(findings.document)}
 
 
 def render_junit(document: Document) -> bytes:

@@ -6,11 +6,14 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from ...core.analyses.floor_map import FloorMap
 from ...core.arrays import Floats, Ints, lengths, spread
-from ..floor_maps import FloorMap
+from ...core.wording import square_metres
+from ..atomic import Content
+from ..findings import Findings
+from ..floor_maps import floor_map_of
 from ..floor_plan.plan import FloorPlan
 from ..floor_plan.walls import CENTIMETRES
-from ..wording import square_metres
 
 _MOST_PIXELS_ACROSS = 2048
 _PLAIN_FLOOR, _COVER, _WALL = "#D9D9D9", "#777777", "#000000"
@@ -43,7 +46,18 @@ class _Canvas:
         self.fill(points, np.full(len(points), 2 * self.pixel), np.full(len(points), colour))
 
 
-def render_images(floor_map: FloorMap, plan: FloorPlan) -> dict[str, bytes]:
+def files(findings: Findings) -> dict[str, Content]:
+    """The exposure map, if the bake has one."""
+    found = floor_map_of(findings.result, "exposure")
+    return {} if isinstance(found, str) else dict(render_images("exposure", found, findings.floor_plan))
+
+
+def name_pattern(key: str) -> str:
+    """A regular expression for one map's files. An earlier export may have had more storeys."""
+    return rf"{key}-storey-\d+\.png"
+
+
+def render_images(key: str, floor_map: FloorMap, plan: FloorPlan) -> dict[str, bytes]:
     """By file name. Each file's text fields hold its legend and the rectangle of the world that it covers."""
     places = floor_map.places
     palette = [*(map_class.colour or _PLAIN_FLOOR for map_class in floor_map.legend), _COVER, _WALL]
@@ -51,7 +65,7 @@ def render_images(floor_map: FloorMap, plan: FloorPlan) -> dict[str, bytes]:
     description = "; ".join(f"{colour} {map_class.label}: {square_metres(area)}" for map_class, colour, area in legend)
     storeys = plan.storeys.at_height(places.points[:, 2])
     rising = np.argsort(places.points[:, 2], kind="stable")
-    files = {}
+    images = {}
     for storey, walls in enumerate(plan.walls):
         canvas = _Canvas(plan.extent.level, float(places.sizes.min()))
         own = rising[storeys[rising] == storey]
@@ -60,8 +74,8 @@ def render_images(floor_map: FloorMap, plan: FloorPlan) -> dict[str, bytes]:
         canvas.stroke(walls.walls.reshape(-1, 2, 2) / CENTIMETRES, len(palette))
         corners = (*canvas.origin, *(canvas.origin + np.array(canvas.pixels.shape[::-1]) * canvas.pixel))
         texts = {"Title": floor_map.title, "Description": description, "Bounds": " ".join(f"{n:.4f}" for n in corners)}
-        files[f"{floor_map.key}-storey-{storey + 1}.png"] = _png(canvas.pixels[::-1], palette, texts)
-    return files
+        images[f"{key}-storey-{storey + 1}.png"] = _png(canvas.pixels[::-1], palette, texts)
+    return images
 
 
 def _png(pixels: Ints, palette: list[str], texts: Mapping[str, str]) -> bytes:

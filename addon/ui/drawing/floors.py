@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.analyses.floor_map import FloorMap
 from ...core.arrays import Floats, lengths
 from ...core.geometry.triangles import normals
 from ...core.result import FloorGrid, NavMeshData, Result
-from ...report import floor_maps
-from ...report.document.exposure_grid import FloorChange
-from ...report.wording import plural, square_metres
+from ...core.wording import plural, square_metres
+from ...report.floor_maps import NO_FLOOR, floor_map_of
 from .marks import FLOOR_LIFT, Drawing, faces, lines
 from .options import DisplayOptions
 from .palette import DEFAULTS, ISLANDS, Ink, Swatch, from_hex
@@ -26,19 +26,23 @@ _CHANGEABLE = {DEFAULTS[name]: name for name in ("alert", "cover", "hidden", "he
 
 
 class Legend(NamedTuple):
-    title: str
-    swatches: tuple[Swatch, ...]
+    """The key to the floor's colours. Without `swatches` nothing is drawn, and `why_empty` may say why."""
+
+    title: str = ""
+    swatches: tuple[Swatch, ...] = ()
+    why_empty: str = ""
 
 
-NO_LEGEND = Legend("", ())
-
-
-def floor(result: Result, options: DisplayOptions, change: FloorChange | None = None) -> tuple[Drawing, Legend]:
+def floor(result: Result, options: DisplayOptions) -> tuple[Drawing, Legend]:
+    """The navmesh or the floor map that `options` choose, if any."""
+    if options.floor == "none":
+        return [], Legend()
     if options.floor == "navmesh":
-        return _navmesh(result.navmesh) if result.navmesh else ([], NO_LEGEND)
-    found = floor_map(result, options, change)
-    if found is None:
-        return [], NO_LEGEND
+        mesh = result.navmesh
+        return _navmesh(mesh) if mesh and len(mesh.triangles) else ([], Legend(why_empty=NO_FLOOR))
+    found = floor_map_of(result, options.floor, options.floor_observers)
+    if isinstance(found, str):
+        return [], Legend(why_empty=found)
     inks, squares = map_inks(found), _squares(found.places)
     drawing: Drawing = [
         faces(squares[found.classes == at], ink, HIDDEN_OPACITY if ink == "hidden" else MAP_OPACITY)
@@ -49,15 +53,7 @@ def floor(result: Result, options: DisplayOptions, change: FloorChange | None = 
     return drawing, Legend(found.title, tuple(swatches))
 
 
-def floor_map(result: Result, options: DisplayOptions, change: FloorChange | None = None) -> floor_maps.FloorMap | None:
-    """The chosen map, if this bake has anything to show in it."""
-    if options.floor in ("none", "navmesh"):
-        return None
-    offered = floor_maps.floor_maps_of(result, change if options.floor == "change" else None, options.floor_observers)
-    return next((found for found in offered if found.key == options.floor), None)
-
-
-def map_inks(found: floor_maps.FloorMap) -> list[Ink | None]:
+def map_inks(found: FloorMap) -> list[Ink | None]:
     """Per class, its ink, or None where the floor shows through."""
     colours = (from_hex(swatch.colour) if swatch.colour else None for swatch in found.legend)
     return [colour and _CHANGEABLE.get(colour, colour) for colour in colours]

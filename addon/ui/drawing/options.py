@@ -3,12 +3,53 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 # With more observers than this, automatic detail leaves footprints and rays to the selection.
 FEW_OBSERVERS = 12
 # Of a list in the panel. The report has them all.
 MOST_ROWS = 300
+
+
+class LayerSwitch(NamedTuple):
+    """A switch of the overlay. One with a `stage` has that stage baked, and its section listed and drawn."""
+
+    label: str
+    tooltip: str
+    default: bool
+    stage: str = ""
+
+
+# Each is the property `show_<name>` of `scene.sightline_view`.
+LAYERS = {
+    "shapes": LayerSwitch("Shapes", "Draw cones and strips, cut off by what blocks them", True),
+    "footprints": LayerSwitch("Footprints", "Colour the floor that cones and strips see", True),
+    "hearing": LayerSwitch("Hearing", "Outline where a runner is heard, and draw the walk to each one heard", True),
+    "rays": LayerSwitch("Sight Rays", "Draw a line to each target seen", True),
+    "targets": LayerSwitch("Targets", "Colour each target by the sense that detects it", True),
+    "routes": LayerSwitch("Routes", "Draw routes, their ghosts, and links", True),
+    "zones": LayerSwitch("Zones", "Draw zones and their names", True),
+    "witnesses": LayerSwitch("Failed Rules", "Draw the line that breaks each rule that fails", True),
+    "names": LayerSwitch("Names", "Label every observer and target", False),
+    "lanes": LayerSwitch(
+        "Longest Sightlines",
+        "Find and draw the longest clear lines between two standing eyes",
+        False,
+        stage="sightlines",
+    ),
+    "handles": LayerSwitch("Handles", "Show handles for range, angle and width on the active observer", True),
+    "legend": LayerSwitch("Legend", "Show what the colours mean, in a corner of the viewport", True),
+}
+
+
+def layers_shown(settings: Any) -> frozenset[str]:
+    """The names of the switches that are on in a scene's `sightline_view`."""
+    return frozenset(name for name in LAYERS if getattr(settings, f"show_{name}"))
+
+
+def sections_shown(settings: Any) -> list[str]:
+    """The stages whose sections are switched on in a scene's `sightline_view`."""
+    return [layer.stage for name, layer in LAYERS.items() if layer.stage and getattr(settings, f"show_{name}")]
 
 
 class Detail(IntEnum):
@@ -18,7 +59,11 @@ class Detail(IntEnum):
 
 
 class Focus(NamedTuple):
-    """The answer being explained: a `pair` (observer, sense, target), `rule`, `route`, `lane` or `change`."""
+    """The answer being explained.
+
+    `kind` is `pair` or `change` (of observer, sense and target), `rule`, `route`, or `row` (of a stage's section, by
+    its rank from 1).
+    """
 
     kind: str
     names: tuple[str, ...]
@@ -38,7 +83,7 @@ class Focus(NamedTuple):
             "paths",
             "route",
             "ghost",
-            "lanes",
+            "section",
             "failures",
         )
         return layer[0] in about_something_else and layer[1:] != self.names[:2]

@@ -5,41 +5,35 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+from ...core.analyses.section import Section
 from ...core.arrays import Vec3
 from ...core.progress import Progress, Work
 from ...core.result import Result, SenseResult
 from ...core.snapshot import Hearing, Part
-from ...report.document.exposure_grid import FloorChange
+from ...report.floor_maps import BASELINE, FLOOR_MAPS
 from . import figures, floors, routes, senses
 from .marks import Drawing, Label, Mark
 from .options import Detail, DisplayOptions
 
 # The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
 _SLOW = {"footprint": 1, "hearing_outline": 2}
-_FLOOR_STAGES = {"navmesh": "navmesh", "openness": "sightlines", "watched": "timeline", "change": "baseline"}
 
 
 @dataclass(frozen=True, eq=False)
 class PictureContent:
-    """What there is to draw. `now` is for the current frame; `overall` is the bake over time, or else `now` again.
+    """What there is to draw. `now` is for the current frame; `overall` is the frame range's, or else `now` again.
 
-    `bodies` are the targets' meshes. `witness` is the line that the focus points at, with its caption,
-    and `blocker` the name and bounds of what stood in it.
-    `floor_change` is how a bake's floor differs from the baseline's.
+    `compared` is the bake that was last compared with a baseline. `sections` are those that are switched on, by stage.
+    `witness` is the line that the focus points at, with its caption, and `blocker` the name and bounds of what stood
+    in it.
     """
 
     now: Result
     overall: Result
-    bodies: Mapping[str, Sequence[Part]] = field(default_factory=dict)
+    compared: Result | None = None
+    sections: Mapping[str, Section] = field(default_factory=dict)
     witness: tuple[Vec3, Vec3, str] | None = None
     blocker: tuple[str, Vec3, Vec3] | None = None
-    floor_change: tuple[Result, FloorChange] | None = None
-
-    def floor_result(self, floor: str) -> Result:
-        """The bake that a floor map comes from."""
-        if floor == "change" and self.floor_change:
-            return self.floor_change[0]
-        return self.overall if floor == "watched" else self.now
 
 
 class Layer(NamedTuple):
@@ -64,7 +58,7 @@ class Picture:
     def __init__(self) -> None:
         self.layers: dict[tuple[str, ...], Layer] = {}
         self.behind: set[tuple[str, ...]] = set()
-        self.legend = floors.NO_LEGEND
+        self.legend = floors.Legend()
         self._parts: Sequence[Part] = ()
         self._geometry = 0
 
@@ -88,20 +82,23 @@ class Picture:
             marks = [mark for mark in drawing if isinstance(mark, Mark) and len(mark.vertices)]
             self.layers[name] = Layer(stage, key, marks, [label for label in drawing if isinstance(label, Label)])
             self.behind.remove(name)
-            yield Progress("drawing", done / len(due))
+            yield Progress(done / len(due))
 
     def _floor_recipe(self, content: PictureContent, options: DisplayOptions) -> _LayerRecipe:
-        result = content.floor_result(options.floor)
+        kind = FLOOR_MAPS.get(options.floor)
+        result, stage = content.now, kind.stage if kind else "navmesh"
+        if stage == BASELINE:
+            result = content.compared or result
+        elif kind and kind.over_time:
+            result = content.overall
 
         def build() -> Drawing:
-            drawing, self.legend = floors.floor(result, options, content.floor_change and content.floor_change[1])
+            drawing, self.legend = floors.floor(result, options)
             return drawing
 
-        stage = _FLOOR_STAGES.get(options.floor, "exposure")
-        shown = {"navmesh": result.navmesh, "openness": result.openness}.get(options.floor, result.exposure)
-        return _LayerRecipe(
-            ("floor",), stage, (shown, options.floor, options.floor_observers, content.floor_change), build
-        )
+        key = (stage in result.answers, result.answers.get(stage), options.floor, options.floor_observers)
+        # The frame range's map is out of date when its timeline is.
+        return _LayerRecipe(("floor",), "timeline" if kind and kind.over_time else stage, key, build)
 
 
 def _sense_recipes(result: Result, options: DisplayOptions, geometry: int) -> Iterator[_LayerRecipe]:
@@ -165,9 +162,9 @@ def _marker_recipes(content: PictureContent, options: DisplayOptions) -> Iterato
     if "targets" in options.layers:
         for ink, indices in figures.targets_by_ink(content.now.senses, len(snapshot.targets)).items():
             targets = [snapshot.targets[index] for index in indices if snapshot.targets[index].name not in unshown]
-            key = (targets, [content.bodies.get(target.name) for target in targets])
+            key = (targets, [snapshot.bodies.get(target.name) for target in targets])
             yield _LayerRecipe(
-                ("targets", ink), "sight", key, partial(figures.target_figures, targets, content.bodies, ink)
+                ("targets", ink), "sight", key, partial(figures.target_figures, targets, snapshot.bodies, ink)
             )
     if "names" in options.layers:
         labels: Drawing = [Label(observer.eye, observer.name) for observer in observers]
@@ -183,7 +180,7 @@ def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: i
             ("witness",), "rules", content.witness, partial(routes.witness, start, end, "alert", caption, 4.0)
         )
     if content.blocker:
-        yield _LayerRecipe(("blocker",), "baseline", content.blocker, partial(routes.box, *content.blocker))
+        yield _LayerRecipe(("blocker",), BASELINE, content.blocker, partial(routes.box, *content.blocker))
     for found in filter(partial(_explains, options), result.senses):
         assert options.focus
         name, targets, queries = options.focus.names[2], result.snapshot.targets, result.queries
@@ -205,11 +202,9 @@ def _level_recipes(content: PictureContent, options: DisplayOptions) -> Iterator
         # A witness is a line between where things are in one frame.
         failed = [rule for rule in failed if rule.frame in (None, round(options.frame))]
         yield _LayerRecipe(("failures",), "rules", failed, partial(routes.failures, failed))
-    if "lanes" in options.layers:
-        lanes = content.now.sightlines
-        yield _LayerRecipe(
-            ("lanes",), "sightlines", (lanes, options.length), partial(routes.lanes, lanes, options.length)
-        )
+    for stage, section in content.sections.items():
+        build = partial(routes.section_rows, section, options.length)
+        yield _LayerRecipe(("section", stage), stage, (section, options.length), build)
     if "routes" not in options.layers:
         return
     yield _LayerRecipe(("links",), "sight", snapshot.links, partial(routes.links, snapshot.links))

@@ -5,9 +5,11 @@ from itertools import pairwise, product
 
 import numpy as np
 
+from ...core.analyses.section import Section
 from ...core.arrays import Floats, Vec3, vec3
-from ...core.result import RouteResult, RuleResult, Sightline
+from ...core.result import RouteResult, RuleResult
 from ...core.snapshot import Link, Zone
+from ..wording import row_label
 from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, halfway, lines, polyline, rings
 from .palette import Ink
 
@@ -76,8 +78,10 @@ def box(name: str, low: Vec3, high: Vec3) -> Drawing:
     return [edges, Label(vec3((*corners.mean(axis=0)[:2], high[2])), name, "alert")]
 
 
-def lanes(sightlines: Sequence[Sightline], length: Callable[[float], str]) -> Drawing:
-    return [mark for lane in sightlines for mark in witness(lane.start, lane.end, "cover", length(lane.length), 2.0)]
+def section_rows(section: Section, length: Callable[[float], str]) -> Drawing:
+    """The line or point of each row, labelled with its cells."""
+    placed = ((row.ends, row_label(section, row, length)) for row in section.rows if row.ends)
+    return [mark for ends, label in placed for mark in witness(*ends, "cover", label, 2.0)]
 
 
 def links(all_links: Sequence[Link]) -> Drawing:

@@ -1,4 +1,4 @@
-"""The bake of the current frame. It starts afresh at every edit, and shows each stage as it lands."""
+"""The live bake of the current frame."""
 
 from dataclasses import replace
 
@@ -7,56 +7,47 @@ from ...core.errors import SightlineError
 from ...core.progress import Work
 from ...core.result import Result
 from ...core.snapshot import Hearing, Snapshot
+from ...core.stages import STAGES
 from ...rays.backend import blender_backend
 from .job import Job, after
 
-# The slow parts of a bake, which are left out while nothing shows them.
-EXTRAS = frozenset({"exposure", "sightlines", "checks"})
-# The fields of a result that each stage fills.
-_FIELDS = {
-    "navmesh": ("navmesh",),
-    "routes": ("routes",),
-    "exposure": ("exposure",),
-    "sightlines": ("sightlines", "openness"),
-    "rules": ("rules",),
-}
 # Seconds that the first answer after an edit may hold up the viewport.
 FIRST_ANSWER = 0.1
 
 
 class CurrentFrameBake:
-    """In `result`, a stage that is still pending holds the previous bake's answer."""
+    """Bakes the current frame, starting afresh at every edit, and shows each stage as it finishes.
+
+    In `result`, a stage that is still pending holds the previous bake's answer. `rule_error` says why the routes and
+    rules had to be left out.
+    """
 
     def __init__(self) -> None:
         self.result: Result | None = None
         self.job: Job[Result] = Job(self._show)
-        self._baker = Baker(blender_backend())
-        self._snapshot: Snapshot | None = None
-        self._extras: frozenset[str] = frozenset()
-        # Whether `result` is of the latest snapshot.
-        self.answered = False
-        # Why the routes and rules had to be left out.
         self.rule_error = ""
+        self._baker = Baker(blender_backend())
+        # What was last given to the baker, and the latest revision at which the scene was found to be like that.
+        self._snapshot: Snapshot | None = None
+        self._skip: frozenset[str] = frozenset()
+        self._read_at = 0
 
     @property
-    def finished(self) -> bool:
-        return self.answered and bool(self.result and not self.result.pending)
+    def revision(self) -> int:
+        """The latest revision that `result` is known to be true of, or 0 if a newer snapshot has come since."""
+        return self._read_at if self.result and self.result.snapshot is self._snapshot else 0
 
-    @property
-    def complete(self) -> bool:
-        """Whether `result` is all that the command line would give."""
-        return self.finished and self._extras == EXTRAS and not self.rule_error
+    def confirm(self, snapshot: Snapshot, revision: int) -> bool:
+        """Whether the snapshot equals the last one baked. If it does, that bake holds for `revision` too."""
+        if same := snapshot == self._snapshot:
+            self._read_at = revision
+        return same
 
-    def is_stale(self, stage: str) -> bool:
-        unanswered = not (self.answered and self.result) or stage in self.result.pending
-        return unanswered and (self.job.late or not self.job.running)
-
-    def take(self, snapshot: Snapshot, extras: frozenset[str]) -> None:
+    def take(self, snapshot: Snapshot, revision: int, skip: frozenset[str]) -> None:
         """Starts a bake, unless the last one covers it, as after a change of selection."""
-        if snapshot == self._snapshot and extras <= self._extras:
-            return
-        self._snapshot, self._extras, self.answered = snapshot, extras, False
-        self.job.start(self._bake(snapshot, extras))
+        if not (self.confirm(snapshot, revision) and skip >= self._skip):
+            self._snapshot, self._skip, self._read_at = snapshot, skip, revision
+            self.job.start(self._bake(snapshot, skip))
 
     def forget(self) -> None:
         """Makes the next snapshot bake even if it is the same."""
@@ -68,55 +59,36 @@ class CurrentFrameBake:
         def should_pause() -> bool:
             if self.job.progress.partial:
                 self._show(self.job.progress.partial)
-            return out_of_time() if self.answered else out_of_patience()
+            return out_of_time() if self.revision else out_of_patience()
 
         self.job.advance(should_pause)
 
-    def _bake(self, snapshot: Snapshot, extras: frozenset[str]) -> Work[Result]:
-        """A rule that names a deleted marker must not take the whole picture away."""
+    def _bake(self, snapshot: Snapshot, skip: frozenset[str]) -> Work[Result]:
+        """The bake, without the routes and rules if they fail: a misspelt name must not take the picture away."""
+        checked = {name for name, stage in STAGES.items() if stage.check}
         try:
-            result = yield from self._baker.bake(_trimmed(snapshot, extras))
+            result = yield from self._baker.bake(snapshot, skip)
         except SightlineError as error:
-            if "checks" not in extras or not (snapshot.routes or snapshot.rules):
+            if checked <= skip or not (snapshot.routes or snapshot.rules):
                 raise
             self.rule_error = str(error)
-            return (yield from self._baker.bake(_trimmed(snapshot, extras - {"checks"})))
+            return (yield from self._baker.bake(snapshot, skip | checked))
         self.rule_error = ""
         return result
 
     def _show(self, result: Result) -> None:
         self.result = _filled_in(result, self.result) if self.result and result.pending else result
-        self.answered = True
-
-
-def _trimmed(snapshot: Snapshot, extras: frozenset[str]) -> Snapshot:
-    options = replace(
-        snapshot.options,
-        exposure=snapshot.options.exposure and "exposure" in extras,
-        sightlines=snapshot.options.sightlines if "sightlines" in extras else 0,
-    )
-    return (
-        replace(snapshot, options=options)
-        if "checks" in extras
-        else replace(snapshot, options=options, routes=(), rules=())
-    )
 
 
 def _filled_in(result: Result, earlier: Result) -> Result:
-    kept = {name: getattr(earlier, name) for stage in result.pending for name in _FIELDS.get(stage, ())}
-    # Rows point at targets by number, so they carry over only while the targets are the same ones.
-    if "hearing" in result.pending and _target_names(result) == _target_names(earlier):
-        listening = {(observer.name, sense.name) for observer in result.snapshot.observers for sense in observer.senses}
-        listening -= {(found.observer.name, found.sense.name) for found in result.senses}
-        heard = [
-            found
-            for found in earlier.senses
-            if isinstance(found.sense, Hearing) and (found.observer.name, found.sense.name) in listening
-        ]
-        kept["senses"] = tuple(
-            sorted((*result.senses, *heard), key=lambda found: (found.observer.name, found.sense.name))
-        )
-    return replace(result, **kept)
+    """The result, with the earlier one's answers for the stages that are pending."""
+    kept = {name: answer for name, answer in earlier.answers.items() if name in result.pending}
+    if "hearing" in kept:
+        # Rows point at targets by number, so they carry over only while the targets are the same ones.
+        observers = result.snapshot.observers if _target_names(result) == _target_names(earlier) else ()
+        listening = {(o.name, sense.name) for o in observers for sense in o.senses if isinstance(sense, Hearing)}
+        kept["hearing"] = [found for found in kept["hearing"] if (found.observer.name, found.sense.name) in listening]
+    return replace(result, answers={**kept, **result.answers})
 
 
 def _target_names(result: Result) -> list[str]:

@@ -1,69 +1,93 @@
 """What the overlay and the panel show of a result: the picture, the lists and the answer in focus."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import bpy
 
+from ...core.analyses.section import Section
 from ...core.result import Result
-from ...scene.reader import SceneReader
-from ..drawing.options import DisplayOptions, Focus
+from ...core.snapshot import Snapshot
+from ...core.stages import STAGES, section_of
+from ...report.baseline.compare import Comparison
+from ...report.floor_maps import FLOOR_MAPS
+from ..drawing.options import DisplayOptions, Focus, layers_shown, sections_shown
 from ..drawing.picture import Picture, PictureContent
 from ..units import Units
-from ..view_settings import LAYERS
 from .focus import Explanation, look_up
 from .job import Job
 from .listing import Filter, Listing
 
-if TYPE_CHECKING:
-    from ...report.baseline.compare import Comparison
+
+class Compared(NamedTuple):
+    """A comparison with the baseline, the bake that was compared, and the revision at which that was done."""
+
+    comparison: Comparison
+    result: Result
+    revision: int
 
 
 class Display:
+    """Holds all that is shown, prepared outside the draw calls. `revision` is the one that it was prepared for."""
+
     def __init__(self) -> None:
+        self.revision = 0
         self.picture = Picture()
         self.listing = Listing()
+        self.sections: dict[str, Section] = {}
         self.drawing: Job[None] = Job()
         self.options = DisplayOptions()
         self.focus: Focus | None = None
         self.explanation: Explanation | None = None
         self.looking_through: str | None = None
-        self.comparison: Comparison | None = None
-        self.compared: Result | None = None
-        self.comparison_stale = False
+        self.compared: Compared | None = None
 
-    def update(self, scene: Any, now: Result, overall: Result, reader: SceneReader) -> None:
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.compared and self.compared.comparison
+
+    @property
+    def map_is_by_observer(self) -> bool:
+        """Whether the chosen floor map can be limited to the selected observers."""
+        kind = FLOOR_MAPS.get(self.options.floor)
+        return bool(kind and kind.by_observer)
+
+    def update(self, scene: Any, now: Result, overall: Result) -> None:
         """Fills the lists at once, and starts `drawing`."""
+
+        def section(stage: str) -> Section | None:
+            return section_of(overall if STAGES[stage].over_time else now, stage)
+
         settings = scene.sightline_view
-        options = self.options = self._options(scene, reader)
-        self.explanation = self.focus and look_up(self.focus, now, overall, self.comparison, options.length)
+        options = self.options = self._options(scene, now.snapshot)
+        self.sections = {stage: found for stage in sections_shown(settings) if (found := section(stage))}
+        self.explanation = self.focus and look_up(self.focus, now, overall, section, self.comparison, options.length)
         wanted = Filter(settings.search, settings.detected_only, options.selected if settings.selected_only else None)
         self.listing.update(now, wanted, settings.intake_search)
-        floor_change = self.comparison and self.comparison.floor
         content = PictureContent(
             now,
             overall,
-            reader.bodies,
+            self.compared and self.compared.result,
+            self.sections,
             witness=self.explanation.witness if self.explanation else None,
             blocker=self.explanation.blocker if self.explanation else None,
-            floor_change=(self.compared, floor_change) if self.compared and floor_change else None,
         )
         self.drawing.start(self.picture.update(content, options))
 
     def fades(self, layer: tuple[str, ...]) -> bool:
         return layer in self.picture.behind or bool(self.focus and self.explanation and self.focus.fades(layer))
 
-    def _options(self, scene: Any, reader: SceneReader) -> DisplayOptions:
+    def _options(self, scene: Any, snapshot: Snapshot) -> DisplayOptions:
         settings = scene.sightline_view
         layer: Any = bpy.context.view_layer
         objects = {chosen.name for chosen in layer.objects.selected if chosen}
-        selected = frozenset(marker for marker, owner in reader.owners.items() if owner in objects)
-        owners = set(reader.owners.values())
+        selected = frozenset(marker for marker, owner in snapshot.owners.items() if owner in objects)
+        owners = set(snapshot.owners.values())
         hidden = {each.name for each in layer.objects if each and each.name in owners and not each.visible_get()}
         return DisplayOptions(
             selected=selected,
-            hidden=frozenset(marker for marker, owner in reader.owners.items() if owner in hidden),
+            hidden=frozenset(marker for marker, owner in snapshot.owners.items() if owner in hidden),
             detail=settings.detail,
-            layers=frozenset(name for name in LAYERS if getattr(settings, f"show_{name}")),
+            layers=layers_shown(settings),
             floor=settings.floor,
             floor_observers=selected if settings.floor_selected_only else None,
             focus=self.focus,

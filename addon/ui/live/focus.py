@@ -1,17 +1,16 @@
 """What to show and say for the one answer that the designer has asked about."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from ...core.analyses.section import Section
 from ...core.arrays import Vec3, vec3
 from ...core.result import BodyRay, Result
 from ...core.snapshot import Hearing
+from ...report.baseline.compare import Comparison
 from ..drawing.options import Focus
 from ..drawing.senses import head
-from ..wording import why_sentences
-
-if TYPE_CHECKING:
-    from ...report.baseline.compare import Comparison
+from ..wording import row_label, why_sentences
 
 
 class Explanation(NamedTuple):
@@ -27,7 +26,12 @@ class Explanation(NamedTuple):
 
 
 def look_up(
-    focus: Focus, now: Result, overall: Result, comparison: "Comparison | None", length: Callable[[float], str]
+    focus: Focus,
+    now: Result,
+    overall: Result,
+    section: Callable[[str], Section | None],
+    comparison: Comparison | None,
+    length: Callable[[float], str],
 ) -> Explanation | None:
     """None if what the focus names is gone, or has nothing to show."""
     name = focus.names[0]
@@ -42,9 +46,8 @@ def look_up(
             if rule and rule.witness
             else None
         )
-    if focus.kind == "lane":
-        lane = {str(number): lane for number, lane in enumerate(now.sightlines, 1)}.get(name)
-        return _line(lane.start, lane.end, length(lane.length)) if lane else None
+    if focus.kind == "row":
+        return _row(section(name), focus.names[1], length)
     changes = comparison.lines if comparison else ()
     change = next((line for line in changes if (line.observer, line.sense, line.target) == focus.names), None)
     if change is None:
@@ -58,6 +61,11 @@ def look_up(
 
 def _line(start: Vec3, end: Vec3, caption: str, objects: tuple[str, ...] = (), frame: int | None = None) -> Explanation:
     return Explanation((start, end), objects=objects, witness=(start, end, caption), frame=frame)
+
+
+def _row(section: Section | None, rank: str, length: Callable[[float], str]) -> Explanation | None:
+    row = {str(number): row for number, row in enumerate(section.rows if section else (), 1)}.get(rank)
+    return _line(*row.ends, row_label(section, row, length)) if section and row and row.ends else None
 
 
 def _route(name: str, result: Result) -> Explanation | None:

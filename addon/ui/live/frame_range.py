@@ -1,4 +1,4 @@
-"""The bake over a range of frames. Its result outlives scrubbing, and is marked stale by an edit."""
+"""The bake of the panel's frame range."""
 
 from typing import Any
 
@@ -11,37 +11,30 @@ from .job import Job, after
 
 
 class FrameRangeBake:
-    """It has a baker of its own, since the live one starts afresh at every edit."""
+    """Reads and bakes a frame range. It has a baker of its own, since the live one starts afresh at every edit.
+
+    `started_at` is the revision at which the latest bake began, and `revision` that of the one that gave `result`.
+    """
 
     def __init__(self) -> None:
         self.result: Result | None = None
-        self.stale = False
+        self.revision = self.started_at = 0
         self.reader = SceneReader()
         self.reading: Job[Snapshot] = Job(self._bake)
         self.baking: Job[Result] = Job(self._keep)
         self._baker = Baker(blender_backend())
-        self._edited = False
 
     @property
     def running(self) -> bool:
         return self.reading.running or self.baking.running
 
-    @property
-    def interrupted(self) -> bool:
-        """The scene was edited while its frames were being read, so they would not all be of one level."""
-        return self._edited and self.reading.running
-
-    def start(self, scene: Any, frames: range) -> None:
+    def start(self, scene: Any, frames: range, revision: int) -> None:
         self.stop()
-        self._edited = False
-        self.reader = SceneReader()
+        self.reader, self.started_at = SceneReader(), revision
         self.reading.start(self.reader.read(scene, ReadOptions(frames=frames)))
 
-    def note_edit(self) -> None:
-        self.stale = self._edited = True
-
     def advance(self, seconds: float) -> None:
-        """The reader puts the frame back after every slice, wherever the user has scrubbed to."""
+        """Works for a slice. The reader puts the frame back after each, wherever the user has scrubbed to."""
         (self.reading if self.reading.running else self.baking).advance(after(seconds))
 
     def stop(self) -> None:
@@ -56,4 +49,4 @@ class FrameRangeBake:
         self.baking.start(self._baker.bake(snapshot))
 
     def _keep(self, result: Result) -> None:
-        self.result, self.stale = result, self._edited
+        self.result, self.revision = result, self.started_at

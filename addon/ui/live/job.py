@@ -16,7 +16,7 @@ class Job(Generic[_Value]):
     """Holds at most one piece of work. `on_done` gets its value; `seconds` is the time spent on it."""
 
     def __init__(self, on_done: Callable[[_Value], None] = lambda _: None) -> None:
-        self.progress = Progress("read", 0.0)
+        self.progress = Progress(0.0, "read")
         self.seconds = self._started = 0.0
         self._on_done = on_done
         self._work: Work[_Value] | None = None

@@ -16,6 +16,7 @@ from ...scene.files.loading import config_path
 from ...scene.index.objects import role_of
 from ...scene.properties import groups
 from ...scene.properties.values import metres_per_unit, newer_format
+from ..drawing.options import sections_shown
 from ..registry import persistent
 
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ def _open(scene: Any) -> None:
     """Stepping through frames would undo a pose that is not keyed yet, so only an untouched file does so unasked."""
     session, frames = session_of(scene), groups.frame_range(scene)
     if frames and scene.sightline_view.live and _state.just_loaded and not newer_format(scene):
-        session.frames.start(scene, frames)
+        session.start_frame_range(scene, frames)
 
 
 def _step(scene: Any, session: "Session") -> None:
@@ -126,7 +127,7 @@ def _step(scene: Any, session: "Session") -> None:
     surroundings = _surroundings(scene)
     if _state.surroundings.setdefault(scene.session_uid, surroundings) != surroundings:
         _state.surroundings[scene.session_uid] = surroundings
-        session.note_edit(scene)
+        session.note_edit()
     blender.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
     if not session.busy:
         return
@@ -159,7 +160,7 @@ def _config_written(scene: Any) -> int | None:
 def _wants_floor(scene: Any) -> bool:
     """Some of what is drawn needs no marker."""
     return scene.is_property_set("sightline_view") and (
-        scene.sightline_view.floor != "none" or bool(scene.sightline_view.show_lanes)
+        scene.sightline_view.floor != "none" or bool(sections_shown(scene.sightline_view))
     )
 
 
@@ -209,8 +210,7 @@ def _on_setting(owner: Any) -> None:
     _state.scanned.clear()
     for scene, session in _scenes_with_sessions():
         if owner == scene or not isinstance(owner, bpy.types.Scene):
-            session.reader.note_change(owner)
-            session.note_edit(scene)
+            session.note_setting(owner)
     wake()
 
 
@@ -240,8 +240,8 @@ def _before_undo(*_: object) -> None:
 def _after_undo(*_: object) -> None:
     _state.sessions = {scene.session_uid: session for scene, session in _scenes_with_sessions()}
     _state.scanned.clear()
-    for scene, session in _scenes_with_sessions():
-        session.note_edit(scene)
+    for session in _state.sessions.values():
+        session.note_edit()
     wake()
 
 

@@ -1,150 +1,191 @@
-"""All that the extension knows about one scene. Handlers only tell it what happened; `step` does the work."""
+"""All that the extension knows about one scene. The architecture page describes a session's life cycle."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 import bpy
 
 from ...core.errors import SightlineError
 from ...core.result import Result
+from ...core.settings.config import Config
+from ...core.settings.setting import Values
 from ...core.snapshot import Observer, Snapshot
+from ...core.stages import STAGES
+from ...report.baseline.compare import Comparison
+from ...report.floor_maps import BASELINE, FLOOR_MAPS, with_floor_change
 from ...scene.properties.groups import frame_range
 from ...scene.properties.values import newer_format
 from ...scene.reader import ReadOptions, SceneReader
 from .. import errors
-from ..drawing.options import DisplayOptions, Focus
-from .current_frame import EXTRAS, FIRST_ANSWER, CurrentFrameBake
-from .display import Display
+from ..drawing.options import DisplayOptions, Focus, sections_shown
+from .current_frame import FIRST_ANSWER, CurrentFrameBake
+from .display import Compared, Display
 from .frame_range import FrameRangeBake
 from .job import Job, after
 from .renames import Renames
-
-if TYPE_CHECKING:
-    from ...core.progress import Progress
-    from ...report.baseline.compare import Comparison
+from .revisions import Revisions, is_edit, is_scene_only
 
 # Seconds of baking between two looks at the user's input. A floor map gets longer, so that it keeps up with a drag.
 SLICE, MAP_SLICE, LONGEST_SLICE = 0.025, 0.08, 0.5
-# Stages that are shown from the bake over time, where there is one.
-_TIMED_STAGES = ("routes", "rules", "timeline")
+
+
+class _Request(NamedTuple):
+    """A whole bake that was asked for at `revision`. `then` gets its result, and returns the session's `notice`."""
+
+    then: Callable[[Result], str]
+    revision: int
+    afresh: bool
 
 
 class Session:
-    """`error` is why the last bake failed, and `notice` what the last one that was asked for led to."""
+    """One scene's results and what is shown of them. Handlers only tell it what happened; `step` does the work.
+
+    `error` is why the last bake failed, and `notice` what the last one that was asked for led to. `timed` says whether
+    the scene asks for a frame range.
+    """
 
     def __init__(self) -> None:
-        self.reader = SceneReader()
-        self.live = CurrentFrameBake()
-        self.frames = FrameRangeBake()
+        self.current_frame = CurrentFrameBake()
+        self.frame_range = FrameRangeBake()
         self.display = Display()
         self.error = self.notice = ""
-        self.outdated = False
         self.report_page: Path | None = None
-        self._reading: Job[Snapshot] = Job(self._take)
-        self._last_read: Snapshot | None = None
-        self._extras: frozenset[str] = frozenset()
-        # The extras of a bake that was asked for, until it ends, and what to do with its result.
-        self._requested: frozenset[str] | None = None
-        self._then: Callable[[Result], str] | None = None
-        self._frame: int | None = None
-        self._unread = self._unshown = True
-        self._working = self._playback_switched = False
-        self._renames = Renames()
-        # Whether the scene asks for a frame range.
         self.timed = False
+        self._revisions = Revisions()
+        self._reader = SceneReader()
+        self._reading: Job[Snapshot] = Job(self._take)
+        self._renames = Renames()
+        self._request: _Request | None = None
+        # The optional stages of a bake of the current frame that runs even with Live off, until it ends.
+        self._forced: frozenset[str] | None = None
+        # The stages that the read in hand is baked without; None if it only checks whether the level has changed.
+        self._skip: frozenset[str] | None = None
+        self._frame: int | None = None
+        self._working = self._playback_started = False
 
     # What the session knows.
 
     @property
     def result(self) -> Result | None:
-        """For the current frame."""
-        return self.live.result
+        """The current frame's result."""
+        return self.current_frame.result
 
     @property
-    def overall(self) -> Result | None:
-        """The bake over time if there is one, and else `result`."""
-        return self.frames.result or self.live.result
+    def range_result(self) -> Result | None:
+        return self.frame_range.result
+
+    @property
+    def overall_result(self) -> Result | None:
+        """The frame range's result if there is one, and else the current frame's."""
+        return self.range_result or self.result
+
+    @property
+    def owners(self) -> Mapping[str, str]:
+        """By marker of the current frame's result, the name of the object that places it."""
+        return self.result.snapshot.owners if self.result else {}
+
+    @property
+    def config(self) -> Config:
+        """The config file as last read."""
+        return self._reader.config
 
     @property
     def baking(self) -> bool:
-        return self._reading.running or self.live.job.running or self.frames.running
+        return self._reading.running or self.current_frame.job.running or self.frame_range.running
 
     @property
     def busy(self) -> bool:
-        return self.baking or self._unread or self._unshown or self.display.drawing.running
+        behind = min(self._revisions.taken_in, self.display.revision) < self._revisions.latest
+        return behind or self.baking or self.display.drawing.running
 
     @property
-    def progress(self) -> "Progress | None":
-        """Of work that has gone on for long enough to be worth a word."""
-        jobs: tuple[Job[Any], ...] = (self._reading, self.live.job, self.frames.reading, self.frames.baking)
-        return next((job.progress for job in jobs if job.running and job.late), None)
+    def activity(self) -> tuple[str, float] | None:
+        """The label and the finished share of work that has gone on for long enough to be worth a word."""
+        jobs = (self._reading, self.current_frame.job, self.frame_range.reading, self.frame_range.baking)
+        for share, stage, _ in (job.progress for job in jobs if job.running and job.late):
+            return STAGES[stage].label if stage in STAGES else "Reading the scene", share
+        return None
 
     @property
     def unmarked(self) -> bool:
-        """The level was last found to have nothing in it to draw."""
+        """Whether the level was last found to have nothing in it to draw."""
         read = self.result.snapshot if self.result else None
         return read is not None and not any(
             (read.observers, read.targets, read.zones, read.links, read.routes, read.rules)
         )
 
-    def is_stale(self, stage: str) -> bool:
-        if stage == "baseline":
-            return self.display.comparison_stale
-        if self.frames.result and stage in _TIMED_STAGES:
-            return self.frames.stale
-        return self.outdated or (self._reading.running and self._reading.late) or self.live.is_stale(stage)
+    @property
+    def outdated(self) -> bool:
+        """Whether the scene may have changed since the current frame's result."""
+        return self.current_frame.revision < self._revisions.taken_in
 
-    def report(self, scene: Any) -> Result | None:
-        """The result that the command line would give now, if it is at hand."""
-        if self.baking or self._unread or self.error:
-            return None
-        if frame_range(scene):
-            result, reading = None if self.frames.stale else self.frames.result, self.frames.reading
-        else:
-            result, reading = self.live.result if self.live.complete and not self.outdated else None, self._reading
-        return result and replace(result, timings={**result.timings, "read": reading.seconds})
+    @property
+    def range_outdated(self) -> bool:
+        """Whether the level has been edited since the frame range's result."""
+        return bool(self.range_result) and self.frame_range.revision < self._revisions.edited
+
+    @property
+    def comparison_outdated(self) -> bool:
+        """Whether the level has been edited since it was compared with the baseline."""
+        return self.display.compared is not None and self.display.compared.revision < self._revisions.edited
+
+    def is_stale(self, stage: str) -> bool:
+        """Whether a stage's answer is shown greyed: it is out of date, and no new one is about to come."""
+        if stage == BASELINE:
+            return self.comparison_outdated
+        if self.range_result and STAGES[stage].over_time:
+            return self.range_outdated
+        about_to_come = any(job.running and not job.late for job in (self._reading, self.current_frame.job))
+        return (self.outdated or not self.result or stage in self.result.pending) and not about_to_come
+
+    def configured(self, owner: Any) -> Values:
+        """The settings of an object or material that the config file overrides, with its values."""
+        return self._reader.configured(owner)
 
     def observer_of(self, object_name: str) -> Observer | None:
-        """The first, if the object places several."""
+        """The observer that an object is or places; the first, if it places several."""
         observers = self.result.snapshot.observers if self.result else ()
-        return next((each for each in observers if self.reader.owners.get(each.name) == object_name), None)
+        return next((each for each in observers if self.owners.get(each.name) == object_name), None)
 
     # What happened.
 
     def note_updates(self, scene: Any, depsgraph: Any, frame_changed: bool) -> None:
-        self.frames.reader.note_updates(depsgraph)
-        changed = self.reader.note_updates(depsgraph)
-        if self._working:
+        self.frame_range.reader.note_updates(depsgraph)
+        if not self._reader.note_updates(depsgraph) or self._working:
             return
-        self._unshown = True  # The selection may have changed.
-        self._unread |= changed or frame_changed
-        if frame_changed or self._frame not in (None, scene.frame_current):
-            self.outdated |= self._frame != scene.frame_current and not scene.sightline_view.live
-        elif changed and not self._playback_switched and any(map(_is_edit, depsgraph.updates)):
-            self.note_edit(scene)
-        self._frame, self._playback_switched = scene.frame_current, False
+        # As playback starts, Blender updates all that is animated, though nothing was edited.
+        if frame_changed or self._frame not in (None, scene.frame_current) or self._playback_started:
+            self.note_view()
+        elif any(map(is_edit, depsgraph.updates)):
+            self.note_edit()
+        else:
+            self._revisions.note_update(scene.frame_current, is_scene_only(depsgraph))
+        self._frame, self._playback_started = scene.frame_current, False
 
     def note_playback(self) -> None:
-        """As playback starts, Blender updates all that is animated, though nothing was edited."""
-        self._playback_switched = True
+        self._playback_started = True
 
-    def note_edit(self, scene: Any) -> None:
-        self._unread = True
-        self.outdated |= not scene.sightline_view.live
-        self._note_other_level()
+    def note_setting(self, owner: Any) -> None:
+        """Takes in that a setting of an object, material, collection or scene was written."""
+        self._reader.note_change(owner)
+        self.note_edit()
+
+    def note_edit(self) -> None:
+        self._revisions.note_edit()
+        self.notice = ""
 
     def note_view(self) -> None:
-        """The view's settings decide what is baked, as well as what is drawn."""
-        self._unread = True
+        """Takes in a change that leaves the level as it is: to the frame, or to what is shown."""
+        self._revisions.note_view()
 
     def release_blender_data(self) -> None:
         """Drops all that refers to Blender's data, which an undo or a load is about to free."""
         self._reading.stop()
-        self.frames.reading.stop()
-        self._renew_reader()
+        self.frame_range.reading.stop()
+        self._reader = SceneReader()
 
     # What to do.
 
@@ -152,17 +193,22 @@ class Session:
         self.display.focus = focus
         self._present(scene)
 
-    def show_comparison(self, comparison: "Comparison | None", result: Result | None) -> None:
-        self.display.comparison, self.display.compared, self.display.comparison_stale = comparison, result, False
-        self._unshown = True
+    def show_comparison(self, comparison: Comparison, result: Result) -> None:
+        self.display.compared = Compared(comparison, with_floor_change(result, comparison), self._revisions.latest)
 
-    def request(self, scene: Any, then: Callable[[Result], str]) -> None:
-        """Starts a whole bake. `then` gets its result, and returns the `notice`."""
-        frames = frame_range(scene)
-        self._start_afresh(frozenset() if frames else EXTRAS)
-        self._then, self.notice = then, ""
-        if frames:
-            self.frames.start(scene, frames)
+    def start_frame_range(self, scene: Any, frames: range) -> None:
+        self.frame_range.start(scene, frames, self._revisions.latest)
+
+    def request(self, scene: Any, then: Callable[[Result], str], afresh: bool = True) -> None:
+        """Starts the bake that the command line would give. `then` gets its result, and returns the `notice`.
+
+        The current frame is always read anew. Unless `afresh`, a frame range's result is used again if that read finds
+        the level unchanged.
+        """
+        self._force(frozenset() if frame_range(scene) else frozenset(STAGES))
+        self._request, self.notice = _Request(then, self._revisions.latest, afresh), ""
+        if afresh:
+            self.frame_range.stop()
 
     def finish(self, scene: Any) -> None:
         """Does all that there is to do, without the timer. Raises what the panel would show."""
@@ -170,62 +216,54 @@ class Session:
 
     def now(self, scene: Any) -> Result:
         """Bakes the current frame, and waits for it."""
-        if bpy.app.background or self._unread or self.error or self.outdated or not self.live.finished:
-            self._start_afresh(frozenset())
-            self._step_while(scene, lambda: self._requested is not None)
+        current = self.current_frame.revision == self._revisions.latest and self.result and not self.result.pending
+        if bpy.app.background or not current or not self._stages_shown(scene) <= self._answered():
+            self._force(frozenset())
+            self._step_while(scene, lambda: self._forced is not None)
         assert self.result
         return self.result
 
     def floor_now(self, scene: Any) -> tuple[Result, DisplayOptions]:
-        """The bake that the chosen floor map comes from, brought up to date, and how it is viewed."""
-        if scene.sightline_view.floor != "watched":
-            result = self.now(scene)
+        """The bake that the chosen floor map comes from, brought up to date, and how it is shown."""
+        if FLOOR_MAPS[scene.sightline_view.floor].over_time:
+            self.request(scene, lambda _: "", afresh=bpy.app.background)
+            self.finish(scene)
+            result = self.overall_result
         else:
-            if bpy.app.background or not self.report(scene):
-                self.request(scene, lambda _: "")
-                self.finish(scene)
-            assert self.overall
-            result = self.overall
+            result = self.now(scene)
+        assert result
         self._present(scene)
         return result, self.display.options
 
     def cancel(self) -> None:
-        self.outdated |= self._reading.running or (self.live.job.running and not self.live.answered)
+        if self._reading.running or self._revisions.taken_in < self._revisions.latest:
+            self._revisions.give_up()
         self._reading.stop()
-        self.live.job.stop()
-        self.frames.stop()
-        self._unread, self._requested, self._then = False, None, None
+        self.current_frame.job.stop()
+        self.frame_range.stop()
+        self._forced = self._request = None
 
     def step(self, scene: Any, seconds: float = LONGEST_SLICE) -> None:
         """Works for about this long, or for the usual slice if that is longer."""
-        usual = SLICE if scene.sightline_view.floor in ("none", "navmesh") else MAP_SLICE
+        usual = MAP_SLICE if scene.sightline_view.floor in FLOOR_MAPS else SLICE
         with self._own_updates():
             try:
                 self._advance(scene, min(max(seconds, usual), LONGEST_SLICE))
             except Exception as error:
                 self.cancel()
                 self.display.drawing.stop()
-                self.live.forget()
-                self.error, self.outdated, self._unshown = errors.sentence(error), True, False
+                self.current_frame.forget()
+                self.error, self.display.revision = errors.sentence(error), self._revisions.latest
 
-    def _start_afresh(self, extras: frozenset[str]) -> None:
-        """A fresh read also catches what a script changed without telling Blender."""
+    def _force(self, stages: frozenset[str]) -> None:
+        """Has the current frame baked from a new read, which also catches what a script changed unreported."""
         layer: Any = bpy.context.view_layer
         layer.update()
         self._reading.stop()
-        self._renew_reader()
-        self.live.forget()
-        self.error, self._unread, self._requested = "", True, extras | (self._requested or frozenset())
-
-    def _renew_reader(self) -> None:
-        """What is drawn still needs its owners and bodies, until the next read."""
-        earlier, self.reader, self._last_read = self.reader, SceneReader(), None
-        self.reader.owners, self.reader.bodies = earlier.owners, earlier.bodies
-
-    def _note_other_level(self) -> None:
-        self.frames.note_edit()
-        self.display.comparison_stale = True
-        self.notice = ""
+        self._reader = SceneReader()
+        self.current_frame.forget()
+        self.error, self._forced = "", stages | (self._forced or frozenset())
+        self.note_view()
 
     def _step_while(self, scene: Any, unfinished: Callable[[], bool]) -> None:
         try:
@@ -251,72 +289,88 @@ class Session:
             self._working = False
 
     def _advance(self, scene: Any, seconds: float) -> None:
-        if self._unread:
+        if self._revisions.taken_in < self._revisions.latest:
             self._start_reading(scene)
-        if self.frames.interrupted:
-            self.frames.stop()
-        before = self.result, self.frames.result
+        shown = self.result, self.range_result, self.display.compared
         self._reading.advance(after(max(seconds, FIRST_ANSWER)))
+        if self.frame_range.reading.running and self.frame_range.started_at < self._revisions.edited:
+            self.frame_range.stop()  # Its frames would not all be of one level.
         if self._reading.running:
             return
-        if self.live.job.running:
-            self.live.advance(seconds)
-        elif self.frames.running:
-            self.frames.advance(seconds)
-        if not self.live.job.running:
-            self._requested = None
-        if self._then and not self.baking:
-            self._deliver(scene)
-        if self._unshown or before != (self.result, self.frames.result):
+        if self.current_frame.job.running:
+            self.current_frame.advance(seconds)
+        elif self.frame_range.running:
+            self.frame_range.advance(seconds)
+        if not self.current_frame.job.running:
+            self._forced = None
+        if self._request and not self.baking:
+            self._answer(scene, self._request)
+        changed = shown != (self.result, self.range_result, self.display.compared)
+        if changed or self.display.revision < self._revisions.latest:
             self._present(scene)
         self.display.drawing.advance(after(max(seconds, FIRST_ANSWER)))
 
     def _start_reading(self, scene: Any) -> None:
-        self._unread, self._unshown, self._frame = False, True, scene.frame_current
         if message := newer_format(scene):
             raise SightlineError(message)
         self._renames.follow(scene)
-        self._unread = False  # Again: what `follow` wrote is about to be read.
+        self._revisions.taken_in, self._frame = self._revisions.latest, scene.frame_current
         self.timed = bool(frame_range(scene))
         if not self.timed:
-            self.frames.clear()
+            self.frame_range.clear()
+        self._skip = None
+        if scene.sightline_view.live or self._forced is not None:
+            self._skip = frozenset(STAGES.keys() - self._stages_shown(scene) - (self._forced or frozenset()))
+        if self._skip is not None or self._revisions.worth_checking(scene.frame_current):
+            self._reading.start(self._reader.read(scene, ReadOptions()))
+        else:
+            self._reading.stop()
+
+    def _stages_shown(self, scene: Any) -> set[str]:
+        """The stages whose answers for the current frame are on show."""
         settings = scene.sightline_view
-        self._extras = _extras_shown(settings, bool(self.frames.result) or self.frames.running)
-        self._extras |= self._requested or frozenset()
-        if settings.live or self._requested is not None:
-            self._reading.start(self.reader.read(scene, ReadOptions()))
+        shown = set(sections_shown(settings))
+        if (kind := FLOOR_MAPS.get(settings.floor)) and not kind.over_time and kind.stage != BASELINE:
+            shown.add(kind.stage)
+        over_time = {name for name, stage in STAGES.items() if stage.over_time}
+        from_range = self.range_result or self.frame_range.running or (self._request and self.timed)
+        return shown - over_time if from_range else shown | over_time
+
+    def _answered(self) -> set[str]:
+        return set(self.result.answers) if self.result else set()
 
     def _take(self, snapshot: Snapshot) -> None:
-        last, self._last_read = self._last_read, snapshot
-        if last and last.frames[0].number == snapshot.frames[0].number and last != snapshot:
-            self._note_other_level()  # Such as a new name, of which Blender's updates say nothing.
-        self.error, self.outdated = "", False
-        self.live.take(snapshot, self._extras)
+        if self._revisions.note_read(snapshot):
+            self.notice = ""
+        self.error = ""
+        if self._skip is None:
+            self.current_frame.confirm(snapshot, self._revisions.taken_in)
+        else:
+            self.current_frame.take(snapshot, self._revisions.taken_in, self._skip)
 
-    def _deliver(self, scene: Any) -> None:
-        then, self._then = self._then, None
-        if self.live.rule_error and not frame_range(scene):
-            raise SightlineError(self.live.rule_error)
-        result = self.report(scene)
-        self.notice = then(result) if then and result else "The level was edited during the bake. Try again."
+    def _answer(self, scene: Any, request: _Request) -> None:
+        """Hands the request its result, or first starts the bake of the frame range if it needs one."""
+        frames = frame_range(scene)
+        reusable = self.range_result and not (request.afresh or self.range_outdated)
+        if frames and not reusable and self.frame_range.started_at < request.revision:
+            self.start_frame_range(scene, frames)
+            return
+        self._request = None
+        if frames:
+            result, reading = None if self.range_outdated else self.range_result, self.frame_range.reading
+        elif self.current_frame.rule_error:
+            raise SightlineError(self.current_frame.rule_error)
+        else:
+            result, reading = (
+                self.result if not self.outdated and self._answered() >= STAGES.keys() else None,
+                self._reading,
+            )
+        if result:
+            self.notice = request.then(replace(result, timings={**result.timings, "read": reading.seconds}))
+        else:
+            self.notice = "The level was edited during the bake. Try again."
 
     def _present(self, scene: Any) -> None:
-        self._unshown = False
-        if self.result and self.overall:
-            self.display.update(scene, self.result, self.overall, self.reader)
-
-
-def _is_edit(update: Any) -> bool:
-    """A change of selection updates the scene and nothing else."""
-    if isinstance(update.id, bpy.types.Object):
-        return bool(update.is_updated_transform or update.is_updated_geometry)
-    return isinstance(update.id, bpy.types.Action | bpy.types.Collection)
-
-
-def _extras_shown(settings: Any, has_frames: bool) -> frozenset[str]:
-    wanted = {
-        "exposure": settings.floor in ("exposure", "count", "heard"),
-        "sightlines": settings.show_lanes or settings.floor == "openness",
-        "checks": not has_frames,
-    }
-    return frozenset(name for name, shown in wanted.items() if shown)
+        self.display.revision = self._revisions.latest
+        if self.result and self.overall_result:
+            self.display.update(scene, self.result, self.overall_result)

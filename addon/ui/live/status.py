@@ -5,18 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from .session import Session
 
-_STAGES = {
-    "read": "Reading the scene",
-    "sight": "Checking sight",
-    "navmesh": "Baking the navmesh",
-    "hearing": "Checking hearing",
-    "timeline": "Checking frames",
-    "routes": "Finding routes",
-    "exposure": "Mapping the floor",
-    "sightlines": "Finding sightlines",
-    "rules": "Checking rules",
-}
-
 
 class Status(NamedTuple):
     """`share` is how much of the work in hand is done, if there is any."""
@@ -27,8 +15,8 @@ class Status(NamedTuple):
 
 def status(session: "Session") -> Status | None:
     """None when all that is shown is up to date."""
-    if progress := session.progress:
-        return Status(_STAGES.get(progress.stage, "Baking"), progress.share)
+    if activity := session.activity:
+        return Status(*activity)
     if session.error:
         return Status("Could not bake: the Sightline tab says why")
     if session.baking or not session.result:
@@ -37,8 +25,8 @@ def status(session: "Session") -> Status | None:
         return Status("Out of date: bake again")
     if session.result.pending:
         return Status("Cancelled: bake to finish")
-    if session.frames.result and session.frames.stale:
+    if session.range_outdated:
         return Status("Bake to update the frame range")
-    if session.timed and not session.frames.result:
+    if session.timed and not session.range_result:
         return Status("Bake to check the frame range")
     return None

@@ -7,6 +7,7 @@ import bpy
 from bpy import props
 from bpy.app import handlers, timers
 
+from ...core.wording import plural
 from ...samples import demo_path
 from ...scene.properties.groups import RELATIVE
 from ..live import scheduler
@@ -129,7 +130,6 @@ class SIGHTLINE_OT_open_demo(bpy.types.Operator):
 
 
 def _outcome(result: "Result") -> str:
-    from ...report.wording import plural
 
     frames = result.snapshot.frames
     baked = f"Baked {plural(len(frames), 'frame')}" if len(frames) > 1 else f"Baked frame {frames[0].number}"

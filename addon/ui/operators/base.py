@@ -48,10 +48,8 @@ class Operator(bpy.types.Operator):
         """Hands `use` the bake that the command line would give. After a click, Blender does not wait for it."""
         session = scheduler.session_of(context.scene)
         clicked = self.options.is_invoke and not bpy.app.background
-        if clicked and not afresh and (result := session.report(context.scene)):
-            session.notice = use(result)
-            return session.notice
-        session.request(context.scene, then=use)
+        # A script may have changed another frame without telling Blender.
+        session.request(context.scene, use, afresh or not clicked)
         if clicked:
             return "Baking. The Sightline tab shows the outcome"
         session.finish(context.scene)
@@ -87,7 +85,7 @@ def active_observer(context: Any) -> str | None:
 def role_in_force(context: Any, owner: Any) -> str | None:
     """Takes in the config file, once the scene has been read."""
     session = scheduler.existing_session(context.scene)
-    return (session.reader.configured(owner).get("role") if session else None) or role_of(owner)
+    return (session.configured(owner).get("role") if session else None) or role_of(owner)
 
 
 def select_only(context: Any, owner: Any) -> None:

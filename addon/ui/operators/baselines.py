@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...core.errors import SightlineError
+from ...core.wording import plural
 from ..live import scheduler
 from . import paths
 from .base import Operator
@@ -49,7 +50,6 @@ class SIGHTLINE_OT_compare_baseline(Operator):
 
     def run(self, context: Any) -> str | None:
         from ...report.baseline.compare import compare
-        from ...report.wording import plural
 
         baseline, session = read_baseline(context.scene), scheduler.session_of(context.scene)
 
@@ -85,7 +85,7 @@ class SIGHTLINE_OT_accept_baseline(Operator):
 
         def save(result: "Result") -> str:
             save_baseline(result, path)
-            session.show_comparison(None, None)
+            session.display.compared = None
             return f"Wrote the baseline to {path}"
 
         return self.with_whole_bake(context, save)

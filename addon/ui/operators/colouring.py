@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...core.wording import plural
 from ..drawing.palette import linear
 from ..live import scheduler
 from .base import EDITS, Operator
@@ -28,7 +29,6 @@ class SIGHTLINE_OT_write_colours(Operator):
     bl_idname, bl_label, bl_options = "sightline.write_colours", "Write Object Colours", EDITS
 
     def run(self, context: Any) -> str:
-        from ...report.wording import plural
         from ..drawing.figures import KINDS, targets_by_ink
 
         scene, session = context.scene, scheduler.session_of(context.scene)
@@ -39,7 +39,7 @@ class SIGHTLINE_OT_write_colours(Operator):
         for kind in KINDS:
             colour = linear(scene.sightline_view.colour_of(kind))
             for index in found[kind]:
-                if target := scene.objects.get(session.reader.owners.get(targets[index].name, "")):
+                if target := scene.objects.get(session.owners.get(targets[index].name, "")):
                     for owner in (target, *target.children_recursive):
                         _paint(owner, colour)
         return f"Coloured {plural(len(_coloured(context)), 'object')}. Set the shading's Color to Object to see them"
@@ -51,8 +51,6 @@ class SIGHTLINE_OT_restore_colours(Operator):
     bl_idname, bl_label, bl_options = "sightline.restore_colours", "Restore Object Colours", EDITS
 
     def run(self, context: Any) -> str:
-        from ...report.wording import plural
-
         return f"Restored {plural(_restore(context), 'colour')}"
 
 

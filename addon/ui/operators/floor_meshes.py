@@ -7,9 +7,9 @@ import bpy
 import numpy as np
 from mathutils.kdtree import KDTree
 
+from ...core.analyses.floor_map import FloorMap
 from ...core.arrays import Floats, Ints, cross_2d, distinct_rows, spread
 from ...core.result import FloorGrid, NavMeshData
-from ...report.floor_maps import FloorMap
 from ..drawing.palette import Colour, linear
 
 # Corners closer than a tenth of a millimetre are one.
@@ -25,7 +25,9 @@ def navmesh(floor: NavMeshData, unit_scale: float) -> Any:
     return mesh
 
 
-def coloured_navmesh(floor: NavMeshData, floor_map: FloorMap, colours: Sequence[Colour], unit_scale: float) -> Any:
+def coloured_navmesh(
+    floor: NavMeshData, key: str, floor_map: FloorMap, colours: Sequence[Colour], unit_scale: float
+) -> Any:
     """A navmesh's triangles are too large to carry a map, so they are cut along the map's grid."""
     vertices, faces, places = [], [], []
     count = 0
@@ -41,9 +43,9 @@ def coloured_navmesh(floor: NavMeshData, floor_map: FloorMap, colours: Sequence[
     mesh = _mesh(f"Navmesh {floor_map.title}", welded / unit_scale, [loop for loop in loops if len(loop) > 2])
     classes = np.repeat(floor_map.classes[places], np.where(sides > 2, sides, 0))
     palette = np.array([(*linear(colour), 1.0) for colour in colours], dtype=np.float32)
-    attribute = mesh.color_attributes.new(floor_map.key, "BYTE_COLOR", "CORNER")
+    attribute = mesh.color_attributes.new(key, "BYTE_COLOR", "CORNER")
     attribute.data.foreach_set("color", palette[classes].ravel())
-    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = floor_map.key
+    mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = key
     return mesh
 
 

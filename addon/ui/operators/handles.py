@@ -23,7 +23,7 @@ _FINE = 0.1
 def active_handles(context: Any) -> list[Handle]:
     session, owner = scheduler.existing_session(context.scene), context.object
     observer = session and owner and session.observer_of(owner.name)
-    return list(handles_of(owner, observer, session.reader.configured(owner))) if session and observer else []
+    return list(handles_of(owner, observer, session.configured(owner))) if session and observer else []
 
 
 class SIGHTLINE_OT_drag_handle(Operator):

@@ -57,8 +57,20 @@ class SIGHTLINE_OT_show(Operator):
 
     def run(self, context: Any) -> None:
         names = (self.name, self.sense, self.target) if self.kind in ("pair", "change") else (self.name,)
-        if not show(context, None if self.kind == "none" else Focus(self.kind, names)):
+        focus = Focus("row", ("sightlines", self.name)) if self.kind == "lane" else Focus(self.kind, names)
+        if not show(context, None if self.kind == "none" else focus):
             raise SightlineError(f"The last bake has no {self.kind} to show for {', '.join(names)}.")
+
+
+class SIGHTLINE_OT_show_row(Operator):
+    """Frame this in the viewport"""
+
+    bl_idname, bl_label, bl_options = "sightline.show_row", "Show", {"INTERNAL"}
+    stage: props.StringProperty(name="Stage", description="The stage whose section has the row")
+    rank: props.IntProperty(name="Rank", description="The row's place in the section, from 1")
+
+    def run(self, context: Any) -> None:
+        show(context, Focus("row", (self.stage, str(self.rank))))
 
 
 class SIGHTLINE_OT_select(Operator):
@@ -74,7 +86,7 @@ class SIGHTLINE_OT_select(Operator):
 
     def run(self, context: Any) -> None:
         session, objects = scheduler.existing_session(context.scene), context.view_layer.objects
-        owner = objects.get(session.reader.owners.get(self.name, self.name) if session else self.name)
+        owner = objects.get(session.owners.get(self.name, self.name) if session else self.name)
         if owner is None:
             raise SightlineError(
                 f'No object in this view layer is "{self.name}".{suggestion(self.name, objects.keys())}'
@@ -112,11 +124,11 @@ class SIGHTLINE_OT_escape(Operator):
         session = scheduler.existing_session(context.scene)
         if not session or (context.screen and context.screen.is_animation_playing):
             return False
-        return bool(session.progress or camera.looking_through() or session.display.explanation)
+        return bool(session.activity or camera.looking_through() or session.display.explanation)
 
     def run(self, context: Any) -> None:
         session = scheduler.session_of(context.scene)
-        if session.progress:
+        if session.activity:
             session.cancel()
         elif camera.looking_through():
             camera.go_back()
@@ -124,4 +136,10 @@ class SIGHTLINE_OT_escape(Operator):
             show(context, None)
 
 
-CLASSES = (SIGHTLINE_OT_escape, SIGHTLINE_OT_show, SIGHTLINE_OT_select, SIGHTLINE_OT_look_through)
+CLASSES = (
+    SIGHTLINE_OT_escape,
+    SIGHTLINE_OT_show,
+    SIGHTLINE_OT_show_row,
+    SIGHTLINE_OT_select,
+    SIGHTLINE_OT_look_through,
+)

@@ -45,18 +45,20 @@ class SIGHTLINE_OT_make_map_mesh(Operator):
     needs = (object_mode, editable_scene, floor_map_chosen)
 
     def run(self, context: Any) -> str:
-        from ..drawing.floors import MAP_LIFT, floor_map, map_inks
+        from ...report.floor_maps import floor_map_of
+        from ..drawing.floors import MAP_LIFT, map_inks
         from .floor_meshes import coloured_navmesh
 
         scene = context.scene
         result, options = scheduler.session_of(scene).floor_now(scene)
-        found = floor_map(result, options)
-        if not (found and result.navmesh):
-            raise SightlineError(f"This bake has no {options.floor} map. It needs walkable floor and an observer.")
+        found = floor_map_of(result, options.floor, options.floor_observers)
+        if isinstance(found, str):
+            raise SightlineError(f"This bake has no {options.floor} map. {found}")
+        assert result.navmesh
         colours = [scene.sightline_view.colour_of(ink or "undetected") for ink in map_inks(found)]
-        _add(context, coloured_navmesh(result.navmesh, found, colours, metres_per_unit(scene)), "ignore")
+        _add(context, coloured_navmesh(result.navmesh, options.floor, found, colours, metres_per_unit(scene)), "ignore")
         context.object.location.z = MAP_LIFT[2] / metres_per_unit(scene)
-        return f'The colour attribute "{found.key}" holds the map. Set the shading\'s Color to Attribute to see it'
+        return f'The colour attribute "{options.floor}" holds the map. Set the shading\'s Color to Attribute to see it'
 
 
 CLASSES = (SIGHTLINE_OT_make_navmesh, SIGHTLINE_OT_make_map_mesh)

@@ -4,16 +4,17 @@ from typing import Any
 
 import bpy
 
+from ..drawing.options import LAYERS
 from ..live import scheduler
-from ..view_settings import INKS, LAYERS
+from ..view_settings import INKS
 from .widgets import ClosedPanel, button, form
 
 
 def _toggles(layout: Any, settings: Any) -> None:
     layout.active = settings.show_overlay
     grid = layout.grid_flow(columns=2, even_columns=True, align=True)
-    for name in LAYERS:
-        if name != "lanes":  # Under Floor, with its list.
+    for name, layer in LAYERS.items():
+        if not layer.stage:  # Those are under Floor, with their sections.
             grid.prop(settings, f"show_{name}")
     form(layout).prop(settings, "detail")
 

@@ -23,7 +23,7 @@ _RULE_PROPERTIES = {"from": "start", "to": "end"}
 def _answers(context: Any, stage: str) -> dict[str, Any]:
     """The results of the `routes` or the `rules`, by name."""
     session = baked(context)
-    return {found.name: found for found in getattr(session.overall, stage)} if session else {}
+    return {found.name: found for found in getattr(session.overall_result, stage)} if session else {}
 
 
 def _holds(found: Any) -> bool:
@@ -58,7 +58,7 @@ class _RoutesOrRules(ClosedPanel):
         if answers := _answers(context, f"{self.noun}s"):
             failed = sum(not _holds(found) for found in answers.values())
             session = baked(context)
-            unchecked = bool(session and session.timed and (session.frames.stale or not session.frames.result))
+            unchecked = bool(session and session.timed and (session.range_outdated or not session.range_result))
             layout.alert = bool(failed)
             layout.label(text=f"{failed} failed " if failed else "Not baked " if unchecked else f"{len(answers)} OK ")
 
@@ -78,9 +78,9 @@ class _RoutesOrRules(ClosedPanel):
         button(buttons, f"add_{self.noun}", "", "ADD")
         button(buttons, f"remove_{self.noun}", "", "REMOVE")
         session = baked(context)
-        if answers and session and frame_range(context.scene) and not session.frames.result:
+        if answers and session and frame_range(context.scene) and not session.range_result:
             paragraph(layout, "For this frame only. Bake for the frame range.", "INFO", quiet=True)
-        elif session and session.frames.result and session.frames.stale:
+        elif session and session.range_outdated:
             button(layout, "bake", "Out of Date: Bake", "FILE_REFRESH")
         stale = bool(session and session.is_stale(plural))
         if 0 <= active < len(rows):
@@ -177,10 +177,10 @@ class SIGHTLINE_PT_baseline(ClosedPanel):
         session = baked(context)
         if not (session and (comparison := session.display.comparison)):
             return
-        if session.display.comparison_stale:
+        if session.comparison_outdated:
             paragraph(layout, "The level has changed since. Compare again.", "ERROR")
         column = layout.column()
-        column.active = not session.display.comparison_stale
+        column.active = not session.comparison_outdated
         for line in comparison.lines[:MOST_CHANGES]:
             box = column.box()
             paragraph(box, line.message, "ERROR" if line.change == "opened" else "CHECKMARK")

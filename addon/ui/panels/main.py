@@ -32,7 +32,7 @@ class SIGHTLINE_PT_main(Panel):
         button(row, "add_target", "Add Target", pick=True)
         row.menu(SIGHTLINE_MT_place.__name__, text="", icon="DOWNARROW_HLT")
         _baking(layout, context, session)
-        if error := session and (session.error or session.live.rule_error):
+        if error := session and (session.error or session.current_frame.rule_error):
             paragraph(layout.box(), error, "ERROR", alert=True)
         elif advice := _next_step(session):
             paragraph(layout.box(), advice, "INFO")

@@ -37,7 +37,7 @@ class SIGHTLINE_PT_marker(Panel):
             layout.operator("sightline.look_through", text=f"Back from {watched}", icon="LOOP_BACK", depress=True)
         if not owner:
             return
-        overridden = session.reader.configured(owner) if session else {}
+        overridden = session.configured(owner) if session else {}
         role = role_in_force(context, owner) or table.NO_ROLE
         _role(layout, owner, role, overridden)
         if role == "observer":
@@ -119,7 +119,7 @@ def _geometry(layout: Any, context: Any, owner: Any, overridden: Values) -> None
         header, body = layout.panel(f"sightline_{holder.id_type}", default_closed=True)
         header.label(text=holder.name, icon="MATERIAL" if holder.id_type == "MATERIAL" else "OUTLINER_COLLECTION")
         if body:
-            _blocking(body, holder, session.reader.configured(holder) if session else {})
+            _blocking(body, holder, session.configured(holder) if session else {})
 
 
 def _blocking(layout: Any, holder: Any, overridden: Values) -> None:

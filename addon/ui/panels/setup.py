@@ -24,12 +24,12 @@ class SIGHTLINE_PT_time(ClosedPanel):
             column.prop(settings, name)
         if not settings.use_frames:
             return
-        if not (session and session.frames.result):
+        if not (session and session.range_result):
             button(layout, "bake", "Bake Frame Range")
             return
-        timeline = session.frames.result.timeline
+        timeline = session.range_result.timeline
         column = layout.column(align=True)
-        column.active = not session.frames.stale
+        column.active = not session.range_outdated
         for entry in timeline[:MOST_SPANS]:
             spans = [f"{first}–{last}" if last > first else str(first) for first, last in entry.frames]
             figure(
@@ -53,7 +53,7 @@ class SIGHTLINE_PT_agent(ClosedPanel):
         layout: Any = self.layout
         settings, session = context.scene.sightline, scheduler.existing_session(context.scene)
         for section, described in (("agent", table.AGENT), ("bake", table.BAKE)):
-            overridden = getattr(session.reader.config, section) if session else {}
+            overridden = getattr(session.config, section) if session else {}
             column = form(layout)
             for name in described:
                 setting(column, getattr(settings, section), name, overridden)

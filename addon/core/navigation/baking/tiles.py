@@ -9,6 +9,7 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import SightlineError
 from ...geometry.backend import Triangulate
+from ...geometry.collision import Collision
 from ...geometry.store import GeometryStore, overlapping
 from ...limits import MAX_CELLS
 from ...progress import Progress, Work
@@ -50,20 +51,25 @@ class TileBaker:
         self._triangulate = triangulate
         self._known: dict[Block, _Known] = {}
 
-    def patches(self, store: GeometryStore) -> Work[list[Patch]]:
+    def patches(self, collision: Collision) -> Work[tuple[Patch, ...]]:
+        """The navmesh of each block that has any. Afterwards it forgets the blocks that the level no longer has."""
+        store = collision.store
         leaves: list[tuple[Block, int]] = []
+        split: set[Block] = set()
         unbaked = 0
         for block in self._roots(store):
-            for leaf, key in self._leaves(block, store, partial(self._triangles, store, block)):
+            for leaf, key in self._leaves(block, store, partial(self._triangles, store, block), split):
                 leaves.append((leaf, key))
                 unbaked += not self._is_known(leaf, key)
                 self._refuse_if_over(unbaked)
-                yield Progress("navmesh", 0.0)
+                yield Progress(0.0)
         todo = [(leaf, key) for leaf, key in leaves if not self._is_known(leaf, key)]
         for done, (leaf, key) in enumerate(todo):
             self._known[leaf] = _Known(key, self._bake(leaf, self._triangles(store, leaf)))
-            yield Progress("navmesh", (done + 1) / len(todo))
-        return [patch for leaf, _ in leaves if (patch := self._known[leaf].patch)]
+            yield Progress((done + 1) / len(todo))
+        used = {leaf for leaf, _ in leaves}
+        self._known = {block: known for block, known in self._known.items() if block in used or block in split}
+        return tuple(patch for leaf, _ in leaves if (patch := self._known[leaf].patch))
 
     def _roots(self, store: GeometryStore) -> list[Block]:
         """The four blocks round the origin that hold the level."""
@@ -75,8 +81,9 @@ class TileBaker:
         return Block(-size, -size, 2 * size).quarters()
 
     def _leaves(
-        self, block: Block, store: GeometryStore, source: Callable[[], Triangles]
+        self, block: Block, store: GeometryStore, source: Callable[[], Triangles], split: set[Block]
     ) -> Iterator[tuple[Block, int]]:
+        """The blocks in `block` that are not split further, each with its key. Those that are go into `split`."""
         low, high = self._bounds(block)
         key = store.key_within(low, high)
         if not key:
@@ -90,8 +97,9 @@ class TileBaker:
             elif block.size > 1:
                 self._known[block] = _Known(key, None, split=True)
         if self._is_known(block, key) and self._known[block].split:
+            split.add(block)
             for quarter in block.quarters():
-                yield from self._leaves(quarter, store, triangles)
+                yield from self._leaves(quarter, store, triangles, split)
         else:
             yield block, key
 

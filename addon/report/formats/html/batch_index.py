@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from ....core.wording import plural
 from ...atomic import replace_files
 from ...document.content import Document
 from ...summary import failures, headline, shortened, subtitle
-from ...wording import plural
 from .markup import render_html
 
 # Worst first.

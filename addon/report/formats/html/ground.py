@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from ....core.analyses.floor_map import FloorMap
 from ....core.arrays import Floats, Ints
 from ....core.result import Exposure, FloorGrid, NavMeshData
 from ...document.content import rounded
 from ...document.exposure_grid import squares
 from ...document.packing import pack
 from ...findings import Findings
-from ...floor_maps import FloorMap, floor_maps_of
+from ...floor_maps import floor_maps_of
 from ...floor_plan.plan import FloorPlan
 from ...floor_plan.walls import CENTIMETRES, Walls
 
@@ -25,8 +26,10 @@ _OPACITIES = {"exposure": (0.16, 0.62, 0.4), "change": (0.0, 0.85, 0.85)}
 
 def ground_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
     result = findings.result
-    maps = list(floor_maps_of(result, findings.comparison.floor if findings.comparison else None))
-    grids = {places: _PageGrid(places, plan) for places in dict.fromkeys(floor_map.places for floor_map in maps)}
+    maps = floor_maps_of(result)
+    grids = {
+        places: _PageGrid(places, plan) for places in dict.fromkeys(floor_map.places for floor_map in maps.values())
+    }
     exposure = result.exposure
     return {
         "cuts": rounded(plan.storeys.cuts),
@@ -36,7 +39,8 @@ def ground_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
         "navmesh": _navmesh(result.navmesh, plan) if result.navmesh else None,
         "grids": [grid.layers for grid in grids.values()],
         "views": [
-            _floor_map(floor_map, grids[floor_map.places], list(grids).index(floor_map.places)) for floor_map in maps
+            _floor_map(key, floor_map, grids[floor_map.places], list(grids).index(floor_map.places))
+            for key, floor_map in maps.items()
         ],
         "coverage": _coverage(exposure, grids[exposure.places]) if exposure and exposure.places in grids else None,
     }
@@ -77,10 +81,10 @@ def _navmesh(floor: NavMeshData, plan: FloorPlan) -> dict[str, str]:
     }
 
 
-def _floor_map(floor_map: FloorMap, grid: _PageGrid, grid_number: int) -> dict[str, Any]:
-    opacities = _OPACITIES.get(floor_map.key, [_OPACITY] * len(floor_map.legend))
+def _floor_map(key: str, floor_map: FloorMap, grid: _PageGrid, grid_number: int) -> dict[str, Any]:
+    opacities = _OPACITIES.get(key, [_OPACITY] * len(floor_map.legend))
     return {
-        "key": floor_map.key,
+        "key": key,
         "title": floor_map.title,
         "grid": grid_number,
         "classes": pack(floor_map.classes[grid.order]),

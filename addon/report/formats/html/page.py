@@ -1,8 +1,10 @@
-"""report.html. This package prepares its data; assets/ holds its markup, style and script."""
+"""report.html: its data, with the markup, style and script from assets/ round it."""
 
-from ...document.content import Document, rounded
+from ....core.result import Result
+from ....core.stages import STAGES, section_of
+from ...atomic import Content
+from ...document.content import Document, Entry, rounded
 from ...findings import Findings
-from ...floor_plan.plan import FloorPlan
 from ...summary import headline, subtitle, summary
 from .actors import actors_data
 from .ground import ground_data
@@ -34,11 +36,16 @@ _SCRIPTS = (
 _LONG_LISTS = ("detections", "timeline", "intake", "markers")
 
 
-def render_page(findings: Findings, plan: FloorPlan) -> bytes:
-    document = findings.document
+def files(findings: Findings) -> dict[str, Content]:
+    return {"report.html": render_page(findings)}
+
+
+def render_page(findings: Findings) -> bytes:
+    document, plan = findings.document, findings.floor_plan
     data = {
         "report": _without_bulk(document),
         "tables": {name: rows_data(document[name]) for name in _LONG_LISTS},
+        "sections": _sections(findings.result),
         "ground": ground_data(findings, plan),
         "actors": actors_data(findings, plan),
         "extent": rounded(plan.extent._asdict()),
@@ -54,6 +61,20 @@ def render_page(findings: Findings, plan: FloorPlan) -> bytes:
         state=_state(document),
         summary=summary(document),
     )
+
+
+def _sections(result: Result) -> list[Entry]:
+    """The analyses' own tables, as `analysisSection` in sections.js takes them."""
+    return [
+        {
+            "id": name,
+            "title": section.title,
+            "columns": [column._asdict() for column in section.columns],
+            "rows": rounded([{"cells": row.cells, "caption": row.caption, "ends": row.ends} for row in section.rows]),
+        }
+        for name in STAGES
+        if (section := section_of(result, name))
+    ]
 
 
 def _state(document: Document) -> str:

@@ -12,7 +12,7 @@ const fittedColumn = (title, rows, text) => {
 const sign = (state) => element("i", { className: `sign ${state}`, ariaHidden: true });
 const senseMark = (row) => swatch(row.detected === false ? "transparent" : `var(--${row.kind})`, "dot");
 
-function sectionsOf({ report, clock }, tables, spotlights) {
+function sectionsOf({ report, clock }, tables, analyses, spotlights) {
   const sections = [
     changesSection(report),
     rulesSection(report),
@@ -20,7 +20,7 @@ function sectionsOf({ report, clock }, tables, spotlights) {
     detectionsSection(tables.detections, report.frames),
     routesSection(report),
     scheduleSection(report),
-    sightlinesSection(report),
+    ...analyses.map(analysisSection),
     markersSection(tables.markers, report),
     intakeSection(tables.intake),
     warningsSection(report),
@@ -144,18 +144,15 @@ function scheduleSection({ routes }) {
   };
 }
 
-function sightlinesSection({ sightlines }) {
-  return {
-    id: "sightlines",
-    title: "Longest sightlines",
-    rows: sightlines,
-    spotlight: (spotlights, row) => spotlights.sightline(row),
-    columns: [
-      textColumn("From", 2, (row) => coordinates(row.from)),
-      textColumn("To", 2, (row) => coordinates(row.to)),
-      numberColumn("Length", 1, (row) => row.length, metres),
-    ],
+/** Any table that an analysis gives: see `Section` in the core. */
+function analysisSection({ id, title, columns, rows }) {
+  const amounts = { metres, seconds, square_metres: squareMetres };
+  const column = ({ title, unit }, at) => {
+    const cell = (row) => row.cells[at];
+    if (unit in amounts) return numberColumn(title, 1, cell, amounts[unit]);
+    return textColumn(title, 2, (row) => (unit === "point" ? cell(row) && coordinates(cell(row)) : cell(row)));
   };
+  return { id, title, rows, spotlight: (spotlights, row) => spotlights.analysis(row), columns: columns.map(column) };
 }
 
 function markersSection(markers, { exposure }) {

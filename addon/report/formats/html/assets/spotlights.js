@@ -83,8 +83,9 @@ class Spotlights {
     return { row, text, route: row.route, points: [row.from, row.to], frame: first + row.start * fps };
   }
 
-  sightline(row) {
-    return { row, text: `A clear line of ${metres(row.length)}.`, ...this.#witness(row, "ink") };
+  /** A row of an analysis's own table. */
+  analysis(row) {
+    return { row, text: row.caption, ...this.#witness(row.ends && { from: row.ends[0], to: row.ends[1] }, "ink") };
   }
 
   marker(name, row = this.tables.markers.find((marker) => marker.name === name)) {

@@ -1,0 +1,19 @@
+"""The sight and hearing stages: every sense against every target, in the first baked frame."""
+
+from ..context import BakeContext
+from ..marker_warnings import marker_warnings
+from ..progress import Work
+from ..result import SenseResult
+from ..senses.detector import HearingDetector, SightDetector
+
+
+def sight(context: BakeContext) -> Work[list[SenseResult]]:
+    detector = context.cache.call(SightDetector)
+    return detector.results(context.snapshot.frames[0], context.collisions.first, context.cache)
+
+
+def hearing(context: BakeContext) -> Work[list[SenseResult]]:
+    detector = context.cache.call(HearingDetector)
+    heard = yield from detector.results(context.snapshot.observers, context.hearing_targets)
+    context.warnings += marker_warnings(context)
+    return heard

@@ -1,0 +1,36 @@
+"""A map in which an analysis colours the floor. The viewport, the page and the PNG files all draw the same one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Ints
+from ..result import FloorGrid
+
+# Okabe and Ito's colours, and viridis for amounts: both can be told apart with any colour blindness.
+BLUE, YELLOW, VERMILION, SKY = "#0072B2", "#F0E442", "#D55E00", "#56B4E9"
+AMOUNTS = ("#FDE725", "#5EC962", "#21918C", "#3B528B", "#440154")
+
+
+class MapClass(NamedTuple):
+    """One line of a map's legend. Without a `colour`, the floor shows through."""
+
+    label: str
+    colour: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class FloorMap:
+    """The places of a floor grid, sorted into classes. `classes` has, per place, an index into `legend`."""
+
+    title: str
+    places: FloorGrid
+    classes: Ints
+    legend: Sequence[MapClass]
+
+    @property
+    def areas(self) -> list[float]:
+        """Square metres of each class."""
+        return [float(area) for area in np.bincount(self.classes, self.places.areas, len(self.legend))]

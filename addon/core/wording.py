@@ -1,0 +1,23 @@
+"""Counts, shares, areas and lists of names, as they read in a sentence."""
+
+from collections.abc import Sequence
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def square_metres(area: float) -> str:
+    return f"{area:,.1f} m²" if 0 < area < 10 else f"{area:,.0f} m²"
+
+
+def listed(names: Sequence[str]) -> str:
+    """The names in quotes, such as `"A", "B" and 3 more`."""
+    quoted = [f'"{name}"' for name in names[:3]]
+    if len(names) > 3:
+        quoted[2] = f"{len(names) - 2} more"
+    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
