@@ -68,13 +68,13 @@ ITEMS = [(key, preset.label, preset.tooltip, preset.icon, at) for at, (key, pres
 def apply(observer: Any, preset: Preset) -> None:
     """Replaces the senses. The eye's height stays unless the preset has one, and always for a camera or light."""
     for name in table.SHORTHAND:
-        groups.unset(observer, name)
+        groups.reset(observer, name)
     own_eye = "eye_height" in table.DEFAULTS_BY_TYPE.get(observer.type, {})
     fill(
         observer.sightline,
         {name: value for name, value in preset.values.items() if name != "eye_height" or not own_eye},
     )
-    observer.sightline.senses.clear()
+    groups.clear_senses(observer)
     for sense in preset.senses:
         fill(observer.sightline.senses.add(), sense)
     observer.sightline.role = "observer"

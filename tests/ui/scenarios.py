@@ -11,6 +11,7 @@ from addon import extension
 from addon.ui import panels
 from addon.ui.drawing.palette import DEFAULTS
 from addon.ui.live import scheduler
+from addon.ui.live.status import status
 from addon.ui.operators.handles import active_handles
 from addon.ui.panels.widgets import ClosedPanel
 from addon.ui.viewport import camera
@@ -196,6 +197,28 @@ def playing(window):
     bpy.context.window.view_layer = bpy.context.scene.view_layers["Open"]
     yield from window.until(lambda: seen(window) == {"Lurker"})
     assert window.session.range_outdated
+
+
+def live_off(window):
+    stage = new_level()
+    yield
+    stage.observer("Guard", cone_range=9, cone_angle=120)
+    stage.target("Lurker", (4, 5, 0))
+    stage.save()
+    yield from open_level(window)
+    bpy.context.scene.sightline_view.live = False
+    bpy.ops.sightline.bake("INVOKE_DEFAULT")
+    yield from window.settle()
+    assert status(window.session) is None and not seen(window)
+
+    bpy.data.objects["Wall"].name = "UCX_Wall"
+    yield from window.settle()
+    assert status(window.session).text.startswith("Out of date") and not seen(window)
+    yield from window.click(window.in_sidebar(*EXPORT_REPORT))
+    yield from window.press("RET")
+    yield from window.until(Path("level-report/report.json").exists)
+    yield from window.settle()
+    assert status(window.session) is None and seen(window) == {"Lurker"}
 
 
 def add_open_twin(panel, drawn):

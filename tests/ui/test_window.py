@@ -1,5 +1,6 @@
 """Simulated input in a real Blender window. The steps and their assertions are in `scenarios`."""
 
+import json
 from pathlib import Path
 
 from tools.window import run
@@ -21,3 +22,9 @@ def test_why_look_through_esc_and_every_panel_work(window, blender, tmp_path):
 def test_playback_keeps_the_frame_bake_and_a_change_of_view_layer_is_seen(window, blender, tmp_path):
     run(blender, f"{SCENARIOS}:playing", tmp_path, SCREEN)
     assert (tmp_path / "finished").is_file()
+
+
+def test_with_live_off_a_rename_is_out_of_date_and_export_bakes_it(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS}:live_off", tmp_path, SCREEN)
+    report = json.loads((tmp_path / "level-report" / "report.json").read_text(encoding="utf-8"))
+    assert [row["detected"] for row in report["detections"]] == [True]

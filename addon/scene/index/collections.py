@@ -10,10 +10,8 @@ import numpy as np
 
 from ...core.arrays import Vec3, vec3
 from ...core.errors import SightlineError
-from ...core.settings import table
 from ..blocking import NO_OVERRIDE, BlockingOverride, override_from
-from ..properties.values import stored_values
-from .objects import Uid, checked
+from .objects import Uid, values_or_fault
 
 # The collections from a scene's or a prefab's root down to one inside it.
 CollectionPath = tuple[Uid, ...]
@@ -110,7 +108,7 @@ def uids_of(blocks: Any) -> tuple[Uid, ...]:
 
 
 def _collection_info(collection: Any) -> CollectionInfo:
-    values, fault = checked(stored_values, collection, table.FACES)
+    values, fault = values_or_fault(collection)
     return CollectionInfo(
         collection.name,
         override_from(values, f'on collection "{collection.name}"'),

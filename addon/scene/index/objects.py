@@ -3,17 +3,14 @@
 Data-blocks are known by `session_uid`, which survives renaming and undo. A reference to one would not.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import bpy
 
 from ...core.errors import SightlineError
-from ...core.settings import table
 from ...core.settings.setting import Values
 from ..blocking import NO_OVERRIDE, BlockingOverride, override_from, without_role
-from ..properties.values import GROUP, PREFIX, stored_values
+from ..properties.values import stored_values
 
 Uid = int
 
@@ -60,7 +57,7 @@ class MaterialInfo(NamedTuple):
 
 
 def object_info(obj: Any) -> ObjectInfo:
-    (values, fault), data, instancing = checked(object_values, obj), obj.data, obj.instance_type
+    (values, fault), data, instancing = values_or_fault(obj), obj.data, obj.instance_type
     generates = copies_children = instancing in ("VERTS", "FACES")
     cutters: list[Uid] = []
     for modifier in obj.modifiers:
@@ -87,37 +84,18 @@ def object_info(obj: Any) -> ObjectInfo:
     return ObjectInfo(structure, values, obj.empty_display_size, driver)
 
 
-def checked(read: Callable[..., Values], *arguments: Any) -> tuple[Values, str | None]:
-    """The values, or else what is wrong with them. That is an error only once their owner proves to be in the level."""
+def values_or_fault(owner: Any) -> tuple[Values, str | None]:
+    """Its settings, or else what is wrong with them. That is an error only once the owner proves to be in the level."""
     try:
-        return read(*arguments), None
+        return stored_values(owner), None
     except SightlineError as error:
         return {}, str(error)
 
 
-def object_values(obj: Any) -> Values:
-    """Its settings. Custom properties on its data count too: that is the other tab in which people add them."""
-    values, data = stored_values(obj, table.OBJECT), obj.data
-    return {**stored_values(data, table.OBJECT), **values} if data and data.keys() else values
-
-
 def material_info(material: Any) -> MaterialInfo:
-    values, fault = checked(stored_values, material, table.FACES)
+    values, fault = values_or_fault(material)
     override = override_from(values, f'on material "{material.name}"')
     return MaterialInfo(material.name, override, fault, _looks_see_through(material))
-
-
-def role_of(obj: Any) -> str | None:
-    """The role that the panel or a custom property gives. Quick, and never raises or changes anything."""
-    role = None
-    with suppress(SightlineError):
-        if obj.is_property_set(GROUP) and obj.sightline.is_property_set("role"):
-            role = obj.sightline.role
-        elif PREFIX + "role" in obj:
-            role = table.ROLE.parse(obj[PREFIX + "role"])
-        else:
-            role = object_values(obj).get("role")
-    return None if role == table.NO_ROLE else role
 
 
 def uid_of(block: Any) -> Uid | None:

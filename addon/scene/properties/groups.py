@@ -6,20 +6,32 @@ it reads the value in force, in the scene's units, and writes the real property.
 
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import bpy
 
-from ...core.errors import SightlineError
 from ...core.limits import MAX_COORDINATE
 from ...core.settings import table
 from ...core.settings.setting import Setting, SettingTable
-from .values import GROUP, GROUP_IS_SEPARATE, PREFIX, SENSE_ROW, metres_per_unit, stored_values
+from .values import (
+    GROUP,
+    GROUP_IS_SEPARATE,
+    SENSE_ROW,
+    default_of,
+    has_fallback,
+    metres_per_unit,
+    remove,
+    senses_under_panel,
+    stored_value,
+    value_in_force,
+)
 
 # Each is called with the object, material, collection or scene whose setting was written.
 # Blender sends no depsgraph update for that.
 listeners: list[Callable[[Any], None]] = []
+_announcing = ContextVar("announcing", default=True)
 
 # The stubs say that these return nothing.
 props: Any = bpy.props
@@ -43,28 +55,42 @@ def notify(owner: Any) -> None:
     scene: Any = owner if owner.id_type == "SCENE" else bpy.context.scene
     if scene and not scene.library and not scene.sightline.is_property_set("version"):
         scene.sightline.version = table.FORMAT_VERSION
-    for listener in listeners:
+    for listener in listeners if _announcing.get() else ():
         listener(owner)
 
 
 @contextmanager
 def unannounced() -> Iterator[None]:
-    """Settings that are written inside are not news to the listeners."""
-    listening = listeners[:]
-    listeners.clear()
+    """Inside, the listeners are not told of settings that are written."""
+    before = _announcing.set(False)
     try:
         yield
     finally:
-        listeners[:] = listening
+        _announcing.reset(before)
 
 
 def unset(owner: Any, name: str) -> None:
-    """Takes a setting off an object, material or collection: from the panel and from its custom properties."""
-    owner.sightline.property_unset(name)
-    owner.pop(PREFIX + name, None)
-    if GROUP_IS_SEPARATE and hasattr(owner.get(GROUP), "items"):
-        owner[GROUP].pop(name, None)
+    """Takes a setting off an object, material or collection, so that whatever lies under it decides."""
+    remove(owner, name)
     notify(owner)
+
+
+def reset(obj: Any, name: str) -> None:
+    """Gives an object a setting's default. Where data that it shares sets another value, the panel overrides that."""
+    unset(obj, name)
+    if stored_value(obj, name) not in (None, default := default_of(obj, name)):
+        setattr(obj.sightline, name, default)
+
+
+def clear_senses(obj: Any) -> None:
+    """Leaves an object with no extra senses, in the panel's list or in custom properties."""
+    obj.sightline.senses.clear()
+    if senses_under_panel(obj):
+        remove(obj, "senses")
+        # A list that has been added to is stored even when empty, and then overrides that of shared data.
+        obj.sightline.senses.add()
+        obj.sightline.senses.clear()
+    notify(obj)
 
 
 def shown(group: Any, name: str) -> str:
@@ -75,17 +101,7 @@ def shown(group: Any, name: str) -> str:
     if not hasattr(group, _TWIN + name):
         return name
     in_other_units = group.bl_rna.properties[name].unit == "LENGTH" and metres_per_unit(bpy.context.scene) != 1
-    return _TWIN + name if in_other_units or _has_fallback(group, name) else name
-
-
-def value_in_force(group: Any, name: str) -> Any:
-    """A setting as the bake reads it, but for the config file: from the panel, a custom property or the default."""
-    if not _has_fallback(group, name):
-        return getattr(group, name)
-    owner = group.id_data
-    with suppress(SightlineError):  # The bake reports a bad custom property; the panel must still draw.
-        return {**_type_defaults(owner), **stored_values(owner, group.settings)}.get(name, getattr(group, name))
-    return getattr(group, name)
+    return _TWIN + name if in_other_units or has_fallback(group, name) else name
 
 
 def frame_range(scene: Any) -> range | None:
@@ -222,19 +238,6 @@ def _twin(setting: Setting) -> Any:
     # In scene units the range is unknown; the real property holds the value to it.
     unbounded = {"min": -1e12 if setting.low < 0 else 0.0, "max": 1e12} if is_length else {}
     return _property(setting, get=read, set=write, options=set(), **unbounded)
-
-
-def _has_fallback(group: Any, name: str) -> bool:
-    """Whether anything but the table's default lies beneath the panel's value."""
-    owner = group.id_data
-    if group.settings is not table.OBJECT and group.settings is not table.FACES:
-        return False
-    exported = GROUP_IS_SEPARATE and GROUP in owner
-    return exported or PREFIX + name in owner or name in _type_defaults(owner)
-
-
-def _type_defaults(owner: Any) -> dict[str, Any]:
-    return table.DEFAULTS_BY_TYPE.get(getattr(owner, "type", ""), {})
 
 
 def _list(noun: str, row: Any) -> dict[str, Any]:

@@ -1,13 +1,18 @@
-"""Settings as they are stored on an object, material, collection or scene: in the panel, or as custom properties."""
+"""Which value a setting has on an object, material or collection. The bake and the panel both ask here.
 
-from typing import Any
+The panel wins over custom properties, and an object over its data, which is the other tab in which people add them.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import bpy
 
 from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.senses import parse_with_senses
-from ...core.settings.setting import SettingTable, located
+from ...core.settings.setting import SettingTable, Values, located
 
 GROUP = "sightline"
 PREFIX = f"{GROUP}_"
@@ -18,23 +23,95 @@ _WITH_PANEL = ("OBJECT", "MATERIAL", "COLLECTION", "SCENE")
 SENSE_ROW: SettingTable = {"kind": table.SENSE_KIND, **table.HEARING, **table.STRIP, **table.CONE}
 
 
-def stored_values(owner: Any, settings: SettingTable) -> dict[str, Any]:
-    """The checked settings that `owner` sets. The panel wins over custom properties."""
-    keys = owner.keys()
-    # Merely reading `owner.sightline` would create the group.
-    has_group = GROUP_IS_SEPARATE and owner.id_type in _WITH_PANEL and owner.is_property_set(GROUP)
-    if not keys and not has_group:
-        return {}
-    with located(f'{owner.id_type.capitalize()} "{owner.name}"'):
-        flat = {key[len(PREFIX) :]: _plain(owner[key]) for key in keys if key.lower().startswith(PREFIX)}
-        values = parse_with_senses(flat, settings)
-        for group in (owner.get(GROUP), owner.sightline if has_group else None):
-            if hasattr(group, "items"):
-                panel = parse_with_senses(group_contents(group, settings), settings)
-                if "senses" in values and "senses" in panel:
-                    panel["senses"] = values["senses"] + panel["senses"]
-                values |= panel
+class _Source(NamedTuple):
+    """One place in which settings are stored, and its unchecked `contents`."""
+
+    contents: dict[str, object]
+    is_panel: bool = False
+
+
+def stored_values(owner: Any) -> dict[str, Any]:
+    """The checked settings of an object, material or collection. Raises `SightlineError` for a bad one."""
+    settings = _settings_of(owner)
+    values: dict[str, Any] = {}
+    for holder in _holders(owner):
+        own: dict[str, Any] = {}
+        with located(f'{holder.id_type.capitalize()} "{holder.name}"'):
+            for source in _sources(holder, settings):
+                parsed = parse_with_senses(source.contents, settings)
+                if "senses" in own and "senses" in parsed:
+                    parsed["senses"] = own["senses"] + parsed["senses"]
+                own |= parsed
+        values |= own
     return values
+
+
+def stored_value(owner: Any, name: str, *, under_panel: bool = False) -> Any:
+    """One of `stored_values`, or None if it is unset or bad. With `under_panel`, the panel's own is passed over.
+
+    It never raises, and no other bad setting hides it: the bake reports those, and the panel must still draw.
+    """
+    settings, found = _settings_of(owner), None
+    with suppress(SightlineError):
+        for source in (source for holder in _holders(owner) for source in _sources(holder, settings)):
+            if not (under_panel and source.is_panel):
+                found = next((raw for key, raw in source.contents.items() if _name_of(key) == name), found)
+        return None if found is None else settings[name].parse(found)
+    return None
+
+
+def role_of(obj: Any) -> str | None:
+    """The role that is stored on an object, if any."""
+    role = stored_value(obj, "role")
+    return None if role == table.NO_ROLE else role
+
+
+def value_in_force(group: Any, name: str) -> Any:
+    """A setting of one of the panel's groups as the bake reads it, but for the config file."""
+    if not has_fallback(group, name):
+        return getattr(group, name)
+    stored = stored_value(group.id_data, name)
+    return default_of(group.id_data, name) if stored is None else stored
+
+
+def has_fallback(group: Any, name: str) -> bool:
+    """Whether anything but the table's default lies under the panel's value of a setting."""
+    if group.settings is not table.OBJECT and group.settings is not table.FACES:
+        return False
+    owner = group.id_data
+    return name in _type_defaults(owner) or stored_value(owner, name, under_panel=True) is not None
+
+
+def default_of(owner: Any, name: str) -> Any:
+    """A setting's value where nothing sets it. A camera, a light and a mesh have a few defaults of their own."""
+    return _type_defaults(owner).get(name, _settings_of(owner)[name].default)
+
+
+def senses_under_panel(obj: Any) -> tuple[Values, ...]:
+    """The extra senses that custom properties give an object, as opposed to the rows of the panel's list."""
+    with suppress(SightlineError):
+        senses = stored_values(obj).get("senses", ())
+        return tuple(senses[: len(senses) - len(obj.sightline.senses)])
+    return ()
+
+
+def can_remove(owner: Any, name: str) -> bool:
+    """Whether `remove` would find the setting."""
+    settings = _settings_of(owner)
+    with suppress(SightlineError):
+        sources = (source for holder in _own_holders(owner) for source in _sources(holder, settings))
+        return any(_name_of(key) == name for source in sources for key in source.contents)
+    return False
+
+
+def remove(owner: Any, name: str) -> None:
+    """Takes a setting off its owner. An object's data keeps it if that is linked, or if other objects share it."""
+    owner.sightline.property_unset(name)
+    for holder in _own_holders(owner):
+        for key in [key for key in _custom_keys(holder) if _name_of(key[len(PREFIX) :]) == name]:
+            del holder[key]
+        if (GROUP_IS_SEPARATE or holder != owner) and hasattr(holder.get(GROUP), "items"):
+            holder[GROUP].pop(name, None)
 
 
 def group_contents(group: Any, settings: SettingTable) -> dict[str, object]:
@@ -67,6 +144,49 @@ def newer_format(scene: Any) -> str | None:
         f'Scene "{scene.name}" was saved by a newer Sightline: its settings have format {scene.sightline.version}, '
         f"and this one reads up to {table.FORMAT_VERSION}. Update Sightline."
     )
+
+
+def _holders(owner: Any) -> list[Any]:
+    """Those that store anything, of an object's data and then the owner itself."""
+    both = (owner.data, owner) if owner.id_type == "OBJECT" else (owner,)
+    return [holder for holder in both if holder and (holder.keys() or _has_separate_group(holder))]
+
+
+def _own_holders(owner: Any) -> list[Any]:
+    def is_own(data: Any) -> bool:
+        return not (data.library or data.override_library) and data.users - data.use_fake_user == 1
+
+    return [holder for holder in _holders(owner) if holder == owner or is_own(holder)]
+
+
+def _sources(holder: Any, settings: SettingTable) -> Iterator[_Source]:
+    """Where one data-block stores settings, the lowest priority first."""
+    yield _Source({key[len(PREFIX) :]: _plain(holder[key]) for key in _custom_keys(holder)})
+    if hasattr(group := holder.get(GROUP), "items"):
+        yield _Source(group_contents(group, settings), not GROUP_IS_SEPARATE and holder.id_type in _WITH_PANEL)
+    if _has_separate_group(holder):
+        yield _Source(group_contents(holder.sightline, settings), is_panel=True)
+
+
+def _has_separate_group(holder: Any) -> bool:
+    # Merely reading `holder.sightline` would create the group.
+    return GROUP_IS_SEPARATE and holder.id_type in _WITH_PANEL and holder.is_property_set(GROUP)
+
+
+def _custom_keys(holder: Any) -> list[str]:
+    return [key for key in holder.keys() if key.lower().startswith(PREFIX)]  # noqa: SIM118 (it is not a dictionary)
+
+
+def _name_of(key: str) -> str:
+    return key.strip().lower()
+
+
+def _settings_of(owner: Any) -> SettingTable:
+    return table.OBJECT if owner.id_type == "OBJECT" else table.FACES
+
+
+def _type_defaults(owner: Any) -> Values:
+    return table.DEFAULTS_BY_TYPE.get(getattr(owner, "type", ""), {})
 
 
 def _sense_row(row: Any) -> dict[str, object]:

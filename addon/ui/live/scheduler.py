@@ -13,9 +13,8 @@ from bpy.app import handlers, timers
 
 from ...core.settings.table import MARKER_ROLES
 from ...scene.files.loading import config_path
-from ...scene.index.objects import role_of
 from ...scene.properties import groups
-from ...scene.properties.values import metres_per_unit, newer_format
+from ...scene.properties.values import metres_per_unit, newer_format, role_of
 from ..drawing.options import sections_shown
 from ..registry import persistent
 

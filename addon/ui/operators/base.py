@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import bpy
 
-from ...scene.index.objects import role_of
-from ...scene.properties.values import newer_format
+from ...scene.properties.values import newer_format, role_of
 from .. import errors
 from ..live import scheduler
 

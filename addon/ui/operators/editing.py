@@ -8,8 +8,8 @@ from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.presets import AGENT_PRESETS
 from ...core.settings.senses import senses_of, unused_name
-from ...scene.index.objects import object_values
 from ...scene.properties import groups
+from ...scene.properties.values import stored_values, value_in_force
 from .. import keyframes, presets
 from ..live import scheduler
 from .base import EDITS, Operator, active_observer, editable_object, editable_scene, editable_selection, role_in_force
@@ -44,9 +44,9 @@ class SIGHTLINE_OT_set_role(Operator):
     def run(self, context: Any) -> None:
         for owner in context.selected_editable_objects:
             if self.role == table.NO_ROLE:
-                groups.unset(owner, "role")
+                groups.reset(owner, "role")
                 continue
-            if self.role == "observer" and not senses_of(object_values(owner)):
+            if self.role == "observer" and not senses_of(stored_values(owner)):
                 presets.fill(owner.sightline, presets.PRESETS["guard"].values)
             owner.sightline.role = self.role
         scheduler.session_of(context.scene)
@@ -73,13 +73,13 @@ class SIGHTLINE_OT_copy_settings(Operator):
 
     def run(self, context: Any) -> str:
         source = context.object
-        values = dict(object_values(source))
+        values = dict(stored_values(source))
         senses = values.pop("senses", ())
         others = [other for other in context.selected_editable_objects if other != source]
         for other in others:
-            other.sightline.senses.clear()
+            groups.clear_senses(other)
             for name in table.OBJECT:
-                groups.unset(other, name)
+                groups.reset(other, name)
             presets.fill(other.sightline, values)
             for sense in senses:
                 presets.fill(other.sightline.senses.add(), sense)
@@ -102,7 +102,7 @@ class SIGHTLINE_OT_add_sense(Operator):
 
     def run(self, context: Any) -> None:
         settings, first_range = context.object.sightline, FIRST_RANGES[self.kind]
-        if not groups.value_in_force(settings, f"{self.kind}_range"):
+        if not value_in_force(settings, f"{self.kind}_range"):
             setattr(settings, f"{self.kind}_range", first_range)
             return
         name = unused_name(self.kind, {self.kind, *(sense.name for sense in settings.senses)})
@@ -124,7 +124,7 @@ class SIGHTLINE_OT_remove_sense(Operator):
         owner = context.object
         if self.index < 0:
             for name in table.SENSES[self.kind]:
-                groups.unset(owner, f"{self.kind}_{name}")
+                groups.reset(owner, f"{self.kind}_{name}")
             return
         if self.index >= len(owner.sightline.senses):
             raise SightlineError(f'"{owner.name}" has no extra sense at index {self.index}.')
@@ -157,7 +157,7 @@ class SIGHTLINE_OT_key_setting(Operator):
             owner.keyframe_delete(self.path)
         else:
             group = owner.path_resolve(group_path)
-            setattr(group, name, groups.value_in_force(group, name))
+            setattr(group, name, value_in_force(group, name))
             owner.keyframe_insert(self.path)
         groups.notify(owner)
 

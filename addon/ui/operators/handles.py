@@ -7,7 +7,8 @@ from bpy import props
 
 from ...core.errors import SightlineError
 from ...core.settings import table
-from ...scene.properties.groups import notify, value_in_force
+from ...scene.properties.groups import notify
+from ...scene.properties.values import value_in_force
 from ..keyframes import curves_of
 from ..live import scheduler
 from ..units import Units

@@ -12,8 +12,7 @@ from mathutils import Matrix, Vector
 
 from ...core.arrays import Vec3, vec3
 from ...core.errors import SightlineError
-from ...scene.properties.groups import value_in_force
-from ...scene.properties.values import metres_per_unit
+from ...scene.properties.values import metres_per_unit, value_in_force
 from .. import keyframes
 from ..live import scheduler
 from .base import EDITS, Operator, editable_object, editable_scene, object_mode, role_in_force

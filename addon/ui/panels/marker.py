@@ -4,8 +4,7 @@ from typing import Any
 
 from ...core.settings import table
 from ...core.settings.setting import Values
-from ...scene.properties.groups import value_in_force
-from ...scene.properties.values import PREFIX
+from ...scene.properties.values import can_remove, senses_under_panel, stored_value, value_in_force
 from ..live import scheduler
 from ..operators.base import role_in_force
 from ..operators.editing import ROLES, SENSE_ICONS
@@ -77,8 +76,9 @@ def _observer(layout: Any, owner: Any, overridden: Values) -> None:
             _sense(layout, settings, kind, overridden, index=-1)
     for index, sense in enumerate(settings.senses):
         _sense(layout, sense, sense.kind, {}, index)
-    for sense in overridden.get("senses", ()):
-        layout.label(text=f"{sense.get('name', sense['kind'])}, by config", icon="LOCKED")
+    for source, senses in (("custom property", senses_under_panel(owner)), ("config", overridden.get("senses", ()))):
+        for sense in senses:
+            layout.label(text=f"{sense.get('name', sense['kind'])}, by {source}", icon="LOCKED")
     column = form(layout, keyable=True)
     for name in table.OBSERVER:
         setting(column, settings, name, overridden)
@@ -128,10 +128,9 @@ def _blocking(layout: Any, holder: Any, overridden: Values) -> None:
     column.context_pointer_set("sightline_owner", holder)
     for name in table.SURFACE:
         row = column.row(align=True)
-        is_set = holder.sightline.is_property_set(name) or PREFIX + name in holder
-        row.active = is_set
+        row.active = stored_value(holder, name) is not None
         setting(row, holder.sightline, name, overridden)
-        if is_set and not holder.library:
+        if can_remove(holder, name) and not holder.library:
             row.operator("sightline.reset_setting", text="", icon="LOOP_BACK", emboss=False).setting = name
 
 

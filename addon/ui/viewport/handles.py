@@ -10,7 +10,7 @@ from mathutils.geometry import intersect_line_line, intersect_line_plane
 from ...core.settings import table
 from ...core.settings.setting import Values
 from ...core.snapshot import Observer
-from ...scene.properties.groups import value_in_force
+from ...scene.properties.values import value_in_force
 
 # Metres and degrees. Dragging never turns a sense off, which would take its handle away.
 LEAST = {"range": 0.1, "width": 0.1, "angle": 1.0}

@@ -8,8 +8,7 @@ from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...core.settings.table import MARKER_ROLES
-from ...scene.index.objects import role_of
-from ...scene.properties.values import metres_per_unit
+from ...scene.properties.values import metres_per_unit, role_of
 
 UP = Vector((0, 0, 1))
 # The least upward part of a floor's normal.
