@@ -1,19 +1,10 @@
-"""An object's animation curves, before and after Blender 4.4 put them into slots."""
+"""Reading and writing the keyframes of one property."""
 
 import re
 from collections.abc import Sequence
 from typing import Any
 
-
-def curves_of(owner: Any) -> Any:
-    """The collection of its action's curves, or an empty tuple."""
-    animation = owner.animation_data
-    if not (animation and animation.action):
-        return ()
-    if not hasattr(animation, "action_slot"):
-        return animation.action.fcurves
-    strips = (strip for layer in animation.action.layers for strip in layer.strips if animation.action_slot)
-    return next((bag.fcurves for strip in strips if (bag := strip.channelbag(animation.action_slot))), ())
+from ..scene.fcurves import curves_of
 
 
 def state(owner: Any, path: str, scene: Any) -> str:

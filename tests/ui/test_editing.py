@@ -3,7 +3,7 @@ import math
 import bpy
 import pytest
 
-from addon.ui.keyframes import curves_of
+from addon.scene.fcurves import curves_of
 from addon.ui.presets import PRESETS
 
 ops = bpy.ops.sightline

@@ -7,9 +7,14 @@ import pytest
 
 import addon
 from addon.samples import demo_path
-from addon.ui.drawing.palette import DEFAULTS, linear
+from addon.ui.drawing.palette import DEFAULTS
 
 ops = bpy.ops.sightline
+
+
+def linear(colour):
+    """The sRGB standard's own formula."""
+    return [value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in colour]
 
 
 def areas(mesh):
@@ -87,8 +92,8 @@ def test_object_colours_are_written_by_sense_and_restored_even_after_two_writes(
     before = {each.name: each.color[:] for each in bpy.data.objects}
     for _ in range(2):
         ops.write_colours()
-    assert figure.color[:] == pytest.approx((*linear(DEFAULTS["cone"]), 0.5))
-    assert bpy.data.objects["Runner"].color[:3] == pytest.approx(linear(DEFAULTS["hearing"]))
+    assert figure.color[:] == pytest.approx((*linear(DEFAULTS["cone"]), 0.5), abs=1e-4)
+    assert bpy.data.objects["Runner"].color[:3] == pytest.approx(linear(DEFAULTS["hearing"]), abs=1e-4)
     assert bpy.data.objects["Lurker"].color[:] == before["Lurker"]
     ops.restore_colours()
     assert {each.name: each.color[:] for each in bpy.data.objects} == before

@@ -1,6 +1,6 @@
 """From a config file's bytes, as any editor saves them, to TOML tables."""
 
-import codecs
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -11,13 +11,6 @@ from ..limits import MAX_CONFIG_BYTES
 
 SUFFIX = ".sightline.toml"
 
-# UTF-32's marks begin with UTF-16's, so they come first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _HINTS = (
     (r"[\u201c\u201d\u2018\u2019]", 'Use straight quotes (").'),
     (r"\u00a0", "It holds a no-break space; retype the spaces."),
@@ -61,15 +54,12 @@ def tables(content: bytes) -> dict[str, Any]:
 
 
 def _decode(content: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), None)
-    if encoding is None:
-        # Without a mark, UTF-16 shows in the zero byte of the first character, which in TOML is ASCII.
-        encoding = {0: "utf-16-be", 1: "utf-16-le"}.get(content[:2].find(0), "utf-8")
     try:
-        return content.decode(encoding)
+        # JSON allows the same Unicode encodings that editors save, so its detection serves TOML too.
+        return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
-        raise SightlineError(f"line {line} is not {encoding.upper()} text. Save the file as UTF-8.") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise SightlineError(f"line {line} is not {error.encoding.upper()} text. Save the file as UTF-8.") from None
 
 
 def _about_line(text: str, message: str) -> str:

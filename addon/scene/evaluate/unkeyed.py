@@ -6,6 +6,7 @@ from typing import Any
 
 import bpy
 
+from ..fcurves import keyed_paths
 from ..properties import groups
 
 _ANIMATED_KINDS = (
@@ -23,7 +24,7 @@ def animated_blocks() -> list[Any]:
 @contextmanager
 def keeping_unkeyed_values(blocks: Iterable[Any]) -> Iterator[None]:
     """Afterwards, every keyed property of `blocks` has the value that it had before."""
-    before = [(block, path, _value(block, path)) for block in blocks for path in _keyed_paths(block.animation_data)]
+    before = [(block, path, _value(block, path)) for block in blocks for path in keyed_paths(block)]
     try:
         yield
     finally:
@@ -32,18 +33,6 @@ def keeping_unkeyed_values(blocks: Iterable[Any]) -> Iterator[None]:
                 if value is not None and _value(block, path) != value:
                     _write(block, path, value)
                     block.update_tag()
-
-
-def _keyed_paths(animation: Any) -> set[str]:
-    actions = {animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)} - {None}
-    return {curve.data_path for action in actions for curve in _curves(action)}
-
-
-def _curves(action: Any) -> Iterable[Any]:
-    if not getattr(action, "layers", None):  # Before Blender 4.4.
-        return getattr(action, "fcurves", ())
-    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return (curve for bag in bags for curve in bag.fcurves)
 
 
 def _value(block: Any, path: str) -> object:

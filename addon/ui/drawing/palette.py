@@ -32,9 +32,3 @@ DEFAULTS = {
     "plain": from_hex("FFFFFF"),
 }
 ISLANDS = tuple(map(from_hex, ("56B4E9", "E69F00", "009E73", "CC79A7", "F0E442", "D55E00", "0072B2")))
-
-
-def linear(colour: Colour) -> Colour:
-    """The colour as Blender stores it on objects and meshes."""
-    red, green, blue = (value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in colour)
-    return (red, green, blue)

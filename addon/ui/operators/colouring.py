@@ -2,8 +2,9 @@
 
 from typing import Any
 
+from mathutils import Color
+
 from ...core.wording import plural
-from ..drawing.palette import linear
 from ..live import scheduler
 from .base import EDITS, Operator
 
@@ -37,7 +38,7 @@ class SIGHTLINE_OT_write_colours(Operator):
         found = targets_by_ink(result.senses, len(targets))
         _restore(context)
         for kind in KINDS:
-            colour = linear(scene.sightline_view.colour_of(kind))
+            colour = Color(scene.sightline_view.colour_of(kind)).from_srgb_to_scene_linear()
             for index in found[kind]:
                 if target := scene.objects.get(session.owners.get(targets[index].name, "")):
                     for owner in (target, *target.children_recursive):
@@ -54,7 +55,7 @@ class SIGHTLINE_OT_restore_colours(Operator):
         return f"Restored {plural(_restore(context), 'colour')}"
 
 
-def _paint(owner: Any, colour: tuple[float, float, float]) -> None:
+def _paint(owner: Any, colour: Color) -> None:
     if not owner.library and SAVED_COLOUR not in owner:
         owner[SAVED_COLOUR] = owner.color[:]
         owner.color[:3] = colour

@@ -10,7 +10,7 @@ from mathutils.kdtree import KDTree
 from ...core.analyses.floor_map import FloorMap
 from ...core.arrays import Floats, Ints, cross_2d, distinct_rows, spread
 from ...core.result import FloorGrid, NavMeshData
-from ..drawing.palette import Colour, linear
+from ..drawing.palette import Colour
 
 # Corners closer than a tenth of a millimetre are one.
 _WELD_DECIMALS = 4
@@ -42,9 +42,9 @@ def coloured_navmesh(
     sides = np.array([len(loop) for loop in loops])
     mesh = _mesh(f"Navmesh {floor_map.title}", welded / unit_scale, [loop for loop in loops if len(loop) > 2])
     classes = np.repeat(floor_map.classes[places], np.where(sides > 2, sides, 0))
-    palette = np.array([(*linear(colour), 1.0) for colour in colours], dtype=np.float32)
+    palette = np.array([(*colour, 1.0) for colour in colours], dtype=np.float32)
     attribute = mesh.color_attributes.new(key, "BYTE_COLOR", "CORNER")
-    attribute.data.foreach_set("color", palette[classes].ravel())
+    attribute.data.foreach_set("color_srgb", palette[classes].ravel())
     mesh.color_attributes.active_color_name = mesh.color_attributes.default_color_name = key
     return mesh
 

@@ -7,9 +7,9 @@ from bpy import props
 
 from ...core.errors import SightlineError
 from ...core.settings import table
+from ...scene.fcurves import curves_of
 from ...scene.properties.groups import notify
 from ...scene.properties.values import value_in_force
-from ..keyframes import curves_of
 from ..live import scheduler
 from ..units import Units
 from ..viewport import picking
