@@ -1,4 +1,4 @@
-"""`python -m sightline`."""
+"""The entry point of `python -m sightline`."""
 
 from .cli import run
 

@@ -1,4 +1,4 @@
-"""The public Python API: `bake` a level, then ask its `Report`.
+"""The public Python API: `bake` a level, then query its `Report`.
 
 Blender, numpy and Embree are imported by the first bake, so that importing the package costs nothing.
 """
@@ -47,7 +47,7 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        """Every rule holds, and no line opened against the baseline."""
+        """Whether every rule holds, and no line opened against the baseline."""
         return bool(self._document["passed"])
 
     @property
@@ -79,7 +79,7 @@ class Report:
         return self._entry("rule", name)
 
     def summary(self) -> str:
-        """A few lines of text for people. Their wording may change."""
+        """The few lines of text that the command prints. Their wording may change."""
         from .report.summary import summary
 
         return summary(self._document)
@@ -109,7 +109,7 @@ class Report:
     def _detects(self, observer: str, target: str, kinds: tuple[str, ...]) -> bool:
         markers = self._document["markers"]
         observers, targets = (
-            set(_known(pattern, role, [marker["name"] for marker in markers if marker["role"] == role]))
+            set(_require_matches(pattern, role, [marker["name"] for marker in markers if marker["role"] == role]))
             for pattern, role in ((observer, "observer"), (target, "target"))
         )
         return any(who in observers and kind in kinds and whom in targets for who, kind, whom in self._lines)
@@ -191,7 +191,8 @@ def _scene_to_bake(level: _Path | None, up: str | None, name: str | None) -> "Sc
     return scenes[name]
 
 
-def _known(pattern: str, role: str, names: Collection[str]) -> list[str]:
+def _require_matches(pattern: str, role: str, names: Collection[str]) -> list[str]:
+    """The names that match `pattern`. Raises `SightlineError` if there are none."""
     if found := matching(pattern, names):
         return found
     raise SightlineError(f'No {role} matches "{pattern}".{suggestion(pattern, names)}')

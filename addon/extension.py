@@ -17,7 +17,7 @@ _undo = ExitStack()
 
 
 def register() -> None:
-    """Registers every part, or none: what came before a part that fails is taken back."""
+    """Registers every module, or none: if one fails, those before it are unregistered."""
     with ExitStack() as undo:
         for part in _PARTS:
             part.register()

@@ -17,7 +17,7 @@ from .status import COULD_NOT_BAKE
 def main(argv: Sequence[str], *, in_blender: bool = False) -> int:
     """Runs the command in this process and returns its exit code."""
     try:
-        return _guarded(argv, in_blender)
+        return _run_catching_errors(argv, in_blender)
     except SystemExit as refusal:  # argparse has printed the help or what is wrong
         return COULD_NOT_BAKE if refusal.code else 0
     finally:
@@ -25,14 +25,14 @@ def main(argv: Sequence[str], *, in_blender: bool = False) -> int:
 
 
 def blender_command(argv: Sequence[str]) -> int:
-    """The same inside the Blender executable, where the open file stands in for a missing LEVEL."""
-    _take_over_process()
+    """Runs `blender --command sightline` and returns its exit code. Without a LEVEL, it bakes the open file."""
+    _prepare_process()
     return main(argv, in_blender=True)
 
 
 def run() -> NoReturn:
-    """The console script. Leaves without the interpreter's shutdown, in which `bpy` can crash and lose the code."""
-    _take_over_process()
+    """The console script. It exits without Python's shutdown, in which `bpy` can crash and lose the exit code."""
+    _prepare_process()
     code = main(sys.argv[1:])
     # Blender would have removed its scratch folder in that shutdown.
     if (bpy := sys.modules.get("bpy")) and Path(bpy.app.tempdir).name.startswith("blender_"):
@@ -40,7 +40,8 @@ def run() -> NoReturn:
     os._exit(code)
 
 
-def _take_over_process() -> None:
+def _prepare_process() -> None:
+    """Installs the signal handlers, and makes sure that there is a stdout and a stderr."""
     interrupts.listen()
     # A scheduler may start the command with these closed.
     for name in ("stdout", "stderr"):
@@ -48,8 +49,8 @@ def _take_over_process() -> None:
             setattr(sys, name, open(os.devnull, "w"))  # noqa: PTH123, SIM115
 
 
-def _guarded(argv: Sequence[str], in_blender: bool) -> int:
-    """Runs the command. Whatever goes wrong is exit 2 with a sentence: Python's exit 1 would read as a failed rule."""
+def _run_catching_errors(argv: Sequence[str], in_blender: bool) -> int:
+    """Runs the command. Any error gives a message and exit 2, since Python's exit 1 would read as a failed rule."""
     verbose = False
     try:
         # Imported here because the extension imports this module whenever Blender starts.

@@ -1,4 +1,4 @@
-"""The command's flags."""
+"""Parses the command's arguments."""
 
 import argparse
 import re
@@ -15,6 +15,8 @@ _EXIT_CODES = "exit code: 0 passed; 1 a rule failed or a line opened against the
 
 @dataclass(frozen=True)
 class Arguments:
+    """The parsed command line. `formats` names the optional output formats that were asked for."""
+
     command: str
     out: Path
     in_blender: bool
@@ -43,11 +45,12 @@ class Arguments:
 
 
 def spell_frames(frames: range) -> str:
+    """The range as `--frames` takes it: FIRST:LAST:STEP, with LAST included."""
     return f"{frames.start}:{frames.stop - 1}:{frames.step}"
 
 
 def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
-    """Raises SystemExit, as argparse does, after printing help or a usage error."""
+    """Parses the command line. Raises SystemExit, as argparse does, after printing help or a usage error."""
     parser = argparse.ArgumentParser(
         prog="blender --command sightline" if in_blender else "sightline",
         description="Who can see or hear whom in a level, from where, and why.",
@@ -59,11 +62,11 @@ def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
     _add_level_flags(bake, in_blender=in_blender)
     _add_common_flags(bake, "sightline-report")
     _add_common_flags(commands.add_parser("demo", help="bake the demo level", epilog=_EXIT_CODES), "sightline-demo")
-    return Arguments(in_blender=in_blender, **vars(parser.parse_args(_glue_frames(argv))))
+    return Arguments(in_blender=in_blender, **vars(parser.parse_args(_join_negative_frames(argv))))
 
 
 def _version() -> str:
-    """The extension has its manifest beside it; the wheel has its metadata."""
+    """Sightline's version, from the extension's manifest or else from the wheel's metadata."""
     manifest = Path(__file__).parents[2] / "blender_manifest.toml"
     if manifest.is_file():
         return str(tomllib.loads(manifest.read_text(encoding="utf-8"))["version"])
@@ -95,7 +98,7 @@ def _add_common_flags(parser: argparse.ArgumentParser, out: str) -> None:
     add("--verbose", action="store_true", help="show Blender's own messages, and the traceback of an internal fault")
 
 
-def _glue_frames(argv: Sequence[str]) -> list[str]:
+def _join_negative_frames(argv: Sequence[str]) -> list[str]:
     """Joins `--frames -10:10` into one word, since argparse would take the range for a flag."""
     words: list[str] = []
     for word in argv:

@@ -1,4 +1,4 @@
-"""Several levels in one call: a process and a folder for each, so that one that crashes takes no other with it."""
+"""Bakes several levels, each in its own process and into its own folder, so that one crash stops no other."""
 
 import os
 import subprocess
@@ -56,6 +56,7 @@ class _LevelProcess:
         self._log.close()
 
     def outcome(self) -> Outcome:
+        """How the finished process ended, from its exit code, its report and its stderr."""
         with self._log as log:
             log.seek(0)
             messages = log.read().decode(errors="replace")
@@ -100,6 +101,7 @@ def bake_batch(levels: Sequence[Path], arguments: Arguments) -> int:
 
 
 def _as_finished(jobs: Sequence[_LevelProcess], at_once: int) -> Generator[_LevelProcess, None, None]:
+    """Runs the jobs, `at_once` at a time, and yields each as it ends. Closing it stops those still running."""
     waiting = list(reversed(jobs))
     running: list[_LevelProcess] = []
     try:
@@ -122,12 +124,13 @@ def _announce(outcome: Outcome, counter: str) -> None:
 
 
 def _baseline_of(name: str, arguments: Arguments) -> Path | None:
+    """The report.json in the --baseline folder for the level called `name`, if there is one."""
     path = arguments.baseline / name / "report.json" if arguments.baseline else None
     return path if path and path.exists() else None
 
 
 def _launcher(*, in_blender: bool) -> tuple[list[str], dict[str, str]]:
-    """The words and environment that start this same Sightline in a new process."""
+    """The command line and environment that start this same Sightline in a new process."""
     environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
     if in_blender:
         import bpy

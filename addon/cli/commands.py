@@ -1,4 +1,4 @@
-"""What `bake` and `demo` do."""
+"""The `bake` and `demo` subcommands."""
 
 import sys
 import time
@@ -17,6 +17,7 @@ from .status import FAILED, PASSED
 
 
 def execute(arguments: Arguments) -> int:
+    """Runs the subcommand and returns its exit code."""
     check_writable(arguments.out)
     if arguments.command == "demo":
         return _bake_demo(arguments)
@@ -50,6 +51,7 @@ def _require_open_file() -> None:
 
 
 def _bake_one(level: Path | None, arguments: Arguments) -> int:
+    """Bakes one level (None: the open scene) in this process, writes its report and returns the exit code."""
     started = time.perf_counter()
     with hushed(verbose=arguments.verbose) as terminal, closing(ProgressLine(terminal)) as progress:
 
@@ -70,15 +72,15 @@ def _bake_one(level: Path | None, arguments: Arguments) -> int:
         advance("report", 0)
         report.write(arguments.out, **dict.fromkeys(arguments.formats, True))
     if arguments.frames is None:
-        _offer_saved_frames(arguments.scene)
+        _suggest_saved_frames(arguments.scene)
     say(report.summary())
     seconds = time.perf_counter() - started
     say(f"Baked in {seconds:.1f} s with {report.caster}. Report: {arguments.out / 'report.html'}")
     return PASSED if report.passed else FAILED
 
 
-def _offer_saved_frames(scene: str | None) -> None:
-    """Otherwise a rule that fails in the panel, in a later frame, would pass here without a word."""
+def _suggest_saved_frames(scene: str | None) -> None:
+    """Suggests --frames if the scene has a saved frame range: a rule that fails in a later frame would pass here."""
     import bpy
 
     from ..scene.properties.groups import frame_range

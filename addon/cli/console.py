@@ -1,4 +1,4 @@
-"""What reaches the terminal: our own lines and progress, but not Blender's chatter."""
+"""Terminal output: prints our own messages and progress, and silences Blender's."""
 
 import ctypes
 import io
@@ -11,14 +11,14 @@ from typing import TextIO
 
 _STDOUT, _STDERR = 1, 2
 # Seconds. Work that ends sooner shows no progress, and a log gets far fewer lines than a terminal gets redraws.
-_PATIENCE = 2.0
+_FIRST_DELAY = 2.0
 _REDRAW_INTERVAL = 0.1
 _LOG_INTERVAL = 5.0
 _BAR_WIDTH = 24
 
 
 def say(text: str, stream: TextIO | None = None) -> None:
-    """Prints `text`. Neither a name that the console cannot spell nor a closed pipe may change the exit code."""
+    """Prints `text`. It never fails on a character that the console cannot encode, or on a closed pipe."""
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
     with suppress(OSError):
@@ -40,7 +40,7 @@ def hushed(*, verbose: bool) -> Iterator[TextIO]:
         terminal = stack.enter_context(os.fdopen(os.dup(_STDERR), "w"))
         sink = terminal if verbose else stack.enter_context(open(os.devnull, "w"))  # noqa: PTH123
         for descriptor in (_STDOUT, _STDERR):
-            stack.enter_context(_pointed_at(descriptor, sink.fileno()))
+            stack.enter_context(_redirected(descriptor, sink.fileno()))
         # Not `sink`: the glTF importer's logger keeps the stream that it first saw, and that must stay open.
         python_sink = sys.stderr if verbose else io.StringIO()
         stack.enter_context(redirect_stdout(python_sink))
@@ -49,7 +49,8 @@ def hushed(*, verbose: bool) -> Iterator[TextIO]:
 
 
 @contextmanager
-def _pointed_at(descriptor: int, sink: int) -> Iterator[None]:
+def _redirected(descriptor: int, sink: int) -> Iterator[None]:
+    """Redirects the file descriptor `descriptor` to `sink` for the duration of the block."""
     flush_streams()
     saved = os.dup(descriptor)
     try:
@@ -62,12 +63,12 @@ def _pointed_at(descriptor: int, sink: int) -> Iterator[None]:
 
 
 class ProgressLine:
-    """A bar on a terminal, or an occasional line in a log, once the work has proved to be long."""
+    """Shows progress as a bar on a terminal, or as an occasional line in a log. Short work shows none."""
 
     def __init__(self, stream: TextIO, clock: Callable[[], float] = time.monotonic) -> None:
         self._stream = stream
         self._clock = clock
-        self._due = clock() + _PATIENCE
+        self._due = clock() + _FIRST_DELAY
         self._drawn = 0
 
     def show(self, stage: str, share: float) -> None:
@@ -82,6 +83,7 @@ class ProgressLine:
             self._due = now + _LOG_INTERVAL
 
     def close(self) -> None:
+        """Erases the bar."""
         if self._drawn:
             self._draw("")
 

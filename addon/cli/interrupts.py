@@ -1,4 +1,4 @@
-"""Ctrl-C and a polite kill. Both unwind the bake, so that it cleans up after itself."""
+"""Turns Ctrl-C and SIGTERM into KeyboardInterrupt, so that the bake unwinds and cleans up after itself."""
 
 import signal
 import threading
@@ -7,12 +7,13 @@ _received = threading.Event()
 
 
 def listen() -> None:
+    """Installs the signal handlers."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
 
 
 def check() -> None:
-    """Raises an interrupt again: Blender swallows one that arrives while it runs its own scripts."""
+    """Raises KeyboardInterrupt if a signal has arrived: Blender swallows one raised while it runs its own scripts."""
     if _received.is_set():
         raise KeyboardInterrupt
 

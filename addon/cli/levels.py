@@ -8,7 +8,7 @@ from pathlib import Path
 
 
 def expand(patterns: Sequence[str]) -> list[Path]:
-    """Each level once, with wildcards expanded, since Windows' shells do not.
+    """The paths of the levels, each once, with wildcards expanded, since Windows' shells do not.
 
     A pattern that matches nothing is kept, to be refused like any missing file.
     """
@@ -21,7 +21,7 @@ def expand(patterns: Sequence[str]) -> list[Path]:
 
 
 def folder_names(levels: Sequence[Path]) -> list[str]:
-    """The stem of each level; where two share one, enough of their paths to tell them apart, whatever the case."""
+    """The name of each level's report folder: its stem, with enough of its path to be unique when case is ignored."""
     names = [_stem(level) for level in levels]
     paths = [_absolute(level) for level in levels]
     for depth in range(max(len(path.parts) for path in paths)):
@@ -43,6 +43,7 @@ def _stem(level: Path) -> str:
 
 
 def _clashes(names: Sequence[str]) -> list[int]:
+    """The indices of the names that occur more than once, ignoring case."""
     counts = Counter(name.casefold() for name in names)
     return [index for index, name in enumerate(names) if counts[name.casefold()] > 1]
 

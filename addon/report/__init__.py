@@ -1,1 +1,1 @@
-"""Result in, files out. Nothing here knows of Blender."""
+"""Writes a bake's result as report files, and compares it with a baseline. Nothing here imports Blender."""

@@ -1,4 +1,4 @@
-"""Replacing a set of files so that a full disk, Ctrl-C or a kill leaves the earlier ones whole."""
+"""Replaces a set of files so that a full disk, Ctrl-C or a kill leaves the earlier ones whole."""
 
 import os
 import shutil
@@ -30,12 +30,12 @@ def check_writable(folder: Path) -> None:
 def replace_files(folder: Path, files: Mapping[str, Content], obsolete: Iterable[str] = ()) -> None:
     """Writes all `files` into `folder` and removes the `obsolete` ones, or changes none. Others are left alone.
 
-    A file given in pieces is made while it is written, after the files before it.
+    Content that is an iterator is consumed only as it is written, after the files before it.
     """
     try:
         with _staging(folder) as staging:
             for name, content in files.items():
-                _write_through(staging / name, content)
+                _write_synced(staging / name, content)
             _swap(folder, staging, list(files))
             for name in set(obsolete) - set(files):
                 (folder / name).unlink(missing_ok=True)
@@ -45,7 +45,7 @@ def replace_files(folder: Path, files: Mapping[str, Content], obsolete: Iterable
 
 @contextmanager
 def _staging(folder: Path) -> Iterator[Path]:
-    """A hidden folder inside `folder`, and so on the same disk. Those that a killed process left are cleared first."""
+    """Yields a hidden folder inside `folder`, and so on the same disk. First clears any that a killed process left."""
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         alone = _lock(folder, stack)
@@ -60,7 +60,10 @@ def _staging(folder: Path) -> Iterator[Path]:
 
 
 def _lock(folder: Path, stack: ExitStack) -> bool:
-    """Waits for other writers, so that two reports never mix. False on Windows and on some network shares."""
+    """Locks `folder`, waiting for other writers, so that two reports never mix.
+
+    Returns False where it cannot: on Windows and on some network shares.
+    """
     if sys.platform != "win32":
         import fcntl
 
@@ -72,7 +75,7 @@ def _lock(folder: Path, stack: ExitStack) -> bool:
     return False
 
 
-def _write_through(path: Path, content: Content) -> None:
+def _write_synced(path: Path, content: Content) -> None:
     with path.open("wb") as file:
         file.writelines([content] if isinstance(content, bytes) else content)
         file.flush()
@@ -81,8 +84,11 @@ def _write_through(path: Path, content: Content) -> None:
 
 
 def _swap(folder: Path, staging: Path, names: list[str]) -> None:
-    """Renames need no space, but one can still fail: Windows refuses to replace a CSV that is open in Excel."""
-    earlier = {name: _keep(folder / name, staging / "earlier" / name) for name in names if (folder / name).is_file()}
+    """Moves the staged files into `folder`. If one move fails, it puts the earlier files back.
+
+    Renames need no space, but one can still fail: Windows refuses to replace a CSV that is open in Excel.
+    """
+    earlier = {name: _back_up(folder / name, staging / "earlier" / name) for name in names if (folder / name).is_file()}
     try:
         for name in names:
             (staging / name).replace(folder / name)
@@ -97,7 +103,7 @@ def _swap(folder: Path, staging: Path, names: list[str]) -> None:
         raise
 
 
-def _keep(path: Path, copy: Path) -> Path:
+def _back_up(path: Path, copy: Path) -> Path:
     try:
         copy.hardlink_to(path)
     except OSError:  # FAT and some network shares have no links

@@ -21,10 +21,12 @@ class Findings:
 
     @cached_property
     def floor_plan(self) -> FloorPlan:
+        """The level from above. It is made on first use, since only the page and the PNG files need it."""
         return floor_plan_of(self.result)
 
 
 def gather(result: Result, baseline: Baseline | None = None) -> Findings:
+    """Builds the document of report.json for a result, and compares it with `baseline` if there is one."""
     started = time.perf_counter()
     document = describe(result)
     if baseline is not None:

@@ -9,17 +9,17 @@ from ..core.result import Result
 from .baseline.compare import Comparison
 from .document.exposure_grid import FloorChange
 
-# Stands for a stage in a result that has been compared with a baseline.
+# The key of the floor change in `Result.answers`. No stage has this name: `with_floor_change` adds it.
 BASELINE = "baseline"
 _EXPOSURE_OFF = "Exposure Map is off, under Agent."
 
 
 @dataclass(frozen=True)
 class FloorMapKind:
-    """How one floor map is made from the answer of a stage. That answer has the map's `places`."""
+    """How one floor map is made from the answer of a stage. That answer's `places` is the map's floor grid."""
 
     stage: str
-    # From the answer, the map, or a sentence on why there is none.
+    # Takes the answer, and returns the map or a sentence on why there is none.
     build: Callable[..., FloorMap | str]
     # That sentence for an answer of None.
     without_answer: str
@@ -30,6 +30,7 @@ class FloorMapKind:
 
 
 def change_map(change: FloorChange) -> FloorMap | str:
+    """The map of floor that is more exposed or more hidden than in the baseline, or why there is none."""
     if not (change.exposed | change.hidden).any():
         return "The floor has not changed."
     legend = (MapClass("As before", None), MapClass("More exposed", VERMILION), MapClass("More hidden", BLUE))
@@ -49,7 +50,7 @@ NO_FLOOR = "No floor is walkable. Check the agent's size and the scene's unit sc
 
 
 def floor_map_of(result: Result, key: str, observers: frozenset[str] | None = None) -> FloorMap | str:
-    """One map, counting only `observers` (default: all) where that applies; or why this bake has none."""
+    """The floor map `key`, or a sentence on why there is none. Some maps count only `observers` (default: all)."""
     kind = FLOOR_MAPS[key]
     if kind.stage not in result.answers:
         if kind.stage == BASELINE:
@@ -63,10 +64,10 @@ def floor_map_of(result: Result, key: str, observers: frozenset[str] | None = No
 
 
 def floor_maps_of(result: Result) -> dict[str, FloorMap]:
-    """By key, every map that this bake has something to show in."""
+    """Every floor map that this bake has, by key."""
     return {key: found for key in FLOOR_MAPS if isinstance(found := floor_map_of(result, key), FloorMap)}
 
 
 def with_floor_change(result: Result, comparison: Comparison) -> Result:
-    """The result, with what the map of changes since the baseline needs."""
+    """A copy of the result with the comparison's floor change among its answers, for the `change` map."""
     return replace(result, answers={**result.answers, BASELINE: comparison.floor})

@@ -23,11 +23,11 @@ from .formats.html import page
 class OutputFormat:
     """One kind of file in a report."""
 
-    # The files, by name.
+    # Returns the content of each file, by file name.
     render: Callable[[Findings], Mapping[str, Content]]
-    # If it has this help, it is written only on request: by `--<name>`, or by that keyword of `Report.write`.
+    # Help text. A format that has one is written only on request: by `--<name>`, or that keyword of `Report.write`.
     option: str = ""
-    # A regular expression for files of an earlier report that go, though this one may not write them again.
+    # A regular expression for the files of an earlier report to delete, if this one does not write them again.
     replaces: str = ""
 
 
@@ -43,11 +43,12 @@ FORMATS = {
 
 
 def optional_formats() -> dict[str, str]:
-    """By name, the help of each format that is written only on request."""
+    """The help text of each format that is written only on request, by name."""
     return {name: kind.option for name, kind in FORMATS.items() if kind.option}
 
 
 def write_report(result: Result, folder: Path, baseline: Baseline | None = None) -> None:
+    """Writes the files that every report has into `folder`, comparing with `baseline` if there is one."""
     write_findings(gather(result, baseline), folder)
 
 
@@ -82,7 +83,7 @@ def _files_like(pattern: str, folder: Path) -> list[str]:
 
 
 def _render_timings(result: Result, started: float) -> Iterator[bytes]:
-    """Lazy, so that the time of the report takes in the writing of the other files."""
+    """Yields timings.json. It is a generator so that the report's time includes writing the other files."""
     report_seconds = time.perf_counter() - started
     stages = {"read": 0.0, **result.timings}
     total = stages.pop("total", None) or sum(stages.values())

@@ -12,15 +12,18 @@ _MOST_WARNINGS = 3
 
 
 def opened_lines(document: Document) -> list[Entry]:
+    """The entries of `changes` for lines that opened since the baseline."""
     return [change for change in document["changes"] if change["change"] == "opened"]
 
 
 def failures(document: Document) -> list[str]:
+    """One sentence for each failed rule and each opened line."""
     rules = [f"{rule['name']}: {rule['message']}" for rule in document["rules"] if not rule["passed"]]
     return rules + [f"Opened: {change['message']}" for change in opened_lines(document)]
 
 
 def headline(document: Document) -> str:
+    """One sentence that says whether the level passed, and why."""
     rules, opened = len(document["rules"]), len(opened_lines(document))
     failed = sum(not rule["passed"] for rule in document["rules"])
     clauses = []
@@ -36,11 +39,13 @@ def headline(document: Document) -> str:
 
 
 def shortened(lines: Sequence[str], most: int = _MOST_LISTED) -> list[str]:
+    """The first `most` lines and a count of the rest; or all of them, if at most one would be left out."""
     rest = len(lines) - most
     return list(lines) if rest <= 1 else [*lines[:most], f"and {rest:,} more in the report"]
 
 
 def summary(document: Document) -> str:
+    """The text that the command prints: the level, its figures, warnings, headline and failures."""
     figures = [f"  {label:<10} {text}" for label, text in _figures(document)]
     warnings = shortened([f"Warning: {warning['message']}" for warning in document["warnings"]], _MOST_WARNINGS)
     notes = [f"Note: {note}" for note in document["baseline"]["notes"]] if document["baseline"] else []
@@ -58,6 +63,7 @@ def summary(document: Document) -> str:
 
 
 def subtitle(document: Document) -> str:
+    """What was baked, such as "2 observers, 1 target, frames 1 to 250", to go after the level's name."""
     roles, frames = Counter(marker["role"] for marker in document["markers"]), document["frames"]
     when = f"frames {frames['first']} to {frames['last']}" if frames["count"] > 1 else f"frame {frames['first']}"
     markers = [plural(roles[role], role) for role in ("observer", "target", "zone") if roles[role]]
@@ -65,6 +71,7 @@ def subtitle(document: Document) -> str:
 
 
 def _figures(document: Document) -> Iterator[tuple[str, str]]:
+    """The label and text of each figure in the summary."""
     roles = Counter(marker["role"] for marker in document["markers"])
     if roles["observer"] and roles["target"]:
         yield "Detected", _detected(document, roles["target"])

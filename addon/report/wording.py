@@ -1,4 +1,4 @@
-"""A route's status, as the summary and the baseline put it in a sentence."""
+"""The words for each route status, as the summary and the baseline's messages put it in a sentence."""
 
 STATUS_WORDS = {
     "complete": "complete",

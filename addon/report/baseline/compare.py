@@ -22,7 +22,7 @@ _LENGTH_SHARE = 0.01
 
 @dataclass(frozen=True)
 class MarkerChange:
-    """`change` is `added` or `removed`. `lines` counts the detections that came or went with the marker."""
+    """A marker that was `added` or `removed` since the baseline. `lines` counts the detections that it is part of."""
 
     change: str
     name: str
@@ -33,7 +33,10 @@ class MarkerChange:
 
 @dataclass(frozen=True)
 class RouteChange:
-    """`change` is `added`, `removed`, `broke`, `mended`, `longer` or `shorter`."""
+    """A route that changed since the baseline. Lengths are in metres.
+
+    `change` is `added`, `removed`, `broke`, `mended`, `longer` or `shorter`.
+    """
 
     change: str
     name: str
@@ -44,7 +47,10 @@ class RouteChange:
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`notes` say what could not be compared. `floor` is None unless both bakes have an exposure map."""
+    """Everything that changed since a baseline.
+
+    `notes` say what could not be compared. `floor` is None unless both bakes have an exposure map of the same frames.
+    """
 
     lines: tuple[LineChange, ...]
     markers: tuple[MarkerChange, ...]
@@ -137,6 +143,7 @@ def _route_changes(before: ReportFields, now: ReportFields) -> tuple[RouteChange
 
 
 def _route_change(old: Walk | None, new: Walk | None) -> tuple[str, str] | None:
+    """The kind of change and the words that end its sentence, or None if the route has not changed."""
     if old is None or new is None:
         return ("added", "was added") if new else ("removed", "was removed")
     if old.length is None:

@@ -1,7 +1,7 @@
-"""Which lines opened or closed since a baseline, and what is to blame.
+"""Finds the lines that opened or closed since a baseline, and the cause of each.
 
 A line is one sense of an observer against one target. It is open if it detects in any frame that both bakes cover; a
-row left out for range is simply not open. Lines of a marker that only one bake has are that marker's change, not ours.
+row left out for range is simply not open. Lines of a marker that only one bake has count in its `MarkerChange` instead.
 """
 
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from ...core.snapshot import Frame, Observer, Snapshot, Target
 from ..document.boxes import Box, MovedObjects
 from .reader import Line, ReportFields
 
-# What an earlier or later answer says about the target, when no object is to blame.
+# The words for each reason that a target is not detected, used when no blocker is known.
 _REASON_WORDS = {
     None: "out of range",
     "out_of_shape": "outside the shape",
@@ -31,9 +31,10 @@ _WAIST = 0.9
 
 @dataclass(frozen=True)
 class LineChange:
-    """`change` is `opened` or `closed`. With several frames, `frame` is the first in which the line is or was open.
+    """A line that `opened` or `closed` since the baseline, as `change` says.
 
-    `blocker_bounds` is a box round the blocker where it stood in the way.
+    With several frames, `frame` is the first in which the line is or was open. `blocker_bounds` is a box round the
+    blocker where it stood in the way.
     """
 
     change: str
@@ -49,6 +50,7 @@ class LineChange:
 
 
 def line_changes(before: ReportFields, now: ReportFields, snapshot: Snapshot) -> tuple[LineChange, ...]:
+    """The lines that opened, then those that closed. `snapshot` is that of the bake `now`."""
     frames = _common_frames(before, now) or None
     markers_by_frame = _MarkersByFrame(snapshot)
     opened = _LineComparer("opened", now, before, markers_by_frame)
@@ -57,17 +59,17 @@ def line_changes(before: ReportFields, now: ReportFields, snapshot: Snapshot) ->
 
 
 def frame_notes(before: ReportFields, now: ReportFields) -> tuple[str, ...]:
-    """What the reader should know if the two bakes cover different frames."""
+    """A note on what was compared, if the two bakes cover different frames."""
     if before.frames is None or now.frames is None or before.frames == now.frames:
         return ()
     compared = "only the frames in both" if _common_frames(before, now) else "although no frame is in both, all of them"
     return (
-        f"The baseline covers {_spell(before.frames)} and this bake {_spell(now.frames)}; {compared} were compared, "
-        "and the floor maps were not.",
+        f"The baseline covers {_in_words(before.frames)} and this bake {_in_words(now.frames)}; "
+        f"{compared} were compared, and the floor maps were not.",
     )
 
 
-def _spell(frames: range) -> str:
+def _in_words(frames: range) -> str:
     step = f" in steps of {frames.step}" if frames.step > 1 else ""
     return f"frames {frames[0]} to {frames[-1]}{step}" if len(frames) > 1 else f"frame {frames[0]}"
 
@@ -76,12 +78,13 @@ def _common_frames(before: ReportFields, now: ReportFields) -> list[int]:
     return sorted(set(before.frames or ()) & set(now.frames or ()))
 
 
-def _spine(target: Target) -> Floats:
+def _body_points(target: Target) -> Floats:
+    """Points (n, 3) on a target: its surface points, or else one above its position at each height of its stance."""
     if target.surface:
         return np.array(target.surface)
     heights = [point.height for point in STANCES.get(target.stance, STANCES["point"])]
-    spine: Floats = np.add(target.position, np.outer(heights, (0, 0, 1)))
-    return spine
+    points: Floats = np.add(target.position, np.outer(heights, (0, 0, 1)))
+    return points
 
 
 class _MarkersByFrame:
@@ -134,18 +137,19 @@ class _LineComparer:
         return self._clear.kinds.get(sense) or self._blocked.kinds.get(sense, "cone")
 
     def _aliases(self, line: Line) -> list[Line]:
-        """The line, or what it may have been called: renaming a sense opens nothing."""
+        """The line under each name that its sense may have in `blocked`, so that renaming a sense opens nothing."""
         if (line.observer, line.sense) in self._blocked.kinds:
             return [line]
         return [line, *(line._replace(sense=name) for name in self._renamed.get((line.observer, self._kind(line)), ()))]
 
     def _explain(self, line: Line, number: int) -> LineChange:
+        """The change of a line that is open in frame `number`, with its blocker, message and witness line."""
         kind, markers_by_frame = self._kind(line), self._markers
         observer, target = ends = markers_by_frame.ends(line, markers_by_frame.frame(number))
         if kind == "hearing":
             start, points = np.add(observer.position, (0, 0, _WAIST)), np.add([target.position], (0, 0, _WAIST))
         else:
-            start, points = np.array(observer.eye), _spine(target)
+            start, points = np.array(observer.eye), _body_points(target)
         # The stored answer is for the first frame, and says nothing of a time when the two stand elsewhere.
         answer = self._blocked.answers.get(line)
         as_at_first = ends == markers_by_frame.ends(line, markers_by_frame.first)

@@ -1,4 +1,4 @@
-"""The part of a report that a comparison needs, checked as it is read, since a baseline can be any file."""
+"""Reads the fields of a report that a comparison needs, and validates them, since a baseline can be any file."""
 
 import json
 import math
@@ -17,17 +17,19 @@ from ..document.exposure_grid import GridLayer
 from ..document.packing import unpack
 from ..document.table import Table
 
-_WORDS_OF_A_DETECTION = itemgetter("observer", "sense", "target", "kind", "reason")
+_DETECTION_STRINGS = itemgetter("observer", "sense", "target", "kind", "reason")
 
 
 class Line(NamedTuple):
+    """One sense of one observer against one target, by their names."""
+
     observer: str
     sense: str
     target: str
 
 
 class Answer(NamedTuple):
-    """What was found for a line in the first baked frame: the fields of a detection that a comparison needs."""
+    """One row of `detections`, with the fields that a comparison needs. It is for the first baked frame."""
 
     observer: str
     sense: str
@@ -39,15 +41,18 @@ class Answer(NamedTuple):
 
 
 class Walk(NamedTuple):
+    """A route's status, and its length in metres if it is complete."""
+
     status: str
     length: float | None
 
 
 @dataclass(frozen=True, eq=False)
 class ReportFields:
-    """A report needs only `schema` and `detections` to serve; `frames`, `markers` and `grid` are None if missing.
+    """The fields of a report that a comparison needs.
 
-    `spans` holds the lines that are detected at some time. `markers` are (role, name); `kinds` are by sense.
+    Only `schema` and `detections` are required; `frames`, `markers` and `grid` are None if missing. `spans` has the
+    (first, last) frames in which each line detects. `markers` are (role, name); `kinds` are by (observer, sense).
     """
 
     frames: range | None
@@ -61,7 +66,7 @@ class ReportFields:
     grid: Sequence[GridLayer] | None
 
     def first_detected(self, line: Line, frames: Sequence[int] | None) -> int | None:
-        """The earliest of `frames` (default: of its own) in which the line is detected."""
+        """The earliest of the sorted `frames` (None: all of this report's) in which the line detects, or None."""
         for first, last in self.spans.get(line, ()):
             if frames is None:
                 return first
@@ -77,11 +82,14 @@ def parse_report(content: bytes) -> Any:
 
 
 def _compact(entry: Entry) -> Entry | Answer:
-    """Anything unusual is left for `_answer` to judge, once it is known that the report is not of a newer schema."""
+    """The entry as an `Answer` if it is a well-formed detection, or else unchanged.
+
+    `_answer` validates the rest later, once it is known that the report is not of a newer schema.
+    """
     if type(detected := entry.get("detected")) is not bool:
         return entry
     try:
-        observer, sense, target, kind, reason = map(intern, _WORDS_OF_A_DETECTION(entry))
+        observer, sense, target, kind, reason = map(intern, _DETECTION_STRINGS(entry))
         blocker = None if entry["blocker"] is None else intern(entry["blocker"])
     except (KeyError, TypeError):
         return entry
@@ -89,7 +97,7 @@ def _compact(entry: Entry) -> Entry | Answer:
 
 
 def fields_of(document: Document) -> ReportFields:
-    """Raises ValueError, naming the field, if the document is not a report."""
+    """The fields to compare. Raises ValueError, naming the field, if the document is not a report."""
     frames = _frames(document)
     timeline = _entries(document, "timeline")
     answers = {answer[:3]: answer for answer in _answers(document)}

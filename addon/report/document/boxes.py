@@ -1,4 +1,4 @@
-"""Bounding boxes of objects. A baseline keeps them, to tell later which object went, came or moved."""
+"""Bounding boxes of objects. A baseline keeps them, to tell later which object was removed, added or moved."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -13,7 +13,7 @@ Box = list[list[float]]
 
 
 def object_boxes(parts: Sequence[Part], decimals: int) -> dict[str, Box]:
-    """By name, the lowest and highest corner of a world-aligned box round all that the object places."""
+    """Each object's world-aligned bounding box, instances included, as [lowest corner, highest corner], by name."""
     rows = {name: row for row, name in enumerate(dict.fromkeys(part.name for part in parts))}
     low, high = np.full((len(rows), 3), np.inf), np.full((len(rows), 3), -np.inf)
     for mesh, users in by_mesh(parts).items():
@@ -30,7 +30,7 @@ def object_boxes(parts: Sequence[Part], decimals: int) -> dict[str, Box]:
 
 
 class MovedObjects:
-    """The objects that are in one state of a level, and gone or elsewhere in another."""
+    """The objects of one bake (`here`) that are missing or have another bounding box in a second bake (`there`)."""
 
     def __init__(self, here: Mapping[str, Box], there: Mapping[str, Box]) -> None:
         self._names = [name for name, box in here.items() if there.get(name) != box]
@@ -38,14 +38,16 @@ class MovedObjects:
         self._there = np.array([there.get(name, np.full((2, 3), np.nan)) for name in self._names]).reshape(-1, 2, 3)
 
     def first_between(self, start: Floats, ends: Floats) -> str | None:
-        """The nearest whose box is on a line from `start` to one of `ends` here, and off that line there."""
-        entries = np.where(np.isinf(_entries(self._there, start, ends)), _entries(self._here, start, ends), np.inf)
+        """The name of the first object whose box blocks a segment from `start` to `ends` (n, 3) here but not there."""
+        entries = np.where(
+            np.isinf(_entry_shares(self._there, start, ends)), _entry_shares(self._here, start, ends), np.inf
+        )
         nearest = entries.min(axis=1)
         return self._names[nearest.argmin()] if np.isfinite(nearest).any() else None
 
 
-def _entries(boxes: Floats, start: Floats, ends: Floats) -> Floats:
-    """Per box and segment, the share of the segment before the box; infinite on a miss."""
+def _entry_shares(boxes: Floats, start: Floats, ends: Floats) -> Floats:
+    """Where each segment enters each box, as a share of its length (boxes, segments); infinite on a miss."""
     steps = ends - start
     shares = (boxes[:, None] - start) / np.where(steps == 0, 1e-12, steps)[:, None]
     enter, leave = shares.min(axis=2).max(axis=2).clip(0), shares.max(axis=2).min(axis=2).clip(max=1)

@@ -27,7 +27,7 @@ Document = dict[str, Any]
 
 
 def describe(result: Result) -> Document:
-    """The report of a bake, before any comparison with a baseline."""
+    """The content of report.json for a bake, before any comparison with a baseline."""
     snapshot = result.snapshot
     warnings = sorted(set(result.warnings), key=lambda warning: (warning.code, warning.object or "", warning.message))
     entries = {name: rounded(stage.entry(result.answers[name])) for name, stage in STAGES.items() if stage.entry}
@@ -56,7 +56,7 @@ def describe(result: Result) -> Document:
 
 
 def rounded(value: Any) -> Any:
-    """Plain JSON values, with numbers to 0.1 mm."""
+    """`value` as plain JSON values, with floats rounded to four decimals (0.1 mm). Infinity and NaN become None."""
     if isinstance(value, dict):
         return {key: rounded(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -67,6 +67,7 @@ def rounded(value: Any) -> Any:
 
 
 def line_between(ends: tuple[Any, Any] | None) -> Entry | None:
+    """A pair of points as a `from` and `to` entry, or None."""
     return {"from": ends[0], "to": ends[1]} if ends else None
 
 
@@ -98,13 +99,13 @@ def _markers(snapshot: Snapshot) -> Iterator[Entry]:
         pose = {"position": observer.position, "forward": observer.forward, "eye_height": observer.eye_height}
         yield {"name": observer.name, "role": "observer", **pose, "senses": senses}
     for target in snapshot.targets:
-        manner = {"stance": target.stance, "running": target.running, "loudness": target.loudness}
-        yield {"name": target.name, "role": "target", "position": target.position, **manner}
+        settings = {"stance": target.stance, "running": target.running, "loudness": target.loudness}
+        yield {"name": target.name, "role": "target", "position": target.position, **settings}
     for zone in snapshot.zones:
         yield {"name": zone.name, "role": "zone", "position": zone.centre, "half_size": zone.half_size}
     for link in snapshot.links:
-        manner = {"two_way": link.two_way, "sound_only": link.sound_only}
-        yield {"name": link.name, "role": "link", "position": link.start, "to": link.end, **manner}
+        settings = {"two_way": link.two_way, "sound_only": link.sound_only}
+        yield {"name": link.name, "role": "link", "position": link.start, "to": link.end, **settings}
 
 
 def _rule(rule: RuleResult) -> Entry:

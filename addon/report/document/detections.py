@@ -11,6 +11,7 @@ from .table import Column, Table
 
 
 def detection_table(result: Result, decimals: int) -> Table:
+    """One row for each sense and target that the result lists, with numbers rounded to `decimals`."""
     found = result.senses
 
     def joined(field: str, kind: type) -> NDArray[Any]:

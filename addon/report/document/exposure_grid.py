@@ -1,4 +1,7 @@
-"""The exposure map as a baseline keeps it: by place in the world, so that it outlives the navmesh it was made on."""
+"""Stores the exposure map in report.json, and compares a later map with it.
+
+Squares are stored by their position in world space, so that they can be compared after the navmesh has changed.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +20,10 @@ _SAME_FLOOR = 5
 
 
 class Squares(NamedTuple):
-    """The places of one size, row by row. `members` index the places; a square spans [column, column + 1] × cell."""
+    """The squares of one size in a floor grid, row by row.
+
+    `members` are their indices in the grid. A square spans [column, column + 1] × `cell` metres.
+    """
 
     cell: float
     members: Ints
@@ -26,7 +32,7 @@ class Squares(NamedTuple):
 
 
 class GridLayer(NamedTuple):
-    """The stored places of one size. The fields after `cell` are the packed columns, in order."""
+    """The squares of one size in a stored exposure map. The fields after `cell` are the packed columns, in order."""
 
     cell: float
     columns: Ints
@@ -37,37 +43,40 @@ class GridLayer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FloorChange:
-    """Per place: it gives less cover than in the baseline, or more. Floor that is new counts as neither."""
+    """Which squares of a floor grid give less cover than in the baseline, and which more. New floor is neither."""
 
     places: FloorGrid
     exposed: Mask
     hidden: Mask
 
 
-def squares(places: FloorGrid, among: Mask | None = None) -> Iterator[Squares]:
-    for size in np.unique(places.sizes).tolist():
-        same = places.sizes == size
-        members = np.flatnonzero(same if among is None else same & among)
-        if len(members):
-            columns, rows = _cells(places, size, members)
+def squares(grid: FloorGrid, among: Mask | None = None) -> Iterator[Squares]:
+    """The squares of a floor grid, grouped by size, smallest first. `among` masks which to include."""
+    for size in np.unique(grid.sizes).tolist():
+        same = grid.sizes == size
+        indices = np.flatnonzero(same if among is None else same & among)
+        if len(indices):
+            columns, rows = _cells(grid, size, indices)
             order = np.argsort(_cell_keys(columns, rows), kind="stable")
-            yield Squares(size, members[order], columns[order], rows[order])
+            yield Squares(size, indices[order], columns[order], rows[order])
 
 
 def encode_grid(exposure: Exposure) -> list[dict[str, Any]]:
+    """The `grid` of report.json: for each size of square, the packed columns, rows, heights and cover states."""
     heights, states = _heights(exposure.places), exposure.cover_states()
     return [
         {
             # Finer than the report's other numbers, since it is multiplied by thousands of columns.
             "cell": round(cell, 9),
-            "places": len(members),
-            "data": pack(columns, rows, heights[members], states[members]),
+            "places": len(indices),
+            "data": pack(columns, rows, heights[indices], states[indices]),
         }
-        for cell, members, columns, rows in squares(exposure.places)
+        for cell, indices, columns, rows in squares(exposure.places)
     ]
 
 
 def floor_change(earlier: Sequence[GridLayer], exposure: Exposure) -> FloorChange:
+    """Compares the cover state of each square with the one stored in the baseline's layers, `earlier`."""
     before = np.full(len(exposure.places.points), _NO_FLOOR)
     for layer in earlier:
         before = np.where(before == _NO_FLOOR, _look_up(layer, exposure.places), before)
@@ -75,12 +84,12 @@ def floor_change(earlier: Sequence[GridLayer], exposure: Exposure) -> FloorChang
     return FloorChange(exposure.places, exposed=known & (now > before), hidden=known & (now < before))
 
 
-def _look_up(layer: GridLayer, places: FloorGrid) -> Ints:
-    """Per place, the state of the layer's square under it that is nearest in height."""
+def _look_up(layer: GridLayer, grid: FloorGrid) -> Ints:
+    """For each square of `grid`, the stored cover state at its position and nearest its height, or `_NO_FLOOR`."""
     cells, numbers = np.unique(_cell_keys(layer.columns, layer.rows), return_inverse=True)
-    wanted = _cell_keys(*_cells(places, layer.cell, slice(None)))
+    wanted = _cell_keys(*_cells(grid, layer.cell, slice(None)))
     cell = np.searchsorted(cells, wanted).clip(max=len(cells) - 1)
-    keys, wanted_keys = _cell_keys(layer.heights, numbers), _cell_keys(_heights(places), cell)
+    keys, wanted_keys = _cell_keys(layer.heights, numbers), _cell_keys(_heights(grid), cell)
     order = np.argsort(keys, kind="stable")
     keys = keys[order]
     above = np.searchsorted(keys, wanted_keys).clip(max=len(keys) - 1)
@@ -90,16 +99,17 @@ def _look_up(layer: GridLayer, places: FloorGrid) -> Ints:
     return np.where(found, layer.states[order[nearest]], _NO_FLOOR)
 
 
-def _cells(places: FloorGrid, cell: float, members: Ints | slice) -> tuple[Ints, Ints]:
-    columns, rows = np.floor(places.points[members, :2] / cell).astype(np.int64).T
+def _cells(grid: FloorGrid, cell: float, indices: Ints | slice) -> tuple[Ints, Ints]:
+    columns, rows = np.floor(grid.points[indices, :2] / cell).astype(np.int64).T
     return columns, rows
 
 
 def _cell_keys(minor: Ints, major: Ints) -> Ints:
+    """One integer for each pair, which sorts by `major` and then by `minor`."""
     keys: Ints = major.astype(np.int64) * 2**32 + minor
     return keys
 
 
-def _heights(places: FloorGrid) -> Ints:
-    heights: Ints = np.rint(places.points[:, 2] / _HEIGHT_STEP).astype(np.int64)
+def _heights(grid: FloorGrid) -> Ints:
+    heights: Ints = np.rint(grid.points[:, 2] / _HEIGHT_STEP).astype(np.int64)
     return heights

@@ -1,4 +1,4 @@
-"""Large tables of whole numbers as short text, for report.json and the page. assets/packing.js reads the same."""
+"""Packs large tables of integers into short text. formats/html/assets/packing.js unpacks them on the page."""
 
 import base64
 import zlib
@@ -11,13 +11,13 @@ _WORD = np.dtype("<i4")
 
 
 def pack(*columns: Ints) -> str:
-    """Base64 of zlib of little-endian int32: column after column, each value less the one before it."""
+    """The columns as text: base64 of zlib of little-endian int32, end to end, each value less the one before it."""
     steps = np.diff(np.concatenate(columns).astype(_WORD), prepend=_WORD.type(0)).astype(_WORD)
     return base64.b64encode(zlib.compress(steps.tobytes(), 4)).decode()
 
 
 def unpack(text: str, columns: int, rows: int) -> Ints:
-    """The table (columns, rows). Raises ValueError if `text` holds anything else."""
+    """The table (columns, rows) that `pack` made into `text`. Raises ValueError if `text` holds anything else."""
     try:
         content = zlib.decompressobj().decompress(base64.b64decode(text), columns * rows * _WORD.itemsize + 1)
     except zlib.error as error:

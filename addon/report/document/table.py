@@ -13,7 +13,7 @@ _ROWS_PER_BATCH = 20_000
 
 
 class Column(NamedTuple):
-    """Row i holds `cells[codes[i]]`, so that each distinct cell is stored, and spelt, once."""
+    """One column of a table. Row i holds `cells[codes[i]]`, so each distinct value is stored and formatted once."""
 
     cells: Sequence[Cell]
     codes: Ints
@@ -25,7 +25,7 @@ class Column(NamedTuple):
 
     @classmethod
     def of_numbers(cls, numbers: Floats, decimals: int) -> "Column":
-        """Rounded. What is not finite becomes None."""
+        """A column of the numbers, rounded to `decimals`. Infinity and NaN become None."""
         known = np.isfinite(numbers)
         distinct, inverse = np.unique(numbers[known].astype(float).round(decimals) + 0.0, return_inverse=True)
         codes = np.full(len(numbers), len(distinct), np.int32)
@@ -33,11 +33,14 @@ class Column(NamedTuple):
         return cls([*distinct.tolist(), None], codes)
 
     def at(self, rows: Ints | Mask) -> "Column":
+        """The column with only these rows."""
         return Column(self.cells, self.codes[rows])
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Columns of equal length, by field name."""
+
     columns: Mapping[str, Column]
 
     def __len__(self) -> int:
@@ -50,11 +53,12 @@ class Table:
         return Table({name: column.at(kept) for name, column in self.columns.items()})
 
     def rows(self, *fields: str) -> Iterator[tuple[Any, ...]]:
+        """Each row as a tuple of the values of `fields`."""
         for batch in self._batches(fields, lambda cell: cell):
             yield from batch
 
     def spelt(self, spell: Callable[[Cell], str]) -> Iterator[Iterator[tuple[str, ...]]]:
-        """All the rows as text, a batch at a time."""
+        """All the rows, a batch at a time, with each cell formatted as text by `spell`."""
         return self._batches(self.columns, spell)
 
     def _batches(self, fields: Iterable[str], convert: Callable[[Cell], Any]) -> Iterator[Iterator[tuple[Any, ...]]]:

@@ -1,4 +1,4 @@
-"""Which part of the world a map shows: not the 2 km ground plane, nor the object lost 40 km away."""
+"""Finds the rectangle that the floor plan shows, leaving out a 2 km ground plane or an object lost 40 km away."""
 
 from typing import NamedTuple
 
@@ -8,25 +8,28 @@ from ...core.arrays import Floats
 from ...core.result import Result
 
 _MOST_POINTS = 60_000
-# Metres. Geometry is no longer part of the level after an empty stretch longer than this and than the level so far.
+# Metres. Geometry beyond an empty stretch longer than this, and than the level's width so far, is left out.
 _EMPTY_STRETCH = 60.0
 # The map opens on the markers alone if the level is this many times wider than they are.
 _MUCH_WIDER = 4.0
 _MOST_REACH = 40.0
 _MARGIN = 1.0
-# A level narrower than this is a guard or two in the void, and the map frames their senses instead.
+# A level narrower than this has next to no geometry, so the map frames the markers and their senses instead.
 _NARROWEST = 8.0
 
 
 class Extent(NamedTuple):
-    """Two rectangles, each (2, 2): its lowest and highest X and Y."""
+    """The rectangle round the whole `level`, and the one that the page's map shows on `opening`.
+
+    Each is (2, 2): its lowest and highest X and Y, in metres.
+    """
 
     level: Floats
     opening: Floats
 
 
 def points_of_interest(result: Result) -> Floats:
-    """Where (n, 3) markers stand and routes run."""
+    """The positions (n, 3) of the markers, over a sample of the frames, and of the routes' ends and corners."""
     snapshot = result.snapshot
     frames = snapshot.frames[:: max(len(snapshot.frames) // 20, 1)]
     points = [observer.position for frame in frames for observer in frame.observers]
@@ -38,13 +41,14 @@ def points_of_interest(result: Result) -> Floats:
 
 
 def level_extent(corners: Floats, result: Result) -> Extent:
+    """The extent of a level, from its triangles `corners` (n, 3, 3) and its markers and routes."""
     geometry = corners[:: len(corners) * 3 // _MOST_POINTS + 1, :, :2].reshape(-1, 2)
     markers = points_of_interest(result)[:, :2]
     if not len(markers):
-        level = _around(_huddle(geometry, _middlemost(geometry)), _MARGIN)
+        level = _around(_cluster(geometry, _central_point(geometry)), _MARGIN)
         return Extent(level, level)
-    markers = _huddle(markers, _middlemost(markers), stretch=10 * _EMPTY_STRETCH)
-    level = _around(_huddle(geometry, markers), _MARGIN)
+    markers = _cluster(markers, _central_point(markers), stretch=10 * _EMPTY_STRETCH)
+    level = _around(_cluster(geometry, markers), _MARGIN)
     reach = max((sense.range for observer in result.snapshot.observers for sense in observer.senses), default=0.0)
     near = _around(markers, min(reach, _MOST_REACH) + 5 * _MARGIN)
     if _width(level) < _NARROWEST:
@@ -52,15 +56,15 @@ def level_extent(corners: Floats, result: Result) -> Extent:
     return Extent(level, near if _width(level) > _MUCH_WIDER * _width(near) else level)
 
 
-def _middlemost(points: Floats) -> Floats:
-    """One of the points (1, 2), from where most of them are; the origin if there are none."""
+def _central_point(points: Floats) -> Floats:
+    """The point (1, 2) nearest to the median of `points`; the origin if there are none."""
     if not len(points):
         return np.zeros((1, 2))
     return points[[abs(points - np.quantile(points, 0.5, axis=0, method="lower")).sum(axis=1).argmin()]]
 
 
-def _huddle(points: Floats, seeds: Floats, stretch: float = _EMPTY_STRETCH) -> Floats:
-    """The seeds, and the points that follow on from them without a long empty stretch."""
+def _cluster(points: Floats, seeds: Floats, stretch: float = _EMPTY_STRETCH) -> Floats:
+    """The seeds and the points round them, out to the first long stretch with no points in it."""
     low, high = box = _around(seeds, 0)
     distances = np.maximum(low - points, points - high).max(axis=1).clip(0)
     steps = np.sort(np.append(distances, 0))
@@ -69,6 +73,7 @@ def _huddle(points: Floats, seeds: Floats, stretch: float = _EMPTY_STRETCH) -> F
 
 
 def _around(points: Floats, margin: float) -> Floats:
+    """The bounding rectangle (2, 2) of the points, grown by `margin`."""
     return np.array([points.min(axis=0) - margin, points.max(axis=0) + margin])
 
 

@@ -1,4 +1,4 @@
-"""The navmesh's heights on a coarse grid, from which storeys and the height of the cut through walls follow."""
+"""Samples the navmesh's heights on a coarse grid, to find the storeys and the height at which to cut walls."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +18,7 @@ _SUNK = 0.5
 
 @dataclass(frozen=True, eq=False)
 class SampleGrid:
-    """`shape` is (rows, columns). Cells are numbered row by row."""
+    """A grid in XY of square cells, `cell` metres wide and numbered row by row. `shape` is (rows, columns)."""
 
     origin: Floats
     cell: float
@@ -36,7 +36,7 @@ class SampleGrid:
 
 @dataclass(frozen=True, eq=False)
 class FloorSamples:
-    """One entry for each floor over the centre of each cell, sorted by cell and then by height."""
+    """The height and island of each floor over the centre of each cell, sorted by cell and then by height."""
 
     grid: SampleGrid
     cells: Ints
@@ -47,7 +47,7 @@ class FloorSamples:
         return FloorSamples(self.grid, self.cells[which], self.heights[which], self.islands[which])
 
     def under(self, points: Floats) -> Ints:
-        """Per point (n, 3), the highest sample below it in its own cell or one beside it; -1 if there is none."""
+        """For each point (n, 3), the index of the highest sample below it in its cell or one beside it, or -1."""
         if not len(self.cells):
             return np.full(len(points), -1)
         beside = np.array([(x, y) for x in (0, -1, 1) for y in (0, -1, 1)]) * self.grid.cell
@@ -97,6 +97,9 @@ def _covered(corners: Floats, shape: tuple[int, int]) -> tuple[Ints, Ints, Ints]
 
 
 def _whole_numbers(low: Floats, high: Floats, limit: int) -> tuple[Ints, Ints]:
-    """The whole numbers below `limit` in each [low, high): half open, so that two triangles never share one."""
+    """Every (range index, whole number) below `limit` in the ranges [low, high).
+
+    The ranges are half open, so that two triangles never share a number.
+    """
     first, stop = (np.ceil(end).clip(0, limit).astype(np.intp) for end in (low, high))
     return spread(first, (stop - first).clip(0))

@@ -1,4 +1,4 @@
-"""The level seen from above, storey by storey: what the page's map and the PNG files are drawn on."""
+"""Builds the `FloorPlan` of a bake from its extent, storeys and walls."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ from .walls import WallCutter, Walls
 
 @dataclass(frozen=True, eq=False)
 class FloorPlan:
-    """`walls` has the still geometry of each storey; `cutter` gives the same for parts that move."""
+    """The level from above. `walls` has each storey's static geometry; `cutter` gives the same for moving parts."""
 
     extent: Extent
     storeys: Storeys

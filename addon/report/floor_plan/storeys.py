@@ -24,7 +24,10 @@ _SMALL_ISLAND = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Storeys:
-    """`cuts` are the rising heights at which each storey but the first begins; `samples` the floor that matters."""
+    """A level's storeys, numbered from 0 at the bottom.
+
+    `cuts` are the rising heights at which each but the first begins. `samples` cover only the islands that matter.
+    """
 
     cuts: Floats
     samples: FloorSamples
@@ -33,6 +36,7 @@ class Storeys:
         return len(self.cuts) + 1
 
     def at_height(self, heights: Floats) -> Ints:
+        """The storey that each height lies in."""
         return np.searchsorted(self.cuts, heights, side="right")
 
     def of_markers(self, points: Floats) -> Ints:
@@ -42,10 +46,12 @@ class Storeys:
         return self.at_height(heights)
 
     def floor_of(self, storey: int) -> FloorSamples:
+        """The floor samples of one storey."""
         return self.samples.only(self.at_height(self.samples.heights) == storey)
 
 
 def find_storeys(samples: FloorSamples, markers: Floats) -> Storeys:
+    """Splits the floor into storeys. The points `markers` (n, 3) decide which navmesh islands count."""
     samples = samples.only(np.isin(samples.islands, _islands_that_matter(samples, markers)))
     stacked = (np.diff(samples.cells) == 0) & (np.diff(samples.heights) > 2 * _CLEARANCE + _HEIGHT_STEP)
     lower, upper = samples.heights[:-1][stacked] + _CLEARANCE, samples.heights[1:][stacked] - _CLEARANCE
@@ -62,6 +68,7 @@ def find_storeys(samples: FloorSamples, markers: Floats) -> Storeys:
 
 
 def _islands_that_matter(samples: FloorSamples, markers: Floats) -> Ints:
+    """The islands that a marker stands over; or if there are none, all but the small ones."""
     below = samples.under(markers)
     if (below >= 0).any():
         return samples.islands.take(below[below >= 0])
@@ -70,7 +77,7 @@ def _islands_that_matter(samples: FloorSamples, markers: Floats) -> Ints:
 
 
 def _best_cut(lower: Floats, upper: Floats, floors: Floats) -> float:
-    """The highest height that lies in the most of the gaps `lower` to `upper`, and clear of other floors."""
+    """The height at which to start a storey: the highest in most gaps `lower` to `upper`, and clear of `floors`."""
     step = max(_HEIGHT_STEP, float(upper.max() - lower.min()) / _MOST_STEPS)
     heights = np.arange(upper.max() - step / 2, lower.min(), -step)
     parted = np.searchsorted(np.sort(lower), heights, side="right") - np.searchsorted(np.sort(upper), heights)

@@ -1,4 +1,4 @@
-"""Walls as on an architect's plan: where the geometry crosses a sheet that follows each storey's floor."""
+"""Finds the walls of a floor plan, by cutting the geometry at fixed heights above each storey's floor."""
 
 from typing import NamedTuple
 
@@ -17,7 +17,10 @@ _MOST_SEGMENTS = 80_000
 
 
 class Walls(NamedTuple):
-    """Segments (n, 4) in whole centimetres: x0, y0, x1, y1. `barriers` stop movement but not sight."""
+    """One storey's walls, low cover and barriers, each as segments (n, 4) in whole centimetres: x0, y0, x1, y1.
+
+    `barriers` stop movement but not sight.
+    """
 
     walls: Ints
     cover: Ints
@@ -25,9 +28,11 @@ class Walls(NamedTuple):
 
 
 class WallCutter:
+    """Cuts triangles at eye and knee height above each storey's floor, to give its `Walls`."""
+
     def __init__(self, storeys: Storeys) -> None:
         self._grid = storeys.samples.grid
-        self._sheets = [_sheets(storeys, storey) for storey in range(len(storeys))]
+        self._floor_heights = [_floor_heights(storeys, storey) for storey in range(len(storeys))]
 
     def cut(self, soup: TriangleSoup) -> list[Walls]:
         """The walls of each storey."""
@@ -37,16 +42,16 @@ class WallCutter:
         corners, opaque = soup.corners[steep], soup.where(lambda surface: surface.blocks_sight)[steep]
         low, high = (ends[:, 0] for ends in bounds(corners[..., 2:]))
         storeys = []
-        for lowest, highest in self._sheets:
+        for lowest, highest in self._floor_heights:
             near = (high > lowest.min() + _KNEE) & (low < highest.max() + _EYE)
             solid, clear = (self._over(corners[near & kind], lowest, highest) for kind in (opaque, ~opaque))
             walls, cover = _section(*solid, _EYE), _section(*solid, _KNEE)
-            cover = cover[~np.isin(_fingerprints(cover), _fingerprints(walls))]
+            cover = cover[~np.isin(_hashes(cover), _hashes(walls))]
             storeys.append(Walls(walls, cover, _section(*clear, _KNEE)))
         return storeys
 
     def _over(self, corners: Floats, lowest: Floats, highest: Floats) -> tuple[Floats, Floats]:
-        """Triangles in plan (n, 3, 2), and their corners' heights (n, 3) over the floor.
+        """The triangles in XY (n, 3, 2), and their corners' heights (n, 3) over the floor.
 
         One between two floors, such as the side of a terrace, is listed over each.
         """
@@ -57,8 +62,8 @@ class WallCutter:
         return np.concatenate([corners[..., :2], corners[split, :, :2]]), heights
 
 
-def _sheets(storeys: Storeys, storey: int) -> tuple[Floats, Floats]:
-    """Per cell, the lowest and the highest floor of the storey in or near it."""
+def _floor_heights(storeys: Storeys, storey: int) -> tuple[Floats, Floats]:
+    """The heights of the storey's lowest and highest floor in or near each cell."""
     floor = storeys.floor_of(storey)
     heights = np.full(floor.grid.shape, np.nan)
     np.fmax.at(heights.reshape(-1), floor.cells, floor.heights)
@@ -77,6 +82,7 @@ def _widened(heights: Floats, pick: np.ufunc) -> Floats:
 
 
 def _filled(heights: Floats) -> Floats:
+    """The heights with each NaN replaced by a height from nearby, found on ever coarser grids."""
     gaps = np.isnan(heights)
     if not gaps.any():
         return heights
@@ -86,13 +92,14 @@ def _filled(heights: Floats) -> Floats:
     return np.where(gaps, coarse.repeat(2, axis=0).repeat(2, axis=1)[:rows, :columns], heights)
 
 
-def _section(xy: Floats, heights: Floats, level: float) -> Ints:
-    above = heights > level
+def _section(xy: Floats, heights: Floats, cut_height: float) -> Ints:
+    """The segments (n, 4), in centimetres, along which the triangles cross `cut_height`."""
+    above = heights > cut_height
     crossed = above != np.roll(above, -1, axis=1)
     # A triangle has no crossed edge or two, so these come in pairs.
     triangle, corner = np.nonzero(crossed)
     start, end = (triangle, corner), (triangle, (corner + 1) % 3)
-    share = (level - heights[start]) / (heights[end] - heights[start])
+    share = (cut_height - heights[start]) / (heights[end] - heights[start])
     segments = (xy[start] + share[:, None] * (xy[end] - xy[start])).reshape(-1, 2, 2)
     return _thinned(_joined(segments[lengths(segments[:, 1] - segments[:, 0]) > 1e-6]))
 
@@ -117,20 +124,20 @@ def _joined(segments: Floats) -> Floats:
 
 
 def _thinned(segments: Floats) -> Ints:
-    """Whole centimetres, each segment once; on an ever coarser grid if there are too many to draw quickly."""
+    """The segments (n, 4) in whole centimetres, each once; on a coarser grid if there are too many to draw quickly."""
     snap = 1
     while True:
         snapped = np.rint(segments.reshape(-1, 4) * CENTIMETRES / snap).astype(np.int64) * snap
         snapped = snapped[(snapped[:, :2] != snapped[:, 2:]).any(axis=1)]
-        prints = _fingerprints(snapped)
-        order = np.argsort(prints, kind="stable")
-        kept: Ints = snapped[np.sort(order[group_starts(prints[order])])]
+        hashes = _hashes(snapped)
+        order = np.argsort(hashes, kind="stable")
+        kept: Ints = snapped[np.sort(order[group_starts(hashes[order])])]
         if len(kept) <= _MOST_SEGMENTS:
             return kept
         snap *= 3
 
 
-def _fingerprints(segments: Ints) -> Ints:
-    """One number per segment. It overflows by design; a chance match would only drop a line from a picture."""
-    prints: Ints = segments @ np.array([1, 1_000_003, 1_000_003**2 + 7, 1_000_003**3 + 11])
-    return prints
+def _hashes(segments: Ints) -> Ints:
+    """A hash of each segment. It overflows by design; a chance match would only drop a line from a picture."""
+    hashes: Ints = segments @ np.array([1, 1_000_003, 1_000_003**2 + 7, 1_000_003**3 + 11])
+    return hashes

@@ -1,4 +1,4 @@
-"""detections.csv, in the form that Excel opens rightly."""
+"""Writes detections.csv, in a form that Excel opens correctly."""
 
 import codecs
 import re
@@ -22,17 +22,18 @@ def files(findings: Findings) -> dict[str, Content]:
 def render_csv(table: Table) -> Iterator[bytes]:
     # Without the byte-order mark Excel assumes the local code page.
     yield codecs.BOM_UTF8 + f"{','.join(table.columns)}\r\n".encode()
-    for rows in table.spelt(_spell):
+    for rows in table.spelt(_format_cell):
         yield ("\r\n".join(map(",".join, rows)) + "\r\n").encode(errors="replace")
 
 
-def _spell(cell: Cell) -> str:
+def _format_cell(cell: Cell) -> str:
     if isinstance(cell, str):
         return _text(cell)
     return "" if cell is None else str(cell).lower()
 
 
 def _text(text: str) -> str:
+    """A text cell, quoted if need be, with an apostrophe before anything that would run as a formula."""
     if text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r")):
         text = f"'{text}"
     text = _FORMULA_AFTER_SEPARATOR.sub("'", text)

@@ -17,6 +17,7 @@ def files(findings: Findings) -> dict[str, Content]:
 
 
 def render_json(document: Document) -> Iterator[bytes]:
+    """Yields report.json in pieces, as UTF-8."""
     for piece in _pieces(document, ""):
         # A name that is not valid Unicode comes out as a JSON escape.
         yield piece.encode(errors="backslashreplace")
@@ -32,7 +33,7 @@ def _pieces(value: Any, indent: str) -> Iterator[str]:
         yield f"\n{indent}}}"
     elif isinstance(value, Table):
         template = "{" + ", ".join(f"{_encode(field)}: %s" for field in value.columns) + "}"
-        yield from _listed((map(template.__mod__, rows) for rows in value.spelt(_spell)), indent)
+        yield from _listed((map(template.__mod__, rows) for rows in value.spelt(_format_cell)), indent)
     elif isinstance(value, list) and value and isinstance(value[0], dict | str):
         yield from _listed([map(_encode, value)], indent)
     else:
@@ -40,6 +41,7 @@ def _pieces(value: Any, indent: str) -> Iterator[str]:
 
 
 def _listed(batches: Iterable[Iterable[str]], indent: str) -> Iterator[str]:
+    """Yields a JSON list with one entry to a line, from batches of entries that are already encoded."""
     opening, line = "[", f"\n{indent}  "
     for entries in batches:
         yield opening + line + f",{line}".join(entries)
@@ -47,5 +49,5 @@ def _listed(batches: Iterable[Iterable[str]], indent: str) -> Iterator[str]:
     yield "[]" if opening == "[" else f"\n{indent}]"
 
 
-def _spell(cell: Cell) -> str:
+def _format_cell(cell: Cell) -> str:
     return repr(cell) if isinstance(cell, float) else _encode(cell)

@@ -18,7 +18,10 @@ def files(findings: Findings) -> dict[str, Content]:
 
 
 def render_junit(document: Document) -> bytes:
-    """One case per rule. Opened lines add one failed case, so that a red build never shows only green tests."""
+    """The XML, with one test case per rule.
+
+    Opened lines add one failed case, so that a red build never shows only green tests.
+    """
     level = document["level"] or "level"
     root = ElementTree.Element("testsuites", name="Sightline")
     suite = ElementTree.SubElement(root, "testsuite", name=level)

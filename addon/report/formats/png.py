@@ -1,4 +1,4 @@
-"""A floor map as PNG files, one per storey: north up, clear where there is no floor, all of one size and place."""
+"""Writes a floor map as one PNG per storey: +Y up, transparent where there is no floor, all of the same area."""
 
 import struct
 import zlib
@@ -20,7 +20,7 @@ _PLAIN_FLOOR, _COVER, _WALL = "#D9D9D9", "#777777", "#000000"
 
 
 class _Canvas:
-    """Pixels that index a palette, in which 0 is clear. Row 0 is the southernmost."""
+    """An image of palette indices, in which 0 is transparent. Row 0 has the lowest Y; `pixel` is in metres."""
 
     def __init__(self, area: Floats, cell: float) -> None:
         # A whole number of pixels to a square, or of squares to a pixel, so that none comes out wider than another.
@@ -30,6 +30,7 @@ class _Canvas:
         self.pixels = np.zeros((rows, columns), np.uint8)
 
     def fill(self, centres: Floats, sizes: Floats, colours: Ints) -> None:
+        """Draws squares, given their centres (n, 2) and sides in metres."""
         first = np.floor((centres - sizes[:, None] / 2 - self.origin) / self.pixel + 1e-3).astype(np.intp)
         stop = first + np.maximum(np.rint(sizes / self.pixel), 1).astype(np.intp)[:, None]
         first, stop = (corner.clip(0, self.pixels.shape[::-1]) for corner in (first, stop))
@@ -47,7 +48,7 @@ class _Canvas:
 
 
 def files(findings: Findings) -> dict[str, Content]:
-    """The exposure map, if the bake has one."""
+    """The exposure map's PNG files by name, if the bake has that map."""
     found = floor_map_of(findings.result, "exposure")
     return {} if isinstance(found, str) else dict(render_images("exposure", found, findings.floor_plan))
 
@@ -58,18 +59,18 @@ def name_pattern(key: str) -> str:
 
 
 def render_images(key: str, floor_map: FloorMap, plan: FloorPlan) -> dict[str, bytes]:
-    """By file name. Each file's text fields hold its legend and the rectangle of the world that it covers."""
-    places = floor_map.places
+    """One PNG per storey, by file name. Its text fields hold the legend and the rectangle that it covers."""
+    grid = floor_map.places
     palette = [*(map_class.colour or _PLAIN_FLOOR for map_class in floor_map.legend), _COVER, _WALL]
     legend = zip(floor_map.legend, palette, floor_map.areas, strict=False)
     description = "; ".join(f"{colour} {map_class.label}: {square_metres(area)}" for map_class, colour, area in legend)
-    storeys = plan.storeys.at_height(places.points[:, 2])
-    rising = np.argsort(places.points[:, 2], kind="stable")
+    storeys = plan.storeys.at_height(grid.points[:, 2])
+    rising = np.argsort(grid.points[:, 2], kind="stable")
     images = {}
     for storey, walls in enumerate(plan.walls):
-        canvas = _Canvas(plan.extent.level, float(places.sizes.min()))
+        canvas = _Canvas(plan.extent.level, float(grid.sizes.min()))
         own = rising[storeys[rising] == storey]
-        canvas.fill(places.points[own, :2], places.sizes[own], floor_map.classes[own] + 1)
+        canvas.fill(grid.points[own, :2], grid.sizes[own], floor_map.classes[own] + 1)
         canvas.stroke(np.concatenate([walls.cover, walls.barriers]).reshape(-1, 2, 2) / CENTIMETRES, len(palette) - 1)
         canvas.stroke(walls.walls.reshape(-1, 2, 2) / CENTIMETRES, len(palette))
         corners = (*canvas.origin, *(canvas.origin + np.array(canvas.pixels.shape[::-1]) * canvas.pixel))

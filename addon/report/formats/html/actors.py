@@ -1,6 +1,6 @@
-"""What stands or moves on the page's map: markers, their shapes, and parts such as doors.
+"""The page's data on markers, the outlines of their senses, and moving parts such as doors.
 
-The time slider stops at every baked frame if the page can afford it, and otherwise at an even choice of them.
+The time slider stops at every baked frame if that fits the page's limits, and otherwise at evenly spaced ones.
 """
 
 import math
@@ -21,7 +21,7 @@ from ...findings import Findings
 from ...floor_plan.plan import FloorPlan
 from .ground import pack_points, walls_data
 
-# What a page can afford, in all: cones and strips, hearing outlines and paths, poses, triangles that move.
+# Limits for a whole page: cones and strips, hearing outlines and paths, poses, triangles that move.
 _MOST_SHAPES = 1_500
 _MOST_HEARERS = 40
 _MOST_PATHS = 2_000
@@ -34,6 +34,7 @@ _State = TypeVar("_State", bound=Hashable)
 
 
 def actors_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
+    """The markers, outlines and moving parts at each stop, which is a frame that the time slider stops at."""
     result, snapshot = findings.result, findings.result.snapshot
     stops = _stops(findings)
     frames = [snapshot.frames[stop] for stop in stops]
@@ -54,7 +55,7 @@ def actors_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
 
 
 def _stops(findings: Findings) -> list[int]:
-    """Indices of the frames that the slider stops at: first those that a failure or a row points to."""
+    """Indices of the frames that the slider stops at. Those that a rule, change or timeline row names have priority."""
     frames, document = findings.result.snapshot.frames, findings.document
     most = _affordable_stops(frames)
     index = {frame.number: at for at, frame in enumerate(frames)}
@@ -66,6 +67,7 @@ def _stops(findings: Findings) -> list[int]:
 
 
 def _affordable_stops(frames: Sequence[Frame]) -> int:
+    """How many stops fit the page's limits, given how much moves."""
     first = frames[0]
     observers, targets = (
         [states[0] for states in zip(*tracks, strict=True) if states.count(states[0]) < len(states)]
@@ -82,7 +84,7 @@ def _affordable_stops(frames: Sequence[Frame]) -> int:
 
 
 def _distinct(states: Sequence[_State]) -> tuple[list[_State], list[int] | None]:
-    """Each state once, and for each stop which it is; None if there is only one."""
+    """The distinct states, and each stop's index into them; None for the indices if there is only one state."""
     numbers: dict[_State, int] = {}
     at = [numbers.setdefault(state, len(numbers)) for state in states]
     return list(numbers), at if len(numbers) > 1 else None
@@ -123,6 +125,7 @@ class _Shapes:
             self._by_stop.append([known[observer, parts] for observer in frame.observers])
 
     def of_observer(self, index: int) -> dict[str, Any]:
+        """One observer's distinct sets of outline numbers, and which set it has at each stop."""
         sets, at = _distinct([shapes[index] for shapes in self._by_stop])
         return {"sets": sets, "at": at}
 
@@ -137,7 +140,7 @@ class _Shapes:
                 yield number
 
     def _outline(self, observer: Observer, sense: Sense, stop: int) -> Floats | None:
-        """A polygon (n, 2) for sight; for hearing, the two ends of each of n / 2 segments."""
+        """The outline: a polygon (n, 2) for sight, or the ends of n / 2 segments for hearing. None if left out."""
         queries = self._result.queries
         if not isinstance(sense, Hearing):
             affordable = len(self.kinds) < 4 * _MOST_SHAPES
@@ -150,7 +153,7 @@ class _Shapes:
 
 
 def _corners_only(polygon: Floats) -> Floats:
-    """Without the points that lie in line with both neighbours, as most do where a wall cuts a cone."""
+    """The polygon without the points that lie in line with both neighbours, as most do where a wall cuts a cone."""
     before, after = polygon - np.roll(polygon, 1, axis=0), np.roll(polygon, -1, axis=0) - polygon
     straight = (abs(cross_2d(before, after)) < 1e-3 * lengths(before) * lengths(after)) & ((before * after).sum(1) > 0)
     return polygon.compress(~straight, axis=0)
@@ -162,18 +165,19 @@ def _polylines(lines: Sequence[Floats]) -> dict[str, str]:
 
 
 def _hearing_paths(result: Result) -> dict[str, Any]:
-    """The walks behind the first frame's hearing rows."""
+    """The paths along which hearing distance was measured in the first frame."""
     hearers = [found for found in result.senses if np.isfinite(found.path_lengths).any()][:_MOST_HEARERS]
-    walks = (
+    paths = (
         ([found.observer.name, found.sense.name, target], path[:, :2])
         for found in hearers
         for target, path in sorted(result.queries.hearing_paths(found).items())
     )
-    kept = list(islice(walks, _MOST_PATHS))
+    kept = list(islice(paths, _MOST_PATHS))
     return {"lines": [line for line, _ in kept], **_polylines([path for _, path in kept])}
 
 
 def _moving_parts(frames: Sequence[Frame], plan: FloorPlan) -> dict[str, Any] | None:
+    """The walls of the moving parts in each distinct state, and the state at each stop. None if nothing moves."""
     if not any(frame.moving_parts for frame in frames):
         return None
     keys = [tuple(part.key for part in frame.moving_parts) for frame in frames]

@@ -17,7 +17,7 @@ _STATE_WORDS = {"broken": "could not be baked", "failed": "failed", "passed": "p
 
 @dataclass(frozen=True)
 class Outcome:
-    """How one level fared. `name` is also its folder; `state` is `passed`, `failed` or `broken`."""
+    """The outcome of one level in a batch. `name` is also its folder; `state` is `passed`, `failed` or `broken`."""
 
     name: str
     state: str
@@ -27,6 +27,7 @@ class Outcome:
 
     @classmethod
     def baked(cls, name: str, document: Document, *, lacks_baseline: bool) -> "Outcome":
+        """The outcome of a level that has a report, whether it passed or failed."""
         details = shortened(failures(document))
         if lacks_baseline:
             details.append("The baseline has no report of this level, so nothing was compared.")
@@ -38,6 +39,7 @@ class Outcome:
 
     @classmethod
     def broken(cls, name: str, cause: str) -> "Outcome":
+        """The outcome of a level that could not be baked."""
         return cls(name, "broken", "Could not be baked.", (cause,))
 
 

@@ -1,4 +1,4 @@
-"""What lies still on the page's map: storeys, navmesh, walls and floor maps."""
+"""The page's data on what does not move: storeys, navmesh, walls and floor maps."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,20 +16,19 @@ from ...floor_maps import floor_maps_of
 from ...floor_plan.plan import FloorPlan
 from ...floor_plan.walls import CENTIMETRES, Walls
 
-# Past this many places in all, the page does without each observer's own exposure map.
+# Past this many seen squares, summed over the observers, the page does without each observer's own exposure map.
 _MOST_COVERAGE = 50_000_000
 _AREA_STEPS = 1000
-# Floor maps are washed out, so that cones and routes show on them; most of all the class that covers most floor.
+# Floor maps are translucent, so that cones and routes show on them. The class that covers most floor is faintest.
 _OPACITY = 0.5
 _OPACITIES = {"exposure": (0.16, 0.62, 0.4), "change": (0.0, 0.85, 0.85)}
 
 
 def ground_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
+    """The data that ground.js and floor-maps.js load."""
     result = findings.result
     maps = floor_maps_of(result)
-    grids = {
-        places: _PageGrid(places, plan) for places in dict.fromkeys(floor_map.places for floor_map in maps.values())
-    }
+    grids = {grid: _PageGrid(grid, plan) for grid in dict.fromkeys(floor_map.places for floor_map in maps.values())}
     exposure = result.exposure
     return {
         "cuts": rounded(plan.storeys.cuts),
@@ -47,28 +46,29 @@ def ground_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
 
 
 def walls_data(walls: Walls) -> dict[str, str]:
+    """The packed segments of each kind of wall."""
     return {kind: pack(*segments.T) for kind, segments in walls._asdict().items()}
 
 
 def pack_points(points: Floats) -> str:
-    """Points (n, 2 or 3) as columns of centimetres."""
+    """Packs points (n, 2 or 3), given in metres, as columns of whole centimetres."""
     return pack(*np.rint(points.T * CENTIMETRES).astype(np.int64))
 
 
 class _PageGrid:
-    """Places in the order that the page has them: size by size, row by row."""
+    """A floor grid packed for the page: size by size, row by row. `order` has the squares' indices in that order."""
 
-    def __init__(self, places: FloorGrid, plan: FloorPlan) -> None:
-        storeys = plan.storeys.at_height(places.points[:, 2])
-        groups = list(squares(places))
+    def __init__(self, grid: FloorGrid, plan: FloorPlan) -> None:
+        storeys = plan.storeys.at_height(grid.points[:, 2])
+        groups = list(squares(grid))
         self.order = np.concatenate([group.members for group in groups])
         self.layers = [
-            {"cell": cell, "data": pack(columns, rows, storeys[members])} for cell, members, columns, rows in groups
+            {"cell": cell, "data": pack(columns, rows, storeys[indices])} for cell, indices, columns, rows in groups
         ]
 
 
 def _heights(plan: FloorPlan, storey: int) -> Sequence[float] | None:
-    """The range of most of the storey's floor: a stair's few steps do not widen it."""
+    """The range of heights of most of the storey's floor: a stair's few steps do not widen it."""
     heights = plan.storeys.floor_of(storey).heights
     return (np.quantile(heights, (0.05, 0.95)).round(1) + 0.0).tolist() if len(heights) else None
 
@@ -96,14 +96,14 @@ def _floor_map(key: str, floor_map: FloorMap, grid: _PageGrid, grid_number: int)
 
 
 def _coverage(exposure: Exposure, grid: _PageGrid) -> dict[str, Any] | None:
-    """What the page needs to map any choice of observers: their runs of places, and each square's share of floor."""
+    """What the page needs to map any choice of observers: the squares each covers, and each square's share of floor."""
     if sum(len(coverage.stand) for coverage in exposure.by_observer.values()) > _MOST_COVERAGE:
         return None
-    places, rank = exposure.places, np.empty_like(grid.order)
+    floor_grid, rank = exposure.places, np.empty_like(grid.order)
     rank[grid.order] = np.arange(len(rank))
     return {
         "steps": _AREA_STEPS,
-        "shares": pack(np.rint(places.areas / places.sizes**2 * _AREA_STEPS).astype(np.int64)[grid.order]),
+        "shares": pack(np.rint(floor_grid.areas / floor_grid.sizes**2 * _AREA_STEPS).astype(np.int64)[grid.order]),
         "observers": [
             {"name": name, "runs": {layer: _runs(rank[covered]) for layer, covered in coverage._asdict().items()}}
             for name, coverage in sorted(exposure.by_observer.items())

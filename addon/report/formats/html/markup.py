@@ -1,4 +1,4 @@
-"""Filling the HTML templates in assets/, with everything that a page needs inside it."""
+"""Fills the HTML templates in assets/, with styles, scripts and data inlined."""
 
 import html
 import json
@@ -11,7 +11,7 @@ _ASSETS = Path(__file__).with_name("assets")
 
 
 def render_html(template: str, *, styles: Sequence[str], scripts: Sequence[str], data: Any, **texts: str) -> bytes:
-    """`texts` and `data` may hold any name: neither can end up as markup."""
+    """The filled template, as UTF-8. `texts` and `data` are escaped, so no name in them can become markup."""
     page = Template(_asset(template)).substitute(
         {key: html.escape(text) for key, text in texts.items()},
         styles="\n".join(map(_asset, styles)),

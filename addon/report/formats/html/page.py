@@ -1,4 +1,4 @@
-"""report.html: its data, with the markup, style and script from assets/ round it."""
+"""Builds report.html from the report's data and the markup, styles and scripts in assets/."""
 
 from ....core.result import Result
 from ....core.stages import STAGES, section_of
@@ -84,5 +84,6 @@ def _state(document: Document) -> str:
 
 
 def _without_bulk(document: Document) -> Document:
+    """The document without its long lists and exposure grid, which the page gets in packed forms of its own."""
     report = {key: value for key, value in document.items() if key not in _LONG_LISTS}
     return {**report, "exposure": document["exposure"] and {**document["exposure"], "grid": None}}

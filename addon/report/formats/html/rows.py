@@ -1,4 +1,4 @@
-"""The page's long tables, column by column and with each repeated cell spelt once. packing.js undoes it."""
+"""Packs the page's long tables column by column, with each repeated value stored once. packing.js unpacks them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +14,7 @@ _DECIMALS = 2
 
 
 def rows_data(rows: Table | Sequence[Entry]) -> dict[str, Any]:
+    """The number of rows, and each column's `cells`. A column with `codes` has those as packed indices into `cells`."""
     if isinstance(rows, Table):
         columns = {field: _coded(_coarsened(column)) for field, column in rows.columns.items()}
     else:
@@ -31,6 +32,7 @@ def _coded(column: Column) -> dict[str, Any]:
 
 
 def _coarsened(column: Column) -> Column:
+    """The column with its floats rounded to the decimals that the page shows."""
     if not any(isinstance(cell, float) for cell in column.cells):
         return column
     return Column.of_numbers(np.array(column.cells, dtype=float), _DECIMALS).at(column.codes)

@@ -39,7 +39,7 @@ class Actors {
     return this.overTime ? this.lines.filter(isOn) : this.lines;
   }
 
-  /** The line that a row is about: the walk, where that is known, or else straight. */
+  /** The line to draw for a row: its hearing path, where that is known, or else a straight line. */
   course({ observer, sense, target }) {
     const ends = [this.observers.get(observer), this.targets.get(target)];
     const asAtFirst = ends.every((track) => !track.at?.[this.clock.stop]);

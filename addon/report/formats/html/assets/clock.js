@@ -26,7 +26,7 @@ class Clock extends EventTarget {
     return this.#started !== null;
   }
 
-  /** Goes to the stop nearest to `frame`, so that the ghost and the guards are always shown at one moment. */
+  /** Goes to the stop nearest to `frame`, so that a stealth route's walker and the markers show the same moment. */
   set(frame) {
     const distances = this.stops.map((stop) => Math.abs(stop - frame));
     this.stop = distances.indexOf(Math.min(...distances));

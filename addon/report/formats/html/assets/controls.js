@@ -32,7 +32,7 @@ function hasStory({ actors, report }) {
   return actors.observers.size > 0 || report.routes.length > 0 || !report.passed;
 }
 
-/** What would bury the rest starts off. The observer that is picked shows its shapes all the same. */
+/** Whether a layer is on at first: not if it would hide the rest. A picked observer always shows its shapes. */
 function startsOn(layer, level) {
   if (layer === "sightlines") return !hasStory(level);
   return !["cone", "strip", "hearing"].includes(layer) || level.actors.observers.size <= MOST_OUTLINED;
@@ -119,7 +119,7 @@ function legendOf({ floorMap, view, level }) {
   const total = floorMap.legend.reduce((sum, { area }) => sum + area, 0);
   const entries = floorMap.legend.map(({ label, colour, opacity, area }) => {
     const tint = colour ? `color-mix(in srgb, ${colour} ${percent(opacity)}, var(--floor-low))` : "var(--floor-low)";
-    // The classes of openness are areas themselves, so their amounts are shares.
+    // The classes of openness are areas themselves, so the legend gives their shares of the floor instead.
     return item(swatch(tint), label, element("b", {}, view === "openness" ? percent(area / total) : squareMetres(area)));
   });
   const storeys = level.ground.storeys.length > 1 ? ", all storeys" : "";

@@ -4,7 +4,8 @@ const TILE = 512; // squares along a side
 // A square also colours those beside it that have no colour of their own, so that the map reaches the navmesh's edge.
 const SPREAD = [[1, 1], [-1, 1], [1, -1], [-1, -1], [1, 0], [-1, 0], [0, 1], [0, -1], [0, 0]];
 
-// How the views that depend on who looks follow from the counts of observers at place `i`, as in views.py.
+// For each map that can be limited to some observers: the class of square `i`, from the counts of observers that
+// cover it. As in core/analyses/exposure_maps.py.
 const CLASS_OF = {
   exposure: ({ stand, crouch }, i) => (crouch[i] ? 2 : stand[i] ? 1 : 0),
   count: ({ stand }, i) => stand[i],

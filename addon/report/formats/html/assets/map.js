@@ -42,7 +42,7 @@ class LevelMap extends EventTarget {
     this.redraw();
   }
 
-  /** Lights a spotlight up where it is, without going there. */
+  /** Highlights a spotlight without changing the camera, storey or frame. */
   preview(spotlight) {
     this.previewed = spotlight;
     this.dispatchEvent(new Event("preview"));

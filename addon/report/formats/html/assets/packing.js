@@ -1,4 +1,4 @@
-// Undoes the packing that keeps the page small: see packing.py, and page/rows.py.
+// Undoes the packing that keeps the page small: see report/document/packing.py and report/formats/html/rows.py.
 
 const CENTIMETRES = 100;
 
