@@ -1,4 +1,4 @@
-"""Array types, and the few batching idioms that the core shares."""
+"""Array type aliases, and the small numpy helpers that the core shares."""
 
 from collections.abc import Iterator
 from typing import Any, TypeVar
@@ -30,17 +30,17 @@ def lengths(vectors: Floats) -> Floats:
 
 
 def along(polyline: Floats) -> Floats:
-    """The distance from the start to each point."""
+    """The distance along a polyline from its start to each of its points."""
     return np.concatenate([[0], np.cumsum(lengths(np.diff(polyline, axis=0)))])
 
 
 def cross_2d(a: Floats, b: Floats) -> Floats:
-    """Positive where `b` is to the left of `a`, seen from above. (`np.cross` refuses 2-D vectors on numpy 2.5.)"""
+    """The cross product's Z: positive where `b` is left of `a`. (`np.cross` refuses 2-D vectors on numpy 2.5.)"""
     return a[..., 0] * b[..., 1] - a[..., 1] * b[..., 0]
 
 
 def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """Many ranges at once: for every member, which range it is in and its value."""
+    """Expands many ranges at once. Returns, for each element, the index of its range and its value."""
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
 
@@ -115,13 +115,13 @@ def dots(a: Floats, b: Floats) -> Floats:
 
 
 def unit(vectors: Floats) -> Floats:
-    """Scaled to length 1 along the last axis; zero stays zero."""
+    """The vectors scaled to length 1 along the last axis; zero stays zero."""
     scaled: Floats = vectors / np.maximum(lengths(vectors), 1e-30)[..., None]
     return scaled
 
 
 def raised(points: Floats, height: float | Floats) -> Floats:
-    """A copy, moved up."""
+    """A copy of the points, moved up by `height`."""
     copy = np.array(points, dtype=float)
     copy[..., 2] += height
     return copy

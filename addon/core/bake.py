@@ -28,9 +28,9 @@ class Baker:
         self._still: tuple[tuple[Part, ...], Collision] | None = None
 
     def bake(self, snapshot: Snapshot, skip: Collection[str] = ()) -> Work[Result]:
-        """Runs the stages but for the optional ones named in `skip`, and yields the result so far after each.
+        """Runs every stage except the optional ones named in `skip`, yielding the result so far after each.
 
-        Raises `SightlineError` for a route or rule that names nothing.
+        Raises `SightlineError` for a route or rule whose names match nothing.
         """
         resumed = perf_counter()
         stages = {name: stage for name, stage in STAGES.items() if not (stage.optional and name in skip)}
@@ -73,7 +73,7 @@ class Baker:
         return BakeContext(snapshot, collisions, self._backend, self._cache)
 
     def _still_collision(self, parts: tuple[Part, ...]) -> Collision:
-        """The parts ready for rays, sharing with the last bake's all that has not been edited."""
+        """The collision of the parts that do not move. It reuses whatever is unedited since the last bake."""
         if self._still is None:
             self._still = parts, Collision(GeometryStore.of(parts), self._casters)
         elif parts is not self._still[0]:

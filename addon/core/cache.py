@@ -1,4 +1,4 @@
-"""Values kept from one bake to the next, under the function and the arguments that gave them."""
+"""A cache of function results from one bake to the next, keyed by the function and its arguments."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ _Arguments = TypeVarTuple("_Arguments")
 
 @dataclass
 class _Entry:
-    """`bake` numbers the last bake that used it, and `kept` says whether the last finished bake did."""
+    """A cached value. `bake` numbers the last bake that used it; `kept` says whether the last finished bake did."""
 
     value: Any
     bake: int
@@ -20,7 +20,7 @@ class _Entry:
 
 
 class Cache:
-    """Calls a function, unless it has the value for equal arguments.
+    """Remembers what functions returned, and calls one again only for new arguments.
 
     The arguments are the whole key, so give it a module's function, never a closure, and all that the function reads.
     An argument must be hashable; a large object that came from this cache can compare by identity. Do not nest calls:
@@ -32,6 +32,7 @@ class Cache:
         self._bake = 0
 
     def call(self, function: Callable[[*_Arguments], _Value], *arguments: *_Arguments) -> _Value:
+        """The value of `function(*arguments)`, computed only if it is not cached."""
         key = (function, *arguments)
         entry = self._used(key) or self._added(key, function(*arguments))
         return cast(_Value, entry.value)
@@ -43,13 +44,13 @@ class Cache:
         return cast(_Value, entry.value)
 
     def start_bake(self) -> None:
-        """Drops what one unfinished bake made and the next replaced, since during a drag no bake may finish."""
+        """Begins a bake. Drops what one unfinished bake made and the next replaced: in a drag, none may finish."""
         called = {key[0] for key, entry in self._entries.items() if entry.bake == self._bake}
         self._drop(lambda function, entry: function in called and entry.bake < self._bake and not entry.kept)
         self._bake += 1
 
     def finish_bake(self) -> None:
-        """Drops all that this bake did not use."""
+        """Ends a bake, and drops every value that it did not use."""
         self._drop(lambda _, entry: entry.bake < self._bake)
         for entry in self._entries.values():
             entry.kept = True

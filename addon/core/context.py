@@ -42,7 +42,7 @@ class BakeContext:
         return cast(_Answer, self._answers[stage])
 
     def bake_navmesh(self) -> Work[NavMeshData]:
-        """The navmesh stage."""
+        """The navmesh stage. It also sets `navigator`."""
         triangulate = self._backend.triangulate
         self.navigator = yield from bake_navigator(self.snapshot, self.collisions.first, triangulate, self.cache)
         return self.navigator.mesh.data

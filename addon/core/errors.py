@@ -2,4 +2,4 @@
 
 
 class SightlineError(Exception):
-    """A level or setting that cannot be baked. The message names the file, object or key, and the cause."""
+    """An error in a level or a setting. The message names the file, object or key, and the cause."""

@@ -11,7 +11,7 @@ from .geometry.triangles import normals
 from .navigation.snapping import MOST_DROP
 from .snapshot import BakeWarning, Hearing, Observer
 
-# An eye is inside something if most of these directions, spiralling over the upper half of a ball, meet a back face.
+# An eye is inside something if most of these directions, spiralling over the upper hemisphere, meet a back face.
 _TURNS = np.arange(12)
 _RISES = (_TURNS + 0.5) / len(_TURNS)
 _DIRECTIONS = np.column_stack([np.cos(2.4 * _TURNS), np.sin(2.4 * _TURNS), _RISES / np.sqrt(1 - _RISES**2)])
@@ -27,11 +27,13 @@ def marker_warnings(context: BakeContext) -> Iterator[BakeWarning]:
         if observer.name not in sensing:
             message = f'"{observer.name}" has no cone, strip or hearing with a range, so it detects nothing.'
             yield BakeWarning("no_senses", observer.name, message)
-    yield from _buried_eyes([o for o in observers if any(getattr(s, "occlusion", False) for s in o.senses)], context)
+    yield from _eyes_inside_geometry(
+        [o for o in observers if any(getattr(s, "occlusion", False) for s in o.senses)], context
+    )
     yield from _off_navmesh(context)
 
 
-def _buried_eyes(observers: list[Observer], context: BakeContext) -> Iterator[BakeWarning]:
+def _eyes_inside_geometry(observers: list[Observer], context: BakeContext) -> Iterator[BakeWarning]:
     eyes = np.array([observer.eye for observer in observers]).reshape(-1, 3).repeat(len(_DIRECTIONS), axis=0)
     rays = np.tile(unit(_DIRECTIONS) * INSIDE_REACH, (len(observers), 1))
     hits = context.collisions.first.sight.first_hit(eyes, eyes + rays)
@@ -45,7 +47,7 @@ def _buried_eyes(observers: list[Observer], context: BakeContext) -> Iterator[Ba
 
 
 def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
-    """Cameras and still points hang in the air by design, so only markers with feet or footsteps are named."""
+    """Warns of markers, links and zones off the navmesh. Cameras and silent points may hang in the air."""
     snapshot, navigator = context.snapshot, context.navigator
     walkers = [
         observer
@@ -53,8 +55,8 @@ def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
         if observer.eye_height > 0 or any(isinstance(s, Hearing) and s.mode == "path" for s in observer.senses)
     ]
     names = [walkers[i].name for i in np.flatnonzero(navigator.snap([o.position for o in walkers]).triangles < 0)]
-    adrift = (snapshot.targets[index] for index in np.flatnonzero(context.hearing_targets.spots.triangles < 0))
-    names += [target.name for target in adrift if target.running or target.stance in ("stand", "crouch")]
+    off_mesh = (snapshot.targets[index] for index in np.flatnonzero(context.hearing_targets.spots.triangles < 0))
+    names += [target.name for target in off_mesh if target.running or target.stance in ("stand", "crouch")]
     for name in names:
         message = (
             f'"{name}" is off the navmesh: there is no walkable floor beside it or within {MOST_DROP:g} m below it.'

@@ -37,7 +37,7 @@ def finish(work: Work[_Value], on_progress: Callable[[Progress], None] | None = 
 
 
 def part_of(work: Work[_Value], index: int, count: int) -> Work[_Value]:
-    """`work` as one of `count` equal parts of some larger work."""
+    """Runs `work`, scaling its progress to part `index` of `count` equal parts of some larger work."""
     try:
         while True:
             yield Progress((index + next(work).share) / count)

@@ -19,7 +19,10 @@ from .snapshot import Hearing, Observer, Sight, Snapshot, Target
 
 @dataclass(frozen=True, eq=False)
 class FrameQueries:
-    """Until the navmesh is baked there are no `runners`, and questions about walking have empty answers."""
+    """Implements `result.Queries` for the baked frame of index `frame`.
+
+    Until the navmesh is baked, `runners` is None and questions about walking or hearing have empty answers.
+    """
 
     snapshot: Snapshot
     collisions: CollisionFrames

@@ -22,12 +22,12 @@ REASONS = (
     "off_navmesh",
 )
 DETECTED, OUT_OF_SHAPE, OCCLUDED, TOO_LITTLE_VISIBLE, SILENT, TOO_FAR, UNREACHABLE, OFF_NAVMESH = range(len(REASONS))
-# How much cover a place gives. A baseline stores these numbers.
+# How much cover a square of the floor gives. A baseline stores these numbers.
 HIDDEN, SEEN_STANDING, SEEN_CROUCHED = range(3)
 
 
 class Detection(NamedTuple):
-    """One sense against one target. `distance` is in a straight line and `path_length` is walked."""
+    """The result of one sense against one target. `distance` is in a straight line and `path_length` is walked."""
 
     observer: str
     sense: str
@@ -44,9 +44,10 @@ class Detection(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SenseResult:
-    """One sense against every target that is detected or in range, as columns. NaN stands for "does not apply".
+    """The results of one sense, as columns, with a row for each target that is detected or in range.
 
-    A later bake returns the very same object while nothing that bears on it has changed.
+    `targets` indexes the snapshot's targets, and `reasons` indexes `REASONS`. NaN stands for "does not apply".
+    A later bake returns the very same object while nothing that affects it has changed.
     """
 
     observer: Observer
@@ -61,11 +62,12 @@ class SenseResult:
 
     @property
     def detected(self) -> Ints:
-        """Indices into the snapshot's targets."""
+        """The detected targets, as indices into the snapshot's targets."""
         detected: Ints = self.targets[self.reasons == DETECTED]
         return detected
 
     def rows(self, targets: tuple[Target, ...]) -> Iterator[Detection]:
+        """Each row as a `Detection`. `targets` are the snapshot's."""
         sense = self.sense
         columns = (self.targets, self.reasons, self.distances, self.visibilities, self.blockers, self.path_lengths)
         for target, reason, distance, visibility, blocker, walk, marginal in zip(
@@ -102,8 +104,9 @@ class Gap:
 
 @dataclass(frozen=True)
 class RouteResult:
-    """`corners` follow the ground. Only a complete route has them, a length and seconds.
+    """The walk found for a route, or why there is none.
 
+    `corners` follow the ground. Only a complete route has them, a length and seconds.
     `exposed` lists the stretches, as polylines, on which a cone or strip would see the walker. `schedule` rows are
     (seconds, x, y, z). A `no_safe_route` has `furthest_safe` and `stopped_by`; an `unreachable` one has `gap`.
     """
@@ -128,7 +131,11 @@ class RouteResult:
 
 @dataclass(frozen=True)
 class RuleResult:
-    """`witness` is the line that shows a failure; `objects` frame a leak or block a view; `rays` were tried."""
+    """Whether a rule passed, and why.
+
+    `witness` is the line that shows a failure, and `frame` its frame number. `objects` border a leak or block a view.
+    `rays` counts those cast in search of a leak.
+    """
 
     name: str
     expect: str
@@ -165,7 +172,7 @@ class FloorGrid:
 
 
 class Coverage(NamedTuple):
-    """Indices of the places where one observer detects a target in some baked frame."""
+    """Indices of the floor grid's squares on which one observer detects a target in some baked frame."""
 
     stand: Ints
     crouch: Ints
@@ -176,7 +183,7 @@ class Coverage(NamedTuple):
 class Exposure:
     """Where on the floor each observer detects a target.
 
-    `watched` is, per place, the share of the baked frames in which a standing target is seen; there are `frames`.
+    `watched` is, per square, the share of the baked frames in which a standing target is seen. `frames` is their count.
     """
 
     places: FloorGrid
@@ -186,7 +193,7 @@ class Exposure:
     frames: int
 
     def count(self, layer: str, observers: frozenset[str] | None = None) -> Ints:
-        """Per place, how many of `observers` (default: all) cover it. `layer` is `stand`, `crouch` or `heard`."""
+        """Per square, how many of `observers` (default: all) cover it. `layer` is `stand`, `crouch` or `heard`."""
         total = np.zeros(len(self.places.points), dtype=np.int32)
         for name, coverage in self.by_observer.items():
             if observers is None or name in observers:
@@ -194,11 +201,12 @@ class Exposure:
         return total
 
     def cover_states(self, observers: frozenset[str] | None = None) -> Ints:
-        """Per place: `HIDDEN`, `SEEN_STANDING` or `SEEN_CROUCHED`."""
+        """Per square, its cover: `HIDDEN`, `SEEN_STANDING` or `SEEN_CROUCHED`."""
         standing, crouched = (self.count(layer, observers) > 0 for layer in ("stand", "crouch"))
         return np.where(crouched, SEEN_CROUCHED, np.where(standing, SEEN_STANDING, HIDDEN))
 
     def area(self, layer: str, observers: frozenset[str] | None = None) -> float:
+        """The square metres of floor that any of `observers` covers. The arguments are those of `count`."""
         return float(self.places.areas[self.count(layer, observers) > 0].sum())
 
 
@@ -227,13 +235,13 @@ class Queries(Protocol):
     """Follow-up questions about the first baked frame, answered by the code that made the result."""
 
     def at(self, frame: int) -> "Queries":
-        """The probe for another baked frame, by its index in the snapshot's frames."""
+        """The queries for another baked frame, by its index in the snapshot's frames."""
 
     def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
         """Per segment (n, 3), the share of it before the first sight blocker (1 if clear), and that one's name."""
 
     def body_rays(self, observer: Observer, sense: Sight, target: Target) -> list[BodyRay]:
-        """Why the sense sees the target or does not."""
+        """The line to each of the target's body points, which shows why the sense sees it or does not."""
 
     def hearing_outline(self, observer: Observer, sense: Hearing) -> Floats:
         """Segments (n, 2, 3) round the floor on which a runner of loudness 1 is heard."""
@@ -247,7 +255,7 @@ class Queries(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """A snapshot, and the answer of each stage by the stage's name in `stages.STAGES`.
+    """A bake's result: its snapshot, and the answer of each stage by the stage's name in `stages.STAGES`.
 
     A stage that was skipped has no answer, and one that is `pending` has none yet. The properties give the answers
     that many modules read, empty in both cases.
@@ -288,6 +296,6 @@ class Result:
         return tuple(self.answers.get("rules", ()))
 
     def detections(self) -> Iterator[Detection]:
-        """Rows for the first baked frame, sorted by observer, sense and target."""
+        """The detections of the first baked frame, sorted by observer, sense and target."""
         for sense in self.senses:
             yield from sense.rows(self.snapshot.targets)

@@ -19,6 +19,8 @@ EYE_HEIGHT = 1.6
 
 @dataclass(frozen=True)
 class Cone:
+    """A sense that sees a cone from the eye. Angles are in degrees, from edge to edge."""
+
     kind: ClassVar[str] = "cone"
     name: str = "cone"
     range: float = 0.0
@@ -33,6 +35,8 @@ class Cone:
 
 @dataclass(frozen=True)
 class Strip:
+    """A sense that sees a box or a cylinder straight ahead of the eye."""
+
     kind: ClassVar[str] = "strip"
     name: str = "strip"
     range: float = 0.0
@@ -46,6 +50,8 @@ class Strip:
 
 @dataclass(frozen=True)
 class Hearing:
+    """A sense that hears running targets, within a range that is walked or measured in a straight line."""
+
     kind: ClassVar[str] = "hearing"
     name: str = "hearing"
     range: float = 0.0
@@ -59,7 +65,10 @@ Sense = Cone | Strip | Hearing
 
 @dataclass(frozen=True)
 class Observer:
-    """`forward` and `up` are unit vectors at right angles. `senses` holds only those with a range, named apart."""
+    """A marker that sees or hears.
+
+    `forward` and `up` are unit vectors at right angles. `senses` holds only those with a range, each with its own name.
+    """
 
     name: str
     position: Vec3
@@ -75,14 +84,14 @@ class Observer:
 
     @cached_property
     def axes(self) -> Floats:
-        """Rows: right, forward, up. `offsets @ axes.T` is in the observer's own frame."""
+        """Its right, forward and up, as rows (3, 3). `offsets @ axes.T` is in the observer's local space."""
         (fx, fy, fz), (ux, uy, uz) = self.forward, self.up
         return np.array([(fy * uz - fz * uy, fz * ux - fx * uz, fx * uy - fy * ux), self.forward, self.up])
 
 
 @dataclass(frozen=True)
 class Target:
-    """`surface` holds the world-space body points of the `surface` stance, and is empty for the others."""
+    """A marker to be seen or heard. `surface` has the world-space body points of the `surface` stance, or is empty."""
 
     name: str
     position: Vec3
@@ -94,7 +103,7 @@ class Target:
 
 @dataclass(frozen=True)
 class Zone:
-    """An oriented box. `axes` are three unit vectors at right angles."""
+    """A marker for the floor inside an oriented box. `axes` are three unit vectors at right angles."""
 
     name: str
     centre: Vec3
@@ -104,6 +113,8 @@ class Zone:
 
 @dataclass(frozen=True)
 class Link:
+    """An off-mesh link: it joins two points of the navmesh, as a ladder, a drop or a vent does."""
+
     name: str
     start: Vec3
     end: Vec3
@@ -113,7 +124,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Route:
-    """Each end is a marker's name or a point."""
+    """A walk for the bake to find. Each end is a marker's name or a point."""
 
     name: str
     start: str | Vec3
@@ -125,7 +136,10 @@ class Route:
 
 @dataclass(frozen=True)
 class Rule:
-    """`start` and `end` are the config file's `from` and `to`: names or wildcards, which the bake resolves."""
+    """A condition that the level must meet.
+
+    `start` and `end` are the config file's `from` and `to`: names or wildcards, which the bake resolves.
+    """
 
     name: str
     expect: str
@@ -137,6 +151,8 @@ class Rule:
 
 @dataclass(frozen=True)
 class Agent:
+    """The walker that the navmesh is baked for. Lengths are in metres, `slope` in degrees and `speed` in m/s."""
+
     radius: float = 0.3
     height: float = 1.8
     climb: float = 0.4
@@ -147,6 +163,8 @@ class Agent:
 
 @dataclass(frozen=True)
 class BakeOptions:
+    """The settings of the exposure map, and how many sightlines to list."""
+
     exposure: bool = True
     exposure_cell: float = 0.25
     sightlines: int = 10
@@ -154,7 +172,7 @@ class BakeOptions:
 
 @dataclass(frozen=True)
 class Surface:
-    """What a face does. Each field is a setting of the same name, on a material, an object or a collection."""
+    """What a face blocks. Each field is a setting of the same name, on a material, an object or a collection."""
 
     blocks_sight: bool = True
     blocks_movement: bool = True
@@ -173,6 +191,7 @@ class Mesh:
 
     @cached_property
     def key(self) -> bytes:
+        """A digest of its vertices and triangles."""
         digest = blake2b(np.ascontiguousarray(self.vertices).data, digest_size=16)
         digest.update(np.ascontiguousarray(self.triangles).data)
         return digest.digest()
@@ -203,7 +222,7 @@ class Part:
         """A digest of its name, mesh, matrices and surfaces."""
         ids = b"" if self.surface_ids is None else self.surface_ids.tobytes()
         name = self.name.encode(errors="replace")
-        content = b"|".join((name, self.mesh.key, self.matrices.tobytes(), _spelt(self.surfaces), ids))
+        content = b"|".join((name, self.mesh.key, self.matrices.tobytes(), _surface_bytes(self.surfaces), ids))
         return blake2b(content, digest_size=16).digest()
 
     def __eq__(self, other: object) -> bool:
@@ -214,7 +233,7 @@ class Part:
 
 
 @lru_cache(maxsize=256)
-def _spelt(surfaces: tuple[Surface, ...]) -> bytes:
+def _surface_bytes(surfaces: tuple[Surface, ...]) -> bytes:
     return repr(surfaces).encode()
 
 
@@ -234,7 +253,7 @@ class Frame:
 
 @dataclass(frozen=True, order=True)
 class Intake:
-    """How one object was counted, and by which rule."""
+    """Whether one object blocks sight and movement, and why."""
 
     object: str
     blocks_sight: bool
@@ -289,7 +308,7 @@ class Snapshot:
 
     @property
     def over_time(self) -> bool:
-        """Whether the bake has a timeline, and its verdicts name a frame."""
+        """Whether the bake has a timeline, and its rule results name a frame."""
         return self.timed or len(self.frames) > 1
 
     @property

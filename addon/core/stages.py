@@ -1,4 +1,4 @@
-"""The table of the bake's stages. The baker, the report and the live session all go by it."""
+"""The table of the bake's stages. The baker, the report and the live session all use it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
