@@ -1,1 +1,1 @@
-"""The questions that a bake answers about a level, one to a module. `stages` lists them."""
+"""The analyses behind the stages in `stages.STAGES`, and the floor grids, floor maps and tables that they share."""

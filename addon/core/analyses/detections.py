@@ -8,11 +8,13 @@ from ..senses.detector import HearingDetector, SightDetector
 
 
 def sight(context: BakeContext) -> Work[list[SenseResult]]:
+    """The sight stage: a result for each cone and strip."""
     detector = context.cache.call(SightDetector)
     return detector.results(context.snapshot.frames[0], context.collisions.first, context.cache)
 
 
 def hearing(context: BakeContext) -> Work[list[SenseResult]]:
+    """The hearing stage: a result for each hearing sense. It also adds the warnings about markers."""
     detector = context.cache.call(HearingDetector)
     heard = yield from detector.results(context.snapshot.observers, context.hearing_targets)
     context.warnings += marker_warnings(context)

@@ -18,46 +18,46 @@ from ..senses.tracks import Track
 from ..snapshot import BakeWarning
 from .floor_grid import FineSquares, fine_squares, places_on
 
-# The share of time that a place is watched is taken over at most this many frames, evenly spread.
+# The share of time that a square is watched is taken over at most this many frames, evenly spread.
 MOST_WATCH_FRAMES = 1024
-# In map cells. A moving eye or ear is looked at again once it has moved this far.
+# In map cells. A moving eye or ear is tested again once it has moved this far.
 EYE_STEP, EAR_STEP = 1.0, 2.0
 _BITS_SET = np.array([number.bit_count() for number in range(256)], np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class _ObserverMap:
-    """One observer's share of the exposure. `when` has, for each of `coverage.stand`, a bit for each frame."""
+    """One observer's part of the exposure. `when` has, per square of `coverage.stand`, a bit per sampled frame."""
 
     coverage: Coverage
     when: NDArray[np.uint8]
 
 
 def exposure(context: BakeContext) -> Work[Exposure | None]:
-    """The exposure stage; None if it is switched off. Dragging a guard redoes only that guard's share."""
+    """The exposure stage; None if it is switched off. Moving an observer redoes only that observer's part."""
     options, cache, collisions = context.snapshot.options, context.cache, context.collisions
     if not options.exposure:
         return None
     floor, cell, tracks = context.marked_floor, options.exposure_cell, context.tracks_by_observer
     fine_area = fine_squares(floor.area, cell, context.tracks)
-    places, samples = cache.call(_lay_out, floor, cell, fine_area, context.navigator)
+    grid, samples = cache.call(_grid_and_samples, floor, cell, fine_area, context.navigator)
     maps = []
     for index, (name, own) in enumerate(tracks.items()):
         work = cache.work(_observer_map, own, samples, collisions, cell)
         maps.append((name, (yield from part_of(work, index, len(tracks)))))
-    context.warnings += _coarseness(places, cell) if tracks else ()
-    return cache.call(_combined, places, floor.area, tuple(maps), len(context.snapshot.frames))
+    context.warnings += _coarse_map_warning(grid, cell) if tracks else ()
+    return cache.call(_combined, grid, floor.area, tuple(maps), len(context.snapshot.frames))
 
 
-def _lay_out(
+def _grid_and_samples(
     floor: MarkedFloor, cell: float, fine_area: FineSquares | None, navigator: Navigator
 ) -> tuple[FloorGrid, BodySamples]:
-    places, spots = places_on(floor.mesh, floor.triangles, cell, fine_area)
-    return places, BodySamples(spots, navigator)
+    grid, nav_points = places_on(floor.mesh, floor.triangles, cell, fine_area)
+    return grid, BodySamples(nav_points, navigator)
 
 
-def _coarseness(places: FloorGrid, wanted: float) -> Iterator[BakeWarning]:
-    finest = float(places.sizes.min(initial=np.inf))
+def _coarse_map_warning(grid: FloorGrid, wanted: float) -> Iterator[BakeWarning]:
+    finest = float(grid.sizes.min(initial=np.inf))
     if wanted < finest < np.inf:
         message = (
             f"The senses reach so much floor that the exposure map has squares of {finest:g} m, not {wanted:g} m. "
@@ -77,8 +77,8 @@ def _observer_map(
         # Far-apart poses first: they cover most of the floor, which the rest can then skip.
         poses = [poses[pose] for pose in sorted(range(len(poses)), key=lambda pose: f"{pose:020b}"[::-1])]
         if track.listens:
-            for done, spots in enumerate(samples.heard(track, poses, 1.0, skip=heard)):
-                heard[spots] = True
+            for done, squares in enumerate(samples.heard(track, poses, 1.0, skip=heard)):
+                heard[squares] = True
                 yield Progress((index + done / len(poses)) / len(tracks))
             continue
         sweeps = (
@@ -93,10 +93,10 @@ def _observer_map(
     return _ObserverMap(coverage, when[coverage.stand])
 
 
-def _combined(places: FloorGrid, area: float, maps: Sequence[tuple[str, _ObserverMap]], frames: int) -> Exposure:
+def _combined(grid: FloorGrid, area: float, maps: Sequence[tuple[str, _ObserverMap]], frames: int) -> Exposure:
     sampled = min(frames, MOST_WATCH_FRAMES)
-    when = np.zeros((len(places.points), -(-sampled // 8)), np.uint8)
+    when = np.zeros((len(grid.points), -(-sampled // 8)), np.uint8)
     for _, own in maps:
         when[own.coverage.stand] |= own.when
     watched = _BITS_SET[when].sum(axis=1) / sampled
-    return Exposure(places, area, {name: own.coverage for name, own in maps}, frozen(watched), frames)
+    return Exposure(grid, area, {name: own.coverage for name, own in maps}, frozen(watched), frames)

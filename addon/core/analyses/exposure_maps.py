@@ -12,6 +12,7 @@ _NO_OBSERVER = "Add an observer first."
 
 
 def cover_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap | str:
+    """The map of where a target is hidden standing, hidden only when crouched, or seen even crouched."""
     if not exposure.by_observer:
         return _NO_OBSERVER
     legend = (
@@ -23,6 +24,7 @@ def cover_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap 
 
 
 def count_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap | str:
+    """The map of how many observers see a standing target."""
     if not exposure.by_observer:
         return _NO_OBSERVER
     counts = exposure.count("stand", observers).clip(max=len(AMOUNTS))
@@ -32,6 +34,7 @@ def count_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap 
 
 
 def heard_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap | str:
+    """The map of where a runner is heard."""
     if not any(len(coverage.heard) for coverage in exposure.by_observer.values()):
         return "No observer hears anything." if exposure.by_observer else _NO_OBSERVER
     heard = (exposure.count("heard", observers) > 0).astype(int)
@@ -40,6 +43,7 @@ def heard_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap 
 
 
 def watched_map(exposure: Exposure) -> FloorMap | str:
+    """The map of the share of time for which a standing target is seen."""
     if not exposure.by_observer:
         return _NO_OBSERVER
     if exposure.frames == 1:

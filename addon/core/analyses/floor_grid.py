@@ -13,28 +13,31 @@ from ..result import FloorGrid
 from ..senses.tracks import Track
 from ..snapshot import Cone, Sense, Strip
 
-# A floor that would have more places than this keeps fine ones only within the observers' reach.
-MOST_EVEN_PLACES = 250_000
-MOST_FINE_PLACES = 1_000_000
-MOST_COARSE_PLACES = 60_000
+# A floor that would have more squares than this keeps fine ones only within the observers' reach.
+MOST_EVEN_SQUARES = 250_000
+MOST_FINE_SQUARES = 1_000_000
+MOST_COARSE_SQUARES = 60_000
 MOST_DISCS = 20_000
 
 
 class FineSquares(NamedTuple):
-    """The squares of a coarse grid, `cells` fine cells a side, that need fine places. Compared by value."""
+    """The squares of a coarse grid that are to be cut into fine ones, `cells` to a side.
+
+    `squares` holds their int64 keys as bytes, so that it compares by value.
+    """
 
     cells: int
     squares: bytes
 
 
 def fine_squares(area: float, cell: float, tracks: Sequence[Track]) -> FineSquares | None:
-    """The squares that the senses may touch, or None if the whole floor can be fine."""
-    if area <= MOST_EVEN_PLACES * cell**2:
+    """The coarse squares that the senses may touch, or None if the whole floor can be fine."""
+    if area <= MOST_EVEN_SQUARES * cell**2:
         return None
-    cells = _doublings(area / cell**2 / MOST_COARSE_PLACES)
+    cells = _doublings(area / cell**2 / MOST_COARSE_SQUARES)
     size = cells * cell
     discs = np.concatenate([np.zeros((0, 3)), *map(_discs, tracks)]) / size
-    # To an eighth of a square, so that a patrol makes few, and a dragged guard seldom changes them.
+    # To an eighth of a square, so that a patrol makes few, and a dragged observer seldom changes them.
     discs = np.column_stack([np.round(discs[:, :2] * 8), np.ceil(discs[:, 2] * 8) + 1]) / 8
     squares: list[Ints] = [np.zeros(0, np.int64)]
     for x, y, radius in distinct_rows(discs)[0]:
@@ -70,9 +73,14 @@ def _half_width(sense: Sense) -> float:
 def places_on(
     mesh: NavMesh, triangles: Ints, cell: float, fine_area: FineSquares | None = None
 ) -> tuple[FloorGrid, NavPoints]:
+    """The floor grid over `triangles`, and its squares' centres as navmesh points.
+
+    Squares are `cell` metres a side. With a `fine_area`, those outside it are coarse, and those inside grow if they
+    would be too many.
+    """
     if fine_area is None:
-        spots = grid_spots(mesh, triangles, cell)
-        sizes = np.full(len(spots.points), cell)
+        nav_points = grid_spots(mesh, triangles, cell)
+        sizes = np.full(len(nav_points.points), cell)
     else:
         size, squares = fine_area.cells * cell, np.frombuffer(fine_area.squares, np.int64)
 
@@ -81,12 +89,12 @@ def places_on(
 
         coarse = grid_spots(mesh, triangles, size)
         fine_ones = is_fine(coarse.points)
-        cell *= min(_doublings(fine_ones.sum() * fine_area.cells**2 / MOST_FINE_PLACES), fine_area.cells)
+        cell *= min(_doublings(fine_ones.sum() * fine_area.cells**2 / MOST_FINE_SQUARES), fine_area.cells)
         fine = grid_spots(mesh, triangles, cell, Blocks(round(size / cell), is_fine))
-        spots = fine.plus(coarse.select(~fine_ones))
-        sizes = np.where(np.arange(len(spots.points)) < len(fine.points), cell, size)
-    areas = _areas(mesh, triangles, spots.triangles, sizes**2)
-    return FloorGrid(*map(frozen, (spots.points, sizes, areas, mesh.slopes[spots.triangles]))), spots
+        nav_points = fine.plus(coarse.select(~fine_ones))
+        sizes = np.where(np.arange(len(nav_points.points)) < len(fine.points), cell, size)
+    areas = _areas(mesh, triangles, nav_points.triangles, sizes**2)
+    return FloorGrid(*map(frozen, (nav_points.points, sizes, areas, mesh.slopes[nav_points.triangles]))), nav_points
 
 
 def _doublings(excess: float) -> int:
@@ -100,11 +108,11 @@ def _square_keys(squares: Floats) -> Ints:
 
 
 def _areas(mesh: NavMesh, triangles: Ints, owners: Ints, weights: Floats) -> Floats:
-    """The true area is shared among the places, so a corridor is not rounded to whole cells."""
+    """The floor area of each square. The true area is shared out, so a corridor is not rounded to whole squares."""
     count, neighbours = len(mesh.triangles), mesh.twin.reshape(-1, 3) // 3
     true = np.bincount(triangles, mesh.areas[triangles], minlength=count)
     held = np.bincount(owners, weights, minlength=count)
-    # A sliver holds too many places or too few by chance, so each triangle is pooled with its neighbours.
+    # A sliver holds too many squares or too few by chance, so each triangle is pooled with its neighbours.
     for _ in range(2):
         true, held = (own + np.append(own, 0)[neighbours].sum(axis=1) for own in (true, held))
     areas, islands = weights * true[owners] / held[owners], mesh.islands[owners]

@@ -23,7 +23,7 @@ class MapClass(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FloorMap:
-    """The places of a floor grid, sorted into classes. `classes` has, per place, an index into `legend`."""
+    """The squares of a floor grid, sorted into classes. `classes` has, per square, an index into `legend`."""
 
     title: str
     places: FloorGrid

@@ -1,4 +1,4 @@
-"""Openness: how much floor can be seen from each place."""
+"""Openness: how much floor can be seen from each square of a coarse floor grid."""
 
 import math
 from dataclasses import dataclass
@@ -17,13 +17,13 @@ from .eye_pairs import mutually_visible
 from .floor_grid import places_on
 from .floor_map import AMOUNTS, FloorMap, MapClass
 
-# Every place looks at every other, so the map is coarse.
-MOST_PLACES = 1300
+# Every square is tested against every other, so the map is coarse.
+MOST_SQUARES = 1300
 
 
 @dataclass(frozen=True, eq=False)
 class Openness:
-    """Per place, the floor area in which a standing eye there sees another."""
+    """The openness of each square: the floor area, in m², on which a standing eye is visible from one there."""
 
     places: FloorGrid
     visible_area: Floats
@@ -37,6 +37,7 @@ def openness(context: BakeContext) -> Work[Openness | None]:
 
 
 def entry(found: Openness | None) -> dict[str, object] | None:
+    """The `openness` field of report.json."""
     if found is None or not found.places.areas.sum():
         return None
     return {
@@ -47,7 +48,7 @@ def entry(found: Openness | None) -> dict[str, object] | None:
 
 
 def floor_map(found: Openness) -> FloorMap | str:
-    """The map, in steps at round figures that part the places evenly, so that one vast roof does not flatten it."""
+    """The openness map. Its classes are rounded quantiles, so that one vast roof does not squeeze the rest into one."""
     quantiles = np.quantile(found.visible_area, np.linspace(0, 1, len(AMOUNTS) + 1)[1:-1])
     steps = sorted({float(f"{step:.2g}") for step in quantiles})
     labels = [
@@ -60,10 +61,10 @@ def floor_map(found: Openness) -> FloorMap | str:
 
 
 def _visible_areas(floor: MarkedFloor, collision: Collision) -> Work[Openness]:
-    size = max(math.ceil(4 * math.sqrt(floor.area / MOST_PLACES)) / 4, 1.0)
-    places, _ = places_on(floor.mesh, floor.triangles, size)
-    visible, count = places.areas.copy(), len(places.areas)
-    for share, one, other in mutually_visible(raised(places.points, EYE_HEIGHT), collision.sight):
-        visible += np.bincount(one, places.areas[other], count) + np.bincount(other, places.areas[one], count)
+    size = max(math.ceil(4 * math.sqrt(floor.area / MOST_SQUARES)) / 4, 1.0)
+    grid, _ = places_on(floor.mesh, floor.triangles, size)
+    visible, count = grid.areas.copy(), len(grid.areas)
+    for share, one, other in mutually_visible(raised(grid.points, EYE_HEIGHT), collision.sight):
+        visible += np.bincount(one, grid.areas[other], count) + np.bincount(other, grid.areas[one], count)
         yield Progress(share)
-    return Openness(places, frozen(visible))
+    return Openness(grid, frozen(visible))

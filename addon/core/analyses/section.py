@@ -9,12 +9,14 @@ Unit = Literal["text", "point", "metres", "square_metres", "seconds"]
 
 
 class SectionColumn(NamedTuple):
+    """A column of a section. `unit` says what its cells hold."""
+
     title: str
     unit: Unit
 
 
 class SectionRow(NamedTuple):
-    """A cell for each column, and what picking the row shows: a caption, and a line or a point in the level."""
+    """A row of a section: its cells, and the caption and the line or point that picking it shows in the level."""
 
     cells: tuple[str | float | Vec3 | None, ...]
     caption: str
@@ -28,6 +30,8 @@ class SectionRow(NamedTuple):
 
 
 class Section(NamedTuple):
+    """A titled table of an analysis's answer."""
+
     title: str
     columns: tuple[SectionColumn, ...]
     rows: tuple[SectionRow, ...]

@@ -1,4 +1,4 @@
-"""The longest lines between two standing eyes, one for each lane.
+"""The longest sightlines between two standing eyes. Of lines that run side by side (a lane), only one is kept.
 
 Eyes spread over the floor give first guesses. Each is then nudged and stretched for as long as it grows.
 """
@@ -36,6 +36,8 @@ SAME_LINE, SAME_PASSAGE, SAME_LANE, SAME_HEADING = 1.0, 3.0, 0.2, math.radians(3
 
 @dataclass(frozen=True)
 class Sightline:
+    """A clear line between two standing eyes."""
+
     length: float
     start: Vec3
     end: Vec3
@@ -49,16 +51,18 @@ def sightlines(context: BakeContext) -> Work[tuple[Sightline, ...]]:
 
 def longest_in_frame(context: BakeContext, frame: int) -> Work[tuple[Sightline, ...]]:
     """The longest lines in the frame of this index, longest first, whether or not the options list any."""
-    # Never fewer than usual, so that a rule's verdict does not depend on how many lines are listed.
+    # Never fewer than usual, so that a rule's result does not depend on how many lines are listed.
     count = max(context.snapshot.options.sightlines, BakeOptions().sightlines)
     return context.cache.work(_longest, context.marked_floor, context.collisions.at(frame), count)
 
 
 def entry(lines: Sequence[Sightline]) -> list[dict[str, object]]:
+    """The `sightlines` field of report.json."""
     return [{"length": line.length, "from": line.start, "to": line.end} for line in lines]
 
 
 def section(lines: Sequence[Sightline]) -> Section:
+    """The sightlines as a table for the page and the panel."""
     columns = SectionColumn("From", "point"), SectionColumn("To", "point"), SectionColumn("Length", "metres")
     rows = tuple(
         SectionRow((line.start, line.end, line.length), f"A clear line of {line.length:.1f} m.", (line.start, line.end))
@@ -69,7 +73,7 @@ def section(lines: Sequence[Sightline]) -> Section:
 
 def _longest(floor: MarkedFloor, collision: Collision, count: int) -> Work[tuple[Sightline, ...]]:
     mesh, sight = floor.mesh, collision.sight
-    ends = _eye_spots(mesh, floor.triangles)
+    ends = _candidate_ends(mesh, floor.triangles)
     few = ends.select(slice(None, None, -(-len(ends.points) // (RIM_EYES + FLOOR_EYES)) or 1))
     guesses = yield from part_of(_guesses(few, sight), 0, 2)
     lines = few.points[guesses]
@@ -102,8 +106,8 @@ def _longest_first(lines: Floats) -> Floats:
     return lines[np.argsort(-_lengths(lines), kind="stable")]
 
 
-def _eye_spots(mesh: NavMesh, triangles: Ints) -> NavPoints:
-    """Mostly on the rim, where the longest lines end unless the ground itself cuts them off."""
+def _candidate_ends(mesh: NavMesh, triangles: Ints) -> NavPoints:
+    """Candidate ends for lines. Most are on the rim, where the longest end unless the ground cuts them off."""
     walls = mesh.walls[np.isin(mesh.walls // 3, triangles)]
     start, end = mesh.ends(walls)
     rim = rim_spots(mesh, walls, max(lengths(end - start).sum() / RIM_EYES / DENSER, 0.4))
@@ -111,13 +115,13 @@ def _eye_spots(mesh: NavMesh, triangles: Ints) -> NavPoints:
     return rim.plus(floor)
 
 
-def _guesses(spots: NavPoints, sight: RayScene) -> Work[Ints]:
-    """Pairs (n, 2) of spots that see each other, longest first: each spot's longest in each bearing."""
-    best = np.zeros((len(spots.points) * BEARINGS, 2), np.intp)
+def _guesses(nav_points: NavPoints, sight: RayScene) -> Work[Ints]:
+    """Index pairs (n, 2) of points that see each other, longest first: each point's longest in each bearing."""
+    best = np.zeros((len(nav_points.points) * BEARINGS, 2), np.intp)
     longest = np.zeros(len(best))
-    for share, one, other in mutually_visible(raised(spots.points, EYE_HEIGHT), sight):
+    for share, one, other in mutually_visible(raised(nav_points.points, EYE_HEIGHT), sight):
         one, other = np.concatenate([one, other]), np.concatenate([other, one])
-        offset = spots.points.take(other, 0) - spots.points.take(one, 0)
+        offset = nav_points.points.take(other, 0) - nav_points.points.take(one, 0)
         slot = (
             one * BEARINGS
             + np.floor(np.arctan2(offset[:, 1], offset[:, 0]) / math.tau * BEARINGS).astype(np.intp) % BEARINGS
@@ -132,7 +136,7 @@ def _guesses(spots: NavPoints, sight: RayScene) -> Work[Ints]:
 
 
 def _distinct(lines: Floats, free: Mask, count: int, sight: RayScene) -> Ints:
-    """Up to `count` of the `free` lines, which are sorted longest first. Each takes its whole lane out of `free`."""
+    """The indices of up to `count` `free` lines, which come longest first. Each clears its whole lane from `free`."""
     chosen: list[int] = []
     while len(chosen) < count and free.any():
         chosen.append(int(free.argmax()))
@@ -141,7 +145,7 @@ def _distinct(lines: Floats, free: Mask, count: int, sight: RayScene) -> Ints:
 
 
 def _same_lane(lines: Floats, lane: Floats, sight: RayScene) -> Mask:
-    """Whether four of five points along each line are near the lane."""
+    """Whether each line is in the lane of the line `lane`: four of five points along it are near that line."""
     heading, length = unit(lane[1] - lane[0]), float(_lengths(lane))
 
     def nearest(points: Floats) -> Floats:
@@ -155,22 +159,24 @@ def _same_lane(lines: Floats, lane: Floats, sight: RayScene) -> Mask:
     points = np.linspace(lines[same, 0], lines[same, 1], 5, axis=1)
     distance = lengths(nearest(points) - points)
     near = distance <= width[same, None]
-    doubtful = near & (distance > SAME_LINE) & (near.sum(axis=1) >= 4)[:, None]
-    near[doubtful] = ~sight.blocked(raised(points[doubtful], EYE_HEIGHT), raised(nearest(points[doubtful]), EYE_HEIGHT))
+    needs_ray = near & (distance > SAME_LINE) & (near.sum(axis=1) >= 4)[:, None]
+    near[needs_ray] = ~sight.blocked(
+        raised(points[needs_ray], EYE_HEIGHT), raised(nearest(points[needs_ray]), EYE_HEIGHT)
+    )
     same[same] = near.sum(axis=1) >= 4
     return same
 
 
 class _LineExtender:
-    """Lengthens lines by trial. `spots` holds each line's two ends, one after the other."""
+    """Lengthens lines by trial. `ends` holds each line's two ends, one after the other."""
 
-    def __init__(self, mesh: NavMesh, spots: NavPoints, far_ends: NavPoints, sight: RayScene) -> None:
-        self._mesh, self._spots, self._far_ends, self._sight = mesh, spots, far_ends, sight
+    def __init__(self, mesh: NavMesh, ends: NavPoints, far_ends: NavPoints, sight: RayScene) -> None:
+        self._mesh, self._ends, self._far_ends, self._sight = mesh, ends, far_ends, sight
         self._random = np.random.default_rng(0)
 
     @property
     def lines(self) -> Floats:
-        return self._spots.points.reshape(-1, 2, 3)
+        return self._ends.points.reshape(-1, 2, 3)
 
     def step(self, step: int) -> None:
         if step % 6 == 0:
@@ -178,8 +184,8 @@ class _LineExtender:
         self._keep_longest(*self._nudges(1 - step / NUDGE_ROUNDS))
 
     def _jumps(self) -> tuple[Ints, NavPoints]:
-        """From each end to far ends that lie the same way and further off, even across a gap in the floor."""
-        ends = self._spots.points
+        """Trial lines from each end to far ends that lie the same way and further off, even across a gap."""
+        ends = self._ends.points
         heading = self.lines[:, ::-1].reshape(-1, 3) - ends
         ahead = unit(heading) @ self._far_ends.points.T - dots(unit(heading), ends)[:, None]
         end, far = np.nonzero(ahead > lengths(heading)[:, None])
@@ -187,23 +193,23 @@ class _LineExtender:
         order = np.lexsort((-straightness, end))
         rank = np.arange(len(end)) - np.searchsorted(end, end)
         kept = order[(rank < JUMPS) & (straightness[order] > math.cos(SAME_HEADING / 2))]
-        both = self._spots.plus(self._far_ends)
+        both = self._ends.plus(self._far_ends)
         return end[kept] // 2, both.select(np.column_stack([end[kept], len(ends) + far[kept]]).ravel())
 
     def _nudges(self, boldness: float) -> tuple[Ints, NavPoints]:
-        """Each line swung a little about some point on it, then pushed outward at both ends."""
+        """Trial lines: each line swung a little about some point on it, then pushed outward at both ends."""
         random, line = self._random, np.arange(len(self.lines)).repeat(NUDGES)
-        spots = self._spots.select((2 * line[:, None] + np.arange(2)).ravel())
-        outward = _outward(spots.points)
+        moved = self._ends.select((2 * line[:, None] + np.arange(2)).ravel())
+        outward = _outward(moved.points)
         size = _lengths(self.lines)[line] * 0.1 * 0.003 ** (1 - random.random(len(line)) * (0.4 + 0.6 * boldness))
         pivot = random.uniform(-0.3, 1.3, len(line))
         pivot = np.where(random.random(len(line)) < 0.5, pivot.clip(0, 1), pivot)
         swing = (np.column_stack([pivot, 1 - pivot]) * (size * random.choice([-1, 1], len(line)))[:, None]).ravel()
         back = abs(swing) * random.uniform(0, 2, len(swing))
         sideways = outward[:, [1, 0, 2]] * (1, -1, 0)
-        spots = trace(self._mesh, spots, spots.points + sideways * swing[:, None] - outward * back[:, None]).stops
+        moved = trace(self._mesh, moved, moved.points + sideways * swing[:, None] - outward * back[:, None]).stops
         push = back + size.repeat(2) * random.normal(1, 1.5, len(back)) * random.integers(0, 3, len(back))
-        return line, trace(self._mesh, spots, spots.points + _outward(spots.points) * push[:, None]).stops
+        return line, trace(self._mesh, moved, moved.points + _outward(moved.points) * push[:, None]).stops
 
     def _keep_longest(self, line: Ints, trials: NavPoints) -> None:
         eyes = raised(trials.points, EYE_HEIGHT).reshape(-1, 2, 3)
@@ -212,9 +218,9 @@ class _LineExtender:
         best = longer[least_per_group(line[longer], -_lengths(eyes[longer]))]
         for end in range(2):
             own = 2 * line[best] + end
-            self._spots.points[own], self._spots.triangles[own] = trials.select(2 * best + end)
+            self._ends.points[own], self._ends.triangles[own] = trials.select(2 * best + end)
 
 
 def _outward(ends: Floats) -> Floats:
-    """For ends in pairs, the level direction away from the other of the pair."""
+    """For ends in pairs, the horizontal direction away from the other of the pair."""
     return unit((ends - ends.reshape(-1, 2, 3)[:, ::-1].reshape(-1, 3)) * np.array([1.0, 1.0, 0.0]))

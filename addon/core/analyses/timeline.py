@@ -30,6 +30,7 @@ class _SenseState:
         self._since = np.full(targets, np.inf)
 
     def note(self, noticed: Mask, frame: int, seconds: Sequence[float]) -> None:
+        """Records the targets noticed in the frame of this index, and opens or closes their spans."""
         sense, last = self.track.senses[frame], len(seconds) - 1
         self._since = np.where(noticed, np.minimum(self._since, seconds[frame]), np.inf)
         # After the last frame everything stands still, so a glimpse in it never ends.
@@ -71,7 +72,7 @@ def timeline(context: BakeContext) -> Work[tuple[TimelineEntry, ...]]:
 
 
 def _heard(track: Track, some: slice, context: BakeContext) -> Mask:
-    """By frame and target."""
+    """Whether the track hears each target in each of `some` frames, as (frames, targets)."""
     frames = context.snapshot.frames[some]
     heard = np.array([[target.running for target in frame.targets] for frame in frames])
     runners = [target for frame in frames for target in frame.targets if target.running]
@@ -82,7 +83,7 @@ def _heard(track: Track, some: slice, context: BakeContext) -> Mask:
 
 
 class _FrameSight:
-    """Sight in one frame after another. What has not changed since the frame before is not cast again."""
+    """Tests sight in one frame after another. What has not changed since the frame before is not cast again."""
 
     def __init__(self) -> None:
         self._scene: tuple[Frame, Collision] | None = None
@@ -97,6 +98,7 @@ class _FrameSight:
         self._scene = frame, collision
 
     def noticed(self, state: _SenseState, frame: int) -> Mask:
+        """Whether the sense sees each target. One that it already holds stays seen out to the lose range."""
         observer, sense = state.track.observers[frame], state.track.senses[frame]
         if not isinstance(sense, Cone | Strip):
             return np.zeros_like(state.held)
