@@ -1,1 +1,1 @@
-"""Rules: what must stay true of a level. `kinds` has the table of them."""
+"""The checks of each kind of rule, and the search for leaks that rules on zones use. `kinds` has the table of kinds."""

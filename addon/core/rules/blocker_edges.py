@@ -1,4 +1,4 @@
-"""The edges of the blockers between two places. Every gap in a wall is bounded by some of them."""
+"""The edges of the sight blockers between a leak's two ends. Every gap in a wall is bounded by some of them."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,10 @@ MOST_TRIANGLES = 200_000
 
 
 class BlockerEdges(NamedTuple):
-    """Each runs from `start` by `along`. `outward` lies in its face and points off it; `normal` is the face's."""
+    """Triangle edges, as arrays (n, 3).
+
+    Each runs from `start` to `start + along`. `outward` lies in its face and points off it; `normal` is the face's.
+    """
 
     start: Floats
     along: Floats
@@ -23,7 +26,7 @@ class BlockerEdges(NamedTuple):
 
     @classmethod
     def of(cls, corners: Floats) -> "BlockerEdges":
-        """The sides of triangles, without those in the middle of a flat surface."""
+        """The edges of triangles (n, 3, 3), without those in the middle of a flat surface."""
         start, end = corners.reshape(-1, 3), corners[:, [1, 2, 0]].reshape(-1, 3)
         normal = unit(normals(corners)).repeat(3, axis=0)
         edges = cls(start, end - start, unit(np.cross(end - start, normal)), normal)
@@ -40,10 +43,11 @@ class BlockerEdges(NamedTuple):
         return BlockerEdges(*map(np.concatenate, zip(self, other, strict=True)))
 
     def draw(self, random: np.random.Generator, count: int) -> "BlockerEdges":
+        """`count` of the edges, picked at random with repeats."""
         return self.select(random.integers(len(self.start), size=count))
 
     def points_near(self, origins: Floats, directions: Floats, random: np.random.Generator) -> Floats:
-        """On each edge, the point nearest to a line; any point, if that would be one of its ends."""
+        """On each edge, the point nearest to its line; a random point, if that would be one of its ends."""
         across = self.along - directions * dots(self.along, directions)[:, None]
         share = dots(origins - self.start, across) / np.maximum(dots(across, across), 1e-30)
         points: Floats = (
@@ -63,7 +67,7 @@ class BlockerEdges(NamedTuple):
 
 
 def triangles_between(one: Floats, other: Floats, store: GeometryStore) -> Floats:
-    """The sight blockers that may lie between two clouds of points; an even share of them, if they are too many."""
+    """The sight-blocking triangles (n, 3, 3) that may lie between two sets of points, thinned out if too many."""
     ahead = unit((other.mean(axis=0) - one.mean(axis=0)) * (1, 1, 0))
     axes = np.array([ahead, (-ahead[1], ahead[0], 0)])
     hull = np.concatenate([one, other])

@@ -54,6 +54,7 @@ class _DetectionRule:
         self.rays = 0
 
     def never(self) -> Work[RuleResult]:
+        """Checks that no start ever detects an end."""
         starts, ends, frames = self._ends.starts, self._ends.ends, len(self._context.snapshot.frames)
         known = self._detections()
         if known:
@@ -65,15 +66,18 @@ class _DetectionRule:
                 if len(known) > 1
                 else ""
             )
-            return self._met(witness(track, self._in_each_frame(end)[frame], frame, self._context.collisions), others)
+            return self._failure(
+                witness(track, self._in_each_frame(end)[frame], frame, self._context.collisions), others
+            )
         for end in ends:
             if found := (yield from self._zone_encounter(end)):
-                return self._met(found, "")
+                return self._failure(found, "")
         message = f"{listed(ends)} {'is' if len(ends) == 1 else 'are'} not {self._done} from {listed(starts)}"
         message += f" in any of {frames:,} frames." if frames > 1 else "."
         return self._outcome(True, message + (f" {self.rays:,} rays found no leak." if self.rays else ""))
 
     def at_least_once(self) -> Work[RuleResult]:
+        """Checks that each end is detected by some start in some frame."""
         starts, ends, detected = self._ends.starts, self._ends.ends, {end for _, end in self._detections()}
         missed = []
         for end in ends:
@@ -94,7 +98,7 @@ class _DetectionRule:
         return replace(self._outcome(False, message + why), witness=(self._point(nearest), goal), objects=objects)
 
     def _detections(self) -> dict[tuple[str, str], tuple[int, str]]:
-        """For each observer and target of the rule that it detects, the first frame's index and the sense."""
+        """For each of the rule's (observer, target) pairs with a detection, its first frame's index and sense."""
         snapshot, starts, ends = self._context.snapshot, set(self._ends.starts), set(self._ends.ends)
         if len(snapshot.frames) > 1:
             index = {frame.number: index for index, frame in enumerate(snapshot.frames)}
@@ -118,7 +122,7 @@ class _DetectionRule:
         }
 
     def _zone_encounter(self, end: str) -> Work[Encounter | None]:
-        """A time that some start detects `end`, among the pairs that have a zone in them."""
+        """An encounter in which some start detects `end`, among the pairs that have a zone in them."""
         context, zones = self._context, self._context.zones
         for start in self._ends.starts if end in zones else filter(zones.__contains__, self._ends.starts):
             if start != end:
@@ -140,7 +144,7 @@ class _DetectionRule:
         index = next(index for index, target in enumerate(snapshot.targets) if target.name == name)
         return tuple(frame.targets[index] for frame in snapshot.frames)
 
-    def _met(self, found: Encounter, afterword: str) -> RuleResult:
+    def _failure(self, found: Encounter, suffix: str) -> RuleResult:
         zones, frames = self._context.zones, self._context.snapshot.frames
         who = f'Someone in "{found.start}"' if found.start in zones else f'"{found.start}"'
         whom = f'{"a runner in" if self._listens else "into"} "{found.end}"' if found.end in zones else f'"{found.end}"'
@@ -150,11 +154,11 @@ class _DetectionRule:
             parts.append(f"{'through a gap in' if len(found.objects) == 1 else 'between'} {listed(found.objects)}")
         if number is not None:
             parts.append(f"in frame {number}")
-        message = f"{', '.join(parts)}.{afterword}"
+        message = f"{', '.join(parts)}.{suffix}"
         return replace(self._outcome(False, message), witness=found.line, frame=number, objects=found.objects)
 
     def _why_not(self, start: str, end: str) -> tuple[str, tuple[str, ...]]:
-        """What keeps the nearest candidate from it, in the first frame."""
+        """A sentence on why `start` does not detect `end` in the first frame, and any object in the way."""
         zones, snapshot = self._context.zones, self._context.snapshot
         subject = f' "{start}"' if len(self._ends.starts) == 1 else f' The nearest, "{start}",'
         if start in zones or end in zones:

@@ -1,4 +1,4 @@
-"""Does one marker or zone ever see or hear another? If so, when and along which line."""
+"""Finds whether a marker or zone ever sees or hears another, and if so when and along which line."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -21,11 +21,11 @@ from ..snapshot import Cone, Hearing, Sight, Strip, Target
 from .leaks import Accept, LeakResult, find_leak, framing_objects
 from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, End, Points, ZoneVolume
 
-ZONE_SPOTS = 800
+ZONE_SAMPLES = 800
 
 
 class Encounter(NamedTuple):
-    """`frame` is an index. `objects` frame the gap that the line goes through."""
+    """One case of `start` seeing or hearing `end`. `frame` is an index; `objects` border the gap that `line` passes."""
 
     start: str
     end: str
@@ -42,7 +42,7 @@ def find_encounter(
     navigator: Navigator,
     collisions: CollisionFrames,
 ) -> Work[tuple[Encounter | None, int]]:
-    """A time that `start` sees or hears `end`, if there is one, and how many rays were cast to find a leak.
+    """An encounter in which `start` sees or hears `end`, if there is one, and how many rays were cast to find a leak.
 
     `start` is a zone or an observer's senses, and `end` a zone or a target in each frame. At least one is a zone, and
     any zone has a floor.
@@ -58,7 +58,7 @@ def find_encounter(
 
 
 def witness(track: Track, target: Target, frame: int, collisions: CollisionFrames) -> Encounter:
-    """The line behind a detection that is already known."""
+    """The encounter, with its witness line, for a detection that is already known."""
     observer, sense = track.observers[frame], track.senses[frame]
     assert sense
     if isinstance(sense, Hearing):
@@ -69,7 +69,7 @@ def witness(track: Track, target: Target, frame: int, collisions: CollisionFrame
 
 
 class _EncounterSearch:
-    """A search for each pairing of zone and marker. `rays` counts those that searches for a leak have cast."""
+    """Searches for an encounter, with a method for each pairing of zone and marker. `rays` counts leak rays."""
 
     def __init__(self, navigator: Navigator, collisions: CollisionFrames) -> None:
         self._navigator, self._collisions = navigator, collisions
@@ -84,19 +84,19 @@ class _EncounterSearch:
         return None
 
     def zone_hears(self, start: ZoneFloor, end: ZoneFloor | Sequence[Target]) -> Encounter | None:
-        """The shortest walk to a runner, since a zone hears wherever a walk leads."""
+        """An encounter along the shortest walk to a runner, since a zone hears wherever a walk leads."""
         navigator, frame = self._navigator, 0
         runner: ZoneFloor | NavPoints
         if isinstance(end, ZoneFloor):
             runner = end
         else:
             frames = np.flatnonzero([target.running and target.loudness > 0 for target in end])
-            spots = navigator.snap([end[frame].position for frame in frames])
-            heard = navigator.graph.reaches(start.triangles, spots, sound=True)
+            nav_points = navigator.snap([end[frame].position for frame in frames])
+            heard = navigator.graph.reaches(start.triangles, nav_points, sound=True)
             if not heard.any():
                 return None
             first = int(heard.argmax())
-            runner, frame = spots.select(slice(first, first + 1)), int(frames[first])
+            runner, frame = nav_points.select(slice(first, first + 1)), int(frames[first])
         if not (walk := walk_between(start, runner, navigator, sound=True)):
             return None
         return Encounter(start.zone.name, _name_of(end), frame, (vec3(walk.start.points[0]), vec3(walk.end.points[0])))
@@ -105,19 +105,19 @@ class _EncounterSearch:
         navigator = self._navigator
         for track in tracks:
             ears = distinct_rows(track.origins)[0]
-            spots = walk_ends(floor, np.concatenate([ears, navigator.snap(ears).points]), navigator)
-            samples, poses = BodySamples(spots, navigator), track.poses(self._collisions)
+            nav_points = walk_ends(floor, np.concatenate([ears, navigator.snap(ears).points]), navigator)
+            samples, poses = BodySamples(nav_points, navigator), track.poses(self._collisions)
             for done, (frames, heard) in enumerate(zip(poses, samples.heard(track, poses, 1.0), strict=True)):
                 if len(heard):
                     frame = int(frames[0])
-                    runner = Target(floor.zone.name, _nearest(spots.points[heard], track.origins[frame]))
+                    runner = Target(floor.zone.name, _nearest(nav_points.points[heard], track.origins[frame]))
                     return witness(track, runner, frame, self._collisions)
                 yield Progress(done / len(poses))
         return None
 
     def observer_sees(self, tracks: Sequence[Track], floor: ZoneFloor) -> Work[Encounter | None]:
         collisions, zone, bodies = self._collisions, floor.zone.name, ZoneVolume(floor, BODY_HEIGHTS)
-        samples = BodySamples(floor.spots(ZONE_SPOTS), self._navigator)
+        samples = BodySamples(floor.spots(ZONE_SAMPLES), self._navigator)
         for track in tracks:
             poses = track.poses(collisions)
             for stance in ("stand", "crouch"):
@@ -126,7 +126,7 @@ class _EncounterSearch:
                     if len(seen):
                         frame = int(frames[0])
                         target = Target(zone, _nearest(samples.spots.points[seen], track.origins[frame]), stance)
-                        return self._framed(witness(track, target, frame, collisions))
+                        return self._with_objects(witness(track, target, frame, collisions))
                     yield Progress(done / len(poses))
         for track in tracks:
             near = _in_reach(track, bodies, [int(frames[0]) for frames in track.poses(collisions, 0.25)])
@@ -159,6 +159,7 @@ class _EncounterSearch:
                 yield frame, Points(points[body.counts[:, 0] & ~through_wall])
 
     def _alike_frames(self, hull: Floats) -> list[Ints]:
+        """Frame indices, grouped by having the same moving parts within the bounds of `hull`."""
         collisions = self._collisions
         low, high = (np.tile(corner, (len(collisions.variant), 1)) for corner in (hull.min(axis=0), hull.max(axis=0)))
         return sorted(groups(collisions.moving_keys(low, high)), key=lambda frames: int(frames[0]))
@@ -170,9 +171,9 @@ class _EncounterSearch:
         self.rays += search.rays
         if search.line is None:
             return None
-        return self._framed(Encounter(start, end, frame, (vec3(search.line[0]), vec3(search.line[1]))))
+        return self._with_objects(Encounter(start, end, frame, (vec3(search.line[0]), vec3(search.line[1]))))
 
-    def _framed(self, found: Encounter) -> Encounter:
+    def _with_objects(self, found: Encounter) -> Encounter:
         return found._replace(objects=framing_objects(np.array(found.line), self._collisions.at(found.frame).sight))
 
 

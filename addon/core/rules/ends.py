@@ -17,13 +17,13 @@ class Ends(NamedTuple):
 
 
 def no_ends(_rule: Rule, _snapshot: Snapshot) -> Ends:
-    """For a rule about the whole level."""
+    """Empty ends, for a rule about the whole level."""
     return Ends()
 
 
 def detection_ends(rule: Rule, snapshot: Snapshot) -> Ends:
-    """From observers and zones, to targets and zones."""
-    return _apart(
+    """The ends of a sight or hearing rule: from observers and zones, to targets and zones."""
+    return _distinct_ends(
         rule,
         _matches(rule, "from", rule.start, (*snapshot.observers, *snapshot.zones), "observer or zone"),
         _matches(rule, "to", rule.end, (*snapshot.targets, *snapshot.zones), "target or zone"),
@@ -31,10 +31,10 @@ def detection_ends(rule: Rule, snapshot: Snapshot) -> Ends:
 
 
 def marker_ends(rule: Rule, snapshot: Snapshot) -> Ends:
-    """From and to any observers, targets and zones."""
+    """The ends of a walking rule: from and to any observers, targets and zones."""
     markers = (*snapshot.frames[0].markers, *snapshot.zones)
     starts = _matches(rule, "from", rule.start, markers, "marker")
-    return _apart(rule, starts, _matches(rule, "to", rule.end, markers, "marker"))
+    return _distinct_ends(rule, starts, _matches(rule, "to", rule.end, markers, "marker"))
 
 
 def stealth_routes(rule: Rule, snapshot: Snapshot) -> Ends:
@@ -56,7 +56,7 @@ def _matches(
     )
 
 
-def _apart(rule: Rule, starts: list[str], ends: list[str]) -> Ends:
+def _distinct_ends(rule: Rule, starts: list[str], ends: list[str]) -> Ends:
     if len(starts) == 1 and starts == ends:
         raise SightlineError(f'Rule "{rule.name}": from and to both match only "{starts[0]}".')
     return Ends(starts, ends)

@@ -1,4 +1,4 @@
-"""The table of rule kinds, and the stage that checks every rule by it."""
+"""The table of rule kinds, and the stage that checks every rule."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Looks for one clear line between two places.
+"""The search for a leak: one clear line from a set of eyes to a set of bodies.
 
 Random lines find wide openings. Slits are found by aiming: just past a blocker's edge, along its face, or past two
 edges at once. A search that finds nothing is evidence, not proof.
@@ -21,11 +21,11 @@ TRIES_PER_EDGE = 400
 FEWEST_TRIES, MOST_TRIES, TRIES_AT_ONCE = 48_000, 1_200_000, 12_000
 
 Accept = Callable[[Floats, Floats], Mask]
-"""Eyes and body points in; which of those lines would count if clear."""
+"""A filter that takes eyes and body points, each (n, 3), and says which of those lines would count if clear."""
 
 
 class LeakResult(NamedTuple):
-    """`line` (2, 3) runs from the eye to the body."""
+    """The leak found, if any, and the number of rays cast. `line` (2, 3) runs from the eye to the body."""
 
     line: Floats | None
     rays: int
@@ -34,7 +34,10 @@ class LeakResult(NamedTuple):
 def find_leak(
     eyes: End, bodies: End, collision: Collision, effort: float = 1.0, accept: Accept | None = None, seed: int = 0
 ) -> Work[LeakResult]:
-    """`effort` scales the number of rays, for a search that is one of many."""
+    """Searches for a clear line from `eyes` to `bodies`, at least one of which is a zone's volume.
+
+    `effort` scales the number of rays, for a search that is one of many.
+    """
     edges = BlockerEdges.of(triangles_between(eyes.hull, bodies.hull, collision.store))
     tries = max(int(np.clip(len(edges.start) * TRIES_PER_EDGE, FEWEST_TRIES, MOST_TRIES) * effort), 1200)
     search = _LeakSearch(eyes, bodies, edges, collision.sight, accept, np.random.default_rng(seed))
@@ -48,7 +51,10 @@ def find_leak(
 
 
 def framing_objects(line: Floats, sight: RayScene) -> tuple[str, ...]:
-    """What the line would hit if it were moved a little to any side, nearest first. Nothing, if it is in the open."""
+    """The names of up to four objects that border the gap that a line passes through; none if it is in the open.
+
+    They are what the line would hit if it were moved a little sideways.
+    """
     ahead = unit(line[1] - line[0])
     right = unit(np.cross(ahead, (0, 0, 1) if abs(ahead[2]) < 0.9 else (1, 0, 0)))
     angles = np.linspace(0, 2 * np.pi, 8, endpoint=False)[:, None]
@@ -64,7 +70,10 @@ def framing_objects(line: Floats, sight: RayScene) -> tuple[str, ...]:
 
 
 class _LeakSearch:
-    """Side 0 is the eyes' and side 1 the bodies'. A gate is an edge that a ray from its side has got past."""
+    """The ways to aim rays at a leak, and the edges that earlier rays have shown to matter.
+
+    Side 0 is the eyes' and side 1 the bodies'. A gate is an edge that a ray from its side has got past.
+    """
 
     def __init__(
         self,
@@ -81,6 +90,7 @@ class _LeakSearch:
         self.rays = 0
 
     def attempts(self, round_: int) -> list[Callable[[int], Floats | None]]:
+        """The ways to aim in this round. Each takes a number of rays, and returns a clear line or None."""
         sides = [side for side in range(2) if isinstance(self._ends[1 - side], ZoneVolume)]
         side = sides[round_ % len(sides)]
         if not len(self._edges.start):
@@ -91,19 +101,19 @@ class _LeakSearch:
         return [*attempts, *attempts[1:] * 2]
 
     def _at_random(self, count: int, side: int) -> Floats | None:
-        return self._cast(np.stack(self._guides(count), axis=1), np.ones(count, bool), side)
+        return self._cast(np.stack(self._sample_ends(count), axis=1), np.ones(count, bool), side)
 
     def _past_edges(self, count: int, side: int) -> Floats | None:
-        guides, edges, random = self._guides(count), self._draw(count), self._random
-        origins, far = guides[side], self._ends[1 - side]
+        samples, edges, random = self._sample_ends(count), self._draw(count), self._random
+        origins, far = samples[side], self._ends[1 - side]
         assert isinstance(far, ZoneVolume)
-        points = edges.points_near(origins, unit(guides[1 - side] - origins), random)
+        points = edges.points_near(origins, unit(samples[1 - side] - origins), random)
         points = edges.passing(points, points - origins, random)
         met, valid = far.meet(origins, unit(points - origins), random)
         return self._cast(np.stack([met, origins] if side else [origins, met], axis=1), valid, side, (edges, points))
 
     def _along_faces(self, count: int, side: int) -> Floats | None:
-        (eyes, bodies), edges = self._guides(count), self._draw(count)
+        (eyes, bodies), edges = self._sample_ends(count), self._draw(count)
         points = edges.points_near(eyes, unit(bodies - eyes), self._random)
         directions = unit(bodies - eyes - edges.normal * dots(bodies - eyes, edges.normal)[:, None])
         points = edges.passing(points, directions, self._random)
@@ -112,7 +122,7 @@ class _LeakSearch:
     def _through_gates(self, count: int) -> Floats | None:
         if not all(len(gates.start) for gates in self._gates):
             return None
-        (eyes, bodies), random = self._guides(count), self._random
+        (eyes, bodies), random = self._sample_ends(count), self._random
         gates = [gates.draw(random, count) for gates in self._gates]
         near, far = (gate.points_near(eyes, unit(bodies - eyes), random) for gate in gates)
         near, far = (gate.passing(points, far - near, random) for gate, points in zip(gates, (near, far), strict=True))
@@ -120,11 +130,11 @@ class _LeakSearch:
             *self._extended((near + far) / 2, unit(far - near) * np.sign(dots(far - near, bodies - eyes))[:, None]), 0
         )
 
-    def _guides(self, count: int) -> list[Floats]:
+    def _sample_ends(self, count: int) -> list[Floats]:
         return [end.sample(self._random, count) for end in self._ends]
 
     def _draw(self, count: int) -> BlockerEdges:
-        """Half from the triangles that rays have struck, which in a dense level are the few that matter."""
+        """Random edges. Half are of triangles that rays have hit, which in a dense level are the few that matter."""
         if not len(self._struck.start):
             return self._edges.draw(self._random, count)
         return self._edges.draw(self._random, count - count // 2).plus(self._struck.draw(self._random, count // 2))
@@ -141,7 +151,7 @@ class _LeakSearch:
     def _cast(
         self, lines: Floats, valid: Mask, side: int, aimed: tuple[BlockerEdges, Floats] | None = None
     ) -> Floats | None:
-        """Returns the highest clear line, which is the one most like two people standing."""
+        """Casts the `valid` lines. Returns the highest clear one, as the most like two people standing, or None."""
         if self._accept and valid.any():
             valid[valid] = self._accept(lines[valid, 0], lines[valid, 1])
         lines = lines[valid]

@@ -15,6 +15,8 @@ BODY_HEIGHTS = tuple(sorted({*_STAND, *_CROUCH}))
 
 
 class Points:
+    """A leak's end that is one of a few fixed points, `hull` (n, 3)."""
+
     def __init__(self, points: Floats) -> None:
         self.hull = points
 
@@ -24,25 +26,27 @@ class Points:
 
 
 class ZoneVolume:
-    """The air over a zone's floor between the least and the most of some heights, which are the usual ones."""
+    """A leak's end that is the air over a zone's floor, from the least of `heights` to the greatest."""
 
     def __init__(self, floor: ZoneFloor, heights: tuple[float, ...]) -> None:
         self._floor, self._heights = floor, heights
-        level = unit(min(np.array(floor.zone.axes), key=lambda axis: abs(axis[2])) * (1, 1, 0))
-        self._axes = np.array([level, (-level[1], level[0], 0), (0, 0, 1)])
+        horizontal = unit(min(np.array(floor.zone.axes), key=lambda axis: abs(axis[2])) * (1, 1, 0))
+        self._axes = np.array([horizontal, (-horizontal[1], horizontal[0], 0), (0, 0, 1)])
         corners = floor.corners.reshape(-1, 3) @ self._axes.T
         self._box = np.array([raised(corners.min(axis=0), min(heights)), raised(corners.max(axis=0), max(heights))])
 
     @cached_property
     def hull(self) -> Floats:
+        """The corners (8, 3) of a box round the volume."""
         corners: Floats = np.stack(np.meshgrid(*self._box.T), axis=-1).reshape(-1, 3) @ self._axes
         return corners
 
     def sample(self, random: np.random.Generator, count: int) -> Floats:
+        """Random points (count, 3) over the floor, each at one of the heights."""
         return raised(self._floor.random_points(random, count), random.choice(self._heights, count))
 
     def meet(self, origins: Floats, directions: Floats, random: np.random.Generator) -> tuple[Floats, Mask]:
-        """A point ahead on each ray, most often where it first enters the layer, and whether it is in the layer."""
+        """A point ahead on each ray, most often where it enters the volume's box, and whether it is in the volume."""
         local = directions @ self._axes.T
         planes = (self._box[:, None] - origins @ self._axes.T) / np.where(local == 0, 1e-30, local)
         enter, leave = np.maximum(planes.min(axis=0).max(axis=1), 0), planes.max(axis=0).min(axis=1)
@@ -54,7 +58,7 @@ class ZoneVolume:
 
 
 class AimedZoneVolume(ZoneVolume):
-    """The bodies in a zone, sampled where one sense points: a thin beam would miss all that are spread evenly."""
+    """A zone's volume, sampled mostly where one sense points, since a thin beam would miss evenly spread samples."""
 
     def __init__(self, floor: ZoneFloor, eye: Floats, axes: Floats, sense: Sight) -> None:
         super().__init__(floor, BODY_HEIGHTS)

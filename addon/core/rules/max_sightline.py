@@ -10,11 +10,12 @@ from ..result import RuleResult
 from ..snapshot import Rule
 from .ends import Ends
 
-# It looks at this many states of the moving scenery, evenly spread.
+# The rule checks at most this many states of the moving scenery, evenly spread.
 MOST_SIGHTLINE_FRAMES = 12
 
 
 def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[RuleResult]:
+    """Checks that the longest sightline found is within the rule's limit."""
     frames = np.unique(context.collisions.variant, return_index=True)[1]
     found = []
     for frame in frames[evenly_spread(len(frames), MOST_SIGHTLINE_FRAMES)].tolist():

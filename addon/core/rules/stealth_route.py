@@ -11,6 +11,7 @@ from .ends import Ends
 
 
 def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[RuleResult]:
+    """Checks that each stealth route that the rule names can be walked undetected."""
     routes = [route for route in (yield from context.need(planner.routes)) if route.name in ends.routes]
     failed = next((route for route in routes if route.status != "complete"), None)
     if not failed:
