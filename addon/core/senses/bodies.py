@@ -12,7 +12,7 @@ from ..snapshot import Target
 
 
 class BodyPoint(NamedTuple):
-    """Metres above the origin, and to the right as the observer sees it: a body always squares up to the eye."""
+    """A point of a body, in metres above its origin and to the observer's right. A body always faces the eye."""
 
     name: str
     height: float
@@ -45,7 +45,7 @@ ABOVE_STEPS = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Bodies:
-    """n bodies of one stance, each with k points. Bodies run along the last axis, where numpy is quickest.
+    """The body points of n bodies of one stance, k each. Bodies run along the last axis, where numpy is quickest.
 
     Point j of body i lies at `origins[:, i] + offsets[:, j, i]`, moved `sides[j]` sideways. It is part of the body
     where `counts[j, i]`. All of body i lies within `radii[i]` of `centres[:, i]`. If all bodies have the same
@@ -61,7 +61,7 @@ class Bodies:
     names: tuple[str, ...]
 
     def spines(self, which: Ints, points: slice = slice(None)) -> Floats:
-        """The points (3, k, n) of some bodies, before any moves sideways."""
+        """The points (3, k, n) of some bodies, before the shoulders are moved sideways."""
         offsets = self.offsets[:, points]
         return self.origins.take(which, 1)[:, None] + (offsets if offsets.shape[2] == 1 else offsets.take(which, 2))
 
@@ -78,7 +78,7 @@ class Bodies:
 
 
 def bodies_at(origins: Floats, stance: str, collision: Collision | None) -> Bodies:
-    """`origins` are (n, 3). Without a `collision`, each is known to have headroom."""
+    """Bodies of one stance at `origins` (n, 3), less any points above a ceiling. `collision` None skips that test."""
     names, heights, sides = zip(*STANCES[stance], strict=True)
     counts = np.ones((len(names), len(origins)), bool)
     if collision and heights[0] > ABOVE_STEPS:
@@ -91,7 +91,7 @@ def bodies_at(origins: Floats, stance: str, collision: Collision | None) -> Bodi
 
 
 def bodies_of(targets: Sequence[Target], collision: Collision) -> list[tuple[Ints, Bodies]]:
-    """The targets by stance: their indices, and their bodies."""
+    """The targets' bodies, grouped by stance, each group with its indices into `targets`."""
     stances = np.array(["point" if t.stance == "surface" and not t.surface else t.stance for t in targets])
     origins = np.array([target.position for target in targets], dtype=float).reshape(-1, 3)
     groups: list[tuple[Ints, Bodies]] = []

@@ -1,4 +1,4 @@
-"""A body at each of many spots on the floor, and which of them a sense detects."""
+"""A body at each of many navmesh points, and which of them a sense detects."""
 
 from collections.abc import Iterator
 
@@ -22,11 +22,11 @@ _TALLEST = STANCES["stand"][0].height
 
 
 class BodySamples:
-    """Spots are gathered in blocks, so that a sense pays only for those near its shape."""
+    """Bodies at many navmesh points, grouped in blocks so that a sense tests only those near its shape."""
 
-    def __init__(self, spots: NavPoints, navigator: Navigator) -> None:
-        self.spots, self._navigator = spots, navigator
-        block = np.floor(spots.points / BLOCK_SIZE).astype(np.int64)
+    def __init__(self, nav_points: NavPoints, navigator: Navigator) -> None:
+        self.spots, self._navigator = nav_points, navigator
+        block = np.floor(nav_points.points / BLOCK_SIZE).astype(np.int64)
         keys = (block[:, 2] << 42) + (block[:, 1] << 21) + block[:, 0]
         self._order = np.argsort(keys, kind="stable")
         self._starts = group_starts(keys[self._order])
@@ -45,14 +45,14 @@ class BodySamples:
     def seen(
         self, track: Track, poses: list[Ints], stance: str, collisions: CollisionFrames, skip: Mask | None = None
     ) -> Iterator[Ints]:
-        """For each pose, the spots at which a target is seen. Those marked in `skip` by then are left out."""
+        """For each pose, the indices of the points at which a target is seen, less those in `skip` by then."""
         for frames in poses:
             observer, sense = track.observers[frames[0]], track.senses[frames[0]]
             assert sense and not isinstance(sense, Hearing)
             yield self._seen(observer, sense, self.bodies(stance), collisions.at(frames[0]), skip)
 
     def heard(self, track: Track, poses: list[Ints], loudness: float, skip: Mask | None = None) -> Iterator[Ints]:
-        """For each pose, the spots at which a runner is heard. Those marked in `skip` may be left out."""
+        """For each pose, the indices of the points at which a runner is heard. Those in `skip` may be left out."""
         for some in batches(len(poses), EARS_AT_ONCE):
             frames = [frames[0] for frames in poses[some]]
             limits = track.reaches[frames] * loudness + EDGE_TOLERANCE
@@ -62,13 +62,13 @@ class BodySamples:
             near = self._in_blocks(
                 (lengths(self._centres - ears[:, None]) <= limits[:, None] + BLOCK_SIZE).any(axis=0), skip
             )
-            spots, walking = self.spots.select(near), by_path & (snapped.triangles >= 0)
-            walks = walks_within(self._navigator.graph, snapped.select(walking), limits[walking], spots)
+            nav_points, walking = self.spots.select(near), by_path & (snapped.triangles >= 0)
+            walks = walks_within(self._navigator.graph, snapped.select(walking), limits[walking], nav_points)
             for ear, limit, walks_there, on_mesh in zip(ears, limits, by_path, walking, strict=True):
                 if on_mesh:
                     yield near[next(walks).spots]
                 else:
-                    yield near[:0] if walks_there else near[lengths(spots.points - ear) <= limit]
+                    yield near[:0] if walks_there else near[lengths(nav_points.points - ear) <= limit]
 
     def _seen(self, observer: Observer, sense: Sight, bodies: Bodies, collision: Collision, skip: Mask | None) -> Ints:
         offsets = (raised(self._centres, _TALLEST / 2) - observer.eye) @ observer.axes.T
@@ -81,11 +81,11 @@ class BodySamples:
         return np.concatenate([near[:0], *found])
 
     def _in_blocks(self, blocks: Mask, skip: Mask | None) -> Ints:
-        members = self._order[spread(self._starts[blocks], self._counts[blocks])[1]]
-        return members if skip is None else members[~skip[members]]
+        indices = self._order[spread(self._starts[blocks], self._counts[blocks])[1]]
+        return indices if skip is None else indices[~skip[indices]]
 
 
 def bodies_on_floor(points: Floats, stance: str, navigator: Navigator) -> Bodies:
-    """A navmesh baked for a tall agent has headroom everywhere, which spares a ray per body."""
+    """Bodies at navmesh points. A navmesh baked for a tall agent has headroom everywhere, which spares a ray each."""
     roomy = not navigator.mesh.authored and navigator.agent.height >= _TALLEST + 0.15
     return bodies_at(points, stance, None if roomy else navigator.collision)

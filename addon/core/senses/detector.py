@@ -1,4 +1,4 @@
-"""Every sense against every target in the first baked frame, redoing only the senses that an edit bears on."""
+"""Tests every sense against every target in the first baked frame, redoing only the senses that an edit affects."""
 
 from collections.abc import Callable, Sequence
 
@@ -16,25 +16,25 @@ from .hearing import HearingTargets, hearing_results
 from .shapes import reach
 from .sight import sight_result
 
-# Metres past a shape within which a body, or the ceiling that cuts it off, may still bear on the answer.
+# Metres past a shape within which a body, or the ceiling that cuts it off, may still affect the result.
 BODY_MARGIN = 4.0
 SENSES_PER_STEP = 8
 
 
-class _Answers:
-    """The last answers, each with a key to the geometry that it came from."""
+class _ResultCache:
+    """The last result of each sense, with a key to the geometry that it came from."""
 
     def __init__(self) -> None:
         self._targets: tuple[Target, ...] = ()
         self._known: dict[tuple[str, str], tuple[object, SenseResult]] = {}
 
-    def follow(
+    def forget_stale(
         self,
         senses: Sequence[tuple[Observer, Sense]],
         targets: tuple[Target, ...],
         radius: Callable[[SenseResult], float],
     ) -> None:
-        """Forgets the answers of senses that are gone, and those within whose `radius` a target has changed."""
+        """Forgets the results of senses that are gone, and those within whose `radius` a target has changed."""
         for gone in self._known.keys() - {(observer.name, sense.name) for observer, sense in senses}:
             del self._known[gone]
         before, self._targets = self._targets, targets
@@ -68,19 +68,19 @@ class SightDetector:
     """Finds what each cone and strip sees. It casts again only for those near which something has changed."""
 
     def __init__(self) -> None:
-        self._answers = _Answers()
+        self._results = _ResultCache()
 
     def results(self, frame: Frame, collision: Collision, cache: Cache) -> Work[list[SenseResult]]:
         senses = [(o, sense) for o in frame.observers for sense in o.senses if not isinstance(sense, Hearing)]
-        self._answers.follow(senses, frame.targets, _radius)
+        self._results.forget_stale(senses, frame.targets, _radius)
         results: list[SenseResult] = []
         cast = 0
         for observer, sense in senses:
             key = cache.call(Collision.key_near, collision, observer.eye, reach(sense) + BODY_MARGIN)
-            if not (found := self._answers.get(observer, sense, key)):
+            if not (found := self._results.get(observer, sense, key)):
                 if not cast:
                     bodies = cache.call(bodies_of, frame.targets, collision)
-                found, cast = self._answers.put(sight_result(observer, sense, bodies, collision), key), cast + 1
+                found, cast = self._results.put(sight_result(observer, sense, bodies, collision), key), cast + 1
                 if cast % SENSES_PER_STEP == 0:
                     yield Progress(len(results) / len(senses))
             results.append(found)
@@ -91,19 +91,19 @@ class HearingDetector:
     """Finds what each observer hears. On one navmesh, it searches again only for those near a target that changed."""
 
     def __init__(self) -> None:
-        self._answers = _Answers()
+        self._results = _ResultCache()
 
     def results(self, observers: Sequence[Observer], targets: HearingTargets) -> Work[list[SenseResult]]:
         navigator = targets.navigator
         senses = [(o, sense) for o in observers for sense in o.senses if isinstance(sense, Hearing)]
-        self._answers.follow(senses, targets.targets, lambda found: _radius(found) + 2 * navigator.snapper.reach)
-        known = [self._answers.get(observer, sense, navigator) for observer, sense in senses]
+        self._results.forget_stale(senses, targets.targets, lambda found: _radius(found) + 2 * navigator.snapper.reach)
+        known = [self._results.get(observer, sense, navigator) for observer, sense in senses]
         todo = [listener for listener, found in zip(senses, known, strict=True) if not found]
         results = [found for found in known if found]
         for some in batches(len(todo), ORIGINS_AT_ONCE):
             if some.start:
                 yield Progress(some.start / len(todo))
-            results += [self._answers.put(found, navigator) for found in hearing_results(todo[some], targets)]
+            results += [self._results.put(found, navigator) for found in hearing_results(todo[some], targets)]
         return results
 
 

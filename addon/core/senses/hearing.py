@@ -16,13 +16,13 @@ from .shapes import EDGE_TOLERANCE
 
 # Within this share of the range, an engine's own path could give the other answer.
 MARGINAL = 0.05
-# In ranges: how far the search goes, round by round, to say how long a walk is that is too long.
+# Multiples of the range that successive searches reach, so that a walk that is too long can still be measured.
 CUTOFFS = (1 + MARGINAL, 2.0, 4.0, 10.0)
 
 
 @dataclass(frozen=True, eq=False)
 class HearingTargets:
-    """The targets as hearing needs them."""
+    """One frame's targets as arrays, with the navigator that hearing searches."""
 
     targets: tuple[Target, ...]
     navigator: Navigator
@@ -41,11 +41,12 @@ class HearingTargets:
 
     @cached_property
     def spots(self) -> NavPoints:
+        """The targets' positions, snapped to the navmesh."""
         return self.navigator.snap(self.positions)
 
 
 def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: HearingTargets) -> list[SenseResult]:
-    """The answer, with its reason, for every target that is heard or in range."""
+    """A result for each listener, with a row and a reason for every target that is heard or in range."""
     navigator = runners.navigator
     positions = np.array([observer.position for observer, _ in listeners])
     ranges = np.array([sense.range for _, sense in listeners])
@@ -58,15 +59,15 @@ def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: Hear
     reasons = np.where(runners.running[target], TOO_FAR, SILENT).astype(np.int8)
     walked = np.full(len(ear), np.inf)
     if len(walking := np.flatnonzero(runners.running[target] & by_path[ear])):
-        ears, spots = navigator.snap(positions), runners.spots
-        starts, ends = ears.select(ear[walking]), spots.select(target[walking])
+        ears, snapped = navigator.snap(positions), runners.spots
+        starts, ends = ears.select(ear[walking]), snapped.select(target[walking])
         joined = navigator.graph.joins(starts, ends, sound=True)
         reasons[walking[~joined]] = UNREACHABLE
         reasons[walking[(starts.triangles < 0) | (ends.triangles < 0)]] = OFF_NAVMESH
         walking = walking[joined]
         for cutoff in CUTOFFS:
             cutoffs = np.maximum(limit[walking], ranges[ear[walking]]) * cutoff + EDGE_TOLERANCE
-            walked[walking] = navigator.sound_walks(ears, spots, ear[walking], target[walking], cutoffs)
+            walked[walking] = navigator.sound_walks(ears, snapped, ear[walking], target[walking], cutoffs)
             walking = walking[np.isinf(walked[walking]) & listed[walking]]
     carried = np.where(by_path[ear], walked, distances)
     reasons[(reasons == TOO_FAR) & (carried <= limit + EDGE_TOLERANCE)] = DETECTED
@@ -99,9 +100,9 @@ def hears(sense: Hearing, listeners: Floats, runners: Floats, loudness: Floats, 
         return lengths(runners - listeners) <= limits
     heard = _may_hear(runners - listeners, limits, navigator)
     if heard.any():
-        (ears, ear), (spots, spot) = distinct_rows(listeners[heard]), distinct_rows(runners[heard])
+        (ears, ear), (positions, position) = distinct_rows(listeners[heard]), distinct_rows(runners[heard])
         heard[heard] = np.isfinite(
-            navigator.sound_walks(navigator.snap(ears), navigator.snap(spots), ear, spot, limits[heard])
+            navigator.sound_walks(navigator.snap(ears), navigator.snap(positions), ear, position, limits[heard])
         )
     return heard
 
@@ -120,9 +121,9 @@ def hearing_paths(found: SenseResult, runners: HearingTargets, names: Container[
     targets = targets[runners.spots.triangles[targets] >= 0]
     cutoff = np.array([found.path_lengths[rows].max() + EDGE_TOLERANCE])
     (walks,) = walks_within(runners.navigator.graph, ear, cutoff, runners.spots.select(targets))
-    return {runners.targets[targets[spot]].name: walks.polyline(index) for index, spot in enumerate(walks.spots)}
+    return {runners.targets[targets[point]].name: walks.polyline(index) for index, point in enumerate(walks.spots)}
 
 
 def _may_hear(offsets: Floats, limits: Floats, navigator: Navigator) -> Mask:
-    """Both ends may move towards each other as they snap to the navmesh."""
+    """False where a runner is surely out of range, even if both ends move closer as they snap to the navmesh."""
     return lengths(offsets[..., :2]) <= limits + 2 * navigator.snapper.reach + EDGE_TOLERANCE

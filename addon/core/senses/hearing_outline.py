@@ -14,7 +14,7 @@ RING_SEGMENTS = 96
 
 
 def hearing_outline(observer: Observer, sense: Hearing, navigator: Navigator) -> Floats:
-    """Segments (n, 2, 3): where the range runs out, and the navmesh's own edge where that comes first."""
+    """The outline as segments (n, 2, 3): where the range runs out, and the navmesh's edge where that comes first."""
     if sense.mode == "straight":
         angles = np.linspace(0, 2 * np.pi, RING_SEGMENTS + 1)
         ring = observer.position + sense.range * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
@@ -65,7 +65,7 @@ def _pieces(
 
 
 def _outline(corners: Floats, excess: Floats, is_wall: Mask) -> Floats:
-    """Marching triangles round the corners with no `excess` of distance."""
+    """The segments round the corners whose `excess` over the range is at most 0, by marching triangles."""
     ahead, excess_ahead = corners[:, [1, 2, 0]], excess[:, [1, 2, 0]]
     heard, heard_ahead = excess <= 0, excess_ahead <= 0
     crosses = heard != heard_ahead

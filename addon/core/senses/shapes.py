@@ -40,8 +40,10 @@ def _inside_cone(offsets: Floats, cone: Cone) -> Mask:
     within = (distance >= cone.near - EDGE_TOLERANCE) & (distance <= cone.range + EDGE_TOLERANCE)
     if not cone.vertical_angle:
         return within & _within_angle(ahead, np.sqrt(right * right + up * up), cone.angle)
-    level = np.sqrt(right * right + ahead * ahead)
-    return within & _within_angle(ahead, abs(right), cone.angle) & _within_angle(level, abs(up), cone.vertical_angle)
+    horizontal = np.sqrt(right * right + ahead * ahead)
+    return (
+        within & _within_angle(ahead, abs(right), cone.angle) & _within_angle(horizontal, abs(up), cone.vertical_angle)
+    )
 
 
 def _within_angle(along: Floats, across: Floats, full_angle: float) -> Mask:
@@ -51,7 +53,7 @@ def _within_angle(along: Floats, across: Floats, full_angle: float) -> Mask:
 
 def _past_edge(along: Floats, across: Floats, full_angle: float) -> Floats:
     """The signed distance outside a cone's edge: a dot product with the edge's normal."""
-    # Squaring a cosine instead would lose the sign, add a mirror cone behind the eye and break past 180 degrees.
+    # Squaring a cosine instead would lose the sign, add a second cone behind the eye and break past 180 degrees.
     half = math.radians(full_angle) / 2
     return across * math.cos(half) - along * math.sin(half)
 

@@ -19,7 +19,7 @@ from .shapes import EDGE_TOLERANCE, inside, may_touch, reach
 SHARE_TOLERANCE = 1e-6
 # With fewer bodies than this, one batch of all their points beats stopping early.
 FEW_BODIES = 256
-_NO_ANSWERS = tuple(np.zeros(0, kind) for kind in (np.intp, np.int8, float, float, object))
+_EMPTY_COLUMNS = tuple(np.zeros(0, kind) for kind in (np.intp, np.int8, float, float, object))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +44,10 @@ class _BodyVisibility:
 def sight_result(
     observer: Observer, sense: Sight, groups: Sequence[tuple[Ints, Bodies]], collision: Collision
 ) -> SenseResult:
-    """The answer, with its reason, for every target that is seen or in range."""
-    found = [_answers(observer, sense, indices, bodies, collision) for indices, bodies in groups] or [_NO_ANSWERS]
+    """The result of one cone or strip, with a row and a reason for every target that is seen or in range."""
+    found = [_result_columns(observer, sense, indices, bodies, collision) for indices, bodies in groups] or [
+        _EMPTY_COLUMNS
+    ]
     columns = found[0]
     if len(found) > 1:
         order = np.argsort(np.concatenate([own[0] for own in found]), kind="stable")
@@ -86,6 +88,7 @@ def detected_from(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, whic
 
 
 def body_rays(observer: Observer, sense: Sight, target: Target, collision: Collision) -> list[BodyRay]:
+    """The line from the eye to each of the target's body points, with whether it is clear and what blocks it."""
     ((_, bodies),) = bodies_of([target], collision)
     body = _body_visibility(_eye(observer), observer.axes, sense, bodies, np.array([0]), collision)
     eye, points = np.array(observer.eye), body.points[..., 0].T
@@ -113,10 +116,10 @@ def _may_see(observer: Observer, sense: Sight, bodies: Bodies, which: Ints) -> M
     return may_touch((observer.axes @ (bodies.centres.take(which, 1) - _eye(observer))).T, bodies.radii[which], sense)
 
 
-def _answers(
+def _result_columns(
     observer: Observer, sense: Sight, indices: Ints, bodies: Bodies, collision: Collision
 ) -> tuple[NDArray[Any], ...]:
-    """Targets, reasons, distances, visibilities and blockers."""
+    """The columns of a `SenseResult` for bodies of one stance: targets, reasons, distances, visibilities, blockers."""
     eye = _eye(observer)
     near = np.flatnonzero(lengths((bodies.centres - eye).T) - bodies.radii <= reach(sense) + EDGE_TOLERANCE)
     distances = _distances(eye, bodies, near)
@@ -129,15 +132,15 @@ def _answers(
         reasons[faced[body.visibility > 0]] = TOO_LITTLE_VISIBLE
         reasons[faced[detected]] = DETECTED
         visibilities[faced] = body.visibility
-        blamed = np.flatnonzero(~detected & hidden.any(axis=0))
-        highest = body.points[:, hidden.take(blamed, 1).argmax(axis=0), blamed]
-        blockers[faced[blamed]] = collision.sight.first_hit(eye.T, highest.T).names()
+        occluded = np.flatnonzero(~detected & hidden.any(axis=0))
+        highest = body.points[:, hidden.take(occluded, 1).argmax(axis=0), occluded]
+        blockers[faced[occluded]] = collision.sight.first_hit(eye.T, highest.T).names()
     kept = (reasons == DETECTED) | (distances <= sense.range + EDGE_TOLERANCE)
     return indices[near[kept]], reasons[kept], distances[kept], visibilities[kept], blockers[kept]
 
 
 def _distances(eye: Floats, bodies: Bodies, which: Ints) -> Floats:
-    """To each body's nearest point. A move sideways is at right angles to the line from the eye."""
+    """The distance to each body's nearest point. A move sideways is at right angles to the line from the eye."""
     offsets = bodies.spines(which)
     offsets -= eye[:, None]
     squared = dots(offsets.T, offsets.T).T + bodies.sides[:, None] ** 2
@@ -149,7 +152,10 @@ def _distances(eye: Floats, bodies: Bodies, which: Ints) -> Floats:
 def _body_visibility(
     eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, collision: Collision
 ) -> _BodyVisibility:
-    """`eyes` (3, 1) and `axes` (3, 3) are one observer's, or (3, n) and (n, 3, 3) have one for each body."""
+    """Tests every point of some bodies against the shape and the geometry.
+
+    `eyes` (3, 1) and `axes` (3, 3) are one observer's, or (3, n) and (n, 3, 3) have one for each body.
+    """
     points, counts = bodies.points(which, eyes), bodies.counts.take(which, 1)
     offsets = points - eyes[:, None]
     local = axes @ offsets.reshape(3, -1) if axes.ndim == 2 else np.einsum("nij,jkn->ikn", axes, offsets).reshape(3, -1)

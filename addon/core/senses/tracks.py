@@ -21,7 +21,10 @@ FEW_POSES = 64
 
 @dataclass(frozen=True)
 class Track:
-    """`observers` and `senses` have one entry per frame. A sense is None in the frames in which it is off."""
+    """One sense of one observer through the baked frames. `listens` is true for hearing.
+
+    `observers` and `senses` have one entry per frame. A sense is None in the frames in which it is off.
+    """
 
     observer: str
     sense: str
@@ -36,11 +39,13 @@ class Track:
 
     @cached_property
     def axes(self) -> Floats:
+        """Per frame, the observer's right, forward and up, as (frames, 3, 3)."""
         forward, up = np.array([(observer.forward, observer.up) for observer in self.observers]).swapaxes(0, 1)
         return np.stack([np.cross(forward, up), forward, up], axis=1)
 
     @cached_property
     def reaches(self) -> Floats:
+        """Per frame, the metres to the furthest point of the shape, or the hearing range; 0 while it is off."""
         return np.array([0 if not s else s.range if isinstance(s, Hearing) else reach(s) for s in self.senses], float)
 
     @cached_property
@@ -49,7 +54,10 @@ class Track:
         return np.array([numbers[sense] for sense in self.senses])
 
     def poses(self, collisions: CollisionFrames, tolerance: float = 0.0) -> list[Ints]:
-        """Frames grouped by giving the same answers; if that leaves many, by doing so to within `tolerance` metres."""
+        """The indices of the frames in which the sense is on, grouped by pose, settings and nearby moving parts.
+
+        If that leaves many groups, poses within about `tolerance` metres count as the same.
+        """
         if len(self.senses) == 1:
             return [np.zeros(1, np.intp)]
         pose, scenery = self.origins, np.zeros(len(self.senses), np.intp)
@@ -92,7 +100,7 @@ class Track:
 
 
 def tracks_of(snapshot: Snapshot) -> list[Track]:
-    """Sorted by observer and sense."""
+    """A track for each sense of each observer, sorted by observer and sense."""
     tracks = []
     for observers in zip(*(frame.observers for frame in snapshot.frames), strict=True):
         senses: dict[tuple[str, bool], list[Sense | None]] = defaultdict(list)
