@@ -1,1 +1,1 @@
-"""Every setting, stated once. The panel's properties, both readers and the docs all derive from `table`."""
+"""The settings table, value checks, and the config file's reader. Every setting is stated once, in `table`."""

@@ -1,4 +1,4 @@
-"""The config file's meaning: what it adds to a level, and what it changes in it."""
+"""Parses a config file into what it adds to a level and what it changes in it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -41,7 +41,7 @@ _VERSION = Setting("version", "count", "", "", low=1)
 
 
 class Change(NamedTuple):
-    """An entry that changes what is in the scene. `place` says where it stands, for messages."""
+    """A config entry that changes objects or materials in the scene. `place` locates it in the file, for messages."""
 
     section: str
     name: str | None
@@ -52,6 +52,8 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Config:
+    """The checked contents of a config file."""
+
     agent: Values = field(default_factory=dict)
     bake: Values = field(default_factory=dict)
     changes: tuple[Change, ...] = ()
@@ -61,7 +63,7 @@ class Config:
 
 
 def parse_config(content: bytes, source: str) -> Config:
-    """`source` names the file in messages."""
+    """Parses and checks a config file's bytes. `source` names the file in messages."""
     with located(source):
         raw = tables(content)
         _check_version(raw)

@@ -1,4 +1,4 @@
-"""From a config file's bytes, as any editor saves them, to TOML tables."""
+"""Finds and reads a config file, and decodes its bytes, as any editor saves them, into TOML tables."""
 
 import json
 import re
@@ -33,6 +33,7 @@ def beside(level: Path) -> Path:
 
 
 def read_bytes(path: Path) -> bytes:
+    """The config file's content. Raises `SightlineError` if it is unreadable or too large."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_CONFIG_BYTES + 1)
@@ -44,6 +45,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def tables(content: bytes) -> dict[str, Any]:
+    """The TOML tables in a config file's bytes. A syntax error quotes its line, with a hint if there is one."""
     text = re.sub(r"\r+\n?", "\n", _decode(content).lstrip("\ufeff"))
     try:
         return tomllib.loads(text)
@@ -63,7 +65,7 @@ def _decode(content: bytes) -> str:
 
 
 def _about_line(text: str, message: str) -> str:
-    """The line that `message` points at, and the likely slip."""
+    """The line that `message` points at, and the likely mistake."""
     number = re.search(r"line (\d+)", message)
     line = text.split("\n")[int(number[1]) - 1] if number else text.rstrip().rpartition("\n")[2]
     hint = next((hint for pattern, hint in _HINTS if re.search(pattern, line)), "")

@@ -1,4 +1,4 @@
-"""Observers and targets from their settings."""
+"""Builds observers and targets from their settings."""
 
 import numpy as np
 
@@ -11,12 +11,15 @@ from .table import OBSERVER, TARGET
 Marker = Observer | Target | Zone | Link
 
 _WORLD = np.identity(3)
-# A direction whose part across another is a smaller share of it than this runs along that other.
+# Two directions count as parallel if the sine of the angle between them is below this.
 _PARALLEL = 1e-6
 
 
 def observer_at(name: str, position: Vec3, values: Values, axes: Floats = _WORLD) -> Observer:
-    """`axes` holds the marker's own X, Y and Z as rows, at any scale. A `direction` among the values replaces them."""
+    """An observer with these settings.
+
+    `axes` holds the marker's own X, Y and Z as rows, at any scale. A `direction` among the values replaces them.
+    """
     if "direction" in values:
         forward, up, _ = square_axes(np.array([values["direction"], _WORLD[2], _WORLD[1]]))
     else:

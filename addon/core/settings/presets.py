@@ -6,6 +6,8 @@ from .setting import Values
 
 
 class AgentPreset(NamedTuple):
+    """Another tool's default agent settings. `source` says where the values come from."""
+
     label: str
     source: str
     values: Values

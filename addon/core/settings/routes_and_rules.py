@@ -1,4 +1,4 @@
-"""Routes and rules from checked values, whether those come from the config file or the panel."""
+"""Builds routes and rules from checked values, whether those come from the config file or the panel."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,6 +14,7 @@ _Entry = TypeVar("_Entry", Route, Rule)
 
 
 def require(values: Values, *names: str) -> None:
+    """Raises `SightlineError` if any of `names` is missing from `values`."""
     for name in names:
         if name not in values:
             raise SightlineError(f"{name} is missing.")
@@ -38,12 +39,15 @@ def rule_from(values: Values) -> Rule:
 
 
 def merged(configured: Iterable[_Entry], stored: Iterable[_Entry]) -> tuple[_Entry, ...]:
-    """Both lists, sorted by name. The config file's replaces the panel's namesake; other namesakes are numbered."""
-    entries = _named_apart(stored) | _named_apart(configured)
+    """The config file's and the panel's entries together, sorted by name.
+
+    A config entry replaces a panel entry of the same name. Repeated names within either list are numbered.
+    """
+    entries = _uniquely_named(stored) | _uniquely_named(configured)
     return tuple(entries[name] for name in sorted(entries))
 
 
-def _named_apart(entries: Iterable[_Entry]) -> dict[str, _Entry]:
+def _uniquely_named(entries: Iterable[_Entry]) -> dict[str, _Entry]:
     named: dict[str, _Entry] = {}
     for entry in entries:
         name = unused_name(entry.name, named)

@@ -1,4 +1,4 @@
-"""From an observer's settings to its list of senses."""
+"""Parses and merges an observer's sense settings, and builds its senses from them."""
 
 from collections.abc import Container, Iterable, Mapping
 from itertools import count
@@ -37,13 +37,16 @@ def _parse_senses(raw: object) -> tuple[Values, ...]:
 
 
 def overlay(below: Values, above: Values) -> Values:
-    """`above` wins. Its senses are added, except that one with the name and kind of a sense below changes that."""
+    """Merges two sets of values; `above` wins.
+
+    Its senses are added to those below, except that one with the name and kind of a sense below changes that sense.
+    """
     merged = {**below, **above}
     if "senses" in below and "senses" in above:
         senses = list(below["senses"])
-        places = {(sense["kind"], sense["name"]): at for at, sense in enumerate(senses) if "name" in sense}
+        index_of = {(sense["kind"], sense["name"]): at for at, sense in enumerate(senses) if "name" in sense}
         for sense in above["senses"]:
-            at = places.get((sense["kind"], sense.get("name")))
+            at = index_of.get((sense["kind"], sense.get("name")))
             if at is None:
                 senses.append(sense)
             else:

@@ -21,7 +21,10 @@ _SWITCH_WORDS = {"true": True, "1": True, "1.0": True, "false": False, "0": Fals
 
 @dataclass(frozen=True)
 class Setting:
-    """A `place` is a name or a point. `choices` are stored in .blend files by position: only ever append to them."""
+    """The definition of one setting: its kind, label, help, default and limits.
+
+    The kind `place` is a marker's name or a point. .blend files store `choices` by position: only ever append to them.
+    """
 
     name: str
     kind: Kind
@@ -49,13 +52,14 @@ class Setting:
         }[self.kind]
 
     def parse(self, raw: object) -> Any:
-        value = self._understand(raw)
+        """The checked value for `raw`. Raises `SightlineError`, saying what is allowed, if it is not legal."""
+        value = self._convert(raw)
         if value is None:
             hint = suggestion(raw, self.choices) if isinstance(raw, str) else ""
             raise SightlineError(f"{self.name} is {_shortened(raw)}, but must be {self.legal}.{hint}")
         return value
 
-    def _understand(self, raw: object) -> object:
+    def _convert(self, raw: object) -> object:
         match self.kind:
             case "switch":
                 return _SWITCH_WORDS.get(str(raw).strip().lower()) if isinstance(raw, str | float | int) else None

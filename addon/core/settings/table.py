@@ -6,7 +6,7 @@ from typing import Any
 from ..snapshot import Agent, BakeOptions, Cone, Hearing, Link, Observer, Route, Strip, Surface, Target
 from .setting import Setting, SettingTable
 
-# Of the settings in a .blend and of the config file. Raise it when an older Sightline would misread either.
+# The version of a .blend's settings and of the config file. Raise it when an older Sightline would misread either.
 FORMAT_VERSION = 1
 
 NO_ROLE = "none"
