@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import bpy
 
@@ -50,4 +51,6 @@ def test_enabling_the_extension_loads_neither_the_bake_nor_the_report():
     printed = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, timeout=120)
     loaded = set(printed.stdout.split())
     assert "addon.ui.live.scheduler" in loaded
-    assert not loaded & {"embreex", "addon.core.bake", "addon.scene.reader", "addon.report", "addon.ui.live.session"}
+    heavy = {"addon.core.bake", "addon.scene.reader", "addon.report", "addon.ui.live.session", "addon.rays.embree"}
+    assert all(map(find_spec, heavy))
+    assert not loaded & {"embreex", *heavy}
