@@ -1,1 +1,1 @@
-"""The ray casters and the triangulator that the core is given. Private."""
+"""The core's backend: the Embree and `BVHTree` ray casters, and Blender's triangulator. Private."""

@@ -17,7 +17,10 @@ _log = logging.getLogger(__name__)
 
 
 def blender_backend() -> Backend:
-    """`SIGHTLINE_CASTER=bvhtree` or `embree` in the environment forces the choice."""
+    """The best ray caster that works, with Blender's triangulator.
+
+    `SIGHTLINE_CASTER=bvhtree` or `embree` in the environment forces the choice.
+    """
     wanted = os.environ.get("SIGHTLINE_CASTER", "").strip().casefold()
     if wanted not in ("", "embree", "bvhtree"):
         raise SightlineError(f'SIGHTLINE_CASTER is "{wanted}"; it must be embree or bvhtree.')
@@ -31,7 +34,7 @@ def blender_backend() -> Backend:
 
 @cache
 def _working_embree() -> Callable[[Floats], Caster] | None:
-    """Inside Blender the wheel may bind to Blender's own Embree, so it has to prove itself on two rays."""
+    """`EmbreeCaster` if it passes a test of two rays, else None. In Blender, the wheel may bind to Blender's Embree."""
     try:
         from .embree import EmbreeCaster
 

@@ -10,6 +10,8 @@ from ..core.arrays import Floats, Ints, Mask
 
 
 class BvhCaster:
+    """A `Caster` that tests one ray at a time against the triangles `corners` (n, 3, 3)."""
+
     def __init__(self, corners: Floats) -> None:
         vertices = corners.reshape(-1, 3).tolist()
         triangles = np.arange(len(vertices)).reshape(-1, 3).tolist()

@@ -15,6 +15,8 @@ MOST_THREADS = min(os.cpu_count() or 1, 16)
 
 
 class EmbreeCaster:
+    """A `Caster` for the triangles `corners` (n, 3, 3). It splits large batches of rays between threads."""
+
     def __init__(self, corners: Floats) -> None:
         self._scene = EmbreeScene(robust=True)
         TriangleMesh(self._scene, corners)

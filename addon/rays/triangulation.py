@@ -11,6 +11,7 @@ _MERGE_DISTANCE = 1e-7
 
 
 def triangulate(points: Floats, edges: Ints) -> Ints:
+    """Triangles (t, 3) over the hull of `points` (n, 2) that keep `edges` (m, 2). Those at a crossing are left out."""
     _, _, faces, sources, _, _ = delaunay_2d_cdt(points.tolist(), edges.tolist(), [], _WHOLE_HULL, _MERGE_DISTANCE)
     # A vertex with no source is one that Blender added where two edges cross.
     source = np.array([indices[0] if indices else -1 for indices in sources])

@@ -1,1 +1,4 @@
-"""Blender in, snapshot out."""
+"""Reads a Blender scene into a snapshot, in four steps: index -> resolve -> evaluate -> extract.
+
+`reader` is the way in, and `cache` runs the steps. `files` opens levels, and `properties` holds the stored settings.
+"""

@@ -1,4 +1,4 @@
-"""Which surface a face has, and so whether it blocks sight and movement, and which rule decided that."""
+"""Decides whether a face blocks sight and movement, and records which rule decided it."""
 
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ DEFAULT_WHY = "default"
 
 
 class Decision(NamedTuple):
-    """The value that one source gives a setting, and the words for that source in the intake."""
+    """The value that one source, such as a material, gives a setting. `why` names the source in the intake."""
 
     setting: str
     value: Any
@@ -32,7 +32,7 @@ class BlockingOverride(NamedTuple):
 
     @property
     def decides(self) -> bool:
-        """Whether it sets anything of a surface."""
+        """Whether it sets any surface setting, such as `blocks_sight`."""
         return any(decision.setting in table.SURFACE for decision in self.decisions)
 
     @property
@@ -61,6 +61,7 @@ class Blocking(NamedTuple):
 
     @property
     def counts(self) -> bool:
+        """Whether the bake needs the face: it blocks something, or is part of an authored navmesh."""
         return self.blocks or self.navmesh
 
 
@@ -71,7 +72,7 @@ _DISABLED = Blocking(BLOCKS_NOTHING, False, "disabled in viewports")
 
 
 def override_from(values: Values, source: str) -> BlockingOverride:
-    """What the settings of one source decide. With a role it blocks nothing, whatever is set beside the role."""
+    """The override that one source's settings make. With a role it blocks nothing, whatever else is set."""
     role = values.get("role")
     if role not in (None, table.NO_ROLE):
         return _blocks_nothing(f"role {role}, set {source}", navmesh=role == "navmesh")
@@ -88,7 +89,7 @@ def _blocks_nothing(why: str, navmesh: bool = False) -> BlockingOverride:
     return BlockingOverride.of(why, blocks_sight=False, blocks_movement=False, navmesh=navmesh)
 
 
-# The rules for what has no setting, by the name that `convention` is given.
+# The overrides of lowest priority, which come from an object's name or use. `convention` looks them up.
 _CONVENTIONS = {
     "collision": BlockingOverride.of("a collision mesh, by its name", blocks_sight=False),
     "collision_sight": BlockingOverride.of("a collision mesh, and sight uses collision", blocks_sight=True),
@@ -104,7 +105,7 @@ _CONVENTIONS = {
 
 
 class BlockingRules(NamedTuple):
-    """The overrides that apply to an object's faces, but for their materials'. The highest priority is first.
+    """The overrides that apply to an object's faces, highest priority first. Those of materials come in later.
 
     `material_changes` indexes the config file's entries that apply to faces of this object, by their material.
     `skipped_as_disabled` means disabled in viewports, with nothing on the object that makes it count even so.
@@ -120,14 +121,14 @@ class BlockingRules(NamedTuple):
 
 
 def convention(name: str | None, collision_sight: bool) -> BlockingOverride:
-    """What a row of the conventions decides; nothing for None."""
+    """The override for a convention, such as "collision" or "cutter". `NO_OVERRIDE` for None."""
     if collision_sight and name in ("collision", "hulled"):
         name = f"{name}_sight"
     return _CONVENTIONS[name] if name else NO_OVERRIDE
 
 
 def by_role(role: str | None, parent_role: str | None) -> BlockingOverride:
-    """What an object's role decides, or else that of the observer or target that it is parented to."""
+    """The override for an object's role, or else for being parented to an observer or target."""
     if role:
         return _blocks_nothing(f"role {role}", navmesh=role == "navmesh")
     if parent_role:
@@ -150,6 +151,7 @@ def with_instancer(inner: BlockingRules, instancer: BlockingRules) -> BlockingRu
 
 
 def _jointly(inner: BlockingOverride, instancer: BlockingOverride) -> BlockingOverride:
+    """Merges two overrides of equal priority. The instancer's wins, unless the instance's switches a setting off."""
     switched_off = BlockingOverride(tuple(decision for decision in inner.decisions if decision.value is False))
     return switched_off.over(instancer).over(inner)
 

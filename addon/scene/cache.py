@@ -1,4 +1,4 @@
-"""A scene's current frame in plain values, brought up to date by redoing only what an edit touched."""
+"""The incremental cache: a scene's current frame as plain values, updated by redoing only what an edit touched."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -24,7 +24,7 @@ _BATCH = 4000
 
 
 class ReadSettings(NamedTuple):
-    """What bears on the reading of every object."""
+    """The settings that affect how every object is read. `changes` are the config file's entries."""
 
     changes: tuple[Change, ...]
     collision_sight: bool
@@ -32,7 +32,10 @@ class ReadSettings(NamedTuple):
 
 
 class SceneCache:
-    """Each step leaves a note of what is still to do, so an update that fails or is dropped can be taken up again."""
+    """The parts, markers, intake and warnings of a scene's current frame, and the steps that keep them current.
+
+    Each step records what is still to do, so an update that fails or is abandoned can be resumed.
+    """
 
     def __init__(self) -> None:
         self.parts: PerObjectList[Part] = PerObjectList(attrgetter("name"))
@@ -47,7 +50,7 @@ class SceneCache:
         self._checked: ResolvedScene | None = None
         self._frame: float | None = None
         self._evaluating = False
-        self._wanted: dict[Uid, PendingObject] = {}
+        self._pending: dict[Uid, PendingObject] = {}
         self._users: dict[frozenset[Uid], set[Uid]] = defaultdict(set)
         # What is still to do, in the order in which it is done. `_edited` says whether the shape may have changed.
         self._rescan = True
@@ -57,6 +60,7 @@ class SceneCache:
         self._unextracted: set[Uid] = set()
 
     def note_updates(self, depsgraph: Any) -> bool:
+        """Records the edits that a depsgraph reports. False if the cache's own evaluation caused them."""
         if self._evaluating:
             return False
         moves = [self._note_update(update) for update in depsgraph.updates]
@@ -69,6 +73,7 @@ class SceneCache:
         return True
 
     def note_change(self, owner: Any) -> None:
+        """Records a change to a data-block that Blender does not report."""
         if isinstance(owner, bpy.types.Object):
             self._edited.setdefault(owner.session_uid, False)
             return
@@ -87,7 +92,7 @@ class SceneCache:
             self._rescan = False
             self._skip_marker_meshes()
         self._look_for_unreported_edits(*evaluated_scene())
-        # A new layout may bring in objects to read, and a disabled object's keys may call for a new layout.
+        # Resolving may bring in more objects to read, and a disabled object's keys may call for resolving again.
         while True:
             yield from self._read_edited()
             resolved = self._resolve(read_settings)
@@ -107,7 +112,7 @@ class SceneCache:
             self._checked = resolved
 
     def _note_update(self, update: Any) -> bool:
-        """Whether it is of a kind that cannot add, remove, rename or regroup anything."""
+        """Records one depsgraph update. True if it cannot have added, removed, renamed or regrouped anything."""
         block = update.id.original
         if not isinstance(block, bpy.types.Object):
             self._edited_data.add(block.session_uid)
@@ -117,15 +122,18 @@ class SceneCache:
         return bool(update.is_updated_transform or update.is_updated_geometry)
 
     def _is_reported(self, uid: Uid) -> bool:
-        return uid in self._wanted and not self._wanted[uid].disabled_by
+        """Whether the object is in the level and enabled, so that Blender reports its changes."""
+        return uid in self._pending and not self._pending[uid].disabled_by
 
     def _skip_marker_meshes(self) -> None:
-        """Leaves a walking figure's mesh unread, unless its target's body points lie on it."""
-        shaped = {found.uid for found in self.markers.all if getattr(found.marker, "stance", None) == "surface"}
-        for uid in self._edited.keys() & self._wanted.keys():
-            member = self._wanted[uid].member
-            figure_of = uid if member.role in ROLES_WITH_BODY else None if member.role else member.parent_marker
-            if figure_of is not None and figure_of not in shaped and not member.structure.generates:
+        """Skips rereading the meshes of observers and targets, unless a target's body points lie on them."""
+        surface_targets = {
+            found.uid for found in self.markers.all if getattr(found.marker, "stance", None) == "surface"
+        }
+        for uid in self._edited.keys() & self._pending.keys():
+            obj = self._pending[uid].member
+            marker_uid = uid if obj.role in ROLES_WITH_BODY else None if obj.role else obj.parent_marker
+            if marker_uid is not None and marker_uid not in surface_targets and not obj.structure.generates:
                 self._edited[uid] = False
 
     def _look_for_unreported_edits(self, scene: Any, view_layer: Any) -> None:
@@ -159,6 +167,7 @@ class SceneCache:
                 self._outdate(uid, reshaped=reshaped)
 
     def _outdate_users(self, edited: list[Uid]) -> None:
+        """Marks as out of date the objects that were extracted from any of `edited`, such as their instancers."""
         reshaped, touched = {uid for uid in edited if self._edited[uid]}, set(edited)
         for sources, users in self._users.items():
             if not sources.isdisjoint(touched):
@@ -173,6 +182,7 @@ class SceneCache:
         self._unextracted.add(uid)
 
     def _resolve(self, read_settings: ReadSettings) -> ResolvedScene:
+        """The resolved scene, remade if the index or settings changed. It queues the objects that this affects."""
         index = self.index
         if self.resolved and self._resolved_for == (index.revision, read_settings):
             return self.resolved
@@ -183,14 +193,14 @@ class SceneCache:
             read_settings.changes,
             read_settings.collision_sight,
         )
-        wanted = resolved.wanted()
-        for uid in self._wanted.keys() - wanted.keys():
+        pending = resolved.wanted()
+        for uid in self._pending.keys() - pending.keys():
             self._evaluation.forget(uid)
         kept: set[Uid] = set()
         if self.resolved:
             # What comes into the level, or is disabled or enabled, may have changed unreported.
-            for uid, (_, disabled_by) in wanted.items():
-                if uid not in self._wanted or bool(disabled_by) != bool(self._wanted[uid].disabled_by):
+            for uid, (_, disabled_by) in pending.items():
+                if uid not in self._pending or bool(disabled_by) != bool(self._pending[uid].disabled_by):
                     self._edited[uid] = True
             kept = resolved.kept_from(self.resolved) if read_settings == self._resolved_for[1] else kept
             self._unextracted.update(self.resolved.scene.members.keys() - kept)
@@ -198,16 +208,18 @@ class SceneCache:
         for uid in [uid for uid in instances if uid not in kept or not self._is_reported(uid)]:
             del instances[uid]
             kept.discard(uid)
-        # How a copied object counts is not among what a layout compares.
+        # `kept_from` does not compare copied objects, so whatever makes instances is extracted again.
         self._unextracted.update(resolved.scene.members.keys() - kept, (uid for uid, made in instances.items() if made))
-        self._unevaluated.update(wanted.keys() - kept)
-        self.resolved, self._wanted, self._resolved_for = resolved, wanted, (index.revision, read_settings)
+        self._unevaluated.update(pending.keys() - kept)
+        self.resolved, self._pending, self._resolved_for = resolved, pending, (index.revision, read_settings)
         return resolved
 
     def _evaluate(self, evaluated_scene: Callable[[], tuple[Any, Any]], resolved: ResolvedScene) -> Work[None]:
         evaluation, in_scene = self._evaluation, resolved.scene.members
-        due = [self._wanted[uid] for uid in self._unevaluated if uid in self._wanted and uid not in evaluation.matrices]
-        due.sort(key=lambda wanted: not wanted.disabled_by)  # Together, so that few batches need to enable anything.
+        due = [
+            self._pending[uid] for uid in self._unevaluated if uid in self._pending and uid not in evaluation.matrices
+        ]
+        due.sort(key=lambda pending: not pending.disabled_by)  # Together, so that few batches need to enable anything.
         instancers = [
             in_scene[uid]
             for uid in self._unevaluated
@@ -228,17 +240,17 @@ class SceneCache:
 
     def _extract(self, resolved: ResolvedScene, read_settings: ReadSettings) -> Work[None]:
         extractor = ObjectExtractor(resolved, self.index.objects, self._evaluation, read_settings.unit_scale)
-        members = resolved.scene.members
+        in_scene = resolved.scene.members
         # In order of name, so that of two mistakes the same one is always reported.
-        unextracted = sorted(self._unextracted, key=lambda uid: members[uid].name if uid in members else "")
+        unextracted = sorted(self._unextracted, key=lambda uid: in_scene[uid].name if uid in in_scene else "")
         for batch in batches(len(unextracted), _BATCH):
             if batch.start:
                 yield Progress((2 + batch.start / len(unextracted)) / 3, "read")
             for uid in unextracted[batch]:
-                self._enter(uid, extractor.extract(members[uid]) if uid in members else ExtractedObject())
+                self._store(uid, extractor.extract(in_scene[uid]) if uid in in_scene else ExtractedObject())
                 self._unextracted.remove(uid)
 
-    def _enter(self, uid: Uid, extracted: ExtractedObject) -> None:
+    def _store(self, uid: Uid, extracted: ExtractedObject) -> None:
         self.parts.put(uid, extracted.parts)
         self.navmesh_parts.put(uid, extracted.navmesh_parts)
         self.markers.put(uid, extracted.markers)

@@ -1,4 +1,4 @@
-"""The F-curves of an action, before and after Blender 4.4 put them into slots."""
+"""Reads the F-curves of an action, with or without the slots of Blender 4.4 and later."""
 
 from typing import Any
 

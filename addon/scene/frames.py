@@ -1,4 +1,4 @@
-"""Stepping a scene through frames, and putting it back."""
+"""Helpers for reading a frame range: restoring the current frame, and separating still parts from moving ones."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
@@ -18,7 +18,7 @@ from .limits import refuse_too_much_deforming
 
 @contextmanager
 def restoring_frame(scene: Any, on_update: Callable[[Any], object]) -> Iterator[None]:
-    """Inside, the scene's frame may be set at will, and `on_update` gets the depsgraph each time."""
+    """Restores the scene's frame and unkeyed values on exit. `on_update` gets the depsgraph at each frame change."""
 
     def after_frame_change(changed: Any, depsgraph: Any) -> None:
         if changed.original == scene:
@@ -35,16 +35,16 @@ def restoring_frame(scene: Any, on_update: Callable[[Any], object]) -> Iterator[
 
 
 def held_still_warnings(first: Snapshot, frame_markers: FrameMarkers) -> Iterator[BakeWarning]:
-    """Zones and links belong to the navmesh, which is that of the first frame."""
+    """Warns of zones and links that differ from the first frame's. They belong to the navmesh, which is baked once."""
     if (frame_markers.zones, frame_markers.links) != (first.zones, first.links):
-        fixed: set[Zone | Link] = {*frame_markers.zones, *frame_markers.links}
-        for name in sorted(fixture.name for fixture in fixed - {*first.zones, *first.links}):
+        current: set[Zone | Link] = {*frame_markers.zones, *frame_markers.links}
+        for name in sorted(marker.name for marker in current - {*first.zones, *first.links}):
             message = f'"{name}" changes over time, but zones and links count only as they are in the first frame.'
             yield BakeWarning("held_still", name, message)
 
 
 class FrameRecorder:
-    """Frames as they are read. It keeps the first frame's parts, and for the others only what differs from those."""
+    """Collects frames as they are read. It keeps the first frame's parts, and for the others only what differs."""
 
     def __init__(self) -> None:
         self._first: dict[Uid, tuple[Part, ...]] = {}
@@ -61,6 +61,7 @@ class FrameRecorder:
         parts: tuple[Part, ...],
         by_object: Mapping[Uid, tuple[Part, ...]],
     ) -> None:
+        """Records one frame. `by_object` is `parts` grouped by object. Raises if the markers' names have changed."""
         names = {marker.name for marker in frame_markers.markers}
         if not self._frames:
             self._first, self._names = dict(by_object), names
@@ -74,9 +75,9 @@ class FrameRecorder:
         self._frames.append((Frame(number, frame_markers.observers, frame_markers.targets), differing))
 
     def split(self) -> tuple[tuple[Part, ...], tuple[Frame, ...]]:
-        """The parts that stand still, and the frames, each with the rest."""
+        """The parts that never move, and the frames, each with its moving parts."""
         moving = {uid for _, differing in self._frames for uid in differing}
-        # Of an object that moves in part, as a prefab with a sliding door does, the rest still stands.
+        # Of an object that moves in part, as a prefab with a sliding door does, the rest stays still.
         steady = {part.key for uid in moving for part in self._first.get(uid, ())}
         for _, differing in self._frames:
             steady -= {part.key for uid in differing for part in self._first.get(uid, ())} - {
@@ -93,6 +94,7 @@ class FrameRecorder:
         return tuple(sorted(still, key=attrgetter("name"))), tuple(frames)
 
     def _differing(self, by_object: Mapping[Uid, tuple[Part, ...]]) -> dict[Uid, tuple[Part, ...]]:
+        """The parts of each object that differs from the first frame; empty for one that is gone."""
         changed = {uid: parts for uid, parts in by_object.items() if parts is not self._first.get(uid)}
         for part in chain(*changed.values()):
             if part.mesh not in self._meshes:

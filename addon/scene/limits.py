@@ -1,4 +1,4 @@
-"""Refusing a level that is past a limit, with what to change."""
+"""Errors for a level that is past a size limit. Each says what to change."""
 
 from collections import Counter
 
@@ -7,13 +7,14 @@ from ..core.geometry.triangles import triangle_count
 from ..core.limits import MAX_FRAMES, MAX_MARKERS, MAX_TRIANGLES
 from ..core.snapshot import Part
 
-# Placed meshes. Prefabs within prefabs multiply, so this is checked while they are opened.
+# Placed meshes. Prefabs within prefabs multiply, so this is checked while they are expanded.
 MAX_COPIES = 3_000_000
 # Blender's own range of frame numbers.
 _LAST_FRAME = 1_048_574
 
 
 def too_many_triangles(heaviest: str) -> SightlineError:
+    """The error for a level with too many triangles. `heaviest` names the object that has the most."""
     return SightlineError(
         f'The level has more than {MAX_TRIANGLES:,} triangles; "{heaviest}" has the most. '
         "Set role to ignore on detail that blocks nothing, or lower its subdivision."
@@ -29,7 +30,7 @@ def refuse_too_many_triangles(parts: tuple[Part, ...]) -> None:
 
 
 def refuse_too_much_deforming(triangles: int, latest: str) -> None:
-    """A mesh that changes shape is kept once for every frame."""
+    """Raises if the baked frames hold too many triangles. A deforming mesh is kept once for every frame."""
     if triangles > MAX_TRIANGLES:
         raise SightlineError(
             f'Meshes that change shape, such as "{latest}", come to more than {MAX_TRIANGLES:,} triangles over the '

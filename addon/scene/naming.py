@@ -1,10 +1,10 @@
-"""What Unreal and Godot read from an object's name."""
+"""Unreal's and Godot's naming conventions: which objects are collision hulls, LODs, navmeshes or not for import."""
 
 import re
 from collections.abc import Iterable
 
 _COPY_NUMBER = re.compile(r"\.\d{3,}$")
-# FBX names a prefab's object "Placer|Name|Dupli|3".
+# FBX names a prefab's object "Instancer|Name|Dupli|3".
 _FBX_COPY = re.compile(r".*\|(.*)\|Dupli\|\d*$")
 _HULL = re.compile(r"u(?:cx|bx|sp|cp)_(.*)", re.DOTALL)
 _SUFFIX = re.compile(r"(?:[-_$](colonly|convcolonly|noimp|navmesh)|_(lod)0*[1-9]\d*)$")
@@ -13,12 +13,12 @@ _KINDS = {"colonly": "collision", "convcolonly": "collision"}
 
 
 def unnumbered(name: str) -> str:
-    """Without the `.001` that Blender gives to a copy."""
+    """The name without the `.001` that Blender gives to a copy."""
     return _COPY_NUMBER.sub("", name)
 
 
 def stem(name: str) -> str:
-    """In lower case, and without what Blender or FBX adds to the name of a copy."""
+    """The name in lower case, without what Blender or FBX adds to the name of a copy."""
     name = unnumbered(name)
     if copy := _FBX_COPY.match(name):
         name = unnumbered(copy[1])
@@ -26,7 +26,7 @@ def stem(name: str) -> str:
 
 
 def kind_of(name_stem: str) -> str | None:
-    """One of collision, lod, noimp and navmesh, or None for an ordinary name."""
+    """The convention that a stem follows: collision, lod, noimp or navmesh. None for an ordinary name."""
     if _HULL.match(name_stem):
         return "collision"
     suffix = _SUFFIX.search(name_stem)
@@ -35,7 +35,7 @@ def kind_of(name_stem: str) -> str | None:
 
 
 def with_hulls(stems: Iterable[str]) -> set[str]:
-    """Those of `stems` that a hull among them is named after, as `UCX_Wall` and `UCX_Wall_01` are after `Wall`."""
+    """The stems that have a collision hull among `stems`, as `Wall` has in `UCX_Wall` or `UCX_Wall_01`."""
     present = set(stems)
     named = set()
     for hull in filter(None, map(_HULL.match, present)):

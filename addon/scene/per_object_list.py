@@ -1,4 +1,4 @@
-"""A sorted list that many objects add to, and that stays the very same tuple until one of them changes it."""
+"""A sorted list whose entries are replaced one object at a time."""
 
 from collections.abc import Callable, Mapping
 from itertools import chain
@@ -10,7 +10,7 @@ _Entry = TypeVar("_Entry")
 
 
 class PerObjectList(Generic[_Entry]):
-    """Entries are sorted by `order`, and count as the same if `content` gives the same for them."""
+    """The entries of many objects, sorted by `order`. `all` stays the very same tuple until an entry changes."""
 
     def __init__(self, order: Callable[[_Entry], Any]) -> None:
         self._order = order
@@ -28,6 +28,7 @@ class PerObjectList(Generic[_Entry]):
         return self._all
 
     def put(self, uid: Uid, entries: tuple[_Entry, ...]) -> None:
+        """Replaces an object's entries. Equal entries change nothing."""
         if self._by_object.get(uid, ()) == entries:
             return
         self._all = None

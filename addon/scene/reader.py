@@ -1,4 +1,4 @@
-"""From a scene and its config file to a snapshot."""
+"""Reads a scene and its config file into a snapshot."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,13 +23,13 @@ from .limits import refuse_bad_frames, refuse_too_many_triangles
 from .properties.scene import ConfigReader, scene_settings
 from .properties.values import metres_per_unit, newer_format
 
-# A slice of frames lasts this many seconds, but holds at least this many frames, since each ends by going back.
+# A slice of frames lasts this many seconds, but holds at least this many frames, since each must restore the frame.
 _SLICE_SECONDS, _SLICE_FRAMES = 0.05, 4
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """None means the scene's own config file, its current frame and its unit scale."""
+    """Which config file, frames and unit scale to read with. None means the scene's own, or its current frame."""
 
     config: Path | None = None
     frames: range | None = None
@@ -37,7 +37,7 @@ class ReadOptions:
 
 
 class SceneReader:
-    """Reads one scene again and again. Tell it of every update, and each read costs only what has changed.
+    """Reads a scene into snapshots. If it is told of every update, each read costs only what has changed.
 
     The panel's properties must be registered.
     """
@@ -58,15 +58,18 @@ class SceneReader:
         return self._cache.resolved.configured(owner.session_uid) if self._cache.resolved else {}
 
     def note_updates(self, depsgraph: Any) -> bool:
-        """For `depsgraph_update_post` and `frame_change_post`. False if the update is only the reader's own doing."""
+        """Records the edits that a depsgraph reports. False if the reader itself caused the update.
+
+        Call it from `depsgraph_update_post` and `frame_change_post`.
+        """
         return self._cache.note_updates(depsgraph)
 
     def note_change(self, owner: Any) -> None:
-        """For a change that Blender does not report, such as a script's writing a setting."""
+        """Records a change that Blender does not report, such as a script's writing a setting."""
         self._cache.note_change(owner)
 
     def read(self, scene: Any, options: ReadOptions) -> Work[Snapshot]:
-        """Between two steps, and however it ends, the scene is as it was."""
+        """Reads the scene into a snapshot. At every yield, and however it ends, the scene is as it was."""
         if message := newer_format(scene):
             raise SightlineError(message)
         if self._scene != (identity := (scene.session_uid, _view_layer(scene).name)):
@@ -126,6 +129,7 @@ class SceneReader:
         return merge_markers((found.marker for found in self._cache.markers.all), self.config.markers)
 
     def _filled(self, snapshot: Snapshot, frame_markers: FrameMarkers) -> Snapshot:
+        """The snapshot with the cache's parts, intake and warnings, and with these markers."""
         cache = self._cache
         cache.check_config_matches()
         parts = cache.parts.all

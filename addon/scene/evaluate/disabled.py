@@ -1,4 +1,4 @@
-"""Objects that count though disabled in viewports. Blender neither evaluates them nor reports their changes."""
+"""Tracks objects that count though disabled in viewports. Blender neither evaluates them nor reports their changes."""
 
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
@@ -9,7 +9,11 @@ from ..index.objects import BlockLookup, Uid
 
 
 class DisabledDependencies(NamedTuple):
-    """What stands in for Blender's updates: the names of the object and all that it follows, and how they lay."""
+    """What a disabled object depends on, kept to detect the changes that Blender does not report.
+
+    `followed` has the names of the object and its dependencies, `data` their data-blocks, and `poses` their
+    `matrix_basis`.
+    """
 
     followed: dict[Uid, str]
     data: set[Uid]
@@ -18,20 +22,23 @@ class DisabledDependencies(NamedTuple):
 
     @classmethod
     def over(cls, obj: Any) -> "DisabledDependencies":
+        """Records an object's dependencies as they are now."""
         objects = followed_by(obj)
         names = {other.session_uid: other.name for other in objects}
         data = {other.data.session_uid for other in objects if other.data}
         return cls(names, data, [_pose(other) for other in objects], bool(animated_among(objects)))
 
     def follows(self, objects: Collection[Uid], data: set[Uid]) -> bool:
+        """Whether it depends on any of these objects or data-blocks."""
         return any(uid in objects for uid in self.followed) or not data.isdisjoint(self.data)
 
     def was_moved(self, objects: BlockLookup) -> bool:
+        """Whether the object or a dependency has been moved or deleted since it was recorded."""
         return self.poses != [_pose(objects.get(*other)) for other in self.followed.items()]
 
 
 def plain_matrix(obj: Any) -> Any:
-    """Where it stands, if that and its shape can be told without evaluating it, as for most hulls. Otherwise None."""
+    """An object's world matrix, if that and its shape are known without evaluating it, as for most hulls. Else None."""
     data = obj.data
     if obj.type not in ("MESH", "EMPTY") or obj.modifiers:
         return None
@@ -41,7 +48,7 @@ def plain_matrix(obj: Any) -> Any:
 
 
 def followed_by(obj: Any) -> list[Any]:
-    """The object, and every other that its place or shape depends on."""
+    """The object, and every other that its transform or shape depends on."""
     followed = [obj]
     for follower in followed:
         followed += [other for other in dict.fromkeys(_directly_followed(follower)) if other not in followed]

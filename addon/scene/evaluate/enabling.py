@@ -1,4 +1,4 @@
-"""Blender neither evaluates what is disabled nor lists the instances of what is hidden. This shows both briefly."""
+"""Briefly enables and unhides objects. Blender neither evaluates disabled ones nor lists hidden ones' instances."""
 
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
@@ -20,15 +20,21 @@ def temporarily_enabled(
     instancers: Collection[ResolvedObject],
     played: Collection[ResolvedObject],
 ) -> Iterator[None]:
-    """Inside, the `disabled` are enabled and the `instancers` visible. Afterwards all is as it was.
+    """Enables the `disabled` and unhides the `instancers`, with their collections. On exit all is as it was.
 
-    The keys of these, and of the `played`, are run for the current frame: enabling an object does not do that.
+    The animation of these, and of the `played`, is evaluated for the current frame: enabling alone does not do that.
     """
 
-    def found(*members: ResolvedObject) -> list[tuple[ResolvedObject, Any]]:
-        return [(member, obj) for member in members if (obj := objects.get(member.uid, member.structure.name))]
+    def found(*resolved_objs: ResolvedObject) -> list[tuple[ResolvedObject, Any]]:
+        return [
+            (resolved_obj, obj)
+            for resolved_obj in resolved_objs
+            if (obj := objects.get(resolved_obj.uid, resolved_obj.structure.name))
+        ]
 
-    hidden = [(member, obj) for member, obj in found(*instancers) if not obj.visible_get(view_layer=view_layer)]
+    hidden = [
+        (resolved_obj, obj) for resolved_obj, obj in found(*instancers) if not obj.visible_get(view_layer=view_layer)
+    ]
     shown = found(*disabled) + hidden
     if not shown:
         yield
@@ -38,13 +44,17 @@ def temporarily_enabled(
     with ExitStack() as undo:
         undo.callback(view_layer.update)
         undo.enter_context(keeping_unkeyed_values(unplayed))
-        collections = {uid for member, _ in shown for uid in member.membership.path}
+        collections = {uid for resolved_obj, _ in shown for uid in resolved_obj.membership.path}
         for collection in bpy.data.collections:
             if collection.session_uid in collections:
                 _enable(collection, undo)
         for _, obj in shown:
             _enable(obj, undo)
-        _open_layers(view_layer.layer_collection, {uid for member, _ in hidden for uid in member.membership.path}, undo)
+        _unhide_layer_collections(
+            view_layer.layer_collection,
+            {uid for resolved_obj, _ in hidden for uid in resolved_obj.membership.path},
+            undo,
+        )
         for _, obj in hidden:
             if obj.hide_get(view_layer=view_layer):
                 obj.hide_set(False, view_layer=view_layer)
@@ -61,8 +71,8 @@ def _enable(owner: Any, undo: ExitStack) -> None:
         undo.callback(setattr, owner, "hide_viewport", True)
 
 
-def _open_layers(layer: Any, collections: Collection[Uid], undo: ExitStack) -> None:
+def _unhide_layer_collections(layer: Any, collections: Collection[Uid], undo: ExitStack) -> None:
     for child in layer.children:
         if child.collection.session_uid in collections:
             _enable(child, undo)
-            _open_layers(child, collections, undo)
+            _unhide_layer_collections(child, collections, undo)

@@ -81,23 +81,26 @@ def _instance_group(path: tuple[Uid, ...], source: Any, copy: Any, geometries: G
 
 
 class _PrefabPaths:
-    """An instance's `persistent_id` holds, innermost first, its index in each collection that it came through."""
+    """Finds the prefabs that an instance came through. Its `persistent_id` has its index in each, innermost first."""
 
     def __init__(self, resolved: ResolvedScene) -> None:
         self._resolved = resolved
         self._objects: dict[Uid, list[Any]] = {}
 
-    def through_prefabs(self, member: ResolvedObject, obj: Any, persistent_id: Any) -> tuple[Uid, ...] | None:
-        """None for the prefabs' own objects, which are read without this list."""
-        path = [member.uid]
+    def through_prefabs(self, resolved_obj: ResolvedObject, obj: Any, persistent_id: Any) -> tuple[Uid, ...] | None:
+        """The uids from `resolved_obj` down to the object that generated an instance.
+
+        None for the prefabs' own objects, which are read without Blender's list of instances.
+        """
+        path = [resolved_obj.uid]
         for index in reversed([index for index in persistent_id[:] if index != _NO_LEVEL]):
-            if member.wanted and member.structure.generates:
+            if resolved_obj.wanted and resolved_obj.structure.generates:
                 return tuple(path)
-            if (prefab := member.prefab) is None:
+            if (prefab := resolved_obj.prefab) is None:
                 break
             if prefab not in self._objects:
                 self._objects[prefab] = obj.instance_collection.all_objects[:]
             obj = self._objects[prefab][index]
-            member = self._resolved.prefab(prefab).members[obj.session_uid]
-            path.append(member.uid)
+            resolved_obj = self._resolved.prefab(prefab).members[obj.session_uid]
+            path.append(resolved_obj.uid)
         return None

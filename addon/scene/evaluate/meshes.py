@@ -1,4 +1,4 @@
-"""From a Blender object to clean triangles."""
+"""Reads a Blender object's mesh as triangles, without those that are broken or have no area."""
 
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -29,7 +29,7 @@ class ObjectGeometry(NamedTuple):
     """An object's faces. `mesh` is None if it has none that can be used.
 
     `slots` holds each triangle's index into `materials` as uint16, or is empty if all use the first.
-    `too_heavy` means that it was left unread, being past the limit all by itself.
+    `too_heavy` means that it was left unread, being past the triangle limit by itself.
     """
 
     mesh: Mesh | None
@@ -41,18 +41,18 @@ class ObjectGeometry(NamedTuple):
 
 
 class GeometryReader:
-    """Gives equal meshes one `Mesh`, and reads a mesh that many objects share only once."""
+    """Reads objects' geometry. Equal meshes get one `Mesh`, and a mesh that many objects share is read only once."""
 
     def __init__(self) -> None:
         self._by_content: WeakValueDictionary[bytes, Mesh] = WeakValueDictionary()
         self._by_address: dict[int, ObjectGeometry] = {}
 
     def forget_addresses(self) -> None:
-        """For whenever Blender may have freed or changed an evaluated mesh."""
+        """Clears the cache of meshes by memory address. Call it whenever Blender may have freed or changed one."""
         self._by_address.clear()
 
     def of_object(self, obj: Any) -> ObjectGeometry | None:
-        """None if it is not the kind of thing that has faces, as an empty or a light is."""
+        """An object's geometry, in its own space. None for a type that has no faces, such as an empty or a light."""
         kind = obj.type
         if kind == "MESH" and not obj.modifiers and not obj.data.is_editmode:
             return self.of_instance(obj)
@@ -68,6 +68,7 @@ class GeometryReader:
         return geometry._replace(fault=None) if geometry and geometry.mesh and kind != "MESH" else geometry
 
     def of_instance(self, obj: Any) -> ObjectGeometry:
+        """The geometry of `obj.data`, which must be a mesh, as it is: no modifiers are applied."""
         data = obj.data
         address = data.as_pointer()
         if address not in self._by_address:
@@ -87,9 +88,9 @@ class GeometryReader:
         # As uint32, Blender copies the array whole. As int32 it converts item by item, 150 times slower.
         corners = _column(data.loop_triangles, "loops", np.uint32, 3 * len(data.loop_triangles))
         triangles = _attribute(data, ".corner_vert", "value", np.int32, len(data.loops))[corners].reshape(-1, 3)
-        sound = (np.abs(vertices) < _HUGE).all(axis=1)
-        points = np.where(sound[:, None], vertices, 0).astype(np.float64)
-        whole = sound[triangles].all(axis=1)
+        valid = (np.abs(vertices) < _HUGE).all(axis=1)
+        points = np.where(valid[:, None], vertices, 0).astype(np.float64)
+        whole = valid[triangles].all(axis=1)
         kept = whole & _have_area(points, triangles)
         fault = None if kept.all() else _fault(_faces(data), whole, kept)
         if not kept.any():
@@ -126,7 +127,7 @@ def _have_area(points: Floats, triangles: Ints) -> Mask:
 
 
 def _fault(faces: Ints, whole: Mask, kept: Mask) -> str | None:
-    """A sliver in the triangulation of a sound face is nobody's fault, so this counts faces."""
+    """Words for the faces that were dropped, or None. It counts faces, since a good one may triangulate to a sliver."""
     broken = len(np.unique(faces[~whole]))
     flat = len(np.setdiff1d(faces[~kept], faces[kept | ~whole]))
     causes = ((broken, "a vertex that is not a number or is huge"), (flat, "no area"))

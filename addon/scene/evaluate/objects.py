@@ -1,4 +1,4 @@
-"""Where Blender puts each object and what shape it gives it, kept until the object changes."""
+"""Each object's evaluated matrix, geometry and instances, cached until the object changes."""
 
 from collections.abc import Collection
 from functools import partial
@@ -27,6 +27,7 @@ class EvaluatedObjects:
         self._reader = GeometryReader()
 
     def forget(self, uid: Uid, *, geometry: bool = True) -> None:
+        """Drops an object's matrix and dependencies, and its geometry too unless `geometry` is False."""
         self.matrices.pop(uid, None)
         self.dependencies.pop(uid, None)
         if geometry:
@@ -41,31 +42,31 @@ class EvaluatedObjects:
     ) -> dict[Uid, ObjectInfo]:
         """Evaluates what is `due`, and lists the instances of `instancers`.
 
-        Returns the facts about the objects that had to be enabled, as they were with their keys and drivers run.
+        Returns the info of the objects that had to be enabled, as read with their keys and drivers evaluated.
         """
         objects = BlockLookup("objects", len(due))
         self._reader.forget_addresses()
         live, disabled = [], []
-        for wanted in due:
-            member = wanted.member
-            obj = objects.get(member.uid, member.structure.name)
+        for pending in due:
+            resolved_obj = pending.member
+            obj = objects.get(resolved_obj.uid, resolved_obj.structure.name)
             if obj is None:  # Deleted since the read began; the next one will not ask for it.
-                self.matrices[member.uid], self.geometries[member.uid] = np.identity(4), None
-            elif not wanted.disabled_by:
-                live.append(wanted)
+                self.matrices[resolved_obj.uid], self.geometries[resolved_obj.uid] = np.identity(4), None
+            elif not pending.disabled_by:
+                live.append(pending)
             else:
-                self.dependencies[member.uid] = DisabledDependencies.over(obj)
+                self.dependencies[resolved_obj.uid] = DisabledDependencies.over(obj)
                 if (matrix := plain_matrix(obj)) is None:
-                    disabled.append(wanted)
+                    disabled.append(pending)
                 else:
-                    self._keep(member, obj, matrix)
+                    self._keep(resolved_obj, obj, matrix)
         # In rounds, since enabling an object also brings it into any geometry nodes that use its collection.
         disabled_by = {instancer.uid: list(resolved.disabled_instancers(instancer)) for instancer in instancers}
         read_round = partial(self._read_round, view_layer, resolved, objects)
         read_round(live, [instancer for instancer in instancers if not disabled_by[instancer.uid]], [])
         instancers = [instancer for instancer in instancers if disabled_by[instancer.uid]]
         played = read_round(
-            disabled, instancers, list(chain(*disabled_by.values(), *(wanted.disabled_by for wanted in disabled)))
+            disabled, instancers, list(chain(*disabled_by.values(), *(pending.disabled_by for pending in disabled)))
         )
         for instancer in instancers:
             if any(group.source != group.path[-1] for group in self.instances[instancer.uid]):
@@ -81,31 +82,37 @@ class EvaluatedObjects:
         instancers: list[ResolvedObject],
         disabled_by: list[ResolvedObject],
     ) -> dict[Uid, ObjectInfo]:
-        played = [member for member, its_disabled in due if its_disabled]
+        played = [resolved_obj for resolved_obj, its_disabled in due if its_disabled]
         with temporarily_enabled(view_layer, objects, disabled_by, instancers, played):
             depsgraph = view_layer.depsgraph
             self._reader.forget_addresses()
-            for member, _ in due:
-                evaluated = objects.get(member.uid).evaluated_get(depsgraph)
-                self._keep(member, evaluated, evaluated.matrix_world)
+            for resolved_obj, _ in due:
+                evaluated = objects.get(resolved_obj.uid).evaluated_get(depsgraph)
+                self._keep(resolved_obj, evaluated, evaluated.matrix_world)
             if instancers:
                 self.instances |= read_instances(
                     depsgraph, resolved, {instancer.uid: instancer for instancer in instancers}, self._reader
                 )
-            return {member.uid: _as_disabled(member, object_info(objects.get(member.uid))) for member in played}
+            return {
+                resolved_obj.uid: _as_disabled(resolved_obj, object_info(objects.get(resolved_obj.uid)))
+                for resolved_obj in played
+            }
 
-    def _keep(self, member: ResolvedObject, obj: Any, matrix: Any) -> None:
-        if member.uid not in self.geometries:
-            self.geometries[member.uid] = self._reader.of_object(obj) if _shows_itself(member, obj) else None
-        self.matrices[member.uid] = frozen(np.array([row[:] for row in matrix]))
+    def _keep(self, resolved_obj: ResolvedObject, obj: Any, matrix: Any) -> None:
+        if resolved_obj.uid not in self.geometries:
+            self.geometries[resolved_obj.uid] = (
+                self._reader.of_object(obj) if _shows_itself(resolved_obj, obj) else None
+            )
+        self.matrices[resolved_obj.uid] = frozen(np.array([row[:] for row in matrix]))
 
 
-def _as_disabled(member: ResolvedObject, info: ObjectInfo) -> ObjectInfo:
-    return info._replace(structure=info.structure._replace(disabled=member.structure.disabled))
+def _as_disabled(resolved_obj: ResolvedObject, info: ObjectInfo) -> ObjectInfo:
+    return info._replace(structure=info.structure._replace(disabled=resolved_obj.structure.disabled))
 
 
-def _shows_itself(member: ResolvedObject, obj: Any) -> bool:
-    if not member.structure.generates:
+def _shows_itself(resolved_obj: ResolvedObject, obj: Any) -> bool:
+    """Whether an object's own faces count, besides any instances that it makes."""
+    if not resolved_obj.structure.generates:
         return True
     # What geometry nodes make of a curve is listed among its instances.
-    return member.structure.type == "MESH" and (obj.show_instancer_for_viewport or not obj.is_instancer)
+    return resolved_obj.structure.type == "MESH" and (obj.show_instancer_for_viewport or not obj.is_instancer)

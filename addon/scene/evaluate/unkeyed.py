@@ -1,4 +1,4 @@
-"""Playing an animation overwrites what the user has changed but not yet keyed. This puts those changes back."""
+"""Restores values that the user has changed but not yet keyed, which evaluating an animation overwrites."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +16,7 @@ _ANIMATED_KINDS = (
 
 
 def animated_blocks() -> list[Any]:
+    """The file's data-blocks that have animation data."""
     blocks = [block for kind in _ANIMATED_KINDS for block in getattr(bpy.data, kind)]
     trees = (block.node_tree for block in (*bpy.data.materials, *bpy.data.worlds) if block.node_tree)
     return [block for block in (*blocks, *trees) if block.animation_data]
@@ -23,7 +24,7 @@ def animated_blocks() -> list[Any]:
 
 @contextmanager
 def keeping_unkeyed_values(blocks: Iterable[Any]) -> Iterator[None]:
-    """Afterwards, every keyed property of `blocks` has the value that it had before."""
+    """On exit, gives every keyed property of `blocks` the value that it had on entry."""
     before = [(block, path, _value(block, path)) for block in blocks for path in keyed_paths(block)]
     try:
         yield

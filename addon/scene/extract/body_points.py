@@ -18,7 +18,7 @@ _STEPS = np.array([0.7548776662466927, 0.5698402909980532])
 
 
 def surface_points(body: Sequence[Part]) -> tuple[Vec3, ...]:
-    """They take in its extremes, and keep to the same spots on the mesh however it is moved or turned."""
+    """Up to `POINTS` points spread over a body and its extremes. They stay put on the mesh as it moves or turns."""
     copies = [(part.mesh, matrix) for part in body for matrix in part.matrices]
     placed = []
     for mesh, matrix in copies[:: len(copies) // POINTS + 1]:
@@ -32,7 +32,7 @@ def surface_points(body: Sequence[Part]) -> tuple[Vec3, ...]:
 
 @lru_cache(maxsize=256)
 def _on_mesh(mesh: Mesh, scale: Vec3) -> Floats:
-    """In the mesh's own space, but evenly spread once it is scaled."""
+    """Points (n, 3) in the mesh's own space that are evenly spread once it is scaled."""
     corners = (mesh.vertices * scale)[mesh.triangles]
     area = np.cumsum(lengths(normals(corners)))
     count = np.arange(_CANDIDATES) + 0.5
@@ -51,7 +51,7 @@ def _on_mesh(mesh: Mesh, scale: Vec3) -> Floats:
 
 
 def _far_apart(candidates: Floats) -> Floats:
-    """Each next point is the one furthest from all before it."""
+    """Up to `POINTS` of the candidates (n, 3), each the furthest from all those chosen before it."""
     chosen: list[int] = []
     distance = lengths(candidates - candidates.mean(axis=0))
     while len(chosen) < POINTS and (not chosen or distance.max() > 0):

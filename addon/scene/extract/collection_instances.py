@@ -1,4 +1,4 @@
-"""The faces and markers that an object brings into a level, with prefabs opened. Nothing here touches Blender."""
+"""Expands collection instances (prefabs) into the meshes and markers that they hold. Nothing here touches Blender."""
 
 from collections.abc import Iterator, Mapping
 from functools import reduce
@@ -23,7 +23,7 @@ IDENTITY = frozen(np.identity(4))
 
 
 class PrefabContents(NamedTuple):
-    """`sources` are the other objects that it was made from."""
+    """The meshes and markers of a prefab or of generated instances. `sources` are the objects that they come from."""
 
     pieces: tuple[MeshCopies, ...] = ()
     local_markers: tuple[LocalMarker, ...] = ()
@@ -34,57 +34,58 @@ _NOTHING = PrefabContents()
 
 
 class PrefabExpander:
-    """Good for as long as no object changes."""
+    """Expands collection instances into meshes and markers. It caches, so make a new one after any edit."""
 
     def __init__(self, resolved: ResolvedScene, infos: Mapping[Uid, ObjectInfo], evaluation: EvaluatedObjects) -> None:
         self._resolved, self._infos, self._evaluation = resolved, infos, evaluation
         self._prefabs: dict[Uid, PrefabContents] = {}
 
-    def matrix(self, member: ResolvedObject) -> Floats:
-        return self._evaluation.matrices[member.uid] if member.wanted else IDENTITY
+    def matrix(self, obj: ResolvedObject) -> Floats:
+        """An object's evaluated matrix, or the identity if it is not evaluated."""
+        return self._evaluation.matrices[obj.uid] if obj.wanted else IDENTITY
 
-    def pieces(self, member: ResolvedObject) -> tuple[MeshCopies, ...]:
-        """Its own faces and its prefab's, in its own space."""
+    def pieces(self, obj: ResolvedObject) -> tuple[MeshCopies, ...]:
+        """An object's own mesh and those of its prefab, in the object's space."""
         own: tuple[MeshCopies, ...] = ()
-        if not member.wanted:
-            if member.structure.type in SURFACE_TYPES or member.structure.prefab is not None:
-                own = (MeshCopies("", None, IDENTITY[None], member.rules),)
-        elif (geometry := self._evaluation.geometries[member.uid]) and (
-            geometry.mesh or geometry.fault or _needs_faces(member)
+        if not obj.wanted:
+            if obj.structure.type in SURFACE_TYPES or obj.structure.prefab is not None:
+                own = (MeshCopies("", None, IDENTITY[None], obj.rules),)
+        elif (geometry := self._evaluation.geometries[obj.uid]) and (
+            geometry.mesh or geometry.fault or _needs_faces(obj)
         ):
-            own = (MeshCopies("", geometry, IDENTITY[None], member.rules),)
-        inner = self.prefab(member).pieces
-        return own + tuple(piece._replace(rules=with_instancer(piece.rules, member.rules)) for piece in inner)
+            own = (MeshCopies("", geometry, IDENTITY[None], obj.rules),)
+        inner = self.prefab(obj).pieces
+        return own + tuple(piece._replace(rules=with_instancer(piece.rules, obj.rules)) for piece in inner)
 
     def prefab(self, instancer: ResolvedObject) -> PrefabContents:
-        """What its prefab holds, in the placer's space but as yet without the placer's settings."""
+        """The contents of an instancer's prefab, in the instancer's space but as yet without its settings."""
         uid = instancer.prefab
         if uid is None:
             return _NOTHING
         if uid not in self._prefabs:
-            self._prefabs[uid] = _NOTHING  # A prefab may hold its own placer.
-            self._prefabs[uid] = self._open(uid)
+            self._prefabs[uid] = _NOTHING  # A prefab may hold its own instancer.
+            self._prefabs[uid] = self._expand(uid)
         return self._prefabs[uid]
 
     def local_markers(
-        self, member: ResolvedObject, group: ResolvedGroup, generated: PrefabContents = _NOTHING
+        self, obj: ResolvedObject, group: ResolvedGroup, generated: PrefabContents = _NOTHING
     ) -> PrefabContents:
-        """The marker that it is, and those in its prefab, in the space of `group`."""
-        inner = self.prefab(member)
-        if member.role not in MARKER_ROLES and not inner.local_markers:
+        """An object's own marker, if it is one, and the markers in its prefab, in the space of `group`."""
+        inner = self.prefab(obj)
+        if obj.role not in MARKER_ROLES and not inner.local_markers:
             return PrefabContents(sources=inner.sources) if inner.sources else _NOTHING
-        matrix = self.matrix(member)
-        local_markers = [self._under(member, local.moved(matrix)) for local in inner.local_markers]
-        if member.role not in MARKER_ROLES:
+        matrix = self.matrix(obj)
+        local_markers = [self._under_instancer(obj, local.moved(matrix)) for local in inner.local_markers]
+        if obj.role not in MARKER_ROLES:
             return PrefabContents((), tuple(local_markers), inner.sources)
-        attached = [group.members[uid] for uid in group.attached.get(member.uid, ())]
+        attached = [group.members[uid] for uid in group.attached.get(obj.uid, ())]
         ends, body = None, generated.pieces
-        if member.role == "link":
-            ends = self._ends(member, attached)
-        elif member.role != "observer":
-            body += tuple(piece for part in (member, *attached) for piece in self._placed_pieces(part, IDENTITY))
-        infos = self._infos[member.uid]
-        local_markers.append(LocalMarker(member.name, member, infos.values, matrix, infos.display_size, body, ends))
+        if obj.role == "link":
+            ends = self._ends(obj, attached)
+        elif obj.role != "observer":
+            body += tuple(piece for other in (obj, *attached) for piece in self._placed_pieces(other, IDENTITY))
+        info = self._infos[obj.uid]
+        local_markers.append(LocalMarker(obj.name, obj, info.values, matrix, info.display_size, body, ends))
         sources = inner.sources.union(*({other.uid} | self.prefab(other).sources for other in attached))
         return PrefabContents((), tuple(local_markers), sources)
 
@@ -97,72 +98,65 @@ class PrefabExpander:
         pieces = []
         local_markers: list[LocalMarker] = []
         for group in instances:
-            path = self._members_along(instancer, group.path)
+            path = self._objects_along(instancer, group.path)
             if group.source != group.path[-1]:
                 path.append(copied.members[group.source])
             if group.geometry and (group.geometry.mesh or group.geometry.fault or group.geometry.too_heavy):
-                rules = reduce(with_instancer, (member.rules for member in reversed(path)))
-                pieces.append(
-                    MeshCopies("/".join(member.name for member in path[1:]), group.geometry, group.matrices, rules)
-                )
-            if (
-                group.whole
-                and path[-1].role in MARKER_ROLES
-                and not any(member.rules.skipped_as_disabled for member in path)
-            ):
+                rules = reduce(with_instancer, (obj.rules for obj in reversed(path)))
+                pieces.append(MeshCopies("/".join(obj.name for obj in path[1:]), group.geometry, group.matrices, rules))
+            if group.whole and path[-1].role in MARKER_ROLES and not any(obj.rules.skipped_as_disabled for obj in path):
                 local_markers += self._generated_markers(group, path)
         return PrefabContents(tuple(pieces), tuple(local_markers), frozenset(copied.members))
 
-    def _open(self, uid: Uid) -> PrefabContents:
+    def _expand(self, uid: Uid) -> PrefabContents:
         group = self._resolved.prefab(uid)
         shift = np.identity(4)
         shift[:3, 3] = np.negative(self._resolved.collections.by_uid[uid].offset)
         pieces: list[MeshCopies] = []
         local_markers: list[LocalMarker] = []
         sources, copies = set(group.members), 0
-        for member in group.members.values():
-            brought = list(self._placed_pieces(member, shift))
+        for obj in group.members.values():
+            brought = list(self._placed_pieces(obj, shift))
             pieces += brought
             copies += sum(len(piece.matrices) for piece in brought)
-            refuse_too_many_copies(copies, member.name)
-            marked = self.local_markers(member, group)
-            local_markers += (local.moved(shift) for local in marked.local_markers)
-            sources |= marked.sources
+            refuse_too_many_copies(copies, obj.name)
+            contents = self.local_markers(obj, group)
+            local_markers += (local.moved(shift) for local in contents.local_markers)
+            sources |= contents.sources
             refuse_too_many_markers(len(local_markers))
-        return PrefabContents(_gathered(pieces), tuple(local_markers), frozenset(sources))
+        return PrefabContents(_joined_copies(pieces), tuple(local_markers), frozenset(sources))
 
-    def _placed_pieces(self, member: ResolvedObject, shift: Floats) -> Iterator[MeshCopies]:
-        matrix = shift @ self.matrix(member)
-        for piece in self.pieces(member):
-            yield piece._replace(label=piece.label or member.name, matrices=matrix @ piece.matrices)
+    def _placed_pieces(self, obj: ResolvedObject, shift: Floats) -> Iterator[MeshCopies]:
+        matrix = shift @ self.matrix(obj)
+        for piece in self.pieces(obj):
+            yield piece._replace(label=piece.label or obj.name, matrices=matrix @ piece.matrices)
 
-    def _under(self, instancer: ResolvedObject, local: LocalMarker) -> LocalMarker:
-        """A marker takes the settings of its placer, unless those are for the placer's own role."""
+    def _under_instancer(self, instancer: ResolvedObject, local: LocalMarker) -> LocalMarker:
+        """Puts the instancer's name before a marker's path. Its settings apply too, unless it has a role of its own."""
         values = local.values if instancer.role else overlay(local.values, self._infos[instancer.uid].values)
         return local._replace(path=f"{instancer.name}/{local.path}", values=values)
 
     def _ends(self, link: ResolvedObject, children: list[ResolvedObject]) -> Floats | None:
+        """A link's ends (2, 4): those of its line or curve, or else its origin and its first child's."""
         matrix, geometry = self.matrix(link), self._evaluation.geometries[link.uid]
         if (ends := _ends_of(geometry)) is not None:
             return ends @ matrix.T
         return np.array([matrix[:, 3], self.matrix(children[0])[:, 3]]) if children else None
 
-    def _members_along(self, instancer: ResolvedObject, path: tuple[Uid, ...]) -> list[ResolvedObject]:
-        members = [instancer]
+    def _objects_along(self, instancer: ResolvedObject, path: tuple[Uid, ...]) -> list[ResolvedObject]:
+        objects = [instancer]
         for uid in path[1:]:
-            members.append(self._resolved.prefab(members[-1].prefab or 0).members[uid])
-        return members
+            objects.append(self._resolved.prefab(objects[-1].prefab or 0).members[uid])
+        return objects
 
     def _generated_markers(self, group: InstanceGroup, path: list[ResolvedObject]) -> Iterator[LocalMarker]:
         refuse_too_many_markers(len(group.matrices))
-        *instancers, member = path
-        infos = self._infos[member.uid]
-        body = (MeshCopies("", group.geometry, IDENTITY[None], member.rules),)
-        local = LocalMarker(
-            member.name, member, infos.values, IDENTITY, infos.display_size, body, _ends_of(group.geometry)
-        )
+        *instancers, obj = path
+        info = self._infos[obj.uid]
+        body = (MeshCopies("", group.geometry, IDENTITY[None], obj.rules),)
+        local = LocalMarker(obj.name, obj, info.values, IDENTITY, info.display_size, body, _ends_of(group.geometry))
         for instancer in reversed(instancers):
-            local = self._under(instancer, local)
+            local = self._under_instancer(instancer, local)
         for number, matrix in enumerate(group.matrices, start=1):
             yield local.moved(matrix)._replace(path=f"{local.path} {number}")
 
@@ -171,12 +165,12 @@ def _ends_of(geometry: ObjectGeometry | None) -> Floats | None:
     return np.array([(*geometry.wire.first, 1.0), (*geometry.wire.last, 1.0)]) if geometry and geometry.wire else None
 
 
-def _needs_faces(member: ResolvedObject) -> bool:
-    """A bare curve is a path, and a generator's own mesh is often empty; a plain mesh without faces is a mistake."""
-    return member.structure.type == "MESH" and not member.structure.generates
+def _needs_faces(obj: ResolvedObject) -> bool:
+    """Whether an object without faces is a mistake. A bare curve is a path, and a generator's mesh is often empty."""
+    return obj.structure.type == "MESH" and not obj.structure.generates
 
 
-def _gathered(pieces: list[MeshCopies]) -> tuple[MeshCopies, ...]:
+def _joined_copies(pieces: list[MeshCopies]) -> tuple[MeshCopies, ...]:
     """Joins the copies of one thing, so that nested prefabs do not multiply the number of pieces."""
     alike: dict[object, list[MeshCopies]] = {}
     for piece in pieces:

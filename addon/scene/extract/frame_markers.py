@@ -14,6 +14,8 @@ _Marker = TypeVar("_Marker", Observer, Target, Zone, Link)
 
 
 class FrameMarkers(NamedTuple):
+    """One frame's markers by role, each sorted by name, and the warnings from merging them."""
+
     observers: tuple[Observer, ...]
     targets: tuple[Target, ...]
     zones: tuple[Zone, ...]
@@ -26,7 +28,7 @@ class FrameMarkers(NamedTuple):
 
 
 def merge_markers(placed: Iterable[Marker], configured: Iterable[Marker]) -> FrameMarkers:
-    """A marker that the config file makes replaces one of the same name and role in the scene."""
+    """Merges the scene's markers with the config file's, which replace those of the same name and role."""
     named: dict[type, dict[str, Marker]] = {kind: {} for kind in (Observer, Target, Zone, Link)}
     for marker in placed:
         same_role = named[type(marker)]

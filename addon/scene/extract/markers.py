@@ -1,4 +1,4 @@
-"""Markers from the objects that stand for them."""
+"""Makes observers, targets, zones and links from the objects that have those roles."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -22,9 +22,9 @@ _CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
 
 
 class LocalMarker(NamedTuple):
-    """A marker that is not yet set down. `matrix`, `body` and `ends` are in the space of what holds it.
+    """A marker whose `matrix`, `body` and `ends` are in the space of the prefab or scene that holds it.
 
-    `path` is its name under that. `size` is half the width of an empty. `ends` (2, 4) are a link's, if it has them.
+    `path` is its name there. `size` is half the width of an empty. `ends` (2, 4) are a link's, if it has them.
     """
 
     path: str
@@ -36,12 +36,14 @@ class LocalMarker(NamedTuple):
     ends: Floats | None
 
     def moved(self, matrix: Floats) -> "LocalMarker":
+        """The marker transformed by `matrix` (4, 4)."""
         body = tuple(piece._replace(matrices=matrix @ piece.matrices) for piece in self.body)
         ends = None if self.ends is None else self.ends @ matrix.T
         return self._replace(matrix=matrix @ self.matrix, body=body, ends=ends)
 
 
 def body_of(local: LocalMarker) -> tuple[Part, ...]:
+    """A marker's meshes, as parts that block nothing."""
     return tuple(
         Part(local.path, piece.geometry.mesh, frozen(piece.matrices), (BLOCKS_NOTHING,))
         for piece in local.body
@@ -50,7 +52,7 @@ def body_of(local: LocalMarker) -> tuple[Part, ...]:
 
 
 def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marker | None:
-    """`local` is in world metres. None for a link that has only one end."""
+    """The observer, target, zone or link for `local`, which is in world metres. None for a link with only one end."""
     name, role = local.path, local.member.role
     if not np.abs(local.matrix if local.ends is None else local.ends).max() <= MAX_COORDINATE:
         raise SightlineError(f'The {role} "{name}" is over {MAX_COORDINATE / 1000:.0f} km away, or at no real place.')
@@ -70,7 +72,7 @@ def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marke
 
 
 def _zone(local: LocalMarker) -> Zone:
-    """The box round its vertices, along its own axes. An empty stands for the cube that it is drawn as."""
+    """A zone as the box round its vertices, along its own axes. An empty stands for the cube that it is drawn as."""
     clouds = [(cloud, piece.matrices) for piece in local.body if (cloud := _vertices(piece.geometry)) is not None]
     axes = square_axes(local.matrix[:3, :3].T)
     points = np.concatenate(

@@ -19,7 +19,11 @@ from .parts import PartTemplate, intake_of
 
 
 class SceneMarker(NamedTuple):
-    """`owner` is the name of the object in the scene that places it. `body` is a target's mesh, for drawing."""
+    """A marker in world metres, with the objects that it comes from.
+
+    `uid` is the marker's own object, and `owner` names the object in the scene that is it or instances it. `body` is a
+    target's mesh, for drawing.
+    """
 
     name: str
     marker: Marker
@@ -29,7 +33,7 @@ class SceneMarker(NamedTuple):
 
 
 class ExtractedObject(NamedTuple):
-    """`sources` are the other objects that it was made from."""
+    """What one object adds to the snapshot. `sources` are the other objects that it was made from."""
 
     parts: tuple[Part, ...] = ()
     navmesh_parts: tuple[Part, ...] = ()
@@ -40,7 +44,7 @@ class ExtractedObject(NamedTuple):
 
 
 class ObjectExtractor:
-    """Good for as long as no object changes."""
+    """Extracts objects' parts, markers, intake and warnings. It caches, so make a new one after any edit."""
 
     def __init__(
         self, resolved: ResolvedScene, infos: Mapping[Uid, ObjectInfo], evaluation: EvaluatedObjects, unit_scale: float
@@ -52,18 +56,18 @@ class ObjectExtractor:
         self._copies = 0
         self._drivers: dict[frozenset[Uid], tuple[BakeWarning, ...]] = {}
 
-    def extract(self, member: ResolvedObject) -> ExtractedObject:
-        name, structure = member.name, member.structure
-        if member.membership.excluded:
-            matters = member.role or structure.type in SURFACE_TYPES or structure.prefab is not None
+    def extract(self, obj: ResolvedObject) -> ExtractedObject:
+        name, structure = obj.name, obj.structure
+        if obj.membership.excluded:
+            matters = obj.role or structure.type in SURFACE_TYPES or structure.prefab is not None
             return ExtractedObject(intake=(intake_of(name, {EXCLUDED: []}),) if matters else ())
-        template = self._template(member)
-        parts, navmesh_parts, warnings = template.instantiate(name, self._to_metres @ self._expander.matrix(member))
+        template = self._template(obj)
+        parts, navmesh_parts, warnings = template.instantiate(name, self._to_metres @ self._expander.matrix(obj))
         self._copies += template.copies
         refuse_too_many_copies(self._copies, name)
         blockings = template.blockings
-        generated = self._expander.generated(member)
-        _, local_markers, sources = self._expander.local_markers(member, self._resolved.scene, generated)
+        generated = self._expander.generated(obj)
+        _, local_markers, sources = self._expander.local_markers(obj, self._resolved.scene, generated)
         if generated.pieces or generated.sources:
             instances = PartTemplate(name, generated.pieces, self._resolved)
             more = instances.instantiate(name, self._to_metres)
@@ -79,26 +83,26 @@ class ObjectExtractor:
             local_markers, sources = local_markers + generated.local_markers, sources | generated.sources
         if warnings and not parts and not navmesh_parts and any(blocking.counts for blocking in blockings):
             blockings = {UNUSABLE: []}
-        if member.role and not blockings:
-            blockings = {blocking_of(member.rules): []}
+        if obj.role and not blockings:
+            blockings = {blocking_of(obj.rules): []}
         markers: tuple[SceneMarker, ...] = ()
         if local_markers:
-            markers, endless = self._markers(member, local_markers)
-            warnings += endless
-        if path := self._infos[member.uid].dead_driver:
+            markers, link_warnings = self._markers(obj, local_markers)
+            warnings += link_warnings
+        if path := self._infos[obj.uid].dead_driver:
             warnings += (_dead_driver(structure.name, path),)
         if sources:
             warnings += self._dead_drivers(sources)
         intake = (intake_of(name, blockings),) if blockings else ()
         return ExtractedObject(parts, navmesh_parts, markers, intake, warnings, sources)
 
-    def _template(self, member: ResolvedObject) -> PartTemplate:
-        geometry = self._evaluation.geometries[member.uid] if member.wanted else None
-        structure = member.structure
-        key = (geometry, member.rules, member.wanted, structure.prefab, structure.type, structure.generates)
+    def _template(self, obj: ResolvedObject) -> PartTemplate:
+        geometry = self._evaluation.geometries[obj.uid] if obj.wanted else None
+        structure = obj.structure
+        key = (geometry, obj.rules, obj.wanted, structure.prefab, structure.type, structure.generates)
         template = self._templates.get(key)
         if template is None:
-            template = self._templates[key] = PartTemplate(member.name, self._expander.pieces(member), self._resolved)
+            template = self._templates[key] = PartTemplate(obj.name, self._expander.pieces(obj), self._resolved)
         return template
 
     def _markers(

@@ -1,4 +1,4 @@
-"""An object's faces, judged once and ready to be set down wherever the object, or one like it, stands."""
+"""Turns an object's meshes into parts. Blocking is decided once, in a template that like objects share."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -21,7 +21,11 @@ _NAMED = 3
 
 
 class MeshCopies(NamedTuple):
-    """Copies of one object's faces. `geometry` is None if not worth reading. `label` is empty for the placer's own."""
+    """A piece of an object: copies of one mesh at `matrices` (k, 4, 4), with their blocking rules.
+
+    `geometry` is None if the object was not evaluated. `label` names the object in a prefab that the mesh comes from,
+    and is empty for the instancer's own.
+    """
 
     label: str
     geometry: ObjectGeometry | None
@@ -30,13 +34,15 @@ class MeshCopies(NamedTuple):
 
 
 class PlacedParts(NamedTuple):
+    """The parts that a template gives at one matrix, in world metres, and the warnings about them."""
+
     parts: tuple[Part, ...]
     navmesh_parts: tuple[Part, ...]
     warnings: tuple[BakeWarning, ...]
 
 
 class _PartInTemplate(NamedTuple):
-    """A part that has no name or place yet. `copies` are its rows of the template's matrices."""
+    """A part that has no name or world matrix yet. `copies` are its rows of the template's matrices."""
 
     mesh: Mesh
     copies: slice
@@ -45,7 +51,10 @@ class _PartInTemplate(NamedTuple):
 
 
 class PartTemplate:
-    """`blockings` has the labels of the pieces that each verdict fell on."""
+    """An object's parts with their blocking decided, ready to be placed at any matrix.
+
+    `blockings` maps each `Blocking` that occurs to the labels of the pieces that have it.
+    """
 
     def __init__(self, name: str, pieces: Iterable[MeshCopies], resolved: ResolvedScene) -> None:
         self.blockings: dict[Blocking, list[str]] = {}
@@ -60,7 +69,7 @@ class PartTemplate:
         self._stack = np.concatenate(self._matrices) if self._matrices else np.empty((0, 4, 4))
 
     def instantiate(self, name: str, matrix: Floats) -> PlacedParts:
-        """`matrix` takes the pieces' space to world metres."""
+        """The parts, named `name` and placed by `matrix`, which takes the pieces' space to world metres."""
         warnings = [BakeWarning(code, name, message.replace("{}", name, 1)) for code, message in self._warnings]
         if not self.copies:
             return PlacedParts((), (), tuple(warnings))
@@ -130,7 +139,7 @@ class PartTemplate:
 
 
 def intake_of(name: str, blockings: Mapping[Blocking, list[str]]) -> Intake:
-    """One entry for an object: it blocks if any of its faces does."""
+    """An object's entry in the intake. It blocks if any of its faces does."""
     if len(blockings) == 1:
         (blocking,) = blockings
         return Intake(name, blocking.surface.blocks_sight, blocking.surface.blocks_movement, blocking.why)

@@ -1,4 +1,4 @@
-"""Whether a level looks as if it were in the wrong units."""
+"""Warns if a level's size suggests that it is in the wrong units."""
 
 from collections.abc import Sequence
 from itertools import product
@@ -17,7 +17,7 @@ _CORNERS = np.array(list(product((0, 1), repeat=3)))
 
 
 class Size(NamedTuple):
-    """`bounds` (2, 3) and the length of a `small_object`, both from a sample of the parts."""
+    """A level's `bounds` (2, 3) and the length of a `small_object`, in metres, from a sample of its parts."""
 
     bounds: Floats
     small_object: float
@@ -36,6 +36,7 @@ def size_of(parts: Sequence[Part]) -> Size | None:
 
 
 def implausible_size(size: Size | None, markers: Sequence[Vec3]) -> tuple[BakeWarning, ...]:
+    """A warning if the level looks 100 times too large or too small. `markers` are the markers' positions."""
     if size is None:
         return ()
     across = float(np.ptp(size.bounds, axis=0).max())

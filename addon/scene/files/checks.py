@@ -1,4 +1,4 @@
-"""What Blender's importers do not tell about a file: above all, that they have read only part of it."""
+"""Checks on level files for what Blender's importers do not report: above all, that a file is cut short."""
 
 import json
 import mmap
@@ -16,23 +16,24 @@ from ...core.errors import SightlineError
 _STL_HEADER, _STL_TRIANGLE = 84, 50
 _GLB_HEADER = 20
 # Enough for the start or the end of a text file.
-_GLIMPSE = 4096
+_SAMPLE_BYTES = 4096
 
 
 def check_blend(path: Path) -> None:
-    """For a file that would not open: says so if the cause is that a later Blender saved it."""
+    """Raises if a newer Blender saved the file. Call it for a .blend that would not open."""
     with _content(path) as content:
         # Up to 4.5: "BLENDER-v405". From 5.0: "BLENDER17-01v0500".
-        stamp = re.match(rb"BLENDER(?:[-_]|\d\d-\d\d)[vV](\d{3,4})", content[:32])
-    if stamp and (version := divmod(int(stamp[1]), 100)) > bpy.app.version[:2]:
+        header = re.match(rb"BLENDER(?:[-_]|\d\d-\d\d)[vV](\d{3,4})", content[:32])
+    if header and (version := divmod(int(header[1]), 100)) > bpy.app.version[:2]:
         raise SightlineError(
             f"it was saved by Blender {version[0]}.{version[1]}, and {bpy.app.version_string} cannot open it."
         )
 
 
 def check_obj(path: Path) -> None:
+    """Raises if an .obj file is cut short or holds no faces."""
     with _content(path) as content:
-        last_line, has_faces = content[-_GLIMPSE:].rpartition(b"\n")[2].split(), _has_line(content, b"f")
+        last_line, has_faces = content[-_SAMPLE_BYTES:].rpartition(b"\n")[2].split(), _has_line(content, b"f")
     if last_line[:1] in ([b"v"], [b"f"]) and len(last_line) < 4:
         raise SightlineError("the file is cut short: it ends in the middle of a line.")
     if not has_faces:
@@ -40,13 +41,15 @@ def check_obj(path: Path) -> None:
 
 
 def obj_names_objects(path: Path) -> bool:
+    """Whether an .obj file has `o` lines, which name its objects."""
     with _content(path) as content:
         return _has_line(content, b"o")
 
 
 def check_stl(path: Path) -> None:
+    """Raises if a text or binary .stl file is cut short."""
     with _content(path) as content:
-        size, start, end = len(content), content[:_GLIMPSE], content[-_GLIMPSE:]
+        size, start, end = len(content), content[:_SAMPLE_BYTES], content[-_SAMPLE_BYTES:]
     promised = _STL_HEADER + _STL_TRIANGLE * int.from_bytes(start[80:_STL_HEADER], "little")
     is_text = b"solid" in start[:80].lower() and b"\0" not in start
     if b"endsolid" not in end.lower() if is_text else size < promised:
@@ -54,7 +57,7 @@ def check_stl(path: Path) -> None:
 
 
 def gltf_scenes(path: Path) -> tuple[list[Any], str | None]:
-    """Its scenes, and the name of the one to show. The importer says better what is wrong with a bad file."""
+    """A glTF file's scenes, and the default one's name. Empty for a bad file, which the importer explains better."""
     with _content(path) as content:
         try:
             length = int.from_bytes(content[12:16], "little")
@@ -65,14 +68,14 @@ def gltf_scenes(path: Path) -> tuple[list[Any], str | None]:
 
 
 def usd_metres_per_unit(path: Path) -> float:
-    """For Blender before 4.4, which ignores it. Only a text file shows it without USD's own modules."""
+    """The `metersPerUnit` of a text USD file, or else 1. For Blender before 4.4, whose importer ignores it."""
     with _content(path) as content:
-        stated = re.search(rb"metersPerUnit\s*=\s*(\d*\.?\d+(?:e-?\d+)?)", content[:_GLIMPSE])
+        stated = re.search(rb"metersPerUnit\s*=\s*(\d*\.?\d+(?:e-?\d+)?)", content[:_SAMPLE_BYTES])
     return float(stated[1]) if stated else 1.0
 
 
 def check_usd_references(path: Path) -> None:
-    """USD leaves out a layer that it cannot find, and goes on."""
+    """Raises if a USD file refers to a missing layer. USD itself leaves the layer out and goes on."""
     if utilities := usd_module("UsdUtils"):
         missing = utilities.ComputeAllDependencies(str(path))[2]
     else:
@@ -86,7 +89,7 @@ def check_usd_references(path: Path) -> None:
 
 
 def usd_module(name: str) -> Any:
-    """One of USD's own, which come with most builds of Blender; else None."""
+    """The module `pxr.<name>`, which comes with most builds of Blender, or None."""
     if hasattr(bpy.utils, "expose_bundled_modules"):
         bpy.utils.expose_bundled_modules()
     try:

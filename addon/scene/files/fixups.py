@@ -1,4 +1,4 @@
-"""Puts right what a trip through an exporter and an importer has changed in a level."""
+"""Repairs what exporting and importing a level has changed: the size of empties, animations, and USD objects."""
 
 import re
 from collections import defaultdict
@@ -16,13 +16,13 @@ _OBJECT_NAME, _DATA_NAME = "userProperties:blender:object_name", "userProperties
 
 
 def resize_empties() -> None:
-    """No format keeps an empty's size, which is a zone's, and each importer invents its own."""
+    """Sets every empty's size, and so a zone's, to 1. No format keeps it, and each importer invents its own."""
     for obj in bpy.data.objects:
         obj.empty_display_size = 1
 
 
 def play_gltf_animations() -> None:
-    """The importer plays the first animation only, and Blender's exporter writes one for each object."""
+    """Gives each object its own action. Blender exports an animation for each, but plays only the first on import."""
     for animation in (obj.animation_data for obj in bpy.data.objects):
         if animation and not animation.action and animation.nla_tracks and animation.nla_tracks[-1].strips:
             strip = animation.nla_tracks[-1].strips[0]
@@ -30,7 +30,10 @@ def play_gltf_animations() -> None:
 
 
 def play_fbx_animations() -> Iterator[BakeWarning]:
-    """Blender's exporter writes every action on every animated object, and its importer plays the first."""
+    """Gives each object the action that is named after it, and warns where that is ambiguous.
+
+    Blender's exporter writes every action on every animated object, and its importer plays the first.
+    """
     takes: dict[str, dict[str, Any]] = defaultdict(dict)
     for action in bpy.data.actions:
         owner, _, take = action.name.partition("|")
@@ -50,7 +53,7 @@ def play_fbx_animations() -> Iterator[BakeWarning]:
 
 
 def restore_usd_objects(path: Path) -> None:
-    """For a file that Blender wrote: the objects' own names, and one object again for each that has children."""
+    """Restores objects' names in a USD file that Blender wrote, and rejoins those split into an empty and a child."""
     if not (usd := usd_module("Usd")):
         return
     stage = usd.Stage.Open(str(path))
@@ -65,12 +68,12 @@ def restore_usd_objects(path: Path) -> None:
                 names[obj] = prim.GetAttribute(_OBJECT_NAME).Get()
             elif prim.HasAttribute(_DATA_NAME) and parent and parent in names and parent.type == "EMPTY":
                 names[obj] = None
-    families = defaultdict(list)
+    by_parent = defaultdict(list)
     for obj in bpy.data.objects:
-        families[obj.parent].append(obj)
+        by_parent[obj.parent].append(obj)
     for obj in [obj for obj, name in names.items() if name is None]:
         names[obj] = names.pop(obj.parent)
-        _take_place_of_parent(obj, families[obj.parent])
+        _take_place_of_parent(obj, by_parent[obj.parent])
     renamed = {obj: name for obj, name in names.items() if obj.name != name}
     # In two passes, since the name that one needs may be the one that another has now.
     for number, obj in enumerate(renamed):
@@ -79,14 +82,14 @@ def restore_usd_objects(path: Path) -> None:
         obj.name = name
 
 
-def _take_place_of_parent(obj: Any, family: list[Any]) -> None:
+def _take_place_of_parent(obj: Any, siblings: list[Any]) -> None:
     empty = obj.parent
     obj.parent, obj.matrix_basis = empty.parent, empty.matrix_basis
     for name, value in empty.items():
         obj[name] = value
     for constraint in empty.constraints:  # They carry its animation.
         obj.constraints.copy(constraint)
-    for child in family:
+    for child in siblings:
         if child != obj:
             child.parent = obj
     bpy.data.objects.remove(empty)

@@ -1,4 +1,4 @@
-"""Blender's importers, each asked for what a bake needs, and their failures put into words."""
+"""Runs Blender's importers with the options that a bake needs, and turns their failures into plain errors."""
 
 import re
 import shutil
@@ -17,16 +17,16 @@ _AXES = {"y": {"forward_axis": "NEGATIVE_Z", "up_axis": "Y"}, "z": {"forward_axi
 
 
 def import_level(path: Path, up: str | None) -> list[BakeWarning]:
-    """Into the current scene, which is empty. Returns what may have been misread."""
-    doubts = IMPORTERS[path.suffix.lower()](path, up) or []
+    """Imports a file into the current scene, which must be empty. Returns warnings of what may have been misread."""
+    warnings = IMPORTERS[path.suffix.lower()](path, up) or []
     if not bpy.data.objects:
         raise SightlineError(f"Blender found nothing in it. It is empty, damaged or not really {path.suffix}.")
     fixups.resize_empties()
-    return doubts
+    return warnings
 
 
 def run_operator(operator: Any, path: Path, **options: Any) -> None:
-    """Leaves out the options that this version of Blender does not have."""
+    """Runs an operator that reads `path`, without the options that this Blender lacks. Raises if it fails."""
     known = _options_of(operator)
     try:
         if "FINISHED" in operator(filepath=str(path), **{name: options[name] for name in options.keys() & known}):
@@ -46,7 +46,7 @@ def _options_of(operator: Any) -> set[str]:
 
 
 def _cause(report: str) -> str:
-    """An importer that fails in Python reports its whole traceback, whose last line is the cause."""
+    """The cause in an importer's error report: its first line, or the last line of a Python traceback."""
     lines = [line for line in report.splitlines() if line.strip() and not line.startswith(("Location:", " "))] or [""]
     return (lines[-1] if "Traceback" in report else lines[0]).removeprefix("Error: ").rstrip(". ")
 

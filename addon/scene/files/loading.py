@@ -21,7 +21,7 @@ FORMATS = (".blend", *IMPORTERS)
 
 
 def open_level(path: Path, up: str | None = None, scene_name: str | None = None) -> bpy.types.Scene:
-    """Replaces whatever Blender has open. Scripts in the level do not run."""
+    """Opens or imports a level in place of whatever Blender has open, and returns its scene. Its scripts do not run."""
     groups.register()
     with located(str(path)):
         _check_readable(path)
@@ -29,10 +29,10 @@ def open_level(path: Path, up: str | None = None, scene_name: str | None = None)
             _open_blend(path.absolute())
         else:
             bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True, load_ui=False)
-            doubts = json.dumps([astuple(warning) for warning in import_level(path.absolute(), up)])
+            warnings = json.dumps([astuple(warning) for warning in import_level(path.absolute(), up)])
             data: Any = bpy.data
             for scene in data.scenes:
-                scene.sightline.imported_from, scene.sightline.import_warnings = str(path.absolute()), doubts
+                scene.sightline.imported_from, scene.sightline.import_warnings = str(path.absolute()), warnings
         return _scene_named(scene_name)
 
 
@@ -44,6 +44,7 @@ def level_path(scene: Any) -> Path | None:
 
 
 def import_warnings(scene: Any) -> tuple[BakeWarning, ...]:
+    """The warnings that `open_level` stored on an imported scene."""
     stored = scene.sightline.import_warnings if scene.is_property_set(GROUP) else ""
     return tuple(BakeWarning(*fields) for fields in json.loads(stored or "[]"))
 

@@ -1,4 +1,4 @@
-"""The file's collections as plain values, and what being in them means for an object."""
+"""The file's collections as plain values, and the settings and visibility that objects inherit from them."""
 
 from collections.abc import Iterator, Mapping
 from functools import reduce
@@ -18,7 +18,7 @@ CollectionPath = tuple[Uid, ...]
 
 
 class CollectionInfo(NamedTuple):
-    """A collection. `fault` is the message about a bad setting on it."""
+    """A collection as plain values. `fault` is the message about a bad setting on it."""
 
     name: str
     override: BlockingOverride
@@ -30,7 +30,7 @@ class CollectionInfo(NamedTuple):
 
 
 class Membership(NamedTuple):
-    """How an object is held. `path` is the way to it that hides it least."""
+    """What an object inherits from its collections. `path` is the collection path that hides it least."""
 
     override: BlockingOverride = NO_OVERRIDE
     excluded: bool = False
@@ -39,14 +39,17 @@ class Membership(NamedTuple):
 
 
 class CollectionTree(NamedTuple):
-    """`roots` are the scene and its background scenes, whose own collections go by their uids."""
+    """All the file's collections, and the paths that the view layer excludes.
+
+    `roots` are the scene and its background scenes. A scene's own collection is stored under the scene's uid.
+    """
 
     by_uid: Mapping[Uid, CollectionInfo]
     roots: tuple[Uid, ...]
     excluded: frozenset[CollectionPath]
 
     def memberships(self, roots: tuple[Uid, ...]) -> dict[Uid, Membership]:
-        """Every object under `roots`."""
+        """The membership of every object under `roots`."""
         memberships: dict[Uid, Membership] = {}
         shared: dict[Uid, list[CollectionPath]] = {}
         for path in (path for root in roots for path in self._paths((root,))):
@@ -58,7 +61,7 @@ class CollectionTree(NamedTuple):
         return memberships | {uid: self._membership(paths) for uid, paths in shared.items()}
 
     def direct_membership(self, uid: Uid) -> Membership:
-        """For an object that geometry nodes copy: only the collections that hold it directly have a say."""
+        """The membership of an object that geometry nodes copy: only its direct collections' settings apply."""
         return Membership(
             self._override(
                 [(key,) for key, held in self.by_uid.items() if held.override != NO_OVERRIDE and uid in held.objects]
@@ -77,16 +80,16 @@ class CollectionTree(NamedTuple):
         return Membership(NO_OVERRIDE if excluded else self._override(paths), excluded, disabled, path)
 
     def _override(self, paths: list[CollectionPath]) -> BlockingOverride:
-        """Nearest first, and by name among the equally near."""
+        """The combined override of the collections on `paths`. The nearest wins, then the first by name."""
         ranks = zip_longest(*(reversed(path) for path in paths))
-        by_uid = [
+        nearest_first = [
             collection
             for rank in ranks
             for collection in sorted((self.by_uid[uid] for uid in rank if uid is not None), key=lambda held: held.name)
         ]
-        if fault := next((collection.fault for collection in by_uid if collection.fault), None):
+        if fault := next((collection.fault for collection in nearest_first if collection.fault), None):
             raise SightlineError(fault)
-        return reduce(BlockingOverride.over, (collection.override for collection in by_uid), NO_OVERRIDE)
+        return reduce(BlockingOverride.over, (collection.override for collection in nearest_first), NO_OVERRIDE)
 
 
 def read_collections(scene: Any, view_layer: Any) -> CollectionTree:

@@ -1,4 +1,4 @@
-"""The facts about a file, kept up to date by reading again only what Blender says has changed."""
+"""The index of a file's collections, objects and materials, updated by reading again only what has changed."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -21,7 +21,7 @@ _LINKED_KINDS = (
 
 
 class FileIndex:
-    """`revision` rises with every change that calls for a new layout."""
+    """The file's collections, objects and materials. `revision` rises whenever the scene must be resolved again."""
 
     def __init__(self) -> None:
         self.collections = CollectionTree({}, (), frozenset())
@@ -30,7 +30,7 @@ class FileIndex:
         self.revision = 0
 
     def rescan(self, scene: Any, view_layer: Any) -> set[Uid]:
-        """Takes in what was added, removed or regrouped. Returns the objects whose facts are missing or out of date."""
+        """Takes in what was added, removed or regrouped. Returns the objects whose info is missing or out of date."""
         collections = read_collections(scene, view_layer)
         lost_prefabs = self.collections.by_uid.keys() - collections.by_uid.keys()
         if collections != self.collections:
@@ -43,7 +43,7 @@ class FileIndex:
         self.read_materials(
             uid for uid, name in materials.items() if uid not in self.materials or self.materials[uid].name != name
         )
-        # Blender says nothing about an object that it does not evaluate, so these two are looked at every time.
+        # Blender says nothing about an object that it does not evaluate, so check names and visibility every time.
         uids, disabled = uids_of(data.objects), np.empty(len(data.objects), bool)
         data.objects.foreach_get("hide_viewport", disabled)
         deleted = self._keep_only(self.objects, uids)
@@ -64,12 +64,13 @@ class FileIndex:
         }
 
     def read_object(self, uid: Uid, objects: BlockLookup) -> bool:
-        """Whether its ties have changed."""
+        """Reads one object again. True if its structure changed, such as its parent, role, materials or visibility."""
         known = self.objects.get(uid)
         obj = objects.get(uid, known and known.structure.name)
         return bool(obj) and self.keep(uid, object_info(obj))
 
     def keep(self, uid: Uid, info: ObjectInfo) -> bool:
+        """Stores an object's info. True if the object is new or its structure changed."""
         changed = uid not in self.objects or self.objects[uid].structure != info.structure
         self.objects[uid] = info
         self.revision += changed
@@ -84,6 +85,7 @@ class FileIndex:
                 self.revision += known != self.materials[uid]
 
     def _keep_only(self, known: dict[Uid, _Known], present: Iterable[Uid]) -> set[Uid]:
+        """Drops the entries that are not `present`, and returns their uids."""
         gone = known.keys() - present
         for uid in gone:
             del known[uid]
@@ -92,7 +94,7 @@ class FileIndex:
 
 
 def _refuse_missing_links() -> None:
-    """Blender puts an empty stand-in for what it cannot find, so a level would bake without its walls."""
+    """Raises for missing linked data. Blender puts in an empty placeholder, so a level would bake without its walls."""
     if not bpy.data.libraries:
         return
     for block in (block for kind in _LINKED_KINDS for block in getattr(bpy.data, kind)):

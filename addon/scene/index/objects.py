@@ -21,9 +21,11 @@ _OPAQUE_ALPHA = 0.95
 
 
 class ObjectStructure(NamedTuple):
-    """The facts that decide how it and other objects count. `fault` is the message about a bad setting on it.
+    """The properties of an object that decide how it and other objects count.
 
-    `generates` means that it may make instances, other than `prefab`'s.
+    `fault` is the message about a bad setting on it. `prefab` is its instance collection, and `cutters` are its
+    Boolean operands. `generates` means that it may make other instances, by geometry nodes, particles or vertex or
+    face instancing. `copies_children` means the last of these.
     """
 
     name: str
@@ -43,6 +45,8 @@ class ObjectStructure(NamedTuple):
 
 
 class ObjectInfo(NamedTuple):
+    """An object's structure, settings and size as an empty. `dead_driver` is the data path of a failed driver."""
+
     structure: ObjectStructure
     values: Values
     display_size: float
@@ -50,6 +54,8 @@ class ObjectInfo(NamedTuple):
 
 
 class MaterialInfo(NamedTuple):
+    """A material as plain values. `fault` is the message about a bad setting; `see_through` is only how it looks."""
+
     name: str
     override: BlockingOverride
     fault: str | None
@@ -85,7 +91,10 @@ def object_info(obj: Any) -> ObjectInfo:
 
 
 def values_or_fault(owner: Any) -> tuple[Values, str | None]:
-    """Its settings, or else what is wrong with them. That is an error only once the owner proves to be in the level."""
+    """A data-block's settings and None, or no settings and the message about a bad one.
+
+    The message is raised only once the data-block proves to be in the level.
+    """
     try:
         return stored_values(owner), None
     except SightlineError as error:
@@ -103,23 +112,25 @@ def uid_of(block: Any) -> Uid | None:
 
 
 def materials_of(obj: Any) -> tuple[Uid | None, ...]:
+    """The uid of the material in each of an object's slots, or None for an empty slot."""
     return tuple([uid_of(slot.material and slot.material.original) for slot in obj.material_slots])
 
 
 class BlockLookup:
-    """Finds live data-blocks by uid. Good for one slice of work only: the user may delete any of them after it."""
+    """Finds live data-blocks by uid. Make a new one after each yield, since the user may have deleted any of them."""
 
     # A search by name walks a list in C. Past this many, one walk in Python for a whole index is cheaper.
     _SEARCHES = 16
 
     def __init__(self, kind: str, expected: int = 0) -> None:
-        """`expected` is about how many will be asked for."""
+        """`kind` names a collection of `bpy.data`, and `expected` is about how many will be asked for."""
         self._blocks: Any = getattr(bpy.data, kind)
         self._found: dict[Uid, Any] = {}
         self._searches = 0 if expected > self._SEARCHES else self._SEARCHES
         self._indexed = False
 
     def get(self, uid: Uid, name: str | None = None) -> Any:
+        """The data-block, or None if it is gone. Its last known `name` makes the search faster."""
         if uid not in self._found and not self._indexed:
             block = self._blocks.get(name) if name and len(self._found) < self._searches else None
             if uid_of(block) == uid:

@@ -1,7 +1,7 @@
 """The panel's properties, made from the settings table. Their names and enum numbers are the .blend format.
 
-They hold metres and degrees whatever the scene's units. Beside each is a twin, `shown_<name>`, that stores nothing:
-it reads the value in force, in the scene's units, and writes the real property. `shown` picks which to draw.
+They hold metres and degrees whatever the scene's units. Beside each is a display property, `shown_<name>`, that stores
+nothing: it reads the value in force, in the scene's units, and writes the real property. `shown` picks which to draw.
 """
 
 import sys
@@ -39,7 +39,7 @@ props: Any = bpy.props
 # Lets a path property hold `//`, on the versions that ask for that to be declared.
 RELATIVE: set[Any] = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 
-_TWIN = "shown_"
+_SHOWN_PREFIX = "shown_"
 _UNIT_NAMES = {"°": "degrees", "s": "seconds", "m/s": "metres a second"}
 # What a rule in the panel gets if its kind needs a value that it lacks.
 _RULE_FALLBACKS = {"limit": 50.0, "route": "*"}
@@ -51,7 +51,7 @@ _THIS_MODULE = sys.modules[__name__]
 
 
 def notify(owner: Any) -> None:
-    """Tells the listeners. Call it after changes that Blender does not report, such as adding a row to a list."""
+    """Tells the listeners that `owner` changed. Call it after what Blender does not report, such as adding a row."""
     scene: Any = owner if owner.id_type == "SCENE" else bpy.context.scene
     if scene and not scene.library and not scene.sightline.is_property_set("version"):
         scene.sightline.version = table.FORMAT_VERSION
@@ -61,7 +61,7 @@ def notify(owner: Any) -> None:
 
 @contextmanager
 def unannounced() -> Iterator[None]:
-    """Inside, the listeners are not told of settings that are written."""
+    """Keeps the listeners from being told of settings that are written inside it."""
     before = _announcing.set(False)
     try:
         yield
@@ -70,7 +70,7 @@ def unannounced() -> Iterator[None]:
 
 
 def unset(owner: Any, name: str) -> None:
-    """Takes a setting off an object, material or collection, so that whatever lies under it decides."""
+    """Takes a setting off an object, material or collection, so that the next source in priority decides."""
     remove(owner, name)
     notify(owner)
 
@@ -98,10 +98,10 @@ def shown(group: Any, name: str) -> str:
 
     The choice does not hang on whether the setting is set, since a button that is swapped in mid-drag lets go.
     """
-    if not hasattr(group, _TWIN + name):
+    if not hasattr(group, _SHOWN_PREFIX + name):
         return name
     in_other_units = group.bl_rna.properties[name].unit == "LENGTH" and metres_per_unit(bpy.context.scene) != 1
-    return _TWIN + name if in_other_units or has_fallback(group, name) else name
+    return _SHOWN_PREFIX + name if in_other_units or has_fallback(group, name) else name
 
 
 def frame_range(scene: Any) -> range | None:
@@ -113,7 +113,7 @@ def frame_range(scene: Any) -> range | None:
 
 
 def register() -> None:
-    """Does nothing if the properties are there already, as when the wheel runs beside the enabled extension."""
+    """Registers the property groups, unless they exist, as when the wheel runs beside the enabled extension."""
     if hasattr(bpy.types.Object, GROUP):
         return
     faces = _group("SightlineFaces", table.FACES)
@@ -182,16 +182,16 @@ def _scene_group() -> Any:
 
 
 def _group(type_name: str, settings: SettingTable, /, keyed: bool = False, **extra: Any) -> Any:
-    members = dict(extra)
+    properties = dict(extra)
     for name, setting in settings.items():
         options = {"ANIMATABLE"} if keyed and name not in _NOT_KEYED else set()
         default = {} if setting.default is None else {"default": setting.default}
-        members[name] = _property(
+        properties[name] = _property(
             setting, update=_written, options=options, override={"LIBRARY_OVERRIDABLE"}, **default
         )
         if setting.kind != "text":
-            members[_TWIN + name] = _twin(setting)
-    group = type(type_name, (bpy.types.PropertyGroup,), {"__annotations__": members, "settings": settings})
+            properties[_SHOWN_PREFIX + name] = _shown_property(setting)
+    group = type(type_name, (bpy.types.PropertyGroup,), {"__annotations__": properties, "settings": settings})
     bpy.utils.register_class(group)
     _registered.append(group)
     return group
@@ -221,7 +221,8 @@ def _display(setting: Setting) -> dict[str, Any]:
     return {"subtype": "FACTOR"} if setting.high == 1 else {"step": 10}
 
 
-def _twin(setting: Setting) -> Any:
+def _shown_property(setting: Setting) -> Any:
+    """The `shown_<name>` display property of a setting."""
     name, choices, is_length = setting.name, setting.choices, setting.unit == "m"
 
     def read(group: Any) -> Any:
@@ -266,6 +267,7 @@ def _point(label: str, help: str) -> Any:
 
 
 def _written(group: Any, _context: Any) -> None:
+    """The update callback of every setting. It fills in the fields that a rule needs, then tells the listeners."""
     if hasattr(group, "expect"):
         for name in _RULE_FALLBACKS.keys() & table.RULE_FIELDS[group.expect][0]:
             if not getattr(group, name):
@@ -274,7 +276,7 @@ def _written(group: Any, _context: Any) -> None:
 
 
 def _drop_stale_copies(*_: object) -> None:
-    """Blender 5 leaves a copy of a 4.x file's groups among the custom properties, which glTF would then export."""
+    """Deletes the copy of a 4.x file's groups that Blender 5 leaves in custom properties, which glTF would export."""
     data: Any = bpy.data
     if GROUP_IS_SEPARATE and tuple(data.version) < (5, 0):
         for owner in (*data.objects, *data.materials, *data.collections, *data.scenes):

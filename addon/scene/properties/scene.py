@@ -15,6 +15,8 @@ from .values import GROUP, group_contents, single_precision
 
 
 class SceneSettings(NamedTuple):
+    """A level's agent, bake options, routes and rules, with the config file applied."""
+
     agent: Agent
     options: BakeOptions
     collision_sight: bool
@@ -23,7 +25,7 @@ class SceneSettings(NamedTuple):
 
 
 class ConfigReader:
-    """Gives the very same `Config` for as long as the file's content stays the same."""
+    """Reads the config file. It returns the very same `Config` until the file's path or content changes."""
 
     def __init__(self) -> None:
         self.config = Config()
@@ -69,7 +71,7 @@ def _routes(rows: Any, unit_scale: float) -> Iterator[Route]:
 
 
 def _rules(rows: Any) -> Iterator[Rule]:
-    """A row keeps what was typed for other expectations. An empty field, or a limit of 0, is not set."""
+    """The panel's enabled rules. Fields left from other expectations, empty fields and a limit of 0 are not set."""
     for row in (row for row in rows if row.enabled):
         fields = {"from": row.start, "to": row.end, "limit": single_precision(row.limit), "route": row.route}
         needed, optional = table.RULE_FIELDS[row.expect]

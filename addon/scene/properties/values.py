@@ -47,7 +47,7 @@ def stored_values(owner: Any) -> dict[str, Any]:
 
 
 def stored_value(owner: Any, name: str, *, under_panel: bool = False) -> Any:
-    """One of `stored_values`, or None if it is unset or bad. With `under_panel`, the panel's own is passed over.
+    """One of `stored_values`, or None if it is unset or bad. With `under_panel`, the panel's own is ignored.
 
     It never raises, and no other bad setting hides it: the bake reports those, and the panel must still draw.
     """
@@ -67,7 +67,7 @@ def role_of(obj: Any) -> str | None:
 
 
 def value_in_force(group: Any, name: str) -> Any:
-    """A setting of one of the panel's groups as the bake reads it, but for the config file."""
+    """The value that the bake reads for a setting in one of the panel's groups, leaving the config file aside."""
     if not has_fallback(group, name):
         return getattr(group, name)
     stored = stored_value(group.id_data, name)
@@ -75,7 +75,7 @@ def value_in_force(group: Any, name: str) -> Any:
 
 
 def has_fallback(group: Any, name: str) -> bool:
-    """Whether anything but the table's default lies under the panel's value of a setting."""
+    """Whether a setting falls back on a custom property or an object type's default when the panel leaves it unset."""
     if group.settings is not table.OBJECT and group.settings is not table.FACES:
         return False
     owner = group.id_data
@@ -115,7 +115,7 @@ def remove(owner: Any, name: str) -> None:
 
 
 def group_contents(group: Any, settings: SettingTable) -> dict[str, object]:
-    """What is set in a panel group, or in the dictionary that an export made of one, in the config file's terms."""
+    """What is set in a panel group, or in the dictionary that an export made of one, as a config file would have it."""
     contents: dict[str, object] = {}
     for name, raw in group.items():
         if name in settings:
@@ -147,12 +147,14 @@ def newer_format(scene: Any) -> str | None:
 
 
 def _holders(owner: Any) -> list[Any]:
-    """Those that store anything, of an object's data and then the owner itself."""
+    """The owner's data, if it is an object, and then the owner itself; but only those that store any properties."""
     both = (owner.data, owner) if owner.id_type == "OBJECT" else (owner,)
     return [holder for holder in both if holder and (holder.keys() or _has_separate_group(holder))]
 
 
 def _own_holders(owner: Any) -> list[Any]:
+    """`_holders` without object data that is linked or shared."""
+
     def is_own(data: Any) -> bool:
         return not (data.library or data.override_library) and data.users - data.use_fake_user == 1
 

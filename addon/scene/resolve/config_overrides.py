@@ -19,10 +19,13 @@ _WILDCARD = re.compile(r"[*?\[]")
 
 
 class ConfigOverrides:
-    """Of entries that set one value, a path such as `Tower/Guard` wins, then an exact name, then the later one."""
+    """The config file's entries, matched to objects and materials by name.
+
+    Of entries that set one value, a path such as `Tower/Guard` wins, then an exact name, then the later one.
+    """
 
     def __init__(self, changes: Iterable[Change], objects: Collection[str], materials: Collection[str]) -> None:
-        """A name among `objects` or `materials` is never a pattern, though it may hold brackets or stars."""
+        """`objects` and `materials` are the file's names. None of them is a pattern, even with brackets or stars."""
         self._objects, self._materials = objects, materials
         self._changes = sorted(changes, key=self._precision)
         self._exact: dict[str, list[int]] = defaultdict(list)
@@ -38,10 +41,11 @@ class ConfigOverrides:
         return bool(self._changes)
 
     def agree_with(self, other: "ConfigOverrides") -> bool:
+        """Whether both have the same entries, and take the same names as patterns."""
         return (self._changes, self._patterns) == (other._changes, other._patterns)
 
     def give_roles(self, roles: Mapping[str, str | None]) -> None:
-        """Settles what [[observer]] and its like mean, given the role that each object's name has without them.
+        """Decides which objects get a role from [[observer]] and its like. `roles` has each name's role without them.
 
         A wildcard that fits objects of that role changes those alone, so that `Guard*` spares the guardhouse.
         Otherwise the entry gives the role.
@@ -60,7 +64,7 @@ class ConfigOverrides:
         return self._roles.get(name)
 
     def for_object(self, names: Iterable[str], materials: Collection[str], role: str | None) -> Values:
-        """The values for an object that goes by any of `names`, but for those that hold face by face."""
+        """The config file's values for an object with any of `names`, except those that apply by material to faces."""
         applying = []
         for change in (self._changes[index] for index in self._by_name(names)):
             if change.material is None and change.section in ("geometry", role):
@@ -70,9 +74,11 @@ class ConfigOverrides:
         return reduce(overlay, applying, {})
 
     def material_changes(self, name: str) -> tuple[int, ...]:
+        """The indices of the entries that apply by material to faces of the object `name`."""
         return tuple(index for index in self._by_name((name,)) if self._changes[index].material)
 
     def for_faces(self, material_changes: Iterable[int], material: str) -> BlockingOverride:
+        """The override that the entries at `material_changes` give to faces with this material."""
         override = NO_OVERRIDE
         for change in (self._changes[index] for index in material_changes):
             if self._fits_material(change.material or "", material):
@@ -81,12 +87,12 @@ class ConfigOverrides:
         return override
 
     def for_material(self, material: str) -> Values:
-        """What holds for a material on every object."""
+        """The config file's values for a material on every object."""
         entries = (change for change in self._changes if change.name is None and change.material)
         return reduce(overlay, (one.values for one in entries if self._fits_material(one.material or "", material)), {})
 
     def check_all_match(self, roles: Mapping[str, str | None]) -> None:
-        """`roles` has the names of the objects and placed markers that count."""
+        """Refuses an entry that matches nothing. `roles` has the role of each object and marker, by name."""
         for change in self._changes:
             if change.material and not any(self._fits_material(change.material, name) for name in self._materials):
                 _refuse(change, "material", change.material, self._materials)

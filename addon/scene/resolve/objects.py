@@ -18,9 +18,10 @@ from .config_overrides import CONFIG_SOURCE, ConfigOverrides
 
 
 class ResolvedObject(NamedTuple):
-    """An object in the scene or in a prefab. `name` is unique there. Only one that is `wanted` is evaluated.
+    """An object in the scene or in a prefab, with its role and blocking rules.
 
-    `parent_marker` is the nearest observer or target among its parents.
+    `name` is unique in its group. Only an object that is `wanted` is evaluated. `parent_marker` is the nearest observer
+    or target among its parents.
     """
 
     uid: Uid
@@ -38,26 +39,29 @@ class ResolvedObject(NamedTuple):
 
     @property
     def prefab(self) -> Uid | None:
-        """The collection that it places, unless it is itself left out."""
+        """The collection that it instances. None if it has none, or is itself left out."""
         return self.structure.prefab if self.wanted and not self.rules.skipped_as_disabled else None
 
 
 class PendingObject(NamedTuple):
-    """`disabled_by` are the disabled objects, itself or its placers, that keep Blender from evaluating it."""
+    """An object to evaluate. `disabled_by` are the disabled objects, itself or its instancers, to enable first."""
 
     member: ResolvedObject
     disabled_by: tuple[ResolvedObject, ...]
 
 
 class ResolvedGroup(NamedTuple):
-    """The members of the scene or of a prefab. `attached` has the other members that make up each marker."""
+    """The resolved objects of the scene or of a prefab. `attached` lists the children that are part of each marker."""
 
     members: Mapping[Uid, ResolvedObject]
     attached: Mapping[Uid, list[Uid]]
 
 
 class ResolvedScene:
-    """Holds for as long as the census, the objects' ties, the materials and the config file stay the same."""
+    """The role and blocking rules of every object in the scene and its prefabs.
+
+    Make a new one when the collections, an object's structure, the materials or the config file change.
+    """
 
     def __init__(
         self,
@@ -86,37 +90,38 @@ class ResolvedScene:
         self.scene = self._group(memberships, "scene")
 
     def prefab(self, uid: Uid) -> ResolvedGroup:
+        """The resolved objects of an instance collection."""
         if uid not in self._prefabs:
             self._prefabs[uid] = self._group(self.collections.memberships((uid,)), "prefab")
         return self._prefabs[uid]
 
     def copied(self, uids: Iterable[Uid]) -> ResolvedGroup:
-        """The objects that one object's geometry nodes or particles copy. Hiding them does not hide the copies."""
+        """Resolves the objects that geometry nodes or particles copy. Hiding them does not hide the copies."""
         return self._group({uid: self.collections.direct_membership(uid) for uid in uids}, "copied")
 
     def wanted(self) -> dict[Uid, PendingObject]:
-        """Every object to evaluate, in the scene and in its prefabs, each by the way to it with the fewest veils."""
-        wanted: dict[Uid, PendingObject] = {}
+        """The objects to evaluate, each with the fewest disabled instancers that must be enabled to reach it."""
+        pending: dict[Uid, PendingObject] = {}
         groups: list[tuple[ResolvedGroup, tuple[ResolvedObject, ...]]] = [(self.scene, ())]
         depths: dict[Uid, float] = {}
         for group, outer_disabled in groups:
-            for uid, member in group.members.items():
-                if not member.wanted:
+            for uid, obj in group.members.items():
+                if not obj.wanted:
                     continue
-                disabled_by = (*outer_disabled, member) if member.disabled else outer_disabled
-                if uid not in wanted or len(disabled_by) < len(wanted[uid].disabled_by):
-                    wanted[uid] = PendingObject(member, disabled_by)
-                if (prefab := member.prefab) is not None and len(disabled_by) < depths.get(prefab, inf):
+                disabled_by = (*outer_disabled, obj) if obj.disabled else outer_disabled
+                if uid not in pending or len(disabled_by) < len(pending[uid].disabled_by):
+                    pending[uid] = PendingObject(obj, disabled_by)
+                if (prefab := obj.prefab) is not None and len(disabled_by) < depths.get(prefab, inf):
                     depths[prefab] = len(disabled_by)
                     groups.append((self.prefab(prefab), disabled_by))
-        return wanted
+        return pending
 
     def kept_from(self, earlier: "ResolvedScene") -> set[Uid]:
-        """The scene's objects that count as they did, with all that is attached to them or in their prefabs."""
+        """The scene's objects that resolve as they did in `earlier`, as do their attached objects and prefabs."""
         if self.materials != earlier.materials or not self.overrides.agree_with(earlier.overrides):
             return set()
         now, before = self.scene, earlier.scene
-        same = {uid for uid, member in now.members.items() if before.members.get(uid) == member}
+        same = {uid for uid, obj in now.members.items() if before.members.get(uid) == obj}
         if not all(self._keeps_prefab(uid, earlier) for uid in earlier._prefabs):
             same = {uid for uid in same if now.members[uid].prefab is None}
         return same - {
@@ -125,27 +130,28 @@ class ResolvedScene:
             if now.attached.get(uid) != before.attached.get(uid) or not same.issuperset(now.attached[uid])
         }
 
-    def generates(self, member: ResolvedObject) -> bool:
-        """Whether it, or anything in its prefab, may make instances that only Blender can list."""
-        prefab = member.prefab
+    def generates(self, obj: ResolvedObject) -> bool:
+        """Whether an object, or anything in its prefab, may make instances that only Blender can list."""
+        prefab = obj.prefab
         if prefab is None:
-            return member.wanted and member.structure.generates
+            return obj.wanted and obj.structure.generates
         if prefab not in self._generating:
-            self._generating[prefab] = False  # A prefab may hold its own placer.
+            self._generating[prefab] = False  # A prefab may hold its own instancer.
             self._generating[prefab] = any(map(self.generates, self.prefab(prefab).members.values()))
         return self._generating[prefab]
 
     def disabled_instancers(self, instancer: ResolvedObject) -> Iterator[ResolvedObject]:
-        """The disabled among it and the objects in its prefabs that lead to instances."""
-        members, seen = [instancer], set()
-        for member in members:
-            if member.disabled:
-                yield member
-            if (prefab := member.prefab) is not None and prefab not in seen:
+        """The disabled objects among `instancer` and those in its prefabs that lead to generated instances."""
+        objects, seen = [instancer], set()
+        for obj in objects:
+            if obj.disabled:
+                yield obj
+            if (prefab := obj.prefab) is not None and prefab not in seen:
                 seen.add(prefab)
-                members += filter(self.generates, self.prefab(prefab).members.values())
+                objects += filter(self.generates, self.prefab(prefab).members.values())
 
     def blocking_of(self, rules: BlockingRules, material: Uid | None) -> Blocking:
+        """How a face with these rules and this material counts. Raises for a bad setting on the material."""
         known = None if material is None else self.materials.get(material)
         if known is None:
             return blocking.blocking_of(rules)
@@ -157,6 +163,7 @@ class ResolvedScene:
         return [self.materials[uid].name for uid in structure.materials if uid is not None and uid in self.materials]
 
     def role(self, uid: Uid) -> str | None:
+        """An object's role, with the config file applied."""
         if uid not in self._roles:
             self._roles[uid] = self.overrides.given_role(self._structures[uid].name) or self._stated_role(uid)
         return self._roles[uid]
@@ -172,6 +179,7 @@ class ResolvedScene:
         return values if self.role(uid) == self._stated_role(uid) else {**values, "role": self.role(uid)}
 
     def roles_by_name(self, copied: Iterable[Uid]) -> dict[str, str | None]:
+        """The role of each object in the scene, in its prefabs and among `copied`, by name."""
         return {self._structures[uid].name: self.role(uid) for uid in self._objects.union(copied)}
 
     def _keeps_prefab(self, uid: Uid, earlier: "ResolvedScene") -> bool:
@@ -179,6 +187,7 @@ class ResolvedScene:
         return collection == earlier.collections.by_uid[uid] and self._prefabs.get(uid) == earlier._prefabs[uid]
 
     def _stated_role(self, uid: Uid) -> str | None:
+        """An object's role from its `role` setting, before [[observer]] and its like give any."""
         structure = self._structures[uid]
         role = structure.role
         if self.overrides:
@@ -204,12 +213,12 @@ class ResolvedScene:
             if not membership.excluded
         }
         hulled = naming.with_hulls(stems.values())
-        members: dict[Uid, ResolvedObject] = {}
+        objects: dict[Uid, ResolvedObject] = {}
         attached: dict[Uid, list[Uid]] = defaultdict(list)
         for uid in sorted(memberships, key=names.__getitem__):
             structure, membership = self._structures[uid], memberships[uid]
             if membership.excluded:
-                members[uid] = ResolvedObject(
+                objects[uid] = ResolvedObject(
                     uid, names[uid], structure, self.role(uid), BlockingRules(), membership, False
                 )
                 continue
@@ -235,8 +244,8 @@ class ResolvedScene:
                 wanted = True
             elif parent_marker is not None and not role:
                 attached[parent_marker].append(uid)
-            members[uid] = ResolvedObject(uid, names[uid], structure, role, rules, membership, wanted, parent_marker)
-        return ResolvedGroup(members, dict(attached))
+            objects[uid] = ResolvedObject(uid, names[uid], structure, role, rules, membership, wanted, parent_marker)
+        return ResolvedGroup(objects, dict(attached))
 
     def _parent_marker(self, structure: ObjectStructure) -> Uid | None:
         parent = structure.parent
@@ -245,6 +254,7 @@ class ResolvedScene:
         return parent
 
     def _kind(self, uid: Uid, stem: str, hulled: set[str]) -> str | None:
+        """The name of the convention that applies to an object, if any."""
         if by_name := naming.kind_of(stem):
             return by_name
         if uid in self._cutters:
@@ -290,7 +300,7 @@ class ResolvedScene:
 
 
 def _distinct_names(objects: Mapping[Uid, ObjectStructure]) -> dict[Uid, str]:
-    """A linked object that shares its name with another is told apart by its library."""
+    """A unique name for each object. A linked object that shares its name gets its library's name added."""
     names = {uid: structure.name for uid, structure in objects.items()}
     taken = Counter(names.values())
     for uid, structure in objects.items():
