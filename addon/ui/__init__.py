@@ -1,1 +1,1 @@
-"""Everything that a designer sees and touches in Blender."""
+"""The interface in Blender: panels, operators, gizmos, the viewport overlay and the live session behind them."""

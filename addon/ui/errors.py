@@ -1,4 +1,4 @@
-"""Whatever goes wrong reaches the designer as a sentence."""
+"""Turns an exception into a message for the designer."""
 
 import logging
 
@@ -8,6 +8,7 @@ _log = logging.getLogger(__name__)
 
 
 def sentence(error: Exception) -> str:
+    """The message to show for an exception. An unexpected one is also logged, with its traceback."""
     if isinstance(error, SightlineError):
         return str(error)
     if isinstance(error, MemoryError):

@@ -1,4 +1,4 @@
-"""Handles on the active observer, for range, angle and width."""
+"""The gizmos that set the active observer's range, angle and width."""
 
 from functools import cache
 from typing import Any
@@ -28,7 +28,7 @@ class SIGHTLINE_GT_handle(bpy.types.Gizmo):
     setting: str
 
     def draw(self, _context: Any) -> None:
-        """A dark rim first, since a handle often lies on a footprint of its own colour."""
+        """Draws the handle over a dark rim, since it often lies on a footprint of its own colour."""
         shape, colour = _shape(self.setting), self.color[:]
         self.color = RIM_COLOUR
         self.draw_custom_shape(shape, matrix=self.matrix_world @ Matrix.Scale(RIM_SCALE, 4))
@@ -55,7 +55,7 @@ class SIGHTLINE_GGT_senses(bpy.types.GizmoGroup):
         return bool(usable and session.observer_of(owner.name))
 
     def setup(self, _context: Any) -> None:
-        """Blender requires it. The handles are made as they are needed."""
+        """Does nothing, but Blender requires it. `draw_prepare` makes the gizmos as they are needed."""
 
     def draw_prepare(self, context: Any) -> None:
         handles, scale = active_handles(context), metres_per_unit(context.scene)

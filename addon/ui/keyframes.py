@@ -18,7 +18,7 @@ def state(owner: Any, path: str, scene: Any) -> str:
 def replace(
     owner: Any, path: str, times: Sequence[float], values: Sequence[Sequence[float]], cycle: str | None
 ) -> None:
-    """Keys a vector property afresh, straight from key to key. `cycle` is a mode of the Cycles modifier."""
+    """Replaces a vector property's keys with linear ones at the frames `times`. `cycle` is a Cycles modifier's mode."""
     _own_action(owner)
     curves = curves_of(owner)
     for old in [curve for curve in curves if curve.data_path == path]:
@@ -36,7 +36,10 @@ def replace(
 
 
 def drop_row(owner: Any, path: str, index: int) -> None:
-    """Call before removing a row of a list. Curves point at rows by number, and would go on to drive the next."""
+    """Deletes the F-curves of one row of a list property, and renumbers those of later rows.
+
+    Call it before removing the row. Curves point at rows by number, and would go on to drive the next.
+    """
     pattern = re.compile(rf"{re.escape(path)}\[(\d+)\](.*)")
     if any(pattern.match(curve.data_path) for curve in curves_of(owner)):
         _own_action(owner)
@@ -50,7 +53,7 @@ def drop_row(owner: Any, path: str, index: int) -> None:
 
 
 def _own_action(owner: Any) -> None:
-    """Others that share the action must keep their animation."""
+    """Gives the owner a copy of a shared or linked action, so that its other users keep their animation."""
     animation = owner.animation_data
     action = animation and animation.action
     if action and (action.library or action.users > 1 + action.use_fake_user):

@@ -1,4 +1,4 @@
-"""Starting points for observers. Each is only a set of ordinary settings."""
+"""Observer presets. Each is only a set of ordinary settings."""
 
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ from ..scene.properties import groups
 
 
 class Preset(NamedTuple):
-    """`senses` are rows for the list of extra senses. `tilt` is how many degrees a new observer looks down."""
+    """An observer preset. `senses` are its extra senses, and `tilt` how many degrees a new observer looks down."""
 
     label: str
     tooltip: str
@@ -66,7 +66,10 @@ ITEMS = [(key, preset.label, preset.tooltip, preset.icon, at) for at, (key, pres
 
 
 def apply(observer: Any, preset: Preset) -> None:
-    """Replaces the senses. The eye's height stays unless the preset has one, and always for a camera or light."""
+    """Makes an object an observer with the preset's senses, in place of its own.
+
+    The eye's height stays unless the preset has one, and always for a camera or light.
+    """
     for name in table.SHORTHAND:
         groups.reset(observer, name)
     own_eye = "eye_height" in table.DEFAULTS_BY_TYPE.get(observer.type, {})
@@ -81,5 +84,6 @@ def apply(observer: Any, preset: Preset) -> None:
 
 
 def fill(group: Any, values: Values) -> None:
+    """Sets each of `values` on a property group."""
     for name, value in values.items():
         setattr(group, name, value)

@@ -12,7 +12,7 @@ persistent: Callable[[_Handler], _Handler] = bpy.app.handlers.persistent
 
 
 def for_classes(classes: Sequence[type]) -> tuple[_Step, _Step]:
-    """The functions that register and unregister them."""
+    """The pair of functions that register and unregister the classes."""
     utils: Any = bpy.utils
     register, unregister = utils.register_classes_factory(classes)
     return register, unregister

@@ -18,7 +18,7 @@ _UNITS = {
 
 @dataclass(frozen=True)
 class Units:
-    """Call it with metres to get text. `scale` is metres per Blender unit."""
+    """Formats a length in metres as text in the scene's unit, when called. `scale` is metres per Blender unit."""
 
     scale: float
     name: str
@@ -31,6 +31,7 @@ class Units:
         return cls(metres_per_unit(scene), settings.length_unit if chosen else usual)
 
     def exactly(self, metres: float) -> str:
+        """A length as text to five significant digits, as for a setting."""
         size, symbol, _ = _UNITS[self.name]
         return f"{metres / size:.5g} {symbol}"
 

@@ -21,7 +21,7 @@ INKS = {
     "cover": ("Low Cover", "Floor that hides only a crouched target, and the longest sightlines"),
     "hidden": ("Hidden", "Floor that hides a standing target"),
 }
-# Key, label, tooltip and the number that a .blend stores. But for two, each is a row of `report.floor_maps.FLOOR_MAPS`.
+# Key, label, tooltip and the number that a .blend stores. Each map is a row of `report.floor_maps.FLOOR_MAPS`.
 FLOORS = (
     ("none", "No Map", "Leave the floor as it is", 0),
     ("exposure", "Exposure", "Where a target is seen even crouched, hidden only when crouched, or hidden standing", 1),
@@ -37,7 +37,7 @@ DETAILS = (
     ("selected", "Selected", "Footprints, rays and hearing for the selection; quiet outlines for the rest", 1),
     ("all", "All", "Footprints, rays and hearing for every observer", 2),
 )
-# Blender keeps property callbacks for ever; see the same line in `scene.properties`.
+# Blender keeps property callbacks for ever; see the same line in `scene.properties.groups`.
 _THIS_MODULE = sys.modules[__name__]
 
 
@@ -87,6 +87,7 @@ class SightlineView(bpy.types.PropertyGroup):
     )  # fmt: skip
 
     def colour_of(self, ink: Ink) -> Colour:
+        """The sRGB colour that an ink stands for in this scene."""
         if not isinstance(ink, str):
             return ink
         red, green, blue = getattr(self, f"colour_{ink}") if ink in INKS else DEFAULTS[ink]

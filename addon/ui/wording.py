@@ -1,4 +1,4 @@
-"""Results in a designer's words."""
+"""The words and sentences in which the panel and the overlay show results."""
 
 from collections.abc import Callable
 from typing import Any
@@ -28,18 +28,18 @@ RAY_WORDS = {
 
 
 def reason_word(row: Detection) -> str:
-    """A word or two for a list."""
+    """A word or two on why a target is detected or not, for a list. `~` marks a marginal result."""
     word = ("Heard" if row.kind == "hearing" else "Seen") if row.detected else _REASON_WORDS[row.reason]
     return f"{word} ~" if row.marginal else word
 
 
 def pair_name(observer: str, sense: str, target: str) -> str:
-    """The sense is named only if the observer may have another of its kind."""
+    """The text "observer → target", with the sense's name unless it is the main sense of its kind."""
     return f"{observer} → {target}" if sense in SENSES else f"{observer} → {target} ({sense})"
 
 
 def why_sentences(row: Detection, length: Callable[[float], str]) -> list[str]:
-    """A few sentences on why."""
+    """A few sentences on why a target is detected or not. `length` formats metres."""
     reasons = {
         "detected": f"{row.observer} {'hears' if row.kind == 'hearing' else 'sees'} {row.target}.",
         "out_of_shape": f"{row.target} is in range, but outside the {row.kind}.",
@@ -72,10 +72,12 @@ def cell_texts(section: Section, row: SectionRow, length: Callable[[float], str]
 
 
 def row_label(section: Section, row: SectionRow, length: Callable[[float], str]) -> str:
+    """A row's cells as one line of text."""
     return ", ".join(filter(None, cell_texts(section, row, length)))
 
 
 def blocking_words(entry: Intake) -> str:
+    """What an object blocks, in a word or two."""
     if entry.blocks_sight:
         return "Blocks both" if entry.blocks_movement else "Sight only"
     return "Movement only" if entry.blocks_movement else "Skipped"

@@ -1,4 +1,4 @@
-"""Bodies for the markers, most of which are empties and have none of their own."""
+"""The figures drawn for observers and targets, most of which are empties and have no body of their own."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -14,6 +14,7 @@ KINDS = ("cone", "strip", "hearing")
 
 
 def _pawn(height: float) -> Floats:
+    """The triangles (n, 3, 3) of a figure like a chess pawn, this many metres high."""
     neck = height - 0.27
     body = [(0, 0.02), (0.13, 0.02), (0.24, neck - 0.2), (0.19, neck - 0.06), (0, neck - 0.01)]
     head = [(0, neck), (0.1, neck + 0.04), (0.135, neck + 0.135), (0.1, neck + 0.23), (0, height)]
@@ -26,7 +27,7 @@ _CHEVRON = np.array([(0, 0.8), (-0.22, 0.45), (0, 0.55), (0, 0.8), (0, 0.55), (0
 
 
 def targets_by_ink(senses: Iterable[SenseResult], target_count: int) -> dict[str, tuple[int, ...]]:
-    """By ink, the targets that take it. One that several kinds of sense detect takes the first in `KINDS`."""
+    """By ink, the indices of its targets. If several kinds of sense detect one, the first in `KINDS` wins."""
     ranks = np.full(target_count, len(KINDS))
     for found in senses:
         ranks[found.detected] = np.minimum(ranks[found.detected], KINDS.index(found.sense.kind))
@@ -35,19 +36,19 @@ def targets_by_ink(senses: Iterable[SenseResult], target_count: int) -> dict[str
 
 
 def target_figures(targets: Sequence[Target], bodies: Mapping[str, Sequence[Part]], ink: str) -> Drawing:
-    """A target's own meshes are tinted; one without any gets a pawn of its stance."""
+    """Draws targets in one ink: a pawn for each that has no meshes, and a tint on the meshes of a detected one."""
     detected = ink != "undetected"
     through = 0.45 if detected else 0.2
     drawing: Drawing = []
     for stance, figure in FIGURES.items():
-        places = [
+        positions = [
             t.position for t in targets if not bodies.get(t.name) and t.stance.replace("surface", "point") == stance
         ]
-        if places:
+        if positions:
             # From far away the pawn is thinner than this line.
             spine = [(0, 0, figure[..., 2].min()), (0, 0, figure[..., 2].max())]
-            drawing.append(lines(copies(np.array(spine), places), ink, width=4.0, through=through))
-            drawing += lit_faces(figure, ink, 1.0, through, places, solid=True)
+            drawing.append(lines(copies(np.array(spine), positions), ink, width=4.0, through=through))
+            drawing += lit_faces(figure, ink, 1.0, through, positions, solid=True)
     parts = [part for target in targets for part in bodies.get(target.name, ())]
     if parts and detected:
         drawing += lit_faces(flatten(parts).corners, ink, 1.0, 0.3)
@@ -56,7 +57,7 @@ def target_figures(targets: Sequence[Target], bodies: Mapping[str, Sequence[Part
 
 
 def observer_figures(observers: Sequence[Observer]) -> Drawing:
-    """The eye, on a stem from the feet, and an arrow on the floor for the way it faces."""
+    """Draws each observer's eye on a stem from its feet, and an arrow on the floor for the way it faces."""
     upright = [observer for observer in observers if observer.eye_height > 0]
     feet, ahead = np.array([(each.position, each.forward) for each in upright]).reshape(-1, 2, 1, 3).swapaxes(0, 1)
     ahead = ahead * (1, 1, 0) / np.maximum(lengths(ahead[..., :2]), 1e-9)[..., None]
@@ -71,5 +72,6 @@ def observer_figures(observers: Sequence[Observer]) -> Drawing:
 
 
 def ghost(position: Floats, stance: str) -> Drawing:
+    """Draws the figure that walks a stealth route as the timeline plays."""
     figure = FIGURES.get(stance, FIGURES["stand"])
     return [*lit_faces(figure, "route", 1.0, 0.55, position, solid=True), lines(rings(position, 0.4), "route")]

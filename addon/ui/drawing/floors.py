@@ -1,4 +1,4 @@
-"""The navmesh by island, and the floor maps, in the same classes and colours as the report's."""
+"""Draws the navmesh by island, and the floor maps in the same classes and colours as the report's."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Legend(NamedTuple):
 
 
 def floor(result: Result, options: DisplayOptions) -> tuple[Drawing, Legend]:
-    """The navmesh or the floor map that `options` choose, if any."""
+    """The drawing and legend of the navmesh or floor map that `options` choose, if any."""
     if options.floor == "none":
         return [], Legend()
     if options.floor == "navmesh":
@@ -54,17 +54,17 @@ def floor(result: Result, options: DisplayOptions) -> tuple[Drawing, Legend]:
 
 
 def map_inks(found: FloorMap) -> list[Ink | None]:
-    """Per class, its ink, or None where the floor shows through."""
+    """The ink of each of a floor map's classes, or None where the floor shows through."""
     colours = (from_hex(swatch.colour) if swatch.colour else None for swatch in found.legend)
     return [colour and _CHANGEABLE.get(colour, colour) for colour in colours]
 
 
 @lru_cache(maxsize=1)
-def _squares(places: FloorGrid) -> Floats:
-    """Two triangles for each place, tilted with the floor. Kept, since a dragged guard changes only their colours."""
-    across = _SQUARE * places.sizes[:, None, None]
-    rise = np.einsum("nkd,nd->nk", across, places.slopes)
-    squares: Floats = places.points[:, None] + MAP_LIFT + np.concatenate([across, rise[..., None]], axis=-1)
+def _squares(grid: FloorGrid) -> Floats:
+    """Two triangles (n, 6, 3) per grid square, tilted with the floor. Cached, since a drag changes only colours."""
+    across = _SQUARE * grid.sizes[:, None, None]
+    rise = np.einsum("nkd,nd->nk", across, grid.slopes)
+    squares: Floats = grid.points[:, None] + MAP_LIFT + np.concatenate([across, rise[..., None]], axis=-1)
     return squares.astype(np.float32)
 
 

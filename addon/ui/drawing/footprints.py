@@ -1,4 +1,4 @@
-"""The floor that a cone or strip sees, as a lamp at the eye would light it.
+"""Footprints: the floor that a cone or strip sees. Such floor is called lit, as if by a lamp at the eye.
 
 A grid is dropped onto the level and each node is put to the bake's own two tests, shape and line of sight. Where
 neighbours disagree, the edge between them is bisected, so shadows come out crisp from a coarse grid.
@@ -27,18 +27,22 @@ LEAST_PLATFORM = 6.0
 
 
 class Footprint(NamedTuple):
+    """The lit floor as triangles (n, 3, 3), and its outline as segments (m, 2, 3)."""
+
     triangles: Floats
     outline: Floats
 
 
 @dataclass(frozen=True)
 class _FloorSight:
+    """Finds points on the floor, and tests whether one cone or strip sees them."""
+
     observer: Observer
     sight: Sight
     queries: Queries
 
     def floor(self, xy: Floats) -> tuple[Floats, Mask]:
-        """The first surface below eye level at each place (n, 2), and whether the sense sees it."""
+        """The point (n, 3) on the first surface below eye level at each of `xy` (n, 2), and whether it is lit."""
         eye, drop = self.observer.eye, np.array([0.0, 0.0, -reach(self.sight)])
         tops = np.column_stack([xy, np.full(len(xy), eye[2])])
         shares, _ = self.queries.cast(tops, tops + drop)
@@ -59,19 +63,20 @@ class _FloorSight:
         return joined
 
     def last_lit(self, starts: Floats, ends: Floats) -> Floats:
-        """How far the lit floor goes from each of `starts` towards its end."""
+        """The last lit point (n, 3) on the way from each of `starts` to its end, found by bisection."""
         points, step = starts, (ends - starts)[:, :2]
         for _ in range(BISECTIONS if len(starts) else 0):
             step = step / 2
             tried, lit = self.floor(points[:, :2] + step)
-            level = abs(tried[:, 2] - points[:, 2]) <= STEP + 0.7 * lengths(step)
-            points = np.where((lit & level)[:, None], tried, points)
+            same_floor = abs(tried[:, 2] - points[:, 2]) <= STEP + 0.7 * lengths(step)
+            points = np.where((lit & same_floor)[:, None], tried, points)
         return points
 
 
 def footprint(observer: Observer, sight: Sight, queries: Queries) -> Footprint:
+    """The floor that one cone or strip sees, without the tops of small things such as crates."""
     floor_sight = _FloorSight(observer, sight, queries)
-    grid = _fan_grid(observer, sight) if isinstance(sight, Cone) else _lane_grid(observer, sight)
+    grid = _fan_grid(observer, sight) if isinstance(sight, Cone) else _strip_grid(observer, sight)
     points, lit = floor_sight.floor(grid.reshape(-1, 2) @ _heading(observer) + observer.eye[:2])
     corners = grid_triangles(*grid.shape[:2])
     corners = corners[lit[corners].any(axis=1)]
@@ -101,7 +106,10 @@ def _on_top_of_something(points: Floats, triangles: Ints, rim: Ints, falls: Mask
 
 
 def _lit_pieces(corners: Ints, ends: Ints, cut: Mask, joined: Mask) -> tuple[Ints, Ints]:
-    """Marching triangles: each is lit all over, along one edge, or round single corners."""
+    """The lit triangles (n, 3) and their outline (m, 2), as point indices.
+
+    This is marching triangles: each of the grid's is lit all over, along one edge, or round single corners.
+    """
     edges = joined.sum(axis=1, keepdims=True)
     tips = np.stack([corners, ends[0], ends[1]], axis=-1)[cut.all(axis=0)]
     following, beyond = np.roll(corners, -1, axis=1), np.roll(ends[0], -1, axis=1)
@@ -111,14 +119,17 @@ def _lit_pieces(corners: Ints, ends: Ints, cut: Mask, joined: Mask) -> tuple[Int
 
 
 def _heading(observer: Observer) -> Floats:
-    """Rows: right and ahead, seen from above. An observer that looks straight down has its top ahead."""
+    """The observer's right and ahead in XY, as rows (2, 2). One that looks straight down has its top ahead."""
     x, y, _ = observer.forward if abs(observer.forward[2]) < 0.999 else observer.up
     rows: Floats = np.array([[y, -x], [x, y]]) / math.hypot(x, y)
     return rows
 
 
 def _fan_grid(observer: Observer, cone: Cone) -> Floats:
-    """Spokes and rings, since shadows run along spokes. The outermost of each lie just outside the cone."""
+    """A polar grid (rings, spokes, 2) over a cone, in metres right and ahead, since shadows run along spokes.
+
+    The outermost ring and spokes lie just outside the cone.
+    """
     half = math.pi
     if cone.angle < 180 or (cone.vertical_angle and cone.angle < 360):
         right, ahead = _heading(observer) @ (np.concatenate(rims(cone)) @ observer.axes)[:, :2].T
@@ -129,7 +140,8 @@ def _fan_grid(observer: Observer, cone: Cone) -> Floats:
     return grid
 
 
-def _lane_grid(observer: Observer, strip: Strip) -> Floats:
+def _strip_grid(observer: Observer, strip: Strip) -> Floats:
+    """A rectangular grid (rows, columns, 2) just larger than a strip seen from above, in metres right and ahead."""
     height = strip.height if strip.shape == "box" else strip.width
     box = np.array(list(product((-0.5, 0.5), (0, 1), (-0.5, 0.5)))) * (strip.width, strip.range, height)
     xy = (box @ observer.axes)[:, :2] @ _heading(observer).T

@@ -1,4 +1,4 @@
-"""What the overlay paints, and the few figures that everything else is made of."""
+"""The marks and labels that the overlay paints, and the basic shapes that they are made of."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
@@ -17,7 +17,7 @@ _SUN, _TONES = np.array([0.48, -0.6, 0.64]), (0.7, 0.8, 0.9, 1.0)
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """One draw call. `through` is the share of the opacity that is left where the level hides the mark."""
+    """Triangles or lines in one ink: one draw call. `through` is the share of opacity left where the level hides it."""
 
     primitive: Literal["TRIS", "LINES"]
     vertices: NDArray[np.float32]
@@ -31,6 +31,8 @@ class Mark:
 
 
 class Label(NamedTuple):
+    """Text at a point in the level."""
+
     position: Vec3
     text: str
     ink: Ink = "plain"
@@ -40,14 +42,17 @@ Drawing = list[Mark | Label]
 
 
 def faces(triangles: ArrayLike, ink: Ink, opacity: float, through: float = 0.0, solid: bool = False) -> Mark:
-    """A `solid` is closed and wound outwards; its far side is not painted, so it is evenly translucent."""
+    """A mark of filled triangles. A `solid` is closed and wound outwards, and only its near side is painted.
+
+    That keeps it evenly translucent.
+    """
     return Mark("TRIS", _vertices(triangles), ink, opacity, through, solid=solid)
 
 
 def lit_faces(
     triangles: Floats, ink: Ink, opacity: float, through: float, places: ArrayLike = ((0, 0, 0),), solid: bool = False
 ) -> list[Mark]:
-    """Copies of triangles (n, 3, 3) in a few tones, as if lit from above, so that they read as a shape."""
+    """Marks of triangles (n, 3, 3) copied to each of `places`, and shaded in a few tones so as to read as a shape."""
     facing = normals(triangles)
     light = facing @ _SUN / np.maximum(lengths(facing), 1e-12)
     tones = np.digitize(light, np.linspace(-1, 1, len(_TONES) + 1)[1:-1])
@@ -56,6 +61,7 @@ def lit_faces(
 
 
 def lines(segments: ArrayLike, ink: Ink, opacity: float = 1.0, width: float = 1.5, through: float = 0.2) -> Mark:
+    """A mark of segments (n, 2, 3). `width` is in pixels."""
     return Mark("LINES", _vertices(segments), ink, opacity, through, width)
 
 
@@ -71,12 +77,14 @@ def polyline(points: ArrayLike) -> Floats:
 
 
 def halfway(path: ArrayLike) -> Vec3:
+    """The point half way along a polyline (n, 3)."""
     corners = np.asarray(path, dtype=float)
     walked = along(corners)
     return vec3([np.interp(walked[-1] / 2, walked, column) for column in corners.T])
 
 
 def dashed(segments: ArrayLike, period: float = 0.4) -> Floats:
+    """Segments (n, 2, 3) cut into dashes, about one to every `period` metres."""
     pairs = np.asarray(segments, dtype=float).reshape(-1, 2, 3)
     spans = pairs[:, 1] - pairs[:, 0]
     counts = np.clip(np.ceil(lengths(spans) / period), 1, 200).astype(int)
@@ -87,7 +95,7 @@ def dashed(segments: ArrayLike, period: float = 0.4) -> Floats:
 
 
 def circle(count: int = 32) -> Floats:
-    """Points (count + 1, 3) once round the level unit circle, anticlockwise."""
+    """Points (count + 1, 3) once round the unit circle in the XY plane, anticlockwise."""
     turn = np.linspace(0, 2 * np.pi, count + 1)
     return np.stack([np.cos(turn), np.sin(turn), np.zeros_like(turn)], axis=-1)
 
@@ -99,6 +107,7 @@ def copies(figure: Floats, places: ArrayLike) -> Floats:
 
 
 def rings(centres: ArrayLike, radius: float) -> Floats:
+    """The segments of a circle on the floor round each of `centres`."""
     return copies(polyline(circle(24) * radius + FLOOR_LIFT), centres)
 
 
@@ -121,7 +130,7 @@ def lathe(profile: list[tuple[float, float]], sides: int = 12) -> Floats:
 
 
 def beads(centres: ArrayLike, radius: float, ink: Ink, through: float = 0.5) -> Mark:
-    """Small balls that mark points."""
+    """A mark of small balls, one at each of `centres`."""
     ball = lathe([(0, -1), (0.7, -0.7), (1, 0), (0.7, 0.7), (0, 1)], sides=8) * radius
     return faces(copies(ball, centres), ink, 1.0, through, solid=True)
 

@@ -1,4 +1,4 @@
-"""What the designer has chosen to look at."""
+"""The display options: which layers are on, in what detail, and which answer is in focus."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 # With more observers than this, automatic detail leaves footprints and rays to the selection.
 FEW_OBSERVERS = 12
-# Of a list in the panel. The report has them all.
+# The most rows that a list in the panel shows. The report has them all.
 MOST_ROWS = 300
 
 
@@ -53,6 +53,8 @@ def sections_shown(settings: Any) -> list[str]:
 
 
 class Detail(IntEnum):
+    """How much is drawn of an observer's senses."""
+
     OUTLINE = 0
     FOOTPRINT = 1
     FULL = 2
@@ -72,7 +74,7 @@ class Focus(NamedTuple):
         return self.kind == "pair" and self.names[:2] == (observer, sense)
 
     def fades(self, layer: tuple[str, ...]) -> bool:
-        """Whether a layer of the picture would draw the eye away from this answer."""
+        """Whether a layer of the picture is faded while this answer is shown, since it is about something else."""
         if self.kind == "route":
             return layer[0] in ("route", "ghost") and layer[1:] != self.names
         about_something_else = (
@@ -95,7 +97,11 @@ def in_metres(length: float) -> str:
 
 @dataclass(frozen=True)
 class DisplayOptions:
-    """`layers` are the overlay's toggles that are on. `floor` is `none`, `navmesh` or the key of a floor map."""
+    """All that decides how a result is drawn.
+
+    `selected` and `hidden` hold markers' names, and `layers` the overlay's switches that are on. `floor` is `none`,
+    `navmesh` or the key of a floor map. `length` formats metres.
+    """
 
     selected: frozenset[str] = frozenset()
     hidden: frozenset[str] = frozenset()

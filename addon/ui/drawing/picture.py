@@ -24,8 +24,7 @@ class PictureContent:
     """What there is to draw. `now` is for the current frame; `overall` is the frame range's, or else `now` again.
 
     `compared` is the bake that was last compared with a baseline. `sections` are those that are switched on, by stage.
-    `witness` is the line that the focus points at, with its caption, and `blocker` the name and bounds of what stood
-    in it.
+    `witness` is the line in focus, with its caption, and `blocker` the name and bounds of what blocks or blocked it.
     """
 
     now: Result
@@ -37,7 +36,10 @@ class PictureContent:
 
 
 class Layer(NamedTuple):
-    """`stage` is the stage of the bake that the layer shows, so that it can fade while that is out of date."""
+    """A part of the picture that is rebuilt as a whole when its `key` changes.
+
+    `stage` is the stage of the bake that the layer shows, so that it can be greyed while that is out of date.
+    """
 
     stage: str
     key: object
@@ -46,6 +48,8 @@ class Layer(NamedTuple):
 
 
 class _LayerRecipe(NamedTuple):
+    """How to build one layer. `key` holds all that its drawing depends on."""
+
     name: tuple[str, ...]
     stage: str
     key: object
@@ -53,7 +57,7 @@ class _LayerRecipe(NamedTuple):
 
 
 class Picture:
-    """`behind` names the layers that still show an earlier state, since there has been no time to rebuild them."""
+    """The overlay's layers by name, and the floor's legend. `behind` names the layers that are yet to be rebuilt."""
 
     def __init__(self) -> None:
         self.layers: dict[tuple[str, ...], Layer] = {}
@@ -63,7 +67,10 @@ class Picture:
         self._geometry = 0
 
     def update(self, content: PictureContent, options: DisplayOptions) -> Work[None]:
-        """Yields after each layer that it rebuilds. The picture can be painted, and the work dropped, at any yield."""
+        """Rebuilds the layers whose keys have changed, and yields after each.
+
+        The picture can be painted, and the work dropped, at any yield.
+        """
         if (parts := content.now.snapshot.parts) is not self._parts:
             self._geometry += parts != self._parts
             self._parts = parts
@@ -74,7 +81,7 @@ class Picture:
         due = [
             recipe for recipe in recipes if recipe.name not in self.layers or self.layers[recipe.name].key != recipe.key
         ]
-        # The probe cannot answer for hearing until that stage has run; till then the old layer stays.
+        # `Queries` cannot answer for hearing until that stage has run; till then the old layer stays.
         due = [recipe for recipe in due if recipe.stage != "hearing" or recipe.stage not in content.now.pending]
         self.behind = {recipe.name for recipe in due}
         for done, (name, stage, key, build) in enumerate(sorted(due, key=lambda recipe: _SLOW.get(recipe.name[0], 0))):
@@ -125,7 +132,7 @@ def _sight_recipes(
         filled = options.floor == "none"
         build = partial(senses.lit_floor, observer, sight, queries, detail, filled)
         yield _LayerRecipe(("footprint", *names), "sight", (*key, detail, filled), build)
-    if "rays" in options.layers and detail >= Detail.FOOTPRINT and not _explains(options, found):
+    if "rays" in options.layers and detail >= Detail.FOOTPRINT and not _is_in_focus(options, found):
         yield _LayerRecipe(("rays", *names), "sight", found, partial(senses.sight_rays, found, result.snapshot.targets))
 
 
@@ -144,12 +151,12 @@ def _hearing_recipes(
     yield _LayerRecipe(
         ("hearing_outline", *names), "hearing", key, partial(senses.hearing_outline, observer, hearing, queries, detail)
     )
-    if not _explains(options, found):
+    if not _is_in_focus(options, found):
         build = partial(senses.heard_paths, found, result.snapshot.targets, queries, options.length, detail)
         yield _LayerRecipe(("paths", *names), "hearing", (found, options.length, detail), build)
 
 
-def _explains(options: DisplayOptions, found: SenseResult) -> bool:
+def _is_in_focus(options: DisplayOptions, found: SenseResult) -> bool:
     return options.focus is not None and options.focus.is_pair_of(found.observer.name, found.sense.name)
 
 
@@ -181,7 +188,7 @@ def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: i
         )
     if content.blocker:
         yield _LayerRecipe(("blocker",), BASELINE, content.blocker, partial(routes.box, *content.blocker))
-    for found in filter(partial(_explains, options), result.senses):
+    for found in filter(partial(_is_in_focus, options), result.senses):
         assert options.focus
         name, targets, queries = options.focus.names[2], result.snapshot.targets, result.queries
         if isinstance(found.sense, Hearing):

@@ -1,4 +1,4 @@
-"""Routes, links, zones, and the single lines that prove a point."""
+"""Draws routes, links, zones, the witness lines of rules, and the rows of sections."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise, product
@@ -23,14 +23,15 @@ _BOX_FLOOR = [(0, 4, 6), (0, 6, 2)]
 
 
 def route(found: RouteResult, length: Callable[[float], str], focused: bool) -> Drawing:
+    """Draws a route with its exposed stretches, waits and length, or else where it fails."""
     ends = lines(rings([found.start, found.end], 0.3), "route" if found.corners else "alert", width=2.0)
     if not found.corners or found.length is None:
         return [ends, *_failure(found)]
     width = 5.0 if focused else 3.0
     drawing: Drawing = [ends, lines(polyline(found.corners) + ROUTE_LIFT, "route", width=width, through=0.35)]
     drawing += [lines(polyline(part) + ROUTE_LIFT, "alert", width=width + 1, through=0.35) for part in found.exposed]
-    for place, seconds in waits(found):
-        drawing += [lines(rings(place, 0.45), "route", width=2.5), Label(place, f"Wait {seconds:.1f} s", "route")]
+    for position, seconds in waits(found):
+        drawing += [lines(rings(position, 0.45), "route", width=2.5), Label(position, f"Wait {seconds:.1f} s", "route")]
     return [*drawing, Label(halfway(found.corners), f"{found.name}: {length(found.length)}", "route")]
 
 
@@ -39,9 +40,9 @@ def _failure(found: RouteResult) -> Drawing:
         across = np.array([gap.start, gap.end]) + ROUTE_LIFT
         text = f"{found.name}: {gap.cause.replace('_', ' ')}"
         return [*witness(vec3(across[0]), vec3(across[1]), "alert"), Label(vec3(across.mean(axis=0)), text, "alert")]
-    if place := found.furthest_safe:
+    if position := found.furthest_safe:
         text = f"{found.name}: stopped by {found.stopped_by}" if found.stopped_by else f"{found.name}: no safe way on"
-        return [lines(rings(place, 0.45), "alert", width=3.0), Label(place, text, "alert")]
+        return [lines(rings(position, 0.45), "alert", width=3.0), Label(position, text, "alert")]
     return [Label(found.end, f"{found.name}: {found.status.replace('_', ' ')}", "alert")]
 
 
@@ -62,24 +63,26 @@ def place_at(found: RouteResult, seconds: float) -> Floats:
 
 
 def witness(start: Vec3, end: Vec3, ink: Ink, text: str = "", width: float = 3.0) -> Drawing:
-    # Off the middle, where a line between two like places has the gap that it passes through.
+    """Draws a line with a bead at each end, and a label if there is `text`."""
+    # Off the middle, where a line across a symmetrical level has the gap that it passes through.
     label = [Label(vec3(np.average([start, end], axis=0, weights=(0.7, 0.3))), text, ink)] if text else []
     return [lines([start, end], ink, width=width, through=0.5), beads([start, end], 0.03 * width, ink), *label]
 
 
 def failures(rules: Sequence[RuleResult]) -> Drawing:
+    """Draws the witness line of each of these failed rules."""
     return [mark for rule in rules if rule.witness for mark in witness(*rule.witness, "alert", f"Failed: {rule.name}")]
 
 
 def box(name: str, low: Vec3, high: Vec3) -> Drawing:
-    """Where an object stands, or stood."""
+    """Draws an object's bounding box, dashed, with its name on top."""
     corners = np.where(_BOX < 0, low, high)
     edges = lines(dashed(corners[np.array(_BOX_EDGES)], 0.25), "alert", through=0.5)
     return [edges, Label(vec3((*corners.mean(axis=0)[:2], high[2])), name, "alert")]
 
 
 def section_rows(section: Section, length: Callable[[float], str]) -> Drawing:
-    """The line or point of each row, labelled with its cells."""
+    """Draws the line or point of each row, labelled with its cells."""
     placed = ((row.ends, row_label(section, row, length)) for row in section.rows if row.ends)
     return [mark for ends, label in placed for mark in witness(*ends, "cover", label, 2.0)]
 

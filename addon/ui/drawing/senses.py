@@ -1,4 +1,4 @@
-"""What each sense looks like, at each level of detail."""
+"""Draws cones, strips and hearing, at each level of detail."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -18,15 +18,17 @@ RAY_INKS = {"clear": "route", "blocked": "alert", "out_of_shape": "undetected", 
 
 
 def outline_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
+    """Draws a cone or strip as its outline at eye level."""
     return [lines(section(observer, sight, queries), sight.kind, 0.8, width=1.1, through=0.15)]
 
 
 def quiet_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
-    """Just enough to tie a footprint to its eye."""
+    """Draws a fainter outline, just enough to join a footprint to its eye."""
     return [lines(section(observer, sight, queries), sight.kind, 0.7, width=1.0, through=0.1)]
 
 
 def full_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
+    """Draws a cone or strip as a translucent volume, with a dashed outline of what the walls cut off."""
     sides = skins(observer, sight, queries)
     edges = [upright_section(observer, sight, queries), *(polyline(end) for side in sides for end in side)]
     uncut = section(observer, replace(sight, occlusion=False), queries)
@@ -40,6 +42,7 @@ def full_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
 
 
 def lit_floor(observer: Observer, sight: Sight, queries: Queries, detail: Detail, filled: bool) -> Drawing:
+    """Draws a footprint: its outline and, if `filled`, its faces."""
     triangles, outline = footprint(observer, sight, queries)
     full = detail is Detail.FULL
     fill: Drawing = [faces(triangles, sight.kind, 0.48 if full else 0.32, through=0.2 * full)] if filled else []
@@ -47,14 +50,14 @@ def lit_floor(observer: Observer, sight: Sight, queries: Queries, detail: Detail
 
 
 def sight_rays(found: SenseResult, targets: Sequence[Target]) -> Drawing:
-    """One line to each target seen. Where only a limb is seen the line may graze cover; `explained_rays` is exact."""
+    """Draws a line to each target seen. If only a limb is seen it may graze cover; `explained_rays` is exact."""
     ends = np.array([head(targets[index]) for index in found.detected]).reshape(-1, 3)
     segments = np.stack([np.broadcast_to(found.observer.eye, ends.shape), ends], axis=1)
     return [lines(segments, found.sense.kind, 0.9, width=1.5, through=0.35)]
 
 
 def explained_rays(observer: Observer, sight: Sight, target: Target, queries: Queries) -> Drawing:
-    """Each ray is solid as far as it gets, and dashed from there to the body point."""
+    """Draws the ray to each of a target's body points: solid as far as it gets, and dashed from there on."""
     rays = queries.body_rays(observer, sight, target)
     drawing: Drawing = []
     for ray in rays:
@@ -69,13 +72,14 @@ def explained_rays(observer: Observer, sight: Sight, target: Target, queries: Qu
 
 
 def hearing_outline(observer: Observer, hearing: Hearing, queries: Queries, detail: Detail) -> Drawing:
+    """Draws the outline of the floor on which a runner is heard."""
     outline = queries.hearing_outline(observer, hearing) + 2 * FLOOR_LIFT
     full = detail is Detail.FULL
     return [lines(outline, "hearing", 1.0 if full else 0.6, width=2.0 if full else 1.2, through=0.25)]
 
 
 def hearing_ring(observer: Observer) -> Drawing:
-    """Only a sign that the observer listens: in a crowd, the true outlines would cover each other."""
+    """Draws a small ring that says the observer listens. With many observers, true outlines would cover each other."""
     return [lines(polyline(circle(24) * 0.6 + observer.position + FLOOR_LIFT), "hearing", 0.7, width=1.2)]
 
 
@@ -87,14 +91,14 @@ def heard_paths(
     detail: Detail,
     only: str | None = None,
 ) -> Drawing:
-    """The walk to each runner heard, or to `only` whether it is heard or not."""
+    """Draws the walk to each runner heard, or to the target named `only` whether it is heard or not."""
     assert isinstance(found.sense, Hearing)
     wanted = [row for row in found.rows(tuple(targets)) if (row.target == only if only else row.detected)]
     paths = queries.hearing_paths(found, {row.target for row in wanted})
-    places = {targets[index].name: targets[index].position for index in found.targets}
+    positions = {targets[index].name: targets[index].position for index in found.targets}
     drawing: Drawing = []
     for row in wanted:
-        straight = np.array([found.observer.position, places[row.target]])
+        straight = np.array([found.observer.position, positions[row.target]])
         path = paths.get(row.target, straight) + 3 * FLOOR_LIFT
         text = f"{length(row.distance)} straight"
         if row.path_length is not None:
@@ -109,6 +113,7 @@ def heard_paths(
 
 
 def head(target: Target) -> Vec3:
+    """The point that a target's ray and label go to: its head, or the middle of its surface points."""
     if target.surface:
         return vec3(np.mean(target.surface, axis=0))
     x, y, z = target.position

@@ -1,4 +1,4 @@
-"""Cones and strips in the air, cut off where the eye's view of them ends."""
+"""The outlines and sides of cones and strips in 3D, cut off by what blocks sight."""
 
 import math
 from dataclasses import replace
@@ -17,13 +17,13 @@ BISECTIONS = 4
 
 
 def section(observer: Observer, sight: Sight, queries: Queries) -> Floats:
-    """The segments round the slice along the observer's forward and right."""
+    """The segments (n, 2, 3) round the shape's slice in the plane of the observer's forward and right."""
     corners = sight_outline(observer, sight, queries)
     return polyline(np.concatenate([corners, corners[:1]]))
 
 
 def upright_section(observer: Observer, sight: Sight, queries: Queries) -> Floats:
-    """The segments round the slice along the observer's forward and up."""
+    """The segments (n, 2, 3) round the shape's slice in the plane of the observer's forward and up."""
     if isinstance(sight, Cone):
         sight = replace(sight, angle=min(sight.vertical_angle, 180) or sight.angle)
     elif sight.shape == "box":
@@ -39,7 +39,7 @@ def skins(observer: Observer, sight: Sight, queries: Queries) -> list[Floats]:
 
 
 def rims(cone: Cone) -> list[Floats]:
-    """Curves of unit directions (n, 3), in the observer's frame, between what the cone holds and what it does not."""
+    """The cone's boundary, as curves of unit directions (n, 3) in the observer's own axes."""
     half = math.radians(cone.angle) / 2
     if not cone.vertical_angle:
         right, up, _ = circle(96).T * math.sin(half)
@@ -68,7 +68,7 @@ def _directions(turn: Floats, rise: Floats) -> Floats:
 
 
 def _fan(observer: Observer, cone: Cone, directions: Floats, queries: Queries) -> Floats:
-    """Rays from the eye, from the near limit to the first blocker."""
+    """The two ends (2, n, 3) of rays from the eye, each from the near limit to the first blocker or the range."""
     eye, spans = np.array(observer.eye), directions @ observer.axes * cone.range
     far = queries.cast(np.broadcast_to(eye, spans.shape), eye + spans)[0] if cone.occlusion else np.ones(len(spans))
     fan: Floats = eye + np.stack([np.minimum(far, cone.near / cone.range), far])[..., None] * spans
@@ -76,7 +76,7 @@ def _fan(observer: Observer, cone: Cone, directions: Floats, queries: Queries) -
 
 
 def _tube(observer: Observer, strip: Strip, queries: Queries) -> Floats:
-    """Lines along the strip's sides, each ending where it first leaves the eye's view."""
+    """The two ends (2, n, 3) of lines along the strip's sides, each ending where it first leaves the eye's view."""
     if strip.shape == "round":
         right, up, _ = circle(48).T * strip.width / 2
     else:

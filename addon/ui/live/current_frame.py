@@ -38,13 +38,13 @@ class CurrentFrameBake:
         return self._read_at if self.result and self.result.snapshot is self._snapshot else 0
 
     def confirm(self, snapshot: Snapshot, revision: int) -> bool:
-        """Whether the snapshot equals the last one baked. If it does, that bake holds for `revision` too."""
+        """Marks the last bake as true of `revision` too, if its snapshot equals this one. Returns whether it does."""
         if same := snapshot == self._snapshot:
             self._read_at = revision
         return same
 
     def take(self, snapshot: Snapshot, revision: int, skip: frozenset[str]) -> None:
-        """Starts a bake, unless the last one covers it, as after a change of selection."""
+        """Starts a bake without the stages in `skip`, unless the last one covers it, as after a change of selection."""
         if not (self.confirm(snapshot, revision) and skip >= self._skip):
             self._snapshot, self._skip, self._read_at = snapshot, skip, revision
             self.job.start(self._bake(snapshot, skip))
@@ -54,6 +54,7 @@ class CurrentFrameBake:
         self._snapshot = None
 
     def advance(self, seconds: float) -> None:
+        """Bakes for this long, or for up to `FIRST_ANSWER` while the latest snapshot has nothing to show."""
         out_of_time, out_of_patience = after(seconds), after(max(seconds, FIRST_ANSWER))
 
         def should_pause() -> bool:
@@ -64,7 +65,7 @@ class CurrentFrameBake:
         self.job.advance(should_pause)
 
     def _bake(self, snapshot: Snapshot, skip: frozenset[str]) -> Work[Result]:
-        """The bake, without the routes and rules if they fail: a misspelt name must not take the picture away."""
+        """Bakes, and leaves out the routes and rules if they fail: a misspelt name must not take the picture away."""
         checked = {name for name, stage in STAGES.items() if stage.check}
         try:
             result = yield from self._baker.bake(snapshot, skip)

@@ -52,7 +52,7 @@ class Display:
         return bool(kind and kind.by_observer)
 
     def update(self, scene: Any, now: Result, overall: Result) -> None:
-        """Fills the lists at once, and starts `drawing`."""
+        """Fills the lists at once, and starts the job `drawing`, which rebuilds the picture."""
 
         def section(stage: str) -> Section | None:
             return section_of(overall if STAGES[stage].over_time else now, stage)
@@ -74,6 +74,7 @@ class Display:
         self.drawing.start(self.picture.update(content, options))
 
     def fades(self, layer: tuple[str, ...]) -> bool:
+        """Whether a layer is painted faintly: it is yet to be rebuilt, or is not about the answer in focus."""
         return layer in self.picture.behind or bool(self.focus and self.explanation and self.focus.fades(layer))
 
     def _options(self, scene: Any, snapshot: Snapshot) -> DisplayOptions:

@@ -14,7 +14,10 @@ from ..wording import row_label, why_sentences
 
 
 class Explanation(NamedTuple):
-    """`points` are what to frame, `objects` what is to blame, and `frame` when it happens."""
+    """What is shown for the answer in focus.
+
+    `points` are what to bring into view, `objects` the names of what is to blame, and `frame` when it happens.
+    """
 
     points: tuple[Vec3, ...]
     sentences: tuple[str, ...] = ()
@@ -33,7 +36,7 @@ def look_up(
     comparison: Comparison | None,
     length: Callable[[float], str],
 ) -> Explanation | None:
-    """None if what the focus names is gone, or has nothing to show."""
+    """The explanation of the answer in focus. None if what the focus names is gone, or has nothing to show."""
     name = focus.names[0]
     if focus.kind == "pair":
         return _pair(focus, now, length)

@@ -13,7 +13,7 @@ GRACE = 0.3
 
 
 class Job(Generic[_Value]):
-    """Holds at most one piece of work. `on_done` gets its value; `seconds` is the time spent on it."""
+    """Runs one piece of work at a time, in slices. `on_done` gets its value; `seconds` is the time spent on it."""
 
     def __init__(self, on_done: Callable[[_Value], None] = lambda _: None) -> None:
         self.progress = Progress(0.0, "read")
@@ -27,6 +27,7 @@ class Job(Generic[_Value]):
 
     @property
     def late(self) -> bool:
+        """Whether the work was started more than `GRACE` seconds ago."""
         return perf_counter() - self._started > GRACE
 
     def start(self, work: Work[_Value]) -> None:
@@ -55,6 +56,6 @@ class Job(Generic[_Value]):
 
 
 def after(seconds: float) -> Callable[[], bool]:
-    """A test that turns true this long from now."""
+    """A function that returns True once this many seconds have passed."""
     end = perf_counter() + seconds
     return lambda: perf_counter() >= end

@@ -10,12 +10,12 @@ from ...core.snapshot import Intake, Target
 from ..drawing.options import MOST_ROWS
 from ..wording import reason_word
 
-# What is detected comes first, then the near misses, and last what was never in question.
+# What is detected comes first, then the near misses, and last what is outside the shape or silent.
 _GROUPS = {"detected": 0, "out_of_shape": 2, "silent": 2}
 
 
 class Filter(NamedTuple):
-    """`markers`, if given, are the names of which a row must have one."""
+    """Which results are listed. With `markers`, a row's observer or target must be one of those names."""
 
     search: str = ""
     detected_only: bool = False
@@ -23,6 +23,8 @@ class Filter(NamedTuple):
 
 
 class Listing:
+    """The rows of the Results and Intake lists, filtered, sorted and cut to `MOST_ROWS`, and their counts."""
+
     def __init__(self) -> None:
         self.rows: list[Detection] = []
         self.more_rows = False
@@ -34,7 +36,7 @@ class Listing:
         self._intake_key: object = None
 
     def update(self, result: Result, wanted: Filter, intake_search: str) -> None:
-        """In the intake, what is skipped comes first."""
+        """Fills both lists from a result. In the intake, what is skipped comes first."""
         targets = result.snapshot.targets
         groups = (0,) if wanted.detected_only else (0, 1, 2)
         rows = chain.from_iterable(self._rows(found, targets)[group] for group in groups for found in result.senses)
@@ -50,6 +52,7 @@ class Listing:
             self._intake_key = key
 
     def _rows(self, found: SenseResult, targets: tuple[Target, ...]) -> list[list[Detection]]:
+        """A sense's rows, split into the three `_GROUPS`."""
         if found not in self._split:
             groups = self._split[found] = [[], [], []]
             for row in found.rows(targets):

@@ -8,12 +8,13 @@ from ...scene.index.objects import BlockLookup
 
 
 class Renames:
-    """Remembers which object each end named when it was last looked at."""
+    """Follows renamed markers, by remembering the `session_uid` of the object that each route or rule names."""
 
     def __init__(self) -> None:
         self._named: dict[str, int] = {}
 
     def follow(self, scene: Any) -> None:
+        """Writes the new name into each end of a route or rule whose object was renamed since the last call."""
         if scene.library or not scene.is_property_set("sightline"):
             return
         data: Any = bpy.data

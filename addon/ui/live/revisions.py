@@ -24,24 +24,25 @@ class Revisions:
         self._read: Snapshot | None = None
 
     def note_view(self) -> None:
+        """Records a change of frame or of what is shown, which is not an edit."""
         self.latest += 1
 
     def note_edit(self) -> None:
         self.edited = self.latest = self.latest + 1
 
     def note_update(self, frame: int, scene_only: bool) -> None:
-        """Takes in an update that may or may not be an edit."""
+        """Records an update that may or may not be an edit."""
         self._updated = self.latest = self.latest + 1
         if not scene_only and not self._was_read_in(frame):
             self.edited = self.latest
 
     def note_read(self, snapshot: Snapshot) -> bool:
-        """Takes in the read of the revision `taken_in`. True if it shows an edit."""
+        """Records the snapshot that was read for the revision `taken_in`. True if it shows an edit."""
         last, edited = self._read, False
         if last and self._was_read_in(snapshot.frames[0].number):
             edited = snapshot != last
         elif last and self._updated > self._read_at:
-            # In another frame things stand elsewhere, but they have the same names and count in the same way.
+            # In another frame objects may have moved, but they have the same names and block in the same way.
             edited = snapshot.intake != last.intake
         self._read, self._read_at = snapshot, self.taken_in
         if edited:
@@ -54,7 +55,7 @@ class Revisions:
         return unedited and (self._updated > self._read_at or self._was_read_in(frame))
 
     def give_up(self) -> None:
-        """Takes in all that has happened without a read. An update that is still unchecked counts as an edit."""
+        """Marks every revision as dealt with, without a read. An update that is still unchecked counts as an edit."""
         self.taken_in = self.latest
         if self._updated > self._read_at:
             self.edited = self.latest

@@ -21,22 +21,22 @@ from ..registry import persistent
 if TYPE_CHECKING:
     from .session import Session
 
-# Seconds. The timer stays eager for a moment after a change, so that the next step of a drag is drawn with no lag.
+# Seconds. The timer ticks fast for a moment after a change, so that the next step of a drag is drawn with no lag.
 EAGER_FOR = 0.5
 BUSY_INTERVAL, IDLE_INTERVAL, PROGRESS_INTERVAL = 0.001, 0.5, 0.25
 
 
 class _State:
-    """Sessions are kept by `session_uid`, which survives undo and renaming."""
+    """The scheduler's sessions and timings. Scenes are keyed by `session_uid`, which survives undo and renaming."""
 
     def __init__(self) -> None:
         self.sessions: dict[int, Session] = {}
-        self.surroundings: dict[int, object] = {}
+        self.polled: dict[int, object] = {}
         self.scanned: set[int] = set()
-        self.dozing = self.just_loaded = False
+        self.idle = self.just_loaded = False
         self.changed_at = self.ticked_at = 0.0
         # Seconds of work since the viewport was last asked to redraw, and that Blender took between two ticks.
-        self.unseen_work = self.away = self.longest_away = 0.0
+        self.unseen_work = self.blender_time = self.longest_blender_time = 0.0
 
 
 _state = _State()
@@ -49,6 +49,7 @@ def existing_session(scene: Any) -> "Session | None":
 
 
 def session_of(scene: Any) -> "Session":
+    """The scene's session, which is made if there is none. Also wakes the timer."""
     from .session import Session
 
     if scene.session_uid not in _state.sessions:
@@ -58,7 +59,7 @@ def session_of(scene: Any) -> "Session":
 
 
 def refresh(scene: Any) -> None:
-    """Call after a change to how things are shown."""
+    """Has the scene's overlay and lists prepared again. Call it after a change to how things are shown."""
     if session := existing_session(scene):
         session.note_view()
     _state.scanned.discard(scene.session_uid)
@@ -66,11 +67,12 @@ def refresh(scene: Any) -> None:
 
 
 def wake() -> None:
+    """Starts the timer, or makes an idle one tick at once."""
     _state.changed_at = perf_counter()
     if bpy.app.background:  # Timers never run there.
         return
-    was_dozing, _state.dozing = _state.dozing, False
-    if was_dozing and timers.is_registered(_tick):
+    was_idle, _state.idle = _state.idle, False
+    if was_idle and timers.is_registered(_tick):
         timers.unregister(_tick)
     if not timers.is_registered(_tick):
         timers.register(_tick, persistent=True)
@@ -87,9 +89,10 @@ def viewports() -> list[Any]:
 
 
 def _tick() -> float | None:
-    sessions, _state.dozing = [], False
-    _state.away = perf_counter() - _state.ticked_at if _state.ticked_at else 0.0
-    _state.longest_away = min(max(_state.away, 0.98 * _state.longest_away), 1.0)
+    """Steps the session of each scene in a window. Returns the seconds until the next tick, or None to stop."""
+    sessions, _state.idle = [], False
+    _state.blender_time = perf_counter() - _state.ticked_at if _state.ticked_at else 0.0
+    _state.longest_blender_time = min(max(_state.blender_time, 0.98 * _state.longest_blender_time), 1.0)
     for window in {window.scene.session_uid: window for window in reversed(_windows())}.values():
         with bpy.context.temp_override(window=window):
             if session := _session_to_run(window.scene):
@@ -100,8 +103,8 @@ def _tick() -> float | None:
     _state.changed_at = max(_state.changed_at, _state.ticked_at)
     if not sessions:
         return None
-    _state.dozing = perf_counter() - _state.changed_at > EAGER_FOR
-    return IDLE_INTERVAL if _state.dozing else BUSY_INTERVAL
+    _state.idle = perf_counter() - _state.changed_at > EAGER_FOR
+    return IDLE_INTERVAL if _state.idle else BUSY_INTERVAL
 
 
 def _session_to_run(scene: Any) -> "Session | None":
@@ -113,7 +116,10 @@ def _session_to_run(scene: Any) -> "Session | None":
 
 
 def _open(scene: Any) -> None:
-    """Stepping through frames would undo a pose that is not keyed yet, so only an untouched file does so unasked."""
+    """Makes the scene's session and, if the file has just been loaded, starts the bake of its frame range.
+
+    Stepping through frames would undo a pose that is not keyed yet, so only an untouched file does so unasked.
+    """
     session, frames = session_of(scene), groups.frame_range(scene)
     if frames and scene.sightline_view.live and _state.just_loaded and not newer_format(scene):
         session.start_frame_range(scene, frames)
@@ -123,9 +129,9 @@ def _step(scene: Any, session: "Session") -> None:
     blender: Any = bpy
     if blender.app.is_job_running("RENDER"):  # It evaluates the scene on another thread.
         return
-    surroundings = _surroundings(scene)
-    if _state.surroundings.setdefault(scene.session_uid, surroundings) != surroundings:
-        _state.surroundings[scene.session_uid] = surroundings
+    polled = _polled_inputs(scene)
+    if _state.polled.setdefault(scene.session_uid, polled) != polled:
+        _state.polled[scene.session_uid] = polled
         session.note_edit()
     blender.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
     if not session.busy:
@@ -133,18 +139,18 @@ def _step(scene: Any, session: "Session") -> None:
     before = dict(session.display.picture.layers)
     started = perf_counter()
     # As long as Blender took, so that a viewport that is slow to draw cannot starve the bake.
-    session.step(scene, _state.away)
+    session.step(scene, _state.blender_time)
     _state.unseen_work += perf_counter() - started
     for watcher in watchers:
         watcher(session)
     layers = session.display.picture.layers
     drawn_anew = layers.keys() != before.keys() or any(layers[name] is not old for name, old in before.items())
-    if drawn_anew or not session.busy or _state.unseen_work > max(PROGRESS_INTERVAL, 4 * _state.longest_away):
+    if drawn_anew or not session.busy or _state.unseen_work > max(PROGRESS_INTERVAL, 4 * _state.longest_blender_time):
         redraw()
 
 
-def _surroundings(scene: Any) -> object:
-    """What bears on the answer, and changes with no word from Blender."""
+def _polled_inputs(scene: Any) -> object:
+    """The inputs of a bake that must be polled, since Blender reports no change to them."""
     layer: Any = bpy.context.view_layer
     return (_config_written(scene), metres_per_unit(scene), scene.render.fps, scene.render.fps_base, layer.name)
 
@@ -157,14 +163,17 @@ def _config_written(scene: Any) -> int | None:
 
 
 def _wants_floor(scene: Any) -> bool:
-    """Some of what is drawn needs no marker."""
+    """Whether a floor map, the navmesh or a section is switched on. Those need no marker."""
     return scene.is_property_set("sightline_view") and (
         scene.sightline_view.floor != "none" or bool(sections_shown(scene.sightline_view))
     )
 
 
 def _has_markers(scene: Any) -> bool:
-    """Looks at the whole file, since a marker may be inside an instanced collection."""
+    """Whether there is a route, a rule, a config file or a marker.
+
+    It looks for markers in the whole file, since one may be inside an instanced collection.
+    """
     data: Any = bpy.data
     has_routes = scene.is_property_set("sightline") and len(scene.sightline.routes) + len(scene.sightline.rules) > 0
     return has_routes or _config_written(scene) is not None or any(map(_is_marker, data.objects))
@@ -248,18 +257,18 @@ def _after_undo(*_: object) -> None:
 def _before_load(*_: object) -> None:
     for session in _state.sessions.values():
         session.cancel()
-    _state.sessions, _state.surroundings, _state.scanned = {}, {}, set()
+    _state.sessions, _state.polled, _state.scanned = {}, {}, set()
 
 
 @persistent
 def _after_load(*_: object) -> None:
     _state.just_loaded = True
-    _look_again()
+    _rescan()
 
 
 @persistent
-def _look_again(*_: object) -> None:
-    """Under a new name, a level may have a config file."""
+def _rescan(*_: object) -> None:
+    """Has every scene scanned for markers again. Under a new name, a level may have a config file."""
     _state.scanned.clear()
     wake()
 
@@ -274,8 +283,8 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "redo_post": _after_undo,
     "load_pre": _before_load,
     "load_post": _after_load,
-    "load_post_fail": _look_again,
-    "save_post": _look_again,
+    "load_post_fail": _rescan,
+    "save_post": _rescan,
 }
 
 

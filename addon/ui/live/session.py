@@ -61,7 +61,7 @@ class Session:
         self._request: _Request | None = None
         # The optional stages of a bake of the current frame that runs even with Live off, until it ends.
         self._forced: frozenset[str] | None = None
-        # The stages that the read in hand is baked without; None if it only checks whether the level has changed.
+        # The stages that the running read is baked without; None if it only checks whether the level has changed.
         self._skip: frozenset[str] | None = None
         self._frame: int | None = None
         self._working = self._playback_started = False
@@ -98,12 +98,13 @@ class Session:
 
     @property
     def busy(self) -> bool:
+        """Whether `step` has anything left to do."""
         behind = min(self._revisions.taken_in, self.display.revision) < self._revisions.latest
         return behind or self.baking or self.display.drawing.running
 
     @property
     def activity(self) -> tuple[str, float] | None:
-        """The label and the finished share of work that has gone on for long enough to be worth a word."""
+        """The label and the finished share of work that has run for long enough to show progress, or None."""
         jobs = (self._reading, self.current_frame.job, self.frame_range.reading, self.frame_range.baking)
         for share, stage, _ in (job.progress for job in jobs if job.running and job.late):
             return STAGES[stage].label if stage in STAGES else "Reading the scene", share
@@ -111,7 +112,7 @@ class Session:
 
     @property
     def unmarked(self) -> bool:
-        """Whether the level was last found to have nothing in it to draw."""
+        """Whether the last bake found no marker, route or rule."""
         read = self.result.snapshot if self.result else None
         return read is not None and not any(
             (read.observers, read.targets, read.zones, read.links, read.routes, read.rules)
@@ -153,6 +154,7 @@ class Session:
     # What happened.
 
     def note_updates(self, scene: Any, depsgraph: Any, frame_changed: bool) -> None:
+        """Records a depsgraph's updates as an edit, a change of view, or something that only a read can tell."""
         self.frame_range.reader.note_updates(depsgraph)
         if not self._reader.note_updates(depsgraph) or self._working:
             return
@@ -169,7 +171,7 @@ class Session:
         self._playback_started = True
 
     def note_setting(self, owner: Any) -> None:
-        """Takes in that a setting of an object, material, collection or scene was written."""
+        """Records that a setting of an object, material, collection or scene was written."""
         self._reader.note_change(owner)
         self.note_edit()
 
@@ -178,7 +180,7 @@ class Session:
         self.notice = ""
 
     def note_view(self) -> None:
-        """Takes in a change that leaves the level as it is: to the frame, or to what is shown."""
+        """Records a change that leaves the level as it is: to the frame, or to what is shown."""
         self._revisions.note_view()
 
     def release_blender_data(self) -> None:
@@ -215,7 +217,7 @@ class Session:
         self._step_while(scene, lambda: self.busy)
 
     def now(self, scene: Any) -> Result:
-        """Bakes the current frame, and waits for it."""
+        """The current frame's result. If that may be out of date, it bakes first and waits."""
         current = self.current_frame.revision == self._revisions.latest and self.result and not self.result.pending
         if bpy.app.background or not current or not self._stages_shown(scene) <= self._answered():
             self._force(frozenset())
@@ -224,7 +226,7 @@ class Session:
         return self.result
 
     def floor_now(self, scene: Any) -> tuple[Result, DisplayOptions]:
-        """The bake that the chosen floor map comes from, brought up to date, and how it is shown."""
+        """The bake that the chosen floor map comes from, brought up to date, and the display options."""
         if FLOOR_MAPS[scene.sightline_view.floor].over_time:
             self.request(scene, lambda _: "", afresh=bpy.app.background)
             self.finish(scene)
@@ -278,7 +280,7 @@ class Session:
 
     @contextmanager
     def _own_updates(self) -> Iterator[None]:
-        """Takes in what the user has done, then ignores the updates that reading itself sets off."""
+        """Flushes the user's pending updates, then ignores those that reading itself sets off."""
         layer: Any = bpy.context.view_layer
         layer.update()
         self._working = True
@@ -340,6 +342,7 @@ class Session:
         return set(self.result.answers) if self.result else set()
 
     def _take(self, snapshot: Snapshot) -> None:
+        """Hands a finished read to the current frame's bake."""
         if self._revisions.note_read(snapshot):
             self.notice = ""
         self.error = ""

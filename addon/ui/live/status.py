@@ -7,14 +7,14 @@ if TYPE_CHECKING:
 
 
 class Status(NamedTuple):
-    """`share` is how much of the work in hand is done, if there is any."""
+    """A status line. `share` is how much of the running work is done, from 0 to 1, if there is any."""
 
     text: str
     share: float | None = None
 
 
 def status(session: "Session") -> Status | None:
-    """None when all that is shown is up to date."""
+    """The session's status line, or None if there is nothing to say."""
     if activity := session.activity:
         return Status(*activity)
     if session.error:

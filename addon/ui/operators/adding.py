@@ -1,4 +1,4 @@
-"""New markers."""
+"""The operators that add observers, targets, zones and links."""
 
 import math
 from itertools import product
@@ -25,6 +25,8 @@ _HINT = "Click the floor to place it, and drag to aim.   Enter: leave it here.  
 
 
 class _Placement:
+    """The properties that say where a new marker goes."""
+
     location: props.FloatVectorProperty(
         name="Location", description="Where it stands. Unset: at the 3D cursor", subtype="TRANSLATION",
         options={"SKIP_SAVE"},
@@ -44,6 +46,7 @@ class _Add(_Placement, Operator):
     needs = (object_mode, editable_scene)
 
     def make(self, context: Any) -> Any:
+        """Makes and returns the marker's object, which `run` then positions."""
         raise NotImplementedError
 
     def run(self, context: Any) -> None:
@@ -76,7 +79,7 @@ class _Add(_Placement, Operator):
         if event.type in _NAVIGATION or (event.alt and event.type == "LEFTMOUSE"):
             return {"PASS_THROUGH"}
         if pressed and event.type in ("ESC", "RIGHTMOUSE"):
-            self._take_back(context)
+            self._remove_marker(context)
             return {"CANCELLED"}
         if pressed and event.type in ("RET", "NUMPAD_ENTER", "SPACE"):
             return self._confirm(context)
@@ -99,18 +102,18 @@ class _Add(_Placement, Operator):
         context.window.cursor_modal_restore()
 
     def _aim(self, region: Any, pixel: Vector, pressed_at: Vector) -> None:
-        place = self._marker.location
+        location = self._marker.location
         if (pixel - pressed_at).length > AIM_THRESHOLD and (
-            aim := picking.on_plane(region, pixel[:], place, picking.UP)
+            aim := picking.on_plane(region, pixel[:], location, picking.UP)
         ):
-            self._marker.rotation_euler.z = math.atan2(place.x - aim.x, aim.y - place.y)
+            self._marker.rotation_euler.z = math.atan2(location.x - aim.x, aim.y - location.y)
 
     def _confirm(self, context: Any) -> set[str]:
         self.cancel(context)
         self.location, self.heading = self._marker.location, self._marker.rotation_euler.z
         return {"FINISHED"}
 
-    def _take_back(self, context: Any) -> None:
+    def _remove_marker(self, context: Any) -> None:
         self.cancel(context)
         bpy.data.batch_remove([self._marker, *self._marker.children])
         for earlier in self._selection:
@@ -134,7 +137,7 @@ class SIGHTLINE_OT_add_observer(_Add):
         observer.rotation_euler.x = -math.radians(preset.tilt)
         presets.apply(observer, preset)
         if not preset.tilt:
-            _stand_up(context, observer, observer.sightline.eye_height)
+            _show_as_arrow(context, observer, observer.sightline.eye_height)
         return observer
 
 
@@ -153,7 +156,7 @@ class SIGHTLINE_OT_add_target(_Add):
         target = _empty(context, "Runner" if self.running else "Target")
         presets.fill(target.sightline, {"role": "target", "stance": self.stance, "running": self.running})
         if self.stance in BODY_HEIGHTS:
-            _stand_up(context, target, BODY_HEIGHTS[self.stance])
+            _show_as_arrow(context, target, BODY_HEIGHTS[self.stance])
         return target
 
 
@@ -190,13 +193,13 @@ def _empty(context: Any, name: str) -> Any:
     return empty
 
 
-def _stand_up(context: Any, empty: Any, height: float) -> None:
-    """The drawn figure cannot be clicked, so the empty runs up through it."""
+def _show_as_arrow(context: Any, empty: Any, height: float) -> None:
+    """Shows an empty as an arrow up through its drawn figure, since the figure itself cannot be clicked."""
     empty.empty_display_type, empty.empty_display_size = "SINGLE_ARROW", height / metres_per_unit(context.scene)
 
 
 def _main_region(context: Any) -> Any:
-    """The last, which in a quad view is the one in perspective."""
+    """The area's last main region, which in a quad view is the one in perspective."""
     return [region for region in context.area.regions if region.type == "WINDOW"][-1]
 
 

@@ -1,4 +1,4 @@
-"""Baking, and writing out what was found."""
+"""The operators that bake, cancel, export and open the demo."""
 
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
@@ -55,6 +55,8 @@ class SIGHTLINE_OT_cancel(bpy.types.Operator):
 
 
 class _FolderProperty:
+    """The property that says where an export goes."""
+
     folder: props.StringProperty(
         name="Folder", description="Where to write. Empty: the folder last used, or <level>-report beside the level",
         subtype="DIR_PATH", options={"SKIP_SAVE", *RELATIVE},
@@ -62,6 +64,8 @@ class _FolderProperty:
 
 
 class _Export(_FolderProperty, Operator):
+    """The base of the export operators, which ask for a folder in a dialog."""
+
     def invoke(self, context: Any, _event: Any) -> Any:
         if bpy.app.background:
             return self.execute(context)
@@ -69,6 +73,7 @@ class _Export(_FolderProperty, Operator):
         return context.window_manager.invoke_props_dialog(self, width=420, confirm_text="Export")
 
     def chosen_folder(self, context: Any) -> Any:
+        """The absolute folder to write to, checked to be writable. One chosen in the dialog is remembered."""
         from ...report.atomic import check_writable
 
         chosen = self.folder or paths.report_folder(context.scene)
@@ -138,7 +143,7 @@ def _outcome(result: "Result") -> str:
 
 
 def _open_demo(how: Any) -> set[str]:
-    """As a start-up file, so that it is untitled and saving cannot write over the installed copy."""
+    """Opens the demo as a start-up file, so that it is untitled and saving cannot write over the installed copy."""
     if not bpy.app.background and _show_tab_soon not in handlers.load_post:
         handlers.load_post.append(_show_tab_soon)
     bpy.ops.wm.read_homefile(how, filepath=str(demo_path()), load_ui=True)
@@ -164,6 +169,7 @@ def show_tab() -> bool:
 
 
 def forget_demo() -> None:
+    """Removes the load handler that shows the tab once the demo has opened."""
     if _show_tab_soon in handlers.load_post:
         handlers.load_post.remove(_show_tab_soon)
 

@@ -1,4 +1,4 @@
-"""What all operators share: a disabled button says why, and a fault is a message."""
+"""The operators' base class, the conditions that they need to run, and helpers for objects."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -18,7 +18,10 @@ EDITS: Any = {"REGISTER", "UNDO"}
 
 
 class Operator(bpy.types.Operator):
-    """A subclass lists its `needs` and implements `run`, which may return a sentence for the status bar."""
+    """An operator whose disabled button says why, and whose exceptions become error messages.
+
+    A subclass lists its `needs` and implements `run`, which may return a sentence for the status bar.
+    """
 
     needs: ClassVar[tuple[Need, ...]] = ()
 
@@ -44,7 +47,10 @@ class Operator(bpy.types.Operator):
         raise NotImplementedError
 
     def with_whole_bake(self, context: Any, use: "Callable[[Result], str]", afresh: bool = False) -> str | None:
-        """Hands `use` the bake that the command line would give. After a click, Blender does not wait for it."""
+        """Hands `use` the bake that the command line would give, and returns a sentence for the status bar.
+
+        A script waits for the bake. After a click, it runs from the timer.
+        """
         session = scheduler.session_of(context.scene)
         clicked = self.options.is_invoke and not bpy.app.background
         # A script may have changed another frame without telling Blender.
@@ -82,7 +88,7 @@ def active_observer(context: Any) -> str | None:
 
 
 def role_in_force(context: Any, owner: Any) -> str | None:
-    """Takes in the config file, once the scene has been read."""
+    """An object's role, or None. The config file's wins, once the scene has been read."""
     session = scheduler.existing_session(context.scene)
     return (session.configured(owner).get("role") if session else None) or role_of(owner)
 
@@ -95,7 +101,7 @@ def select_only(context: Any, owner: Any) -> None:
 
 
 def new_object(context: Any, name: str, data: Any) -> Any:
-    """In the active collection, unless that is linked or hidden, and in the local view if there is one."""
+    """Adds an object to the active collection, or the scene's if that is linked or hidden, and to any local view."""
     made: Any = bpy.data.objects.new(name, data)
     active = context.view_layer.active_layer_collection
     usable = active.is_visible and not (active.collection.library or active.collection.override_library)

@@ -1,4 +1,4 @@
-"""Changing the settings of objects and of the agent."""
+"""The operators that change the settings of objects and of the agent."""
 
 from typing import Any
 

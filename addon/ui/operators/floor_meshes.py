@@ -18,30 +18,33 @@ _WELD_DECIMALS = 4
 _SLIVER = 1e-8
 
 
-def navmesh(floor: NavMeshData, unit_scale: float) -> Any:
-    """Its face attribute `island` numbers the islands, the largest being 0."""
-    mesh = _mesh("Navmesh", floor.vertices / unit_scale, floor.triangles.tolist())
-    mesh.attributes.new("island", "INT", "FACE").data.foreach_set("value", floor.islands.astype(np.int32))
+def navmesh(data: NavMeshData, unit_scale: float) -> Any:
+    """The navmesh as a Blender mesh. Its face attribute `island` numbers the islands, the largest being 0."""
+    mesh = _mesh("Navmesh", data.vertices / unit_scale, data.triangles.tolist())
+    mesh.attributes.new("island", "INT", "FACE").data.foreach_set("value", data.islands.astype(np.int32))
     return mesh
 
 
 def coloured_navmesh(
-    floor: NavMeshData, key: str, floor_map: FloorMap, colours: Sequence[Colour], unit_scale: float
+    data: NavMeshData, key: str, floor_map: FloorMap, colours: Sequence[Colour], unit_scale: float
 ) -> Any:
-    """A navmesh's triangles are too large to carry a map, so they are cut along the map's grid."""
-    vertices, faces, places = [], [], []
+    """The navmesh as a Blender mesh, with a floor map as the colour attribute `key`.
+
+    A navmesh's triangles are too large to carry a map, so they are cut along the map's grid.
+    """
+    vertices, faces, face_squares = [], [], []
     count = 0
-    for pieces, place in _pieces(floor.vertices[floor.triangles], floor_map.places):
+    for pieces, squares in _pieces(data.vertices[data.triangles], floor_map.places):
         vertices.append(pieces.reshape(-1, 3))
         faces += np.arange(count, count + len(vertices[-1])).reshape(pieces.shape[:2]).tolist()
-        places += place.tolist()
+        face_squares += squares.tolist()
         count += len(vertices[-1])
     welded, numbers = distinct_rows(np.concatenate(vertices).round(_WELD_DECIMALS))
     renumbered = numbers.tolist()
     loops = [list(dict.fromkeys(renumbered[corner] for corner in face)) for face in faces]
     sides = np.array([len(loop) for loop in loops])
     mesh = _mesh(f"Navmesh {floor_map.title}", welded / unit_scale, [loop for loop in loops if len(loop) > 2])
-    classes = np.repeat(floor_map.classes[places], np.where(sides > 2, sides, 0))
+    classes = np.repeat(floor_map.classes[face_squares], np.where(sides > 2, sides, 0))
     palette = np.array([(*colour, 1.0) for colour in colours], dtype=np.float32)
     attribute = mesh.color_attributes.new(key, "BYTE_COLOR", "CORNER")
     attribute.data.foreach_set("color_srgb", palette[classes].ravel())
@@ -55,13 +58,13 @@ def _mesh(name: str, vertices: Floats, faces: list[list[int]]) -> Any:
     return mesh
 
 
-def _pieces(polygons: Floats, places: FloorGrid) -> Iterator[tuple[Floats, Ints]]:
-    """For each size of square, the pieces that lie in squares of that size, and the place of each."""
-    tree: Any = KDTree(len(places.points))
-    for number, point in enumerate(places.points.tolist()):
+def _pieces(polygons: Floats, grid: FloorGrid) -> Iterator[tuple[Floats, Ints]]:
+    """Cuts polygons along the grid. Yields, per size of square, the pieces (n, k, 3) and each one's square's index."""
+    tree: Any = KDTree(len(grid.points))
+    for number, point in enumerate(grid.points.tolist()):
         tree.insert(point, number)
     tree.balance()
-    for size in np.unique(places.sizes)[::-1]:
+    for size in np.unique(grid.sizes)[::-1]:
         if not len(polygons):
             return
         polygons = _cut(_cut(polygons, 0, size), 1, size)
@@ -70,14 +73,14 @@ def _pieces(polygons: Floats, places: FloorGrid) -> Iterator[tuple[Floats, Ints]
         found = [tree.find(centre)[1:] for centre in centres.tolist()]
         nearest, distance = np.array(found).T
         nearest = nearest.astype(int)
-        # Floor that the map leaves out, such as an island with no marker, has no place near it.
-        mapped, fine_enough = distance < 2 * size, places.sizes[nearest] >= size
+        # Floor that the map leaves out, such as an island with no marker, has no square near it.
+        mapped, fine_enough = distance < 2 * size, grid.sizes[nearest] >= size
         yield polygons[mapped & fine_enough], nearest[mapped & fine_enough]
         polygons = polygons[mapped & ~fine_enough]
 
 
 def _cut(polygons: Floats, axis: int, size: float) -> Floats:
-    """Cuts convex polygons (n, k, 3) into bands. One with fewer than k corners repeats its last."""
+    """Cuts convex polygons (n, k, 3) into bands `size` wide along an axis. One with fewer corners repeats its last."""
     first = np.floor(polygons[..., axis].min(axis=1) / size).astype(int)
     owner, band = spread(first, np.ceil(polygons[..., axis].max(axis=1) / size).astype(int) - first)
     pieces = polygons[owner]

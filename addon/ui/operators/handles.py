@@ -22,6 +22,7 @@ _FINE = 0.1
 
 
 def active_handles(context: Any) -> list[Handle]:
+    """The handles of the active object's senses. Empty unless it is an observer in the last bake."""
     session, owner = scheduler.existing_session(context.scene), context.object
     observer = session and owner and session.observer_of(owner.name)
     return list(handles_of(owner, observer, session.configured(owner))) if session and observer else []
@@ -98,7 +99,7 @@ class SIGHTLINE_OT_drag_handle(Operator):
         context.area.header_text_set(f"{kind.capitalize()} {setting}: {shown}")
 
     def _auto_key(self, context: Any) -> None:
-        """As for a button: only a value that is keyed already."""
+        """Keys the value if auto keying is on and it is animated already, as Blender does for a button."""
         keyed = any(curve.data_path == self._handle.path for curve in curves_of(context.object))
         if keyed and context.tool_settings.use_keyframe_insert_auto:
             context.object.keyframe_insert(self._handle.path)

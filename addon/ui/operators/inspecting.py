@@ -22,7 +22,7 @@ _KINDS = {
 
 
 def show(context: Any, focus: Focus | None) -> bool:
-    """False if there is no such answer."""
+    """Puts an answer in focus and frames it, or with None clears the focus. False if there is no such answer."""
     scene, session = context.scene, scheduler.session_of(context.scene)
     session.focus_on(scene, focus)
     if explanation := session.display.explanation:
@@ -120,7 +120,7 @@ class SIGHTLINE_OT_escape(Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        """Otherwise Esc keeps its usual work, such as stopping playback."""
+        """True only if there is something to leave, so that Esc keeps its usual work, such as stopping playback."""
         session = scheduler.existing_session(context.scene)
         if not session or (context.screen and context.screen.is_animation_playing):
             return False

@@ -1,4 +1,4 @@
-"""The navmesh as an ordinary mesh."""
+"""The operators that add the navmesh to the scene as an ordinary mesh."""
 
 from typing import Any
 
@@ -31,11 +31,11 @@ class SIGHTLINE_OT_make_navmesh(Operator):
     def run(self, context: Any) -> str:
         from .floor_meshes import navmesh
 
-        floor = scheduler.session_of(context.scene).now(context.scene).navmesh
-        if not floor or not len(floor.triangles):
+        data = scheduler.session_of(context.scene).now(context.scene).navmesh
+        if not data or not len(data.triangles):
             raise SightlineError(_NO_FLOOR)
-        _add(context, navmesh(floor, metres_per_unit(context.scene)), "navmesh" if self.use_as_navmesh else "ignore")
-        return f"Made a navmesh of {len(floor.triangles):,} triangles"
+        _add(context, navmesh(data, metres_per_unit(context.scene)), "navmesh" if self.use_as_navmesh else "ignore")
+        return f"Made a navmesh of {len(data.triangles):,} triangles"
 
 
 class SIGHTLINE_OT_make_map_mesh(Operator):

@@ -1,4 +1,4 @@
-"""Where files go when the designer has not said."""
+"""The paths of the report folder and the baseline, with their defaults."""
 
 from pathlib import Path
 from typing import Any
@@ -9,13 +9,14 @@ from ...core.errors import SightlineError
 
 
 def resolve(path: str) -> Path:
+    """A Blender path, which may start with `//` or `~`, as an absolute one."""
     if path.startswith("//") and not bpy.data.filepath:
         raise SightlineError(f"{path} is relative to the .blend file, which has not been saved yet.")
     return Path(bpy.path.abspath(path)).expanduser().absolute()
 
 
 def report_folder(scene: Any) -> str:
-    """The one last used, or else one beside the level, or in the home folder while the level is unsaved."""
+    """The folder for exports: the one last used, or else one beside the level, or under home if it is unsaved."""
     if scene.sightline_view.report_folder:
         return str(scene.sightline_view.report_folder)
     if bpy.data.filepath:
@@ -24,6 +25,7 @@ def report_folder(scene: Any) -> str:
 
 
 def baseline(scene: Any) -> Path | None:
+    """The baseline's file: the one chosen, or else one beside the level. None if that is unsaved."""
     if chosen := scene.sightline_view.baseline:
         path = resolve(chosen)
         return path / "report.json" if path.is_dir() else path

@@ -22,7 +22,10 @@ class Leg(NamedTuple):
 
 
 class Patrol(NamedTuple):
-    """Keys in seconds, to be joined by straight lines. A heading is a turn about Z from +Y, and does not wrap."""
+    """A patrol's position and heading keys, timed in seconds, to be joined by straight lines.
+
+    A heading is a turn about Z from +Y, in radians, and does not wrap.
+    """
 
     places: list[tuple[float, Vec3]]
     headings: list[tuple[float, float]]
@@ -33,7 +36,7 @@ class Patrol(NamedTuple):
 
 
 class _Stretch(NamedTuple):
-    """A pause has no heading of its own."""
+    """One straight walk or pause, from `start` to `end` in seconds. A pause or a vertical move has no heading."""
 
     start: float
     end: float
@@ -41,31 +44,34 @@ class _Stretch(NamedTuple):
 
 
 def timed_patrol(legs: Sequence[Leg], speed: float, loop: bool) -> Patrol:
-    """With `loop`, the guard ends facing as it began, so that the keys can repeat."""
-    places, stretches = [(0.0, legs[0].corners[0])], []
+    """The keys for walking the legs at `speed` metres a second.
+
+    With `loop`, the guard ends facing as it began, so that the keys can repeat.
+    """
+    positions, stretches = [(0.0, legs[0].corners[0])], []
     for leg in legs:
         for corner in leg.corners:
-            now, here = places[-1]
+            now, here = positions[-1]
             if (step := math.dist(here, corner)) > LEAST_STEP:
                 across = math.dist(here[:2], corner[:2]) > LEAST_STEP
                 heading = math.atan2(here[0] - corner[0], corner[1] - here[1]) if across else None
-                places.append((now + step / speed, corner))
-                stretches.append(_Stretch(now, places[-1][0], heading))
+                positions.append((now + step / speed, corner))
+                stretches.append(_Stretch(now, positions[-1][0], heading))
         if leg.pause > 0:
-            now, here = places[-1]
-            places.append((now + leg.pause, here))
+            now, here = positions[-1]
+            positions.append((now + leg.pause, here))
             stretches.append(_Stretch(now, now + leg.pause, None))
     walks = [stretch for stretch in stretches if stretch.heading is not None]
     if not walks:
         raise SightlineError("The patrol goes nowhere: its points are all in one place.")
-    end = places[-1][0]
+    end = positions[-1][0]
     if loop:
         walks.append(_Stretch(end, end, walks[0].heading))
-    return Patrol(places, _headings(walks, end))
+    return Patrol(positions, _headings(walks, end))
 
 
 def _headings(walks: Sequence[_Stretch], end: float) -> list[tuple[float, float]]:
-    """A turn is made at the end of a pause if there is one, and else while rounding the corner."""
+    """The (seconds, heading) keys. A turn is made at the end of a pause if there is one, else round the corner."""
     facing = walks[0].heading or 0.0
     keys = {0.0: facing}
     for before, after in pairwise(walks):

@@ -20,7 +20,7 @@ from .patrol_timing import Leg, Patrol, timed_patrol
 
 
 def _guides(context: Any) -> list[Any]:
-    """The rest of the selection, by name, with `Post 2` before `Post 10`."""
+    """The curve or waypoints to follow: the rest of the selection, by name, with `Post 2` before `Post 10`."""
     own = {context.object, *context.object.children_recursive}
     guides = (other for other in context.selected_objects if other not in own)
     return sorted(guides, key=lambda other: re.sub(r"\d+", lambda digits: digits[0].zfill(12), other.name))
@@ -71,7 +71,7 @@ along the navmesh. This replaces its location and rotation keys"""
         return [Leg(corners, self.pause), *([Leg(corners[::-1], self.pause)] if self.loop else [])]
 
     def _between_waypoints(self, context: Any, guides: list[Any]) -> list[Leg]:
-        """A single waypoint is walked to from where the walker stands."""
+        """The legs along the navmesh between waypoints. A single one is walked to from where the walker stands."""
         scale = metres_per_unit(context.scene)
         stops = guides if len(guides) > 1 else [context.object, *guides]
         queries, legs = scheduler.session_of(context.scene).now(context.scene).queries, []
@@ -104,7 +104,7 @@ def _curve_corners(curve: Any, scale: float) -> tuple[list[Vec3], bool]:
 
 
 def _key(context: Any, walker: Any, patrol: Patrol, loop: bool) -> float:
-    """Keeps the walker's tilt. Returns the frame of the last key."""
+    """Keyframes the walker's location and rotation, keeping its tilt. Returns the frame of the last key."""
     scene = context.scene
     scale, fps = metres_per_unit(scene), scene.render.fps / scene.render.fps_base
     parent = walker.parent.matrix_world @ walker.matrix_parent_inverse if walker.parent else Matrix()
@@ -124,8 +124,8 @@ def _key(context: Any, walker: Any, patrol: Patrol, loop: bool) -> float:
     def frames(keys: Sequence[tuple[float, object]]) -> list[float]:
         return [scene.frame_start + seconds * fps for seconds, _ in keys]
 
-    places = [(to_local @ (Vector(place) / scale))[:] for _, place in patrol.places]
-    keyframes.replace(walker, "location", frames(patrol.places), places, "REPEAT" if loop else None)
+    locations = [(to_local @ (Vector(position) / scale))[:] for _, position in patrol.places]
+    keyframes.replace(walker, "location", frames(patrol.places), locations, "REPEAT" if loop else None)
     keyframes.replace(walker, "rotation_euler", frames(patrol.headings), turns, "REPEAT_OFFSET" if loop else None)
     walker.update_tag(refresh={"TIME"})
     return frames(patrol.places)[-1]

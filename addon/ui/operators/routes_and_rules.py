@@ -1,4 +1,4 @@
-"""The scene's lists of routes and rules."""
+"""The operators that add and remove the scene's routes and rules."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ _MARKER_ROLES = ("observer", "target", "zone")
 
 
 def _selected_markers(context: Any) -> list[tuple[str, str]]:
-    """Each one's name and role, the active one last."""
+    """The name and role of each selected observer, target and zone, the active one last."""
     selected = sorted(context.selected_objects, key=lambda owner: owner == context.object)
     return [(owner.name, role) for owner in selected if (role := role_in_force(context, owner)) in _MARKER_ROLES]
 

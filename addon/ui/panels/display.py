@@ -1,4 +1,4 @@
-"""What the overlay draws, and in which colours."""
+"""The Overlay panel: what the overlay draws, and in which colours."""
 
 from typing import Any
 

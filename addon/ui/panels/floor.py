@@ -38,7 +38,7 @@ class SIGHTLINE_PT_floor(Panel):
 
 
 def _legend(layout: Any, scene: Any, session: "Session") -> None:
-    """The viewport has the colours; this has the figures, for when its legend is off."""
+    """Draws the map's areas as text while the viewport's legend is off, or says why there is no map."""
     _, swatches, why_empty = session.display.picture.legend
     if not swatches:
         paragraph(layout, "Working…" if session.busy else why_empty, "INFO", quiet=True)

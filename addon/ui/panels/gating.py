@@ -1,4 +1,4 @@
-"""Routes, rules and the baseline: what a build is gated on."""
+"""The Routes, Rules and Baseline panels: what a build is gated on."""
 
 import math
 from collections.abc import Sequence
@@ -26,12 +26,12 @@ def _answers(context: Any, stage: str) -> dict[str, Any]:
     return {found.name: found for found in getattr(session.overall_result, stage)} if session else {}
 
 
-def _holds(found: Any) -> bool:
+def _passed(found: Any) -> bool:
     return bool(found.passed if hasattr(found, "passed") else found.status == "complete")
 
 
-def _mark(found: Any) -> str:
-    return "BLANK1" if found is None else "CHECKMARK" if _holds(found) else "ERROR"
+def _icon_of(found: Any) -> str:
+    return "BLANK1" if found is None else "CHECKMARK" if _passed(found) else "ERROR"
 
 
 class SIGHTLINE_UL_routes_or_rules(bpy.types.UIList):
@@ -40,23 +40,26 @@ class SIGHTLINE_UL_routes_or_rules(bpy.types.UIList):
     def draw_item(self, context: Any, layout: Any, _data: Any, item: Any, _icon: Any, _active: Any, _name: Any) -> None:  # type: ignore[override]
         found = _answers(context, self.list_id).get(item.name) if item.enabled else None
         row = layout.row(align=True)
-        row.active, row.alert = item.enabled, found is not None and not _holds(found)
-        row.prop(item, "name", text="", icon=_mark(found), emboss=False)
-        if found is not None and not _holds(found) and getattr(found, "witness", True):
+        row.active, row.alert = item.enabled, found is not None and not _passed(found)
+        row.prop(item, "name", text="", icon=_icon_of(found), emboss=False)
+        if found is not None and not _passed(found) and getattr(found, "witness", True):
             show = layout.operator("sightline.show", text="", icon="ZOOM_SELECTED", emboss=False)
             show.kind, show.name = self.list_id.removesuffix("s"), item.name
         layout.prop(item, "enabled", text="", icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT", emboss=False)
 
 
 class _RoutesOrRules(ClosedPanel):
-    """A list of the scene's own, the answer and settings of the chosen one, and then the config file's."""
+    """The base of the Routes and Rules panels.
+
+    It draws the scene's list, the settings and result of the chosen row, and then the config file's entries.
+    """
 
     noun: str
 
     def draw_header_preset(self, context: Any) -> None:
         layout: Any = self.layout
         if answers := _answers(context, f"{self.noun}s"):
-            failed = sum(not _holds(found) for found in answers.values())
+            failed = sum(not _passed(found) for found in answers.values())
             session = baked(context)
             unchecked = bool(session and session.timed and (session.range_outdated or not session.range_result))
             layout.alert = bool(failed)
@@ -89,8 +92,8 @@ class _RoutesOrRules(ClosedPanel):
                 self._answer(context, layout, found, stale)
         for found in answers.values():
             if found.name not in rows:
-                header, body = layout.panel(f"sightline_{self.noun}_{found.name}", default_closed=_holds(found))
-                header.label(text=found.name, icon=_mark(found), translate=False)
+                header, body = layout.panel(f"sightline_{self.noun}_{found.name}", default_closed=_passed(found))
+                header.label(text=found.name, icon=_icon_of(found), translate=False)
                 header.label(icon="LOCKED")
                 if body:
                     paragraph(body, "Set by the config file.", quiet=True)
@@ -151,14 +154,14 @@ class SIGHTLINE_PT_rules(_RoutesOrRules):
                 lists.marker_field(line, context, row, name)
 
     def draw_answer(self, context: Any, layout: Any, found: "RuleResult") -> None:
-        paragraph(layout, found.message, _mark(found))
+        paragraph(layout, found.message, _icon_of(found))
         if found.witness:
             _show_button(layout, context, "rule", found.name, "Show Witness")
         select_buttons(layout, found.objects)
 
 
 def _show_button(layout: Any, context: Any, kind: str, name: str, text: str) -> None:
-    """Pressed while its answer is shown; a second click hides that."""
+    """Draws a button that puts an answer in focus. It stays pressed meanwhile, and a second click clears the focus."""
     session = baked(context)
     shown = bool(session and session.display.focus == (kind, (name,)))
     made = layout.operator("sightline.show", text=text, icon="ZOOM_SELECTED", depress=shown)

@@ -1,4 +1,4 @@
-"""What was counted and skipped, by which rule, and what looks wrong."""
+"""The Intake and Warnings panels: which objects were counted or skipped and why, and what looks wrong."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -15,12 +15,12 @@ from ..drawing.options import MOST_ROWS, Focus
 from ..live import scheduler
 from ..operators.inspecting import show
 
-# Blender keeps property callbacks for ever; see the same line in `scene.properties`.
+# Blender keeps property callbacks for ever; see the same line in `scene.properties.groups`.
 _THIS_MODULE = sys.modules[__name__]
 
 
 class Rows(bpy.types.UIList):
-    """A subclass gives the `rows` and draws one."""
+    """A list widget over a Python sequence. A subclass gives the `rows` and draws one."""
 
     def rows(self, context: Any) -> Sequence[Any]:
         raise NotImplementedError
@@ -42,12 +42,13 @@ class Rows(bpy.types.UIList):
 
 
 def draw(layout: Any, context: Any, kind: type[Rows], active: str) -> None:
+    """Draws a list. `active` names the property of `sightline_lists` that holds its active row."""
     lists = context.window_manager.sightline_lists
     layout.template_list(kind.__name__, "", lists, "blanks", lists, active, rows=5)
 
 
 def marker_field(layout: Any, context: Any, row: Any, name: str) -> None:
-    """A text field that offers the markers' names, and takes a wildcard too."""
+    """Draws a text field that offers the markers' names, and takes a wildcard too."""
     lists = context.window_manager.sightline_lists
     layout.prop_search(row, name, lists, "markers", icon="EMPTY_AXIS", results_are_suggestions=True)
 
@@ -80,6 +81,7 @@ class SightlineLists(bpy.types.PropertyGroup):
 
 
 def _fill(session: Any) -> None:
+    """Fills the window manager's collections: the blank rows, and the markers' names."""
     manager: Any = bpy.context.window_manager
     blanks, markers = manager.sightline_lists.blanks, manager.sightline_lists.markers
     for _ in range(MOST_ROWS - len(blanks)):

@@ -45,7 +45,7 @@ class SIGHTLINE_PT_main(Panel):
 
 
 def _baking(layout: Any, context: Any, session: "Session | None") -> None:
-    """Progress takes the place of two buttons, so that nothing jumps."""
+    """Draws Live, Bake, Export and the status. Progress takes the place of two buttons, so that nothing jumps."""
     state = session and status(session)
     buttons = side_by_side(layout)
     row = buttons.row(align=True)

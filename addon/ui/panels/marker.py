@@ -1,4 +1,4 @@
-"""The active object: its role, and the settings that go with that."""
+"""The active object's panel: its role, and the settings that go with that."""
 
 from typing import Any
 
@@ -42,7 +42,9 @@ class SIGHTLINE_PT_marker(Panel):
         if role == "observer":
             _observer(layout, owner, overridden)
         elif role == table.NO_ROLE:
-            if session and session.observer_of(owner.name) and not watched:  # It places a prefab with one inside.
+            if (
+                session and session.observer_of(owner.name) and not watched
+            ):  # It instances a collection with one inside.
                 button(layout, "look_through")
             _geometry(layout, context, owner, overridden)
         elif role in ("target", "link"):
@@ -89,7 +91,7 @@ def _observer(layout: Any, owner: Any, overridden: Values) -> None:
 
 
 def _sense(layout: Any, group: Any, kind: str, overridden: Values, index: int) -> None:
-    """`index` is -1 for the main sense of a kind, whose settings are named `cone_range` and so on."""
+    """Draws one sense's box. `index` is -1 for the main sense of a kind, whose settings are `cone_range` and so on."""
     prefix = f"{kind}_" if index < 0 else ""
     box = layout.box()
     header, details = box.panel(f"sightline_{kind}_{index}", default_closed=True)
@@ -123,7 +125,7 @@ def _geometry(layout: Any, context: Any, owner: Any, overridden: Values) -> None
 
 
 def _blocking(layout: Any, holder: Any, overridden: Values) -> None:
-    """A switch that is not set is dimmed, since something else then decides."""
+    """Draws what an object, material or collection blocks. An unset switch is dimmed: something else then decides."""
     column = layout.column(align=True)
     column.context_pointer_set("sightline_owner", holder)
     for name in table.SURFACE:

@@ -1,4 +1,4 @@
-"""Who detects whom, and why."""
+"""The Results panel: who detects whom, and why."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -94,6 +94,7 @@ def _why(box: Any, sense: str, explanation: "Explanation") -> None:
 
 
 def select_buttons(layout: Any, names: Sequence[str]) -> None:
+    """Draws a Select button for each of the first few objects named."""
     column = layout.column(align=True)
     for name in names[:MOST_RAYS]:
         button(column, "select", f"Select {name}", "RESTRICT_SELECT_OFF", name=name)

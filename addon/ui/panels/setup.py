@@ -1,4 +1,4 @@
-"""The scene's own settings: frames, the agent and the config file."""
+"""The Time and Agent panels: the frame range, the agent's and the bake's settings, and the config file."""
 
 from typing import Any
 

@@ -25,7 +25,7 @@ _CLOSED: Any = {"DEFAULT_CLOSED"}
 
 
 class Panel(bpy.types.Panel):
-    """Hidden for a file that must be left alone."""
+    """A panel of the Sightline tab. It is hidden for a file from a newer Sightline."""
 
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", TAB
 
@@ -35,6 +35,8 @@ class Panel(bpy.types.Panel):
 
 
 class ClosedPanel(Panel):
+    """A panel that starts closed."""
+
     bl_options = _CLOSED
 
 
@@ -45,12 +47,13 @@ def baked(context: Any) -> "Session | None":
 
 
 def is_narrow() -> bool:
-    """Old files have a sidebar in which two labelled buttons do not fit side by side."""
+    """Whether the sidebar is too narrow for two labelled buttons side by side, as it is in old files."""
     context: Any = bpy.context
     return bool(context.region.width < _NARROW * context.preferences.system.ui_scale)
 
 
 def side_by_side(layout: Any) -> Any:
+    """A row for buttons, or a column if the sidebar is narrow."""
     return layout.column(align=True) if is_narrow() else layout.row(align=True)
 
 
@@ -62,6 +65,7 @@ def form(layout: Any, keyable: bool = False) -> Any:
 
 
 def button(layout: Any, operator: str, text: str | None = None, icon: str = "NONE", **values: object) -> None:
+    """Draws a button for `sightline.<operator>`, with `values` as its properties."""
     label = {} if text is None else {"text": text}
     made = layout.operator(f"sightline.{operator}", icon=icon, **label)
     for name, value in values.items():
@@ -69,7 +73,7 @@ def button(layout: Any, operator: str, text: str | None = None, icon: str = "NON
 
 
 def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
-    """One setting, or else the value that the config file puts in its place."""
+    """Draws one setting, or else the value that the config file puts in its place."""
     described = group.settings[name]
     if name not in overridden:
         # Blender shows a unit only for lengths. A long label has no room for one, and leaves it to the tooltip.
@@ -77,7 +81,7 @@ def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
         label = f"{described.label} ({described.unit})" if shows_unit else described.label
         shown = groups.shown(group, name)
         if shown != name and layout.use_property_decorate and group.bl_rna.properties[name].is_animatable:
-            # The twin cannot be keyed, so it gets a button that keys the property behind it.
+            # The property that is shown in its place cannot be keyed, so a button keys the stored one.
             row = layout.row(align=True)
             row.use_property_decorate = False
             row.prop(group, shown, text=label)
@@ -108,7 +112,7 @@ def pair(layout: Any, label: str) -> Any:
 
 
 def figure(layout: Any, text: str, value: str, icon: str = "NONE") -> None:
-    """A line with words on the left and a figure on the right."""
+    """Draws a line with words on the left and a value on the right."""
     row = layout.row(align=True)
     row.label(text=text, icon=icon, translate=False)
     right = row.row(align=True)
@@ -117,7 +121,7 @@ def figure(layout: Any, text: str, value: str, icon: str = "NONE") -> None:
 
 
 def paragraph(layout: Any, text: str, icon: str = "NONE", quiet: bool = False, alert: bool = False) -> None:
-    """Blender's labels do not wrap."""
+    """Draws text wrapped to the sidebar's width, since Blender's labels do not wrap."""
     context: Any = bpy.context
     scale = context.preferences.system.ui_scale or 1.0
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
@@ -130,7 +134,7 @@ def paragraph(layout: Any, text: str, icon: str = "NONE", quiet: bool = False, a
 
 
 def _wrapped(text: str, width: float) -> Iterator[str]:
-    """Breaks at spaces, and inside a word that is itself too long, as a path may be."""
+    """The text in lines of at most `width` pixels. It breaks at spaces, and inside a word too long, such as a path."""
     line = ""
     for word in text.split():
         if line and blf.dimensions(0, f"{line} {word}")[0] > width:

@@ -22,7 +22,7 @@ SENSOR = 72
 LEAST_FRAMED_RADIUS = 3.0
 # Metres. The view starts this far ahead of the eye, clear of the observer's own head.
 NOSE = 0.35
-# Degrees. A flat picture cannot show more than the second.
+# Degrees: the narrowest and the widest. A perspective view cannot usefully show more.
 FIELD_OF_VIEW = (20, 120)
 
 _SPACE_FIELDS = ("lens", "clip_start")
@@ -30,7 +30,10 @@ _VIEW_FIELDS = ("view_perspective", "view_location", "view_rotation", "view_dist
 
 
 class _EyeView(NamedTuple):
-    """The viewport is known by its address, since it may be closed meanwhile."""
+    """A viewport that looks through an observer's eye, and its view `before` that.
+
+    `space` is the viewport's address, since it may be closed meanwhile.
+    """
 
     space: int
     session: "Session"
@@ -66,10 +69,12 @@ def frame(context: Any, points: Sequence[Vec3]) -> None:
 
 
 def looking_through() -> str | None:
+    """The name of the observer that a viewport is looking through, or None."""
     return _eye_views[0].observer.name if _eye_views else None
 
 
 def look_through(space: Any, session: "Session", observer: Observer) -> None:
+    """Puts a viewport at an observer's eye, and remembers its view for `go_back`."""
     go_back()
     before = {name: getattr(space, name) for name in _SPACE_FIELDS}
     for name in _VIEW_FIELDS:
@@ -81,6 +86,7 @@ def look_through(space: Any, session: "Session", observer: Observer) -> None:
 
 
 def go_back() -> None:
+    """Restores the view from before `look_through`, if there is one."""
     if not _eye_views:
         return
     eye_view = _eye_views.pop()
@@ -125,7 +131,7 @@ def _spaces_at(address: int) -> Iterator[Any]:
 
 @persistent
 def _before_file_changes(*_: object) -> None:
-    """A saved file keeps the designer's own view, lens and clipping."""
+    """Restores the view before a save or a load, so that a saved file keeps the designer's own lens and clipping."""
     go_back()
 
 

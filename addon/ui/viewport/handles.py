@@ -1,4 +1,4 @@
-"""Where the handles of an observer's senses are, and what dragging one to a place means. All in metres."""
+"""Where the handles of an observer's senses are, and what value a drag gives. All in metres and degrees."""
 
 import math
 from collections.abc import Iterator
@@ -17,9 +17,10 @@ LEAST = {"range": 0.1, "width": 0.1, "angle": 1.0}
 
 
 class Handle(NamedTuple):
-    """`path` leads from the object to the property. `side` is 1 for the right and -1 for the left.
+    """A point that is dragged to set a sense's range, angle or width.
 
-    The handle is at `place`, and moves along `direction` as the value grows.
+    `path` leads from the object to the property. `side` is 1 for the right and -1 for the left. The handle is at
+    `place`, and moves along `direction` as the value grows.
     """
 
     path: str
@@ -31,7 +32,7 @@ class Handle(NamedTuple):
 
 
 def handles_of(owner: Any, observer: Observer, overridden: Values) -> Iterator[Handle]:
-    """A value that the config file sets has no handle."""
+    """The handles of all of an observer's senses. A value that the config file sets has none."""
     settings = owner.sightline
     for kind in table.SENSES:
         values = {name: value_in_force(settings, f"{kind}_{name}") for name in LEAST if name in table.SENSES[kind]}
@@ -56,8 +57,8 @@ def _sense_handles(observer: Observer, kind: str, prefix: str, values: Values) -
     yield Handle(prefix + "range", kind, "range", 1, eye + forward * reach, forward)
     for side in (1, -1):
         if kind == "strip":
-            place = eye + forward * reach / 2 + right * side * values["width"] / 2
-            yield Handle(prefix + "width", kind, "width", side, place, right * side)
+            position = eye + forward * reach / 2 + right * side * values["width"] / 2
+            yield Handle(prefix + "width", kind, "width", side, position, right * side)
         else:
             half = math.radians(values["angle"]) / 2
             edge = forward * math.cos(half) + right * side * math.sin(half)
@@ -67,7 +68,7 @@ def _sense_handles(observer: Observer, kind: str, prefix: str, values: Values) -
 
 
 def measure(handle: Handle, observer: Observer, start: Vector, direction: Vector) -> float | None:
-    """The value that the mouse's ray stands for, give or take a constant. None if it points nowhere useful."""
+    """The setting's value where the mouse's ray points, plus a constant. None if it points nowhere useful."""
     if handle.setting != "angle":
         nearest = intersect_line_line(handle.place, handle.place + handle.direction, start, start + direction)
         along = (nearest[0] - handle.place).dot(handle.direction) if nearest else None

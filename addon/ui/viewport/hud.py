@@ -1,4 +1,4 @@
-"""Text over the viewport: labels, the legend, and a word on work in hand."""
+"""Text over the viewport: labels, the legend and the status line."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
@@ -31,7 +31,7 @@ _Box = tuple[float, float, float, float]
 
 
 class _ScreenPen:
-    """Draws in pixels. `unit` is the height of one line of text."""
+    """Draws text and rounded boxes, in pixels. `unit` is the height of one line of text."""
 
     def __init__(self, context: Any) -> None:
         scale = context.preferences.system.ui_scale
@@ -103,7 +103,10 @@ def _note(pen: _ScreenPen, right: float, y: float, text: str, colour: Colour) ->
 
 
 def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
-    """A label that would cover an earlier one moves up a line or two, or is left out. The selection's come first."""
+    """Draws the picture's labels, those of the focus and the selection first.
+
+    A label that would cover an earlier one moves up a line or two, or is left out.
+    """
     scale, region = Units.of(context.scene).scale, context.region
     selected = session.display.options.selected
     layers = sorted(
@@ -119,8 +122,8 @@ def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
             continue
         half = pen.width(label.text) / 2 + 0.35 * pen.unit
         rises = (at.y + (0.6 + 1.1 * line) * pen.unit for line in range(3))
-        places = ((at.x - half, y, at.x + half, y + pen.unit) for y in rises)
-        if box := next((box for box in places if not any(_overlap(box, other) for other in taken)), None):
+        boxes = ((at.x - half, y, at.x + half, y + pen.unit) for y in rises)
+        if box := next((box for box in boxes if not any(_overlap(box, other) for other in taken)), None):
             taken.append(box)
             pen.box(box, BACKDROP)
             colour = QUIET_TEXT if session.is_stale(layer.stage) else _lightened(pen.colour_of(label.ink))
@@ -130,7 +133,7 @@ def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
 
 
 def _legend(pen: _ScreenPen, right: float, y: float, title: str, swatches: Sequence[Swatch]) -> float:
-    """Returns the height at which the next box can start."""
+    """Draws a legend, and returns the height at which the next box can start."""
     unit = pen.unit
     widths = (pen.width(row.text) + (pen.width(row.figure) + unit if row.figure else 0) for row in swatches)
     x = right - max(pen.width(title), max(widths) + 0.9 * unit) - unit

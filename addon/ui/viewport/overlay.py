@@ -25,6 +25,7 @@ def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
 
 
 def visible_session(context: Any) -> "Session | None":
+    """The scene's session if this viewport shows the overlay, or else None."""
     session = scheduler.existing_session(context.scene)
     shown = session and context.scene.sightline_view.show_overlay and context.space_data.overlay.show_overlays
     return session if shown else None

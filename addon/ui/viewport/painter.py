@@ -30,7 +30,7 @@ _batches: "WeakKeyDictionary[Mark, gpu.types.GPUBatch]" = WeakKeyDictionary()
 
 
 class Stroke(NamedTuple):
-    """A `stale` mark is out of date, and a `faded` one is beside the point."""
+    """A mark and how to paint it: grey if it is `stale` (out of date), and faint if it is `faded`."""
 
     mark: "Mark"
     stale: bool
@@ -45,7 +45,7 @@ class Stroke(NamedTuple):
 
 
 def paint(strokes: Iterable[Stroke], colour_of: Callable[[Ink], Colour], unit_scale: float, pixel_size: float) -> None:
-    """`unit_scale` is metres per unit of the scene."""
+    """Paints the strokes, fainter where the level hides them. `unit_scale` is metres per unit of the scene."""
     # Floors first and figures last, since none writes depth.
     ordered = sorted(strokes, key=lambda stroke: (stroke.mark.solid, stroke.mark.width))
     figures = [stroke for stroke in ordered if stroke.mark.is_figure]
@@ -81,7 +81,7 @@ def _pull_towards_camera(unit_scale: float) -> None:
 
 
 def _outline(figures: Sequence[Stroke], pixel_size: float) -> None:
-    """Paints them dark, a pixel to each side, since a figure often stands on a footprint of its own colour."""
+    """Paints figures dark, a pixel to each side, since one often stands on a footprint of its own colour."""
     projection, (width, height) = gpu.matrix.get_projection_matrix(), _state.viewport_get()[2:]
     for x, y in product((-2 * pixel_size, 2 * pixel_size), repeat=2):
         gpu.matrix.load_projection_matrix(Matrix.Translation((x / width, y / height, 0)) @ projection)
@@ -104,4 +104,5 @@ def _paint_mark(mark: "Mark", colour: Sequence[float], opacity: float, pixel_siz
 
 
 def release() -> None:
+    """Frees the cached GPU batches."""
     _batches.clear()

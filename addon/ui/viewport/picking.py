@@ -31,17 +31,19 @@ def under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> Vector | N
         clear = point + near_side * WALL_CLEARANCE / metres_per_unit(context.scene)
         if below := next(_surfaces(context, clear, -UP), None):
             return below[0]
-    level = on_plane(region, pixel, context.scene.cursor.location, UP)
-    return level if level and (level - start).dot(direction) > 0 else None
+    at_cursor_height = on_plane(region, pixel, context.scene.cursor.location, UP)
+    return at_cursor_height if at_cursor_height and (at_cursor_height - start).dot(direction) > 0 else None
 
 
 def on_plane(region: Any, pixel: Sequence[float], origin: Vector, normal: Vector) -> Vector | None:
+    """Where the ray through a pixel meets a plane. None if they are parallel."""
     start, direction = mouse_ray(region, pixel)
     point: Vector | None = intersect_line_plane(start, start + direction, origin, normal)
     return point
 
 
 def mouse_ray(region: Any, pixel: Sequence[float]) -> tuple[Vector, Vector]:
+    """The origin and direction of the ray through a pixel."""
     return (
         view3d_utils.region_2d_to_origin_3d(region, region.data, pixel),
         view3d_utils.region_2d_to_vector_3d(region, region.data, pixel),
@@ -61,7 +63,10 @@ def _surfaces(context: Any, start: Vector, direction: Vector) -> Iterator[tuple[
 
 
 def _fronts_first(surfaces: Iterator[tuple[Vector, Vector]], direction: Vector) -> Iterator[tuple[Vector, Vector]]:
-    """Lazy, since each ray is slow in a large scene and the first is nearly always enough."""
+    """The surfaces that face the ray, and then those seen from behind.
+
+    It is lazy, since each ray is slow in a large scene and the first is nearly always enough.
+    """
     backs = []
     for point, normal in surfaces:
         if normal.dot(direction) > 0:
@@ -72,6 +77,7 @@ def _fronts_first(surfaces: Iterator[tuple[Vector, Vector]], direction: Vector) 
 
 
 def _is_intangible(owner: Any) -> bool:
+    """Whether picking passes through an object: it is shown as wire or bounds, or is a marker or under one."""
     if owner.display_type in ("WIRE", "BOUNDS"):
         return True
     while owner and role_of(owner) not in MARKER_ROLES:
