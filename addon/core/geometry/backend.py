@@ -1,4 +1,4 @@
-"""What the core borrows from outside numpy, passed in so that it imports neither Blender nor Embree."""
+"""Ray casting and triangulation, passed into the core so that it imports neither Blender nor Embree."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from ..arrays import Floats, Ints, Mask
 
 
 class Caster(Protocol):
-    """Rays against fixed triangles. All arrays are float32 and directions have unit length."""
+    """Casts rays against fixed triangles. All arrays are float32 and directions have unit length."""
 
     def first_hit(self, origins: Floats, directions: Floats, distances: Floats) -> Ints:
         """Per ray, the nearest triangle within its distance, or -1."""
@@ -18,7 +18,7 @@ class Caster(Protocol):
 
 
 Triangulate = Callable[[Floats, Ints], Ints]
-"""Points (n, 2) and edges to keep (m, 2) in, anticlockwise triangles over the hull out.
+"""Takes points (n, 2) and edges to keep (m, 2), and returns anticlockwise triangles that fill their convex hull.
 
 Where edges cross, the triangles at the crossing are left out.
 """
@@ -26,6 +26,8 @@ Where edges cross, the triangles at the crossing are left out.
 
 @dataclass(frozen=True)
 class Backend:
+    """The ray caster and triangulator to bake with. `build_caster` takes triangle corners (n, 3, 3)."""
+
     caster_name: str
     build_caster: Callable[[Floats], Caster]
     triangulate: Triangulate

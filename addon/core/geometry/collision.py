@@ -11,7 +11,7 @@ from .raycast import MOVEMENT, SIGHT, WALLS, CasterStore
 from .store import GeometryStore
 from .triangles import triangle_count
 
-# Over all frames. Past this, a frame's moving parts are built again when they are next needed.
+# Moving triangles cached, over all frames. Past this, a frame's moving parts are built again when they are next needed.
 MOVING_TRIANGLES_KEPT = 1_500_000
 
 
@@ -33,15 +33,16 @@ class Collision:
         return self.store.key
 
     def plus(self, parts: Sequence[Part]) -> "Collision":
+        """This collision with more parts added."""
         return Collision(self.store.plus(parts), self._casters) if parts else self
 
     def key_near(self, point: Vec3, distance: float) -> int:
-        """A number that is equal for any two states that are the same within `distance` of `point`."""
+        """A hash of the parts that come within `distance` of `point` along each axis."""
         return self.store.key_within(np.subtract(point, distance), np.add(point, distance))
 
 
 class CollisionFrames:
-    """The world in each baked frame, by the frame's index. Frames whose moving parts agree share a `variant`."""
+    """The `Collision` of each baked frame, by frame index. Frames whose moving parts agree share a `variant`."""
 
     def __init__(self, still: Collision, moving_parts: Sequence[tuple[Part, ...]]) -> None:
         self.still = still
@@ -56,7 +57,7 @@ class CollisionFrames:
         return self._collision(int(self.variant[frame]))
 
     def moving_keys(self, low: Floats, high: Floats) -> Ints:
-        """Per frame, a number that is equal wherever the same moving parts touch that frame's box, (frames, 3)."""
+        """Per frame, a hash of the moving parts that touch that frame's box. `low` and `high` are (frames, 3)."""
         lows, highs, hashes = (table[self.variant] for table in self._boxes)
         touching = ((lows <= high[:, None]) & (highs >= low[:, None])).all(axis=2)
         keys: Ints = (hashes * touching).sum(axis=1, dtype=np.uint64)
@@ -64,6 +65,7 @@ class CollisionFrames:
 
     @cached_property
     def _boxes(self) -> tuple[Floats, Floats, Ints]:
+        """The low corner, high corner and hash of each moving part, by variant and part, padded with zeros."""
         shape = (len(self._parts), max(map(len, self._parts)))
         lows, highs, hashes = np.zeros((*shape, 3)), np.zeros((*shape, 3)), np.zeros(shape, np.uint64)
         for variant, parts in enumerate(self._parts):

@@ -1,4 +1,4 @@
-"""Segments against a level's triangles, whichever caster does the work."""
+"""Casts line segments against a level's triangles, through any `Caster`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ END_CLEARANCE = 0.002
 # Rays are float32, so each set of triangles is moved near the origin, by a multiple of this.
 CENTRE_STEP = 64.0
 
-# Tells by its surface whether a triangle is in a group. Each group gets a caster, which kinds of ray then share.
+# A test of a surface that selects a group of triangles. Each group gets one caster, shared by all kinds of ray.
 Group = Callable[[Surface], bool]
 
 
@@ -66,7 +66,7 @@ class _Rays(NamedTuple):
         return _Rays(starts, self.offsets.take(which, 1), self.lengths[which])
 
     def for_caster(self, centre: Floats, skip: Floats | float = 0.0) -> tuple[Floats, Floats, Floats]:
-        """Origins, directions and distances, without the clearance and the first `skip` metres."""
+        """Origins relative to `centre`, directions and distances, less `END_CLEARANCE` and the first `skip` metres."""
         directions = np.multiply(self.offsets, 1 / np.maximum(self.lengths, 1e-30), dtype=np.float32)
         distances = np.maximum(self.lengths - (2 * END_CLEARANCE + skip), 0, dtype=np.float32)
         directions[2, self.lengths == 0] = 1
@@ -105,7 +105,7 @@ class _Source:
         return triangle
 
     def distance_to(self, triangles: Ints, rays: _Rays) -> Floats:
-        """Worked out here, in float64, so that it is the same whichever caster found the triangle."""
+        """Metres along each ray to its triangle. Computed here in float64, so that every caster gives the same."""
         corners = self.batch.soup.corners.take(triangles, 0)
         normal = normals(corners)
         closing, gap = dots(normal, rays.offsets.T), dots(normal, corners[:, 0] - rays.starts.T)
@@ -120,7 +120,7 @@ class _Source:
 
 
 class Hits:
-    """The first blocker on each segment."""
+    """The first triangle that each segment hits."""
 
     def __init__(self, rays: _Rays, sources: list[_Source]) -> None:
         self._rays, self._sources = rays, sources
@@ -139,10 +139,11 @@ class Hits:
 
     @cached_property
     def distance(self) -> Floats:
-        """Where nothing was hit, the segment's length."""
+        """Metres from each segment's start to its hit; its whole length where nothing was hit."""
         return self._distances(np.arange(len(self._source)))
 
     def names(self) -> NDArray[np.object_]:
+        """The name of the part that each segment hit, or None."""
         names = np.full(len(self._source), None, dtype=object)
         for index, source in enumerate(self._sources):
             own = self._source == index
@@ -166,7 +167,10 @@ class Hits:
 
 
 class RayScene:
-    """`starts` and `ends` are (n, 3); `starts` may be one point (3,) for all segments."""
+    """The triangles that block one kind of ray, to cast segments against.
+
+    `starts` and `ends` are (n, 3); `starts` may be one point (3,) for all segments.
+    """
 
     def __init__(self, make_sources: Callable[[], list[_Source]]) -> None:
         self._make_sources = make_sources
@@ -176,6 +180,7 @@ class RayScene:
         return self._make_sources()
 
     def blocked(self, starts: Floats, ends: Floats) -> Mask:
+        """Whether each segment hits anything."""
         blocked = np.zeros(len(ends), bool)
         if len(ends):
             rays = _Rays.between(starts, ends)
@@ -195,6 +200,7 @@ class CasterStore:
         self._built: WeakKeyDictionary[PartBatch, dict[Group, tuple[Ints, Caster, Floats] | None]] = WeakKeyDictionary()
 
     def ray_scene(self, store: GeometryStore, groups: tuple[Group, ...]) -> RayScene:
+        """The triangles of `store` that are in any of `groups`."""
         return RayScene(
             lambda: [s for batch, present in store.batches() for g in groups for s in self._sources(batch, present, g)]
         )
@@ -228,6 +234,7 @@ class CasterStore:
 
 
 def _few_boxes(lows: Floats, highs: Floats, most: int = 16) -> list[tuple[Floats, Floats]]:
+    """At most `most` boxes that together cover all the given ones."""
     return [(lows[some].min(axis=0), highs[some].max(axis=0)) for some in batches(len(lows), -(-len(lows) // most))]
 
 

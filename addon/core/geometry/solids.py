@@ -33,7 +33,7 @@ def shell_kinds(parts: Sequence[Part]) -> Ints:
 
 
 def _classify(meshes: list[Mesh]) -> None:
-    """All meshes in one batch: a level may have thousands of small ones."""
+    """Caches the shell and kind of each mesh's triangles. One batch, since a level may have thousands of meshes."""
     if not meshes:
         return
     vertex_counts = [len(mesh.vertices) for mesh in meshes]
@@ -50,7 +50,7 @@ def _classify(meshes: list[Mesh]) -> None:
 
 
 def _weld(vertices: Floats, owner: Ints) -> Ints:
-    """One number for all vertices of a mesh that share a place, as exporters split them along seams."""
+    """Per vertex, a number shared by all of its mesh at that position, since exporters split vertices along seams."""
     words = (vertices.astype(np.float32) + np.float32(0)).view(np.uint32).astype(np.uint64)
     digest = owner.astype(np.uint64)
     for word in words.T:
@@ -102,6 +102,7 @@ def _has_open_edge(triangles: Ints, shell: Ints, vertex_count: int) -> Ints:
 
 
 def _kinds(corners: Floats, shell: Ints, closed: Ints, owner: Ints) -> Ints:
+    """Per triangle, `OPEN`, `SOLID` or `ROOM`. A room within the bounds of a solid of its mesh is a cavity: `SOLID`."""
     if not len(corners):
         return np.zeros(0, np.int8)
     _, first, shell = np.unique(shell, return_index=True, return_inverse=True)

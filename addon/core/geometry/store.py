@@ -1,4 +1,4 @@
-"""A level's geometry, kept so that an edit costs only what it touches."""
+"""A level's triangles, stored in batches so that an edit rebuilds only the parts that it changes."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ MOST_PATCHED = 0.15
 
 
 class PartBatch:
-    """Parts flattened together. `low`, `high`, `names` and `hashes` have one entry per part."""
+    """Parts flattened into one triangle soup. `low`, `high`, `names` and `hashes` have one entry per part."""
 
     def __init__(self, parts: Sequence[Part]) -> None:
         self.parts = [part for part in parts if len(part.mesh.triangles) and len(part.matrices)]
@@ -42,7 +42,7 @@ class PartBatch:
 
 @dataclass(frozen=True, eq=False)
 class GeometryStore:
-    """The parts of `base` that are still `present`, and all the parts of `extras`."""
+    """A level's geometry: the parts of `base` that are still `present`, and all the parts of `extras`."""
 
     base: PartBatch
     present: Mask
@@ -54,7 +54,7 @@ class GeometryStore:
         return cls(base, np.ones(len(base.parts), bool))
 
     def edited(self, parts: Sequence[Part]) -> "GeometryStore":
-        """The level made of `parts`, sharing what it can with this one."""
+        """A store of `parts` that reuses this one's base batch, unless too much of it has changed."""
         wanted, had = {part.key for part in parts}, {part.key for part in self.base.parts}
         present = np.array([part.key in wanted for part in self.base.parts], dtype=bool)
         added = [part for part in parts if part.key not in had]
@@ -67,13 +67,13 @@ class GeometryStore:
         return replace(self, extras=(*self.extras, PartBatch(parts))) if parts else self
 
     def batches(self) -> Iterator[tuple[PartBatch, Mask]]:
-        """Each batch, and which of its parts count."""
+        """Each batch, and which of its parts are present."""
         yield self.base, self.present
         for extra in self.extras:
             yield extra, np.ones(len(extra.parts), bool)
 
     def key_within(self, low: Floats, high: Floats) -> int:
-        """Equal for any two levels in which the same parts touch the box."""
+        """A hash of the parts whose bounds touch the box; 0 if there are none."""
         sums = (
             int(batch.hashes[present & overlapping(batch.low, batch.high, low, high)].sum())
             for batch, present in self.batches()

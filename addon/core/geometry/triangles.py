@@ -51,8 +51,8 @@ def flatten(parts: Sequence[Part]) -> TriangleSoup:
     soup = TriangleSoup(np.empty((total, 3, 3)), np.empty(total, np.int32), surfaces, np.empty(total, id_type))
     at = 0
     for mesh, users in by_mesh(parts).items():
-        placed = _place(mesh, np.concatenate([parts[user].matrices for user in users]))
-        soup.corners[at : at + len(placed)] = placed
+        corners = _transformed(mesh, np.concatenate([parts[user].matrices for user in users]))
+        soup.corners[at : at + len(corners)] = corners
         for user in users:
             part = parts[user]
             shape = (len(part.matrices), len(mesh.triangles))
@@ -64,7 +64,8 @@ def flatten(parts: Sequence[Part]) -> TriangleSoup:
     return soup
 
 
-def _place(mesh: Mesh, matrices: Floats) -> Floats:
+def _transformed(mesh: Mesh, matrices: Floats) -> Floats:
+    """The world-space corners (n, 3, 3) of one copy of the mesh for each matrix."""
     # Spelt out, not a matrix product, so that a copy lands on the same bits whatever it is batched with.
     x, y, z = (mesh.vertices[None, :, axis, None] for axis in range(3))
     columns = matrices[:, None, :3, :]
