@@ -13,7 +13,7 @@ MOST_SAMPLES = 20_000
 
 
 def with_exposure(routes: Sequence[RouteResult], detector: WalkDetector) -> list[RouteResult]:
-    """All `routes` are complete."""
+    """The routes with their exposed stretches, length and seconds filled in. All must be complete."""
     if not detector.tracks:
         return [replace(route, exposed_length=0.0, exposed_seconds=0.0) for route in routes]
     speed, times = detector.speed, detector.times
@@ -25,7 +25,7 @@ def with_exposure(routes: Sequence[RouteResult], detector: WalkDetector) -> list
     points = np.concatenate([_points_at(route, own) for route, own in zip(routes, middles, strict=True)])
     frames = np.searchsorted((times[:-1] + times[1:]) / 2, np.concatenate(middles) / speed)
     seen = np.split(detector.detectors(points, frames) >= 0, np.cumsum([len(own) for own in middles])[:-1])
-    return [_marked(route, own, mask, speed) for route, own, mask in zip(routes, cuts, seen, strict=True)]
+    return [_with_stretches(route, own, mask, speed) for route, own, mask in zip(routes, cuts, seen, strict=True)]
 
 
 def _points_at(route: RouteResult, distances: Floats) -> Floats:
@@ -33,7 +33,8 @@ def _points_at(route: RouteResult, distances: Floats) -> Floats:
     return np.column_stack([np.interp(distances, along(corners), column) for column in corners.T])
 
 
-def _marked(route: RouteResult, cuts: Floats, seen: Mask, speed: float) -> RouteResult:
+def _with_stretches(route: RouteResult, cuts: Floats, seen: Mask, speed: float) -> RouteResult:
+    """The route with its exposure. `cuts` are metres along it, and `seen` has an entry between each two."""
     spans = cuts[np.flatnonzero(np.diff(seen, prepend=False, append=False))].reshape(-1, 2)
     bends = along(np.array(route.corners))
     stretches = (np.concatenate([[start], bends[(bends > start) & (bends < end)], [end]]) for start, end in spans)

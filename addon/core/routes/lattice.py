@@ -1,4 +1,4 @@
-"""A net of short straight steps over the navmesh, on which a stealth route is planned."""
+"""A graph of short straight steps over the navmesh, on which a stealth route is planned."""
 
 import math
 from functools import cached_property
@@ -21,10 +21,10 @@ START, GOAL = 0, 1
 
 
 class Lattice:
-    """Covers the floor that a walk of at most `limit` metres from start to goal could touch.
+    """Nodes and steps over the floor that a walk of at most `limit` metres from start to goal could touch.
 
-    Step i leads from node `tails[i]` to node `heads[i]`; steps are sorted by tail. Round any `watched`
-    points the net is finer.
+    `spots` holds the nodes. Step i leads from node `tails[i]` to node `heads[i]`, and the steps from node n begin at
+    `firsts[n]`. Round any `watched` points the nodes are closer together.
     """
 
     def __init__(
@@ -79,21 +79,25 @@ class Lattice:
         return distance, following
 
     def _within(self, points: Floats, margin: float = 0.0) -> Mask:
+        """Whether each point is in the ellipse that a walk of `limit` metres can reach, widened by `margin`."""
         within: Mask = lengths(points[:, None, :2] - self._foci).sum(axis=1) <= self._limit + 2 * margin
         return within
 
     def _grid(self, triangles: Ints) -> tuple[float, NavPoints]:
+        """The spacing that gives up to about `MOST_GRID_NODES` nodes within the limit, and those nodes."""
+
         def grid(spacing: float) -> NavPoints:
-            spots = grid_spots(
+            nodes = grid_spots(
                 self._mesh, triangles, spacing, Blocks(16, lambda centres: self._within(centres, 12 * spacing))
             )
-            return spots.select(self._within(spots.points))
+            return nodes.select(self._within(nodes.points))
 
         trial = max(math.sqrt(min(self._mesh.areas[triangles].sum(), self._limit**2) / MOST_GRID_NODES), FINEST_SPACING)
         spacing = max(trial * math.sqrt(len(grid(trial).points) / MOST_GRID_NODES), FINEST_SPACING)
         return spacing, grid(spacing)
 
     def _fine_grid(self, triangles: Ints, watched: Floats) -> tuple[float, NavPoints]:
+        """A finer spacing, and its nodes near the `watched` points."""
         near = BoxIndex(watched - 2 * self.spacing, watched + 2 * self.spacing)
 
         def wanted(centres: Floats) -> Mask:
@@ -107,7 +111,7 @@ class Lattice:
         return spacing, grid(spacing)
 
     def _neighbours(self, first: int = 0) -> tuple[Ints, Ints]:
-        """The pairs that a step joins, of which the later is node `first` or after."""
+        """The pairs of nodes that a step joins, of which the later is node `first` or after."""
         points, reach = self.spots.points, LONGEST_STEP * self.spacing
         index, found = BoxIndex(points - reach, points + reach), []
         for some in batches(len(points), 4096):

@@ -1,4 +1,4 @@
-"""Answers a snapshot's routes, keeping the walks that an edit leaves as they were."""
+"""The routes stage of the bake. It caches, so the walks that an edit does not affect are kept."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -73,6 +73,7 @@ def route_ends(snapshot: Snapshot) -> list[tuple[str | Vec3, str | Vec3]]:
 
 
 def _marker_points(context: BakeContext) -> dict[str, Vec3]:
+    """By name, each marker's position in the first frame and the middle of each zone's floor."""
     points = {
         name: vec3(floor.middle.points[0]) if floor else floor.zone.centre for name, floor in context.zones.items()
     }

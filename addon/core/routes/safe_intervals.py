@@ -12,7 +12,7 @@ STATES_PER_STEP = 2000
 
 
 class Visit(NamedTuple):
-    """The walker left the node before at `departure`, by `step`, and arrived within the interval `safe`."""
+    """An arrival at `node` within its interval `safe`, after leaving `before` at `departure` by `step`."""
 
     node: int
     safe: Interval
@@ -22,6 +22,7 @@ class Visit(NamedTuple):
     before: "Visit | None" = None
 
     def journey(self) -> "list[Visit]":
+        """The visits from the start to this one."""
         visits = [self]
         while visits[-1].before:
             visits.append(visits[-1].before)
@@ -73,4 +74,5 @@ def earliest_arrival(lattice: Lattice, unsafe: UnsafeFrames, speed: float) -> Wo
 
 
 def _first_opening(intervals: list[Interval], earliest: float, duration: float) -> float:
+    """The first time from `earliest` at which `duration` fits into one of the intervals, or infinity."""
     return next((max(start, earliest) for start, end in intervals if max(start, earliest) + duration <= end), math.inf)

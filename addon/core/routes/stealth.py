@@ -21,37 +21,40 @@ from .walks import walked
 # Each search covers walks of up to so many times the shortest, plus so many metres.
 DETOURS = ((1.5, 20.0), (4.0, 100.0), (math.inf, 0.0))
 MOST_REPLANS = 40
-# A lattice coarser than this, in metres, may miss a lane. It is made finer unless the delay is under this factor.
+# A lattice coarser than this, in metres, may miss a narrow safe way. It is made finer unless the route takes at most
+# this many times as long as the shortest walk.
 COARSE_SPACING, SHORT_DELAY = 0.5, 1.15
 # Metres that a short cut keeps clear of detection, on either side.
 MARGIN = 0.03
 
 
 class _UnsafeStep(NamedTuple):
+    """A lattice step from `node` that was detected on replay. `catches` is as `WalkDetector.catches` returns it."""
+
     node: int
     step: int
     catches: tuple[Floats, Ints, Ints]
 
 
-def stealth_route(plain: RouteResult, detector: WalkDetector) -> Work[RouteResult]:
-    """`plain` is the complete, shortest walk between the two."""
-    speed, shortest = detector.speed, np.array(plain.corners)
+def stealth_route(walk: RouteResult, detector: WalkDetector) -> Work[RouteResult]:
+    """The earliest undetected route found, or a `no_safe_route`. `walk` is the complete, shortest route."""
+    speed, shortest = detector.speed, np.array(walk.corners)
     best = _timed(shortest, 0.0, 0.0, speed)
     if not len(detector.catches(best)[0]):
-        return _found(plain, best, speed)
-    start, goal = (detector.navigator.snap([point]) for point in (plain.start, plain.end))
+        return _found(walk, best, speed)
+    start, goal = (detector.navigator.snap([point]) for point in (walk.start, walk.end))
     route: RouteResult | None = None
     for factor, extra in DETOURS:
         # A walk that is longer than the time already taken cannot be earlier.
         limit = min(max(along(shortest)[-1], 1.0) * factor + extra, _seconds(route) * speed)
         unsafe = UnsafeFrames(Lattice(detector.navigator, start, goal, limit), detector)
-        route = _earlier(route, (yield from _search(plain, unsafe, detector)))
+        route = _earlier(route, (yield from _search(walk, unsafe, detector)))
         if unsafe.lattice.covers_all or _seconds(route) * speed <= limit:
             break
     assert route
-    if unsafe.lattice.spacing > COARSE_SPACING and _seconds(route) > SHORT_DELAY * _seconds(plain):
+    if unsafe.lattice.spacing > COARSE_SPACING and _seconds(route) > SHORT_DELAY * _seconds(walk):
         finer = Lattice(detector.navigator, start, goal, min(limit, _seconds(route) * speed), unsafe.watched())
-        route = _earlier(route, (yield from _search(plain, UnsafeFrames(finer, detector), detector)))
+        route = _earlier(route, (yield from _search(walk, UnsafeFrames(finer, detector), detector)))
     return route
 
 
@@ -63,19 +66,20 @@ def _earlier(route: RouteResult | None, trial: RouteResult) -> RouteResult:
     return route if route and _seconds(route) < _seconds(trial) else trial
 
 
-def _search(plain: RouteResult, unsafe: UnsafeFrames, detector: WalkDetector) -> Work[RouteResult]:
+def _search(walk: RouteResult, unsafe: UnsafeFrames, detector: WalkDetector) -> Work[RouteResult]:
+    """Plans on one lattice, and plans again each time that the replay of a step is detected."""
     speed, lattice = detector.speed, unsafe.lattice
     yield from unsafe.sample()
     for replans in range(MOST_REPLANS):
         last = yield from earliest_arrival(lattice, unsafe, speed)
         if not last or last.node != GOAL:
-            return _stopped(plain, last, lattice, detector)
+            return _stopped(walk, last, lattice, detector)
         outcome = yield from _straightened(last.journey(), lattice, detector)
         if not isinstance(outcome, _UnsafeStep):
-            return _found(plain, outcome, speed)
+            return _found(walk, outcome, speed)
         unsafe.learn(*outcome, radius=lattice.spacing * min(4 + 2 * replans, 16))
     assert last and isinstance(outcome, _UnsafeStep)
-    return _stopped(plain, next(visit for visit in last.journey() if visit.node == outcome.node), lattice, detector)
+    return _stopped(walk, next(visit for visit in last.journey() if visit.node == outcome.node), lattice, detector)
 
 
 def _timed(polyline: Floats, now: float, departure: float, speed: float) -> Floats:
@@ -85,21 +89,21 @@ def _timed(polyline: Floats, now: float, departure: float, speed: float) -> Floa
 
 
 def _straightened(visits: list[Visit], lattice: Lattice, detector: WalkDetector) -> Work[Floats | _UnsafeStep]:
-    """The plan in as few straight legs as are safe. Every leg is replayed, and none arrives later than planned."""
-    speed, spots = (
-        detector.speed,
-        lattice.spots.select(np.array([visit.node for visit in visits])),
-    )
-    legs, at = [np.array([(0.0, *spots.points[0])])], 0
+    """A schedule for `visits` in as few straight legs as are safe, or else the first step that is detected.
+
+    Every leg is replayed, and none arrives later than planned.
+    """
+    speed, nodes = detector.speed, lattice.spots.select(np.array([visit.node for visit in visits]))
+    legs, at = [np.array([(0.0, *nodes.points[0])])], 0
     while at < len(visits) - 1:
         yield Progress(1.0)
         now = float(legs[-1][-1, 0])
-        if cut := _short_cut(visits, spots, at, now, detector):
+        if cut := _short_cut(visits, nodes, at, now, detector):
             at, leg = cut
         else:
             visit = visits[at + 1]
             for departure in sorted({max(now, visit.safe[0]), max(now, visit.departure)}):
-                leg = _timed(spots.points[at : at + 2], now, departure, speed)
+                leg = _timed(nodes.points[at : at + 2], now, departure, speed)
                 if not len((catches := detector.catches(leg))[0]):
                     break
             else:
@@ -111,11 +115,11 @@ def _straightened(visits: list[Visit], lattice: Lattice, detector: WalkDetector)
 
 
 def _short_cut(
-    visits: list[Visit], spots: NavPoints, at: int, now: float, detector: WalkDetector
+    visits: list[Visit], nodes: NavPoints, at: int, now: float, detector: WalkDetector
 ) -> tuple[int, Floats] | None:
-    """The furthest visit that one safe straight leg reaches: leaving at once, or else at the last moment."""
+    """The furthest visit that one safe straight leg reaches, and that leg. It leaves now, or at the last moment."""
     speed, later = detector.speed, np.arange(at + 2, len(visits))
-    traces = trace(detector.navigator.mesh, spots.select(np.full(len(later), at)), spots.points[later], keep_steps=True)
+    traces = trace(detector.navigator.mesh, nodes.select(np.full(len(later), at)), nodes.points[later], keep_steps=True)
     open_ = np.flatnonzero(traces.reached)
     for index in open_[np.unique(np.geomspace(1, len(open_), 12).round().astype(int))[::-1] - 1] if len(open_) else ():
         polyline, visit = traces.polyline(index), visits[later[index]]
@@ -129,15 +133,16 @@ def _short_cut(
     return None
 
 
-def _found(plain: RouteResult, schedule: Floats, speed: float) -> RouteResult:
+def _found(walk: RouteResult, schedule: Floats, speed: float) -> RouteResult:
+    """The complete route that follows an undetected schedule."""
     schedule = schedule[np.append(True, np.diff(schedule[:, 0]) > 1e-7)]
-    route = walked(plain, schedule[:, 1:], speed)
+    route = walked(walk, schedule[:, 1:], speed)
     rows = tuple((seconds, x, y, z) for seconds, x, y, z in schedule.tolist())
     return replace(route, seconds=rows[-1][0], schedule=rows, exposed_length=0.0, exposed_seconds=0.0)
 
 
-def _stopped(plain: RouteResult, last: Visit | None, lattice: Lattice, detector: WalkDetector) -> RouteResult:
-    """Blames the observer who most often covers the next few steps from the furthest safe point."""
+def _stopped(walk: RouteResult, last: Visit | None, lattice: Lattice, detector: WalkDetector) -> RouteResult:
+    """A `no_safe_route` that names the observer who most often covers the steps after the furthest safe point."""
     nodes, frames = [last.node if last else START], np.zeros(1, np.intp)
     if last:
         for _ in range(6):
@@ -155,11 +160,11 @@ def _stopped(plain: RouteResult, last: Visit | None, lattice: Lattice, detector:
     guard = blamed[0][0] if blamed else None
     who = f'"{guard}"' if guard else "an observer"
     if last:
-        short = min(lattice.to_goal[0][last.node], float(plain.length or 0))
+        short = min(lattice.to_goal[0][last.node], float(walk.length or 0))
         message = f"No undetected way was found: {who} shuts it {short:.1f} m short of the goal."
     else:
         message = f"There is no way through undetected: {who} detects the walker at the start."
     furthest = vec3(corners[0])
     return RouteResult(
-        plain.name, "no_safe_route", plain.start, plain.end, message, furthest_safe=furthest, stopped_by=guard
+        walk.name, "no_safe_route", walk.start, walk.end, message, furthest_safe=furthest, stopped_by=guard
     )

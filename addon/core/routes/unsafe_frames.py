@@ -13,12 +13,12 @@ from .lattice import Lattice
 from .walk_detector import WalkDetector
 
 Interval = tuple[float, float]
-# Frames either side of a mistake that are looked at again.
+# Frames either side of a missed detection that are tested again.
 FRAMES_RECHECKED = 4
 
 
 class UnsafeFrames:
-    """`nodes` holds the frames in which a body there is detected; `steps` adds those found to cut a step in between."""
+    """The frames in which a walker is detected at each of a lattice's `nodes`, and on some of its `steps`."""
 
     def __init__(self, lattice: Lattice, detector: WalkDetector) -> None:
         self.lattice, self._detector = lattice, detector
@@ -29,6 +29,7 @@ class UnsafeFrames:
         self.steps: dict[int, int] = {}
 
     def sample(self) -> Work[None]:
+        """Fills in `nodes`, by testing a body at each against every sense."""
         detector, tracks = self._detector, self._detector.tracks
         samples = BodySamples(self.lattice.spots, detector.navigator)
         bits = np.zeros((len(samples), -(-len(self._times) // 8)), np.uint8)
@@ -44,12 +45,12 @@ class UnsafeFrames:
         self.nodes = [int.from_bytes(row, "little") for row in map(bytes, bits)]
 
     def watched(self) -> Floats:
-        """The nodes at or beside which a body is ever detected."""
+        """The positions (n, 3) of the nodes at which, or on a step from which, a body is ever detected."""
         nodes = [node for node, frames in enumerate(self.nodes) if frames]
         return self.lattice.spots.points[[*nodes, *self.lattice.tails[list(self.steps)]]]
 
     def safe_intervals(self, frames: int) -> list[Interval]:
-        """The times between and at the frames that are not in the set. The last frame lasts for ever."""
+        """The start and end, in seconds, of each run of frames that are not in the set. The last frame never ends."""
         if frames not in self._intervals:
             times, found = self._times, []
             safe = ~frames & ((1 << len(times)) - 1)
@@ -62,14 +63,14 @@ class UnsafeFrames:
         return self._intervals[frames]
 
     def learn(self, node: int, step: int, catches: tuple[Floats, Ints, Ints], radius: float) -> None:
-        """Takes in that waiting at `node` and then taking `step` was detected, and looks harder at the steps near it.
+        """Records that waiting at `node` and then taking `step` was detected, and retests the steps within `radius`.
 
-        The survey sees only nodes, and only some poses, so it can miss a thin beam or the very edge of a cone.
+        `sample` tests only nodes, and only some poses, so it can miss a thin beam or the very edge of a cone.
         """
         lattice, (points, frames, detectors) = self.lattice, catches
         at_node = lengths(points - lattice.spots.points[node]) < 1e-6
-        self.nodes[node] |= self._number(frames[at_node])
-        self.steps[step] = self.steps.get(step, 0) | self._number(frames)
+        self.nodes[node] |= self._frame_set(frames[at_node])
+        self.steps[step] = self.steps.get(step, 0) | self._frame_set(frames)
 
         steps = np.flatnonzero(lengths(lattice.spots.points[lattice.tails] - points[0]) <= radius)
         counts = np.ceil(lattice.lengths[steps] / self._detector.spacing).astype(np.intp) + 2
@@ -79,11 +80,11 @@ class UnsafeFrames:
         track = self._detector.tracks[detectors[0]]
         for pose in self._poses_near(track, int(frames[0])):
             detected = self._detector.detectors(samples, np.full(len(samples), pose[0]), [track]) >= 0
-            number = self._number(pose)
+            frame_set = self._frame_set(pose)
             for cut in np.unique(steps[owner[detected]]).tolist():
-                self.steps[cut] = self.steps.get(cut, 0) | number
+                self.steps[cut] = self.steps.get(cut, 0) | frame_set
             for seen in np.unique(lattice.tails[steps[owner[detected & (index == 0)]]]).tolist():
-                self.nodes[seen] |= number
+                self.nodes[seen] |= frame_set
 
     def _poses_near(self, track: Track, frame: int) -> list[Ints]:
         if id(track) not in self._exact_poses:
@@ -93,5 +94,6 @@ class UnsafeFrames:
     def _packed(self, frames: Ints) -> NDArray[np.uint8]:
         return np.packbits(np.bincount(frames, minlength=len(self._times)) > 0, bitorder="little")
 
-    def _number(self, frames: Ints) -> int:
+    def _frame_set(self, frames: Ints) -> int:
+        """The frames as a set: an integer with one bit for each."""
         return int.from_bytes(self._packed(frames).tobytes(), "little")

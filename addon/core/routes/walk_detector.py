@@ -1,4 +1,4 @@
-"""The ordinary detection, applied to someone on the move."""
+"""Detection of a walker who moves along a route, by the same senses as detect a target."""
 
 import math
 from dataclasses import dataclass
@@ -39,11 +39,12 @@ class WalkDetector:
 
     @property
     def tracks(self) -> list[Track]:
+        """The tracks that can detect this walker: hearing is left out if it is silent."""
         return [track for track in self.all_tracks if self.loudness or not track.listens]
 
     @cached_property
     def spacing(self) -> float:
-        """Close enough that a walk cannot step over the thinnest beam."""
+        """Metres between the points at which a walk is tested, so that it cannot step over the thinnest beam."""
         senses = {sense for track in self.all_tracks for sense in track.senses}
         widths = [sense.width for sense in senses if isinstance(sense, Strip)]
         widths += [math.radians(sense.angle) for sense in senses if isinstance(sense, Cone)]  # At 1 m from the eye.

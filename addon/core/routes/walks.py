@@ -17,7 +17,7 @@ LEAST_LEG, LEAST_BEND = 1e-4, 1e-5
 
 
 def walked(route: RouteResult, polyline: Floats, speed: float) -> RouteResult:
-    """The route completed along the polyline."""
+    """`route` marked complete, with the corners, length and time of a walk along the polyline."""
     inner = polyline[1:-1][lengths(np.diff(polyline[:-1], axis=0)) > LEAST_LEG]
     corners = np.concatenate([polyline[:1], inner[lengths(inner - polyline[-1]) > LEAST_LEG], polyline[-1:]])
     bends = lengths(np.diff(unit(np.diff(corners, axis=0)), axis=0)) > LEAST_BEND
@@ -30,12 +30,12 @@ def walked(route: RouteResult, polyline: Floats, speed: float) -> RouteResult:
 def shortest_routes(
     blanks: Sequence[RouteResult], starts: NavPoints, ends: NavPoints, navigator: Navigator, gaps: Gaps, speed: float
 ) -> Iterator[RouteResult]:
-    """Fills in each blank, whose ends have been snapped to `starts` and `ends`."""
+    """Each of `blanks` filled in with its shortest walk, or why it has none. `starts` and `ends` are snapped."""
     for index, (blank, polyline) in enumerate(zip(blanks, shortest_walks(navigator.graph, starts, ends), strict=True)):
         start, end = starts.select(slice(index, index + 1)), ends.select(slice(index, index + 1))
         if polyline is not None:
             yield walked(blank, polyline, speed)
-        elif off := [word for word, spot in (("start", start), ("end", end)) if spot.triangles[0] < 0]:
+        elif off := [word for word, point in (("start", start), ("end", end)) if point.triangles[0] < 0]:
             message = f"Its {' and its '.join(off)} {'is' if len(off) == 1 else 'are'} not on the navmesh."
             yield replace(blank, status="off_navmesh", message=message)
         else:
