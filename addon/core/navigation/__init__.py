@@ -1,1 +1,1 @@
-"""The navmesh, and shortest walks on it."""
+"""The navmesh: baking it, snapping points to it, shortest walks on it, and the floor of zones."""

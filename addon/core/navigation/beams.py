@@ -1,6 +1,7 @@
-"""Beams pushed across the navmesh, all at once, one triangle at a time. At a triangle's far corner a beam splits.
+"""Line of sight across the navmesh, found with beams: wedges of directions, seen from above.
 
-Points seen from above are complex numbers here, which makes turning a beam's frame one multiplication.
+All beams advance together, one triangle at a time, and split at a triangle's far corner. XY points are complex
+numbers here, so that a rotation is one multiplication.
 """
 
 from itertools import count
@@ -17,17 +18,18 @@ ComplexXY = NDArray[np.complexfloating[Any, Any]]
 # In radians, roughly: a beam thinner than the first is dropped, and a point within the second of one is in it.
 THINNEST_BEAM = 1e-10
 BEAM_TOLERANCE = 1e-7
-# Going a little too far costs less than asking at every triangle.
+# Going a little too far costs less than testing the reach at every triangle.
 STEPS_PER_REACH_TEST = 3
 
 
 def complex_xy(points: Floats) -> ComplexXY:
+    """Points (n, 2 or more) as x + iy."""
     xy: ComplexXY = points[:, 0] + 1j * points[:, 1]
     return xy
 
 
 def bearing_of(offsets: ComplexXY) -> Floats:
-    """Rises with the angle from +X, from -2 to 2, at a fraction of the cost of an arctangent."""
+    """A pseudo-angle from -2 to 2, which rises with the angle from +X and is much cheaper than an arctangent."""
     x, y = offsets.real, offsets.imag
     bearing: Floats = np.copysign(1 - x / (abs(x) + abs(y) + 1e-300), y)
     return bearing
@@ -38,7 +40,7 @@ def is_between(bearing: Floats, right: Floats, left: Floats) -> Mask:
 
 
 class Beams(NamedTuple):
-    """Each leaves `origin` between the bearings `right` and `left`, and leaves its triangle by `side`.
+    """Wedges that each spread from `origin` between the bearings `right` and `left`, and exit a triangle by `side`.
 
     Bearings are taken after multiplying by `turn`, which points the beam along +X.
     """
@@ -59,7 +61,7 @@ class Beams(NamedTuple):
 
 
 class Sides:
-    """What a beam needs to know of the side by which it enters a triangle.
+    """Per side of the navmesh, what a beam that enters a triangle by it needs: the far corner and the two exits.
 
     `turning` numbers the turning point at each side's start, or is -1.
     """
@@ -72,7 +74,7 @@ class Sides:
 
 
 class Found(NamedTuple):
-    """Which beam met which target, after which crease. Spots are numbered after the turning points."""
+    """Which beam met which target, and the last crease that it crossed. Goals are numbered after turning points."""
 
     beam: Ints
     target: Ints
@@ -80,25 +82,29 @@ class Found(NamedTuple):
 
 
 class Sweep:
-    """Finds the `spots` that the beams meet, and with `to_turns` the turning points. `reach` is per beam."""
+    """One pass of beams over the navmesh, to find the `goals` in them, and with `to_turns` the turning points.
+
+    `reach` is in metres, per beam. `first_goal` is the target number of the first goal.
+    """
 
     def __init__(
-        self, sides: Sides, beams: Beams, spots: NavPoints, first_spot: int, to_turns: bool, reach: Floats | None
+        self, sides: Sides, beams: Beams, goals: NavPoints, first_goal: int, to_turns: bool, reach: Floats | None
     ) -> None:
         self._sides, self._beams, self._to_turns, self._reach = sides, beams, to_turns, reach
-        order = np.argsort(spots.triangles, kind="stable")
-        self._spots, self._numbers = complex_xy(spots.points)[order], order + first_spot
-        self._counts = np.bincount(spots.triangles, minlength=len(sides.mesh.triangles))
+        order = np.argsort(goals.triangles, kind="stable")
+        self._goals, self._numbers = complex_xy(goals.points)[order], order + first_goal
+        self._counts = np.bincount(goals.triangles, minlength=len(sides.mesh.triangles))
         self._firsts = np.cumsum(self._counts) - self._counts
         self._found = [Found(*np.zeros((3, 0), np.intp))]
         self._creases = [Creases(*np.zeros((2, 0), np.int32))]
         self._crease_count = 0
 
     def run(self) -> tuple[Found, Creases]:
+        """Advances every beam to the boundary or past its reach. Returns what they met and the creases they crossed."""
         sides, beams, mesh = self._sides, self._beams, self._sides.mesh
         beam: Ints = np.arange(len(beams.side))
         right, left, crease = beams.right, beams.left, np.full(len(beam), -1)
-        self._find_spots(beam, beams.side, right, left, crease)
+        self._find_goals(beam, beams.side, right, left, crease)
         for own in (beams.side, mesh.next_side[beams.side]):
             self._find_turns(
                 beam,
@@ -114,7 +120,7 @@ class Sweep:
             if not len(beam):
                 break
             self._cross(side, crease)
-            self._find_spots(beam, side, right, left, crease)
+            self._find_goals(beam, side, right, left, crease)
             origin = beams.origin[beam]
             bearing = bearing_of((sides.apex[side] - origin) * beams.turn[beam])
             # A corner far round one side must not wrap over to the other.
@@ -141,6 +147,7 @@ class Sweep:
         )
 
     def _cross(self, side: Ints, crease: Ints) -> None:
+        """Records each `side` that is a crease, and updates `crease` in place."""
         (bent,) = self._sides.mesh.is_crease[side].nonzero()
         if len(bent):
             self._creases.append(Creases(crease[bent].astype(np.int32), side[bent].astype(np.int32)))
@@ -154,20 +161,20 @@ class Sweep:
             (found,) = (is_between(bearing, right, left) & (turning >= 0)).nonzero()
             self._found.append(Found(beam[found], turning[found], crease[found]))
 
-    def _find_spots(self, beam: Ints, side: Ints, right: Floats, left: Floats, crease: Ints) -> None:
-        if not len(self._spots):
+    def _find_goals(self, beam: Ints, side: Ints, right: Floats, left: Floats, crease: Ints) -> None:
+        if not len(self._goals):
             return
         triangle = side // 3
         (busy,) = self._counts[triangle].nonzero()
         if not len(busy):
             return
         counts, beam = self._counts[triangle[busy]], beam[busy]
-        owner, spot = spread(self._firsts[triangle[busy]], counts)
-        offset = (self._spots[spot] - self._beams.origin[beam].repeat(counts)) * self._beams.turn[beam].repeat(counts)
+        owner, goal = spread(self._firsts[triangle[busy]], counts)
+        offset = (self._goals[goal] - self._beams.origin[beam].repeat(counts)) * self._beams.turn[beam].repeat(counts)
         seen = is_between(bearing_of(offset), right[busy].repeat(counts), left[busy].repeat(counts))
         (found,) = (seen | (offset == 0)).nonzero()
         owner = owner[found]
-        self._found.append(Found(beam[owner], self._numbers[spot[found]], crease[busy[owner]]))
+        self._found.append(Found(beam[owner], self._numbers[goal[found]], crease[busy[owner]]))
 
     def _within_reach(self, origin: ComplexXY, side: Ints, reach: Floats) -> Mask:
         along = self._sides.along[side]

@@ -6,7 +6,7 @@ from ..arrays import Floats, Ints, spread
 
 
 class BoxIndex:
-    """A stack of grids. Each box goes on the one where it covers at most 5 × 5 cells, however sizes differ."""
+    """A spatial index of boxes, as grids of several cell sizes. Each box is on one where it covers at most 5 × 5."""
 
     def __init__(self, low: Floats, high: Floats) -> None:
         self._low, self._high = np.ascontiguousarray(low[:, :2].T), np.ascontiguousarray(high[:, :2].T)
@@ -23,7 +23,7 @@ class BoxIndex:
             self._grids.append((cell, keys[order], boxes[owner[order]]))
 
     def pairs(self, points: Floats) -> tuple[Ints, Ints]:
-        """Every point and box that holds it."""
+        """The point index and box index of every pair in which the box holds the point."""
         x, y = points[:, 0], points[:, 1]
         found: list[tuple[Ints, Ints]] = [(np.zeros(0, np.intp), np.zeros(0, np.intp))]
         for cell, keys, boxes in self._grids:

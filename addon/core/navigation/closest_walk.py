@@ -1,4 +1,4 @@
-"""The shortest walk from any of many spots to any of many others."""
+"""The shortest walk from any of many points on the navmesh to any of many others."""
 
 import math
 from typing import NamedTuple
@@ -11,21 +11,23 @@ from .mesh import NavPoints
 from .search import walks_within
 
 # Every start is walked to every end, so long lists are thinned for a first look.
-MOST_SPOTS = 200
+MOST_POINTS = 200
 
 
 class ClosestWalk(NamedTuple):
+    """The length in metres of the shortest walk between two sets of points, and the point of each that it joins."""
+
     length: float
     start: NavPoints
     end: NavPoints
 
 
 def closest_walk(graph: WalkGraph, starts: NavPoints, ends: NavPoints, *, sound: bool) -> ClosestWalk | None:
-    """None if no walk leads from any of `starts` to any of `ends`."""
+    """The shortest walk from any of `starts` to any of `ends`, or None if there is none."""
     starts, ends = _joined(graph, starts, ends, sound)
     if not len(starts.points):
         return None
-    if len(starts.points) <= MOST_SPOTS and len(starts.points) * len(ends.points) <= MOST_SPOTS**2:
+    if len(starts.points) <= MOST_POINTS and len(starts.points) * len(ends.points) <= MOST_POINTS**2:
         return _best(graph, starts, ends, sound)
     (few_starts, start_spacing), (few_ends, end_spacing) = _thinned(graph, starts), _thinned(graph, ends)
     rough = _best(graph, few_starts, few_ends, sound)
@@ -34,7 +36,7 @@ def closest_walk(graph: WalkGraph, starts: NavPoints, ends: NavPoints, *, sound:
 
 
 def _joined(graph: WalkGraph, starts: NavPoints, ends: NavPoints, sound: bool) -> tuple[NavPoints, NavPoints]:
-    """Those of each that some walk joins to one of the other."""
+    """The starts from which a walk leads to some end, and the ends to which one leads from some start."""
     starts, ends = starts.select(starts.triangles >= 0), ends.select(ends.triangles >= 0)
     from_islands, to_islands = graph.mesh.islands[starts.triangles], graph.mesh.islands[ends.triangles]
     wanted = set(to_islands.tolist())
@@ -46,7 +48,7 @@ def _joined(graph: WalkGraph, starts: NavPoints, ends: NavPoints, sound: bool) -
 
 
 def _best(graph: WalkGraph, starts: NavPoints, ends: NavPoints, sound: bool) -> ClosestWalk:
-    """Some walk is known to join them, so the cut-off grows until one is found."""
+    """The shortest walk over all pairs. One must exist, since the cut-off grows until one is found."""
     cutoff = 1.5 * float(lengths(starts.points[:, None] - ends.points).min()) + 1
     while True:
         found = walks_within(graph, starts, np.full(len(starts.points), cutoff), ends, sound=sound)
@@ -62,20 +64,21 @@ def _best(graph: WalkGraph, starts: NavPoints, ends: NavPoints, sound: bool) -> 
         assert math.isfinite(cutoff)
 
 
-def _thinned(graph: WalkGraph, spots: NavPoints) -> tuple[NavPoints, float]:
-    """One for each island in each cell of a grid, and the cell's size."""
-    islands, size = graph.mesh.islands[spots.triangles], 0.1
-    most = MOST_SPOTS + len(np.unique(islands))
-    while len(kept := _firsts(np.column_stack([(spots.points - spots.points.min(axis=0)) // size, islands]))) > most:
+def _thinned(graph: WalkGraph, every: NavPoints) -> tuple[NavPoints, float]:
+    """A subset with one point for each island in each cell of a grid, and the cell's size."""
+    islands, size = graph.mesh.islands[every.triangles], 0.1
+    most = MOST_POINTS + len(np.unique(islands))
+    while len(kept := _firsts(np.column_stack([(every.points - every.points.min(axis=0)) // size, islands]))) > most:
         size *= 1.5
-    return spots.select(kept), size
+    return every.select(kept), size
 
 
 def _firsts(rows: Floats) -> Ints:
     return np.unique(distinct_rows(rows)[1], return_index=True)[1]
 
 
-def _near(spots: NavPoints, centre: NavPoints, spacing: float) -> NavPoints:
-    distance = lengths(spots.points - centre.points)
-    nearest = np.argsort(distance, kind="stable")[:MOST_SPOTS]
-    return spots.select(nearest[distance[nearest] <= 3 * spacing]).plus(centre)
+def _near(every: NavPoints, centre: NavPoints, spacing: float) -> NavPoints:
+    """`centre`, and the nearest of the points within three spacings of it."""
+    distance = lengths(every.points - centre.points)
+    nearest = np.argsort(distance, kind="stable")[:MOST_POINTS]
+    return every.select(nearest[distance[nearest] <= 3 * spacing]).plus(centre)

@@ -1,4 +1,4 @@
-"""Why no walk joins two spots: where their islands come closest, and what lies between them there."""
+"""Why no walk joins two points: where their islands come closest, and what lies between them there."""
 
 import math
 
@@ -13,8 +13,8 @@ from .mesh import NavMesh, NavPoints
 from .navigator import Navigator
 from .sampling import rim_spots
 
-RIM_SPACING = 0.5
-MOST_RIM_POINTS = 20_000
+BOUNDARY_SPACING = 0.5
+MOST_BOUNDARY_POINTS = 20_000
 GROUND_SAMPLES = 64
 # Metres within which two approaches are equally close.
 TIE = 0.01
@@ -23,19 +23,21 @@ LEEWAY = 0.02
 
 
 class Gaps:
-    """Many routes may fail between the same two islands, so each pair is looked at once."""
+    """Finds the `Gap` between two islands. It caches, since many routes may fail between the same two."""
 
     def __init__(self, navigator: Navigator) -> None:
         self._navigator = navigator
         self._known: dict[tuple[int, int], Gap] = {}
 
     def between(self, start: NavPoints, end: NavPoints) -> Gap:
-        here, there = (int(self._navigator.mesh.islands[spot.triangles[0]]) for spot in (start, end))
+        """The gap between the islands of two single points that no walk joins."""
+        here, there = (int(self._navigator.mesh.islands[point.triangles[0]]) for point in (start, end))
         if (here, there) not in self._known:
             self._known[here, there] = self._wrong_way(here, there) or self._closest(here, there)
         return self._known[here, there]
 
     def _wrong_way(self, here: int, there: int) -> Gap | None:
+        """The gap at a one-way link that would join the islands if it led the other way, or None."""
         navigator = self._navigator
         reached = navigator.graph.islands_from(here, sound=False)
         islands = navigator.mesh.islands[navigator.link_ends.triangles].reshape(-1, 2).tolist()
@@ -46,15 +48,16 @@ class Gaps:
         return None
 
     def _closest(self, here: int, there: int) -> Gap:
+        """The gap at which `there` comes closest to any island that can be reached from `here`."""
         mesh = self._navigator.mesh
         near = np.isin(mesh.islands, list(self._navigator.graph.islands_from(here, sound=False)))
         far = mesh.islands == there
-        (near_rim, near_walls), (far_rim, far_walls) = (_rim(mesh, side) for side in (near, far))
-        few = (rim[:: len(rim) // 400 + 1] for rim in (near_rim, far_rim))
+        (near_points, near_walls), (far_points, far_walls) = (_boundary(mesh, side) for side in (near, far))
+        few = (points[:: len(points) // 400 + 1] for points in (near_points, far_points))
         bound = float(lengths(next(few)[:, None] - next(few)).min()) + TIE
         out, back = (
-            _approaches(mesh, near_rim, far, far_walls, bound),
-            _approaches(mesh, far_rim, near, near_walls, bound),
+            _approaches(mesh, near_points, far, far_walls, bound),
+            _approaches(mesh, far_points, near, near_walls, bound),
         )
         pairs = np.concatenate([out, back[:, ::-1]])
         distance = lengths(pairs[:, 0] - pairs[:, 1])
@@ -63,10 +66,12 @@ class Gaps:
         return Gap(vec3(start), vec3(end), *_Crossing(self._navigator, start, end).cause())
 
 
-def _rim(mesh: NavMesh, triangles: Mask) -> tuple[Floats, Ints]:
+def _boundary(mesh: NavMesh, triangles: Mask) -> tuple[Floats, Ints]:
+    """Points (n, 3) along the boundary of the triangles, and the sides on that boundary."""
     walls = mesh.walls[triangles[mesh.walls // 3]]
     start, end = mesh.ends(walls)
-    return rim_spots(mesh, walls, max(RIM_SPACING, lengths(end - start).sum() / MOST_RIM_POINTS)).points, walls
+    spacing = max(BOUNDARY_SPACING, lengths(end - start).sum() / MOST_BOUNDARY_POINTS)
+    return rim_spots(mesh, walls, spacing).points, walls
 
 
 def _approaches(mesh: NavMesh, points: Floats, floor: Mask, walls: Ints, bound: float) -> Floats:
@@ -74,7 +79,7 @@ def _approaches(mesh: NavMesh, points: Floats, floor: Mask, walls: Ints, bound: 
     triangles = np.flatnonzero(floor)
     low, high = mesh.low[triangles].min(axis=0), mesh.high[triangles].max(axis=0)
     points = points[overlapping(points, points, low - bound, high + bound)]
-    # The floor nearest to a point is at its rim, or else straight over or under the point.
+    # The floor nearest to a point is at its boundary, or else straight over or under the point.
     margin = np.where(np.isin(triangles, walls // 3), bound, 0)[:, None]
     index = BoxIndex(mesh.low[triangles] - margin, mesh.high[triangles] + margin)
     found = [np.zeros((0, 2, 3))]
@@ -90,7 +95,7 @@ def _approaches(mesh: NavMesh, points: Floats, floor: Mask, walls: Ints, bound: 
 
 
 class _Crossing:
-    """Feels its way from `start` to `end` with rays, as the agent would have to walk."""
+    """Casts rays along the line from `start` to `end`, to find what keeps the agent from walking it."""
 
     def __init__(self, navigator: Navigator, start: Floats, end: Floats) -> None:
         self._agent, self._solid, self._authored = (
@@ -103,7 +108,7 @@ class _Crossing:
         self._line[:, 2] = max(start[2], end[2])
 
     def cause(self) -> tuple[str, str, str | None]:
-        """The cause, a phrase for people, and the object to blame."""
+        """The `cause`, `message` and `blocker` of a `Gap`."""
         return self._obstacle() or self._ground() or self._ceiling() or self._narrows()
 
     def _obstacle(self) -> tuple[str, str, str | None] | None:
@@ -121,6 +126,7 @@ class _Crossing:
         return "wall", f'"{name}" stands in the way', name
 
     def _ground(self) -> tuple[str, str, str | None] | None:
+        """A steep slope, hole or step along the line. If there is none, it moves the line onto the ground."""
         climb = self._agent.climb
         ground = self._solid.first_hit(
             raised(self._line, climb + LEEWAY), raised(self._line, -self._rise - climb - 0.1)
@@ -173,8 +179,8 @@ class _Crossing:
         if widths.min() > needed:
             return "gap_too_narrow", f"the floor is too narrow: {need}", None
         names = list(dict.fromkeys(hits.names()[widths.argmin()] for hits in (left, right)))
-        place = " and ".join(f'"{name}"' for name in names)
-        return "gap_too_narrow", f"the gap at {place} is {widths.min():.2f} m wide, and {need}", names[0]
+        where = " and ".join(f'"{name}"' for name in names)
+        return "gap_too_narrow", f"the gap at {where} is {widths.min():.2f} m wide, and {need}", names[0]
 
     def _too_steep(self, corners: Floats, name: str) -> tuple[str, str, str | None] | None:
         slope = math.degrees(math.acos(min(abs(unit(normals(corners))[0, 2]), 1)))
@@ -183,9 +189,9 @@ class _Crossing:
         return None
 
     def _step(self, height: float, name: str | None) -> tuple[str, str, str | None]:
-        place = f' at "{name}"' if name else ""
+        where = f' at "{name}"' if name else ""
         return (
             "step_too_high",
-            f"the step{place} is {height:.2f} m high, and the agent climbs {self._agent.climb:g} m",
+            f"the step{where} is {height:.2f} m high, and the agent climbs {self._agent.climb:g} m",
             name,
         )

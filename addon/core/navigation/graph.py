@@ -17,7 +17,7 @@ from .visibility import NavVisibility
 
 
 class Edges(NamedTuple):
-    """What one node leads to. Entry i is leg `first + i` of `legs`."""
+    """The nodes that one source has a straight leg to, and the legs' lengths. Entry i is leg `first + i` of `legs`."""
 
     nodes: list[int]
     lengths: list[float]
@@ -26,13 +26,15 @@ class Edges(NamedTuple):
 
 
 class Jump(NamedTuple):
+    """One direction of a link: an edge of the graph that leads to `node`."""
+
     node: int
     length: float
     sound_only: bool
 
 
 class WalkGraph:
-    """Nodes number the turning points, then the link ends.
+    """The visibility graph of a navmesh. Its nodes are the turning points, then the link ends.
 
     A node's `edges` are found when a search first needs them, and only as far as it needs unless the node is `whole`.
     """
@@ -57,7 +59,7 @@ class WalkGraph:
 
     @property
     def batch_size(self) -> int:
-        """Sources to sweep at once. Rolling ground has more creases to remember, and so takes fewer."""
+        """How many sources to sweep at once. Rolling ground has more creases to store, and so takes fewer."""
         return min(max(2_000_000 // (self.visibility.interior_vertices + 1), 32), 2048)
 
     def islands_from(self, island: int, *, sound: bool) -> set[int]:
@@ -81,7 +83,7 @@ class WalkGraph:
     def joins(self, starts: NavPoints, ends: NavPoints, *, sound: bool) -> Mask:
         """Whether a walk of any length leads from each start to its end."""
         joined = (starts.triangles >= 0) & (ends.triangles >= 0)
-        start, end = (self.mesh.islands[spots.triangles[joined]] for spots in (starts, ends))
+        start, end = (self.mesh.islands[own.triangles[joined]] for own in (starts, ends))
         same = start == end
         for island in np.unique(start[~same]).tolist() if self.jumps else ():
             same |= (start == island) & np.isin(end, list(self.islands_from(island, sound=sound)))
@@ -89,18 +91,19 @@ class WalkGraph:
         return joined
 
     def beams_from_nodes(self, nodes: Ints) -> Beams:
-        """Sources are numbered by their place in `nodes`."""
+        """The beams that leave the nodes. Sources are numbered by their index in `nodes`."""
         turns = len(self.visibility.turning_points)
         turning, ends = np.flatnonzero(nodes < turns), np.flatnonzero(nodes >= turns)
         from_ends = self.visibility.beams_from_spots(self.link_ends.select(nodes[ends] - turns), ends)
         return self.visibility.beams_from_turning_points(nodes[turning], turning).plus(from_ends)
 
     def edges_from(self, origins: NavPoints, reach: Floats | None = None) -> list[Edges]:
+        """For each origin, its straight legs to the nodes. `reach` is how many metres each need look."""
         beams = self.visibility.beams_from_spots(origins, np.arange(len(origins.points)))
         return _by_source(self.visibility.legs(beams, origins.points, self.link_ends, to_turns=True, reach=reach))
 
     def explore_from(self, node: int) -> None:
-        """Makes `node` whole, and its neighbourhood too, since a search will want that next."""
+        """Finds all the edges of `node`, and of the nodes near it, since a search will want those next."""
         nodes = np.flatnonzero(np.isfinite(self._reach) & (self._islands == self._islands[node]))
         distance = lengths(self.points[nodes] - self.points[node])
         distance[nodes == node] = -1
@@ -115,7 +118,7 @@ class WalkGraph:
             islands = list(self.islands_from(int(self.mesh.islands[triangle]), sound=True))
             needed = np.maximum(needed, (cutoff - lengths(self.points - point)) * np.isin(self._islands, islands))
         if (needed > self._reach).any():
-            # Further than is needed now, so that a dragged listener seldom has to come back.
+            # Further than is needed now, so that dragging a listener seldom means exploring again.
             reach = float(cutoffs.max())
             self._explore(np.flatnonzero((needed > 0) & (self._reach < reach)), reach)
 
@@ -131,7 +134,7 @@ class WalkGraph:
 
 
 def _by_source(legs: Legs) -> list[Edges]:
-    """Each leg once, with its length over the ground."""
+    """The `Edges` of each source, with each leg once and its length over the ground."""
     _, once = np.unique(legs.source * len(legs.targets) + legs.target, return_index=True)
     legs = legs.select(once)
     nodes, walked = legs.target.tolist(), legs.ground_lengths(np.arange(len(once))).tolist()

@@ -10,7 +10,7 @@ from .mesh import NavMesh
 
 
 class Creases(NamedTuple):
-    """Chains of the edges, between planes, that beams crossed. Each names the one crossed `before` it, or -1."""
+    """Linked lists of the sides at which the ground bends under a beam. `before` is the previous entry, or -1."""
 
     before: Ints
     side: Ints
@@ -18,7 +18,10 @@ class Creases(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Legs:
-    """Walks that are straight seen from above, each from a source to a target. `crease` is the last one crossed."""
+    """Walks that are straight seen from above, leg i from `sources[source[i]]` to `targets[target[i]]`.
+
+    `crease` is each leg's last entry in `creases`, or -1 if the ground under it does not bend.
+    """
 
     mesh: NavMesh
     sources: Floats
@@ -29,10 +32,11 @@ class Legs:
     creases: Creases
 
     def chords(self) -> Floats:
-        """Lengths through the air, which the ground can only add to."""
+        """Each leg's length in a straight line, which is never more than its length over the ground."""
         return lengths(self.targets.take(self.target, 0) - self.sources.take(self.source, 0))
 
     def ground_lengths(self, which: Ints) -> Floats:
+        """The length over the ground of each of the legs `which`."""
         start, at = self.sources.take(self.source[which], 0), self.targets.take(self.target[which], 0)
         heading, total = at - start, np.zeros(len(which))
         crease = self.crease[which]

@@ -12,8 +12,8 @@ from .stitching import twins
 
 # Radians by which the floor must wrap past a straight line for a walk to turn there.
 LEAST_CORNER = 1e-8
-# Metres that a spot is moved into its triangle, so that it looks through each side from one side only.
-SPOT_INSET = 1e-5
+# Metres that a point is moved into its triangle, so that it is strictly inside all three sides.
+POINT_INSET = 1e-5
 # Two faces whose slopes differ by less than this are one plane.
 LEAST_CREASE = 1e-3
 
@@ -35,7 +35,10 @@ NO_NAV_POINTS = NavPoints(np.zeros((0, 3)), np.zeros(0, np.intp))
 
 
 class NavMesh:
-    """Side 3t + i of triangle t runs from its corner i. `twin` is the side that runs back along it, or -1."""
+    """Walkable triangles, with their neighbours and `islands`, which are numbered from the largest.
+
+    Side 3t + i of triangle t runs from its corner i. `twin` is the side that runs back along it, or -1.
+    """
 
     def __init__(self, vertices: Floats, triangles: Ints, *, authored: bool) -> None:
         self.authored = authored
@@ -57,6 +60,7 @@ class NavMesh:
 
     @cached_property
     def data(self) -> NavMeshData:
+        """The navmesh as a result stores it."""
         return NavMeshData(self.vertices, self.triangles, self.islands, self.authored)
 
     @cached_property
@@ -72,6 +76,7 @@ class NavMesh:
         return bends
 
     def ends(self, sides: Ints) -> tuple[Floats, Floats]:
+        """The start and end points (n, 3) of each side."""
         flat = self.corners.reshape(-1, 3)
         return flat.take(sides, 0), flat.take(self.next_side[sides], 0)
 
@@ -101,14 +106,14 @@ class NavMesh:
         return found
 
     def spots(self, triangles: Ints, points: Floats) -> NavPoints:
-        """Points in or on the edge of their triangles, moved just inside."""
+        """`NavPoints` for points in or on the edge of their triangles, moved just inside."""
         corners = self.corners.take(triangles, 0)
         start = corners[:, [1, 2, 0], :2]
         weights = np.maximum(cross_2d(corners[:, [2, 0, 1], :2] - start, points[:, None, :2] - start), 1e-30)
         weights /= weights.sum(axis=1, keepdims=True)
         # Towards the middle, not away from each side: in a sliver that would be a long way.
         size = lengths(self.high[triangles] - self.low[triangles])[:, None]
-        weights += (1 / 3 - weights) * np.minimum(SPOT_INSET / size, 1)
+        weights += (1 / 3 - weights) * np.minimum(POINT_INSET / size, 1)
         return NavPoints(np.einsum("ij,ijk->ik", weights, corners), triangles)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""One navmesh with all that is needed to walk on it."""
+"""The `Navigator`, through which the rest of the bake uses the navmesh, and the function that bakes one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,7 +25,10 @@ ORIGINS_AT_ONCE = 32
 
 
 class Navigator:
-    """`links` are those with both ends on the navmesh; `loose_links` are the rest."""
+    """A navmesh with its agent, collision, links and walk graph.
+
+    `links` are those with both ends on the navmesh; `loose_links` are the rest.
+    """
 
     def __init__(self, mesh: NavMesh, agent: Agent, collision: Collision, links: Sequence[Link]) -> None:
         self.mesh, self.agent, self.collision = mesh, agent, collision
@@ -41,26 +44,27 @@ class Navigator:
         return WalkGraph(NavVisibility(self.mesh), self.links, self.link_ends)
 
     def snap(self, points: Floats | Sequence[Vec3]) -> NavPoints:
+        """Where on the navmesh a marker at each point stands. The triangle is -1 for one that is off it."""
         if not len(points):
             return NO_NAV_POINTS
         return self.snapper.snap(np.array(points, dtype=float).reshape(-1, 3), self.collision.movement)
 
-    def sound_walks(self, origins: NavPoints, spots: NavPoints, origin: Ints, spot: Ints, cutoffs: Floats) -> Floats:
-        """For each pair of an `origin` and a `spot`, the length of the walk; infinite if over its cut-off."""
+    def sound_walks(self, origins: NavPoints, goals: NavPoints, origin: Ints, goal: Ints, cutoffs: Floats) -> Floats:
+        """Metres that sound travels from `origins[origin[i]]` to `goals[goal[i]]`; infinite if over `cutoffs[i]`."""
         walked = np.full(len(origin), np.inf)
-        pairs = np.flatnonzero(lengths(origins.points[origin] - spots.points[spot]) <= cutoffs)
+        pairs = np.flatnonzero(lengths(origins.points[origin] - goals.points[goal]) <= cutoffs)
         if len(pairs):
-            pairs = pairs[self.graph.joins(origins.select(origin[pairs]), spots.select(spot[pairs]), sound=True)]
+            pairs = pairs[self.graph.joins(origins.select(origin[pairs]), goals.select(goal[pairs]), sound=True)]
         by_origin = [pairs[group] for group in groups(origin[pairs])]
         for some in batches(len(by_origin), ORIGINS_AT_ONCE):
-            wanted = np.unique(spot[np.concatenate(by_origin[some])])
+            wanted = np.unique(goal[np.concatenate(by_origin[some])])
             starts = origins.select(np.array([origin[own[0]] for own in by_origin[some]]))
             furthest = np.array([cutoffs[own].max() for own in by_origin[some]])
-            found = walks_within(self.graph, starts, furthest, spots.select(wanted))
+            found = walks_within(self.graph, starts, furthest, goals.select(wanted))
             for own, walks in zip(by_origin[some], found, strict=True):
                 length = np.full(len(wanted), np.inf)
                 length[walks.spots] = walks.lengths
-                walked[own] = length[np.searchsorted(wanted, spot[own])]
+                walked[own] = length[np.searchsorted(wanted, goal[own])]
         return np.where(walked <= cutoffs, walked, np.inf)
 
 

@@ -1,4 +1,4 @@
-"""Points spread over the navmesh, on a grid or along its rim."""
+"""Points spread over the navmesh, on a grid or along its boundary."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,12 +10,12 @@ from .baking.raster import Slicer
 from .mesh import NavMesh, NavPoints
 from .tracing import trace
 
-# Metres that rim points keep from the boundary, so that a straight walk from one to the next stays on the floor.
-RIM_INSET = 0.002
+# Metres that points keep inside the boundary, so that a straight walk from one to the next stays on the floor.
+BOUNDARY_INSET = 0.002
 
 
 class Blocks(NamedTuple):
-    """Picks out some of a grid, in squares of `cells` cells a side. `wanted` gets their centres (n, 2) in metres."""
+    """A filter on a grid, by squares of `cells` cells a side. `wanted` gets their centres (n, 2) in metres."""
 
     cells: int
     wanted: Callable[[Floats], Mask]
@@ -46,7 +46,7 @@ def grid_spots(
 
 
 def rim_spots(mesh: NavMesh, walls: Ints, spacing: float) -> NavPoints:
-    """Just inside the corner at the start of each of `walls`, and along it at most `spacing` apart."""
+    """Points just inside the boundary: at the start of each of `walls`, and along it at most `spacing` apart."""
     start, end = mesh.ends(walls)
     counts = np.ceil(lengths(end - start) / spacing).astype(np.intp)
     wall, step = spread(np.zeros(len(walls), np.intp), counts)
@@ -56,7 +56,7 @@ def rim_spots(mesh: NavMesh, walls: Ints, spacing: float) -> NavPoints:
     arriving = np.zeros(len(mesh.vertices), np.intp)
     arriving[mesh.triangles.ravel()[mesh.next_side[mesh.walls]]] = mesh.walls
     inward[at_corner] += _inward(mesh, arriving[mesh.triangles.ravel()[walls[wall[at_corner]]]])
-    return trace(mesh, mesh.spots(walls[wall] // 3, points), points + unit(inward) * RIM_INSET).stops
+    return trace(mesh, mesh.spots(walls[wall] // 3, points), points + unit(inward) * BOUNDARY_INSET).stops
 
 
 def _inward(mesh: NavMesh, walls: Ints) -> Floats:

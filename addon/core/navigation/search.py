@@ -1,4 +1,4 @@
-"""Shortest walks: from one spot to another, and from one to many within a cut-off."""
+"""Shortest walks: from one point to another, and from one to many within a cut-off."""
 
 import math
 from collections.abc import Iterator
@@ -27,7 +27,11 @@ class _Tree:
     def grow(
         self, limit: float, goal: list[float] | None = None, to_goal: dict[int, float] | None = None
     ) -> int | None:
-        """Reaches every node within `limit`. With a goal it is A*, and returns the last node of any shorter walk."""
+        """Extends the tree to every node within `limit` metres, by Dijkstra's search.
+
+        With a `goal` it is A*, and returns the last node of the shortest walk under `limit`, if there is one. `to_goal`
+        has the length of the final leg from each node that has one.
+        """
         graph, distance, parent, points = self._graph, self.distance, self._parent, self._graph.point_list
         dist, inf, last = math.dist, math.inf, None
         waiting = [(far + (dist(points[node], goal) if goal else 0), far, node) for node, far in distance.items()]
@@ -54,6 +58,7 @@ class _Tree:
         return last
 
     def polylines_to(self, node: int) -> list[list[Vec3]]:
+        """The polyline of each leg or link on the way from the origin to `node`."""
         pieces = []
         while node != _ORIGIN:
             parent = self._parent[node]
@@ -97,7 +102,7 @@ def _shortest_walks(graph: WalkGraph, origins: NavPoints, goals: NavPoints) -> I
 
 @dataclass(frozen=True, eq=False)
 class Walks:
-    """From one origin: the `spots` within the cut-off, in order, and the length of the walk to each."""
+    """The walks from one origin: `spots` has the sorted indices of the goals reached, and `lengths` their metres."""
 
     spots: Ints
     lengths: Floats
@@ -107,7 +112,7 @@ class Walks:
     _nodes: Ints
 
     def polyline(self, index: int) -> Floats:
-        """The walk to `spots[index]`."""
+        """The points of the walk to goal `spots[index]`."""
         leg = int(self._last_leg[index])
         source = self._legs.source[leg]
         before = self._tree.polylines_to(int(self._nodes[source])) if source < len(self._nodes) else []
@@ -115,15 +120,15 @@ class Walks:
 
 
 def walks_within(
-    graph: WalkGraph, origins: NavPoints, cutoffs: Floats, spots: NavPoints, *, sound: bool = True
+    graph: WalkGraph, origins: NavPoints, cutoffs: Floats, goals: NavPoints, *, sound: bool = True
 ) -> Iterator[Walks]:
-    """For each origin, the walks that sound takes, or else feet, to all `spots` no further than its cut-off."""
-    for some in batches(len(cutoffs), max(min(graph.batch_size, 500_000 // (len(spots.points) + 1)), 16)):
-        yield from _walks_within(graph, origins.select(some), cutoffs[some], spots, sound)
+    """For each origin, the shortest walks to all `goals` within its cut-off. `sound` allows sound-only links."""
+    for some in batches(len(cutoffs), max(min(graph.batch_size, 500_000 // (len(goals.points) + 1)), 16)):
+        yield from _walks_within(graph, origins.select(some), cutoffs[some], goals, sound)
 
 
 def _walks_within(
-    graph: WalkGraph, origins: NavPoints, cutoffs: Floats, spots: NavPoints, sound: bool
+    graph: WalkGraph, origins: NavPoints, cutoffs: Floats, goals: NavPoints, sound: bool
 ) -> Iterator[Walks]:
     graph.explore_round(origins, cutoffs)
     trees = [_Tree(graph, edges, sound=sound) for edges in graph.edges_from(origins, cutoffs)]
@@ -141,7 +146,7 @@ def _walks_within(
         graph.visibility.beams_from_spots(origins, np.arange(len(trees)) + len(nodes))
     )
     sources, reach = np.concatenate([graph.points[nodes], origins.points]), np.concatenate([left[nodes], cutoffs])
-    legs = graph.visibility.legs(beams, sources, spots, to_turns=False, reach=reach)
+    legs = graph.visibility.legs(beams, sources, goals, to_turns=False, reach=reach)
     chords = legs.chords()
     by_source = np.flatnonzero(chords <= reach[legs.source])
     by_source = by_source[np.argsort(legs.source[by_source], kind="stable")]
@@ -159,7 +164,10 @@ def _walks_within(
 
 
 def _shortest_per_target(legs: Legs, leg: Ints, before: Floats, chords: Floats) -> tuple[Ints, Floats]:
-    """Following the ground is dear, so it is done for the best-looking leg, then only for those that could beat it."""
+    """For each target, the last leg of its shortest walk and that walk's length.
+
+    Ground lengths are slow, so they are found for the best leg by chord, then only for those that could beat it.
+    """
     target, least = legs.target[leg], before + chords
     best = least_per_group(target, least)
     length = before[best] + legs.ground_lengths(leg[best])

@@ -17,6 +17,8 @@ UP = np.array([0.0, 0.0, 1.0])
 
 
 class Snapper:
+    """Moves points onto the navmesh, by up to `reach` metres sideways."""
+
     def __init__(self, mesh: NavMesh, agent: Agent) -> None:
         self._mesh, self._agent = mesh, agent
         self.reach = agent.radius + 2 * agent.cell_size
@@ -25,7 +27,10 @@ class Snapper:
         self._lowest, self._highest = mesh.low[:, 2] - slack, mesh.high[:, 2] + MOST_DROP + slack
 
     def snap(self, points: Floats, obstacles: RayScene) -> NavPoints:
-        """The nearest spot to each point's feet that is on its own storey and not behind a wall."""
+        """The navmesh point nearest to each point's feet that is on its own storey and not behind a wall.
+
+        A point with none stays where it is, with a triangle of -1.
+        """
         mesh, agent = self._mesh, self._agent
         step = agent.climb + 3 * LIMIT_TOLERANCE
         ground = obstacles.first_hit(points + UP * step, points - UP * (MOST_DROP + 3 * LIMIT_TOLERANCE))
@@ -64,9 +69,9 @@ class Snapper:
         starts = np.where(sunk[:, None], points + UP * step, feet + lift)
         blocked = obstacles.blocked(starts[point[fits]], nearest[fits] + lift)
         fits = fits[~blocked | (mesh.authored & (sideways[fits] < LIMIT_TOLERANCE) & (rise[fits] > -step))]
-        # Within a step of the feet is the same floor, so straight below wins over any place to the side.
+        # Within a step of the feet is the same floor, so straight below wins over any point to the side.
         cost = np.hypot(sideways, np.maximum(abs(rise) - step, 0)) + abs(rise) * 1e-6
         best = fits[least_per_group(point[fits], cost[fits])]
-        spots = NavPoints(points.astype(float), np.full(len(points), -1))
-        spots.points[point[best]], spots.triangles[point[best]] = mesh.spots(triangle[best], nearest[best])
-        return spots
+        snapped = NavPoints(points.astype(float), np.full(len(points), -1))
+        snapped.points[point[best]], snapped.triangles[point[best]] = mesh.spots(triangle[best], nearest[best])
+        return snapped

@@ -24,6 +24,7 @@ AUTHORED = Tolerance(xy=0.001, height=0.02)
 
 
 def join_patches(patches: Sequence[Patch], agent: Agent) -> tuple[Floats, Ints]:
+    """The vertices and triangles of the baked patches, joined along their seams."""
     if not patches:
         return np.zeros((0, 3)), np.zeros((0, 3), np.intp)
     firsts = np.cumsum([0] + [len(patch.vertices) for patch in patches])
@@ -35,7 +36,7 @@ def join_patches(patches: Sequence[Patch], agent: Agent) -> tuple[Floats, Ints]:
 
 
 def join_authored(parts: Sequence[Part], agent: Agent) -> tuple[Floats, Ints]:
-    """The faces as modelled, whichever way they are wound. Of a closed slab, only the top counts."""
+    """The vertices and triangles of a modelled navmesh, wound either way. Of a closed slab, only the top counts."""
     corners = flatten(parts).corners
     corners = corners[
         (shell_kinds([Part(part.name, part.mesh, part.matrices) for part in parts]) != SOLID)
@@ -45,7 +46,7 @@ def join_authored(parts: Sequence[Part], agent: Agent) -> tuple[Floats, Ints]:
     everywhere = np.ones(len(vertices), bool)
     triangles = _weld(vertices, everywhere, AUTHORED)[triangles.reshape(-1, 3)]
     triangles = _close_risers(vertices, triangles, agent.climb)
-    area, thin = _plan_areas(vertices, triangles)
+    area, thin = _xy_areas(vertices, triangles)
     triangles = np.where((area < 0)[:, None], triangles[:, ::-1], triangles)[~thin]
     triangles = triangles[np.sort(np.unique(np.sort(triangles, axis=1), axis=0, return_index=True)[1])]
     return vertices, _split_edges(vertices, triangles, everywhere, AUTHORED)
@@ -62,7 +63,7 @@ def twins(triangles: Ints) -> Ints:
     return np.where(mutual, found, -1)
 
 
-def _plan_areas(vertices: Floats, triangles: Ints) -> tuple[Floats, Mask]:
+def _xy_areas(vertices: Floats, triangles: Ints) -> tuple[Floats, Mask]:
     """Twice each triangle's signed area seen from above, and whether it is too thin to count."""
     sides = vertices[triangles[:, [1, 2, 0]], :2] - vertices[triangles, :2]
     area = cross_2d(sides[:, 0], sides[:, 1])
@@ -70,7 +71,7 @@ def _plan_areas(vertices: Floats, triangles: Ints) -> tuple[Floats, Mask]:
 
 
 def _weld(vertices: Floats, candidates: Mask, tolerance: Tolerance) -> Ints:
-    """For each vertex, the one that stands in for it."""
+    """For each vertex, the index of the one that it is merged into."""
     which = np.flatnonzero(candidates)
     points = vertices[which]
     one, other = BoxIndex(points - tolerance.xy, points + tolerance.xy).pairs(points)
@@ -79,9 +80,12 @@ def _weld(vertices: Floats, candidates: Mask, tolerance: Tolerance) -> Ints:
 
 
 def _close_risers(vertices: Floats, triangles: Ints, climb: float) -> Ints:
-    """An upright face has no area from above. Where one is a step between two floors, they meet halfway up it."""
+    """The triangles with the upright face of each step collapsed, since it has no area from above.
+
+    The two floors meet halfway up it: `vertices` are moved in place.
+    """
     is_floor = np.zeros(len(vertices), bool)
-    is_floor[triangles[~_plan_areas(vertices, triangles)[1]]] = True
+    is_floor[triangles[~_xy_areas(vertices, triangles)[1]]] = True
     start, end = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
     side = vertices[end] - vertices[start]
     riser = (lengths(side[:, :2]) <= AUTHORED.xy) & (abs(side[:, 2]) <= climb + AUTHORED.height)
@@ -92,7 +96,7 @@ def _close_risers(vertices: Floats, triangles: Ints, climb: float) -> Ints:
 
 
 def _split_edges(vertices: Floats, triangles: Ints, candidates: Mask, tolerance: Tolerance) -> Ints:
-    """Mends T-junctions. A round splits one side of a triangle, so three are enough."""
+    """The triangles with their T-junctions split. A round splits one side of a triangle, so three are enough."""
     for _ in range(3):
         side, vertex = _vertices_on_open_sides(vertices, triangles, candidates, tolerance)
         if not len(side):

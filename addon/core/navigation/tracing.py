@@ -14,7 +14,10 @@ SAME_FLOOR = 0.05
 
 @dataclass(frozen=True, eq=False)
 class Traces:
-    """`stops` are where the walks ended. `steps` hold, for each edge crossed, the walk, the side and how far along."""
+    """The outcome of straight walks: where each `stops`, and whether it was `unhindered` by the boundary.
+
+    `steps` hold, for each edge crossed, the walk, the side and the share of the walk done by then.
+    """
 
     mesh: NavMesh
     starts: Floats
@@ -25,10 +28,11 @@ class Traces:
 
     @property
     def reached(self) -> Mask:
+        """Whether each walk got to its goal, on the goal's own storey."""
         return self.unhindered & (abs(self.stops.points[:, 2] - self.goals[:, 2]) <= SAME_FLOOR)
 
     def polyline(self, index: int) -> Floats:
-        """A walk that reached its goal, with a point wherever the ground bends."""
+        """The points of a walk that reached its goal, with one wherever the ground bends. Needs `keep_steps`."""
         firsts, points = self._bends
         return np.concatenate(
             [self.starts[index, None], points[firsts[index] : firsts[index + 1]], self.goals[index, None]]
@@ -45,7 +49,7 @@ class Traces:
 
 
 def trace(mesh: NavMesh, starts: NavPoints, goals: Floats, *, keep_steps: bool = False) -> Traces:
-    """From each start towards its goal, as seen from above."""
+    """Walks straight from each start towards its goal, as seen from above, until it arrives or meets the boundary."""
     origin, heading = starts.points[:, :2], (goals - starts.points)[:, :2]
     triangle, share = starts.triangles.copy(), np.ones(len(goals))
     going, steps = np.arange(len(goals)), []

@@ -1,4 +1,4 @@
-"""Straight legs on the navmesh, from many sources at once to the turning points and spots that they can see."""
+"""Straight legs on the navmesh, from many sources at once to the turning points and goals in their line of sight."""
 
 import numpy as np
 
@@ -13,7 +13,10 @@ PAIRS_AT_ONCE = 50_000
 
 
 class NavVisibility:
-    """Knows the mesh's turning points: the boundary vertices that the floor wraps round, where walks bend."""
+    """Finds the straight legs that can be walked on a navmesh.
+
+    Its `turning_points` are the boundary vertices that the floor wraps round. A taut walk bends only at those.
+    """
 
     def __init__(self, mesh: NavMesh) -> None:
         self.mesh = mesh
@@ -37,12 +40,13 @@ class NavVisibility:
         self._fan_slope = np.tan(self._half_fan)
         self.interior_vertices = len(mesh.vertices) - len(mesh.walls)
 
-    def beams_from_spots(self, spots: NavPoints, sources: Ints) -> Beams:
-        sides = (3 * spots.triangles[:, None] + np.arange(3)).ravel()
-        return self._beams_through(sides, complex_xy(spots.points).repeat(3), sources.repeat(3))
+    def beams_from_spots(self, origins: NavPoints, sources: Ints) -> Beams:
+        """Three beams from each point, one through each side of its triangle."""
+        sides = (3 * origins.triangles[:, None] + np.arange(3)).ravel()
+        return self._beams_through(sides, complex_xy(origins.points).repeat(3), sources.repeat(3))
 
     def beams_from_turning_points(self, points: Ints, sources: Ints) -> Beams:
-        """Only along the directions in which a taut walk leaves them."""
+        """Beams from the turning points with these indices, only in the directions that a taut walk can take."""
         owner, entry = spread(self._round_starts[points], self._round_starts[points + 1] - self._round_starts[points])
         own = self._round[entry]
         whole = self._beams_through(self.mesh.next_side[own], self._sides.start[own], sources[owner])
@@ -55,34 +59,36 @@ class NavVisibility:
         return both.select(both.left > both.right)
 
     def legs(
-        self, beams: Beams, sources: Floats, spots: NavPoints, *, to_turns: bool, reach: Floats | None = None
+        self, beams: Beams, sources: Floats, goals: NavPoints, *, to_turns: bool, reach: Floats | None = None
     ) -> Legs:
-        """From each beam's source to the `spots` in it, and with `to_turns` to the turning points it passes tautly.
+        """The legs from each beam's source to the `goals` in it, and with `to_turns` to the turning points in it.
 
-        Targets number the turning points first, then the spots. A source's `reach` is how far it need look.
+        A turning point counts only if a taut walk could go on round it. Targets number the turning points first, then
+        the goals. A source's `reach` is how many metres it need look.
         """
         turns, reach = len(self.turning_points), None if reach is None else reach[beams.source]
         # A wide beam splits at every vertex inside the floor. Rolling ground has far more of those than targets.
-        if turns * to_turns + 4 * len(spots.points) < self.interior_vertices:
-            beams, reach = self._aimed(beams, complex_xy(spots.points), to_turns, reach)
-        (beam, target, crease), creases = Sweep(self._sides, beams, spots, turns, to_turns, reach).run()
+        if turns * to_turns + 4 * len(goals.points) < self.interior_vertices:
+            beams, reach = self._aimed(beams, complex_xy(goals.points), to_turns, reach)
+        (beam, target, crease), creases = Sweep(self._sides, beams, goals, turns, to_turns, reach).run()
         if to_turns:
             kept = target >= turns
             passed = np.flatnonzero(~kept)
             kept[passed] = self._is_taut(target[passed], beams.origin[beam[passed]])
             beam, target, crease = beam[kept], target[kept], crease[kept]
-        targets = np.concatenate([self.turning_points, spots.points])
+        targets = np.concatenate([self.turning_points, goals.points])
         return Legs(self.mesh, sources, targets, beams.source[beam], target, crease, creases)
 
     def _is_taut(self, turning: Ints, origins: ComplexXY) -> Mask:
+        """Whether a shortest walk from each origin could bend round its turning point."""
         heading = (self._turning_xy[turning] - origins) * np.conj(self._fan_axis[turning])
         taut: Mask = abs(heading.imag) <= abs(heading.real) * self._fan_slope[turning]
         return taut
 
-    def _aimed(self, beams: Beams, spots: ComplexXY, to_turns: bool, reach: Floats | None) -> tuple[Beams, Floats]:
+    def _aimed(self, beams: Beams, goals: ComplexXY, to_turns: bool, reach: Floats | None) -> tuple[Beams, Floats]:
         """One thin beam at each target in each wide one, and how far each has to go."""
         turning = np.arange(len(self.turning_points) * to_turns)
-        targets = np.concatenate([self._turning_xy[turning], spots])
+        targets = np.concatenate([self._turning_xy[turning], goals])
         found = [(np.zeros(0, np.intp), np.zeros(0, complex))]
         for some in batches(len(beams.side), PAIRS_AT_ONCE // (len(targets) + 1)):
             offsets = targets - beams.origin[some, None]

@@ -18,12 +18,15 @@ from .tracing import SAME_FLOOR
 
 # Metres. A floor this near the top of the box belongs to the storey above, unless the box holds no other.
 TOP_MARGIN = 0.2
-# Metres between the spots along the rim, unless that would make too many.
+# Metres between the points along the boundary, unless that would make too many.
 BOUNDARY_SPACING, MOST_BOUNDARY_POINTS = 0.02, 4000
 
 
 class ZoneFloor:
-    """`corners` (n, 3, 3) are pieces of the navmesh's `triangles`. A box may hover up to `climb` above its floor."""
+    """The part of the navmesh inside a zone's box, which may hover up to `climb` above it. False if there is none.
+
+    `corners` (n, 3, 3) are the clipped pieces, and `triangles` has the navmesh triangle that each is from.
+    """
 
     def __init__(self, zone: Zone, mesh: NavMesh, climb: float) -> None:
         self.zone, self.mesh = zone, mesh
@@ -38,18 +41,19 @@ class ZoneFloor:
 
     @cached_property
     def main_island(self) -> int:
+        """The island that holds the most of this floor's area."""
         return int(np.bincount(self.islands, self.areas).argmax())
 
     @cached_property
     def middle(self) -> NavPoints:
-        """A spot on the main island, as near the box's centre as there is one."""
+        """A point on the main island, as near the box's centre as there is one."""
         own = np.flatnonzero(self.islands == self.main_island)
         nearest = self.mesh.nearest_in(self.triangles[own], np.tile(self.zone.centre, (len(own), 1)))
         best = [lengths((nearest - self.zone.centre)[:, :2]).argmin()]
         return self.mesh.spots(self.triangles[own[best]], nearest[best])
 
     def spots(self, most: int) -> NavPoints:
-        """About `most` spots over the floor, and as many again on the corners and sides of its pieces."""
+        """About `most` points over the floor, and as many again on the corners and sides of its pieces."""
         spacing = max(math.sqrt(self.areas.sum() / most), 0.1)
         grid = grid_spots(self.mesh, self.triangles, spacing, corners=self.corners)
         steps = np.linspace(
@@ -63,27 +67,27 @@ class ZoneFloor:
 
     @cached_property
     def boundary_points(self) -> NavPoints:
-        """Close together along the floor's rim, where any walk from outside ends unless it comes by a link."""
+        """Points close together along the floor's boundary, where a walk from outside ends unless it takes a link."""
         start, end = self.corners.reshape(-1, 3), self.corners[:, [1, 2, 0]].reshape(-1, 3)
         triangle, aside = self.triangles.repeat(3), unit((end - start)[:, [1, 0, 2]] * np.array([1.0, -1.0, 0.0]))
         just_outside = (start + end) / 2 + aside * 0.001
         just_outside[:, 2] = self.mesh.heights(triangle, just_outside)
-        rim = np.flatnonzero(~self.lies_under(just_outside, -SAME_FLOOR, SAME_FLOOR))
-        sizes = lengths(end[rim] - start[rim])
+        outer = np.flatnonzero(~self.lies_under(just_outside, -SAME_FLOOR, SAME_FLOOR))
+        sizes = lengths(end[outer] - start[outer])
         counts = np.ceil(sizes / max(sizes.sum() / MOST_BOUNDARY_POINTS, BOUNDARY_SPACING)).astype(np.intp) + 1
-        owner, step = spread(np.zeros(len(rim), np.intp), counts)
-        side, share = rim[owner], step / np.maximum(counts[owner] - 1, 1)
+        owner, step = spread(np.zeros(len(outer), np.intp), counts)
+        side, share = outer[owner], step / np.maximum(counts[owner] - 1, 1)
         return self.mesh.spots(triangle[side], start[side] + (end - start)[side] * share[:, None])
 
     def under(self, points: Floats) -> NavPoints:
-        """The floor straight below or above the points."""
+        """The points of this floor that are straight below or above any of `points`."""
         point, piece = self._over(points)
         xy = points[point]
         heights = self.mesh.heights(self.triangles[piece], xy)
         return self.mesh.spots(self.triangles[piece], np.column_stack([xy[:, :2], heights]))
 
     def random_points(self, random: np.random.Generator, count: int) -> Floats:
-        """Crowded towards the pieces' sides, since the edge of a zone is what shows first."""
+        """Random points (count, 3) on the floor, denser near the pieces' sides, since a zone's edge is seen first."""
         piece = np.searchsorted(np.cumsum(self.areas), random.random(count) * self.areas.sum()).clip(
             max=len(self.areas) - 1
         )
@@ -92,13 +96,13 @@ class ZoneFloor:
         return points
 
     def lies_under(self, points: Floats, least: float, most: float) -> Mask:
-        """Whether each point is between two heights above the floor."""
+        """Whether each point is from `least` to `most` metres above this floor."""
         point, piece = self._over(points)
         above = points[point, 2] - self.mesh.heights(self.triangles[piece], points[point])
         return np.bincount(point[(above >= least - 1e-6) & (above <= most + 1e-6)], minlength=len(points)) > 0
 
     def _over(self, points: Floats) -> tuple[Ints, Ints]:
-        """Every point and piece that holds it, seen from above."""
+        """The point index and piece index of every pair in which the piece holds the point, seen from above."""
         point, piece = self._index.pairs(points)
         corners = self.corners[piece]
         inside = (cross_2d(corners[:, [1, 2, 0]] - corners, points[point, None] - corners) >= 0).all(axis=1)
@@ -109,6 +113,7 @@ class ZoneFloor:
         return BoxIndex(*bounds(self.corners))
 
     def _clip(self, below: float, above: float) -> tuple[Floats, Ints]:
+        """The pieces of navmesh in the box, extended `below` and `above` by so many metres, and their triangles."""
         centre, axes, half = np.array(self.zone.centre), np.array(self.zone.axes), np.array(self.zone.half_size)
         extent = half @ abs(axes) + below + TOP_MARGIN
         triangles: Ints = np.flatnonzero(overlapping(self.mesh.low, self.mesh.high, centre - extent, centre + extent))
@@ -130,8 +135,8 @@ def walk_between(
     start: ZoneFloor | NavPoints, end: ZoneFloor | NavPoints, navigator: Navigator, *, sound: bool
 ) -> ClosestWalk | None:
     """The shortest walk from any of one zone or set of points to any of another; None if there is none."""
-    rims = [own.boundary_points if isinstance(own, ZoneFloor) else own for own in (start, end)]
-    for zone, other in zip((start, end), rims[::-1], strict=True):
+    outlines = [own.boundary_points if isinstance(own, ZoneFloor) else own for own in (start, end)]
+    for zone, other in zip((start, end), outlines[::-1], strict=True):
         if isinstance(zone, ZoneFloor):
             within = zone.lies_under(other.points, -SAME_FLOOR, SAME_FLOOR) & (other.triangles >= 0)
             if len(shared := np.flatnonzero(within)[:1]):

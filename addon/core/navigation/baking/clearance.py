@@ -13,7 +13,7 @@ from .raster import COLUMN, Fragments, quanta
 
 
 def clearances(floors: Floors, fragments: Fragments, grid: Grid) -> Floats:
-    """In cells. Exact up to a cell beyond `grid.clearance`, and infinite further out."""
+    """Per floor, cells to the nearest wall or ledge. Exact up to a cell beyond `grid.clearance`, then infinite."""
     edge_floor, edge_side = _edges(floors, grid)
     boxes = _obstacles(floors, fragments, edge_floor, edge_side, grid)
     middle_x, middle_y = (boxes[:2] + boxes[2:]) / 2 - 0.5
@@ -46,7 +46,7 @@ def clearances(floors: Floors, fragments: Fragments, grid: Grid) -> Floats:
 
 
 def _edges(floors: Floors, grid: Grid) -> tuple[Ints, Ints]:
-    """Each floor and side with no step, other than where the tile's margin ends."""
+    """Each floor and side that has no link to a neighbour, other than where the tile's margin ends."""
     side, floor = np.divmod(np.flatnonzero(floors.links == floors.none), len(floors.key))
     x, y = floors.x[floor], floors.y[floor]
     inner = (np.minimum(x, y) > 0) & (np.maximum(x, y) < grid.width - 1)
@@ -54,7 +54,7 @@ def _edges(floors: Floors, grid: Grid) -> tuple[Ints, Ints]:
 
 
 def _obstacles(floors: Floors, fragments: Fragments, floor: Ints, side: Ints, grid: Grid) -> Floats:
-    """Per edge, the box (4, n) to keep away from: what stands in the next cell, or else the floor's own rim."""
+    """Per edge, the box (4, n) to keep away from: what stands in the next cell, or else the floor's own ledge."""
     step, key = floors.step[floor], floors.key[floor]
     beyond = key + np.array([1, fragments.stride, -1, -fragments.stride], np.int64)[side] * COLUMN
     edge, fragment = _reaching(fragments, beyond + step + 1, beyond + quanta(grid.agent.height) - 1)
@@ -82,6 +82,7 @@ def _reaching(fragments: Fragments, low: Ints, high: Ints) -> tuple[Ints, Ints]:
 
 
 def _union(fragments: Fragments, owner: Ints, fragment: Ints, count: int) -> Floats:
+    """For each of `count` owners, the box (4, count) round its fragments; NaN if it has none."""
     union = np.full((4, count), np.nan)
     if len(owner):
         boxes, starts = fragments.boxes(fragment), group_starts(owner)

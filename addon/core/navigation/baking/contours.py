@@ -10,9 +10,9 @@ from .grid import HEIGHT_TOLERANCE
 from .sheets import Sheets
 
 # Cells by which a simplified outline may stray from the traced one.
-PLAN_TOLERANCE = 0.6
+XY_TOLERANCE = 0.6
 # Points lie on this fraction of a cell, which the triangulator's 32-bit floats hold exactly.
-PLAN_STEPS = 64
+XY_STEPS = 64
 # Side i of a quad runs anticlockwise from its corner i: south-west, south-east, north-east, north-west.
 _ACROSS_SIDE = (SOUTH, EAST, NORTH, WEST)
 _WALL = 4
@@ -59,6 +59,7 @@ class Contours:
 
 
 def trace_contours(floors: Floors, sheets: Sheets, heights: Floats) -> Contours:
+    """The outlines of all sheets, simplified by Douglas-Peucker."""
     start, end, sheet, kind = _segments(floors, sheets)
     points = _positions(start, floors, sheets, heights)
     nodes = 3 * len(floors.key)
@@ -87,10 +88,10 @@ def _segments(floors: Floors, sheets: Sheets) -> tuple[Ints, Ints, Ints, Ints]:
     """
     sheet, kept, links = sheets.sheet, sheets.kept, floors.links
     pair = kept & kept[links[EAST]]
-    plain = pair & pair[links[NORTH]]
+    interior = pair & pair[links[NORTH]]
     for side in range(4):
-        plain &= sheet[links[side]] == sheet
-    quad = np.flatnonzero((sheet >= 0) & ~plain)
+        interior &= sheet[links[side]] == sheet
+    quad = np.flatnonzero((sheet >= 0) & ~interior)
     corners = np.stack([quad, links[EAST][quad], sheets.north_east[quad], links[NORTH][quad]])
     crossings = 3 * corners[[0, 1, 3, 0]] + np.array([1, 2, 1, 2])[:, None]
     inside = kept[corners]
@@ -111,11 +112,12 @@ def _segments(floors: Floors, sheets: Sheets) -> tuple[Ints, Ints, Ints, Ints]:
 
 
 def _positions(nodes: Ints, floors: Floors, sheets: Sheets, heights: Floats) -> Floats:
+    """The point (n, 3) of each outline node. One on a link lies where the slack falls to zero."""
     floor, along = np.divmod(nodes, 3)
     other = np.where(along == 0, floor, floors.links[np.where(along == 1, EAST, NORTH), floor])
     here, there = sheets.slack[floor].clip(-1, 1), sheets.slack[other].clip(-1, 1)
     share = np.divide(here, here - there, out=np.zeros(len(nodes)), where=along != 0)
-    share = np.round(share * PLAN_STEPS).clip(4, PLAN_STEPS - 4) / PLAN_STEPS
+    share = np.round(share * XY_STEPS).clip(4, XY_STEPS - 4) / XY_STEPS
     x, y = floors.x[floor] + share * (along == 1), floors.y[floor] + share * (along == 2)
     return np.column_stack([x, y, heights[floor] + share * (heights[other] - heights[floor])])
 
@@ -136,8 +138,8 @@ def _loops(following: Ints, by_preference: Ints) -> tuple[Ints, Ints]:
 
 
 def _tolerances(contours: Contours) -> Floats:
-    """Per loop; less for a thin one, which would otherwise collapse to a line."""
+    """Per loop, the cells by which simplifying may move it; fewer for a thin one, which would collapse to a line."""
     start, end = contours.points[:-1, :2], contours.points[1:, :2]
     loop, within = contours.loop[:-1], contours.loop[:-1] == contours.loop[1:]
     area = abs(np.bincount(loop, cross_2d(start, end) * within)) / 2
-    return np.minimum(PLAN_TOLERANCE, area / np.bincount(loop, lengths(end - start) * within))
+    return np.minimum(XY_TOLERANCE, area / np.bincount(loop, lengths(end - start) * within))

@@ -1,4 +1,4 @@
-"""Floors: the places in each column where the agent's centre line could stand, and the steps between them."""
+"""Floors: the heights in each column at which the agent's centre line could stand, and the steps between them."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,9 @@ CREST_CELLS = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Floors:
-    """`links[side, floor]` is the floor that a step to that side reaches, or `none`.
+    """The floors of one tile, like Recast's compact spans. `x` and `y` are in cells, and `z` in metres.
+
+    `links[side, floor]` is the floor that a step to that side reaches, or `none`.
 
     `step` is how many quanta it may differ from the next: the agent's climb, or more on a slope.
     `none` is one more floor at the end of every array, linked only to itself, so that lookups need no guard.
@@ -34,6 +36,7 @@ class Floors:
 
 
 def find_floors(fragments: Fragments, grid: Grid) -> Floors:
+    """The walkable tops of fragments that have headroom and are not inside a solid, linked to their neighbours."""
     headroom = quanta(grid.agent.height - LIMIT_TOLERANCE)
     top = np.maximum.accumulate(fragments.top)
     above = np.append(fragments.bottom[1:], np.iinfo(np.int64).max)
@@ -67,12 +70,15 @@ def _inside_solid(fragments: Fragments, found: Ints) -> Mask:
 
 
 def _steps(key: Ints, ceiling: Ints, shift: int, headroom: int, step: Ints) -> tuple[Ints, Ints]:
-    """Only the lowest floor next door whose ceiling clears the agent's head can be the one stepped onto."""
-    level = key + shift
-    there = np.minimum(np.searchsorted(ceiling, level + headroom), len(key) - 1)
+    """The pairs of floors that a step joins, from one column to the one whose keys are `shift` higher.
+
+    Only the lowest floor next door whose ceiling clears the agent's head can be the one stepped onto.
+    """
+    shifted = key + shift
+    there = np.minimum(np.searchsorted(ceiling, shifted + headroom), len(key) - 1)
     height = key[there]
-    fits = abs(height - level) <= np.maximum(step, step[there])
-    fits &= (ceiling + shift - height >= headroom) & (ceiling[there] >= level + headroom)
+    fits = abs(height - shifted) <= np.maximum(step, step[there])
+    fits &= (ceiling + shift - height >= headroom) & (ceiling[there] >= shifted + headroom)
     here = np.flatnonzero(fits)
     return here, there[here]
 

@@ -22,7 +22,7 @@ LIMIT_TOLERANCE = 0.001
 
 
 class Triangles(NamedTuple):
-    """What blocks movement. `shells` are as in `core.solids`; `low` and `high` are each triangle's bounds."""
+    """Triangles that block movement. `shells` are the kinds in `geometry.solids`; `low` and `high` are bounds."""
 
     corners: Floats
     shells: Ints
@@ -46,11 +46,16 @@ class Patch:
 
 @dataclass(frozen=True)
 class Grid:
+    """The cell size and the agent's limits in cells, and conversion between cells and world space."""
+
     agent: Agent
 
     @property
     def cell(self) -> float:
-        """Metres. Finer than asked for a radius under 1.4 cells, whose narrowest promised gap would close at 45°."""
+        """A cell's side in metres.
+
+        It is finer than asked for a radius under 1.4 cells, whose narrowest promised gap would close at 45°.
+        """
         return min(self.agent.cell_size, (2 * self.agent.radius + 3 * self.agent.cell_size) / 5.8)
 
     @property
@@ -60,7 +65,7 @@ class Grid:
 
     @property
     def margin(self) -> int:
-        """Cells round a tile that bear on it."""
+        """Cells round a tile that affect its navmesh."""
         return max(math.ceil(self.clearance) + 3, 2 * BLUR + 2)
 
     @property

@@ -32,8 +32,8 @@ def plain(triangles: Triangles, square: Floats, low: Floats, high: Floats, grid:
         return None
     first = int(np.argmax(np.where(walkable, triangles.high[:, 2], -np.inf)))
     upward = normal[first] / normal[first, 2]
-    level = float(triangles.corners[first, 0] @ upward)
-    above = triangles.corners @ upward - level
+    plane_offset = float(triangles.corners[first, 0] @ upward)
+    above = triangles.corners @ upward - plane_offset
     ground = (abs(above) <= FLATNESS).all(axis=1) & walkable
     # Anything else must be beneath it: the underside of its slab, or too close below to stand on.
     beneath = (above <= FLATNESS).all(axis=1)
@@ -41,12 +41,12 @@ def plain(triangles: Triangles, square: Floats, low: Floats, high: Floats, grid:
     if not (beneath & harmless).all() or not _covers(triangles.corners[ground, :, :2], low, high):
         return None
     xy = np.column_stack([square[[0, 1, 1, 0], 0], square[[0, 0, 1, 1], 1]])
-    vertices = np.column_stack([xy, level - xy @ upward[:2]])
+    vertices = np.column_stack([xy, plane_offset - xy @ upward[:2]])
     return Patch(vertices, np.array([(0, 1, 2), (0, 2, 3)]), np.ones(4, bool))
 
 
 def _covers(corners: Floats, low: Floats, high: Floats) -> bool:
-    """Triangles that touch a square cover it unless an edge that no two of them share touches it too."""
+    """Whether triangles cover a square: they do if they touch it, and no edge that only one of them has does."""
     clockwise = cross_2d(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]) < 0
     corners = np.where(clockwise[:, None, None], corners[:, ::-1], corners)
     edges = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 2)

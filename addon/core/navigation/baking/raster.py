@@ -17,6 +17,7 @@ COLUMN = 1 << HEIGHT_BITS
 
 
 def quanta(metres: float) -> int:
+    """A height in whole units of `HEIGHT_QUANTUM`."""
     return round(metres / HEIGHT_QUANTUM)
 
 
@@ -75,8 +76,9 @@ class Slicer:
 
 @dataclass(frozen=True, eq=False)
 class Fragments:
-    """Sorted by `bottom`. `entering` is 1 where going up through a cell's centre enters a solid, -1 on leaving.
+    """The fragments of one tile, sorted by `bottom`. That and `top` are keys of a cell and a height.
 
+    `entering` is 1 where going up through a cell's centre enters a solid, -1 on leaving.
     `rise` is per triangle: the quanta that it climbs from one corner of a cell to the other.
     """
 
@@ -91,7 +93,7 @@ class Fragments:
     columns: Slicer
 
     def boxes(self, which: Ints) -> Floats:
-        """Rows: least X, least Y, most X, most Y of the part of each triangle that is in its cell."""
+        """The bounds (4, n), in cells, of each fragment within its cell: least X, least Y, most X, most Y."""
         y, x = np.divmod(self.bottom[which] >> HEIGHT_BITS, self.stride)
         ((x_low, x_high),) = self.rows.extents(self.triangle[which], y, (0,))
         ((y_low, y_high),) = self.columns.extents(self.triangle[which], x, (1,))
@@ -142,6 +144,8 @@ def rasterise(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
 
 @dataclass(frozen=True, eq=False)
 class _Raster:
+    """Cuts one tile's triangles into fragments. X and Y are in cells, and heights in quanta."""
+
     rows: Slicer
     columns: Slicer
     width: int
@@ -151,11 +155,14 @@ class _Raster:
 
     @property
     def stride(self) -> int:
-        """One more than the width: the empty column keeps the end of a row from neighbouring the next."""
+        """Cell numbers per row: one more than the width, so that the end of a row does not neighbour the next."""
         return self.width + 1
 
     def cut(self, which: Ints, half_span: Floats | None) -> tuple[Ints, Ints, Ints, Ints]:
-        """Gentle faces have no `half_span`: each is a thin layer at the height of the cell's centre."""
+        """The `bottom`, `top`, `triangle` and `entering` of the fragments of the triangles `which`.
+
+        Gentle faces have no `half_span`: each is a thin layer at the height of the cell's centre.
+        """
         triangle, y, _ = self.rows.strips(which, self.width)
         (x_low, x_high), (z_low, z_high) = self.rows.extents(triangle, y, (0, 2))
         first = np.maximum(np.floor(x_low), 0).astype(np.intp)
@@ -176,7 +183,10 @@ class _Raster:
         return bottom, top, owner, self._crossings(triangle, y, counts, x)
 
     def _column_heights(self, which: Ints, owner: Ints, x: Ints) -> tuple[Floats, Floats]:
-        """Together with the heights in the row, these bound a wall's heights in a cell without clipping to it."""
+        """The lowest and highest that each fragment's triangle is in its strip of X.
+
+        Together with the heights in the row, these bound a wall's heights in a cell without clipping to it.
+        """
         triangle, strip, counts = self.columns.strips(which, self.width)
         ((low, high),) = self.columns.extents(triangle, strip, (2,))
         offset = np.zeros(len(self.entering), np.intp)
@@ -185,6 +195,7 @@ class _Raster:
         return low.take(at, mode="clip"), high.take(at, mode="clip")
 
     def _crossings(self, triangle: Ints, y: Ints, counts: Ints, x: Ints) -> Ints:
+        """Per fragment, its triangle's `entering` if that covers the cell's centre, or else 0."""
         entering = self.entering[triangle]
         if not entering.any():
             return np.zeros(len(x), np.int8)

@@ -16,7 +16,10 @@ from .grid import TILE, Grid
 
 @dataclass(frozen=True, eq=False)
 class Sheets:
-    """Per floor: whether it is `kept`, its `slack` (cells of clearance to spare), and its quad's `sheet` or -1."""
+    """The sheets of one tile.
+
+    Per floor: whether it is `kept`, its `slack` (cells of clearance to spare), and its quad's `sheet` or -1.
+    """
 
     kept: Mask
     slack: Floats
@@ -25,6 +28,7 @@ class Sheets:
 
 
 def find_sheets(floors: Floors, clearance: Floats, grid: Grid) -> Sheets:
+    """Keeps the floors that have enough `clearance`, and groups their quads into sheets."""
     east, north, west, south = floors.links
     north_east = east[north]
     quad = (north_east == north[east]) & (north_east != floors.none)
@@ -39,7 +43,7 @@ def find_sheets(floors: Floors, clearance: Floats, grid: Grid) -> Sheets:
 
 
 def _number_sheets(floors: Floors, used: Mask) -> Ints:
-    """Sheets are built from runs: unbroken rows of quads."""
+    """Per floor, the sheet of its quad, or -1 if that is not `used`. Sheets are built from runs of quads."""
     is_head = used & ~used[floors.links[WEST]]
     heads = np.flatnonzero(is_head)
     tails = np.flatnonzero(used & ~used[floors.links[EAST]])
@@ -67,7 +71,7 @@ def _number_sheets(floors: Floors, used: Mask) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class _Runs:
-    """Run `lower[i]` is linked to run `upper[i]` in the next row."""
+    """Unbroken rows of quads. Run `lower[i]` is linked to run `upper[i]` in the next row."""
 
     row: Ints
     first: Ints

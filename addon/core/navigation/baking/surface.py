@@ -23,6 +23,7 @@ _ATLAS_COLUMNS = 32
 def build_patch(
     contours: Contours, floors: Floors, sheets: Sheets, heights: Floats, origin: Ints, grid: Grid, fill: Triangulate
 ) -> Patch:
+    """One tile's navmesh in world space: its contours filled, with inner vertices where the ground needs them."""
     pitch = (grid.width // SAMPLE_STRIDE + 2) * SAMPLE_STRIDE
     sheet_count = int(contours.sheet.max()) + 1
     shifts = np.zeros((sheet_count, 3))
@@ -54,7 +55,7 @@ class _Outline:
         self.before = np.argsort(self.after)
 
     def fill(self, points: Floats, used: Ints, fill: Triangulate) -> Ints:
-        """The triangles inside the outline, over the `used` points. Those past its own lie inside it."""
+        """The triangles inside the outline, over the `used` points. Any that are not its own must lie inside it."""
         own = used[used < len(self.after)]
         edges = np.column_stack([np.arange(len(own)), np.searchsorted(own, self.after[own])])
         triangles = used[fill(points[used, :2], edges)]
@@ -83,7 +84,10 @@ class _Outline:
 
 
 def _fill_outlines(contours: Contours, shifts: Floats, fill: Triangulate) -> tuple[_Outline, Ints]:
-    """The traced outlines never cross, so putting points back always ends in a clean fill."""
+    """The outline and the triangles that fill it, with traced points put back wherever simplified edges cross.
+
+    The traced outlines never cross, so this always ends in a clean fill.
+    """
     while True:
         outline = _Outline(contours, shifts)
         triangles = outline.fill(outline.points, np.arange(len(outline.points)), fill)
@@ -95,9 +99,9 @@ def _fill_outlines(contours: Contours, shifts: Floats, fill: Triangulate) -> tup
 
 def _sampled_floors(floors: Floors, sheets: Sheets, grid: Grid) -> Ints:
     """Floors on a coarser grid, well inside their sheets."""
-    on_lattice = np.zeros(grid.width, bool)
-    on_lattice[grid.margin + 2 : grid.margin + TILE - 1 : SAMPLE_STRIDE] = True
-    floor = np.flatnonzero(on_lattice[floors.x] & on_lattice[floors.y])
+    on_grid = np.zeros(grid.width, bool)
+    on_grid[grid.margin + 2 : grid.margin + TILE - 1 : SAMPLE_STRIDE] = True
+    floor = np.flatnonzero(on_grid[floors.x] & on_grid[floors.y])
     sheet = sheets.sheet[floor]
     inner = (sheet >= 0) & (sheets.slack[floor] >= 0.75) & (sheet == sheets.sheet[floors.links[SOUTH][floor]])
     sampled: Ints = floor[inner]
@@ -136,8 +140,8 @@ def _worst_samples(corners: Floats, samples: Floats) -> Ints:
     triangle = triangle[chord]
     normal = normals(corners)
     normal /= np.maximum(normal[:, 2:], 1e-12)
-    level = np.einsum("ij,ij->i", normal, corners[:, 0])
-    error = abs(np.einsum("ij,ij->i", normal.take(triangle, 0), samples.take(sample, 0)) - level[triangle])
+    plane_offset = np.einsum("ij,ij->i", normal, corners[:, 0])
+    error = abs(np.einsum("ij,ij->i", normal.take(triangle, 0), samples.take(sample, 0)) - plane_offset[triangle])
     off = np.flatnonzero(error > HEIGHT_TOLERANCE)
     worst: Ints = sample[off[least_per_group(triangle[off], -error[off])]]
     return worst

@@ -35,8 +35,8 @@ class Block(NamedTuple):
         return [Block(self.x + dx, self.y + dy, half) for dy in (0, half) for dx in (0, half)]
 
 
-class _Known(NamedTuple):
-    """What a block came to while its parts had this `key`: a patch, nothing, or a split into quarters."""
+class _BakedBlock(NamedTuple):
+    """A block's result while its parts have this `key`: a patch, nothing, or a split into quarters."""
 
     key: int
     patch: Patch | None
@@ -44,12 +44,12 @@ class _Known(NamedTuple):
 
 
 class TileBaker:
-    """Remembers each block by the parts that touch it, so that an edit redoes only the tiles under it."""
+    """Bakes the navmesh block by block. It caches each by the parts that touch it, so an edit redoes only those."""
 
     def __init__(self, grid: Grid, triangulate: Triangulate) -> None:
         self.grid = grid
         self._triangulate = triangulate
-        self._known: dict[Block, _Known] = {}
+        self._known: dict[Block, _BakedBlock] = {}
 
     def patches(self, collision: Collision) -> Work[tuple[Patch, ...]]:
         """The navmesh of each block that has any. Afterwards it forgets the blocks that the level no longer has."""
@@ -65,7 +65,7 @@ class TileBaker:
                 yield Progress(0.0)
         todo = [(leaf, key) for leaf, key in leaves if not self._is_known(leaf, key)]
         for done, (leaf, key) in enumerate(todo):
-            self._known[leaf] = _Known(key, self._bake(leaf, self._triangles(store, leaf)))
+            self._known[leaf] = _BakedBlock(key, self._bake(leaf, self._triangles(store, leaf)))
             yield Progress((done + 1) / len(todo))
         used = {leaf for leaf, _ in leaves}
         self._known = {block: known for block, known in self._known.items() if block in used or block in split}
@@ -91,11 +91,11 @@ class TileBaker:
         triangles = cache(lambda: _touching(source(), low, high))
         if not self._is_known(block, key):
             if not len(triangles().shells):
-                self._known[block] = _Known(key, None)
+                self._known[block] = _BakedBlock(key, None)
             elif patch := plain(triangles(), self._square(block), low, high, self.grid):
-                self._known[block] = _Known(key, patch)
+                self._known[block] = _BakedBlock(key, patch)
             elif block.size > 1:
-                self._known[block] = _Known(key, None, split=True)
+                self._known[block] = _BakedBlock(key, None, split=True)
         if self._is_known(block, key) and self._known[block].split:
             split.add(block)
             for quarter in block.quarters():
@@ -151,6 +151,7 @@ class TileBaker:
 
 
 def _touching(triangles: Triangles, low: Floats, high: Floats) -> Triangles:
+    """The triangles that may touch the square from `low` to `high`."""
     near = np.flatnonzero(overlapping(triangles.low, triangles.high, low, high))
     # Only a large triangle can have its bounds on the square and lie far from it.
     span = triangles.high.take(near, 0) - triangles.low.take(near, 0)
