@@ -60,6 +60,12 @@ def test_nothing_is_written_until_asked_and_data_is_what_is_written(level, tmp_p
     assert report.data == json.loads((tmp_path / "out" / "report.json").read_bytes())
 
 
+def test_a_misspelt_format_is_refused_and_nothing_is_written(level, tmp_path):
+    with pytest.raises(TypeError, match="'imags'"):
+        sightline.bake(level(expect="hidden")).write(tmp_path / "out", imags=True)
+    assert not (tmp_path / "out").exists()
+
+
 def test_progress_names_each_stage(level):
     stages = {}
     sightline.bake(level(), on_progress=stages.__setitem__)

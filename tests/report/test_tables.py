@@ -36,6 +36,11 @@ def test_a_table_reads_back_from_json_as_its_rows(rows):
     assert json.loads(b"".join(render_json({"rows": table}))) == {"rows": expected}
 
 
+def test_an_entry_with_nothing_in_it_is_still_json():
+    document = {"fields": {}, "rows": [], "nested": {"fields": {}}}
+    assert json.loads(b"".join(render_json(document))) == document
+
+
 def test_a_table_of_several_batches_loses_no_row():
     table = table_of(["a"] * 45_000, range(45_000))
     assert [row["size"] for row in json.loads(b"".join(render_json({"rows": table})))["rows"]] == list(range(45_000))

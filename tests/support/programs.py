@@ -40,6 +40,10 @@ def find_chromium():
     return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
+def find_tsc():
+    return shutil.which("tsc")
+
+
 def has_opengl():
     """Whether `bpy` can draw without a window."""
     return sys.platform != "linux" or bool(find_library("EGL"))

@@ -37,6 +37,12 @@ def settled():
 
 
 @pytest.fixture
+def overlay(settled):
+    """The overlay's layers by name, once the session has settled."""
+    return lambda: settled().display.picture.layers
+
+
+@pytest.fixture
 def detected(settled):
     """By target, the kind of sense that the live bake says detects it."""
     return lambda: {row.target: row.kind for row in settled().result.detections() if row.detected}

@@ -68,31 +68,31 @@ def test_a_shape_ends_at_a_wall_unless_walls_do_not_block_it(stage, settled, sha
     assert furthest() > 7.9
 
 
-def test_a_crowd_gets_outlines_and_only_the_selection_gets_detail(stage, settled, select):
+def test_a_crowd_gets_outlines_and_only_the_selection_gets_detail(stage, overlay, select):
     stage.floor(40)
     for number in range(50):
         stage.observer(f"Guard {number}", (number % 10 * 3 - 15, number // 10 * 6 - 15, 0), cone_range=5)
     select("Guard 7")
-    layers = settled().display.picture.layers
+    layers = overlay()
     assert sum(name[0] == "shape" for name in layers) == 50
     assert [name[1] for name in layers if name[0] == "footprint"] == ["Guard 7"]
 
 
-def test_a_path_is_labelled_in_the_scenes_units_and_in_full_for_the_selection(yard, settled, select):
+def test_a_path_is_labelled_in_the_scenes_units_and_in_full_for_the_selection(yard, overlay, select):
     yard.scene.unit_settings.system = "IMPERIAL"
-    (label,) = settled().display.picture.layers["paths", "Guard", "hearing"].labels
+    (label,) = overlay()["paths", "Guard", "hearing"].labels
     assert label.text == "13.1 ft"
     select("Guard")
-    (label,) = settled().display.picture.layers["paths", "Guard", "hearing"].labels
+    (label,) = overlay()["paths", "Guard", "hearing"].labels
     assert label.text == "13.1 ft walk, 13.1 ft straight"
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_after_random_edits_the_picture_is_the_one_that_a_new_session_draws(yard, settled, select, seed):
+def test_after_random_edits_the_picture_is_the_one_that_a_new_session_draws(yard, overlay, select, seed):
     def picture():
         return {
             name: ([(mark.ink, mark.vertices.tobytes()) for mark in layer.marks], layer.labels)
-            for name, layer in settled().display.picture.layers.items()
+            for name, layer in overlay().items()
         }
 
     random, view = np.random.default_rng(seed), yard.scene.sightline_view

@@ -61,7 +61,7 @@ def test_a_bake_leaves_the_scene_as_it_was(yard, select):
     assert state() == before
 
 
-def test_a_comparison_names_the_wall_that_went_until_a_new_baseline_is_accepted(yard, settled):
+def test_a_comparison_names_the_wall_that_went_until_a_new_baseline_is_accepted(yard, settled, overlay):
     yard.save()
     ops.accept_baseline()
     bpy.data.objects.remove(bpy.data.objects["Wall"])
@@ -69,9 +69,9 @@ def test_a_comparison_names_the_wall_that_went_until_a_new_baseline_is_accepted(
     (line,) = settled().display.comparison.lines
     assert (line.change, line.target, line.blocker) == ("opened", "Lurker", "Wall")
     ops.show(kind="change", name="Guard", sense="cone", target="Lurker")
-    assert settled().display.picture.layers["blocker",].labels[0].position == pytest.approx((3.25, 3.1, 3), abs=0.05)
+    assert overlay()["blocker",].labels[0].position == pytest.approx((3.25, 3.1, 3), abs=0.05)
     yard.scene.sightline_view.floor = "change"
-    assert settled().display.picture.layers["floor",].marks and not settled().comparison_outdated
+    assert overlay()["floor",].marks and not settled().comparison_outdated
     ops.accept_baseline()
     ops.compare_baseline()
     assert not settled().display.comparison.lines

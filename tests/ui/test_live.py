@@ -35,11 +35,11 @@ def test_a_keyed_setting_follows_the_timeline(yard, detected):
         assert ("Player" in detected()) == seen
 
 
-def test_a_drag_redraws_only_the_guard_that_moved(yard, settled):
+def test_a_drag_redraws_only_the_guard_that_moved(yard, overlay):
     yard.observer("Sentry", (-6, -6, 0), cone_range=4)
-    before = dict(settled().display.picture.layers)
+    before = dict(overlay())
     bpy.data.objects["Guard"].location.x += 0.2
-    redrawn = [name for name, layer in settled().display.picture.layers.items() if layer is not before.get(name)]
+    redrawn = [name for name, layer in overlay().items() if layer is not before.get(name)]
     assert ("shape", "Guard", "cone") in redrawn
     assert not [name for name in redrawn if "Sentry" in name]
 
@@ -169,18 +169,31 @@ def test_the_list_puts_detections_first_and_obeys_its_filters(yard, settled, sel
     assert listed() == [("hearing", "Runner")]
 
 
-def test_clicking_a_result_shows_each_ray_and_the_blocker_can_be_selected(yard, settled):
+def test_clicking_a_result_shows_each_ray_and_the_blocker_can_be_selected(yard, settled, overlay):
     rows = [(row.sense, row.target) for row in settled().display.listing.rows]
     bpy.context.window_manager.sightline_lists.result = rows.index(("cone", "Lurker"))
     explanation = settled().display.explanation
     assert {ray.state for ray in explanation.rays} == {"blocked"}
     assert all(ray.hit[1] == pytest.approx(3, abs=0.01) for ray in explanation.rays)
-    assert [label.text for label in settled().display.picture.layers["why",].labels] == ["Wall"]
+    assert [label.text for label in overlay()["why",].labels] == ["Wall"]
     bpy.ops.sightline.select(name=explanation.objects[0])
     assert [each.name for each in bpy.context.selected_objects] == ["Wall"]
 
 
-def test_a_failed_rule_shows_its_witness_in_the_frame_where_it_fails(yard, settled):
+@pytest.mark.parametrize("by_row", [False, True])
+def test_a_long_sightline_is_shown_by_its_rank(yard, settled, by_row):
+    yard.scene.sightline_view.show_lanes = True
+    second = settled().result.answers["sightlines"][1]
+    if by_row:
+        bpy.ops.sightline.show_row(stage="sightlines", rank=2)
+    else:
+        bpy.ops.sightline.show(kind="lane", name="2")
+    assert settled().display.explanation.witness[:2] == (second.start, second.end)
+    with pytest.raises(RuntimeError, match="no lane to show for 99"):
+        bpy.ops.sightline.show(kind="lane", name="99")
+
+
+def test_a_failed_rule_shows_its_witness_in_the_frame_where_it_fails(yard, overlay):
     lurker, settings = bpy.data.objects["Lurker"], yard.scene.sightline
     for frame, x in ((4, 4), (5, 0)):
         lurker.location.x = x
@@ -190,11 +203,11 @@ def test_a_failed_rule_shows_its_witness_in_the_frame_where_it_fails(yard, settl
     bpy.ops.sightline.bake()
     bpy.ops.sightline.show(kind="rule", name="Rule")
     assert yard.scene.frame_current == 5
-    assert settled().display.picture.layers["witness",].marks
+    assert overlay()["witness",].marks
     bpy.ops.sightline.show(kind="none")
     for frame, labels in ((5, ["Failed: Rule"]), (2, [])):
         yard.scene.frame_set(frame)
-        assert [label.text for label in settled().display.picture.layers["failures",].labels] == labels
+        assert [label.text for label in overlay()["failures",].labels] == labels
 
 
 def test_rules_and_routes_follow_a_renamed_marker(yard, settled):
@@ -219,9 +232,9 @@ def test_a_frame_range_that_is_not_baked_says_so(yard, settled):
     assert "frame range" in status(settled()).text
 
 
-def test_a_hidden_marker_counts_but_is_not_drawn(yard, settled, detected):
-    assert ("shape", "Guard", "cone") in settled().display.picture.layers
+def test_a_hidden_marker_counts_but_is_not_drawn(yard, overlay, detected):
+    assert ("shape", "Guard", "cone") in overlay()
     bpy.data.objects["Guard"].hide_set(True)
     bpy.context.view_layer.update()
-    assert ("shape", "Guard", "cone") not in settled().display.picture.layers
+    assert ("shape", "Guard", "cone") not in overlay()
     assert "Player" in detected()

@@ -87,7 +87,7 @@ def test_waypoints_that_no_walk_joins_are_named_and_nothing_is_keyed(yard, selec
     assert guard.animation_data is None
 
 
-def test_the_ghost_stands_at_its_wait_and_arrives_as_the_timeline_plays(stage, settled):
+def test_the_ghost_stands_at_its_wait_and_arrives_as_the_timeline_plays(stage, settled, overlay):
     stage.box("Corridor", (-8, -1, -0.2), (8, 1, 0))
     guard = stage.observer("Guard", (0, -4, 0), cone_range=9, cone_angle=40)
     for frame, turn in ((72, 0), (76, math.pi)):
@@ -101,10 +101,10 @@ def test_the_ghost_stands_at_its_wait_and_arrives_as_the_timeline_plays(stage, s
 
     def ghost_x(frame):
         stage.scene.frame_set(frame)
-        return settled().display.picture.layers["ghost", "Player to Goal"].marks[0].vertices[:, 0].mean()
+        return overlay()["ghost", "Player to Goal"].marks[0].vertices[:, 0].mean()
 
     assert ghost_x(1) == pytest.approx(-6, abs=0.1)
     assert ghost_x(70) < -1
     assert ghost_x(250) == pytest.approx(6, abs=0.1)
     assert sum(seconds for _, seconds in waits(settled().overall_result.routes[0])) > 1
-    assert any("Wait" in label.text for label in settled().display.picture.layers["route", "Player to Goal"].labels)
+    assert any("Wait" in label.text for label in overlay()["route", "Player to Goal"].labels)

@@ -26,7 +26,7 @@ def render_json(document: Document) -> Iterator[bytes]:
 
 def _pieces(value: Any, indent: str) -> Iterator[str]:
     inner = indent + "  "
-    if isinstance(value, dict):
+    if isinstance(value, dict) and value:
         for number, (key, item) in enumerate(value.items()):
             yield f"{',' if number else '{'}\n{inner}{_encode(key)}: "
             yield from _pieces(item, inner)
