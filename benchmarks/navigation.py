@@ -15,7 +15,7 @@ from addon.core.geometry.collision import Collision
 from addon.core.geometry.raycast import CasterStore
 from addon.core.geometry.store import GeometryStore
 from addon.core.navigation.navigator import Navigator, bake_navigator
-from addon.core.navigation.sampling import grid_spots
+from addon.core.navigation.sampling import grid_points
 from addon.core.navigation.search import shortest_walks, walks_within
 from addon.core.progress import finish
 from addon.core.snapshot import Mesh, Snapshot
@@ -69,9 +69,9 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
     # In a real level, where its routes are: the largest island may be a roof.
     stood_on = [0] if ends is None else mesh.islands[baked.snap(ends[:, 0]).triangles]
     island = np.flatnonzero(mesh.islands == np.bincount(stood_on).argmax())
-    spots = grid_spots(mesh, island, float(np.sqrt(mesh.areas[island].sum() / PLACES / 1.1)))
-    spots = spots.select(random.permutation(len(spots.points))[:PLACES])
-    pairs = random.choice(spots.points, (ROUTES, 2)) if ends is None else ends
+    nav_points = grid_points(mesh, island, float(np.sqrt(mesh.areas[island].sum() / PLACES / 1.1)))
+    nav_points = nav_points.select(random.permutation(len(nav_points.points))[:PLACES])
+    pairs = random.choice(nav_points.points, (ROUTES, 2)) if ends is None else ends
 
     def fresh() -> Navigator:
         """With no graph, so that each run pays for building it."""
@@ -85,11 +85,14 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
         navigator = fresh()
         list(
             walks_within(
-                navigator.graph, navigator.snap(spots.points[:1]), np.array([1e9]), navigator.snap(spots.points)
+                navigator.graph,
+                navigator.snap(nav_points.points[:1]),
+                np.array([1e9]),
+                navigator.snap(nav_points.points),
             )
         )
 
-    fan = np.stack([spots.points[[0] * len(spots.points)], spots.points], axis=1)
+    fan = np.stack([nav_points.points[[0] * len(nav_points.points)], nav_points.points], axis=1)
     theirs = peer.seconds(baked.collision.store.base.soup.corners, pairs, fan)
     for (work, against, most), ours, its, count in zip(
         _WORKS, (bake, routes, distances), theirs, (1, len(pairs), 1), strict=True

@@ -100,7 +100,7 @@ def _exposure() -> Figure:
         assert found
         return found
 
-    places = mapped().places.points
+    places = mapped().grid.points
     scene = EmbreeScene(robust=True)
     TriangleMesh(scene, context.collisions.first.store.base.soup.corners.astype(np.float32))
     peer = 0.0

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from ..api import SightlineError
 from . import interrupts
-from .console import flush_streams, say
+from .console import flush_streams, print_line
 from .status import COULD_NOT_BAKE
 
 
@@ -70,5 +70,5 @@ def _run_catching_errors(argv: Sequence[str], in_blender: bool) -> int:
         if verbose:
             traceback.print_exc()
         cause = f"Internal fault ({type(error).__name__}: {error}). Please report it, with the output of --verbose."
-    say(f"sightline: error: {cause}", sys.stderr)
+    print_line(f"sightline: error: {cause}", sys.stderr)
     return COULD_NOT_BAKE

@@ -35,7 +35,7 @@ class Arguments:
         """The flags that every level of a batch is baked with."""
         values = {
             "config": self.config,
-            "frames": self.frames and spell_frames(self.frames),
+            "frames": self.frames and format_frames(self.frames),
             "unit-scale": self.unit_scale,
             "up": self.up,
             "scene": self.scene,
@@ -44,7 +44,7 @@ class Arguments:
         return flags + [f"--{name}" for name in self.formats] + ["--verbose"] * self.verbose
 
 
-def spell_frames(frames: range) -> str:
+def format_frames(frames: range) -> str:
     """The range as `--frames` takes it: FIRST:LAST:STEP, with LAST included."""
     return f"{frames.start}:{frames.stop - 1}:{frames.step}"
 

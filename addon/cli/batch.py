@@ -13,7 +13,7 @@ from ..api import SightlineError
 from ..report.baseline.reader import parse_report
 from ..report.formats.html.batch_index import Outcome, write_index
 from .arguments import Arguments
-from .console import say
+from .console import print_line
 from .levels import folder_names
 from .status import COULD_NOT_BAKE, FAILED, PASSED
 
@@ -61,7 +61,7 @@ class _LevelProcess:
             log.seek(0)
             messages = log.read().decode(errors="replace")
         if self._arguments.verbose:
-            say(messages.rstrip(), sys.stderr)
+            print_line(messages.rstrip(), sys.stderr)
         code, report = self.process.returncode, self._arguments.out / self.name / "report.json"
         if code in (PASSED, FAILED) and report.is_file():
             document = parse_report(report.read_bytes())
@@ -95,7 +95,7 @@ def bake_batch(levels: Sequence[Path], arguments: Arguments) -> int:
         for job in finished:
             outcomes.append(job.outcome())
             _announce(outcomes[-1], f"[{len(outcomes)}/{len(jobs)}]")
-    say(f"{write_index(outcomes, arguments.out)} Index: {arguments.out / 'index.html'}")
+    print_line(f"{write_index(outcomes, arguments.out)} Index: {arguments.out / 'index.html'}")
     codes = {"passed": PASSED, "failed": FAILED, "broken": COULD_NOT_BAKE}
     return max(codes[outcome.state] for outcome in outcomes)
 
@@ -120,7 +120,7 @@ def _as_finished(jobs: Sequence[_LevelProcess], at_once: int) -> Generator[_Leve
 
 def _announce(outcome: Outcome, counter: str) -> None:
     lines = [f"{counter} {outcome.name}: {outcome.headline}", *(f"  {detail}" for detail in outcome.details)]
-    say("\n".join(lines), sys.stderr if outcome.state == "broken" else sys.stdout)
+    print_line("\n".join(lines), sys.stderr if outcome.state == "broken" else sys.stdout)
 
 
 def _baseline_of(name: str, arguments: Arguments) -> Path | None:

@@ -9,9 +9,9 @@ from pathlib import Path
 from ..api import SightlineError, bake
 from ..report.atomic import check_writable
 from . import interrupts
-from .arguments import Arguments, spell_frames
+from .arguments import Arguments, format_frames
 from .batch import bake_batch
-from .console import ProgressLine, hushed, say
+from .console import ProgressLine, print_line, silencing_blender
 from .levels import expand
 from .status import FAILED, PASSED
 
@@ -34,7 +34,7 @@ def execute(arguments: Arguments) -> int:
 def _bake_demo(arguments: Arguments) -> int:
     from ..samples import demo_path
 
-    with hushed(verbose=arguments.verbose):
+    with silencing_blender(verbose=arguments.verbose):
         from ..scene.files.loading import open_level
         from ..scene.properties.groups import frame_range
 
@@ -53,7 +53,7 @@ def _require_open_file() -> None:
 def _bake_one(level: Path | None, arguments: Arguments) -> int:
     """Bakes one level (None: the open scene) in this process, writes its report and returns the exit code."""
     started = time.perf_counter()
-    with hushed(verbose=arguments.verbose) as terminal, closing(ProgressLine(terminal)) as progress:
+    with silencing_blender(verbose=arguments.verbose) as terminal, closing(ProgressLine(terminal)) as progress:
 
         def advance(stage: str, share: float) -> None:
             interrupts.check()
@@ -73,9 +73,9 @@ def _bake_one(level: Path | None, arguments: Arguments) -> int:
         report.write(arguments.out, **dict.fromkeys(arguments.formats, True))
     if arguments.frames is None:
         _suggest_saved_frames(arguments.scene)
-    say(report.summary())
+    print_line(report.summary())
     seconds = time.perf_counter() - started
-    say(f"Baked in {seconds:.1f} s with {report.caster}. Report: {arguments.out / 'report.html'}")
+    print_line(f"Baked in {seconds:.1f} s with {report.caster}. Report: {arguments.out / 'report.html'}")
     return PASSED if report.passed else FAILED
 
 
@@ -86,4 +86,6 @@ def _suggest_saved_frames(scene: str | None) -> None:
     from ..scene.properties.groups import frame_range
 
     if frames := frame_range(bpy.data.scenes[scene] if scene else bpy.context.scene):
-        say(f"Note: one frame was baked. For the panel's frame range, add --frames {spell_frames(frames)}", sys.stderr)
+        print_line(
+            f"Note: one frame was baked. For the panel's frame range, add --frames {format_frames(frames)}", sys.stderr
+        )

@@ -17,7 +17,7 @@ _LOG_INTERVAL = 5.0
 _BAR_WIDTH = 24
 
 
-def say(text: str, stream: TextIO | None = None) -> None:
+def print_line(text: str, stream: TextIO | None = None) -> None:
     """Prints `text`. It never fails on a character that the console cannot encode, or on a closed pipe."""
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
@@ -34,7 +34,7 @@ def flush_streams() -> None:
 
 
 @contextmanager
-def hushed(*, verbose: bool) -> Iterator[TextIO]:
+def silencing_blender(*, verbose: bool) -> Iterator[TextIO]:
     """Drops all that Blender and its importers print, or with `verbose` sends it to stderr. Yields the real stderr."""
     with ExitStack() as stack:
         terminal = stack.enter_context(os.fdopen(os.dup(_STDERR), "w"))
@@ -79,7 +79,7 @@ class ProgressLine:
             self._draw(f"[{'#' * round(share * _BAR_WIDTH):.<{_BAR_WIDTH}}] {share:4.0%} {stage}")
             self._due = now + _REDRAW_INTERVAL
         else:
-            say(f"{stage}: {share:.0%}", self._stream)
+            print_line(f"{stage}: {share:.0%}", self._stream)
             self._due = now + _LOG_INTERVAL
 
     def close(self) -> None:

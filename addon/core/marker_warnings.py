@@ -55,7 +55,7 @@ def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
         if observer.eye_height > 0 or any(isinstance(s, Hearing) and s.mode == "path" for s in observer.senses)
     ]
     names = [walkers[i].name for i in np.flatnonzero(navigator.snap([o.position for o in walkers]).triangles < 0)]
-    off_mesh = (snapshot.targets[index] for index in np.flatnonzero(context.hearing_targets.spots.triangles < 0))
+    off_mesh = (snapshot.targets[index] for index in np.flatnonzero(context.hearing_targets.nav_points.triangles < 0))
     names += [target.name for target in off_mesh if target.running or target.stance in ("stand", "crouch")]
     for name in names:
         message = (

@@ -186,7 +186,7 @@ class Exposure:
     `watched` is, per square, the share of the baked frames in which a standing target is seen. `frames` is their count.
     """
 
-    places: FloorGrid
+    grid: FloorGrid
     floor_area: float
     by_observer: Mapping[str, Coverage]
     watched: Floats
@@ -194,7 +194,7 @@ class Exposure:
 
     def count(self, layer: str, observers: frozenset[str] | None = None) -> Ints:
         """Per square, how many of `observers` (default: all) cover it. `layer` is `stand`, `crouch` or `heard`."""
-        total = np.zeros(len(self.places.points), dtype=np.int32)
+        total = np.zeros(len(self.grid.points), dtype=np.int32)
         for name, coverage in self.by_observer.items():
             if observers is None or name in observers:
                 total[getattr(coverage, layer)] += 1
@@ -207,7 +207,7 @@ class Exposure:
 
     def area(self, layer: str, observers: frozenset[str] | None = None) -> float:
         """The square metres of floor that any of `observers` covers. The arguments are those of `count`."""
-        return float(self.places.areas[self.count(layer, observers) > 0].sum())
+        return float(self.grid.areas[self.count(layer, observers) > 0].sum())
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ _EXPOSURE_OFF = "Exposure Map is off, under Agent."
 
 @dataclass(frozen=True)
 class FloorMapKind:
-    """How one floor map is made from the answer of a stage. That answer's `places` is the map's floor grid."""
+    """How one floor map is made from the answer of a stage. That answer's `grid` is the map's floor grid."""
 
     stage: str
     # Takes the answer, and returns the map or a sentence on why there is none.
@@ -34,7 +34,7 @@ def change_map(change: FloorChange) -> FloorMap | str:
     if not (change.exposed | change.hidden).any():
         return "The floor has not changed."
     legend = (MapClass("As before", None), MapClass("More exposed", VERMILION), MapClass("More hidden", BLUE))
-    return FloorMap("Since the baseline", change.places, change.exposed + 2 * change.hidden, legend)
+    return FloorMap("Since the baseline", change.grid, change.exposed + 2 * change.hidden, legend)
 
 
 # In the page's order. `ui.view_settings.FLOORS` has the menu entry of each, since the panel needs it without the bake.
@@ -58,7 +58,7 @@ def floor_map_of(result: Result, key: str, observers: frozenset[str] | None = No
         return exposure_maps.NO_FRAME_RANGE if kind.over_time else "Bake to see it."
     if (answer := result.answers[kind.stage]) is None:
         return kind.without_answer
-    if not len(answer.places.points):
+    if not len(answer.grid.points):
         return NO_FLOOR
     return kind.build(answer, observers) if kind.by_observer else kind.build(answer)
 

@@ -26,7 +26,7 @@ class OutputFormat:
     # Returns the content of each file, by file name.
     render: Callable[[Findings], Mapping[str, Content]]
     # Help text. A format that has one is written only on request: by `--<name>`, or that keyword of `Report.write`.
-    option: str = ""
+    option_help: str = ""
     # A regular expression for the files of an earlier report to delete, if this one does not write them again.
     replaces: str = ""
 
@@ -44,7 +44,7 @@ FORMATS = {
 
 def optional_formats() -> dict[str, str]:
     """The help text of each format that is written only on request, by name."""
-    return {name: kind.option for name, kind in FORMATS.items() if kind.option}
+    return {name: kind.option_help for name, kind in FORMATS.items() if kind.option_help}
 
 
 def write_report(result: Result, folder: Path, baseline: Baseline | None = None) -> None:
@@ -55,7 +55,7 @@ def write_report(result: Result, folder: Path, baseline: Baseline | None = None)
 def write_findings(findings: Findings, folder: Path, requested: Collection[str] = ()) -> None:
     """Writes the formats that every report has, the optional ones that are `requested`, and timings.json."""
     started = time.perf_counter()
-    kinds = [kind for name, kind in FORMATS.items() if not kind.option or name in requested]
+    kinds = [kind for name, kind in FORMATS.items() if not kind.option_help or name in requested]
     files = {name: content for kind in kinds for name, content in kind.render(findings).items()}
     files["timings.json"] = _render_timings(findings.result, started - findings.seconds)
     replace_files(folder, files, [name for kind in kinds for name in _files_like(kind.replaces, folder)])

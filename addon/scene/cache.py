@@ -131,7 +131,7 @@ class SceneCache:
             found.uid for found in self.markers.all if getattr(found.marker, "stance", None) == "surface"
         }
         for uid in self._edited.keys() & self._pending.keys():
-            obj = self._pending[uid].member
+            obj = self._pending[uid].object
             marker_uid = uid if obj.role in ROLES_WITH_BODY else None if obj.role else obj.parent_marker
             if marker_uid is not None and marker_uid not in surface_targets and not obj.structure.generates:
                 self._edited[uid] = False
@@ -193,7 +193,7 @@ class SceneCache:
             read_settings.changes,
             read_settings.collision_sight,
         )
-        pending = resolved.wanted()
+        pending = resolved.pending_objects()
         for uid in self._pending.keys() - pending.keys():
             self._evaluation.forget(uid)
         kept: set[Uid] = set()
@@ -202,20 +202,20 @@ class SceneCache:
             for uid, (_, disabled_by) in pending.items():
                 if uid not in self._pending or bool(disabled_by) != bool(self._pending[uid].disabled_by):
                     self._edited[uid] = True
-            kept = resolved.kept_from(self.resolved) if read_settings == self._resolved_for[1] else kept
-            self._unextracted.update(self.resolved.scene.members.keys() - kept)
+            kept = resolved.unchanged_since(self.resolved) if read_settings == self._resolved_for[1] else kept
+            self._unextracted.update(self.resolved.scene.objects.keys() - kept)
         instances = self._evaluation.instances
         for uid in [uid for uid in instances if uid not in kept or not self._is_reported(uid)]:
             del instances[uid]
             kept.discard(uid)
-        # `kept_from` does not compare copied objects, so whatever makes instances is extracted again.
-        self._unextracted.update(resolved.scene.members.keys() - kept, (uid for uid, made in instances.items() if made))
+        # `unchanged_since` does not compare copied objects, so whatever makes instances is extracted again.
+        self._unextracted.update(resolved.scene.objects.keys() - kept, (uid for uid, made in instances.items() if made))
         self._unevaluated.update(pending.keys() - kept)
         self.resolved, self._pending, self._resolved_for = resolved, pending, (index.revision, read_settings)
         return resolved
 
     def _evaluate(self, evaluated_scene: Callable[[], tuple[Any, Any]], resolved: ResolvedScene) -> Work[None]:
-        evaluation, in_scene = self._evaluation, resolved.scene.members
+        evaluation, in_scene = self._evaluation, resolved.scene.objects
         due = [
             self._pending[uid] for uid in self._unevaluated if uid in self._pending and uid not in evaluation.matrices
         ]
@@ -240,7 +240,7 @@ class SceneCache:
 
     def _extract(self, resolved: ResolvedScene, read_settings: ReadSettings) -> Work[None]:
         extractor = ObjectExtractor(resolved, self.index.objects, self._evaluation, read_settings.unit_scale)
-        in_scene = resolved.scene.members
+        in_scene = resolved.scene.objects
         # In order of name, so that of two mistakes the same one is always reported.
         unextracted = sorted(self._unextracted, key=lambda uid: in_scene[uid].name if uid in in_scene else "")
         for batch in batches(len(unextracted), _BATCH):

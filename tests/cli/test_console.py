@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from addon.cli.console import ProgressLine, hushed, say
+from addon.cli.console import ProgressLine, print_line, silencing_blender
 
 
 class Terminal(io.StringIO):
@@ -39,9 +39,9 @@ def test_a_terminal_gets_one_bar_that_is_wiped_at_the_end():
 
 @pytest.mark.parametrize(("verbose", "err"), [(False, "ours\n"), (True, "from C\nfrom Python\nours\n")])
 def test_chatter_never_reaches_stdout_and_reaches_stderr_only_on_request(capfd, verbose, err):
-    with hushed(verbose=verbose) as terminal:
+    with silencing_blender(verbose=verbose) as terminal:
         os.write(1, b"from C\n")
         print("from Python", flush=True)
-        say("ours", terminal)
-    say("after")
+        print_line("ours", terminal)
+    print_line("after")
     assert tuple(capfd.readouterr()) == ("after\n", err)

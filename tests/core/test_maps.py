@@ -20,11 +20,11 @@ def test_the_map_agrees_with_a_target_placed_there(seed):
     level.observer(Strip(range=15, width=3), name="Sniper", at=(5, 9, 2.8), facing=(-1, -3, -0.8))
     level.options = EXPOSURE
     exposure = level.bake().exposure
-    chosen = random.choice(len(exposure.places.points), 400, replace=False)
+    chosen = random.choice(len(exposure.grid.points), 400, replace=False)
     level.options = NO_MAPS
     for layer, stance in (("stand", "stand"), ("crouch", "crouch"), ("heard", "point")):
         for place in chosen:
-            level.target(str(place), exposure.places.points[place], stance=stance, running=True)
+            level.target(str(place), exposure.grid.points[place], stance=stance, running=True)
         result = level.bake()
         found = (
             detected(result, "hearing") if layer == "heard" else detected(result, "cone") | detected(result, "strip")
@@ -38,7 +38,7 @@ def test_areas_are_true_even_in_a_narrow_corridor(level):
     level.observer(Cone(range=10, angle=360))
     level.options = EXPOSURE
     exposure = level.bake().exposure
-    assert exposure.places.areas.sum() == pytest.approx(exposure.floor_area)
+    assert exposure.grid.areas.sum() == pytest.approx(exposure.floor_area)
     assert exposure.area("stand") == pytest.approx(exposure.floor_area * 20 / 39.4, rel=0.05)
 
 
@@ -55,8 +55,8 @@ def test_a_vast_floor_is_fine_only_near_the_observers():
     level.observer(Cone(range=20, angle=360), at=(300, 7, 0))
     level.options = EXPOSURE
     exposure = level.bake().exposure
-    assert len(exposure.places.points) < 200_000
-    assert exposure.places.areas.sum() == pytest.approx(1999.4**2, rel=1e-3)
+    assert len(exposure.grid.points) < 200_000
+    assert exposure.grid.areas.sum() == pytest.approx(1999.4**2, rel=1e-3)
     assert exposure.area("stand") == pytest.approx(math.pi * 400, rel=0.02)
 
 
@@ -74,7 +74,7 @@ def test_over_time_the_map_holds_all_that_is_ever_seen_and_for_what_share(yard):
     yard.frames, yard.options = 200, EXPOSURE
     yard.observer(Strip(range=5, width=2), Hearing(range=2), at=lambda frame: (-5 + frame / 20, 0, 0))
     exposure = yard.bake().exposure
-    x, y, _ = yard.own(exposure.places.points).T
+    x, y, _ = yard.own(exposure.grid.points).T
     assert exposure.area("stand") == pytest.approx(12.4 * 5, rel=0.05)
     assert exposure.area("heard") == pytest.approx(10 * 4 + math.pi * 4, rel=0.05)
     assert exposure.watched[(abs(x) < 3) & (abs(y - 4) < 0.5)] == pytest.approx(0.245, abs=0.035)
@@ -84,7 +84,7 @@ def test_openness_is_the_floor_in_view(yard):
     yard.box("Wall", (3.9, 4.1), (-10, 10))
     yard.options = SIGHTLINES
     openness = yard.bake().answers["openness"]
-    x = yard.own(openness.places.points)[:, 0]
+    x = yard.own(openness.grid.points)[:, 0]
     assert openness.visible_area[x < 3.9] == pytest.approx(13.3 * 19.4, rel=0.02)
     assert openness.visible_area[x > 4.1] == pytest.approx(5.3 * 19.4, rel=0.02)
 

@@ -86,6 +86,19 @@ def test_too_many_triangles_are_refused_by_name(stage):
     assert [part.name for part in read().parts] == ["Grid"]
 
 
+@pytest.mark.parametrize("kind", ["mesh", "geometry nodes", "text"])
+def test_one_object_past_the_triangle_limit_is_refused_whatever_made_its_faces(stage, monkeypatch, kind):
+    monkeypatch.setattr("addon.scene.evaluate.meshes.MAX_TRIANGLES", 5)
+    if kind == "text":
+        stage.place("Heavy", bpy.data.curves.new("Heavy", "FONT")).data.body = "Exit"
+    else:
+        heavy = stage.box("Heavy", (0, 0, 0), (1, 1, 1))
+        if kind == "geometry nodes":
+            heavy.modifiers.new("Nodes", "NODES")
+    with pytest.raises(SightlineError, match=r'triangles; "Heavy"'):
+        read()
+
+
 def test_prefabs_nested_past_all_reason_are_refused_before_they_are_unpacked(stage):
     kit = collection("Kit", wall(stage))
     for _ in range(7):

@@ -128,7 +128,7 @@ def test_the_coloured_navmesh_has_the_maps_area_in_each_colour(yard, settled):
 
 def test_the_map_can_be_limited_to_the_selection_and_follows_a_moved_guard(yard, settled, select):
     def seen_area():
-        return settled().display.picture.legend.swatches[-1].figure
+        return settled().display.picture.legend.swatches[-1].value
 
     view = yard.scene.sightline_view
     view.floor = "exposure"

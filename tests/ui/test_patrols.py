@@ -34,7 +34,7 @@ def test_a_plan_keeps_its_speed_and_faces_the_way_that_it_walks(stops, speed):
     assert patrol.seconds == pytest.approx(length / speed + sum(pause for _, pause in stops))
     times, headings = np.array(patrol.headings).T
     assert math.remainder(headings[-1] - headings[0], math.tau) == pytest.approx(0, abs=1e-9)
-    for (before, start), (after, end) in pairwise(patrol.places):
+    for (before, start), (after, end) in pairwise(patrol.positions):
         if start != end:
             heading = np.interp((before + after) / 2, times, headings)
             step = np.subtract(end, start)[:2] / math.dist(start, end)

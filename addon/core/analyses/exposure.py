@@ -16,7 +16,7 @@ from ..result import Coverage, Exposure, FloorGrid
 from ..senses.body_samples import BodySamples
 from ..senses.tracks import Track
 from ..snapshot import BakeWarning
-from .floor_grid import FineSquares, fine_squares, places_on
+from .floor_grid import FineSquares, fine_squares, floor_grid_on
 
 # The share of time that a square is watched is taken over at most this many frames, evenly spread.
 MOST_WATCH_FRAMES = 1024
@@ -52,7 +52,7 @@ def exposure(context: BakeContext) -> Work[Exposure | None]:
 def _grid_and_samples(
     floor: MarkedFloor, cell: float, fine_area: FineSquares | None, navigator: Navigator
 ) -> tuple[FloorGrid, BodySamples]:
-    grid, nav_points = places_on(floor.mesh, floor.triangles, cell, fine_area)
+    grid, nav_points = floor_grid_on(floor.mesh, floor.triangles, cell, fine_area)
     return grid, BodySamples(nav_points, navigator)
 
 

@@ -20,7 +20,7 @@ def cover_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap 
         MapClass("Hidden only when crouched", YELLOW),
         MapClass("Seen even crouched", VERMILION),
     )
-    return FloorMap("Exposure", exposure.places, exposure.cover_states(observers), legend)
+    return FloorMap("Exposure", exposure.grid, exposure.cover_states(observers), legend)
 
 
 def count_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap | str:
@@ -30,7 +30,7 @@ def count_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap 
     counts = exposure.count("stand", observers).clip(max=len(AMOUNTS))
     labels = ["1 observer", *(f"{count} observers" for count in range(2, len(AMOUNTS))), f"{len(AMOUNTS)} or more"]
     legend = [MapClass("Nobody", None), *map(MapClass, labels, AMOUNTS)][: counts.max() + 1]
-    return FloorMap("How many see it", exposure.places, counts, legend)
+    return FloorMap("How many see it", exposure.grid, counts, legend)
 
 
 def heard_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap | str:
@@ -39,7 +39,7 @@ def heard_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap 
         return "No observer hears anything." if exposure.by_observer else _NO_OBSERVER
     heard = (exposure.count("heard", observers) > 0).astype(int)
     legend = (MapClass("Not heard", None), MapClass("A runner is heard", SKY))
-    return FloorMap("Hearing", exposure.places, heard, legend)
+    return FloorMap("Hearing", exposure.grid, heard, legend)
 
 
 def watched_map(exposure: Exposure) -> FloorMap | str:
@@ -51,4 +51,4 @@ def watched_map(exposure: Exposure) -> FloorMap | str:
     steps = (0, 10, 25, 50, 75, 100)
     labels = [f"{low}–{high}% of the time" for low, high in pairwise(steps)]
     legend = [MapClass("Never", None), *map(MapClass, labels, AMOUNTS)]
-    return FloorMap("Time watched", exposure.places, np.searchsorted(steps[:-1], exposure.watched * 100), legend)
+    return FloorMap("Time watched", exposure.grid, np.searchsorted(steps[:-1], exposure.watched * 100), legend)

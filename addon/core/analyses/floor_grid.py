@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, batches, distinct_rows, frozen, lengths
 from ..navigation.mesh import NavMesh, NavPoints
-from ..navigation.sampling import Blocks, grid_spots
+from ..navigation.sampling import Blocks, grid_points
 from ..result import FloorGrid
 from ..senses.tracks import Track
 from ..snapshot import Cone, Sense, Strip
@@ -70,7 +70,7 @@ def _half_width(sense: Sense) -> float:
     return sense.range
 
 
-def places_on(
+def floor_grid_on(
     mesh: NavMesh, triangles: Ints, cell: float, fine_area: FineSquares | None = None
 ) -> tuple[FloorGrid, NavPoints]:
     """The floor grid over `triangles`, and its squares' centres as navmesh points.
@@ -79,7 +79,7 @@ def places_on(
     would be too many.
     """
     if fine_area is None:
-        nav_points = grid_spots(mesh, triangles, cell)
+        nav_points = grid_points(mesh, triangles, cell)
         sizes = np.full(len(nav_points.points), cell)
     else:
         size, squares = fine_area.cells * cell, np.frombuffer(fine_area.squares, np.int64)
@@ -87,10 +87,10 @@ def places_on(
         def is_fine(points: Floats) -> Mask:
             return np.isin(_square_keys(np.floor(points[:, :2] / size)), squares)
 
-        coarse = grid_spots(mesh, triangles, size)
+        coarse = grid_points(mesh, triangles, size)
         fine_ones = is_fine(coarse.points)
         cell *= min(_doublings(fine_ones.sum() * fine_area.cells**2 / MOST_FINE_SQUARES), fine_area.cells)
-        fine = grid_spots(mesh, triangles, cell, Blocks(round(size / cell), is_fine))
+        fine = grid_points(mesh, triangles, cell, Blocks(round(size / cell), is_fine))
         nav_points = fine.plus(coarse.select(~fine_ones))
         sizes = np.where(np.arange(len(nav_points.points)) < len(fine.points), cell, size)
     areas = _areas(mesh, triangles, nav_points.triangles, sizes**2)

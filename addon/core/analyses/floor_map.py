@@ -26,11 +26,11 @@ class FloorMap:
     """The squares of a floor grid, sorted into classes. `classes` has, per square, an index into `legend`."""
 
     title: str
-    places: FloorGrid
+    grid: FloorGrid
     classes: Ints
     legend: Sequence[MapClass]
 
     @property
     def areas(self) -> list[float]:
         """Square metres of each class."""
-        return [float(area) for area in np.bincount(self.classes, self.places.areas, len(self.legend))]
+        return [float(area) for area in np.bincount(self.classes, self.grid.areas, len(self.legend))]

@@ -14,7 +14,7 @@ from ..progress import Progress, Work
 from ..result import FloorGrid
 from ..snapshot import EYE_HEIGHT
 from .eye_pairs import mutually_visible
-from .floor_grid import places_on
+from .floor_grid import floor_grid_on
 from .floor_map import AMOUNTS, FloorMap, MapClass
 
 # Every square is tested against every other, so the map is coarse.
@@ -25,7 +25,7 @@ MOST_SQUARES = 1300
 class Openness:
     """The openness of each square: the floor area, in m², on which a standing eye is visible from one there."""
 
-    places: FloorGrid
+    grid: FloorGrid
     visible_area: Floats
 
 
@@ -38,12 +38,12 @@ def openness(context: BakeContext) -> Work[Openness | None]:
 
 def entry(found: Openness | None) -> dict[str, object] | None:
     """The `openness` field of report.json."""
-    if found is None or not found.places.areas.sum():
+    if found is None or not found.grid.areas.sum():
         return None
     return {
-        "mean_visible_area": np.average(found.visible_area, weights=found.places.areas),
+        "mean_visible_area": np.average(found.visible_area, weights=found.grid.areas),
         "max_visible_area": found.visible_area.max(),
-        "most_open": found.places.points[found.visible_area.argmax()],
+        "most_open": found.grid.points[found.visible_area.argmax()],
     }
 
 
@@ -57,12 +57,12 @@ def floor_map(found: Openness) -> FloorMap | str:
         f"Sees {steps[-1]:,.10g} m² or more",
     ]
     classes = np.searchsorted(steps, found.visible_area, side="right")
-    return FloorMap("Openness", found.places, classes, list(map(MapClass, labels, AMOUNTS)))
+    return FloorMap("Openness", found.grid, classes, list(map(MapClass, labels, AMOUNTS)))
 
 
 def _visible_areas(floor: MarkedFloor, collision: Collision) -> Work[Openness]:
     size = max(math.ceil(4 * math.sqrt(floor.area / MOST_SQUARES)) / 4, 1.0)
-    grid, _ = places_on(floor.mesh, floor.triangles, size)
+    grid, _ = floor_grid_on(floor.mesh, floor.triangles, size)
     visible, count = grid.areas.copy(), len(grid.areas)
     for share, one, other in mutually_visible(raised(grid.points, EYE_HEIGHT), collision.sight):
         visible += np.bincount(one, grid.areas[other], count) + np.bincount(other, grid.areas[one], count)

@@ -15,7 +15,7 @@ from ..geometry.collision import Collision
 from ..geometry.raycast import RayScene
 from ..navigation.marked_floor import MarkedFloor
 from ..navigation.mesh import NavMesh, NavPoints
-from ..navigation.sampling import grid_spots, rim_spots
+from ..navigation.sampling import grid_points, points_along_boundary
 from ..navigation.tracing import trace
 from ..progress import Progress, Work, part_of
 from ..snapshot import EYE_HEIGHT, BakeOptions
@@ -110,8 +110,8 @@ def _candidate_ends(mesh: NavMesh, triangles: Ints) -> NavPoints:
     """Candidate ends for lines. Most are on the rim, where the longest end unless the ground cuts them off."""
     walls = mesh.walls[np.isin(mesh.walls // 3, triangles)]
     start, end = mesh.ends(walls)
-    rim = rim_spots(mesh, walls, max(lengths(end - start).sum() / RIM_EYES / DENSER, 0.4))
-    floor = grid_spots(mesh, triangles, max(math.sqrt(mesh.areas[triangles].sum() / FLOOR_EYES / DENSER), 2.0))
+    rim = points_along_boundary(mesh, walls, max(lengths(end - start).sum() / RIM_EYES / DENSER, 0.4))
+    floor = grid_points(mesh, triangles, max(math.sqrt(mesh.areas[triangles].sum() / FLOOR_EYES / DENSER), 2.0))
     return rim.plus(floor)
 
 

@@ -76,7 +76,7 @@ class _Rays(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class _Source:
+class _BatchCaster:
     """Some triangles of one batch in one caster. Rays pass through those of parts that are not `present`."""
 
     batch: PartBatch
@@ -122,7 +122,7 @@ class _Source:
 class Hits:
     """The first triangle that each segment hits."""
 
-    def __init__(self, rays: _Rays, sources: list[_Source]) -> None:
+    def __init__(self, rays: _Rays, sources: list[_BatchCaster]) -> None:
         self._rays, self._sources = rays, sources
         self._source, self._triangle = np.full((2, len(rays.lengths)), -1)
         for index, source in enumerate(sources):
@@ -172,11 +172,11 @@ class RayScene:
     `starts` and `ends` are (n, 3); `starts` may be one point (3,) for all segments.
     """
 
-    def __init__(self, make_sources: Callable[[], list[_Source]]) -> None:
+    def __init__(self, make_sources: Callable[[], list[_BatchCaster]]) -> None:
         self._make_sources = make_sources
 
     @cached_property
-    def _sources(self) -> list[_Source]:
+    def _sources(self) -> list[_BatchCaster]:
         return self._make_sources()
 
     def blocked(self, starts: Floats, ends: Floats) -> Mask:
@@ -205,13 +205,13 @@ class CasterStore:
             lambda: [s for batch, present in store.batches() for g in groups for s in self._sources(batch, present, g)]
         )
 
-    def _sources(self, batch: PartBatch, present: Mask, group: Group) -> list[_Source]:
+    def _sources(self, batch: PartBatch, present: Mask, group: Group) -> list[_BatchCaster]:
         built = self._built.setdefault(batch, {})
         if group not in built:
             built[group] = self._build(batch, np.flatnonzero(batch.soup.where(group)))
         if not (whole := built[group]):
             return []
-        source = _Source(batch, *whole)
+        source = _BatchCaster(batch, *whole)
         if present.all():
             return [source]
         # A ray that steps past a removed face also steps past any that coincides with it, so those get a caster too.
@@ -220,7 +220,7 @@ class CasterStore:
         for low, high in _few_boxes(batch.low[~present] - margin, batch.high[~present] + margin):
             near[batch.triangles_within(low, high)] = True
         patch = self._build(batch, np.flatnonzero(near & batch.soup.where(group) & present[batch.soup.part]))
-        return [replace(source, present=present), *([_Source(batch, *patch)] if patch else [])]
+        return [replace(source, present=present), *([_BatchCaster(batch, *patch)] if patch else [])]
 
     def _build(self, batch: PartBatch, triangles: Ints) -> tuple[Ints, Caster, Floats] | None:
         if not len(triangles):

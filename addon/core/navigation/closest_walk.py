@@ -53,9 +53,9 @@ def _best(graph: WalkGraph, starts: NavPoints, ends: NavPoints, sound: bool) -> 
     while True:
         found = walks_within(graph, starts, np.full(len(starts.points), cutoff), ends, sound=sound)
         best = [
-            (float(walks.lengths.min()), start, int(walks.spots[walks.lengths.argmin()]))
+            (float(walks.lengths.min()), start, int(walks.goals[walks.lengths.argmin()]))
             for start, walks in enumerate(found)
-            if len(walks.spots)
+            if len(walks.goals)
         ]
         if best:
             length, start, end = min(best)

@@ -11,7 +11,7 @@ from ..result import Gap
 from .box_index import BoxIndex
 from .mesh import NavMesh, NavPoints
 from .navigator import Navigator
-from .sampling import rim_spots
+from .sampling import points_along_boundary
 
 BOUNDARY_SPACING = 0.5
 MOST_BOUNDARY_POINTS = 20_000
@@ -71,7 +71,7 @@ def _boundary(mesh: NavMesh, triangles: Mask) -> tuple[Floats, Ints]:
     walls = mesh.walls[triangles[mesh.walls // 3]]
     start, end = mesh.ends(walls)
     spacing = max(BOUNDARY_SPACING, lengths(end - start).sum() / MOST_BOUNDARY_POINTS)
-    return rim_spots(mesh, walls, spacing).points, walls
+    return points_along_boundary(mesh, walls, spacing).points, walls
 
 
 def _approaches(mesh: NavMesh, points: Floats, floor: Mask, walls: Ints, bound: float) -> Floats:

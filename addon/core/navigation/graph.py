@@ -94,12 +94,12 @@ class WalkGraph:
         """The beams that leave the nodes. Sources are numbered by their index in `nodes`."""
         turns = len(self.visibility.turning_points)
         turning, ends = np.flatnonzero(nodes < turns), np.flatnonzero(nodes >= turns)
-        from_ends = self.visibility.beams_from_spots(self.link_ends.select(nodes[ends] - turns), ends)
+        from_ends = self.visibility.beams_from_points(self.link_ends.select(nodes[ends] - turns), ends)
         return self.visibility.beams_from_turning_points(nodes[turning], turning).plus(from_ends)
 
     def edges_from(self, origins: NavPoints, reach: Floats | None = None) -> list[Edges]:
         """For each origin, its straight legs to the nodes. `reach` is how many metres each need look."""
-        beams = self.visibility.beams_from_spots(origins, np.arange(len(origins.points)))
+        beams = self.visibility.beams_from_points(origins, np.arange(len(origins.points)))
         return _by_source(self.visibility.legs(beams, origins.points, self.link_ends, to_turns=True, reach=reach))
 
     def explore_from(self, node: int) -> None:

@@ -105,7 +105,7 @@ class NavMesh:
         found: Floats = nearest
         return found
 
-    def spots(self, triangles: Ints, points: Floats) -> NavPoints:
+    def nav_points(self, triangles: Ints, points: Floats) -> NavPoints:
         """`NavPoints` for points in or on the edge of their triangles, moved just inside."""
         corners = self.corners.take(triangles, 0)
         start = corners[:, [1, 2, 0], :2]

@@ -63,7 +63,7 @@ class Navigator:
             found = walks_within(self.graph, starts, furthest, goals.select(wanted))
             for own, walks in zip(by_origin[some], found, strict=True):
                 length = np.full(len(wanted), np.inf)
-                length[walks.spots] = walks.lengths
+                length[walks.goals] = walks.lengths
                 walked[own] = length[np.searchsorted(wanted, goal[own])]
         return np.where(walked <= cutoffs, walked, np.inf)
 

@@ -21,7 +21,7 @@ class Blocks(NamedTuple):
     wanted: Callable[[Floats], Mask]
 
 
-def grid_spots(
+def grid_points(
     mesh: NavMesh, triangles: Ints, size: float, blocks: Blocks | None = None, corners: Floats | None = None
 ) -> NavPoints:
     """The centres of a world-aligned grid's cells, once for each of `triangles` that they lie in.
@@ -45,7 +45,7 @@ def grid_spots(
     return NavPoints(np.column_stack([xy, heights]), triangle)
 
 
-def rim_spots(mesh: NavMesh, walls: Ints, spacing: float) -> NavPoints:
+def points_along_boundary(mesh: NavMesh, walls: Ints, spacing: float) -> NavPoints:
     """Points just inside the boundary: at the start of each of `walls`, and along it at most `spacing` apart."""
     start, end = mesh.ends(walls)
     counts = np.ceil(lengths(end - start) / spacing).astype(np.intp)
@@ -56,7 +56,7 @@ def rim_spots(mesh: NavMesh, walls: Ints, spacing: float) -> NavPoints:
     arriving = np.zeros(len(mesh.vertices), np.intp)
     arriving[mesh.triangles.ravel()[mesh.next_side[mesh.walls]]] = mesh.walls
     inward[at_corner] += _inward(mesh, arriving[mesh.triangles.ravel()[walls[wall[at_corner]]]])
-    return trace(mesh, mesh.spots(walls[wall] // 3, points), points + unit(inward) * BOUNDARY_INSET).stops
+    return trace(mesh, mesh.nav_points(walls[wall] // 3, points), points + unit(inward) * BOUNDARY_INSET).stops
 
 
 def _inward(mesh: NavMesh, walls: Ints) -> Floats:

@@ -102,9 +102,9 @@ def _shortest_walks(graph: WalkGraph, origins: NavPoints, goals: NavPoints) -> I
 
 @dataclass(frozen=True, eq=False)
 class Walks:
-    """The walks from one origin: `spots` has the sorted indices of the goals reached, and `lengths` their metres."""
+    """The walks from one origin: `goals` has the sorted indices of the goals reached, and `lengths` their metres."""
 
-    spots: Ints
+    goals: Ints
     lengths: Floats
     _tree: _Tree
     _legs: Legs
@@ -112,7 +112,7 @@ class Walks:
     _nodes: Ints
 
     def polyline(self, index: int) -> Floats:
-        """The points of the walk to goal `spots[index]`."""
+        """The points of the walk to goal `goals[index]`."""
         leg = int(self._last_leg[index])
         source = self._legs.source[leg]
         before = self._tree.polylines_to(int(self._nodes[source])) if source < len(self._nodes) else []
@@ -143,7 +143,7 @@ def _walks_within(
     # The last leg of every walk, found once for all origins.
     nodes = np.flatnonzero(left >= 0)
     beams = graph.beams_from_nodes(nodes).plus(
-        graph.visibility.beams_from_spots(origins, np.arange(len(trees)) + len(nodes))
+        graph.visibility.beams_from_points(origins, np.arange(len(trees)) + len(nodes))
     )
     sources, reach = np.concatenate([graph.points[nodes], origins.points]), np.concatenate([left[nodes], cutoffs])
     legs = graph.visibility.legs(beams, sources, goals, to_turns=False, reach=reach)

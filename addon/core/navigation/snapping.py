@@ -73,5 +73,5 @@ class Snapper:
         cost = np.hypot(sideways, np.maximum(abs(rise) - step, 0)) + abs(rise) * 1e-6
         best = fits[least_per_group(point[fits], cost[fits])]
         snapped = NavPoints(points.astype(float), np.full(len(points), -1))
-        snapped.points[point[best]], snapped.triangles[point[best]] = mesh.spots(triangle[best], nearest[best])
+        snapped.points[point[best]], snapped.triangles[point[best]] = mesh.nav_points(triangle[best], nearest[best])
         return snapped

@@ -71,5 +71,5 @@ def trace(mesh: NavMesh, starts: NavPoints, goals: Floats, *, keep_steps: bool =
         triangle[going] = mesh.twin[side] // 3
         if keep_steps:
             steps.append((going, side, along[open_]))
-    stops = mesh.spots(triangle, starts.points + (goals - starts.points) * share[:, None])
+    stops = mesh.nav_points(triangle, starts.points + (goals - starts.points) * share[:, None])
     return Traces(mesh, starts.points, goals, stops, share == 1, steps)

@@ -40,7 +40,7 @@ class NavVisibility:
         self._fan_slope = np.tan(self._half_fan)
         self.interior_vertices = len(mesh.vertices) - len(mesh.walls)
 
-    def beams_from_spots(self, origins: NavPoints, sources: Ints) -> Beams:
+    def beams_from_points(self, origins: NavPoints, sources: Ints) -> Beams:
         """Three beams from each point, one through each side of its triangle."""
         sides = (3 * origins.triangles[:, None] + np.arange(3)).ravel()
         return self._beams_through(sides, complex_xy(origins.points).repeat(3), sources.repeat(3))

@@ -13,7 +13,7 @@ from .box_index import BoxIndex
 from .closest_walk import ClosestWalk, closest_walk
 from .mesh import NO_NAV_POINTS, NavMesh, NavPoints
 from .navigator import Navigator
-from .sampling import grid_spots
+from .sampling import grid_points
 from .tracing import SAME_FLOOR
 
 # Metres. A floor this near the top of the box belongs to the storey above, unless the box holds no other.
@@ -50,12 +50,12 @@ class ZoneFloor:
         own = np.flatnonzero(self.islands == self.main_island)
         nearest = self.mesh.nearest_in(self.triangles[own], np.tile(self.zone.centre, (len(own), 1)))
         best = [lengths((nearest - self.zone.centre)[:, :2]).argmin()]
-        return self.mesh.spots(self.triangles[own[best]], nearest[best])
+        return self.mesh.nav_points(self.triangles[own[best]], nearest[best])
 
-    def spots(self, most: int) -> NavPoints:
+    def sample_points(self, most: int) -> NavPoints:
         """About `most` points over the floor, and as many again on the corners and sides of its pieces."""
         spacing = max(math.sqrt(self.areas.sum() / most), 0.1)
-        grid = grid_spots(self.mesh, self.triangles, spacing, corners=self.corners)
+        grid = grid_points(self.mesh, self.triangles, spacing, corners=self.corners)
         steps = np.linspace(
             self.corners, self.corners[:, [1, 2, 0]], max(most // len(self.corners) // 6, 1), endpoint=False, axis=2
         )
@@ -63,7 +63,7 @@ class ZoneFloor:
         owner = np.zeros(len(points), np.intp)
         owner[number] = self.triangles.repeat(3 * steps.shape[2])
         some = slice(None, None, len(points) // most + 1)
-        return grid.plus(self.mesh.spots(owner[some], points[some]))
+        return grid.plus(self.mesh.nav_points(owner[some], points[some]))
 
     @cached_property
     def boundary_points(self) -> NavPoints:
@@ -77,14 +77,14 @@ class ZoneFloor:
         counts = np.ceil(sizes / max(sizes.sum() / MOST_BOUNDARY_POINTS, BOUNDARY_SPACING)).astype(np.intp) + 1
         owner, step = spread(np.zeros(len(outer), np.intp), counts)
         side, share = outer[owner], step / np.maximum(counts[owner] - 1, 1)
-        return self.mesh.spots(triangle[side], start[side] + (end - start)[side] * share[:, None])
+        return self.mesh.nav_points(triangle[side], start[side] + (end - start)[side] * share[:, None])
 
     def under(self, points: Floats) -> NavPoints:
         """The points of this floor that are straight below or above any of `points`."""
         point, piece = self._over(points)
         xy = points[point]
         heights = self.mesh.heights(self.triangles[piece], xy)
-        return self.mesh.spots(self.triangles[piece], np.column_stack([xy[:, :2], heights]))
+        return self.mesh.nav_points(self.triangles[piece], np.column_stack([xy[:, :2], heights]))
 
     def random_points(self, random: np.random.Generator, count: int) -> Floats:
         """Random points (count, 3) on the floor, denser near the pieces' sides, since a zone's edge is seen first."""

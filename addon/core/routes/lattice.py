@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Mask, batches, lengths
 from ..navigation.box_index import BoxIndex
 from ..navigation.mesh import NavPoints
 from ..navigation.navigator import Navigator
-from ..navigation.sampling import Blocks, grid_spots, rim_spots
+from ..navigation.sampling import Blocks, grid_points, points_along_boundary
 from ..navigation.tracing import trace
 
 FINEST_SPACING = 0.25
@@ -23,7 +23,7 @@ START, GOAL = 0, 1
 class Lattice:
     """Nodes and steps over the floor that a walk of at most `limit` metres from start to goal could touch.
 
-    `spots` holds the nodes. Step i leads from node `tails[i]` to node `heads[i]`, and the steps from node n begin at
+    Step i leads from node `tails[i]` to node `heads[i]`, and the steps from node n begin at
     `firsts[n]`. Round any `watched` points the nodes are closer together.
     """
 
@@ -36,14 +36,14 @@ class Lattice:
         triangles = np.flatnonzero(np.isin(mesh.islands, list(islands)))
         self.covers_all = bool(self._within(mesh.corners[triangles].reshape(-1, 3)).all())
         self.spacing, grid = self._grid(triangles)
-        rim = rim_spots(mesh, mesh.walls[np.isin(mesh.walls // 3, triangles)], 2 * self.spacing)
-        self.spots = start.plus(goal).plus(navigator.link_ends).plus(rim.select(self._within(rim.points))).plus(grid)
+        rim = points_along_boundary(mesh, mesh.walls[np.isin(mesh.walls // 3, triangles)], 2 * self.spacing)
+        self.nodes = start.plus(goal).plus(navigator.link_ends).plus(rim.select(self._within(rim.points))).plus(grid)
 
         one, other = self._neighbours()
         if watched is not None:
             coarse = len(self)
             self.spacing, fine = self._fine_grid(triangles, watched)
-            self.spots = self.spots.plus(fine)
+            self.nodes = self.nodes.plus(fine)
             one, other = map(np.concatenate, zip((one, other), self._neighbours(coarse), strict=True))
         jumps = [
             pair
@@ -54,11 +54,11 @@ class Lattice:
         tails, heads = np.concatenate([[one, other], [other, one], np.array(jumps, np.intp).reshape(-1, 2).T], axis=1)
         order = np.argsort(tails, kind="stable")
         self.tails, self.heads = tails[order], heads[order]
-        self.lengths = lengths(self.spots.points[self.heads] - self.spots.points[self.tails])
+        self.lengths = lengths(self.nodes.points[self.heads] - self.nodes.points[self.tails])
         self.firsts: list[int] = np.searchsorted(self.tails, np.arange(len(self) + 1)).tolist()
 
     def __len__(self) -> int:
-        return len(self.spots.points)
+        return len(self.nodes.points)
 
     @cached_property
     def to_goal(self) -> tuple[list[float], list[int]]:
@@ -87,7 +87,7 @@ class Lattice:
         """The spacing that gives up to about `MOST_GRID_NODES` nodes within the limit, and those nodes."""
 
         def grid(spacing: float) -> NavPoints:
-            nodes = grid_spots(
+            nodes = grid_points(
                 self._mesh, triangles, spacing, Blocks(16, lambda centres: self._within(centres, 12 * spacing))
             )
             return nodes.select(self._within(nodes.points))
@@ -104,7 +104,7 @@ class Lattice:
             return np.bincount(near.pairs(centres)[0], minlength=len(centres)) > 0
 
         def grid(spacing: float) -> NavPoints:
-            return grid_spots(self._mesh, triangles, spacing, Blocks(round(self.spacing / spacing), wanted))
+            return grid_points(self._mesh, triangles, spacing, Blocks(round(self.spacing / spacing), wanted))
 
         spacing = self.spacing * min(math.sqrt(len(grid(self.spacing).points) / MOST_FINE_NODES), 1)
         spacing = max(spacing, FINEST_SPACING, self.spacing / 16)
@@ -112,7 +112,7 @@ class Lattice:
 
     def _neighbours(self, first: int = 0) -> tuple[Ints, Ints]:
         """The pairs of nodes that a step joins, of which the later is node `first` or after."""
-        points, reach = self.spots.points, LONGEST_STEP * self.spacing
+        points, reach = self.nodes.points, LONGEST_STEP * self.spacing
         index, found = BoxIndex(points - reach, points + reach), []
         for some in batches(len(points), 4096):
             one, other = index.pairs(points[some])
@@ -122,7 +122,7 @@ class Lattice:
                 (one < other) & (other >= first) & (lengths(offset[:, :2]) <= reach) & (abs(offset[:, 2]) <= 4 * reach)
             )
             one, other = one[near], other[near]
-            joined = trace(self._mesh, self.spots.select(one), points[other]).reached
+            joined = trace(self._mesh, self.nodes.select(one), points[other]).reached
             found.append((one[joined], other[joined]))
         one, other = map(np.concatenate, zip(*found, strict=True))
         return one, other

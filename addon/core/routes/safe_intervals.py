@@ -21,7 +21,7 @@ class Visit(NamedTuple):
     step: int = -1
     before: "Visit | None" = None
 
-    def journey(self) -> "list[Visit]":
+    def path(self) -> "list[Visit]":
         """The visits from the start to this one."""
         visits = [self]
         while visits[-1].before:

@@ -16,7 +16,7 @@ from .lattice import GOAL, START, Lattice
 from .safe_intervals import Visit, earliest_arrival
 from .unsafe_frames import UnsafeFrames
 from .walk_detector import WalkDetector
-from .walks import walked
+from .walks import completed_route
 
 # Each search covers walks of up to so many times the shortest, plus so many metres.
 DETOURS = ((1.5, 20.0), (4.0, 100.0), (math.inf, 0.0))
@@ -29,18 +29,18 @@ MARGIN = 0.03
 
 
 class _UnsafeStep(NamedTuple):
-    """A lattice step from `node` that was detected on replay. `catches` is as `WalkDetector.catches` returns it."""
+    """A lattice step from `node` that was detected on replay. `detections` is what `WalkDetector` found."""
 
     node: int
     step: int
-    catches: tuple[Floats, Ints, Ints]
+    detections: tuple[Floats, Ints, Ints]
 
 
 def stealth_route(walk: RouteResult, detector: WalkDetector) -> Work[RouteResult]:
     """The earliest undetected route found, or a `no_safe_route`. `walk` is the complete, shortest route."""
     speed, shortest = detector.speed, np.array(walk.corners)
     best = _timed(shortest, 0.0, 0.0, speed)
-    if not len(detector.catches(best)[0]):
+    if not len(detector.detections(best)[0]):
         return _found(walk, best, speed)
     start, goal = (detector.navigator.snap([point]) for point in (walk.start, walk.end))
     route: RouteResult | None = None
@@ -74,12 +74,12 @@ def _search(walk: RouteResult, unsafe: UnsafeFrames, detector: WalkDetector) -> 
         last = yield from earliest_arrival(lattice, unsafe, speed)
         if not last or last.node != GOAL:
             return _stopped(walk, last, lattice, detector)
-        outcome = yield from _straightened(last.journey(), lattice, detector)
+        outcome = yield from _straightened(last.path(), lattice, detector)
         if not isinstance(outcome, _UnsafeStep):
             return _found(walk, outcome, speed)
-        unsafe.learn(*outcome, radius=lattice.spacing * min(4 + 2 * replans, 16))
+        unsafe.add_detections(*outcome, radius=lattice.spacing * min(4 + 2 * replans, 16))
     assert last and isinstance(outcome, _UnsafeStep)
-    return _stopped(walk, next(visit for visit in last.journey() if visit.node == outcome.node), lattice, detector)
+    return _stopped(walk, next(visit for visit in last.path() if visit.node == outcome.node), lattice, detector)
 
 
 def _timed(polyline: Floats, now: float, departure: float, speed: float) -> Floats:
@@ -93,7 +93,7 @@ def _straightened(visits: list[Visit], lattice: Lattice, detector: WalkDetector)
 
     Every leg is replayed, and none arrives later than planned.
     """
-    speed, nodes = detector.speed, lattice.spots.select(np.array([visit.node for visit in visits]))
+    speed, nodes = detector.speed, lattice.nodes.select(np.array([visit.node for visit in visits]))
     legs, at = [np.array([(0.0, *nodes.points[0])])], 0
     while at < len(visits) - 1:
         yield Progress(1.0)
@@ -104,10 +104,10 @@ def _straightened(visits: list[Visit], lattice: Lattice, detector: WalkDetector)
             visit = visits[at + 1]
             for departure in sorted({max(now, visit.safe[0]), max(now, visit.departure)}):
                 leg = _timed(nodes.points[at : at + 2], now, departure, speed)
-                if not len((catches := detector.catches(leg))[0]):
+                if not len((detections := detector.detections(leg))[0]):
                     break
             else:
-                return _UnsafeStep(visits[at].node, visit.step, catches)
+                return _UnsafeStep(visits[at].node, visit.step, detections)
             at += 1
         legs.append(leg[1:])
     schedule: Floats = np.concatenate(legs)
@@ -128,7 +128,7 @@ def _short_cut(
         for departure in (now, visit.arrival - duration)[: 1 + planned_waits]:
             if departure >= now and visit.safe[0] <= departure + duration <= visit.arrival + 1e-6:
                 leg = _timed(polyline, now, departure, speed)
-                if not len(detector.catches(leg, MARGIN)[0]):
+                if not len(detector.detections(leg, MARGIN)[0]):
                     return int(later[index]), leg
     return None
 
@@ -136,7 +136,7 @@ def _short_cut(
 def _found(walk: RouteResult, schedule: Floats, speed: float) -> RouteResult:
     """The complete route that follows an undetected schedule."""
     schedule = schedule[np.append(True, np.diff(schedule[:, 0]) > 1e-7)]
-    route = walked(walk, schedule[:, 1:], speed)
+    route = completed_route(walk, schedule[:, 1:], speed)
     rows = tuple((seconds, x, y, z) for seconds, x, y, z in schedule.tolist())
     return replace(route, seconds=rows[-1][0], schedule=rows, exposed_length=0.0, exposed_seconds=0.0)
 
@@ -153,7 +153,7 @@ def _stopped(walk: RouteResult, last: Visit | None, lattice: Lattice, detector: 
                 np.intp
             )
         )
-    corners = lattice.spots.points[nodes]
+    corners = lattice.nodes.points[nodes]
     way = np.concatenate([corners[:1], np.linspace(corners[:-1], corners[1:], 12).reshape(-1, 3)])
     found = detector.detectors(np.tile(way, (len(frames), 1)), frames.repeat(len(way)))
     blamed = Counter(detector.tracks[index].observer for index in found[found >= 0].tolist()).most_common(1)

@@ -31,7 +31,7 @@ class UnsafeFrames:
     def sample(self) -> Work[None]:
         """Fills in `nodes`, by testing a body at each against every sense."""
         detector, tracks = self._detector, self._detector.tracks
-        samples = BodySamples(self.lattice.spots, detector.navigator)
+        samples = BodySamples(self.lattice.nodes, detector.navigator)
         bits = np.zeros((len(samples), -(-len(self._times) // 8)), np.uint8)
         for index, track in enumerate(tracks):
             poses = track.poses(detector.collisions, self.lattice.spacing)
@@ -47,7 +47,7 @@ class UnsafeFrames:
     def watched(self) -> Floats:
         """The positions (n, 3) of the nodes at which, or on a step from which, a body is ever detected."""
         nodes = [node for node, frames in enumerate(self.nodes) if frames]
-        return self.lattice.spots.points[[*nodes, *self.lattice.tails[list(self.steps)]]]
+        return self.lattice.nodes.points[[*nodes, *self.lattice.tails[list(self.steps)]]]
 
     def safe_intervals(self, frames: int) -> list[Interval]:
         """The start and end, in seconds, of each run of frames that are not in the set. The last frame never ends."""
@@ -62,20 +62,20 @@ class UnsafeFrames:
             self._intervals[frames] = found
         return self._intervals[frames]
 
-    def learn(self, node: int, step: int, catches: tuple[Floats, Ints, Ints], radius: float) -> None:
+    def add_detections(self, node: int, step: int, detections: tuple[Floats, Ints, Ints], radius: float) -> None:
         """Records that waiting at `node` and then taking `step` was detected, and retests the steps within `radius`.
 
         `sample` tests only nodes, and only some poses, so it can miss a thin beam or the very edge of a cone.
         """
-        lattice, (points, frames, detectors) = self.lattice, catches
-        at_node = lengths(points - lattice.spots.points[node]) < 1e-6
+        lattice, (points, frames, detectors) = self.lattice, detections
+        at_node = lengths(points - lattice.nodes.points[node]) < 1e-6
         self.nodes[node] |= self._frame_set(frames[at_node])
         self.steps[step] = self.steps.get(step, 0) | self._frame_set(frames)
 
-        steps = np.flatnonzero(lengths(lattice.spots.points[lattice.tails] - points[0]) <= radius)
+        steps = np.flatnonzero(lengths(lattice.nodes.points[lattice.tails] - points[0]) <= radius)
         counts = np.ceil(lattice.lengths[steps] / self._detector.spacing).astype(np.intp) + 2
         owner, index = spread(np.zeros(len(steps), np.intp), counts)
-        start, end = (lattice.spots.points[nodes[steps[owner]]] for nodes in (lattice.tails, lattice.heads))
+        start, end = (lattice.nodes.points[nodes[steps[owner]]] for nodes in (lattice.tails, lattice.heads))
         samples = start + (end - start) * (index / (counts[owner] - 1))[:, None]
         track = self._detector.tracks[detectors[0]]
         for pose in self._poses_near(track, int(frames[0])):

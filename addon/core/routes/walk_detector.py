@@ -65,7 +65,7 @@ class WalkDetector:
                 own[rest[detected]] = index
         return found
 
-    def catches(self, schedule: Floats, margin: float = 0.0) -> tuple[Floats, Ints, Ints]:
+    def detections(self, schedule: Floats, margin: float = 0.0) -> tuple[Floats, Ints, Ints]:
         """The points, frames and detectors at which a schedule, rows of (seconds, x, y, z), is detected.
 
         Between two baked frames it is tested against both. `margin` also tests that many metres to either side.

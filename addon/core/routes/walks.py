@@ -16,7 +16,7 @@ from ..result import RouteResult
 LEAST_LEG, LEAST_BEND = 1e-4, 1e-5
 
 
-def walked(route: RouteResult, polyline: Floats, speed: float) -> RouteResult:
+def completed_route(route: RouteResult, polyline: Floats, speed: float) -> RouteResult:
     """`route` marked complete, with the corners, length and time of a walk along the polyline."""
     inner = polyline[1:-1][lengths(np.diff(polyline[:-1], axis=0)) > LEAST_LEG]
     corners = np.concatenate([polyline[:1], inner[lengths(inner - polyline[-1]) > LEAST_LEG], polyline[-1:]])
@@ -34,7 +34,7 @@ def shortest_routes(
     for index, (blank, polyline) in enumerate(zip(blanks, shortest_walks(navigator.graph, starts, ends), strict=True)):
         start, end = starts.select(slice(index, index + 1)), ends.select(slice(index, index + 1))
         if polyline is not None:
-            yield walked(blank, polyline, speed)
+            yield completed_route(blank, polyline, speed)
         elif off := [word for word, point in (("start", start), ("end", end)) if point.triangles[0] < 0]:
             message = f"Its {' and its '.join(off)} {'is' if len(off) == 1 else 'are'} not on the navmesh."
             yield replace(blank, status="off_navmesh", message=message)

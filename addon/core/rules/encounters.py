@@ -19,7 +19,7 @@ from ..senses.sight import body_rays
 from ..senses.tracks import Track
 from ..snapshot import Cone, Hearing, Sight, Strip, Target
 from .leaks import Accept, LeakResult, find_leak, framing_objects
-from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, End, Points, ZoneVolume
+from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, LineEnd, Points, ZoneVolume
 
 ZONE_SAMPLES = 800
 
@@ -117,7 +117,7 @@ class _EncounterSearch:
 
     def observer_sees(self, tracks: Sequence[Track], floor: ZoneFloor) -> Work[Encounter | None]:
         collisions, zone, bodies = self._collisions, floor.zone.name, ZoneVolume(floor, BODY_HEIGHTS)
-        samples = BodySamples(floor.spots(ZONE_SAMPLES), self._navigator)
+        samples = BodySamples(floor.sample_points(ZONE_SAMPLES), self._navigator)
         for track in tracks:
             poses = track.poses(collisions)
             for stance in ("stand", "crouch"):
@@ -125,7 +125,7 @@ class _EncounterSearch:
                 for done, (frames, seen) in enumerate(zip(poses, sweep, strict=True)):
                     if len(seen):
                         frame = int(frames[0])
-                        target = Target(zone, _nearest(samples.spots.points[seen], track.origins[frame]), stance)
+                        target = Target(zone, _nearest(samples.nav_points.points[seen], track.origins[frame]), stance)
                         return self._with_objects(witness(track, target, frame, collisions))
                     yield Progress(done / len(poses))
         for track in tracks:
@@ -141,12 +141,12 @@ class _EncounterSearch:
                         return found._replace(sense=track.sense)
         return None
 
-    def _zone_bodies(self, eyes: ZoneVolume, floor: ZoneFloor) -> Iterator[tuple[int, End]]:
+    def _zone_bodies(self, eyes: ZoneVolume, floor: ZoneFloor) -> Iterator[tuple[int, LineEnd]]:
         """The bodies in a zone, once for each state of the scenery between the two zones."""
         bodies = ZoneVolume(floor, BODY_HEIGHTS)
         return ((int(frames[0]), bodies) for frames in self._alike_frames(np.concatenate([eyes.hull, bodies.hull])))
 
-    def _target_bodies(self, eyes: ZoneVolume, targets: Sequence[Target]) -> Iterator[tuple[int, End]]:
+    def _target_bodies(self, eyes: ZoneVolume, targets: Sequence[Target]) -> Iterator[tuple[int, LineEnd]]:
         """A target's body points, once for each state of the scenery and of the target."""
         hull = np.array([point for target in set(targets) for point in (target.position, *target.surface)])
         for frames in self._alike_frames(np.concatenate([eyes.hull, hull - 2, hull + 2])):
@@ -165,7 +165,14 @@ class _EncounterSearch:
         return sorted(groups(collisions.moving_keys(low, high)), key=lambda frames: int(frames[0]))
 
     def _leak(
-        self, start: str, end: str, frame: int, eyes: End, bodies: End, effort: float, accept: Accept | None = None
+        self,
+        start: str,
+        end: str,
+        frame: int,
+        eyes: LineEnd,
+        bodies: LineEnd,
+        effort: float,
+        accept: Accept | None = None,
     ) -> Work[Encounter | None]:
         search: LeakResult = yield from find_leak(eyes, bodies, self._collisions.at(frame), effort, accept, seed=frame)
         self.rays += search.rays

@@ -15,7 +15,7 @@ from ..geometry.collision import Collision
 from ..geometry.raycast import RayScene
 from ..progress import Progress, Work
 from .blocker_edges import BlockerEdges, triangles_between
-from .line_ends import End, ZoneVolume
+from .line_ends import LineEnd, ZoneVolume
 
 TRIES_PER_EDGE = 400
 FEWEST_TRIES, MOST_TRIES, TRIES_AT_ONCE = 48_000, 1_200_000, 12_000
@@ -32,7 +32,12 @@ class LeakResult(NamedTuple):
 
 
 def find_leak(
-    eyes: End, bodies: End, collision: Collision, effort: float = 1.0, accept: Accept | None = None, seed: int = 0
+    eyes: LineEnd,
+    bodies: LineEnd,
+    collision: Collision,
+    effort: float = 1.0,
+    accept: Accept | None = None,
+    seed: int = 0,
 ) -> Work[LeakResult]:
     """Searches for a clear line from `eyes` to `bodies`, at least one of which is a zone's volume.
 
@@ -77,8 +82,8 @@ class _LeakSearch:
 
     def __init__(
         self,
-        eyes: End,
-        bodies: End,
+        eyes: LineEnd,
+        bodies: LineEnd,
         edges: BlockerEdges,
         sight: RayScene,
         accept: Accept | None,

@@ -77,4 +77,4 @@ class AimedZoneVolume(ZoneVolume):
         return np.where((met & (random.random(count) < 0.7))[:, None], aimed, super().sample(random, count))
 
 
-End = Points | ZoneVolume
+LineEnd = Points | ZoneVolume

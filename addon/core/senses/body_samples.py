@@ -25,7 +25,7 @@ class BodySamples:
     """Bodies at many navmesh points, grouped in blocks so that a sense tests only those near its shape."""
 
     def __init__(self, nav_points: NavPoints, navigator: Navigator) -> None:
-        self.spots, self._navigator = nav_points, navigator
+        self.nav_points, self._navigator = nav_points, navigator
         block = np.floor(nav_points.points / BLOCK_SIZE).astype(np.int64)
         keys = (block[:, 2] << 42) + (block[:, 1] << 21) + block[:, 0]
         self._order = np.argsort(keys, kind="stable")
@@ -35,11 +35,11 @@ class BodySamples:
         self._bodies: dict[str, Bodies] = {}
 
     def __len__(self) -> int:
-        return len(self.spots.points)
+        return len(self.nav_points.points)
 
     def bodies(self, stance: str) -> Bodies:
         if stance not in self._bodies:
-            self._bodies[stance] = bodies_on_floor(self.spots.points, stance, self._navigator)
+            self._bodies[stance] = bodies_on_floor(self.nav_points.points, stance, self._navigator)
         return self._bodies[stance]
 
     def seen(
@@ -62,11 +62,11 @@ class BodySamples:
             near = self._in_blocks(
                 (lengths(self._centres - ears[:, None]) <= limits[:, None] + BLOCK_SIZE).any(axis=0), skip
             )
-            nav_points, walking = self.spots.select(near), by_path & (snapped.triangles >= 0)
+            nav_points, walking = self.nav_points.select(near), by_path & (snapped.triangles >= 0)
             walks = walks_within(self._navigator.graph, snapped.select(walking), limits[walking], nav_points)
             for ear, limit, walks_there, on_mesh in zip(ears, limits, by_path, walking, strict=True):
                 if on_mesh:
-                    yield near[next(walks).spots]
+                    yield near[next(walks).goals]
                 else:
                     yield near[:0] if walks_there else near[lengths(nav_points.points - ear) <= limit]
 

@@ -40,7 +40,7 @@ class HearingTargets:
         return np.array([target.loudness for target in self.targets], dtype=float)
 
     @cached_property
-    def spots(self) -> NavPoints:
+    def nav_points(self) -> NavPoints:
         """The targets' positions, snapped to the navmesh."""
         return self.navigator.snap(self.positions)
 
@@ -59,7 +59,7 @@ def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: Hear
     reasons = np.where(runners.running[target], TOO_FAR, SILENT).astype(np.int8)
     walked = np.full(len(ear), np.inf)
     if len(walking := np.flatnonzero(runners.running[target] & by_path[ear])):
-        ears, snapped = navigator.snap(positions), runners.spots
+        ears, snapped = navigator.snap(positions), runners.nav_points
         starts, ends = ears.select(ear[walking]), snapped.select(target[walking])
         joined = navigator.graph.joins(starts, ends, sound=True)
         reasons[walking[~joined]] = UNREACHABLE
@@ -118,10 +118,10 @@ def hearing_paths(found: SenseResult, runners: HearingTargets, names: Container[
     if ear.triangles[0] < 0:
         return {}
     targets: Ints = found.targets[rows]
-    targets = targets[runners.spots.triangles[targets] >= 0]
+    targets = targets[runners.nav_points.triangles[targets] >= 0]
     cutoff = np.array([found.path_lengths[rows].max() + EDGE_TOLERANCE])
-    (walks,) = walks_within(runners.navigator.graph, ear, cutoff, runners.spots.select(targets))
-    return {runners.targets[targets[point]].name: walks.polyline(index) for index, point in enumerate(walks.spots)}
+    (walks,) = walks_within(runners.navigator.graph, ear, cutoff, runners.nav_points.select(targets))
+    return {runners.targets[targets[point]].name: walks.polyline(index) for index, point in enumerate(walks.goals)}
 
 
 def _may_hear(offsets: Floats, limits: Floats, navigator: Navigator) -> Mask:

@@ -34,9 +34,9 @@ def hearing_outline(observer: Observer, sense: Hearing, navigator: Navigator) ->
     owner = np.zeros(len(points), np.intp)
     owner[number] = triangle.repeat(3)
     cutoff = sense.range + 1.5 * size
-    (walks,) = walks_within(navigator.graph, ear, np.array([cutoff]), mesh.spots(owner, points))
+    (walks,) = walks_within(navigator.graph, ear, np.array([cutoff]), mesh.nav_points(owner, points))
     distance = np.full(len(points), cutoff)
-    distance[walks.spots] = walks.lengths
+    distance[walks.goals] = walks.lengths
     return _outline(corners, distance[number].reshape(-1, 3) - sense.range, is_wall)
 
 

@@ -36,7 +36,7 @@ def _parse_senses(raw: object) -> tuple[Values, ...]:
     return tuple(senses)
 
 
-def overlay(below: Values, above: Values) -> Values:
+def merged_values(below: Values, above: Values) -> Values:
     """Merges two sets of values; `above` wins.
 
     Its senses are added to those below, except that one with the name and kind of a sense below changes that sense.

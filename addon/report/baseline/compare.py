@@ -11,7 +11,7 @@ from ..document.content import SCHEMA, Document, describe, line_between, rounded
 from ..document.exposure_grid import FloorChange, floor_change
 from ..wording import STATUS_WORDS
 from .line_changes import LineChange, frame_notes, line_changes
-from .reader import ReportFields, Walk, fields_of, parse_report
+from .reader import ReportFields, RouteRow, fields_of, parse_report
 
 Baseline = ReportFields
 
@@ -100,7 +100,7 @@ def with_comparison(document: Document, comparison: Comparison, result: Result) 
     """The document with the comparison filled in."""
     floor = None
     if comparison.floor and result.exposure:
-        areas = result.exposure.places.areas
+        areas = result.exposure.grid.areas
         floor = {
             "exposed_area": areas[comparison.floor.exposed].sum(),
             "hidden_area": areas[comparison.floor.hidden].sum(),
@@ -142,7 +142,7 @@ def _route_changes(before: ReportFields, now: ReportFields) -> tuple[RouteChange
     return tuple(changes)
 
 
-def _route_change(old: Walk | None, new: Walk | None) -> tuple[str, str] | None:
+def _route_change(old: RouteRow | None, new: RouteRow | None) -> tuple[str, str] | None:
     """The kind of change and the words that end its sentence, or None if the route has not changed."""
     if old is None or new is None:
         return ("added", "was added") if new else ("removed", "was removed")

@@ -151,7 +151,7 @@ class _LineComparer:
         else:
             start, points = np.array(observer.eye), _body_points(target)
         # The stored answer is for the first frame, and says nothing of a time when the two stand elsewhere.
-        answer = self._blocked.answers.get(line)
+        answer = self._blocked.detections.get(line)
         as_at_first = ends == markers_by_frame.ends(line, markers_by_frame.first)
         reason, blocker = (answer.reason, answer.blocker) if answer else (None, None)
         if not as_at_first or reason in ("too_far", "unreachable"):

@@ -28,7 +28,7 @@ class Line(NamedTuple):
     target: str
 
 
-class Answer(NamedTuple):
+class DetectionRow(NamedTuple):
     """One row of `detections`, with the fields that a comparison needs. It is for the first baked frame."""
 
     observer: str
@@ -40,7 +40,7 @@ class Answer(NamedTuple):
     blocker: str | None
 
 
-class Walk(NamedTuple):
+class RouteRow(NamedTuple):
     """A route's status, and its length in metres if it is complete."""
 
     status: str
@@ -56,11 +56,11 @@ class ReportFields:
     """
 
     frames: range | None
-    answers: Mapping[tuple[str, str, str], Answer]
+    detections: Mapping[tuple[str, str, str], DetectionRow]
     spans: Mapping[Line, Sequence[tuple[int, int]]]
     kinds: Mapping[tuple[str, str], str]
     markers: frozenset[tuple[str, str]] | None
-    routes: Mapping[str, Walk]
+    routes: Mapping[str, RouteRow]
     sight_blockers: Mapping[str, Box]
     movement_blockers: Mapping[str, Box]
     grid: Sequence[GridLayer] | None
@@ -77,14 +77,14 @@ class ReportFields:
 
 
 def parse_report(content: bytes) -> Any:
-    """As `json.loads`, but each detection becomes an `Answer` at once, to save memory."""
+    """As `json.loads`, but each detection becomes a `DetectionRow` at once, to save memory."""
     return json.loads(content, object_hook=_compact)
 
 
-def _compact(entry: Entry) -> Entry | Answer:
-    """The entry as an `Answer` if it is a well-formed detection, or else unchanged.
+def _compact(entry: Entry) -> Entry | DetectionRow:
+    """The entry as a `DetectionRow` if it is a well-formed detection, or else unchanged.
 
-    `_answer` validates the rest later, once it is known that the report is not of a newer schema.
+    `_detection` validates the rest later, once it is known that the report is not of a newer schema.
     """
     if type(detected := entry.get("detected")) is not bool:
         return entry
@@ -93,28 +93,28 @@ def _compact(entry: Entry) -> Entry | Answer:
         blocker = None if entry["blocker"] is None else intern(entry["blocker"])
     except (KeyError, TypeError):
         return entry
-    return Answer(observer, sense, target, kind, detected, reason, blocker)
+    return DetectionRow(observer, sense, target, kind, detected, reason, blocker)
 
 
 def fields_of(document: Document) -> ReportFields:
     """The fields to compare. Raises ValueError, naming the field, if the document is not a report."""
     frames = _frames(document)
     timeline = _entries(document, "timeline")
-    answers = {answer[:3]: answer for answer in _answers(document)}
+    rows = {row[:3]: row for row in _detections(document)}
     spans = {_line(row): _spans(row) for row in timeline}
     if not spans and (frames is None or len(frames) == 1):
         only = frames[0] if frames else 0
-        spans = {Line(*line): [(only, only)] for line, answer in answers.items() if answer.detected}
+        spans = {Line(*line): [(only, only)] for line, row in rows.items() if row.detected}
     markers, intake = _entries(document, "markers"), _entries(document, "intake")
     return ReportFields(
         frames=frames,
-        answers=answers,
+        detections=rows,
         spans=spans,
-        kinds=_kinds(markers, answers.values(), timeline),
+        kinds=_kinds(markers, rows.values(), timeline),
         markers=frozenset((_field(marker, "role", str), _field(marker, "name", str)) for marker in markers)
         if "markers" in document
         else None,
-        routes={_field(route, "name", str): _walk(route) for route in _entries(document, "routes")},
+        routes={_field(route, "name", str): _route(route) for route in _entries(document, "routes")},
         sight_blockers=_boxes(intake, "blocks_sight"),
         movement_blockers=_boxes(intake, "blocks_movement"),
         grid=_grid(document),
@@ -152,19 +152,19 @@ def _line(row: Entry) -> Line:
     return Line(_field(row, "observer", str), _field(row, "sense", str), _field(row, "target", str))
 
 
-def _answer(row: Entry) -> Answer:
+def _detection(row: Entry) -> DetectionRow:
     line = _line(row)
     kind, reason, blocker = (_field(row, key, str | None) for key in ("kind", "reason", "blocker"))
-    return Answer(*line, kind, _field(row, "detected", bool), reason, blocker)
+    return DetectionRow(*line, kind, _field(row, "detected", bool), reason, blocker)
 
 
-def _answers(document: Document) -> Iterable[Answer]:
+def _detections(document: Document) -> Iterable[DetectionRow]:
     detections = _field(document, "detections", list | Table)
     if isinstance(detections, Table):
-        return map(Answer._make, detections.rows(*Answer._fields))
-    if not all(isinstance(row, Answer | dict) for row in detections):
+        return map(DetectionRow._make, detections.rows(*DetectionRow._fields))
+    if not all(isinstance(row, DetectionRow | dict) for row in detections):
         raise ValueError('"detections" is not a list of objects')
-    return [row if isinstance(row, Answer) else _answer(row) for row in detections]
+    return [row if isinstance(row, DetectionRow) else _detection(row) for row in detections]
 
 
 def _spans(row: Entry) -> list[tuple[int, int]]:
@@ -175,9 +175,9 @@ def _spans(row: Entry) -> list[tuple[int, int]]:
 
 
 def _kinds(
-    markers: Sequence[Entry], answers: Iterable[Answer], timeline: Sequence[Entry]
+    markers: Sequence[Entry], rows: Iterable[DetectionRow], timeline: Sequence[Entry]
 ) -> dict[tuple[str, str], str]:
-    kinds = {(answer.observer, answer.sense): answer.kind for answer in answers if answer.kind}
+    kinds = {(row.observer, row.sense): row.kind for row in rows if row.kind}
     kinds |= {(row["observer"], row["sense"]): _field(row, "kind", str) for row in timeline if "kind" in row}
     for marker in markers:
         for sense in _entries(marker, "senses"):
@@ -185,8 +185,8 @@ def _kinds(
     return kinds
 
 
-def _walk(route: Entry) -> Walk:
-    return Walk(_field(route, "status", str), _field(route, "length", float | int | None))
+def _route(route: Entry) -> RouteRow:
+    return RouteRow(_field(route, "status", str), _field(route, "length", float | int | None))
 
 
 def _boxes(intake: Sequence[Entry], flag: str) -> dict[str, Box]:

@@ -183,7 +183,7 @@ def _navmesh(result: Result) -> Entry | None:
 
 
 def _exposure(exposure: Exposure) -> Entry:
-    areas = exposure.places.areas
+    areas = exposure.grid.areas
     observers = [
         {
             "name": name,

@@ -22,11 +22,11 @@ _SAME_FLOOR = 5
 class Squares(NamedTuple):
     """The squares of one size in a floor grid, row by row.
 
-    `members` are their indices in the grid. A square spans [column, column + 1] × `cell` metres.
+    `indices` are their indices in the grid. A square spans [column, column + 1] × `cell` metres.
     """
 
     cell: float
-    members: Ints
+    indices: Ints
     columns: Ints
     rows: Ints
 
@@ -45,16 +45,16 @@ class GridLayer(NamedTuple):
 class FloorChange:
     """Which squares of a floor grid give less cover than in the baseline, and which more. New floor is neither."""
 
-    places: FloorGrid
+    grid: FloorGrid
     exposed: Mask
     hidden: Mask
 
 
-def squares(grid: FloorGrid, among: Mask | None = None) -> Iterator[Squares]:
-    """The squares of a floor grid, grouped by size, smallest first. `among` masks which to include."""
+def squares(grid: FloorGrid) -> Iterator[Squares]:
+    """The squares of a floor grid, grouped by size, smallest first."""
     for size in np.unique(grid.sizes).tolist():
         same = grid.sizes == size
-        indices = np.flatnonzero(same if among is None else same & among)
+        indices = np.flatnonzero(same)
         if len(indices):
             columns, rows = _cells(grid, size, indices)
             order = np.argsort(_cell_keys(columns, rows), kind="stable")
@@ -63,7 +63,7 @@ def squares(grid: FloorGrid, among: Mask | None = None) -> Iterator[Squares]:
 
 def encode_grid(exposure: Exposure) -> list[dict[str, Any]]:
     """The `grid` of report.json: for each size of square, the packed columns, rows, heights and cover states."""
-    heights, states = _heights(exposure.places), exposure.cover_states()
+    heights, states = _heights(exposure.grid), exposure.cover_states()
     return [
         {
             # Finer than the report's other numbers, since it is multiplied by thousands of columns.
@@ -71,17 +71,17 @@ def encode_grid(exposure: Exposure) -> list[dict[str, Any]]:
             "places": len(indices),
             "data": pack(columns, rows, heights[indices], states[indices]),
         }
-        for cell, indices, columns, rows in squares(exposure.places)
+        for cell, indices, columns, rows in squares(exposure.grid)
     ]
 
 
 def floor_change(earlier: Sequence[GridLayer], exposure: Exposure) -> FloorChange:
     """Compares the cover state of each square with the one stored in the baseline's layers, `earlier`."""
-    before = np.full(len(exposure.places.points), _NO_FLOOR)
+    before = np.full(len(exposure.grid.points), _NO_FLOOR)
     for layer in earlier:
-        before = np.where(before == _NO_FLOOR, _look_up(layer, exposure.places), before)
+        before = np.where(before == _NO_FLOOR, _look_up(layer, exposure.grid), before)
     now, known = exposure.cover_states(), before != _NO_FLOOR
-    return FloorChange(exposure.places, exposed=known & (now > before), hidden=known & (now < before))
+    return FloorChange(exposure.grid, exposed=known & (now > before), hidden=known & (now < before))
 
 
 def _look_up(layer: GridLayer, grid: FloorGrid) -> Ints:

@@ -57,7 +57,7 @@ class Table:
         for batch in self._batches(fields, lambda cell: cell):
             yield from batch
 
-    def spelt(self, spell: Callable[[Cell], str]) -> Iterator[Iterator[tuple[str, ...]]]:
+    def formatted(self, spell: Callable[[Cell], str]) -> Iterator[Iterator[tuple[str, ...]]]:
         """All the rows, a batch at a time, with each cell formatted as text by `spell`."""
         return self._batches(self.columns, spell)
 

@@ -22,7 +22,7 @@ def files(findings: Findings) -> dict[str, Content]:
 def render_csv(table: Table) -> Iterator[bytes]:
     # Without the byte-order mark Excel assumes the local code page.
     yield codecs.BOM_UTF8 + f"{','.join(table.columns)}\r\n".encode()
-    for rows in table.spelt(_format_cell):
+    for rows in table.formatted(_format_cell):
         yield ("\r\n".join(map(",".join, rows)) + "\r\n").encode(errors="replace")
 
 

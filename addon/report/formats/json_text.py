@@ -33,7 +33,7 @@ def _pieces(value: Any, indent: str) -> Iterator[str]:
         yield f"\n{indent}}}"
     elif isinstance(value, Table):
         template = "{" + ", ".join(f"{_encode(field)}: %s" for field in value.columns) + "}"
-        yield from _listed((map(template.__mod__, rows) for rows in value.spelt(_format_cell)), indent)
+        yield from _listed((map(template.__mod__, rows) for rows in value.formatted(_format_cell)), indent)
     elif isinstance(value, list) and value and isinstance(value[0], dict | str):
         yield from _listed([map(_encode, value)], indent)
     else:

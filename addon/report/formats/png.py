@@ -60,7 +60,7 @@ def name_pattern(key: str) -> str:
 
 def render_images(key: str, floor_map: FloorMap, plan: FloorPlan) -> dict[str, bytes]:
     """One PNG per storey, by file name. Its text fields hold the legend and the rectangle that it covers."""
-    grid = floor_map.places
+    grid = floor_map.grid
     palette = [*(map_class.colour or _PLAIN_FLOOR for map_class in floor_map.legend), _COVER, _WALL]
     legend = zip(floor_map.legend, palette, floor_map.areas, strict=False)
     description = "; ".join(f"{colour} {map_class.label}: {square_metres(area)}" for map_class, colour, area in legend)

@@ -23,7 +23,7 @@ class DisabledDependencies(NamedTuple):
     @classmethod
     def over(cls, obj: Any) -> "DisabledDependencies":
         """Records an object's dependencies as they are now."""
-        objects = followed_by(obj)
+        objects = with_dependencies(obj)
         names = {other.session_uid: other.name for other in objects}
         data = {other.data.session_uid for other in objects if other.data}
         return cls(names, data, [_pose(other) for other in objects], bool(animated_among(objects)))
@@ -37,7 +37,7 @@ class DisabledDependencies(NamedTuple):
         return self.poses != [_pose(objects.get(*other)) for other in self.followed.items()]
 
 
-def plain_matrix(obj: Any) -> Any:
+def matrix_without_evaluating(obj: Any) -> Any:
     """An object's world matrix, if that and its shape are known without evaluating it, as for most hulls. Else None."""
     data = obj.data
     if obj.type not in ("MESH", "EMPTY") or obj.modifiers:
@@ -47,7 +47,7 @@ def plain_matrix(obj: Any) -> Any:
     return _unevaluated_matrix(obj)
 
 
-def followed_by(obj: Any) -> list[Any]:
+def with_dependencies(obj: Any) -> list[Any]:
     """The object, and every other that its transform or shape depends on."""
     followed = [obj]
     for follower in followed:

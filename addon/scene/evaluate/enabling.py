@@ -8,7 +8,7 @@ import bpy
 
 from ..index.objects import BlockLookup, Uid
 from ..resolve.objects import ResolvedObject
-from .disabled import animated_among, followed_by
+from .disabled import animated_among, with_dependencies
 from .unkeyed import keeping_unkeyed_values
 
 
@@ -39,7 +39,7 @@ def temporarily_enabled(
     if not shown:
         yield
         return
-    involved = animated_among({other for _, obj in shown + found(*played) for other in followed_by(obj)})
+    involved = animated_among({other for _, obj in shown + found(*played) for other in with_dependencies(obj)})
     unplayed = [block for block in involved if not block.evaluated_get(view_layer.depsgraph).is_evaluated]
     with ExitStack() as undo:
         undo.callback(view_layer.update)

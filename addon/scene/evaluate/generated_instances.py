@@ -94,13 +94,13 @@ class _PrefabPaths:
         """
         path = [resolved_obj.uid]
         for index in reversed([index for index in persistent_id[:] if index != _NO_LEVEL]):
-            if resolved_obj.wanted and resolved_obj.structure.generates:
+            if resolved_obj.needed and resolved_obj.structure.generates:
                 return tuple(path)
             if (prefab := resolved_obj.prefab) is None:
                 break
             if prefab not in self._objects:
                 self._objects[prefab] = obj.instance_collection.all_objects[:]
             obj = self._objects[prefab][index]
-            resolved_obj = self._resolved.prefab(prefab).members[obj.session_uid]
+            resolved_obj = self._resolved.prefab(prefab).objects[obj.session_uid]
             path.append(resolved_obj.uid)
         return None

@@ -39,6 +39,11 @@ class ObjectGeometry(NamedTuple):
     wire: Wire | None = None
     too_heavy: bool = False
 
+    @property
+    def has_faces(self) -> bool:
+        """Whether the object has faces, even if they are faulty or were left unread."""
+        return bool(self.mesh or self.fault or self.too_heavy)
+
 
 class GeometryReader:
     """Reads objects' geometry. Equal meshes get one `Mesh`, and a mesh that many objects share is read only once."""

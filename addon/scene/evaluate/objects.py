@@ -10,7 +10,7 @@ import numpy as np
 from ...core.arrays import Floats, frozen
 from ..index.objects import BlockLookup, ObjectInfo, Uid, object_info
 from ..resolve.objects import PendingObject, ResolvedObject, ResolvedScene
-from .disabled import DisabledDependencies, plain_matrix
+from .disabled import DisabledDependencies, matrix_without_evaluating
 from .enabling import temporarily_enabled
 from .generated_instances import InstanceGroup, read_instances
 from .meshes import GeometryReader, ObjectGeometry
@@ -48,7 +48,7 @@ class EvaluatedObjects:
         self._reader.forget_addresses()
         live, disabled = [], []
         for pending in due:
-            resolved_obj = pending.member
+            resolved_obj = pending.object
             obj = objects.get(resolved_obj.uid, resolved_obj.structure.name)
             if obj is None:  # Deleted since the read began; the next one will not ask for it.
                 self.matrices[resolved_obj.uid], self.geometries[resolved_obj.uid] = np.identity(4), None
@@ -56,7 +56,7 @@ class EvaluatedObjects:
                 live.append(pending)
             else:
                 self.dependencies[resolved_obj.uid] = DisabledDependencies.over(obj)
-                if (matrix := plain_matrix(obj)) is None:
+                if (matrix := matrix_without_evaluating(obj)) is None:
                     disabled.append(pending)
                 else:
                     self._keep(resolved_obj, obj, matrix)

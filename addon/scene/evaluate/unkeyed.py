@@ -29,7 +29,7 @@ def keeping_unkeyed_values(blocks: Iterable[Any]) -> Iterator[None]:
     try:
         yield
     finally:
-        with groups.unannounced():
+        with groups.listeners_muted():
             for block, path, value in before:
                 if value is not None and _value(block, path) != value:
                     _write(block, path, value)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, frozen
-from ...core.settings.senses import overlay
+from ...core.settings.senses import merged_values
 from ...core.settings.table import MARKER_ROLES
 from ..blocking import with_instancer
 from ..evaluate.generated_instances import InstanceGroup
@@ -42,17 +42,15 @@ class PrefabExpander:
 
     def matrix(self, obj: ResolvedObject) -> Floats:
         """An object's evaluated matrix, or the identity if it is not evaluated."""
-        return self._evaluation.matrices[obj.uid] if obj.wanted else IDENTITY
+        return self._evaluation.matrices[obj.uid] if obj.needed else IDENTITY
 
     def pieces(self, obj: ResolvedObject) -> tuple[MeshCopies, ...]:
         """An object's own mesh and those of its prefab, in the object's space."""
         own: tuple[MeshCopies, ...] = ()
-        if not obj.wanted:
+        if not obj.needed:
             if obj.structure.type in SURFACE_TYPES or obj.structure.prefab is not None:
                 own = (MeshCopies("", None, IDENTITY[None], obj.rules),)
-        elif (geometry := self._evaluation.geometries[obj.uid]) and (
-            geometry.mesh or geometry.fault or _needs_faces(obj)
-        ):
+        elif (geometry := self._evaluation.geometries[obj.uid]) and (geometry.has_faces or _needs_faces(obj)):
             own = (MeshCopies("", geometry, IDENTITY[None], obj.rules),)
         inner = self.prefab(obj).pieces
         return own + tuple(piece._replace(rules=with_instancer(piece.rules, obj.rules)) for piece in inner)
@@ -78,7 +76,7 @@ class PrefabExpander:
         local_markers = [self._under_instancer(obj, local.moved(matrix)) for local in inner.local_markers]
         if obj.role not in MARKER_ROLES:
             return PrefabContents((), tuple(local_markers), inner.sources)
-        attached = [group.members[uid] for uid in group.attached.get(obj.uid, ())]
+        attached = [group.objects[uid] for uid in group.attached.get(obj.uid, ())]
         ends, body = None, generated.pieces
         if obj.role == "link":
             ends = self._ends(obj, attached)
@@ -100,13 +98,13 @@ class PrefabExpander:
         for group in instances:
             path = self._objects_along(instancer, group.path)
             if group.source != group.path[-1]:
-                path.append(copied.members[group.source])
-            if group.geometry and (group.geometry.mesh or group.geometry.fault or group.geometry.too_heavy):
+                path.append(copied.objects[group.source])
+            if group.geometry and group.geometry.has_faces:
                 rules = reduce(with_instancer, (obj.rules for obj in reversed(path)))
                 pieces.append(MeshCopies("/".join(obj.name for obj in path[1:]), group.geometry, group.matrices, rules))
             if group.whole and path[-1].role in MARKER_ROLES and not any(obj.rules.skipped_as_disabled for obj in path):
                 local_markers += self._generated_markers(group, path)
-        return PrefabContents(tuple(pieces), tuple(local_markers), frozenset(copied.members))
+        return PrefabContents(tuple(pieces), tuple(local_markers), frozenset(copied.objects))
 
     def _expand(self, uid: Uid) -> PrefabContents:
         group = self._resolved.prefab(uid)
@@ -114,8 +112,8 @@ class PrefabExpander:
         shift[:3, 3] = np.negative(self._resolved.collections.by_uid[uid].offset)
         pieces: list[MeshCopies] = []
         local_markers: list[LocalMarker] = []
-        sources, copies = set(group.members), 0
-        for obj in group.members.values():
+        sources, copies = set(group.objects), 0
+        for obj in group.objects.values():
             brought = list(self._placed_pieces(obj, shift))
             pieces += brought
             copies += sum(len(piece.matrices) for piece in brought)
@@ -133,7 +131,7 @@ class PrefabExpander:
 
     def _under_instancer(self, instancer: ResolvedObject, local: LocalMarker) -> LocalMarker:
         """Puts the instancer's name before a marker's path. Its settings apply too, unless it has a role of its own."""
-        values = local.values if instancer.role else overlay(local.values, self._infos[instancer.uid].values)
+        values = local.values if instancer.role else merged_values(local.values, self._infos[instancer.uid].values)
         return local._replace(path=f"{instancer.name}/{local.path}", values=values)
 
     def _ends(self, link: ResolvedObject, children: list[ResolvedObject]) -> Floats | None:
@@ -146,7 +144,7 @@ class PrefabExpander:
     def _objects_along(self, instancer: ResolvedObject, path: tuple[Uid, ...]) -> list[ResolvedObject]:
         objects = [instancer]
         for uid in path[1:]:
-            objects.append(self._resolved.prefab(objects[-1].prefab or 0).members[uid])
+            objects.append(self._resolved.prefab(objects[-1].prefab or 0).objects[uid])
         return objects
 
     def _generated_markers(self, group: InstanceGroup, path: list[ResolvedObject]) -> Iterator[LocalMarker]:

@@ -28,7 +28,7 @@ class LocalMarker(NamedTuple):
     """
 
     path: str
-    member: ResolvedObject
+    object: ResolvedObject
     values: Values
     matrix: Floats
     size: float
@@ -53,10 +53,10 @@ def body_of(local: LocalMarker) -> tuple[Part, ...]:
 
 def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marker | None:
     """The observer, target, zone or link for `local`, which is in world metres. None for a link with only one end."""
-    name, role = local.path, local.member.role
+    name, role = local.path, local.object.role
     if not np.abs(local.matrix if local.ends is None else local.ends).max() <= MAX_COORDINATE:
         raise SightlineError(f'The {role} "{name}" is over {MAX_COORDINATE / 1000:.0f} km away, or at no real place.')
-    values = {**table.DEFAULTS_BY_TYPE.get(local.member.structure.type, {}), **values}
+    values = {**table.DEFAULTS_BY_TYPE.get(local.object.structure.type, {}), **values}
     position = vec3(local.matrix[:3, 3])
     if role == "observer":
         return observer_at(name, position, values, local.matrix[:3, :3].T)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.settings.markers import Marker
-from ...core.settings.senses import overlay
+from ...core.settings.senses import merged_values
 from ...core.snapshot import BakeWarning, Intake, Part
 from ..blocking import EXCLUDED, UNUSABLE, blocking_of
 from ..evaluate.objects import EvaluatedObjects
@@ -89,7 +89,7 @@ class ObjectExtractor:
         if local_markers:
             markers, link_warnings = self._markers(obj, local_markers)
             warnings += link_warnings
-        if path := self._infos[obj.uid].dead_driver:
+        if path := self._infos[obj.uid].failed_driver:
             warnings += (_dead_driver(structure.name, path),)
         if sources:
             warnings += self._dead_drivers(sources)
@@ -97,9 +97,9 @@ class ObjectExtractor:
         return ExtractedObject(parts, navmesh_parts, markers, intake, warnings, sources)
 
     def _template(self, obj: ResolvedObject) -> PartTemplate:
-        geometry = self._evaluation.geometries[obj.uid] if obj.wanted else None
+        geometry = self._evaluation.geometries[obj.uid] if obj.needed else None
         structure = obj.structure
-        key = (geometry, obj.rules, obj.wanted, structure.prefab, structure.type, structure.generates)
+        key = (geometry, obj.rules, obj.needed, structure.prefab, structure.type, structure.generates)
         template = self._templates.get(key)
         if template is None:
             template = self._templates[key] = PartTemplate(obj.name, self._expander.pieces(obj), self._resolved)
@@ -110,17 +110,19 @@ class ObjectExtractor:
     ) -> tuple[tuple[SceneMarker, ...], tuple[BakeWarning, ...]]:
         markers, warnings = [], []
         for local in (local.moved(self._to_metres) for local in local_markers):
-            structure, body = local.member.structure, body_of(local)
+            structure, body = local.object.structure, body_of(local)
             names, materials = (structure.name, local.path), self._resolved.material_names(structure)
-            values = overlay(local.values, self._resolved.overrides.for_object(names, materials, local.member.role))
+            values = merged_values(
+                local.values, self._resolved.overrides.for_object(names, materials, local.object.role)
+            )
             if marker := marker_of(local, values, body):
                 markers.append(
                     SceneMarker(
                         local.path,
                         marker,
-                        local.member.uid,
+                        local.object.uid,
                         owner.structure.name,
-                        body if local.member.role == "target" else (),
+                        body if local.object.role == "target" else (),
                     )
                 )
             else:
@@ -130,7 +132,7 @@ class ObjectExtractor:
 
     def _dead_drivers(self, uids: frozenset[Uid]) -> tuple[BakeWarning, ...]:
         if uids not in self._drivers:
-            driven = ((self._infos[uid].structure.name, self._infos[uid].dead_driver or "") for uid in uids)
+            driven = ((self._infos[uid].structure.name, self._infos[uid].failed_driver or "") for uid in uids)
             self._drivers[uids] = tuple(_dead_driver(name, path) for name, path in sorted(driven) if path)
         return self._drivers[uids]
 

@@ -45,12 +45,12 @@ class ObjectStructure(NamedTuple):
 
 
 class ObjectInfo(NamedTuple):
-    """An object's structure, settings and size as an empty. `dead_driver` is the data path of a failed driver."""
+    """An object's structure, settings and size as an empty. `failed_driver` is the data path of a failed driver."""
 
     structure: ObjectStructure
     values: Values
     display_size: float
-    dead_driver: str | None
+    failed_driver: str | None
 
 
 class MaterialInfo(NamedTuple):

@@ -60,7 +60,7 @@ def notify(owner: Any) -> None:
 
 
 @contextmanager
-def unannounced() -> Iterator[None]:
+def listeners_muted() -> Iterator[None]:
     """Keeps the listeners from being told of settings that are written inside it."""
     before = _announcing.set(False)
     try:

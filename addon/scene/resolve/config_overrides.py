@@ -10,7 +10,7 @@ from ...core.errors import SightlineError
 from ...core.names import suggestion
 from ...core.settings import table
 from ...core.settings.config import Change
-from ...core.settings.senses import overlay
+from ...core.settings.senses import merged_values
 from ...core.settings.setting import Values
 from ..blocking import NO_OVERRIDE, BlockingOverride, override_from
 
@@ -40,7 +40,7 @@ class ConfigOverrides:
     def __bool__(self) -> bool:
         return bool(self._changes)
 
-    def agree_with(self, other: "ConfigOverrides") -> bool:
+    def has_same_entries(self, other: "ConfigOverrides") -> bool:
         """Whether both have the same entries, and take the same names as patterns."""
         return (self._changes, self._patterns) == (other._changes, other._patterns)
 
@@ -71,7 +71,7 @@ class ConfigOverrides:
                 applying.append(change.values)
             elif change.material and any(self._fits_material(change.material, name) for name in materials):
                 applying.append({name: value for name, value in change.values.items() if not _by_face(name, value)})
-        return reduce(overlay, applying, {})
+        return reduce(merged_values, applying, {})
 
     def material_changes(self, name: str) -> tuple[int, ...]:
         """The indices of the entries that apply by material to faces of the object `name`."""
@@ -89,7 +89,9 @@ class ConfigOverrides:
     def for_material(self, material: str) -> Values:
         """The config file's values for a material on every object."""
         entries = (change for change in self._changes if change.name is None and change.material)
-        return reduce(overlay, (one.values for one in entries if self._fits_material(one.material or "", material)), {})
+        return reduce(
+            merged_values, (one.values for one in entries if self._fits_material(one.material or "", material)), {}
+        )
 
     def check_all_match(self, roles: Mapping[str, str | None]) -> None:
         """Refuses an entry that matches nothing. `roles` has the role of each object and marker, by name."""

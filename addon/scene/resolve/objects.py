@@ -20,7 +20,7 @@ from .config_overrides import CONFIG_SOURCE, ConfigOverrides
 class ResolvedObject(NamedTuple):
     """An object in the scene or in a prefab, with its role and blocking rules.
 
-    `name` is unique in its group. Only an object that is `wanted` is evaluated. `parent_marker` is the nearest observer
+    `name` is unique in its group. Only an object that is `needed` is evaluated. `parent_marker` is the nearest observer
     or target among its parents.
     """
 
@@ -30,7 +30,7 @@ class ResolvedObject(NamedTuple):
     role: str | None
     rules: BlockingRules
     membership: Membership
-    wanted: bool
+    needed: bool
     parent_marker: Uid | None = None
 
     @property
@@ -40,20 +40,20 @@ class ResolvedObject(NamedTuple):
     @property
     def prefab(self) -> Uid | None:
         """The collection that it instances. None if it has none, or is itself left out."""
-        return self.structure.prefab if self.wanted and not self.rules.skipped_as_disabled else None
+        return self.structure.prefab if self.needed and not self.rules.skipped_as_disabled else None
 
 
 class PendingObject(NamedTuple):
     """An object to evaluate. `disabled_by` are the disabled objects, itself or its instancers, to enable first."""
 
-    member: ResolvedObject
+    object: ResolvedObject
     disabled_by: tuple[ResolvedObject, ...]
 
 
 class ResolvedGroup(NamedTuple):
     """The resolved objects of the scene or of a prefab. `attached` lists the children that are part of each marker."""
 
-    members: Mapping[Uid, ResolvedObject]
+    objects: Mapping[Uid, ResolvedObject]
     attached: Mapping[Uid, list[Uid]]
 
 
@@ -99,14 +99,14 @@ class ResolvedScene:
         """Resolves the objects that geometry nodes or particles copy. Hiding them does not hide the copies."""
         return self._group({uid: self.collections.direct_membership(uid) for uid in uids}, "copied")
 
-    def wanted(self) -> dict[Uid, PendingObject]:
+    def pending_objects(self) -> dict[Uid, PendingObject]:
         """The objects to evaluate, each with the fewest disabled instancers that must be enabled to reach it."""
         pending: dict[Uid, PendingObject] = {}
         groups: list[tuple[ResolvedGroup, tuple[ResolvedObject, ...]]] = [(self.scene, ())]
         depths: dict[Uid, float] = {}
         for group, outer_disabled in groups:
-            for uid, obj in group.members.items():
-                if not obj.wanted:
+            for uid, obj in group.objects.items():
+                if not obj.needed:
                     continue
                 disabled_by = (*outer_disabled, obj) if obj.disabled else outer_disabled
                 if uid not in pending or len(disabled_by) < len(pending[uid].disabled_by):
@@ -116,14 +116,14 @@ class ResolvedScene:
                     groups.append((self.prefab(prefab), disabled_by))
         return pending
 
-    def kept_from(self, earlier: "ResolvedScene") -> set[Uid]:
+    def unchanged_since(self, earlier: "ResolvedScene") -> set[Uid]:
         """The scene's objects that resolve as they did in `earlier`, as do their attached objects and prefabs."""
-        if self.materials != earlier.materials or not self.overrides.agree_with(earlier.overrides):
+        if self.materials != earlier.materials or not self.overrides.has_same_entries(earlier.overrides):
             return set()
         now, before = self.scene, earlier.scene
-        same = {uid for uid, obj in now.members.items() if before.members.get(uid) == obj}
+        same = {uid for uid, obj in now.objects.items() if before.objects.get(uid) == obj}
         if not all(self._keeps_prefab(uid, earlier) for uid in earlier._prefabs):
-            same = {uid for uid in same if now.members[uid].prefab is None}
+            same = {uid for uid in same if now.objects[uid].prefab is None}
         return same - {
             uid
             for uid in now.attached.keys() | before.attached.keys()
@@ -134,10 +134,10 @@ class ResolvedScene:
         """Whether an object, or anything in its prefab, may make instances that only Blender can list."""
         prefab = obj.prefab
         if prefab is None:
-            return obj.wanted and obj.structure.generates
+            return obj.needed and obj.structure.generates
         if prefab not in self._generating:
             self._generating[prefab] = False  # A prefab may hold its own instancer.
-            self._generating[prefab] = any(map(self.generates, self.prefab(prefab).members.values()))
+            self._generating[prefab] = any(map(self.generates, self.prefab(prefab).objects.values()))
         return self._generating[prefab]
 
     def disabled_instancers(self, instancer: ResolvedObject) -> Iterator[ResolvedObject]:
@@ -148,7 +148,7 @@ class ResolvedScene:
                 yield obj
             if (prefab := obj.prefab) is not None and prefab not in seen:
                 seen.add(prefab)
-                objects += filter(self.generates, self.prefab(prefab).members.values())
+                objects += filter(self.generates, self.prefab(prefab).objects.values())
 
     def blocking_of(self, rules: BlockingRules, material: Uid | None) -> Blocking:
         """How a face with these rules and this material counts. Raises for a bad setting on the material."""
@@ -236,15 +236,15 @@ class ResolvedScene:
             rules = self._blocking_rules(
                 structure, membership, role, None if parent_marker is None else self.role(parent_marker), kind, disabled
             )
-            wanted = role != "ignore" and not (
+            needed = role != "ignore" and not (
                 rules.skipped_as_disabled and not self._has_counting_material(structure, rules)
             )
             if structure.parent is not None and self.role(structure.parent) == "link":
                 attached[structure.parent].append(uid)
-                wanted = True
+                needed = True
             elif parent_marker is not None and not role:
                 attached[parent_marker].append(uid)
-            objects[uid] = ResolvedObject(uid, names[uid], structure, role, rules, membership, wanted, parent_marker)
+            objects[uid] = ResolvedObject(uid, names[uid], structure, role, rules, membership, needed, parent_marker)
         return ResolvedGroup(objects, dict(attached))
 
     def _parent_marker(self, structure: ObjectStructure) -> Uid | None:

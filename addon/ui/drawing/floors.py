@@ -43,7 +43,7 @@ def floor(result: Result, options: DisplayOptions) -> tuple[Drawing, Legend]:
     found = floor_map_of(result, options.floor, options.floor_observers)
     if isinstance(found, str):
         return [], Legend(why_empty=found)
-    inks, squares = map_inks(found), _squares(found.places)
+    inks, squares = map_inks(found), _squares(found.grid)
     drawing: Drawing = [
         faces(squares[found.classes == at], ink, HIDDEN_OPACITY if ink == "hidden" else MAP_OPACITY)
         for at, ink in enumerate(inks)

@@ -50,13 +50,20 @@ def faces(triangles: ArrayLike, ink: Ink, opacity: float, through: float = 0.0, 
 
 
 def lit_faces(
-    triangles: Floats, ink: Ink, opacity: float, through: float, places: ArrayLike = ((0, 0, 0),), solid: bool = False
+    triangles: Floats,
+    ink: Ink,
+    opacity: float,
+    through: float,
+    positions: ArrayLike = ((0, 0, 0),),
+    solid: bool = False,
 ) -> list[Mark]:
-    """Marks of triangles (n, 3, 3) copied to each of `places`, and shaded in a few tones so as to read as a shape."""
+    """Marks of triangles (n, 3, 3) copied to each of `positions`, shaded in a few tones to read as a shape."""
     facing = normals(triangles)
     light = facing @ _SUN / np.maximum(lengths(facing), 1e-12)
     tones = np.digitize(light, np.linspace(-1, 1, len(_TONES) + 1)[1:-1])
-    marks = (faces(copies(triangles[tones == at], places), ink, opacity, through, solid) for at in range(len(_TONES)))
+    marks = (
+        faces(copies(triangles[tones == at], positions), ink, opacity, through, solid) for at in range(len(_TONES))
+    )
     return [replace(mark, brightness=tone, is_figure=True) for mark, tone in zip(marks, _TONES, strict=True)]
 
 
@@ -100,9 +107,9 @@ def circle(count: int = 32) -> Floats:
     return np.stack([np.cos(turn), np.sin(turn), np.zeros_like(turn)], axis=-1)
 
 
-def copies(figure: Floats, places: ArrayLike) -> Floats:
-    """The vertices of `figure` at each of `places` (n, 3)."""
-    placed: Floats = _vertices(places)[:, None] + _vertices(figure)
+def copies(figure: Floats, positions: ArrayLike) -> Floats:
+    """The vertices of `figure` at each of `positions` (n, 3)."""
+    placed: Floats = _vertices(positions)[:, None] + _vertices(figure)
     return placed
 
 

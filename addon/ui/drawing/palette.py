@@ -12,7 +12,7 @@ class Swatch(NamedTuple):
 
     ink: Ink | None
     text: str
-    figure: str = ""
+    value: str = ""
 
 
 def from_hex(code: str) -> Colour:

@@ -130,7 +130,7 @@ def _sight_recipes(
         yield _LayerRecipe(("shape", *names), "sight", (*key, shape), partial(shape, observer, sight, queries))
     if on_floor:
         filled = options.floor == "none"
-        build = partial(senses.lit_floor, observer, sight, queries, detail, filled)
+        build = partial(senses.footprint_marks, observer, sight, queries, detail, filled)
         yield _LayerRecipe(("footprint", *names), "sight", (*key, detail, filled), build)
     if "rays" in options.layers and detail >= Detail.FOOTPRINT and not _is_in_focus(options, found):
         yield _LayerRecipe(("rays", *names), "sight", found, partial(senses.sight_rays, found, result.snapshot.targets))
@@ -222,5 +222,5 @@ def _level_recipes(content: PictureContent, options: DisplayOptions) -> Iterator
         build = partial(routes.route, found, options.length, focused)
         yield _LayerRecipe(("route", found.name), "routes", (found, options.length, focused), build)
         if found.schedule and len(overall.snapshot.frames) > 1:
-            ghost = partial(figures.ghost, routes.place_at(found, seconds), stances.get(found.name, "stand"))
+            ghost = partial(figures.ghost, routes.position_at(found, seconds), stances.get(found.name, "stand"))
             yield _LayerRecipe(("ghost", found.name), "routes", (found, seconds), ghost)

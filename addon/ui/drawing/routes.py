@@ -56,7 +56,7 @@ def waits(found: RouteResult) -> list[tuple[Vec3, float]]:
     return [halt for halt in halts if halt[1] >= LEAST_WAIT]
 
 
-def place_at(found: RouteResult, seconds: float) -> Floats:
+def position_at(found: RouteResult, seconds: float) -> Floats:
     """Where the walker of a stealth route is, this long after the first baked frame."""
     times, *axes = np.array(found.schedule).T
     return np.array([np.interp(seconds, times, axis) for axis in axes])

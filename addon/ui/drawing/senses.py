@@ -12,36 +12,36 @@ from ...core.snapshot import Hearing, Observer, Sight, Target
 from .footprints import footprint
 from .marks import FLOOR_LIFT, Drawing, Label, beads, circle, dashed, faces, halfway, lines, polyline, sheet
 from .options import Detail
-from .volumes import section, skins, upright_section
+from .volumes import cross_section, side_faces, upright_cross_section
 
 RAY_INKS = {"clear": "route", "blocked": "alert", "out_of_shape": "undetected", "through_wall": "undetected"}
 
 
 def outline_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
     """Draws a cone or strip as its outline at eye level."""
-    return [lines(section(observer, sight, queries), sight.kind, 0.8, width=1.1, through=0.15)]
+    return [lines(cross_section(observer, sight, queries), sight.kind, 0.8, width=1.1, through=0.15)]
 
 
 def quiet_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
     """Draws a fainter outline, just enough to join a footprint to its eye."""
-    return [lines(section(observer, sight, queries), sight.kind, 0.7, width=1.0, through=0.1)]
+    return [lines(cross_section(observer, sight, queries), sight.kind, 0.7, width=1.0, through=0.1)]
 
 
 def full_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
     """Draws a cone or strip as a translucent volume, with a dashed outline of what the walls cut off."""
-    sides = skins(observer, sight, queries)
-    edges = [upright_section(observer, sight, queries), *(polyline(end) for side in sides for end in side)]
-    uncut = section(observer, replace(sight, occlusion=False), queries)
+    sides = side_faces(observer, sight, queries)
+    edges = [upright_cross_section(observer, sight, queries), *(polyline(end) for side in sides for end in side)]
+    uncut = cross_section(observer, replace(sight, occlusion=False), queries)
     skin: Drawing = [faces(np.concatenate([sheet(side) for side in sides]), sight.kind, 0.1)] if sides else []
     return [
         *skin,
         lines(np.concatenate(edges), sight.kind, 0.6, width=1.0, through=0.1),
         lines(dashed(uncut, 0.5), sight.kind, 0.6, width=1.0, through=0.6),
-        lines(section(observer, sight, queries), sight.kind, width=1.0, through=0.15),
+        lines(cross_section(observer, sight, queries), sight.kind, width=1.0, through=0.15),
     ]
 
 
-def lit_floor(observer: Observer, sight: Sight, queries: Queries, detail: Detail, filled: bool) -> Drawing:
+def footprint_marks(observer: Observer, sight: Sight, queries: Queries, detail: Detail, filled: bool) -> Drawing:
     """Draws a footprint: its outline and, if `filled`, its faces."""
     triangles, outline = footprint(observer, sight, queries)
     full = detail is Detail.FULL

@@ -16,22 +16,22 @@ STRIP_STEPS = 32
 BISECTIONS = 4
 
 
-def section(observer: Observer, sight: Sight, queries: Queries) -> Floats:
+def cross_section(observer: Observer, sight: Sight, queries: Queries) -> Floats:
     """The segments (n, 2, 3) round the shape's slice in the plane of the observer's forward and right."""
     corners = sight_outline(observer, sight, queries)
     return polyline(np.concatenate([corners, corners[:1]]))
 
 
-def upright_section(observer: Observer, sight: Sight, queries: Queries) -> Floats:
+def upright_cross_section(observer: Observer, sight: Sight, queries: Queries) -> Floats:
     """The segments (n, 2, 3) round the shape's slice in the plane of the observer's forward and up."""
     if isinstance(sight, Cone):
         sight = replace(sight, angle=min(sight.vertical_angle, 180) or sight.angle)
     elif sight.shape == "box":
         sight = replace(sight, width=sight.height)
-    return section(replace(observer, up=vec3(observer.axes[0])), sight, queries)
+    return cross_section(replace(observer, up=vec3(observer.axes[0])), sight, queries)
 
 
-def skins(observer: Observer, sight: Sight, queries: Queries) -> list[Floats]:
+def side_faces(observer: Observer, sight: Sight, queries: Queries) -> list[Floats]:
     """The shape's sides, each as the two ends (2, n, 3) of the straight lines that sweep it."""
     if isinstance(sight, Cone):
         return [_fan(observer, sight, rim, queries) for rim in rims(sight)]

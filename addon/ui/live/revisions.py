@@ -10,7 +10,7 @@ from ...core.snapshot import Snapshot
 class Revisions:
     """Numbers all that happens to a scene, and finds out which of it were edits of the level.
 
-    `latest` rises with every update, frame change and change of view. `taken_in` is the revision that the session has
+    `latest` rises with every update, frame change and change of view. `handled` is the revision that the session has
     dealt with, and `edited` that of the last edit. A result keeps the revision that it was read at.
 
     Blender reports a rename or a material's new setting much as it does a change of selection or colour. Such an
@@ -19,7 +19,7 @@ class Revisions:
 
     def __init__(self) -> None:
         self.latest = 1
-        self.taken_in = self.edited = 0
+        self.handled = self.edited = 0
         self._updated = self._read_at = 0
         self._read: Snapshot | None = None
 
@@ -37,16 +37,16 @@ class Revisions:
             self.edited = self.latest
 
     def note_read(self, snapshot: Snapshot) -> bool:
-        """Records the snapshot that was read for the revision `taken_in`. True if it shows an edit."""
+        """Records the snapshot that was read for the revision `handled`. True if it shows an edit."""
         last, edited = self._read, False
         if last and self._was_read_in(snapshot.frames[0].number):
             edited = snapshot != last
         elif last and self._updated > self._read_at:
             # In another frame objects may have moved, but they have the same names and block in the same way.
             edited = snapshot.intake != last.intake
-        self._read, self._read_at = snapshot, self.taken_in
+        self._read, self._read_at = snapshot, self.handled
         if edited:
-            self.edited = max(self.edited, self.taken_in)
+            self.edited = max(self.edited, self.handled)
         return edited
 
     def worth_checking(self, frame: int) -> bool:
@@ -54,9 +54,9 @@ class Revisions:
         unedited = self._read is not None and self._read_at >= self.edited
         return unedited and (self._updated > self._read_at or self._was_read_in(frame))
 
-    def give_up(self) -> None:
+    def skip_read(self) -> None:
         """Marks every revision as dealt with, without a read. An update that is still unchecked counts as an edit."""
-        self.taken_in = self.latest
+        self.handled = self.latest
         if self._updated > self._read_at:
             self.edited = self.latest
 

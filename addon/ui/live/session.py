@@ -43,8 +43,7 @@ class _Request(NamedTuple):
 class Session:
     """One scene's results and what is shown of them. Handlers only tell it what happened; `step` does the work.
 
-    `error` is why the last bake failed, and `notice` what the last one that was asked for led to. `timed` says whether
-    the scene asks for a frame range.
+    `error` is why the last bake failed, and `notice` what the last one that was asked for led to.
     """
 
     def __init__(self) -> None:
@@ -53,7 +52,7 @@ class Session:
         self.display = Display()
         self.error = self.notice = ""
         self.report_page: Path | None = None
-        self.timed = False
+        self.has_frame_range = False
         self._revisions = Revisions()
         self._reader = SceneReader()
         self._reading: Job[Snapshot] = Job(self._take)
@@ -99,7 +98,7 @@ class Session:
     @property
     def busy(self) -> bool:
         """Whether `step` has anything left to do."""
-        behind = min(self._revisions.taken_in, self.display.revision) < self._revisions.latest
+        behind = min(self._revisions.handled, self.display.revision) < self._revisions.latest
         return behind or self.baking or self.display.drawing.running
 
     @property
@@ -121,7 +120,7 @@ class Session:
     @property
     def outdated(self) -> bool:
         """Whether the scene may have changed since the current frame's result."""
-        return self.current_frame.revision < self._revisions.taken_in
+        return self.current_frame.revision < self._revisions.handled
 
     @property
     def range_outdated(self) -> bool:
@@ -225,7 +224,7 @@ class Session:
         assert self.result
         return self.result
 
-    def floor_now(self, scene: Any) -> tuple[Result, DisplayOptions]:
+    def fresh_floor_map(self, scene: Any) -> tuple[Result, DisplayOptions]:
         """The bake that the chosen floor map comes from, brought up to date, and the display options."""
         if FLOOR_MAPS[scene.sightline_view.floor].over_time:
             self.request(scene, lambda _: "", afresh=bpy.app.background)
@@ -238,8 +237,8 @@ class Session:
         return result, self.display.options
 
     def cancel(self) -> None:
-        if self._reading.running or self._revisions.taken_in < self._revisions.latest:
-            self._revisions.give_up()
+        if self._reading.running or self._revisions.handled < self._revisions.latest:
+            self._revisions.skip_read()
         self._reading.stop()
         self.current_frame.job.stop()
         self.frame_range.stop()
@@ -291,7 +290,7 @@ class Session:
             self._working = False
 
     def _advance(self, scene: Any, seconds: float) -> None:
-        if self._revisions.taken_in < self._revisions.latest:
+        if self._revisions.handled < self._revisions.latest:
             self._start_reading(scene)
         shown = self.result, self.range_result, self.display.compared
         self._reading.advance(after(max(seconds, FIRST_ANSWER)))
@@ -316,9 +315,9 @@ class Session:
         if message := newer_format(scene):
             raise SightlineError(message)
         self._renames.follow(scene)
-        self._revisions.taken_in, self._frame = self._revisions.latest, scene.frame_current
-        self.timed = bool(frame_range(scene))
-        if not self.timed:
+        self._revisions.handled, self._frame = self._revisions.latest, scene.frame_current
+        self.has_frame_range = bool(frame_range(scene))
+        if not self.has_frame_range:
             self.frame_range.clear()
         self._skip = None
         if scene.sightline_view.live or self._forced is not None:
@@ -335,7 +334,7 @@ class Session:
         if (kind := FLOOR_MAPS.get(settings.floor)) and not kind.over_time and kind.stage != BASELINE:
             shown.add(kind.stage)
         over_time = {name for name, stage in STAGES.items() if stage.over_time}
-        from_range = self.range_result or self.frame_range.running or (self._request and self.timed)
+        from_range = self.range_result or self.frame_range.running or (self._request and self.has_frame_range)
         return shown - over_time if from_range else shown | over_time
 
     def _answered(self) -> set[str]:
@@ -347,9 +346,9 @@ class Session:
             self.notice = ""
         self.error = ""
         if self._skip is None:
-            self.current_frame.confirm(snapshot, self._revisions.taken_in)
+            self.current_frame.confirm(snapshot, self._revisions.handled)
         else:
-            self.current_frame.take(snapshot, self._revisions.taken_in, self._skip)
+            self.current_frame.take(snapshot, self._revisions.handled, self._skip)
 
     def _answer(self, scene: Any, request: _Request) -> None:
         """Hands the request its result, or first starts the bake of the frame range if it needs one."""

@@ -27,6 +27,6 @@ def status(session: "Session") -> Status | None:
         return Status("Cancelled: bake to finish")
     if session.range_outdated:
         return Status("Bake to update the frame range")
-    if session.timed and not session.range_result:
+    if session.has_frame_range and not session.range_result:
         return Status("Bake to check the frame range")
     return None

@@ -9,5 +9,5 @@ register, _unregister_classes = for_classes(CLASSES)
 
 
 def unregister() -> None:
-    baking.forget_demo()
+    baking.remove_demo_handler()
     _unregister_classes()

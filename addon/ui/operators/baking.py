@@ -117,7 +117,7 @@ class SIGHTLINE_OT_export_map(_Export):
         from ...report.output import write_images
 
         folder = self.chosen_folder(context)
-        result, options = scheduler.session_of(context.scene).floor_now(context.scene)
+        result, options = scheduler.session_of(context.scene).fresh_floor_map(context.scene)
         files = write_images(result, folder, options.floor, options.floor_observers)
         return f"Wrote {', '.join(file.name for file in files)} to {folder}"
 
@@ -152,7 +152,7 @@ def _open_demo(how: Any) -> set[str]:
 
 @persistent
 def _show_tab_soon(*_: object) -> None:
-    forget_demo()
+    remove_demo_handler()
     tries = iter(range(_TAB_TRIES))
     timers.register(lambda: None if show_tab() or next(tries, None) is None else _TAB_DELAY, first_interval=_TAB_DELAY)
 
@@ -168,7 +168,7 @@ def show_tab() -> bool:
     return shown
 
 
-def forget_demo() -> None:
+def remove_demo_handler() -> None:
     """Removes the load handler that shows the tab once the demo has opened."""
     if _show_tab_soon in handlers.load_post:
         handlers.load_post.remove(_show_tab_soon)

@@ -34,7 +34,7 @@ def coloured_navmesh(
     """
     vertices, faces, face_squares = [], [], []
     count = 0
-    for pieces, squares in _pieces(data.vertices[data.triangles], floor_map.places):
+    for pieces, squares in _pieces(data.vertices[data.triangles], floor_map.grid):
         vertices.append(pieces.reshape(-1, 3))
         faces += np.arange(count, count + len(vertices[-1])).reshape(pieces.shape[:2]).tolist()
         face_squares += squares.tolist()

@@ -50,7 +50,7 @@ class SIGHTLINE_OT_make_map_mesh(Operator):
         from .floor_meshes import coloured_navmesh
 
         scene = context.scene
-        result, options = scheduler.session_of(scene).floor_now(scene)
+        result, options = scheduler.session_of(scene).fresh_floor_map(scene)
         found = floor_map_of(result, options.floor, options.floor_observers)
         if isinstance(found, str):
             raise SightlineError(f"This bake has no {options.floor} map. {found}")

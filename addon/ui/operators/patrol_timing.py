@@ -27,12 +27,12 @@ class Patrol(NamedTuple):
     A heading is a turn about Z from +Y, in radians, and does not wrap.
     """
 
-    places: list[tuple[float, Vec3]]
+    positions: list[tuple[float, Vec3]]
     headings: list[tuple[float, float]]
 
     @property
     def seconds(self) -> float:
-        return self.places[-1][0]
+        return self.positions[-1][0]
 
 
 class _Stretch(NamedTuple):

@@ -124,11 +124,11 @@ def _key(context: Any, walker: Any, patrol: Patrol, loop: bool) -> float:
     def frames(keys: Sequence[tuple[float, object]]) -> list[float]:
         return [scene.frame_start + seconds * fps for seconds, _ in keys]
 
-    locations = [(to_local @ (Vector(position) / scale))[:] for _, position in patrol.places]
-    keyframes.replace(walker, "location", frames(patrol.places), locations, "REPEAT" if loop else None)
+    locations = [(to_local @ (Vector(position) / scale))[:] for _, position in patrol.positions]
+    keyframes.replace(walker, "location", frames(patrol.positions), locations, "REPEAT" if loop else None)
     keyframes.replace(walker, "rotation_euler", frames(patrol.headings), turns, "REPEAT_OFFSET" if loop else None)
     walker.update_tag(refresh={"TIME"})
-    return frames(patrol.places)[-1]
+    return frames(patrol.positions)[-1]
 
 
 CLASSES = (SIGHTLINE_OT_make_patrol,)

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..drawing.options import LAYERS
 from . import section
-from .widgets import Panel, baked, button, figure, paragraph
+from .widgets import Panel, baked, button, labelled_value, paragraph
 
 if TYPE_CHECKING:
     from ..live.session import Session
@@ -45,7 +45,7 @@ def _legend(layout: Any, scene: Any, session: "Session") -> None:
     elif not scene.sightline_view.show_legend:
         column = layout.column(align=True)
         for swatch in swatches:
-            figure(column, swatch.text, swatch.figure)
+            labelled_value(column, swatch.text, swatch.value)
 
 
 CLASSES = (SIGHTLINE_PT_floor,)

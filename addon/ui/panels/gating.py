@@ -11,7 +11,7 @@ from ...scene.properties.groups import frame_range
 from ..units import Units
 from . import lists
 from .results import select_buttons
-from .widgets import ClosedPanel, baked, button, figure, form, paragraph, setting
+from .widgets import ClosedPanel, baked, button, form, labelled_value, paragraph, setting
 
 if TYPE_CHECKING:
     from ...core.result import RouteResult, RuleResult
@@ -61,7 +61,9 @@ class _RoutesOrRules(ClosedPanel):
         if answers := _answers(context, f"{self.noun}s"):
             failed = sum(not _passed(found) for found in answers.values())
             session = baked(context)
-            unchecked = bool(session and session.timed and (session.range_outdated or not session.range_result))
+            unchecked = bool(
+                session and session.has_frame_range and (session.range_outdated or not session.range_result)
+            )
             layout.alert = bool(failed)
             layout.label(text=f"{failed} failed " if failed else "Not baked " if unchecked else f"{len(answers)} OK ")
 
@@ -128,10 +130,10 @@ class SIGHTLINE_PT_routes(_RoutesOrRules):
             paragraph(layout, found.message, "ERROR")
         else:
             column = layout.column(align=True)
-            figure(column, "Walk", f"{length(found.length)}, {found.seconds:.1f} s")
-            figure(column, "Straight", length(math.dist(found.start, found.end)))
+            labelled_value(column, "Walk", f"{length(found.length)}, {found.seconds:.1f} s")
+            labelled_value(column, "Straight", length(math.dist(found.start, found.end)))
             if found.exposed_length is not None:
-                figure(column, "Exposed", f"{length(found.exposed_length)}, {found.exposed_seconds:.1f} s")
+                labelled_value(column, "Exposed", f"{length(found.exposed_length)}, {found.exposed_seconds:.1f} s")
         _show_button(layout, context, "route", found.name, "Show")
         select_buttons(layout, [name for name in (found.gap and found.gap.blocker, found.stopped_by) if name])
 

@@ -6,7 +6,7 @@ from typing import Any
 from ..wording import blocking_words
 from . import lists
 from .results import select_buttons
-from .widgets import ClosedPanel, baked, figure, paragraph
+from .widgets import ClosedPanel, baked, labelled_value, paragraph
 
 MOST_WARNINGS = 20
 
@@ -45,7 +45,7 @@ class SIGHTLINE_UL_intake(lists.Rows):
 
     def draw_row(self, context: Any, layout: Any, row: Any) -> None:
         layout.active = row.blocks_sight or row.blocks_movement
-        figure(layout, row.object, blocking_words(row))
+        labelled_value(layout, row.object, blocking_words(row))
 
 
 class SIGHTLINE_PT_intake(ClosedPanel):

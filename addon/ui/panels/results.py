@@ -7,13 +7,13 @@ from ..drawing.options import MOST_ROWS
 from ..operators.editing import SENSE_ICONS
 from ..wording import RAY_WORDS, pair_name, reason_word
 from . import lists
-from .widgets import Panel, baked, button, figure, is_narrow, paragraph
+from .widgets import Panel, baked, button, is_narrow, labelled_value, paragraph
 
 if TYPE_CHECKING:
     from ..live.focus import Explanation
 
 # More rays than this, as over a mesh, are counted and not listed.
-MOST_RAYS = 8
+MOST_RAYS = MOST_BUTTONS = 8
 
 
 class SIGHTLINE_UL_results(lists.Rows):
@@ -32,7 +32,7 @@ class SIGHTLINE_UL_results(lists.Rows):
         if is_narrow():
             line.label(text=pair_name(row.observer, row.sense, row.target), translate=False)
         else:
-            figure(line, pair_name(row.observer, row.sense, row.target), reason_word(row))
+            labelled_value(line, pair_name(row.observer, row.sense, row.target), reason_word(row))
 
 
 class SIGHTLINE_PT_results(Panel):
@@ -86,17 +86,17 @@ def _why(box: Any, sense: str, explanation: "Explanation") -> None:
     if len(explanation.rays) <= MOST_RAYS:
         for ray in explanation.rays:
             icon, word = RAY_WORDS[ray.state]
-            figure(rays, ray.name.capitalize(), ray.blocker or word, icon)
+            labelled_value(rays, ray.name.capitalize(), ray.blocker or word, icon)
     else:
         for state, (icon, word) in RAY_WORDS.items():
             if count := sum(ray.state == state for ray in explanation.rays):
-                figure(rays, word, f"{count} of {len(explanation.rays)} points", icon)
+                labelled_value(rays, word, f"{count} of {len(explanation.rays)} points", icon)
 
 
 def select_buttons(layout: Any, names: Sequence[str]) -> None:
     """Draws a Select button for each of the first few objects named."""
     column = layout.column(align=True)
-    for name in names[:MOST_RAYS]:
+    for name in names[:MOST_BUTTONS]:
         button(column, "select", f"Select {name}", "RESTRICT_SELECT_OFF", name=name)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from ...core.settings import table
 from ..live import scheduler
 from ..wording import pair_name
-from .widgets import ClosedPanel, baked, button, figure, form, paragraph, setting
+from .widgets import ClosedPanel, baked, button, form, labelled_value, paragraph, setting
 
 MOST_SPANS = 12
 
@@ -32,7 +32,7 @@ class SIGHTLINE_PT_time(ClosedPanel):
         column.active = not session.range_outdated
         for entry in timeline[:MOST_SPANS]:
             spans = [f"{first}–{last}" if last > first else str(first) for first, last in entry.frames]
-            figure(
+            labelled_value(
                 column,
                 pair_name(entry.observer, entry.sense, entry.target),
                 ", ".join(spans[:2]) + ("…" if spans[2:] else ""),

@@ -111,7 +111,7 @@ def pair(layout: Any, label: str) -> Any:
     return split.row()
 
 
-def figure(layout: Any, text: str, value: str, icon: str = "NONE") -> None:
+def labelled_value(layout: Any, text: str, value: str, icon: str = "NONE") -> None:
     """Draws a line with words on the left and a value on the right."""
     row = layout.row(align=True)
     row.label(text=text, icon=icon, translate=False)

@@ -135,7 +135,7 @@ def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
 def _legend(pen: _ScreenPen, right: float, y: float, title: str, swatches: Sequence[Swatch]) -> float:
     """Draws a legend, and returns the height at which the next box can start."""
     unit = pen.unit
-    widths = (pen.width(row.text) + (pen.width(row.figure) + unit if row.figure else 0) for row in swatches)
+    widths = (pen.width(row.text) + (pen.width(row.value) + unit if row.value else 0) for row in swatches)
     x = right - max(pen.width(title), max(widths) + 0.9 * unit) - unit
     top = y + (len(swatches) + bool(title) + 0.6) * unit
     pen.box((x, y, right, top), BACKDROP)
@@ -148,7 +148,7 @@ def _legend(pen: _ScreenPen, right: float, y: float, title: str, swatches: Seque
             chip = (x + 0.5 * unit, line + 0.2 * unit, x + 1.1 * unit, line + 0.8 * unit)
             pen.box(chip, (*pen.colour_of(row.ink), 1.0), rounding=0.12)
         pen.text(x + 1.4 * unit, line, row.text)
-        pen.text(right - 0.5 * unit - pen.width(row.figure), line, row.figure, QUIET_TEXT)
+        pen.text(right - 0.5 * unit - pen.width(row.value), line, row.value, QUIET_TEXT)
         line -= unit
     return top + 0.4 * unit
 

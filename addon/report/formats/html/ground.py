@@ -28,7 +28,7 @@ def ground_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
     """The data that ground.js and floor-maps.js load."""
     result = findings.result
     maps = floor_maps_of(result)
-    grids = {grid: _PageGrid(grid, plan) for grid in dict.fromkeys(floor_map.places for floor_map in maps.values())}
+    grids = {grid: _PageGrid(grid, plan) for grid in dict.fromkeys(floor_map.grid for floor_map in maps.values())}
     exposure = result.exposure
     return {
         "cuts": rounded(plan.storeys.cuts),
@@ -38,10 +38,10 @@ def ground_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
         "navmesh": _navmesh(result.navmesh, plan) if result.navmesh else None,
         "grids": [grid.layers for grid in grids.values()],
         "views": [
-            _floor_map(key, floor_map, grids[floor_map.places], list(grids).index(floor_map.places))
+            _floor_map(key, floor_map, grids[floor_map.grid], list(grids).index(floor_map.grid))
             for key, floor_map in maps.items()
         ],
-        "coverage": _coverage(exposure, grids[exposure.places]) if exposure and exposure.places in grids else None,
+        "coverage": _coverage(exposure, grids[exposure.grid]) if exposure and exposure.grid in grids else None,
     }
 
 
@@ -61,7 +61,7 @@ class _PageGrid:
     def __init__(self, grid: FloorGrid, plan: FloorPlan) -> None:
         storeys = plan.storeys.at_height(grid.points[:, 2])
         groups = list(squares(grid))
-        self.order = np.concatenate([group.members for group in groups])
+        self.order = np.concatenate([group.indices for group in groups])
         self.layers = [
             {"cell": cell, "data": pack(columns, rows, storeys[indices])} for cell, indices, columns, rows in groups
         ]
@@ -99,7 +99,7 @@ def _coverage(exposure: Exposure, grid: _PageGrid) -> dict[str, Any] | None:
     """What the page needs to map any choice of observers: the squares each covers, and each square's share of floor."""
     if sum(len(coverage.stand) for coverage in exposure.by_observer.values()) > _MOST_COVERAGE:
         return None
-    floor_grid, rank = exposure.places, np.empty_like(grid.order)
+    floor_grid, rank = exposure.grid, np.empty_like(grid.order)
     rank[grid.order] = np.arange(len(rank))
     return {
         "steps": _AREA_STEPS,
