@@ -3,6 +3,7 @@
 import bpy
 import pytest
 
+from addon.scene.fcurves import curves_of
 from addon.ui.live.status import status
 
 ops = bpy.ops.sightline
@@ -56,7 +57,7 @@ def baked(level, settled, *, live, frames):
 def after_a_click(session, scene):
     """The result that Export, Accept or Compare would be given."""
     results = []
-    session.request(scene, lambda result: results.append(result) or "", afresh=False)
+    session.request(scene, lambda result: results.append(result) or "")
     session.finish(scene)
     (result,) = results
     return result
@@ -127,6 +128,51 @@ def test_a_click_takes_in_what_a_script_changed_without_telling_blender(level, s
     session = baked(level, settled, live=False, frames=frames)
     bpy.data.materials["Brick"]["sightline_blocks_sight"] = False
     assert "Lurker" in {row.target for row in after_a_click(session, level.scene).detections() if row.detected}
+
+
+def move_a_later_key_of_a_disabled_hull(scene):
+    curve = curves_of(bpy.data.objects["UBX_Crate"])[0]
+    curve.keyframe_points[-1].co.y = 5
+    curve.update()
+
+
+UNREPORTED = {
+    "a later key of a disabled hull": move_a_later_key_of_a_disabled_hull,
+    "a rename with a change of frame": lambda scene: (EDITS["rename"](), scene.frame_set(3)),
+    "a move with a change of frame": lambda scene: (EDITS["move"](), scene.frame_set(3)),
+    "an untagged material": lambda _: bpy.data.materials["Brick"].__setitem__("sightline_blocks_sight", False),
+}
+
+
+@pytest.mark.parametrize("live", [False, True])
+@pytest.mark.parametrize("edit", UNREPORTED)
+def test_a_click_takes_in_an_edit_that_the_current_frame_does_not_show(level, settled, edit, live):
+    for frame in (1, 2, 3):
+        bpy.data.objects["UBX_Crate"].keyframe_insert("location", frame=frame)
+    before = baked(level, settled, live=live, frames=True).range_result.snapshot
+    level.scene.frame_set(2)
+    settled()
+    UNREPORTED[edit](level.scene)
+    after = after_a_click(settled(), level.scene).snapshot
+    assert (after.parts, after.frames) != (before.parts, before.frames)
+    assert settled().comparison_outdated and not settled().range_outdated
+
+
+@pytest.mark.parametrize("frames", [False, True])
+def test_a_second_click_does_not_drop_the_first(level, settled, frames):
+    session = baked(level, settled, live=True, frames=frames)
+    session.request(level.scene, lambda _: "Exported")
+    session.request(level.scene, lambda _: "Compared")
+    assert settled().notice == "Exported. Compared"
+
+
+def test_with_live_off_a_bad_setting_dates_the_result_and_is_named_only_by_a_bake(level, settled):
+    baked(level, settled, live=False, frames=False)
+    bpy.data.materials["Brick"]["sightline_blocks_sight"] = "maybe"
+    bpy.data.materials["Brick"].update_tag()
+    assert status(settled()).text == "Out of date: bake again"
+    with pytest.raises(RuntimeError, match="maybe"):
+        ops.bake()
 
 
 def test_an_edit_during_a_bake_of_the_frame_range_delivers_nothing(level, settled):

@@ -98,3 +98,12 @@ def test_a_flag_on_a_mesh_is_shown_and_can_be_unset_unless_the_mesh_is_shared(ya
 def test_one_bad_setting_does_not_hide_the_others_from_the_panel(stage):
     obj = camera(stage, role="observer", cone_range=12, cone_angle="wide")
     assert (role_of(obj), in_panel(obj, "cone_range"), in_panel(obj, "cone_angle")) == ("observer", 12, 90)
+
+
+@pytest.mark.parametrize("place", ["data", "capitals"])
+def test_adding_a_sense_keeps_those_that_custom_properties_give(stage, settled, select, place):
+    camera(stage, place=place, role="observer", cone_range=12, senses=[{"kind": "strip", "range": 5}])
+    select("Camera")
+    for _ in range(2):
+        ops.add_sense(kind="cone")
+    assert sorted(ranges(settled())["Camera"]) == [5, 7.5, 7.5, 12]

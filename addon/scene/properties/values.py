@@ -95,6 +95,12 @@ def senses_under_panel(obj: Any) -> tuple[Values, ...]:
     return ()
 
 
+def senses_from_data(obj: Any) -> tuple[Values, ...]:
+    """The extra senses that an object takes from its data. Any list of its own replaces them."""
+    has_own = any(_name_of(key) == "senses" for source in _sources(obj, table.OBJECT) for key in source.contents)
+    return () if has_own else senses_under_panel(obj)
+
+
 def can_remove(owner: Any, name: str) -> bool:
     """Whether `remove` would find the setting."""
     settings = _settings_of(owner)

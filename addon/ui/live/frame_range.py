@@ -46,7 +46,10 @@ class FrameRangeBake:
         self.result = None
 
     def _bake(self, snapshot: Snapshot) -> None:
-        self.baking.start(self._baker.bake(snapshot))
+        if self.result and snapshot == self.result.snapshot:
+            self._keep(self.result)
+        else:
+            self.baking.start(self._baker.bake(snapshot))
 
     def _keep(self, result: Result) -> None:
         self.result, self.revision = result, self.started_at

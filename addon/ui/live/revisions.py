@@ -46,8 +46,12 @@ class Revisions:
             edited = snapshot.intake != last.intake
         self._read, self._read_at = snapshot, self.handled
         if edited:
-            self.edited = max(self.edited, self.handled)
+            self.note_found_edit(self.handled)
         return edited
+
+    def note_found_edit(self, revision: int) -> None:
+        """Records that a read at this revision found the level changed."""
+        self.edited = max(self.edited, revision)
 
     def worth_checking(self, frame: int) -> bool:
         """Whether a read could show that a result still holds, or that one has ceased to. For use with Live off."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import bpy
 
@@ -32,14 +32,6 @@ from .revisions import Revisions, is_edit, is_scene_only
 SLICE, MAP_SLICE, LONGEST_SLICE = 0.025, 0.08, 0.5
 
 
-class _Request(NamedTuple):
-    """A whole bake that was asked for at `revision`. `then` gets its result, and returns the session's `notice`."""
-
-    then: Callable[[Result], str]
-    revision: int
-    afresh: bool
-
-
 class Session:
     """One scene's results and what is shown of them. Handlers only tell it what happened; `step` does the work.
 
@@ -57,7 +49,9 @@ class Session:
         self._reader = SceneReader()
         self._reading: Job[Snapshot] = Job(self._take)
         self._renames = Renames()
-        self._request: _Request | None = None
+        # What waits for a whole bake, and the revision at which the last of it asked.
+        self._requests: list[Callable[[Result], str]] = []
+        self._requested_at = 0
         # The optional stages of a bake of the current frame that runs even with Live off, until it ends.
         self._forced: frozenset[str] | None = None
         # The stages that the running read is baked without; None if it only checks whether the level has changed.
@@ -200,16 +194,15 @@ class Session:
     def start_frame_range(self, scene: Any, frames: range) -> None:
         self.frame_range.start(scene, frames, self._revisions.latest)
 
-    def request(self, scene: Any, then: Callable[[Result], str], afresh: bool = True) -> None:
+    def request(self, scene: Any, then: Callable[[Result], str]) -> None:
         """Starts the bake that the command line would give. `then` gets its result, and returns the `notice`.
 
-        The current frame is always read anew. Unless `afresh`, a frame range's result is used again if that read finds
-        the level unchanged.
+        Every frame is read anew, since Blender does not report every edit.
         """
         self._force(frozenset() if frame_range(scene) else frozenset(STAGES))
-        self._request, self.notice = _Request(then, self._revisions.latest, afresh), ""
-        if afresh:
-            self.frame_range.stop()
+        self.frame_range.stop()
+        self._requests.append(then)
+        self._requested_at, self.notice = self._revisions.latest, ""
 
     def finish(self, scene: Any) -> None:
         """Does all that there is to do, without the timer. Raises what the panel would show."""
@@ -227,7 +220,7 @@ class Session:
     def fresh_floor_map(self, scene: Any) -> tuple[Result, DisplayOptions]:
         """The bake that the chosen floor map comes from, brought up to date, and the display options."""
         if FLOOR_MAPS[scene.sightline_view.floor].over_time:
-            self.request(scene, lambda _: "", afresh=bpy.app.background)
+            self.request(scene, lambda _: "")
             self.finish(scene)
             result = self.overall_result
         else:
@@ -242,7 +235,7 @@ class Session:
         self._reading.stop()
         self.current_frame.job.stop()
         self.frame_range.stop()
-        self._forced = self._request = None
+        self._forced, self._requests = None, []
 
     def step(self, scene: Any, seconds: float = LONGEST_SLICE) -> None:
         """Works for about this long, or for the usual slice if that is longer."""
@@ -293,7 +286,7 @@ class Session:
         if self._revisions.handled < self._revisions.latest:
             self._start_reading(scene)
         shown = self.result, self.range_result, self.display.compared
-        self._reading.advance(after(max(seconds, FIRST_ANSWER)))
+        self._advance_reading(seconds)
         if self.frame_range.reading.running and self.frame_range.started_at < self._revisions.edited:
             self.frame_range.stop()  # Its frames would not all be of one level.
         if self._reading.running:
@@ -302,14 +295,26 @@ class Session:
             self.current_frame.advance(seconds)
         elif self.frame_range.running:
             self.frame_range.advance(seconds)
+            if shown[1] and shown[1] is not self.range_result:
+                self._revisions.note_found_edit(self.frame_range.revision)
         if not self.current_frame.job.running:
             self._forced = None
-        if self._request and not self.baking:
-            self._answer(scene, self._request)
+        if self._requests and not self.baking:
+            self._answer(scene)
         changed = shown != (self.result, self.range_result, self.display.compared)
         if changed or self.display.revision < self._revisions.latest:
             self._present(scene)
         self.display.drawing.advance(after(max(seconds, FIRST_ANSWER)))
+
+    def _advance_reading(self, seconds: float) -> None:
+        try:
+            self._reading.advance(after(max(seconds, FIRST_ANSWER)))
+        except SightlineError:
+            if self._skip is not None:
+                raise
+            # Nobody asked for a bake, and with Live off nothing would take the message away again.
+            self._reading.stop()
+            self.note_edit()
 
     def _start_reading(self, scene: Any) -> None:
         if message := newer_format(scene):
@@ -334,7 +339,7 @@ class Session:
         if (kind := FLOOR_MAPS.get(settings.floor)) and not kind.over_time and kind.stage != BASELINE:
             shown.add(kind.stage)
         over_time = {name for name, stage in STAGES.items() if stage.over_time}
-        from_range = self.range_result or self.frame_range.running or (self._request and self.has_frame_range)
+        from_range = self.range_result or self.frame_range.running or (self._requests and self.has_frame_range)
         return shown - over_time if from_range else shown | over_time
 
     def _answered(self) -> set[str]:
@@ -350,14 +355,13 @@ class Session:
         else:
             self.current_frame.take(snapshot, self._revisions.handled, self._skip)
 
-    def _answer(self, scene: Any, request: _Request) -> None:
-        """Hands the request its result, or first starts the bake of the frame range if it needs one."""
+    def _answer(self, scene: Any) -> None:
+        """Hands each request the result, or first starts the bake of the frame range if there is one."""
         frames = frame_range(scene)
-        reusable = self.range_result and not (request.afresh or self.range_outdated)
-        if frames and not reusable and self.frame_range.started_at < request.revision:
+        if frames and self.frame_range.started_at < self._requested_at:
             self.start_frame_range(scene, frames)
             return
-        self._request = None
+        requests, self._requests = self._requests, []
         if frames:
             result, reading = None if self.range_outdated else self.range_result, self.frame_range.reading
         elif self.current_frame.rule_error:
@@ -368,7 +372,8 @@ class Session:
                 self._reading,
             )
         if result:
-            self.notice = request.then(replace(result, timings={**result.timings, "read": reading.seconds}))
+            result = replace(result, timings={**result.timings, "read": reading.seconds})
+            self.notice = ". ".join(filter(None, [then(result) for then in requests]))
         else:
             self.notice = "The level was edited during the bake. Try again."
 

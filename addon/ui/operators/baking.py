@@ -34,7 +34,7 @@ class SIGHTLINE_OT_bake(Operator):
     bl_idname, bl_label = "sightline.bake", "Bake"
 
     def run(self, context: Any) -> str | None:
-        return self.with_whole_bake(context, _outcome, afresh=True)
+        return self.with_whole_bake(context, _outcome)
 
 
 class SIGHTLINE_OT_cancel(bpy.types.Operator):

@@ -46,16 +46,14 @@ class Operator(bpy.types.Operator):
     def run(self, context: Any) -> str | None:
         raise NotImplementedError
 
-    def with_whole_bake(self, context: Any, use: "Callable[[Result], str]", afresh: bool = False) -> str | None:
+    def with_whole_bake(self, context: Any, use: "Callable[[Result], str]") -> str | None:
         """Hands `use` the bake that the command line would give, and returns a sentence for the status bar.
 
         A script waits for the bake. After a click, it runs from the timer.
         """
         session = scheduler.session_of(context.scene)
-        clicked = self.options.is_invoke and not bpy.app.background
-        # A script may have changed another frame without telling Blender.
-        session.request(context.scene, use, afresh or not clicked)
-        if clicked:
+        session.request(context.scene, use)
+        if self.options.is_invoke and not bpy.app.background:
             return "Baking. The Sightline tab shows the outcome"
         session.finish(context.scene)
         return session.notice
