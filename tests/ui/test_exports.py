@@ -4,6 +4,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
+from mathutils import Color
 
 import addon
 from addon.samples import demo_path
@@ -13,8 +14,11 @@ ops = bpy.ops.sightline
 
 
 def linear(colour):
-    """The sRGB standard's own formula."""
-    return [value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in colour]
+    """Blender's conversion, which only approximates the sRGB standard's formula."""
+    converted = Color(colour).from_srgb_to_scene_linear()[:]
+    standard = [value / 12.92 if value <= 0.04045 else ((value + 0.055) / 1.055) ** 2.4 for value in colour]
+    assert converted == pytest.approx(standard, abs=1e-4)
+    return converted
 
 
 def areas(mesh):
@@ -92,8 +96,8 @@ def test_object_colours_are_written_by_sense_and_restored_even_after_two_writes(
     before = {each.name: each.color[:] for each in bpy.data.objects}
     for _ in range(2):
         ops.write_colours()
-    assert figure.color[:] == pytest.approx((*linear(DEFAULTS["cone"]), 0.5), abs=1e-4)
-    assert bpy.data.objects["Runner"].color[:3] == pytest.approx(linear(DEFAULTS["hearing"]), abs=1e-4)
+    assert figure.color[:] == pytest.approx((*linear(DEFAULTS["cone"]), 0.5))
+    assert bpy.data.objects["Runner"].color[:3] == pytest.approx(linear(DEFAULTS["hearing"]))
     assert bpy.data.objects["Lurker"].color[:] == before["Lurker"]
     ops.restore_colours()
     assert {each.name: each.color[:] for each in bpy.data.objects} == before
