@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from addon.ui.drawing.footprints import footprint
-from addon.ui.drawing.volumes import cross_section, side_faces
+from addon.ui.drawing.volumes import cross_section, shape_sides
 from addon.ui.live import scheduler
 
 SHAPES = [
@@ -59,7 +59,7 @@ def test_a_shape_ends_at_a_wall_unless_walls_do_not_block_it(stage, settled, sha
     def furthest():
         result = settled().result
         drawn = (result.senses[0].observer, result.senses[0].sense, result.queries)
-        return max(part[..., 1].max() for part in (cross_section(*drawn), *side_faces(*drawn)))
+        return max(part[..., 1].max() for part in (cross_section(*drawn), *shape_sides(*drawn)))
 
     stage.box("Wall", (-20, 4, -20), (20, 4.2, 20))
     guard = stage.observer(**shape)

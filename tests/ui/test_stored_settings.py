@@ -6,7 +6,7 @@ import bpy
 import pytest
 
 from addon.scene.properties.groups import shown
-from addon.scene.properties.values import can_remove, role_of, senses_under_panel
+from addon.scene.properties.values import can_remove, custom_property_senses, role_of
 
 ops = bpy.ops.sightline
 # How to store a setting in each place, the lowest priority first.
@@ -69,7 +69,7 @@ def test_a_button_acts_on_what_the_data_holds_but_spares_others_that_share_it(
 ):
     obj = camera(stage, role="observer", cone_range=12, strip_range=20, senses=[{"kind": "cone", "range": 3}])
     others = {camera(stage, "Twin", obj.data).name: [12, 20, 3]} if shared else {}
-    assert senses_under_panel(obj) == ({"kind": "cone", "range": 3},)
+    assert custom_property_senses(obj) == ({"kind": "cone", "range": 3},)
     settled()
     select("Camera")
     getattr(ops, operator)(**arguments)

@@ -53,12 +53,10 @@ class FloorChange:
 def squares(grid: FloorGrid) -> Iterator[Squares]:
     """The squares of a floor grid, grouped by size, smallest first."""
     for size in np.unique(grid.sizes).tolist():
-        same = grid.sizes == size
-        indices = np.flatnonzero(same)
-        if len(indices):
-            columns, rows = _cells(grid, size, indices)
-            order = np.argsort(_cell_keys(columns, rows), kind="stable")
-            yield Squares(size, indices[order], columns[order], rows[order])
+        indices = np.flatnonzero(grid.sizes == size)
+        columns, rows = _cells(grid, size, indices)
+        order = np.argsort(_cell_keys(columns, rows), kind="stable")
+        yield Squares(size, indices[order], columns[order], rows[order])
 
 
 def encode_grid(exposure: Exposure) -> list[dict[str, Any]]:

@@ -90,9 +90,9 @@ class ObjectExtractor:
             markers, link_warnings = self._markers(obj, local_markers)
             warnings += link_warnings
         if path := self._infos[obj.uid].failed_driver:
-            warnings += (_dead_driver(structure.name, path),)
+            warnings += (_failed_driver(structure.name, path),)
         if sources:
-            warnings += self._dead_drivers(sources)
+            warnings += self._failed_drivers(sources)
         intake = (intake_of(name, blockings),) if blockings else ()
         return ExtractedObject(parts, navmesh_parts, markers, intake, warnings, sources)
 
@@ -130,14 +130,14 @@ class ObjectExtractor:
                 warnings.append(BakeWarning("link_without_end", local.path, message))
         return tuple(markers), tuple(warnings)
 
-    def _dead_drivers(self, uids: frozenset[Uid]) -> tuple[BakeWarning, ...]:
+    def _failed_drivers(self, uids: frozenset[Uid]) -> tuple[BakeWarning, ...]:
         if uids not in self._drivers:
             driven = ((self._infos[uid].structure.name, self._infos[uid].failed_driver or "") for uid in uids)
-            self._drivers[uids] = tuple(_dead_driver(name, path) for name, path in sorted(driven) if path)
+            self._drivers[uids] = tuple(_failed_driver(name, path) for name, path in sorted(driven) if path)
         return self._drivers[uids]
 
 
-def _dead_driver(name: str, path: str) -> BakeWarning:
+def _failed_driver(name: str, path: str) -> BakeWarning:
     message = (
         f'The driver of {path} on "{name}" could not run, so the object may be out of place or shape. '
         "It is broken, or it needs Python, which a level may not run. Bake it to keyframes."

@@ -86,7 +86,9 @@ def object_info(obj: Any) -> ObjectInfo:
         generates,
         copies_children,
     )
-    driver = _dead_driver(obj) or (data and (_dead_driver(data) or _dead_driver(getattr(data, "shape_keys", None))))
+    driver = _failed_driver(obj) or (
+        data and (_failed_driver(data) or _failed_driver(getattr(data, "shape_keys", None)))
+    )
     return ObjectInfo(structure, values, obj.empty_display_size, driver)
 
 
@@ -146,7 +148,7 @@ def _operands(boolean: Any) -> list[Uid]:
     return [boolean.object.session_uid] if boolean.object else []
 
 
-def _dead_driver(block: Any) -> str | None:
+def _failed_driver(block: Any) -> str | None:
     """The path of a property whose driver failed, or was refused because it needs Python."""
     if not getattr(block, "animation_data", None):
         return None

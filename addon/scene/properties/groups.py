@@ -19,11 +19,11 @@ from .values import (
     GROUP,
     GROUP_IS_SEPARATE,
     SENSE_ROW,
+    custom_property_senses,
     default_of,
     has_fallback,
     metres_per_unit,
     remove,
-    senses_under_panel,
     stored_value,
     value_in_force,
 )
@@ -31,7 +31,7 @@ from .values import (
 # Each is called with the object, material, collection or scene whose setting was written.
 # Blender sends no depsgraph update for that.
 listeners: list[Callable[[Any], None]] = []
-_announcing = ContextVar("announcing", default=True)
+_muted = ContextVar("muted", default=False)
 
 # The stubs say that these return nothing.
 props: Any = bpy.props
@@ -55,18 +55,18 @@ def notify(owner: Any) -> None:
     scene: Any = owner if owner.id_type == "SCENE" else bpy.context.scene
     if scene and not scene.library and not scene.sightline.is_property_set("version"):
         scene.sightline.version = table.FORMAT_VERSION
-    for listener in listeners if _announcing.get() else ():
+    for listener in () if _muted.get() else listeners:
         listener(owner)
 
 
 @contextmanager
 def listeners_muted() -> Iterator[None]:
     """Keeps the listeners from being told of settings that are written inside it."""
-    before = _announcing.set(False)
+    before = _muted.set(True)
     try:
         yield
     finally:
-        _announcing.reset(before)
+        _muted.reset(before)
 
 
 def unset(owner: Any, name: str) -> None:
@@ -85,7 +85,7 @@ def reset(obj: Any, name: str) -> None:
 def clear_senses(obj: Any) -> None:
     """Leaves an object with no extra senses, in the panel's list or in custom properties."""
     obj.sightline.senses.clear()
-    if senses_under_panel(obj):
+    if custom_property_senses(obj):
         remove(obj, "senses")
         # A list that has been added to is stored even when empty, and then overrides that of shared data.
         obj.sightline.senses.add()

@@ -46,15 +46,15 @@ def stored_values(owner: Any) -> dict[str, Any]:
     return values
 
 
-def stored_value(owner: Any, name: str, *, under_panel: bool = False) -> Any:
-    """One of `stored_values`, or None if it is unset or bad. With `under_panel`, the panel's own is ignored.
+def stored_value(owner: Any, name: str, *, without_panel: bool = False) -> Any:
+    """One of `stored_values`, or None if it is unset or bad. With `without_panel`, the panel's own is ignored.
 
     It never raises, and no other bad setting hides it: the bake reports those, and the panel must still draw.
     """
     settings, found = _settings_of(owner), None
     with suppress(SightlineError):
         for source in (source for holder in _holders(owner) for source in _sources(holder, settings)):
-            if not (under_panel and source.is_panel):
+            if not (without_panel and source.is_panel):
                 found = next((raw for key, raw in source.contents.items() if _name_of(key) == name), found)
         return None if found is None else settings[name].parse(found)
     return None
@@ -79,7 +79,7 @@ def has_fallback(group: Any, name: str) -> bool:
     if group.settings is not table.OBJECT and group.settings is not table.FACES:
         return False
     owner = group.id_data
-    return name in _type_defaults(owner) or stored_value(owner, name, under_panel=True) is not None
+    return name in _type_defaults(owner) or stored_value(owner, name, without_panel=True) is not None
 
 
 def default_of(owner: Any, name: str) -> Any:
@@ -87,7 +87,7 @@ def default_of(owner: Any, name: str) -> Any:
     return _type_defaults(owner).get(name, _settings_of(owner)[name].default)
 
 
-def senses_under_panel(obj: Any) -> tuple[Values, ...]:
+def custom_property_senses(obj: Any) -> tuple[Values, ...]:
     """The extra senses that custom properties give an object, as opposed to the rows of the panel's list."""
     with suppress(SightlineError):
         senses = stored_values(obj).get("senses", ())
@@ -97,16 +97,13 @@ def senses_under_panel(obj: Any) -> tuple[Values, ...]:
 
 def senses_from_data(obj: Any) -> tuple[Values, ...]:
     """The extra senses that an object takes from its data. Any list of its own replaces them."""
-    has_own = any(_name_of(key) == "senses" for source in _sources(obj, table.OBJECT) for key in source.contents)
-    return () if has_own else senses_under_panel(obj)
+    return () if _stores(obj, "senses", table.OBJECT) else custom_property_senses(obj)
 
 
 def can_remove(owner: Any, name: str) -> bool:
     """Whether `remove` would find the setting."""
-    settings = _settings_of(owner)
     with suppress(SightlineError):
-        sources = (source for holder in _own_holders(owner) for source in _sources(holder, settings))
-        return any(_name_of(key) == name for source in sources for key in source.contents)
+        return any(_stores(holder, name, _settings_of(owner)) for holder in _own_holders(owner))
     return False
 
 
@@ -174,6 +171,11 @@ def _sources(holder: Any, settings: SettingTable) -> Iterator[_Source]:
         yield _Source(group_contents(group, settings), not GROUP_IS_SEPARATE and holder.id_type in _WITH_PANEL)
     if _has_separate_group(holder):
         yield _Source(group_contents(holder.sightline, settings), is_panel=True)
+
+
+def _stores(holder: Any, name: str, settings: SettingTable) -> bool:
+    """Whether one data-block sets a setting, in the panel or as a custom property."""
+    return any(_name_of(key) == name for source in _sources(holder, settings) for key in source.contents)
 
 
 def _has_separate_group(holder: Any) -> bool:

@@ -12,7 +12,7 @@ from ...core.snapshot import Hearing, Observer, Sight, Target
 from .footprints import footprint
 from .marks import FLOOR_LIFT, Drawing, Label, beads, circle, dashed, faces, halfway, lines, polyline, sheet
 from .options import Detail
-from .volumes import cross_section, side_faces, upright_cross_section
+from .volumes import cross_section, shape_sides, upright_cross_section
 
 RAY_INKS = {"clear": "route", "blocked": "alert", "out_of_shape": "undetected", "through_wall": "undetected"}
 
@@ -29,7 +29,7 @@ def quiet_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
 
 def full_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
     """Draws a cone or strip as a translucent volume, with a dashed outline of what the walls cut off."""
-    sides = side_faces(observer, sight, queries)
+    sides = shape_sides(observer, sight, queries)
     edges = [upright_cross_section(observer, sight, queries), *(polyline(end) for side in sides for end in side)]
     uncut = cross_section(observer, replace(sight, occlusion=False), queries)
     skin: Drawing = [faces(np.concatenate([sheet(side) for side in sides]), sight.kind, 0.1)] if sides else []

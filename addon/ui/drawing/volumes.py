@@ -31,7 +31,7 @@ def upright_cross_section(observer: Observer, sight: Sight, queries: Queries) ->
     return cross_section(replace(observer, up=vec3(observer.axes[0])), sight, queries)
 
 
-def side_faces(observer: Observer, sight: Sight, queries: Queries) -> list[Floats]:
+def shape_sides(observer: Observer, sight: Sight, queries: Queries) -> list[Floats]:
     """The shape's sides, each as the two ends (2, n, 3) of the straight lines that sweep it."""
     if isinstance(sight, Cone):
         return [_fan(observer, sight, rim, queries) for rim in rims(sight)]

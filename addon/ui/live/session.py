@@ -294,9 +294,7 @@ class Session:
         if self.current_frame.job.running:
             self.current_frame.advance(seconds)
         elif self.frame_range.running:
-            self.frame_range.advance(seconds)
-            if shown[1] and shown[1] is not self.range_result:
-                self._revisions.note_found_edit(self.frame_range.revision)
+            self._advance_frame_range(seconds)
         if not self.current_frame.job.running:
             self._forced = None
         if self._requests and not self.baking:
@@ -315,6 +313,13 @@ class Session:
             # Nobody asked for a bake, and with Live off nothing would take the message away again.
             self._reading.stop()
             self.note_edit()
+
+    def _advance_frame_range(self, seconds: float) -> None:
+        earlier = self.range_result
+        self.frame_range.advance(seconds)
+        # An equal snapshot keeps its result, so a new one shows an edit, even one that Blender did not report.
+        if earlier and earlier is not self.range_result:
+            self._revisions.note_found_edit(self.frame_range.revision)
 
     def _start_reading(self, scene: Any) -> None:
         if message := newer_format(scene):

@@ -9,7 +9,7 @@ from ...core.settings import table
 from ...core.settings.presets import AGENT_PRESETS
 from ...core.settings.senses import senses_of, unused_name
 from ...scene.properties import groups
-from ...scene.properties.values import senses_from_data, senses_under_panel, stored_values, value_in_force
+from ...scene.properties.values import custom_property_senses, senses_from_data, stored_values, value_in_force
 from .. import keyframes, presets
 from ..live import scheduler
 from .base import EDITS, Operator, active_observer, editable_object, editable_scene, editable_selection, role_in_force
@@ -108,7 +108,7 @@ class SIGHTLINE_OT_add_sense(Operator):
         # The panel's first row would replace them.
         for sense in senses_from_data(context.object):
             presets.fill(settings.senses.add(), sense)
-        stored = (sense.get("name", "") for sense in senses_under_panel(context.object))
+        stored = (sense.get("name", "") for sense in custom_property_senses(context.object))
         name = unused_name(self.kind, {self.kind, *stored, *(sense.name for sense in settings.senses)})
         presets.fill(settings.senses.add(), {"name": name, "kind": self.kind, "range": first_range / 2})
 

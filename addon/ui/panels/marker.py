@@ -4,7 +4,7 @@ from typing import Any
 
 from ...core.settings import table
 from ...core.settings.setting import Values
-from ...scene.properties.values import can_remove, senses_under_panel, stored_value, value_in_force
+from ...scene.properties.values import can_remove, custom_property_senses, stored_value, value_in_force
 from ..live import scheduler
 from ..operators.base import role_in_force
 from ..operators.editing import ROLES, SENSE_ICONS
@@ -42,9 +42,8 @@ class SIGHTLINE_PT_marker(Panel):
         if role == "observer":
             _observer(layout, owner, overridden)
         elif role == table.NO_ROLE:
-            if (
-                session and session.observer_of(owner.name) and not watched
-            ):  # It instances a collection with one inside.
+            # It may instance a collection that has an observer inside.
+            if session and session.observer_of(owner.name) and not watched:
                 button(layout, "look_through")
             _geometry(layout, context, owner, overridden)
         elif role in ("target", "link"):
@@ -78,7 +77,10 @@ def _observer(layout: Any, owner: Any, overridden: Values) -> None:
             _sense(layout, settings, kind, overridden, index=-1)
     for index, sense in enumerate(settings.senses):
         _sense(layout, sense, sense.kind, {}, index)
-    for source, senses in (("custom property", senses_under_panel(owner)), ("config", overridden.get("senses", ()))):
+    for source, senses in (
+        ("custom property", custom_property_senses(owner)),
+        ("config", overridden.get("senses", ())),
+    ):
         for sense in senses:
             layout.label(text=f"{sense.get('name', sense['kind'])}, by {source}", icon="LOCKED")
     column = form(layout, keyable=True)

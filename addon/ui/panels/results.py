@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from ..live.focus import Explanation
 
 # More rays than this, as over a mesh, are counted and not listed.
-MOST_RAYS = MOST_BUTTONS = 8
+MOST_RAYS = 8
+MOST_SELECT_BUTTONS = 8
 
 
 class SIGHTLINE_UL_results(lists.Rows):
@@ -96,7 +97,7 @@ def _why(box: Any, sense: str, explanation: "Explanation") -> None:
 def select_buttons(layout: Any, names: Sequence[str]) -> None:
     """Draws a Select button for each of the first few objects named."""
     column = layout.column(align=True)
-    for name in names[:MOST_BUTTONS]:
+    for name in names[:MOST_SELECT_BUTTONS]:
         button(column, "select", f"Select {name}", "RESTRICT_SELECT_OFF", name=name)
 
 
