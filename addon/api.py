@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from .core.errors import SightlineError
 from .core.limits import MAX_FRAMES
@@ -126,7 +126,7 @@ def bake(
     *,
     config: _Path | None = None,
     baseline: _Path | None = None,
-    frames: range | None = None,
+    frames: range | Literal["current"] | None = None,
     unit_scale: float | None = None,
     up: str | None = None,
     scene: str | None = None,
@@ -134,11 +134,13 @@ def bake(
 ) -> Report:
     """Bakes the file `level`, which replaces whatever Blender has open; without one, bakes the open scene.
 
-    The options are those of `sightline bake`. `frames` is a Python range, so `range(1, 101)` ends on frame 100.
+    The options are those of `sightline bake`. `frames` is a Python range, so `range(1, 101)` ends on frame 100, or
+    "current". Without it, the frames are those of the config file, else the panel's range, else the current frame.
     `on_progress` gets the name of a stage and the share of it that is done. Nothing is written: see `Report.write`.
     Raises `SightlineError`, with the cause, if the level cannot be baked.
     """
-    _check_options(frames, unit_scale, up)
+    chosen = None if frames == "current" else frames
+    _check_options(chosen, unit_scale, up)
 
     from .core.bake import Baker
     from .core.progress import finish
@@ -153,8 +155,10 @@ def bake(
 
     earlier = None if baseline is None else load_baseline(Path(baseline))
     started = time.perf_counter()
-    options = ReadOptions(config=None if config is None else Path(config), frames=frames, unit_scale=unit_scale)
-    snapshot = finish(SceneReader().read(_scene_to_bake(level, up, scene), options), report_progress)
+    reader, opened = SceneReader(), _scene_to_bake(level, up, scene)
+    config_file = None if config is None else Path(config)
+    options = ReadOptions(config_file, chosen if frames else reader.frame_range(opened, config_file), unit_scale)
+    snapshot = finish(reader.read(opened, options), report_progress)
     read = time.perf_counter() - started
     result = finish(Baker(blender_backend()).bake(snapshot), report_progress)
     timings = {**result.timings, "read": read, "total": time.perf_counter() - started}
@@ -163,7 +167,7 @@ def bake(
 
 def _check_options(frames: range | None, unit_scale: float | None, up: str | None) -> None:
     if frames is not None and not (isinstance(frames, range) and frames and frames.step > 0):
-        raise SightlineError(f"frames must be a rising range, such as range(1, 101), not {frames!r}.")
+        raise SightlineError(f"frames must be a rising range, such as range(1, 101), or 'current', not {frames!r}.")
     if frames is not None and frames[MAX_FRAMES:]:
         raise SightlineError(f"Too many frames: the limit is {MAX_FRAMES:,}. Give --frames a shorter range or a step.")
     if unit_scale is not None and not 0 < unit_scale < float("inf"):

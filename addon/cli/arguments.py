@@ -7,10 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
+from typing import Literal
 
+from ..core.errors import SightlineError
+from ..core.settings.frames import format_frames, parse_frames
 from ..report.output import optional_formats
 
 _EXIT_CODES = "exit code: 0 passed; 1 a rule failed or a line opened against the baseline; 2 could not bake"
+_FRAMES_HELP = (
+    "both ends included, or \"current\" (default: the config file's, else the panel's, else the current frame)"
+)
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,7 @@ class Arguments:
     levels: list[str] = field(default_factory=list)
     config: Path | None = None
     baseline: Path | None = None
-    frames: range | None = None
+    frames: range | Literal["current"] | None = None
     unit_scale: float | None = None
     up: str | None = None
     scene: str | None = None
@@ -35,18 +41,13 @@ class Arguments:
         """The flags that every level of a batch is baked with."""
         values = {
             "config": self.config,
-            "frames": self.frames and format_frames(self.frames),
+            "frames": format_frames(self.frames) if isinstance(self.frames, range) else self.frames,
             "unit-scale": self.unit_scale,
             "up": self.up,
             "scene": self.scene,
         }
         flags = [f"--{name}={value}" for name, value in values.items() if value is not None]
         return flags + [f"--{name}" for name in self.formats] + ["--verbose"] * self.verbose
-
-
-def format_frames(frames: range) -> str:
-    """The range as `--frames` takes it: FIRST:LAST:STEP, with LAST included."""
-    return f"{frames.start}:{frames.stop - 1}:{frames.step}"
 
 
 def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
@@ -91,7 +92,7 @@ def _add_common_flags(parser: argparse.ArgumentParser, out: str) -> None:
     add = parser.add_argument
     add("--out", type=Path, default=Path(out), metavar="DIR", help=f"folder for the report (default: {out})")
     add("--config", type=Path, metavar="FILE", help="settings (default: <level stem>.sightline.toml beside the level)")
-    add("--frames", type=_frames, metavar="FIRST:LAST[:STEP]", help="bake over time, both ends included")
+    add("--frames", type=_frames, metavar="FIRST:LAST[:STEP]", help=_FRAMES_HELP)
     add("--baseline", type=Path, metavar="REPORT.json", help="an earlier report, or its folder, to compare with")
     for name, about in optional_formats().items():
         add(f"--{name}", action="append_const", const=name, dest="formats", default=[], help=about)
@@ -109,14 +110,11 @@ def _join_negative_frames(argv: Sequence[str]) -> list[str]:
     return words
 
 
-def _frames(text: str) -> range:
-    match = re.fullmatch(r"(-?\d+):(-?\d+)(?::(\d+))?", text.strip())
-    if not match:
-        raise argparse.ArgumentTypeError(f'"{text}" is not FIRST:LAST or FIRST:LAST:STEP in whole frames, as in 1:250')
-    first, last, step = (int(number) for number in match.groups(default="1"))
-    if last < first or step < 1:
-        raise argparse.ArgumentTypeError(f'in "{text}", LAST must not come before FIRST, and STEP must be 1 or more')
-    return range(first, last + 1, step)
+def _frames(text: str) -> range | str:
+    try:
+        return "current" if text.strip().lower() == "current" else parse_frames(text)
+    except SightlineError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _jobs(text: str) -> int:

@@ -1,15 +1,14 @@
 """The `bake` and `demo` subcommands."""
 
-import sys
 import time
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from ..api import SightlineError, bake
 from ..report.atomic import check_writable
+from ..samples import demo_path
 from . import interrupts
-from .arguments import Arguments, format_frames
+from .arguments import Arguments
 from .batch import bake_batch
 from .console import ProgressLine, print_line, silencing_blender
 from .levels import expand
@@ -20,7 +19,7 @@ def execute(arguments: Arguments) -> int:
     """Runs the subcommand and returns its exit code."""
     check_writable(arguments.out)
     if arguments.command == "demo":
-        return _bake_demo(arguments)
+        return _bake_one(demo_path(), arguments)
     if not arguments.levels:
         _require_open_file()
         return _bake_one(None, arguments)
@@ -29,17 +28,6 @@ def execute(arguments: Arguments) -> int:
     if arguments.jobs or len(levels) > 1 or levels[0] != Path(arguments.levels[0]):
         return bake_batch(levels, arguments)
     return _bake_one(levels[0], arguments)
-
-
-def _bake_demo(arguments: Arguments) -> int:
-    from ..samples import demo_path
-
-    with silencing_blender(verbose=arguments.verbose):
-        from ..scene.files.loading import open_level
-        from ..scene.properties.groups import frame_range
-
-        frames = frame_range(open_level(demo_path()))
-    return _bake_one(None, replace(arguments, frames=arguments.frames or frames))
 
 
 def _require_open_file() -> None:
@@ -71,21 +59,7 @@ def _bake_one(level: Path | None, arguments: Arguments) -> int:
         )
         advance("report", 0)
         report.write(arguments.out, **dict.fromkeys(arguments.formats, True))
-    if arguments.frames is None:
-        _suggest_saved_frames(arguments.scene)
     print_line(report.summary())
     seconds = time.perf_counter() - started
     print_line(f"Baked in {seconds:.1f} s with {report.caster}. Report: {arguments.out / 'report.html'}")
     return PASSED if report.passed else FAILED
-
-
-def _suggest_saved_frames(scene: str | None) -> None:
-    """Suggests --frames if the scene has a saved frame range: a rule that fails in a later frame would pass here."""
-    import bpy
-
-    from ..scene.properties.groups import frame_range
-
-    if frames := frame_range(bpy.data.scenes[scene] if scene else bpy.context.scene):
-        print_line(
-            f"Note: one frame was baked. For the panel's frame range, add --frames {format_frames(frames)}", sys.stderr
-        )

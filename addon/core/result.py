@@ -108,7 +108,8 @@ class RouteResult:
 
     `corners` follow the ground. Only a complete route has them, a length and seconds.
     `exposed` lists the stretches, as polylines, on which a cone or strip would see the walker. `schedule` rows are
-    (seconds, x, y, z). A `no_safe_route` has `furthest_safe` and `stopped_by`; an `unreachable` one has `gap`.
+    (seconds, x, y, z). A `no_safe_route` has `furthest_safe` and `stopped_by`, as may one that is `out_of_time`.
+    An `unreachable` one has `gap`.
     """
 
     name: str
@@ -131,7 +132,7 @@ class RouteResult:
 
 @dataclass(frozen=True)
 class RuleResult:
-    """Whether a rule passed, and why.
+    """Whether a rule passed, and why. One that is not `checked` has not passed.
 
     `witness` is the line that shows a failure, and `frame` its frame number. `objects` border a leak or block a view.
     `rays` counts those cast in search of a leak.
@@ -145,6 +146,12 @@ class RuleResult:
     frame: int | None = None
     objects: tuple[str, ...] = ()
     rays: int | None = None
+    checked: bool = True
+
+    @property
+    def outcome(self) -> str:
+        """`holds`, `fails` or `unchecked`."""
+        return "holds" if self.passed else "fails" if self.checked else "unchecked"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 Markers and settings are plain hashable values, and parts carry a content key, so caches can key on them.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -132,6 +133,7 @@ class Route:
     stealth: bool = False
     stance: str = "stand"
     running: bool = False
+    time_limit: float = 300.0
 
 
 @dataclass(frozen=True)
@@ -163,11 +165,12 @@ class Agent:
 
 @dataclass(frozen=True)
 class BakeOptions:
-    """The settings of the exposure map, and how many sightlines to list."""
+    """The settings of the exposure map, how many sightlines to list, and how long a new lane may be."""
 
     exposure: bool = True
     exposure_cell: float = 0.25
     sightlines: int = 10
+    new_lane_limit: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -278,6 +281,9 @@ class Snapshot:
     all frames. Passing the very same tuple again tells the bake that none has changed. `timed` asks for a timeline even
     of a single frame.
 
+    `route_frames` are for stealth routes in a frame range: every frame from the first, for as long as they need.
+    Nothing moves after frame `settled_at`, which is infinite if that is not known.
+
     For the viewport, and by marker: `owners` has the name of the object that places it, and `bodies` a target's meshes.
     """
 
@@ -297,6 +303,8 @@ class Snapshot:
     warnings: tuple[BakeWarning, ...] = ()
     owners: Mapping[str, str] = field(default_factory=dict)
     bodies: Mapping[str, tuple[Part, ...]] = field(default_factory=dict)
+    route_frames: tuple[Frame, ...] = ()
+    settled_at: float = -math.inf
 
     @property
     def observers(self) -> tuple[Observer, ...]:

@@ -5,4 +5,5 @@ STATUS_WORDS = {
     "unreachable": "unreachable",
     "off_navmesh": "off the navmesh",
     "no_safe_route": "without a safe way through",
+    "out_of_time": "out of time",
 }

@@ -20,6 +20,7 @@ from .files.loading import config_path, import_warnings, level_path
 from .frames import FrameRecorder, held_still_warnings, restoring_frame
 from .index.objects import BlockLookup, Uid
 from .limits import refuse_bad_frames, refuse_too_many_triangles
+from .properties.groups import frame_range
 from .properties.scene import ConfigReader, scene_settings
 from .properties.values import metres_per_unit, newer_format
 
@@ -52,6 +53,10 @@ class SceneReader:
     def config(self) -> Config:
         """The config file as last read."""
         return self._config.config
+
+    def frame_range(self, scene: Any, config: Path | None = None) -> range | None:
+        """The level's frames: those of its config file, or else the panel's. None for the current frame alone."""
+        return self._config.read(config or config_path(scene)).frames or frame_range(scene)
 
     def configured(self, owner: Any) -> Values:
         """The settings of an object or material that the config file overrides, with its values."""

@@ -57,5 +57,5 @@ def _check(rule: Rule, context: BakeContext) -> Work[RuleResult]:
     if bare := [name for name, floor in context.zones.items() if not floor and name in (*ends.starts, *ends.ends)]:
         zone = context.zones[bare[0]].zone
         message = f"The rule cannot be checked: there is no navmesh inside {listed(bare)}."
-        return RuleResult(rule.name, rule.expect, False, message, witness=(zone.centre, zone.centre))
+        return RuleResult(rule.name, rule.expect, False, message, witness=(zone.centre, zone.centre), checked=False)
     return (yield from kind.check(rule, ends, context))

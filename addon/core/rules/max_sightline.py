@@ -21,7 +21,8 @@ def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[R
     for frame in frames[evenly_spread(len(frames), MOST_SIGHTLINE_FRAMES)].tolist():
         found += [(line, frame) for line in (yield from longest_in_frame(context, frame))[:1]]
     if not found:
-        return RuleResult(rule.name, rule.expect, False, "The rule cannot be checked: there is no floor to stand on.")
+        message = "The rule cannot be checked: there is no floor to stand on."
+        return RuleResult(rule.name, rule.expect, False, message, checked=False)
     (longest, frame), limit = max(found, key=lambda own: own[0].length), rule.limit or 0.0
     if longest.length <= limit:
         message = f"The longest sightline found is {longest.length:.1f} m; the limit is {limit:g} m."

@@ -60,6 +60,7 @@ class Config:
     markers: tuple[Marker, ...] = ()
     routes: tuple[Route, ...] = ()
     rules: tuple[Rule, ...] = ()
+    frames: range | None = None
 
 
 def parse_config(content: bytes, source: str) -> Config:
@@ -76,13 +77,16 @@ def parse_config(content: bytes, source: str) -> Config:
                         markers.append(_marker(section, values))
                     else:
                         changes.append(_change(section, values, f"{source}: {place}"))
+        bake = dict(_settings(sections, "bake", {**table.BAKE, "frames": table.FRAMES}))
+        frames = bake.pop("frames", None)
         return Config(
             _settings(sections, "agent", table.AGENT),
-            _settings(sections, "bake", table.BAKE),
+            bake,
             tuple(changes),
             tuple(markers),
             _each(sections, "route", route_from),
             _each(sections, "rule", rule_from),
+            frames,
         )
 
 

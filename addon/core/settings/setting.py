@@ -11,8 +11,9 @@ from ..arrays import Vec3
 from ..errors import SightlineError
 from ..limits import MAX_COORDINATE
 from ..names import suggestion
+from .frames import parse_frames
 
-Kind = Literal["switch", "number", "count", "word", "text", "point", "place"]
+Kind = Literal["switch", "number", "count", "word", "text", "point", "place", "frames"]
 # Checked values by setting name. Each has its setting's type; a name that nobody set is absent.
 Values = Mapping[str, Any]
 
@@ -49,6 +50,7 @@ class Setting:
             "text": "a name in quotes",
             "point": point,
             "place": f"a marker's name or {point}",
+            "frames": '"FIRST:LAST" or "FIRST:LAST:STEP" in quotes, as in "1:250"',
         }[self.kind]
 
     def parse(self, raw: object) -> Any:
@@ -76,6 +78,9 @@ class Setting:
                 return _point(raw)
             case "place":
                 return _text(raw) or _point(raw)
+            case "frames":
+                with located(self.name):
+                    return parse_frames(raw) if isinstance(raw, str) else None
 
 
 SettingTable = Mapping[str, Setting]

@@ -134,14 +134,21 @@ BAKE = _table(
         "Collision meshes block sight in place of the render meshes that they are named after, as for engine AI",
         False,
     ),
+    _length("new_lane_limit", "New Lane Limit", "A lane this long that opened since the baseline fails. 0 is off"),
     defaults=BakeOptions,
 )  # fmt: skip
+# In the config file's [bake] only, since the panel has a frame range of its own.
+FRAMES = Setting("frames", "frames", "Frames", "The frames to bake, in place of the panel's range")
 ROUTE = _table(
     Setting("stealth", "switch", "Stealth", "Arrive undetected, starting at the first baked frame"),
     Setting("stance", "word", "Stance", "How the agent moves along it", choices=("stand", "crouch", "point")),
     Setting("running", "switch", "Running", "The agent runs, so a stealth route must also stay unheard"),
+    Setting(
+        "time_limit", "number", "Time Limit", "A stealth route that has not arrived by then is out of time",
+        unit="s", low=0.01, high=3600,
+    ),
     defaults=Route,
-)
+)  # fmt: skip
 # By `expect`: the fields that a kind of rule needs, and those that it may have as well. Only ever append to it.
 RULE_FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "hidden": (("from", "to"), ()),

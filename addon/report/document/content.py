@@ -113,6 +113,7 @@ def _rule(rule: RuleResult) -> Entry:
         "name": rule.name,
         "expect": rule.expect,
         "passed": bool(rule.passed),
+        "outcome": rule.outcome,
         "message": rule.message,
         "witness": line_between(rule.witness),
         "frame": rule.frame,

@@ -105,7 +105,7 @@ def shown(group: Any, name: str) -> str:
 
 
 def frame_range(scene: Any) -> range | None:
-    """The frames that the panel asks to bake, or None for the current frame alone."""
+    """The frame range saved in the panel, if it is switched on. `SceneReader.frame_range` has the one in force."""
     if not scene.is_property_set(GROUP) or not scene.sightline.use_frames:
         return None
     settings = scene.sightline
