@@ -157,11 +157,12 @@ def bake(
     started = time.perf_counter()
     reader, opened = SceneReader(), _scene_to_bake(level, up, scene)
     config_file = None if config is None else Path(config)
-    options = ReadOptions(config_file, chosen if frames else reader.frame_range(opened, config_file), unit_scale)
+    baker, chosen = Baker(blender_backend()), chosen if frames else reader.frame_range(opened, config_file)
+    options = ReadOptions(config_file, chosen, unit_scale, baker.frames_wanted)
     snapshot = finish(reader.read(opened, options), report_progress)
-    read = time.perf_counter() - started
-    result = finish(Baker(blender_backend()).bake(snapshot), report_progress)
-    timings = {**result.timings, "read": read, "total": time.perf_counter() - started}
+    result = finish(baker.bake(snapshot), report_progress)
+    total = time.perf_counter() - started
+    timings = {**result.timings, "read": total - sum(result.timings.values()), "total": total}
     return Report(gather(replace(result, timings=timings), earlier))
 
 

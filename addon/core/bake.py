@@ -1,5 +1,6 @@
 """The bake: a snapshot in, a result out, one stage after another."""
 
+import math
 from collections.abc import Collection
 from contextlib import closing
 from time import perf_counter
@@ -26,30 +27,25 @@ class Baker:
         self._casters = CasterStore(backend.build_caster)
         self._cache = Cache()
         self._still: tuple[tuple[Part, ...], Collision] | None = None
+        self._ahead: dict[str, float] = {}
 
     def bake(self, snapshot: Snapshot, skip: Collection[str] = ()) -> Work[Result]:
         """Runs every stage except the optional ones named in `skip`, yielding the result so far after each.
 
         Raises `SightlineError` for a route or rule whose names match nothing.
         """
-        resumed = perf_counter()
         stages = {name: stage for name, stage in STAGES.items() if not (stage.optional and name in skip)}
         checks = [stage.check for stage in stages.values() if stage.check]
+        timings, self._ahead = {stage.timing or name: 0.0 for name, stage in stages.items()} | self._ahead, {}
+        started = perf_counter()
         context = self.start(snapshot)
+        timings["detections"] += perf_counter() - started
         answers: dict[str, Any] = {}
-        timings = {stage.timing or name: 0.0 for name, stage in stages.items()}
         for name, stage in stages.items():
             # Before the slow stages, but after those that the viewport needs most.
             while stage.optional and checks:
                 checks.pop(0)(snapshot)
-            # The clock stops while the bake is paused.
-            with closing(context.need(stage.run)) as work:
-                for progress in work:
-                    timings[stage.timing or name] += perf_counter() - resumed
-                    yield Progress(progress.share, name)
-                    resumed = perf_counter()
-            answers[name] = finish(context.need(stage.run))
-            timings[stage.timing or name] += perf_counter() - resumed
+            answers[name] = yield from _run(name, context, timings)
             result = Result(
                 snapshot,
                 FrameQueries(snapshot, context.collisions, context.hearing_targets if "navmesh" in answers else None),
@@ -61,9 +57,20 @@ class Baker:
             )
             if result.pending:
                 yield Progress(1.0, name, result)
-            resumed = perf_counter()
         self._cache.finish_bake()
         return result
+
+    def frames_wanted(self, snapshot: Snapshot) -> Work[range]:
+        """The frames that the stealth routes need, if the snapshot's `route_frames` are too few. Else an empty range.
+
+        The routes that it finds are cached for the next bake, and its time counts towards that one's.
+        """
+        if not snapshot.route_frames:
+            return range(0)
+        context, first = self.start(snapshot), snapshot.frames[0].number
+        yield from _run("navmesh", context, self._ahead)
+        seconds = max(route.seconds_wanted for route in (yield from _run("routes", context, self._ahead)))
+        return range(first, first + math.ceil(seconds * snapshot.fps) + 1) if seconds else range(0)
 
     def start(self, snapshot: Snapshot) -> BakeContext:
         """The context of a new bake, in which no stage has run yet."""
@@ -81,3 +88,17 @@ class Baker:
             edited = Collision(before.store.edited(parts), self._casters)
             self._still = parts, before if edited == before else edited
         return self._still[1]
+
+
+def _run(name: str, context: BakeContext, timings: dict[str, float]) -> Work[Any]:
+    """Runs a stage and returns its answer. Its time is added to `timings`, less any in which the work is paused."""
+    stage, resumed = STAGES[name], perf_counter()
+    key = stage.timing or name
+    timings.setdefault(key, 0.0)
+    with closing(context.need(stage.run)) as work:
+        for progress in work:
+            timings[key] += perf_counter() - resumed
+            yield Progress(progress.share, name)
+            resumed = perf_counter()
+    timings[key] += perf_counter() - resumed
+    return finish(context.need(stage.run))

@@ -109,7 +109,8 @@ class RouteResult:
     `corners` follow the ground. Only a complete route has them, a length and seconds.
     `exposed` lists the stretches, as polylines, on which a cone or strip would see the walker. `schedule` rows are
     (seconds, x, y, z). A `no_safe_route` has `furthest_safe` and `stopped_by`, as may one that is `out_of_time`.
-    An `unreachable` one has `gap`.
+    An `unreachable` one has `gap`. `seconds_wanted` is how much of the animation a stealth route needs, if that is more
+    than was read.
     """
 
     name: str
@@ -128,6 +129,7 @@ class RouteResult:
     gap: Gap | None = None
     furthest_safe: Vec3 | None = None
     stopped_by: str | None = None
+    seconds_wanted: float = 0.0
 
 
 @dataclass(frozen=True)

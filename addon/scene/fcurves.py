@@ -17,9 +17,14 @@ def keyed_paths(owner: Any) -> set[str]:
     """The data paths that an animated data-block's action and NLA strips key, in any slot."""
     animation = owner.animation_data
     actions = {animation.action, *(strip.action for track in animation.nla_tracks for strip in track.strips)} - {None}
-    if not hasattr(animation, "action_slot"):
-        return {curve.data_path for action in actions for curve in action.fcurves}
-    return {curve.data_path for action in actions for bag in _channelbags(action) for curve in bag.fcurves}
+    return {curve.data_path for action in actions for curve in action_curves(action)}
+
+
+def action_curves(action: Any) -> list[Any]:
+    """An action's F-curves, in all its slots."""
+    if not hasattr(action, "slots"):
+        return list(action.fcurves)
+    return [curve for bag in _channelbags(action) for curve in bag.fcurves]
 
 
 def _channelbags(action: Any) -> list[Any]:

@@ -1,6 +1,6 @@
 """Helpers for reading a frame range: restoring the current frame, and separating still parts from moving ones."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from operator import attrgetter
@@ -10,6 +10,7 @@ import bpy
 
 from ..core.errors import SightlineError
 from ..core.snapshot import BakeWarning, Frame, Link, Mesh, Part, Snapshot, Zone
+from ..core.wording import listed
 from .evaluate.unkeyed import animated_blocks, keeping_unkeyed_values
 from .extract.frame_markers import FrameMarkers
 from .index.objects import Uid
@@ -34,6 +35,17 @@ def restoring_frame(scene: Any, on_update: Callable[[Any], object]) -> Iterator[
         yield
 
 
+def go_to_frame(scene: Any, frame: int, visited: Container[int]) -> None:
+    """Sets the frame. Rigid bodies are simulated only frame after frame, so it goes by way of those not `visited`."""
+    cache = scene.rigidbody_world and scene.rigidbody_world.point_cache
+    if cache and not cache.is_baked:
+        last = min(frame - 1, cache.frame_end)
+        since = next((n for n in range(last, cache.frame_start, -1) if n in visited), cache.frame_start)
+        for number in range(since + (since == scene.frame_current), last + 1):
+            scene.frame_set(number)
+    scene.frame_set(frame)
+
+
 def held_still_warnings(first: Snapshot, frame_markers: FrameMarkers) -> Iterator[BakeWarning]:
     """Warns of zones and links that differ from the first frame's. They belong to the navmesh, which is baked once."""
     if (frame_markers.zones, frame_markers.links) != (first.zones, first.links):
@@ -43,8 +55,19 @@ def held_still_warnings(first: Snapshot, frame_markers: FrameMarkers) -> Iterato
             yield BakeWarning("held_still", name, message)
 
 
+def not_baked_warning(animated: Collection[str], frame: int) -> tuple[BakeWarning, ...]:
+    """The warning for a bake of one frame, if any markers or blockers are `animated`."""
+    if not (names := sorted(animated)):
+        return ()
+    message = (
+        f"{listed(names)} {'is' if len(names) == 1 else 'are'} animated, but only frame {frame} was baked. "
+        "Give a frame range to check the others."
+    )
+    return (BakeWarning("animation_not_baked", names[0], message),)
+
+
 class FrameRecorder:
-    """Collects frames as they are read. It keeps the first frame's parts, and for the others only what differs."""
+    """Collects frames in any order. It keeps the parts of the first, and for the others only what differs."""
 
     def __init__(self) -> None:
         self._first: dict[Uid, tuple[Part, ...]] = {}
@@ -53,6 +76,7 @@ class FrameRecorder:
         self._meshes: set[Mesh] = set()
         self._triangles = 0
         self._seen: tuple[Part, ...] | None = None
+        self.numbers: set[int] = set()
 
     def add(
         self,
@@ -72,10 +96,11 @@ class FrameRecorder:
             )
         differing = self._frames[-1][1] if parts is self._seen else self._differing(by_object)
         self._seen = parts
+        self.numbers.add(number)
         self._frames.append((Frame(number, frame_markers.observers, frame_markers.targets), differing))
 
-    def split(self) -> tuple[tuple[Part, ...], tuple[Frame, ...]]:
-        """The parts that never move, and the frames, each with its moving parts."""
+    def split(self) -> tuple[tuple[Part, ...], dict[int, Frame]]:
+        """The parts that never move, and the frames by number, each with its moving parts."""
         moving = {uid for _, differing in self._frames for uid in differing}
         # Of an object that moves in part, as a prefab with a sliding door does, the rest stays still.
         steady = {part.key for uid in moving for part in self._first.get(uid, ())}
@@ -86,12 +111,12 @@ class FrameRecorder:
         still = [
             part for uid, parts in self._first.items() for part in parts if uid not in moving or part.key in steady
         ]
-        frames = []
+        frames = {}
         for frame, differing in self._frames:
             parts = (part for uid in moving for part in differing.get(uid, self._first.get(uid, ())))
             moved = sorted((part for part in parts if part.key not in steady), key=attrgetter("name"))
-            frames.append(Frame(frame.number, frame.observers, frame.targets, tuple(moved)))
-        return tuple(sorted(still, key=attrgetter("name"))), tuple(frames)
+            frames[frame.number] = Frame(frame.number, frame.observers, frame.targets, tuple(moved))
+        return tuple(sorted(still, key=attrgetter("name"))), frames
 
     def _differing(self, by_object: Mapping[Uid, tuple[Part, ...]]) -> dict[Uid, tuple[Part, ...]]:
         """The parts of each object that differs from the first frame; empty for one that is gone."""

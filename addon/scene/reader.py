@@ -1,7 +1,9 @@
 """Reads a scene and its config file into a snapshot."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, count, takewhile
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -11,13 +13,14 @@ import bpy
 from ..core.errors import SightlineError
 from ..core.progress import Progress, Work, finish
 from ..core.settings.config import Config
-from ..core.settings.setting import Values
+from ..core.settings.setting import Values, located
 from ..core.snapshot import BakeWarning, Frame, Part, Snapshot
+from .animation import NEVER, AnimationEnds
 from .cache import ReadSettings, SceneCache
 from .extract.frame_markers import FrameMarkers, merge_markers
 from .extract.scale_warning import Size, implausible_size, size_of
 from .files.loading import config_path, import_warnings, level_path
-from .frames import FrameRecorder, held_still_warnings, restoring_frame
+from .frames import FrameRecorder, go_to_frame, held_still_warnings, not_baked_warning, restoring_frame
 from .index.objects import BlockLookup, Uid
 from .limits import refuse_bad_frames, refuse_too_many_triangles
 from .properties.groups import frame_range
@@ -30,11 +33,15 @@ _SLICE_SECONDS, _SLICE_FRAMES = 0.05, 4
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Which config file, frames and unit scale to read with. None means the scene's own, or its current frame."""
+    """Which config file, frames and unit scale to read with. None means the scene's own, or its current frame.
+
+    `frames_wanted` is `Baker.frames_wanted`. Without it, a stealth route that outlasts the frames is out of time.
+    """
 
     config: Path | None = None
     frames: range | None = None
     unit_scale: float | None = None
+    frames_wanted: Callable[[Snapshot], Work[range]] | None = None
 
 
 class SceneReader:
@@ -44,7 +51,7 @@ class SceneReader:
     """
 
     def __init__(self) -> None:
-        self._cache = SceneCache()
+        self._cache, self._animation = SceneCache(), AnimationEnds()
         self._scene: tuple[Uid, str] | None = None
         self._config = ConfigReader()
         self._sized: tuple[tuple[Part, ...], Size | None] = ((), None)
@@ -67,11 +74,14 @@ class SceneReader:
 
         Call it from `depsgraph_update_post` and `frame_change_post`.
         """
-        return self._cache.note_updates(depsgraph)
+        if reported := self._cache.note_updates(depsgraph):
+            self._animation.note_changes([update.id.original for update in depsgraph.updates])
+        return reported
 
     def note_change(self, owner: Any) -> None:
         """Records a change that Blender does not report, such as a script's writing a setting."""
         self._cache.note_change(owner)
+        self._animation.note_changes([owner])
 
     def read(self, scene: Any, options: ReadOptions) -> Work[Snapshot]:
         """Reads the scene into a snapshot. At every yield, and however it ends, the scene is as it was."""
@@ -95,40 +105,80 @@ class SceneReader:
             warnings=import_warnings(scene),
         )
         read_settings = ReadSettings(config.changes, settings.collision_sight, unit_scale)
-        if options.frames is not None:
-            return (yield from self._read_frames(scene.session_uid, options.frames, read_settings, snapshot))
-        yield from self._cache.update(partial(_evaluated_scene, scene.session_uid), read_settings)
-        return self._filled(snapshot, self._frame_markers())
+        if options.frames is None:
+            yield from self._cache.update(partial(_evaluated_scene, scene.session_uid), read_settings)
+            return self._warned_of_animation(self._filled(snapshot, self._frame_markers()))
+        refuse_bad_frames(options.frames)
+        return (yield from self._read_range(scene.session_uid, options, read_settings, snapshot))
 
-    def _read_frames(self, uid: Uid, frames: range, read_settings: ReadSettings, snapshot: Snapshot) -> Work[Snapshot]:
-        refuse_bad_frames(frames)
-        recorder, evaluate = FrameRecorder(), partial(_evaluated_scene, uid)
+    def _read_range(self, uid: Uid, options: ReadOptions, settings: ReadSettings, blank: Snapshot) -> Work[Snapshot]:
+        """Reads the frames to bake, and then any others that the stealth routes need."""
+        assert options.frames
+        frames, recorder, first = options.frames, FrameRecorder(), blank
         warnings: dict[tuple[str, str | None], BakeWarning] = {}
-        done = 0
+        animated: dict[Uid, float] = {}
+
+        def note_frame(markers: FrameMarkers) -> None:
+            nonlocal first
+            if first is blank:
+                first = self._filled(replace(blank, frames=(Frame(frames[0]),)), markers)
+                animated.update(self._animated())
+            for warning in (*self._cache.warnings.all, *held_still_warnings(first, markers)):
+                warnings.setdefault((warning.code, warning.object), warning)
+
+        yield from self._record(uid, frames, settings, recorder, note_frame)
+        first = replace(first, warnings=tuple(dict.fromkeys((*first.warnings, *warnings.values()))))
+        if len(frames) == 1:
+            return self._warned_of_animation(first)
+        first = replace(first, settled_at=max(animated.values(), default=NEVER))
+        while True:
+            parts, recorded = recorder.split()
+            unbroken = tuple(recorded[number] for number in takewhile(recorded.__contains__, count(frames[0])))
+            snapshot = replace(
+                first,
+                parts=parts,
+                frames=tuple(recorded[number] for number in frames),
+                route_frames=unbroken if any(route.stealth for route in first.routes) else (),
+            )
+            if not (options.frames_wanted and (wanted := (yield from options.frames_wanted(snapshot)))):
+                return snapshot
+            with located(f"Reading on to frame {wanted[-1]} for a stealth route, whose time_limit can be lowered"):
+                refuse_bad_frames(wanted)
+                yield from self._record(uid, [n for n in wanted if n not in recorded], settings, recorder)
+
+    def _record(
+        self,
+        uid: Uid,
+        frames: Sequence[int],
+        settings: ReadSettings,
+        recorder: FrameRecorder,
+        on_frame: Callable[[FrameMarkers], None] = lambda _: None,
+    ) -> Work[None]:
+        """Reads `frames` into the recorder, a slice at a time."""
+        evaluate, done = partial(_evaluated_scene, uid), 0
         while done < len(frames):
             yield Progress(done / len(frames), "read")
             scene, _ = evaluate()
-            with restoring_frame(scene, self.note_updates):
-                if done and scene.rigidbody_world:  # It simulates a frame only straight after the one before.
-                    scene.frame_set(frames[done - 1])
+            with restoring_frame(scene, self._cache.note_updates):
                 first, deadline = done, perf_counter() + _SLICE_SECONDS
                 while done < len(frames) and (done < first + _SLICE_FRAMES or perf_counter() < deadline):
-                    scene.frame_set(frames[done])
-                    finish(self._cache.update(evaluate, read_settings, playing=done > first))
-                    frame_markers = self._frame_markers()
-                    if not done:
-                        snapshot = self._filled(replace(snapshot, frames=(Frame(frames[0]),)), frame_markers)
-                    recorder.add(frames[done], frame_markers, self._cache.parts.all, self._cache.parts.by_object)
-                    for warning in (*self._cache.warnings.all, *held_still_warnings(snapshot, frame_markers)):
-                        warnings.setdefault((warning.code, warning.object), warning)
+                    go_to_frame(scene, frames[done], recorder.numbers)
+                    finish(self._cache.update(evaluate, settings, playing=done > first))
+                    markers = self._frame_markers()
+                    on_frame(markers)
+                    recorder.add(frames[done], markers, self._cache.parts.all, self._cache.parts.by_object)
                     done += 1
-        parts, recorded = recorder.split()
-        return replace(
-            snapshot,
-            parts=parts,
-            frames=recorded,
-            warnings=tuple(dict.fromkeys((*snapshot.warnings, *warnings.values()))),
-        )
+
+    def _animated(self) -> dict[Uid, float]:
+        """The last frame in which each animated marker or blocker may change."""
+        cache = self._cache
+        return self._animation.of(chain(cache.markers.by_object, cache.parts.by_object))
+
+    def _warned_of_animation(self, snapshot: Snapshot) -> Snapshot:
+        """A snapshot of one frame, with a warning if others would differ."""
+        assert self._cache.resolved
+        names = [self._cache.resolved.scene.objects[uid].name for uid in self._animated()]
+        return replace(snapshot, warnings=snapshot.warnings + not_baked_warning(names, snapshot.frames[0].number))
 
     def _frame_markers(self) -> FrameMarkers:
         return merge_markers((found.marker for found in self._cache.markers.all), self.config.markers)

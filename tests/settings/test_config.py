@@ -80,3 +80,24 @@ def test_a_huge_file_is_refused(tmp_path):
     (tmp_path / "huge.toml").write_bytes(b"#" * (MAX_CONFIG_BYTES + 1))
     with pytest.raises(SightlineError, match="16 MB"):
         read_bytes(tmp_path / "huge.toml")
+
+
+@pytest.mark.parametrize("second", ["target", "observer"])
+def test_two_markers_of_one_name_are_refused(second):
+    entries = [
+        f'[[{section}]]\nname = "Spawn"\nposition = [0, {y}, 0]\n' for y, section in enumerate(("target", second))
+    ]
+    with pytest.raises(SightlineError, match=rf'"Spawn": another \[\[{second}\]\]'):
+        parse_config("".join(entries).encode(), "level.toml")
+
+
+def test_links_without_names_are_all_kept():
+    link = "[[link]]\nfrom = [0, 0, 0]\nto = [1, 0, 0]\n"
+    config = parse_config((link * 3 + 'name = "Link"').encode(), "level.toml")
+    assert [marker.name for marker in config.markers] == ["Link 2", "Link 3", "Link"]
+
+
+@pytest.mark.parametrize("text", ['"5"', '"9:1"', '"1:9:0"', "12", "[1, 9]"])
+def test_bad_frames_are_refused(text):
+    with pytest.raises(SightlineError, match=r"\[bake\]: frames.*LAST"):
+        parse_config(f"[bake]\nframes = {text}".encode(), "level.toml")

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Vec3, dots, least_per_group, lengths, raised, unit, vec3
+from ..arrays import Floats, Ints, Mask, Vec3, dots, evenly_spread, least_per_group, lengths, raised, unit, vec3
 from ..context import BakeContext
-from ..geometry.collision import Collision
+from ..geometry.collision import Collision, CollisionFrames
 from ..geometry.raycast import RayScene
 from ..navigation.marked_floor import MarkedFloor
 from ..navigation.mesh import NavMesh, NavPoints
@@ -29,6 +29,10 @@ BEARINGS = 16
 MOST_ROUNDS = 4
 NUDGE_ROUNDS, NUDGES, JUMPS = 18, 40, 200
 SHORTEST = 1.0
+# Stretching seldom adds half to a first guess.
+MOST_STRETCH = 1.5
+# With no more states of the moving scenery than this, each is searched in full. Else only those that open a lane are.
+FEW_STATES, MOST_LANES, OPENNESS_SAMPLE = 12, 24, 2000
 # A line is in another's lane if it keeps within the first distance of it; or within the second and in view of it; or
 # within this share of the other's length, in view of it, and at less than this angle to it.
 SAME_LINE, SAME_PASSAGE, SAME_LANE, SAME_HEADING = 1.0, 3.0, 0.2, math.radians(30)
@@ -56,6 +60,16 @@ def longest_in_frame(context: BakeContext, frame: int) -> Work[tuple[Sightline, 
     return context.cache.work(_longest, context.marked_floor, context.collisions.at(frame), count)
 
 
+def most_open_frames(context: BakeContext) -> Work[list[int]]:
+    """The indices of the frames that hold the longest lines of the whole bake: the first, and any that open a lane."""
+    firsts = np.unique(context.collisions.variant, return_index=True)[1]
+    if len(firsts) <= FEW_STATES:
+        return sorted(firsts.tolist())
+    longest = max((line.length for line in (yield from longest_in_frame(context, 0))), default=0.0)
+    floor, collisions = context.marked_floor, context.collisions
+    return [0, *(yield from context.cache.work(_opening_frames, floor, collisions, longest / MOST_STRETCH))]
+
+
 def entry(lines: Sequence[Sightline]) -> list[dict[str, object]]:
     """The `sightlines` field of report.json."""
     return [{"length": line.length, "from": line.start, "to": line.end} for line in lines]
@@ -71,16 +85,58 @@ def section(lines: Sequence[Sightline]) -> Section:
     return Section("Longest sightlines", columns, rows)
 
 
+def _opening_frames(floor: MarkedFloor, collisions: CollisionFrames, shortest: float) -> Work[list[int]]:
+    """For each lane of at least `shortest` metres that moving scenery opens, the frame in which it is most open.
+
+    Every line that only the first frame's moving parts block is tried in every other state of the scenery.
+    """
+    feet = _thinned(_candidate_ends(floor.mesh, floor.triangles)).points
+    found = [np.zeros((0, 2, 3))]
+    for share, one, other in mutually_visible(raised(feet, EYE_HEIGHT), collisions.still.sight):
+        lines = feet[np.column_stack([one, other])]
+        lines = lines[_lengths(lines) > shortest]
+        found.append(lines[~_is_clear(lines, collisions.first.sight)])
+        yield Progress(share / 2)
+    if not len(lines := _longest_first(np.concatenate(found))):
+        return []
+    corners = raised(np.array([lines.min(axis=(0, 1)), lines.max(axis=(0, 1))]), EYE_HEIGHT)
+    box = (np.tile(corner, (len(collisions.variant), 1)) for corner in corners)
+    frames = np.sort(np.unique(collisions.moving_keys(*box), return_index=True)[1])[1:].tolist()
+    shut = np.arange(len(lines))
+    for done, frame in enumerate(frames):
+        shut = shut[~_is_clear(lines[shut], collisions.at(frame).sight)]
+        yield Progress(0.5 + done / len(frames) / 2)
+    if not len(opened := np.delete(lines, shut, axis=0)):
+        return []
+    lanes = opened[_distinct(opened, np.ones(len(opened), bool), MOST_LANES, collisions.still.sight)]
+    sample = np.concatenate([lanes, opened[evenly_spread(len(opened), OPENNESS_SAMPLE)]])
+    clear = np.zeros((len(frames), len(sample)), bool)
+    for row, frame in zip(clear, frames, strict=True):
+        row[:] = _is_clear(sample, collisions.at(frame).sight)
+        yield Progress(1.0)
+    # A door that has only just opened leaves no room to stretch a line, so take the frame with most of the lane clear.
+    widths = (clear[:, _same_lane(sample, lane, collisions.still.sight)].sum(axis=1) for lane in lanes)
+    return sorted({frames[(width * clear[:, lane]).argmax()] for lane, width in enumerate(widths)})
+
+
+def _is_clear(lines: Floats, sight: RayScene) -> Mask:
+    """Whether the eyes at the two ends of each line on the floor see each other."""
+    return ~sight.blocked(raised(lines[:, 0], EYE_HEIGHT), raised(lines[:, 1], EYE_HEIGHT))
+
+
+def _thinned(ends: NavPoints) -> NavPoints:
+    """The candidate ends from which first guesses are made."""
+    return ends.select(slice(None, None, -(-len(ends.points) // (RIM_EYES + FLOOR_EYES)) or 1))
+
+
 def _longest(floor: MarkedFloor, collision: Collision, count: int) -> Work[tuple[Sightline, ...]]:
     mesh, sight = floor.mesh, collision.sight
-    ends = _candidate_ends(mesh, floor.triangles)
-    few = ends.select(slice(None, None, -(-len(ends.points) // (RIM_EYES + FLOOR_EYES)) or 1))
+    few = _thinned(ends := _candidate_ends(mesh, floor.triangles))
     guesses = yield from part_of(_guesses(few, sight), 0, 2)
     lines = few.points[guesses]
     lanes, untried = np.zeros((0, 2, 3)), np.ones(len(lines), bool)
     for round_ in range(MOST_ROUNDS):
-        # Stretching seldom adds half to a first guess.
-        untried &= _lengths(lines) * 1.5 > (_lengths(lanes[count - 1]) if len(lanes) >= count else 0)
+        untried &= _lengths(lines) * MOST_STRETCH > (_lengths(lanes[count - 1]) if len(lanes) >= count else 0)
         if not len(tried := _distinct(lines, untried, count + 14, sight)):
             break
         extender = _LineExtender(mesh, few.select(guesses[tried].ravel()), ends, sight)

@@ -1,7 +1,9 @@
 """The routes stage of the bake. It caches, so the walks that an edit does not affect are kept."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..arrays import Vec3, batches, vec3
 from ..context import BakeContext
@@ -13,7 +15,7 @@ from ..progress import Progress, Work
 from ..result import RouteResult
 from ..snapshot import Route, Snapshot
 from .exposed import with_exposure
-from .stealth import stealth_route
+from .timed import timed_stealth_route
 from .walk_detector import WalkDetector
 from .walks import shortest_routes
 
@@ -39,15 +41,15 @@ def routes(context: BakeContext) -> Work[tuple[RouteResult, ...]]:
     loudness = {target.name: target.loudness for target in snapshot.targets}
     for index, (route, walk, (start, _)) in enumerate(zip(snapshot.routes, walks, ends, strict=True)):
         if walk.status == "complete" and route.stealth:
-            detector = _detector(context, route.stance, loudness.get(str(start), 1.0) if route.running else None)
-            results[index] = yield from cache.work(stealth_route, walk, detector)
+            heard_as = loudness.get(str(start), 1.0) if route.running else None
+            results[index] = yield from timed_stealth_route(route, walk, heard_as, context)
         elif walk.status == "complete":
             by_stance[route.stance].append(index)
     for stance, indices in by_stance.items():
         exposed = yield from cache.work(_exposed, tuple(walks[index] for index in indices), _detector(context, stance))
         for index, found in zip(indices, exposed, strict=True):
             results[index] = found
-    return tuple(results)
+    return tuple(_with_notes(result, own, context) for result, own in zip(results, ends, strict=True))
 
 
 def route_ends(snapshot: Snapshot) -> list[tuple[str | Vec3, str | Vec3]]:
@@ -72,6 +74,25 @@ def route_ends(snapshot: Snapshot) -> list[tuple[str | Vec3, str | Vec3]]:
     return [(resolve(route, "from", route.start), resolve(route, "to", route.end)) for route in snapshot.routes]
 
 
+def _with_notes(route: RouteResult, ends: tuple[str | Vec3, str | Vec3], context: BakeContext) -> RouteResult:
+    """A complete route with a message that says where in a zone it starts or ends, and if it outlasts the frames."""
+    if route.status != "complete":
+        return route
+    snapshot, notes = context.snapshot, []
+    markers = {marker.name for marker in snapshot.frames[0].markers}
+    zones = [
+        (word, end)
+        for word, end in zip(("from", "to"), ends, strict=True)
+        if isinstance(end, str) and end not in markers
+    ]
+    if zones:
+        notes.append("Measured " + " ".join(f'{word} the middle of "{name}"' for word, name in zones) + ".")
+    if route.schedule and snapshot.route_frames and route.schedule[-1][0] > snapshot.seconds[-1]:
+        arrival = snapshot.frames[0].number + math.ceil(route.schedule[-1][0] * snapshot.fps)
+        notes.append(f"It arrives in frame {arrival}, so the animation was read on past the last baked frame.")
+    return replace(route, message=" ".join(notes)) if notes else route
+
+
 def _marker_points(context: BakeContext) -> dict[str, Vec3]:
     """By name, each marker's position in the first frame and the middle of each zone's floor."""
     points = {
@@ -80,10 +101,10 @@ def _marker_points(context: BakeContext) -> dict[str, Vec3]:
     return points | {marker.name: marker.position for marker in context.snapshot.frames[0].markers}
 
 
-def _detector(context: BakeContext, stance: str, loudness: float | None = None) -> WalkDetector:
+def _detector(context: BakeContext, stance: str) -> WalkDetector:
     snapshot = context.snapshot
     timing = snapshot.seconds, snapshot.fps, snapshot.agent.speed
-    return WalkDetector(context.navigator, context.collisions, context.tracks, *timing, stance, loudness)
+    return WalkDetector(context.navigator, context.collisions, context.tracks, *timing, stance)
 
 
 def _shortest(blanks: Sequence[RouteResult], navigator: Navigator, gaps: Gaps, speed: float) -> Work[list[RouteResult]]:

@@ -1,7 +1,9 @@
 """Safe-interval path planning: A* over pairs of a node and a stretch of time in which it is safe."""
 
 import math
+from bisect import bisect_left
 from heapq import heappop, heappush
+from operator import itemgetter
 from typing import NamedTuple
 
 from ..progress import Progress, Work
@@ -9,6 +11,7 @@ from .lattice import GOAL, START, Lattice
 from .unsafe_frames import Interval, UnsafeFrames
 
 STATES_PER_STEP = 2000
+_end = itemgetter(1)
 
 
 class Visit(NamedTuple):
@@ -55,7 +58,9 @@ def earliest_arrival(lattice: Lattice, unsafe: UnsafeFrames, speed: float) -> Wo
             nearest = visit
         for step in range(firsts[node], firsts[node + 1]):
             other, duration = heads[step], durations[step]
-            for slot, safe in enumerate(intervals[other]):
+            own = intervals[other]
+            for slot in range(bisect_left(own, now, key=_end) if len(own) > 1 else 0, len(own)):
+                safe = own[slot]
                 departure = safe[0] if safe[0] > now else now
                 if step in unsafe.steps:
                     departure = _first_opening(unsafe.safe_intervals(unsafe.steps[step]), departure, duration)

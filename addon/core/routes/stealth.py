@@ -142,7 +142,10 @@ def _found(walk: RouteResult, schedule: Floats, speed: float) -> RouteResult:
 
 
 def _stopped(walk: RouteResult, last: Visit | None, lattice: Lattice, detector: WalkDetector) -> RouteResult:
-    """A `no_safe_route` that names the observer who most often covers the steps after the furthest safe point."""
+    """A `no_safe_route` that names the observer who most often covers the steps after the furthest safe point.
+
+    It has no such point if the walker is detected at the start.
+    """
     nodes, frames = [last.node if last else START], np.zeros(1, np.intp)
     if last:
         for _ in range(6):
@@ -164,7 +167,7 @@ def _stopped(walk: RouteResult, last: Visit | None, lattice: Lattice, detector: 
         message = f"No undetected way was found: {who} shuts it {short:.1f} m short of the goal."
     else:
         message = f"There is no way through undetected: {who} detects the walker at the start."
-    furthest = vec3(corners[0])
+    furthest = vec3(corners[0]) if last else None
     return RouteResult(
         walk.name, "no_safe_route", walk.start, walk.end, message, furthest_safe=furthest, stopped_by=guard
     )

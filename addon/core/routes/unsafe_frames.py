@@ -40,7 +40,8 @@ class UnsafeFrames:
             else:
                 sweep = samples.seen(track, poses, detector.stance, detector.collisions)
             for done, (frames, nodes) in enumerate(zip(poses, sweep, strict=True)):
-                bits[nodes] |= self._packed(frames)
+                own = np.flatnonzero(packed := self._packed(frames))
+                bits[nodes[:, None], own] |= packed[own]
                 yield Progress((index + done / len(poses)) / len(tracks))
         self.nodes = [int.from_bytes(row, "little") for row in map(bytes, bits)]
 

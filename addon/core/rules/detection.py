@@ -1,7 +1,7 @@
 """The rules `hidden`, `seen`, `unheard` and `heard`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,10 +12,13 @@ from ..arrays import Vec3, raised, vec3
 from ..context import BakeContext
 from ..progress import Work
 from ..result import REASONS, RuleResult, SenseResult, TimelineEntry
-from ..snapshot import EYE_HEIGHT, Rule, Target
+from ..senses.tracks import Track
+from ..snapshot import EYE_HEIGHT, Hearing, Rule, Target
 from ..wording import listed
 from .encounters import Encounter, find_encounter, witness
 from .ends import Ends
+from .footing import Footing
+from .outcomes import buried, first_floor_caveats, in_which_frames, unchecked, with_caveats
 
 _WHY_NOT = {
     "out_of_shape": "is not facing it",
@@ -30,10 +33,74 @@ _WHY_NOT = {
 
 def check_detection(rule: Rule, ends: Ends, context: BakeContext, *, hearing: bool, wanted: bool) -> Work[RuleResult]:
     """Checks that each end is detected at least once, or if not `wanted`, never; by hearing, or else by sight."""
+    tracks = [t for name in ends.starts for t in context.tracks_by_observer.get(name, ()) if t.listens == hearing]
+    from_zone = any(name in context.zones for name in ends.starts)
+    if not tracks and not from_zone:
+        observer = next(observer for observer in context.snapshot.observers if observer.name == ends.starts[0])
+        return unchecked(rule, _lacking(ends.starts, hearing), observer.position)
+    by_path = [track for track in tracks if hears_by_path(track)]
+    walkers = [*(track.observer for track in by_path), *ends.ends] if by_path or (hearing and from_zone) else []
+    footing = Footing(walkers, context)
+    if burial := footing.burial(_near_each_other(footing, by_path, ends, context)):
+        return buried(rule, burial, context.snapshot)
     senses = yield from context.need(detections.hearing if hearing else detections.sight)
     checker = _DetectionRule(rule, ends, context, hearing, senses, (yield from context.need(timeline)))
     outcome = yield from (checker.at_least_once() if wanted else checker.never())
-    return replace(outcome, rays=checker.rays or None)
+    caveats = [] if wanted else [*_sense_caveats(tracks, ends, context, hearing), *footing.caveats()]
+    caveats += first_floor_caveats(context) if walkers else []
+    return with_caveats(replace(outcome, rays=checker.rays or None), caveats)
+
+
+def hears_by_path(track: Track) -> bool:
+    return any(isinstance(sense, Hearing) and sense.mode == "path" for sense in set(track.senses))
+
+
+def _lacking(observers: Sequence[str], hearing: bool) -> str:
+    return (
+        f"{listed(observers)} {'has' if len(observers) == 1 else 'have'} no {'hearing' if hearing else 'cone or strip'}"
+    )
+
+
+def _near_each_other(
+    footing: Footing, listeners: Sequence[Track], ends: Ends, context: BakeContext
+) -> Callable[[int, int], bool]:
+    """A test of whether a marker, in a frame, is within earshot of the rule's other end, seen from above.
+
+    A patrol that cuts through a corner far from any runner hides nothing.
+    """
+    snapshot, targets = context.snapshot, set(ends.ends)
+    if not context.zones.keys().isdisjoint([*ends.starts, *ends.ends]):
+        return lambda _frame, _marker: True
+
+    def matters(frame: int, marker: int) -> bool:
+        name, slack = footing.names[marker], 2 * context.navigator.snapper.reach
+        return any(
+            math.dist(track.origins[frame, :2], runner.position[:2]) <= track.reaches[frame] * runner.loudness + slack
+            for runner in snapshot.frames[frame].targets
+            if runner.running and runner.name in targets
+            for track in listeners
+            if name in (track.observer, runner.name)
+        )
+
+    return matters
+
+
+def _sense_caveats(tracks: Sequence[Track], ends: Ends, context: BakeContext, hearing: bool) -> Iterator[str]:
+    """Sentences on what, other than the level itself, keeps a target from being detected."""
+    snapshot, sensing = context.snapshot, {track.observer for track in tracks}
+    if without := [name for name in ends.starts if name not in sensing and name not in context.zones]:
+        yield f"{_lacking(without, hearing)}."
+    if hearing:
+        runners = {t.name for frame in snapshot.frames for t in frame.targets if t.running and t.loudness}
+        if silent := [name for name in ends.ends if name not in runners and name not in context.zones]:
+            yield f"{listed(silent)} {'makes' if len(silent) == 1 else 'make'} no sound: only a runner does."
+    else:
+        inside = {warning.object for warning in context.warnings if warning.code == "eye_inside_geometry"}
+        if blinded := sorted(sensing & inside):
+            yield f"The eye of {listed(blinded)} is inside geometry."
+    slowest = max((sense.reaction_time for track in tracks for sense in set(track.senses) if sense), default=0)
+    if slowest and len(snapshot.frames) > 1 and not context.zones.keys() >= set(ends.ends):
+        yield f"Anything shorter than the reaction time, {slowest:g} s, is not counted."
 
 
 class _DetectionRule:
@@ -55,7 +122,7 @@ class _DetectionRule:
 
     def never(self) -> Work[RuleResult]:
         """Checks that no start ever detects an end."""
-        starts, ends, frames = self._ends.starts, self._ends.ends, len(self._context.snapshot.frames)
+        starts, ends = self._ends.starts, self._ends.ends
         known = self._detections()
         if known:
             (start, end), (frame, sense) = min(known.items(), key=lambda item: (item[1][0], item[0]))
@@ -73,7 +140,7 @@ class _DetectionRule:
             if found := (yield from self._zone_encounter(end)):
                 return self._failure(found, "")
         message = f"{listed(ends)} {'is' if len(ends) == 1 else 'are'} not {self._done} from {listed(starts)}"
-        message += f" in any of {frames:,} frames." if frames > 1 else "."
+        message += f"{in_which_frames(self._context.snapshot)}."
         return self._outcome(True, message + (f" {self.rays:,} rays found no leak." if self.rays else ""))
 
     def at_least_once(self) -> Work[RuleResult]:
@@ -133,6 +200,7 @@ class _DetectionRule:
                     self._listens,
                     context.navigator,
                     context.collisions,
+                    tuple(frame.moving_parts for frame in context.snapshot.frames),
                 )
                 self.rays += rays
                 if found:

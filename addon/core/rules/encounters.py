@@ -1,7 +1,10 @@
 """Finds whether a marker or zone ever sees or hears another, and if so when and along which line."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -17,11 +20,13 @@ from ..senses.body_samples import BodySamples
 from ..senses.shapes import inside
 from ..senses.sight import body_rays
 from ..senses.tracks import Track
-from ..snapshot import Cone, Hearing, Sight, Strip, Target
+from ..snapshot import Cone, Hearing, Part, Sight, Strip, Target
 from .leaks import Accept, LeakResult, find_leak, framing_objects
 from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, LineEnd, Points, ZoneVolume
 
 ZONE_SAMPLES = 800
+# Full searches for a leak, shared between the placings of all the moving objects.
+MOST_EXTRA_SEARCHES = 12
 
 
 class Encounter(NamedTuple):
@@ -41,13 +46,14 @@ def find_encounter(
     hearing: bool,
     navigator: Navigator,
     collisions: CollisionFrames,
+    moving_parts: Sequence[tuple[Part, ...]],
 ) -> Work[tuple[Encounter | None, int]]:
     """An encounter in which `start` sees or hears `end`, if there is one, and how many rays were cast to find a leak.
 
     `start` is a zone or an observer's senses, and `end` a zone or a target in each frame. At least one is a zone, and
-    any zone has a floor.
+    any zone has a floor. `moving_parts` are those of each frame.
     """
-    search = _EncounterSearch(navigator, collisions)
+    search = _EncounterSearch(navigator, collisions, moving_parts)
     if isinstance(start, ZoneFloor):
         found = search.zone_hears(start, end) if hearing else (yield from search.zone_sees(start, end))
     else:
@@ -71,15 +77,17 @@ def witness(track: Track, target: Target, frame: int, collisions: CollisionFrame
 class _EncounterSearch:
     """Searches for an encounter, with a method for each pairing of zone and marker. `rays` counts leak rays."""
 
-    def __init__(self, navigator: Navigator, collisions: CollisionFrames) -> None:
-        self._navigator, self._collisions = navigator, collisions
+    def __init__(
+        self, navigator: Navigator, collisions: CollisionFrames, moving_parts: Sequence[tuple[Part, ...]]
+    ) -> None:
+        self._navigator, self._collisions, self._moving_parts = navigator, collisions, moving_parts
         self.rays = 0
 
     def zone_sees(self, start: ZoneFloor, end: ZoneFloor | Sequence[Target]) -> Work[Encounter | None]:
         eyes, names = ZoneVolume(start, EYE_HEIGHTS), (start.zone.name, _name_of(end))
         views = list(self._zone_bodies(eyes, end) if isinstance(end, ZoneFloor) else self._target_bodies(eyes, end))
-        for index, (frame, bodies) in enumerate(views):
-            if found := (yield from self._leak(*names, frame, eyes, bodies, _effort(index, len(views)))):
+        for (frame, bodies), effort in zip(views, self._efforts([frame for frame, _ in views]), strict=True):
+            if found := (yield from self._leak(*names, frame, eyes, bodies, effort)):
                 return found
         return None
 
@@ -130,14 +138,13 @@ class _EncounterSearch:
                     yield Progress(done / len(poses))
         for track in tracks:
             near = _in_reach(track, bodies, [int(frames[0]) for frames in track.poses(collisions, 0.25)])
-            for index, frame in enumerate(near):
+            for frame, effort in zip(near, self._efforts(near), strict=True):
                 sense = track.senses[frame]
                 # A sliver of a body does not satisfy a sense that needs a share of it.
                 if isinstance(sense, Strip) or (isinstance(sense, Cone) and not sense.min_visibility):
                     eye, accept = Points(track.origins[[frame]]), partial(_in_shape, track.axes[frame], sense)
                     aimed = AimedZoneVolume(floor, track.origins[frame], track.axes[frame], sense)
-                    effort = _effort(index, len(near)) / 4
-                    if found := (yield from self._leak(track.observer, zone, frame, eye, aimed, effort, accept)):
+                    if found := (yield from self._leak(track.observer, zone, frame, eye, aimed, effort / 4, accept)):
                         return found._replace(sense=track.sense)
         return None
 
@@ -164,6 +171,23 @@ class _EncounterSearch:
         low, high = (np.tile(corner, (len(collisions.variant), 1)) for corner in (hull.min(axis=0), hull.max(axis=0)))
         return sorted(groups(collisions.moving_keys(low, high)), key=lambda frames: int(frames[0]))
 
+    def _efforts(self, frames: Sequence[int]) -> list[float]:
+        """The share of a full search that each frame gets. The first gets a whole one, and the rest three between them.
+
+        Each moving object adds up to three for its own placings, so a door is not searched less for a fan that spins.
+        """
+        placings: dict[str, dict[tuple[Part, ...], int]] = defaultdict(dict)
+        names = {part.name for frame in frames for part in self._moving_parts[frame]}
+        for index, frame in enumerate(frames):
+            by_name = {name: tuple(parts) for name, parts in groupby(self._moving_parts[frame], attrgetter("name"))}
+            for name in names:
+                placings[name].setdefault(by_name.get(name, ()), index)
+        extra = np.zeros(len(frames))
+        for firsts in placings.values():
+            np.maximum.at(extra, list(firsts.values())[1:], min(3 / len(firsts), 1.0))
+        efforts = np.maximum(extra * min(MOST_EXTRA_SEARCHES / max(extra.sum(), 1), 1), min(3 / max(len(frames), 1), 1))
+        return [1.0, *efforts[1:].tolist()][: len(frames)]
+
     def _leak(
         self,
         start: str,
@@ -186,11 +210,6 @@ class _EncounterSearch:
 
 def _name_of(end: ZoneFloor | Sequence[Target]) -> str:
     return end.zone.name if isinstance(end, ZoneFloor) else end[0].name
-
-
-def _effort(index: int, count: int) -> float:
-    """The share of a full search that one of `count` gets: the first a whole one, and the rest three between them."""
-    return min(3 / count, 1.0) if index else 1.0
 
 
 def _nearest(points: Floats, origin: Floats) -> Vec3:

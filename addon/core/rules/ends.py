@@ -1,5 +1,6 @@
 """Which markers or routes a rule names. A name that matches nothing is an error, since that rule could never fail."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -9,11 +10,12 @@ from ..snapshot import Observer, Route, Rule, Snapshot, Target, Zone
 
 
 class Ends(NamedTuple):
-    """The names that a rule's `from`, `to` and `route` match."""
+    """The names that a rule's `from`, `to` and `route` match. An `ambiguous` one is that of two that it may mean."""
 
     starts: Sequence[str] = ()
     ends: Sequence[str] = ()
     routes: Sequence[str] = ()
+    ambiguous: Sequence[str] = ()
 
 
 def no_ends(_rule: Rule, _snapshot: Snapshot) -> Ends:
@@ -23,18 +25,19 @@ def no_ends(_rule: Rule, _snapshot: Snapshot) -> Ends:
 
 def detection_ends(rule: Rule, snapshot: Snapshot) -> Ends:
     """The ends of a sight or hearing rule: from observers and zones, to targets and zones."""
-    return _distinct_ends(
-        rule,
-        _matches(rule, "from", rule.start, (*snapshot.observers, *snapshot.zones), "observer or zone"),
-        _matches(rule, "to", rule.end, (*snapshot.targets, *snapshot.zones), "target or zone"),
-    )
+    lookers: Sequence[Observer | Zone] = (*snapshot.observers, *snapshot.zones)
+    looked_for: Sequence[Target | Zone] = (*snapshot.targets, *snapshot.zones)
+    starts = _matches(rule, "from", rule.start, lookers, "observer or zone")
+    ends = _matches(rule, "to", rule.end, looked_for, "target or zone")
+    return _distinct_ends(rule, starts, ends, _repeated(starts, lookers) | _repeated(ends, looked_for))
 
 
 def marker_ends(rule: Rule, snapshot: Snapshot) -> Ends:
     """The ends of a walking rule: from and to any observers, targets and zones."""
     markers = (*snapshot.frames[0].markers, *snapshot.zones)
     starts = _matches(rule, "from", rule.start, markers, "marker")
-    return _distinct_ends(rule, starts, _matches(rule, "to", rule.end, markers, "marker"))
+    ends = _matches(rule, "to", rule.end, markers, "marker")
+    return _distinct_ends(rule, starts, ends, _repeated([*starts, *ends], markers))
 
 
 def stealth_routes(rule: Rule, snapshot: Snapshot) -> Ends:
@@ -56,7 +59,13 @@ def _matches(
     )
 
 
-def _distinct_ends(rule: Rule, starts: list[str], ends: list[str]) -> Ends:
+def _repeated(names: Sequence[str], among: Sequence[Observer | Target | Zone]) -> set[str]:
+    """Those of the names that more than one marker has, as one from the config file and one from the scene can."""
+    counts = Counter(marker.name for marker in among)
+    return {name for name in names if counts[name] > 1}
+
+
+def _distinct_ends(rule: Rule, starts: list[str], ends: list[str], ambiguous: set[str]) -> Ends:
     if len(starts) == 1 and starts == ends:
         raise SightlineError(f'Rule "{rule.name}": from and to both match only "{starts[0]}".')
-    return Ends(starts, ends)
+    return Ends(starts, ends, ambiguous=sorted(ambiguous))

@@ -12,6 +12,7 @@ from ..wording import listed
 from .detection import check_detection
 from .ends import Ends, detection_ends, marker_ends, no_ends, stealth_routes
 from .max_sightline import check_max_sightline
+from .outcomes import one_frame_caveats, unchecked, with_caveats
 from .stealth_route import check_stealth_route
 from .walking import check_walk
 
@@ -54,8 +55,9 @@ def check_rules(context: BakeContext) -> Work[tuple[RuleResult, ...]]:
 def _check(rule: Rule, context: BakeContext) -> Work[RuleResult]:
     kind = RULE_KINDS[rule.expect]
     ends = kind.ends(rule, context.snapshot)
-    if bare := [name for name, floor in context.zones.items() if not floor and name in (*ends.starts, *ends.ends)]:
-        zone = context.zones[bare[0]].zone
-        message = f"The rule cannot be checked: there is no navmesh inside {listed(bare)}."
-        return RuleResult(rule.name, rule.expect, False, message, witness=(zone.centre, zone.centre), checked=False)
-    return (yield from kind.check(rule, ends, context))
+    named = {*ends.starts, *ends.ends}
+    if bare := [name for name, floor in context.zones.items() if not floor and name in named]:
+        return unchecked(rule, f"there is no navmesh inside {listed(bare)}", context.zones[bare[0]].zone.centre)
+    if ends.ambiguous:
+        return unchecked(rule, f"two markers are called {listed(ends.ambiguous)}")
+    return with_caveats((yield from kind.check(rule, ends, context)), one_frame_caveats(context))

@@ -1,33 +1,29 @@
 """The rule `max_sightline`."""
 
-import numpy as np
-
-from ..analyses.sightlines import longest_in_frame
-from ..arrays import evenly_spread
+from ..analyses.sightlines import longest_in_frame, most_open_frames
 from ..context import BakeContext
 from ..progress import Work
 from ..result import RuleResult
 from ..snapshot import Rule
 from .ends import Ends
-
-# The rule checks at most this many states of the moving scenery, evenly spread.
-MOST_SIGHTLINE_FRAMES = 12
+from .outcomes import in_which_frames, unchecked
 
 
 def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[RuleResult]:
-    """Checks that the longest sightline found is within the rule's limit."""
-    frames = np.unique(context.collisions.variant, return_index=True)[1]
-    found = []
-    for frame in frames[evenly_spread(len(frames), MOST_SIGHTLINE_FRAMES)].tolist():
+    """Checks that the longest sightline found in any baked frame is within the rule's limit."""
+    snapshot, floor, found = context.snapshot, context.marked_floor, []
+    for frame in (yield from most_open_frames(context)):
         found += [(line, frame) for line in (yield from longest_in_frame(context, frame))[:1]]
     if not found:
-        message = "The rule cannot be checked: there is no floor to stand on."
-        return RuleResult(rule.name, rule.expect, False, message, checked=False)
+        return unchecked(rule, "there is no floor to stand on")
     (longest, frame), limit = max(found, key=lambda own: own[0].length), rule.limit or 0.0
     if longest.length <= limit:
-        message = f"The longest sightline found is {longest.length:.1f} m; the limit is {limit:g} m."
+        when = in_which_frames(snapshot)
+        message = f"The longest sightline found{when} is {longest.length:.1f} m; the limit is {limit:g} m."
+        if len(floor.triangles) < len(floor.mesh.triangles):
+            message += " Islands of floor with no marker or zone were not searched."
         return RuleResult(rule.name, rule.expect, True, message)
-    number = context.snapshot.frames[frame].number if context.snapshot.over_time else None
+    number = snapshot.frames[frame].number if snapshot.over_time else None
     when = "" if number is None else f" in frame {number}"
     message = f"A sightline is {longest.length:.1f} m long{when}, over the limit of {limit:g} m."
     return RuleResult(rule.name, rule.expect, False, message, witness=(longest.start, longest.end), frame=number)

@@ -1,23 +1,65 @@
 """The rule `stealth_route`."""
 
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
 from ..arrays import Vec3
 from ..context import BakeContext
+from ..navigation.buried import burials
 from ..progress import Work
-from ..result import RuleResult
+from ..result import RouteResult, RuleResult
 from ..routes import planner
 from ..snapshot import Rule
 from ..wording import listed
+from .detection import hears_by_path
 from .ends import Ends
+from .footing import Footing
+from .outcomes import buried, first_floor_caveats, unchecked, with_caveats
 
 
 def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[RuleResult]:
     """Checks that each stealth route that the rule names can be walked undetected."""
     routes = [route for route in (yield from context.need(planner.routes)) if route.name in ends.routes]
-    failed = next((route for route in routes if route.status != "complete"), None)
-    if not failed:
-        seconds = max(route.seconds or 0.0 for route in routes)
-        message = f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s."
-        return RuleResult(rule.name, rule.expect, True, message)
+    if failed := next((route for route in routes if route.status != "complete"), None):
+        return _failure(rule, failed, context)
+    running = {route.name for route in context.snapshot.routes if route.running and route.name in ends.routes}
+    footing = Footing([track.observer for track in context.tracks if running and hears_by_path(track)], context)
+    if burial := footing.burial(_within_earshot(footing, [r for r in routes if r.name in running], context)):
+        return buried(rule, burial, context.snapshot)
+    seconds = max(route.seconds or 0.0 for route in routes)
+    message = f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s."
+    caveats = [*footing.caveats(), *first_floor_caveats(context)]
+    if not any(running or not track.listens for track in context.tracks):
+        caveats.append("No observer has a sense that could detect it.")
+    return with_caveats(RuleResult(rule.name, rule.expect, True, message), caveats)
+
+
+def _within_earshot(
+    footing: Footing, routes: Sequence[RouteResult], context: BakeContext
+) -> Callable[[int, int], bool]:
+    """A test of whether a listener, in a frame, is near enough to any of the runners to hear it."""
+    loudest = max([1.0, *(target.loudness for target in context.snapshot.targets)])
+
+    def matters(frame: int, marker: int) -> bool:
+        tracks = [track for track in context.tracks_by_observer[footing.names[marker]] if track.listens]
+        reach = max(track.reaches[frame] for track in tracks) * loudest + 2 * context.navigator.snapper.reach
+        seconds = context.snapshot.seconds[frame]
+        schedules = [np.transpose(route.schedule or ()) for route in routes if seconds <= (route.seconds or 0)]
+        places = ([np.interp(seconds, times, x), np.interp(seconds, times, y)] for times, x, y, _ in schedules)
+        return any(math.dist(place, footing.positions[frame, marker, :2]) <= reach for place in places)
+
+    return matters
+
+
+def _failure(rule: Rule, failed: RouteResult, context: BakeContext) -> RuleResult:
+    points = np.array([failed.start, failed.end])
+    if len(off := np.flatnonzero(context.navigator.snap(points).triangles < 0)):
+        for at, cause in zip(off, burials(points[off], context.navigator, context.collisions.first), strict=True):
+            if cause:
+                end = (failed.start, failed.end)[at]
+                return unchecked(rule, f'the {("start", "end")[at]} of the route "{failed.name}" is {cause}', end)
     witness: tuple[Vec3, Vec3] = (failed.gap.start, failed.gap.end) if failed.gap else (failed.start, failed.end)
     guards = [observer for observer in context.snapshot.frames[-1].observers if observer.name == failed.stopped_by]
     if guards and failed.furthest_safe:

@@ -16,11 +16,25 @@ from ..result import RuleResult
 from ..snapshot import Rule
 from ..wording import listed
 from .ends import Ends
+from .footing import Footing
+from .outcomes import buried, first_floor_caveats, with_caveats
 
 
 def check_walk(rule: Rule, ends: Ends, context: BakeContext, *, wanted: bool) -> Work[RuleResult]:
     """Checks that a walk joins every start to every end, or if not `wanted`, that none does."""
-    return _WalkRule(rule, ends, context).check(wanted)
+    footing = Footing({*ends.starts, *ends.ends}, context, frames=1)
+    if burial := footing.burial():
+        return buried(rule, burial, context.snapshot)
+    result = yield from _WalkRule(rule, ends, context).check(wanted)
+    return with_caveats(result, [*footing.caveats(), *_moved(footing.names, context), *first_floor_caveats(context)])
+
+
+def _moved(names: list[str], context: BakeContext) -> list[str]:
+    """A sentence on those of the markers that move, since a walk is measured from where they are at first."""
+    frames, wanted = context.snapshot.frames, set(names)
+    first = {marker.name: marker.position for marker in frames[0].markers if marker.name in wanted}
+    moved = {m.name for frame in frames for m in frame.markers if first.get(m.name, m.position) != m.position}
+    return [f"It takes {listed(sorted(moved))} to stand as in frame {frames[0].number}."] if moved else []
 
 
 class _WalkRule:
@@ -53,11 +67,15 @@ class _WalkRule:
                     return self._joined(start, max(over, key=walks.__getitem__), f", over the limit of {limit:g} m")
                 longest = max(longest, *walks.values(), 0.0)
         if not wanted:
-            off = [name for name, nav_points in sorted(self._nav_points.items()) if nav_points.triangles[0] < 0]
-            caveat = f" Off the navmesh: {listed(off)}." if off else ""
-            return self._outcome(True, f"No walk leads from {listed(starts)} to {listed(ends)}.{caveat}")
-        within = f" in at most {longest:.1f} m; the limit is {limit:g} m" if limit is not None else ""
-        return self._outcome(True, f"{listed(ends)} can be reached from {listed(starts)}{within}.")
+            return self._outcome(True, f"No walk leads from {listed(starts)} to {listed(ends)}.")
+        within = "" if limit is None else f" in at most {longest:.1f} m; the limit is {limit:g} m"
+        measured = "" if limit is None else self._measured([*starts, *ends])
+        return self._outcome(True, f"{listed(ends)} can be reached from {listed(starts)}{within}.{measured}")
+
+    def _measured(self, names: list[str]) -> str:
+        """A sentence that says which point of a zone a length is measured to, if any of `names` is a zone."""
+        zones = [name for name in dict.fromkeys(names) if name in self._context.zones]
+        return f" Measured to the nearest point of {listed(zones)}." if zones else ""
 
     def _walks(self, start: str, ends: list[str], share: float) -> Work[dict[str, float]]:
         zones = self._context.zones
@@ -91,7 +109,8 @@ class _WalkRule:
         outcome = self._outcome(False, f'The walk from "{start}" to "{end}" is {length:.1f} m{suffix}.')
         if not suffix:
             outcome = self._outcome(False, f'"{end}" can be reached from "{start}", by a walk of {length:.1f} m.')
-        return replace(outcome, witness=(vec3(origin.points[0]), vec3(goal.points[0])))
+        witness = vec3(origin.points[0]), vec3(goal.points[0])
+        return replace(outcome, message=outcome.message + self._measured([start, end]), witness=witness)
 
     def _unjoined(self, start: str, end: str) -> RuleResult:
         origin, goal = (self._nav_points[name].select(slice(1)) for name in (start, end))

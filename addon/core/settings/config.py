@@ -1,7 +1,7 @@
 """Parses a config file into what it adds to a level and what it changes in it."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from ..errors import SightlineError
@@ -10,7 +10,7 @@ from . import table
 from .config_file import tables
 from .markers import Marker, observer_at, target_at
 from .routes_and_rules import require, route_from, rule_from
-from .senses import NAME, parse_with_senses
+from .senses import NAME, parse_with_senses, unused_name
 from .setting import Setting, SettingTable, Values, known_keys, located, parse_values
 
 _Made = TypeVar("_Made")
@@ -70,11 +70,13 @@ def parse_config(content: bytes, source: str) -> Config:
         _check_version(raw)
         sections = known_keys(raw, ("version", "agent", "bake", *_ENTRY_KEYS), "section")
         changes, markers = [], []
+        made_by: dict[str, str] = {}
         for section, placing_keys in _PLACING_KEYS.items():
             for place, values in _entries(sections, section):
                 with located(place):
                     if placing_keys & values.keys():
                         markers.append(_marker(section, values))
+                        _claim_name(values.get("name"), section, made_by)
                     else:
                         changes.append(_change(section, values, f"{source}: {place}"))
         bake = dict(_settings(sections, "bake", {**table.BAKE, "frames": table.FRAMES}))
@@ -83,7 +85,7 @@ def parse_config(content: bytes, source: str) -> Config:
             _settings(sections, "agent", table.AGENT),
             bake,
             tuple(changes),
-            tuple(markers),
+            tuple(_with_numbered_links(markers, made_by)),
             _each(sections, "route", route_from),
             _each(sections, "rule", rule_from),
             frames,
@@ -139,7 +141,7 @@ def _marker(section: str, values: Values) -> Marker:
     if section == "link":
         require(values, "from", "to")
         options = {name: values[name] for name in table.LINK if name in values}
-        return Link(values.get("name", "Link"), values["from"], values["to"], **options)
+        return Link(values.get("name", ""), values["from"], values["to"], **options)
     require(values, "name")
     if section == "zone":
         return _zone(values)
@@ -149,6 +151,22 @@ def _marker(section: str, values: Values) -> Marker:
     if values.get("stance") == "surface":
         raise SightlineError("stance is surface, but a target made by the config file has no mesh.")
     return target_at(values["name"], values["position"], values)
+
+
+def _claim_name(name: str | None, section: str, made_by: dict[str, str]) -> None:
+    """Records the section that makes a marker of this name, and refuses a second."""
+    if name in made_by:
+        raise SightlineError(f"another [[{made_by[name]}]] makes a marker of this name too. Rename one of them.")
+    if name:
+        made_by[name] = section
+
+
+def _with_numbered_links(markers: list[Marker], taken: Iterable[str]) -> Iterator[Marker]:
+    """The markers, with each link that has no name called "Link", "Link 2" and so on."""
+    names = set(taken)
+    for marker in markers:
+        names.add(name := marker.name or unused_name("Link", names))
+        yield marker if marker.name else replace(marker, name=name)
 
 
 def _check_direction(values: Values) -> None:

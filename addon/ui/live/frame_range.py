@@ -31,7 +31,7 @@ class FrameRangeBake:
     def start(self, scene: Any, frames: range, revision: int) -> None:
         self.stop()
         self.reader, self.started_at = SceneReader(), revision
-        self.reading.start(self.reader.read(scene, ReadOptions(frames=frames)))
+        self.reading.start(self.reader.read(scene, ReadOptions(frames=frames, frames_wanted=self._baker.frames_wanted)))
 
     def advance(self, seconds: float) -> None:
         """Works for a slice. The reader puts the frame back after each, wherever the user has scrubbed to."""

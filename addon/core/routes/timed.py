@@ -1,0 +1,78 @@
+"""A stealth route against the animation: how much of it must be read, and whether the route arrives in time."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import vec3
+from ..context import BakeContext
+from ..geometry.collision import CollisionFrames
+from ..progress import Work
+from ..result import RouteResult
+from ..senses.tracks import tracks_of
+from ..snapshot import Route, Snapshot
+from .stealth import stealth_route
+from .walk_detector import WalkDetector
+
+# Each search is over this many times as much of the animation as the one before, which found no way.
+GROWTH = 4
+
+
+def timed_stealth_route(
+    route: Route, walk: RouteResult, loudness: float | None, context: BakeContext
+) -> Work[RouteResult]:
+    """The stealth route along the complete `walk`. It is complete only if every frame until it arrives was read."""
+    snapshot, limit, shortest = context.snapshot, route.time_limit, walk.seconds or 0.0
+    late = RouteResult(walk.name, "out_of_time", walk.start, walk.end)
+    if shortest > limit:
+        return replace(
+            late, message=f"Even the shortest walk takes {shortest:.1f} s, over its time limit of {limit:g} s."
+        )
+    read, settled = _seconds_known(snapshot)
+    unread = replace(late, message=f"The animation was read for {read:.1f} s, which is not enough to check it.")
+    if read < shortest:
+        return replace(unread, seconds_wanted=min(2 * shortest, limit))
+    found = yield from context.cache.work(stealth_route, walk, _detector(context, route.stance, loudness))
+    if found.seconds is not None and found.seconds <= min(read, limit):
+        return found
+    if found.seconds is not None and read < limit:
+        # With nothing left to move, the same route will be found again.
+        wanted = found.seconds if read >= settled else max(1.25 * found.seconds, 2 * read)
+        return replace(unread, seconds_wanted=min(wanted, limit))
+    if found.seconds is not None:
+        times, *columns = np.transpose(found.schedule or ())
+        furthest = vec3([np.interp(limit, times, column) for column in columns])
+        takes = f" The earliest found takes {found.seconds:.1f} s." if read >= min(found.seconds, settled) else ""
+        message = f"No undetected way was found that arrives within its time limit of {limit:g} s.{takes}"
+        return replace(late, message=message, furthest_safe=furthest)
+    if read >= settled or found.furthest_safe is None:
+        return replace(found, furthest_safe=found.furthest_safe or (walk.corners or (walk.start,))[0])
+    if read < limit:
+        return replace(unread, seconds_wanted=min(GROWTH * max(read, 1.0), settled, limit))
+    return replace(found, status="out_of_time", message=f"{found.message} Its time limit is {limit:g} s.")
+
+
+def _seconds_known(snapshot: Snapshot) -> tuple[float, float]:
+    """The seconds of animation that were read, and those after which nothing moves. One frame lasts for ever."""
+    if not snapshot.route_frames:
+        return math.inf, 0.0
+    first, last = snapshot.route_frames[0].number, snapshot.route_frames[-1].number
+    # A little over, so that rounding cannot ask again for frames that are there.
+    return (last - first + 1e-6) / snapshot.fps, (snapshot.settled_at - first) / snapshot.fps
+
+
+def _detector(context: BakeContext, stance: str, loudness: float | None) -> WalkDetector:
+    """A detector over the route frames. Those at the end in which nothing changes are left off, so it stays cached."""
+    frames = context.snapshot.route_frames or context.snapshot.frames
+    count, last = len(frames), frames[-1]
+    while count > 1 and (frames[count - 2].observers, frames[count - 2].moving_parts) == (
+        last.observers,
+        last.moving_parts,
+    ):
+        count -= 1
+    snapshot = replace(context.snapshot, frames=frames[:count])
+    moving_parts = tuple(frame.moving_parts for frame in snapshot.frames)
+    collisions = context.cache.call(CollisionFrames, context.collisions.still, moving_parts)
+    timing = snapshot.seconds, snapshot.fps, snapshot.agent.speed
+    return WalkDetector(context.navigator, collisions, tuple(tracks_of(snapshot)), *timing, stance, loudness)

@@ -1,0 +1,146 @@
+"""A rule holds only for what was looked at, and its sentence states the limits."""
+
+import re
+
+import pytest
+
+from addon.core.snapshot import Cone, Hearing, Strip
+
+
+@pytest.fixture
+def post(yard):
+    yard.observer(Hearing(range=10))
+    yard.zone("Spawn", (-8, -6), (-8, -6))
+    return yard
+
+
+@pytest.mark.parametrize("expect", ["unheard", "heard", "unreachable", "reachable"])
+@pytest.mark.parametrize("start", ["Guard", "Spawn"])
+@pytest.mark.parametrize(
+    ("at", "words"),
+    [
+        ((0, 3, -0.6), '0.6 m under the top of "Floor"'),
+        ((0, 3, -3.5), '3.5 m under the top of "Floor"'),
+        ((5, 5, 0), 'inside "Crate"'),
+        ((-5, 5, 0), '1.0 m under the top of "Deck"'),
+    ],
+)
+def test_a_buried_end_is_unchecked(post, expect, start, at, words):
+    post.box("Crate", (4, 6), (4, 6))
+    post.box("Deck", (-7, -3), (3, 7), (0.9, 1))
+    post.target("Player", at, running=True)
+    verdict = post.verdict(expect, start, "Player")
+    assert (verdict.outcome, verdict.passed) == ("unchecked", False)
+    assert f'"Player" is {words}' in verdict.message
+
+
+@pytest.mark.parametrize("expect", ["unheard", "unreachable"])
+@pytest.mark.parametrize("at", [(0, 3, 8), (30, 0, 0), (0, 3, -20), (5, 5, 1.2)])
+def test_an_end_with_no_floor_near_it_is_unreachable_and_the_sentence_says_so(post, expect, at):
+    post.box("Post", (4.9, 5.1), (4.9, 5.1), (0, 1.2))
+    post.target("Player", at, running=True)
+    verdict = post.verdict(expect, "Guard", "Player")
+    assert (verdict.outcome, 'Off the navmesh: "Player".' in verdict.message) == ("holds", True)
+
+
+def test_a_buried_listener_counts_unless_it_hears_in_a_straight_line(yard):
+    yard.target("Player", (0, 8, 0), running=True)
+    for mode, outcome in (("path", "unchecked"), ("straight", "holds")):
+        yard.observer(Hearing(range=5, mode=mode), at=(0, 0, -0.7))
+        assert yard.verdict("unheard", "Guard", "Player").outcome == outcome
+
+
+def test_a_marker_under_an_authored_navmesh_is_buried(level):
+    level.mesh("Nav", [(-9, -9, 0), (9, -9, 0), (9, 9, 0), (-9, 9, 0)], [(0, 1, 2, 3)], into=level.navmesh)
+    level.observer(Hearing(range=10))
+    level.target("Player", (0, 3, -1), running=True)
+    assert level.verdict("unheard", "Guard", "Player").outcome == "unchecked"
+
+
+@pytest.mark.parametrize(("place", "outcome"), [((0, 2, -0.7), "unchecked"), ((8, 8, -0.7), "holds")])
+def test_sinking_in_a_later_frame_counts_within_earshot(yard, place, outcome):
+    yard.frames = 4
+    yard.observer(Hearing(range=4))
+    yard.target("Player", lambda frame: place if frame == 3 else (0, 8, 0), running=True)
+    verdict = yard.verdict("unheard", "Guard", "Player")
+    assert (verdict.outcome, verdict.frame) == (outcome, 3 if outcome == "unchecked" else None)
+
+
+@pytest.mark.parametrize(
+    ("expect", "sense"),
+    [("hidden", Hearing(range=9)), ("seen", Hearing(range=9)), ("unheard", Cone(range=9)), ("heard", Strip(range=9))],
+)
+def test_a_rule_about_a_sense_that_nobody_has_is_unchecked(yard, expect, sense):
+    yard.observer(sense)
+    yard.observer(name="Guard 2", at=(2, 0, 0))
+    yard.target("Player", (0, 3, 0), running=True)
+    verdict = yard.verdict(expect, "Guard*", "Player")
+    assert (verdict.outcome, '"Guard" and "Guard 2" have no' in verdict.message) == ("unchecked", True)
+
+
+def test_a_sense_that_comes_on_later_or_that_one_of_several_has_is_enough(yard):
+    yard.frames = 2
+    yard.observer(lambda frame: Hearing(range=1) if frame == 2 else None)
+    yard.observer(name="Guard 2", at=(2, 0, 0))
+    yard.target("Player", (0, 5, 0))
+    verdict = yard.verdict("unheard", "Guard*", "Player")
+    assert verdict.outcome == "holds"
+    assert '"Guard 2" has no hearing. "Player" makes no sound' in verdict.message
+
+
+def test_a_name_that_two_markers_have_is_unchecked(post):
+    post.target("Spawn", (0, 3, 0))
+    assert post.verdict("unreachable", "Guard", "Spawn").outcome == "unchecked"
+
+
+def test_a_stealth_route_is_unchecked_past_a_buried_listener_or_from_a_buried_start(yard):
+    yard.observer(Hearing(range=30), at=(0, 0, -0.7))
+    yard.route((-8, 0, 0), (8, 0, 0), "Run", stealth=True, running=True)
+    yard.route((-8, 0, -0.7), (8, 0, 0), "Dig", stealth=True)
+    yard.route((-8, 0, 0), (8, 0, 0), "Creep", stealth=True)
+    verdicts = [yard.verdict("stealth_route", route=name) for name in ("Run", "Dig", "Creep")]
+    assert [verdict.outcome for verdict in verdicts] == ["unchecked", "unchecked", "holds"]
+    assert "No observer has a sense that could detect it." in verdicts[2].message
+
+
+def test_a_walk_says_that_it_keeps_to_the_first_frame(yard):
+    yard.frames = 2
+    yard.moving_box("Gate", (-11, 11), (0, 0.2), (0, 3), lambda frame: (0, 0, 5 * (frame - 1)))
+    yard.target("North", lambda frame: (frame, 5, 0))
+    yard.target("South", (0, -5, 0))
+    message = yard.verdict("unreachable", "North", "South").message
+    assert message.endswith('It takes "North" to stand as in frame 1. Walks take "Gate" to stay as in frame 1.')
+
+
+def test_a_rule_and_a_route_say_which_point_of_a_zone_they_measure_to(yard):
+    yard.target("Player", (0, 0, 0))
+    yard.zone("Exit", (5, 9), (-2, 2))
+    yard.route("Player", "Exit")
+    yard.rule("reachable", "Player", "Exit", limit=6)
+    result = yard.bake()
+    assert (result.routes[0].length, result.routes[0].message) == (
+        pytest.approx(7, abs=0.001),
+        'Measured to the middle of "Exit".',
+    )
+    assert result.rules[0].message.endswith('5.0 m; the limit is 6 m. Measured to the nearest point of "Exit".')
+
+
+@pytest.mark.parametrize("fan_height", [1.5, 6])
+def test_a_door_that_opens_for_one_frame_breaks_the_sightline_limit_whatever_else_moves(level, fan_height):
+    level.floor((-1.5, 1.5), (-25, 25))
+    level.frames = 60
+    level.moving_box("Door", (-3, 3), (0, 0.2), (0, 3), lambda frame: (0, 0, 5 if frame == 23 else frame / 100))
+    level.moving_box("Fan", (0, 0.3), (9, 9.3), (fan_height, fan_height + 0.3), lambda frame: (frame / 60, 0, 0))
+    verdict = level.verdict("max_sightline", limit=49)
+    assert (verdict.outcome, verdict.frame) == ("fails", 23)
+    assert re.search(r"in any of 60 frames is 49\.[45] m", level.verdict("max_sightline", limit=50).message)
+
+
+def test_a_slit_that_opens_for_one_frame_is_found_though_a_fan_spins_between_the_zones(yard):
+    yard.frames = 200
+    yard.zone("A", (-2, 2), (-9, -7))
+    yard.zone("B", (-2, 2), (7, 9))
+    yard.box("West", (-11, 0.3), (0, 0.2))
+    yard.moving_box("Door", (0.3, 11), (0, 0.2), (0, 3), lambda frame: (0.005 * (frame == 12), 0, 0))
+    yard.moving_box("Fan", (-2, -1.8), (3, 3.2), (1, 1.2), lambda frame: (frame / 1000, 0, 0))
+    assert yard.verdict("hidden", "A", "B").frame == 12
