@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore import EmbreeDevice
 from embreex.rtcore_scene import EmbreeScene
 
 from ..core.arrays import Floats, Ints, Mask, batches
@@ -12,13 +13,15 @@ from ..core.arrays import Floats, Ints, Mask, batches
 # Fewer rays than this do not repay the start of a thread.
 RAYS_PER_THREAD = 2_000
 MOST_THREADS = min(os.cpu_count() or 1, 16)
+# One for all scenes. Each would otherwise make its own, and Embree crashes once there are about a thousand.
+_DEVICE = EmbreeDevice()
 
 
 class EmbreeCaster:
     """A `Caster` for the triangles `corners` (n, 3, 3). It splits large batches of rays between threads."""
 
     def __init__(self, corners: Floats) -> None:
-        self._scene = EmbreeScene(robust=True)
+        self._scene = EmbreeScene(_DEVICE, robust=True)
         TriangleMesh(self._scene, corners)
         # The first query builds the tree, which two threads must not race to do.
         ray = np.ones((1, 3), np.float32)

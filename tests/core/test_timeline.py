@@ -76,3 +76,12 @@ def test_the_timeline_agrees_with_baking_each_frame_alone(seed):
     assert alone == {
         (e.observer, e.sense, e.target, n) for e in result.timeline for a, b in e.frames for n in range(a, b + 1)
     }
+
+
+def test_scenery_that_moves_in_each_of_1100_frames_does_not_crash_the_ray_caster():
+    level = Sketch().floor()
+    level.frames = 1100
+    level.observer(Cone(range=9))
+    level.target("Player", (0, 5, 0))
+    level.moving_box("Door", (-3, 3), (2, 2.2), (0, 3), lambda frame: (0, 0, frame / 1000 - 3 * (frame == 1100)))
+    assert [entry.frames[-1][1] for entry in level.bake().timeline] == [1100]

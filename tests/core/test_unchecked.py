@@ -136,11 +136,12 @@ def test_a_door_that_opens_for_one_frame_breaks_the_sightline_limit_whatever_els
     assert re.search(r"in any of 60 frames is 49\.[45] m", level.verdict("max_sightline", limit=50).message)
 
 
-def test_a_slit_that_opens_for_one_frame_is_found_though_a_fan_spins_between_the_zones(yard):
+def test_a_peephole_that_opens_for_one_frame_is_found_though_a_fan_spins_between_the_zones(yard):
     yard.frames = 200
     yard.zone("A", (-2, 2), (-9, -7))
     yard.zone("B", (-2, 2), (7, 9))
-    yard.box("West", (-11, 0.3), (0, 0.2))
-    yard.moving_box("Door", (0.3, 11), (0, 0.2), (0, 3), lambda frame: (0.005 * (frame == 12), 0, 0))
+    for name, x, z in (("West", (-11, 0.3), (0, 3)), ("East", (0.32, 11), (0, 3)), ("Sill", (0.3, 0.32), (0, 1.3))):
+        yard.box(name, x, (0, 0.6), z)
+    yard.moving_box("Shutter", (0.3, 0.32), (0, 0.6), (1.3, 3), lambda frame: (0, 0, 0.02 * (frame == 12)))
     yard.moving_box("Fan", (-2, -1.8), (3, 3.2), (1, 1.2), lambda frame: (frame / 1000, 0, 0))
     assert yard.verdict("hidden", "A", "B").frame == 12
