@@ -145,3 +145,11 @@ def test_a_peephole_that_opens_for_one_frame_is_found_though_a_fan_spins_between
     yard.moving_box("Shutter", (0.3, 0.32), (0, 0.6), (1.3, 3), lambda frame: (0, 0, 0.02 * (frame == 12)))
     yard.moving_box("Fan", (-2, -1.8), (3, 3.2), (1, 1.2), lambda frame: (frame / 1000, 0, 0))
     assert yard.verdict("hidden", "A", "B").frame == 12
+
+
+@pytest.mark.parametrize("thickness", [0.2, 1.5])
+def test_a_sunken_target_is_seen_where_it_sticks_out(level, thickness):
+    level.box("Floor", (-10, 10), (-10, 10), (-thickness, 0))
+    level.observer(Cone(range=10))
+    level.target("Player", (0, 3, -0.8))
+    assert level.verdict("hidden", "Guard", "Player").outcome == "fails"

@@ -19,7 +19,7 @@ def report():
 
 @pytest.fixture(scope="module")
 def first_frame():
-    return bake(demo_path())
+    return bake(demo_path(), frames="current")
 
 
 def detection(report, *key):

@@ -8,6 +8,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, lengths, raised
 from ..geometry.collision import Collision
+from ..geometry.triangles import normals
+from ..navigation.snapping import MOST_DROP
 from ..snapshot import Target
 
 
@@ -83,7 +85,11 @@ def bodies_at(origins: Floats, stance: str, collision: Collision | None) -> Bodi
     counts = np.ones((len(names), len(origins)), bool)
     if collision and heights[0] > ABOVE_STEPS:
         ceiling = collision.walls.first_hit(raised(origins, ABOVE_STEPS), raised(origins, heights[0]))
-        counts = ~ceiling.found | (np.array(heights)[:, None] < ABOVE_STEPS + ceiling.distance)
+        cut = np.flatnonzero(ceiling.found)
+        # With no floor under it, the body is sunk into what is above, and sticks out of it.
+        floor = collision.movement.first_hit(raised(origins[cut], ABOVE_STEPS), raised(origins[cut], -MOST_DROP))
+        cut = cut[normals(floor.corners())[:, 2] > 0]
+        counts[:, cut] = np.array(heights)[:, None] < ABOVE_STEPS + ceiling.distance[cut]
     middle = (heights[0] + heights[-1]) / 2
     radii = np.broadcast_to(np.hypot(np.subtract(heights, middle), sides).max(), len(origins))
     columns, offsets = np.ascontiguousarray(origins.T), np.outer((0, 0, 1), heights)[..., None]
