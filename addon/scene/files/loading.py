@@ -13,11 +13,18 @@ from ...core.settings.config_file import beside
 from ...core.settings.setting import located
 from ...core.snapshot import BakeWarning
 from ..properties import groups
+from ..properties.imported import adopt_imported, has_imported, move_to_panel
 from ..properties.values import GROUP
 from .checks import check_blend
 from .importers import IMPORTERS, import_level, run_operator
 
 FORMATS = (".blend", *IMPORTERS)
+_UNUSED_SETTINGS = BakeWarning(
+    "imported_settings",
+    None,
+    "An imported file brought rules, routes or settings that are not in use, so this bake has not checked them. "
+    "Use or discard them at the top of the Sightline tab.",
+)
 
 
 def open_level(path: Path, up: str | None = None, scene_name: str | None = None) -> bpy.types.Scene:
@@ -32,8 +39,11 @@ def open_level(path: Path, up: str | None = None, scene_name: str | None = None)
             warnings = json.dumps([astuple(warning) for warning in import_level(path.absolute(), up)])
             data: Any = bpy.data
             for scene in data.scenes:
+                move_to_panel(scene)
                 scene.sightline.imported_from, scene.sightline.import_warnings = str(path.absolute()), warnings
-        return _scene_named(scene_name)
+        scene = _scene_named(scene_name)
+        adopt_imported(scene)
+        return scene
 
 
 def level_path(scene: Any) -> Path | None:
@@ -44,9 +54,10 @@ def level_path(scene: Any) -> Path | None:
 
 
 def import_warnings(scene: Any) -> tuple[BakeWarning, ...]:
-    """The warnings that `open_level` stored on an imported scene."""
+    """The warnings that `open_level` stored on an imported scene, and one for imported settings that are not in use."""
     stored = scene.sightline.import_warnings if scene.is_property_set(GROUP) else ""
-    return tuple(BakeWarning(*fields) for fields in json.loads(stored or "[]"))
+    warnings = tuple(BakeWarning(*fields) for fields in json.loads(stored or "[]"))
+    return (*warnings, _UNUSED_SETTINGS) if has_imported(scene) else warnings
 
 
 def config_path(scene: Any) -> Path | None:

@@ -5,6 +5,7 @@ nothing: it reads the value in force, in the scene's units, and writes the real 
 """
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -52,7 +53,9 @@ _THIS_MODULE = sys.modules[__name__]
 
 def notify(owner: Any) -> None:
     """Tells the listeners that `owner` changed. Call it after what Blender does not report, such as adding a row."""
-    scene: Any = owner if owner.id_type == "SCENE" else bpy.context.scene
+    # A script's handler may write a setting on a render's thread, which has no context and must not add to the scene.
+    on_main_thread = threading.get_ident() == threading.main_thread().ident
+    scene: Any = on_main_thread and (owner if owner.id_type == "SCENE" else bpy.context.scene)
     if scene and not scene.library and not scene.sightline.is_property_set("version"):
         scene.sightline.version = table.FORMAT_VERSION
     for listener in () if _muted.get() else listeners:

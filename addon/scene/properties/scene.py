@@ -1,6 +1,7 @@
 """The settings of a whole level: the scene's own, with the config file's on top."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ from ...core.settings import table
 from ...core.settings.config import Config, parse_config
 from ...core.settings.config_file import read_bytes
 from ...core.settings.routes_and_rules import merged, route_from, rule_from
+from ...core.settings.senses import unused_name
 from ...core.settings.setting import SettingTable, Values, located, parse_values
 from ...core.snapshot import Agent, BakeOptions, Route, Rule
 from .values import GROUP, group_contents, single_precision
@@ -48,8 +50,8 @@ def scene_settings(scene: Any, config: Config, unit_scale: float) -> SceneSettin
     with located(f'Scene "{scene.name}"'):
         agent = Agent(**{**(_values(panel.agent, table.AGENT) if panel else {}), **config.agent})
         bake = {**(_values(panel.bake, table.BAKE) if panel else {}), **config.bake}
-        routes = merged(config.routes, _routes(panel.routes, unit_scale) if panel else ())
-        rules = merged(config.rules, _rules(panel.rules) if panel else ())
+        routes = merged(config.routes, _entries(panel.routes, unit_scale) if panel else ())
+        rules = merged(config.rules, _entries(panel.rules, unit_scale) if panel else ())
     if agent.climb >= agent.height:
         raise SightlineError(f"The agent's climb, {agent.climb:g} m, must be less than its height, {agent.height:g} m.")
     collision_sight = bake.pop("collision_sight", table.BAKE["collision_sight"].default)
@@ -60,21 +62,42 @@ def _values(group: Any, settings: SettingTable) -> Values:
     return parse_values(group_contents(group, settings), settings)
 
 
-def _routes(rows: Any, unit_scale: float) -> Iterator[Route]:
-    for row in (row for row in rows if row.enabled):
-        with located(f'route "{row.name}"'):
-            start, end = (
-                name or tuple(single_precision(number) * unit_scale for number in point)
-                for name, point in ((row.start, row.start_point), (row.end, row.end_point))
-            )
-            yield route_from({"name": row.name or "Route", "from": start, "to": end, **_values(row, table.ROUTE)})
+def row_entries(rows: Iterable[Any], unit_scale: float) -> list[Any]:
+    """The `Route` or `Rule` of each of the panel's rows, under its name in the results. None for a disabled row.
+
+    Repeated names are numbered. Raises `SightlineError` for a bad row.
+    """
+    entries: list[Route | Rule | None] = []
+    taken: set[str] = set()
+    for row in rows:
+        if not row.enabled:
+            entries.append(None)
+            continue
+        entry = _rule(row) if hasattr(row, "expect") else _route(row, unit_scale)
+        taken.add(name := unused_name(entry.name, taken))
+        entries.append(replace(entry, name=name))
+    return entries
 
 
-def _rules(rows: Any) -> Iterator[Rule]:
-    """The panel's enabled rules. Fields left from other expectations, empty fields and a limit of 0 are not set."""
-    for row in (row for row in rows if row.enabled):
-        fields = {"from": row.start, "to": row.end, "limit": single_precision(row.limit), "route": row.route}
-        needed, optional = table.RULE_FIELDS[row.expect]
-        with located(f'rule "{row.name or row.expect}"'):
-            own = {name: fields[name] for name in (*needed, *optional) if fields[name]}
-            yield rule_from({"name": row.name, "expect": row.expect, **own})
+def _entries(rows: Iterable[Any], unit_scale: float) -> list[Any]:
+    return [entry for entry in row_entries(rows, unit_scale) if entry]
+
+
+def _route(row: Any, unit_scale: float) -> Route:
+    with located(f'route "{row.name}"'):
+        start, end = (
+            name or tuple(single_precision(number) * unit_scale for number in point)
+            for name, point in ((row.start, row.start_point), (row.end, row.end_point))
+        )
+        return route_from({"name": row.name or "Route", "from": start, "to": end, **_values(row, table.ROUTE)})
+
+
+def _rule(row: Any) -> Rule:
+    """A row's rule. Fields left from other expectations, empty fields and a limit of 0 are not set."""
+    fields = {"from": row.start, "to": row.end, "limit": single_precision(row.limit), "route": row.route}
+    with located(f'rule "{row.name or row.expect}"'):
+        # Blender gives no word for a stored number that it does not know.
+        expect = row.expect or table.RULE["expect"].parse(row.get("expect"))
+        needed, optional = table.RULE_FIELDS[expect]
+        own = {name: fields[name] for name in (*needed, *optional) if fields[name]}
+        return rule_from({"name": row.name, "expect": expect, **own})

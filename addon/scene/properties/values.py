@@ -143,8 +143,12 @@ def newer_format(scene: Any) -> str | None:
     """A message, if the scene's settings were saved by a later Sightline and must be left alone."""
     if not scene.is_property_set(GROUP) or scene.sightline.version <= table.FORMAT_VERSION:
         return None
+    return newer_format_message(scene, scene.sightline.version)
+
+
+def newer_format_message(scene: Any, version: int) -> str:
     return (
-        f'Scene "{scene.name}" was saved by a newer Sightline: its settings have format {scene.sightline.version}, '
+        f'Scene "{scene.name}" was saved by a newer Sightline: its settings have format {version}, '
         f"and this one reads up to {table.FORMAT_VERSION}. Update Sightline."
     )
 
