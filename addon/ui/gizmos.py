@@ -48,7 +48,8 @@ class SIGHTLINE_GGT_senses(bpy.types.GizmoGroup):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        owner, session = context.object, overlay.visible_session(context)
+        session = overlay.visible_session(context)
+        owner = session and context.object
         if not (session and owner and context.mode == "OBJECT" and context.scene.sightline_view.show_handles):
             return False
         usable = owner.select_get() and owner.visible_get() and not owner.library and not camera.looking_through()

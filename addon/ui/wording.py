@@ -4,10 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from ..core.analyses.section import Section, SectionRow
-from ..core.result import Detection
+from ..core.result import Detection, RuleResult
 from ..core.settings.table import SENSES
 from ..core.snapshot import Intake
 from ..core.wording import square_metres
+
+# The code of the warning that an animated level was baked in one frame only.
+ONE_FRAME_WARNING = "animation_not_baked"
 
 _REASON_WORDS = {
     "out_of_shape": "Outside",
@@ -57,6 +60,11 @@ def why_sentences(row: Detection, length: Callable[[float], str]) -> list[str]:
         figures.append(f"{row.visibility:.0%} visible")
     marginal = ["Marginal: within 5% of the range, so an engine's path may decide otherwise."] if row.marginal else []
     return [reasons[row.reason], ", ".join(figures) + ".", *marginal]
+
+
+def witness_caption(rule: RuleResult) -> str:
+    """The label of a rule's witness in the viewport."""
+    return {"holds": "", "fails": "Failed: ", "unchecked": "Not checked: "}[rule.outcome] + rule.name
 
 
 def cell_texts(section: Section, row: SectionRow, length: Callable[[float], str]) -> list[str]:

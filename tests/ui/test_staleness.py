@@ -183,3 +183,44 @@ def test_an_edit_during_a_bake_of_the_frame_range_delivers_nothing(level, settle
         session.step(level.scene, 0)
     EDITS["rename"]()
     assert "edited during the bake" in settled().notice and not delivered
+
+
+def fade_a_disabled_hull(_scene):
+    bpy.data.materials["Hull"].node_tree.nodes["Principled BSDF"].inputs["Alpha"].default_value = 0.1
+
+
+SLIPPED_IN = {**UNREPORTED, "the material of a disabled hull": fade_a_disabled_hull}
+
+
+@pytest.fixture
+def animated(level):
+    """The level with a walking guard, a blinking door, and a disabled hull that has keys and a material."""
+    hull, guard, door = (
+        bpy.data.objects["UBX_Crate"],
+        bpy.data.objects["Guard"],
+        level.box("Door", (7, 7, 0), (8, 8, 2)),
+    )
+    hull.data.materials.append(bpy.data.materials.new("Hull"))
+    if not bpy.data.materials["Hull"].node_tree:
+        bpy.data.materials["Hull"].use_nodes = True
+    door.data.materials.append(bpy.data.materials.new("Blink"))
+    for frame in (1, 2, 3):
+        guard.location.x = door.data.materials[0].diffuse_color[0] = frame / 10
+        door.data.materials[0].keyframe_insert("diffuse_color", frame=frame)
+        hull.keyframe_insert("location", frame=frame)
+        guard.keyframe_insert("location", frame=frame)
+    return level
+
+
+@pytest.mark.parametrize("live", [False, True])
+@pytest.mark.parametrize("edit", SLIPPED_IN)
+def test_an_edit_that_blender_does_not_report_dates_the_frame_range_and_scrubbing_does_not(
+    animated, settled, edit, live
+):
+    baked(animated, settled, live=live, frames=True)
+    animated.scene.frame_set(40)
+    settled()
+    animated.scene.frame_current = 2
+    assert not settled().range_outdated
+    SLIPPED_IN[edit](animated.scene)
+    assert settled().range_outdated and settled().doubt("rules") == "Out of date"

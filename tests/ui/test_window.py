@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from tools.window import run
 
 SCENARIOS = Path(__file__).with_name("scenarios.py")
@@ -28,3 +30,18 @@ def test_with_live_off_a_rename_is_out_of_date_and_export_bakes_it(window, blend
     run(blender, f"{SCENARIOS}:live_off", tmp_path, SCREEN)
     report = json.loads((tmp_path / "level-report" / "report.json").read_text(encoding="utf-8"))
     assert [row["detected"] for row in report["detections"]] == [True]
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        "simulation_nodes",
+        "cloth_during_a_frame_range",
+        "a_job_that_starts_during_a_step",
+        "renders",
+        "placing_during_a_bake",
+    ],
+)
+def test_the_session_waits_for_blenders_own_jobs_and_then_catches_up(window, blender, tmp_path, scenario):
+    run(blender, f"{SCENARIOS.with_name('job_scenarios.py')}:{scenario}", tmp_path, (800, 600))
+    assert (tmp_path / "finished").is_file()

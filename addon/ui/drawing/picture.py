@@ -14,6 +14,7 @@ from ...report.floor_maps import BASELINE, FLOOR_MAPS
 from . import figures, floors, routes, senses
 from .marks import Drawing, Label, Mark
 from .options import Detail, DisplayOptions
+from .palette import Ink
 
 # The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
 _SLOW = {"footprint": 1, "hearing_outline": 2}
@@ -24,7 +25,8 @@ class PictureContent:
     """What there is to draw. `now` is for the current frame; `overall` is the frame range's, or else `now` again.
 
     `compared` is the bake that was last compared with a baseline. `sections` are those that are switched on, by stage.
-    `witness` is the line in focus, with its caption, and `blocker` the name and bounds of what blocks or blocked it.
+    `witness` is the line in focus, with its caption, drawn in `ink`. `blocker` is the name and bounds of what blocks
+    or blocked it.
     """
 
     now: Result
@@ -33,6 +35,7 @@ class PictureContent:
     sections: Mapping[str, Section] = field(default_factory=dict)
     witness: tuple[Vec3, Vec3, str] | None = None
     blocker: tuple[str, Vec3, Vec3] | None = None
+    ink: Ink = "alert"
 
 
 class Layer(NamedTuple):
@@ -183,9 +186,8 @@ def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: i
     result = content.now
     if content.witness:
         start, end, caption = content.witness
-        yield _LayerRecipe(
-            ("witness",), "rules", content.witness, partial(routes.witness, start, end, "alert", caption, 4.0)
-        )
+        build = partial(routes.witness, start, end, content.ink, caption, 4.0)
+        yield _LayerRecipe(("witness",), "rules", content.witness, build)
     if content.blocker:
         yield _LayerRecipe(("blocker",), BASELINE, content.blocker, partial(routes.box, *content.blocker))
     for found in filter(partial(_is_in_focus, options), result.senses):

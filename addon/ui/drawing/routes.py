@@ -9,7 +9,7 @@ from ...core.analyses.section import Section
 from ...core.arrays import Floats, Vec3, vec3
 from ...core.result import RouteResult, RuleResult
 from ...core.snapshot import Link, Zone
-from ..wording import row_label
+from ..wording import row_label, witness_caption
 from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, halfway, lines, polyline, rings
 from .palette import Ink
 
@@ -42,6 +42,8 @@ def _failure(found: RouteResult) -> Drawing:
         return [*witness(vec3(across[0]), vec3(across[1]), "alert"), Label(vec3(across.mean(axis=0)), text, "alert")]
     if position := found.furthest_safe:
         text = f"{found.name}: stopped by {found.stopped_by}" if found.stopped_by else f"{found.name}: no safe way on"
+        if found.status == "out_of_time":
+            text = f"{found.name}: out of time" + (f", held up by {found.stopped_by}" if found.stopped_by else "")
         return [lines(rings(position, 0.45), "alert", width=3.0), Label(position, text, "alert")]
     return [Label(found.end, f"{found.name}: {found.status.replace('_', ' ')}", "alert")]
 
@@ -70,8 +72,13 @@ def witness(start: Vec3, end: Vec3, ink: Ink, text: str = "", width: float = 3.0
 
 
 def failures(rules: Sequence[RuleResult]) -> Drawing:
-    """Draws the witness line of each of these failed rules."""
-    return [mark for rule in rules if rule.witness for mark in witness(*rule.witness, "alert", f"Failed: {rule.name}")]
+    """Draws the witness line of each of these rules, which failed or could not be checked."""
+    drawn = (witness(*rule.witness, witness_ink(rule), witness_caption(rule)) for rule in rules if rule.witness)
+    return [mark for drawing in drawn for mark in drawing]
+
+
+def witness_ink(rule: RuleResult) -> Ink:
+    return {"holds": "route", "fails": "alert", "unchecked": "cover"}[rule.outcome]
 
 
 def box(name: str, low: Vec3, high: Vec3) -> Drawing:

@@ -6,13 +6,14 @@ import bpy
 
 from ...core.analyses.section import Section
 from ...core.result import Result
-from ...core.snapshot import Snapshot
+from ...core.snapshot import BakeWarning, Snapshot
 from ...core.stages import STAGES, section_of
 from ...report.baseline.compare import Comparison
 from ...report.floor_maps import FLOOR_MAPS
 from ..drawing.options import DisplayOptions, Focus, layers_shown, sections_shown
 from ..drawing.picture import Picture, PictureContent
 from ..units import Units
+from ..wording import ONE_FRAME_WARNING
 from .focus import Explanation, look_up
 from .job import Job
 from .listing import Filter, Listing
@@ -34,6 +35,8 @@ class Display:
         self.picture = Picture()
         self.listing = Listing()
         self.sections: dict[str, Section] = {}
+        # Each warning, with whether only the frame range gives it.
+        self.warnings: list[tuple[BakeWarning, bool]] = []
         self.drawing: Job[None] = Job()
         self.options = DisplayOptions()
         self.focus: Focus | None = None
@@ -51,7 +54,7 @@ class Display:
         kind = FLOOR_MAPS.get(self.options.floor)
         return bool(kind and kind.by_observer)
 
-    def update(self, scene: Any, now: Result, overall: Result) -> None:
+    def update(self, scene: Any, now: Result, overall: Result, has_frame_range: bool) -> None:
         """Fills the lists at once, and starts the job `drawing`, which rebuilds the picture."""
 
         def section(stage: str) -> Section | None:
@@ -63,12 +66,17 @@ class Display:
         self.explanation = self.focus and look_up(self.focus, now, overall, section, self.comparison, options.length)
         wanted = Filter(settings.search, settings.detected_only, options.selected if settings.selected_only else None)
         self.listing.update(now, wanted, settings.intake_search)
+        own = [each for each in now.warnings if not (has_frame_range and each.code == ONE_FRAME_WARNING)]
+        known = set(now.warnings)
+        self.warnings = [(each, False) for each in own]
+        self.warnings += [(each, True) for each in overall.warnings if each not in known]
         content = PictureContent(
             now,
             overall,
             self.compared and self.compared.result,
             self.sections,
             witness=self.explanation.witness if self.explanation else None,
+            ink=self.explanation.ink if self.explanation else "alert",
             blocker=self.explanation.blocker if self.explanation else None,
         )
         self.drawing.start(self.picture.update(content, options))

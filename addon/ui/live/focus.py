@@ -9,14 +9,17 @@ from ...core.result import BodyRay, Result
 from ...core.snapshot import Hearing
 from ...report.baseline.compare import Comparison
 from ..drawing.options import Focus
+from ..drawing.palette import Ink
+from ..drawing.routes import witness_ink
 from ..drawing.senses import head
-from ..wording import row_label, why_sentences
+from ..wording import row_label, why_sentences, witness_caption
 
 
 class Explanation(NamedTuple):
     """What is shown for the answer in focus.
 
     `points` are what to bring into view, `objects` the names of what is to blame, and `frame` when it happens.
+    `ink` is the colour of the `witness`.
     """
 
     points: tuple[Vec3, ...]
@@ -26,6 +29,7 @@ class Explanation(NamedTuple):
     witness: tuple[Vec3, Vec3, str] | None = None
     frame: int | None = None
     blocker: tuple[str, Vec3, Vec3] | None = None
+    ink: Ink = "alert"
 
 
 def look_up(
@@ -44,11 +48,9 @@ def look_up(
         return _route(name, overall)
     if focus.kind == "rule":
         rule = next((rule for rule in overall.rules if rule.name == name), None)
-        return (
-            _line(*rule.witness, rule.name if rule.passed else f"Failed: {rule.name}", rule.objects, rule.frame)
-            if rule and rule.witness
-            else None
-        )
+        if not (rule and rule.witness):
+            return None
+        return _line(*rule.witness, witness_caption(rule), rule.objects, rule.frame)._replace(ink=witness_ink(rule))
     if focus.kind == "row":
         return _row(section(name), focus.names[1], length)
     changes = comparison.lines if comparison else ()

@@ -11,19 +11,22 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.app import handlers, timers
 
+from ...core.errors import SightlineError
 from ...core.settings.table import MARKER_ROLES
 from ...scene.files.loading import config_path
 from ...scene.properties import groups
+from ...scene.properties.imported import has_imported
 from ...scene.properties.values import metres_per_unit, newer_format, role_of
 from ..drawing.options import sections_shown
 from ..registry import persistent
+from . import blender_jobs
 
 if TYPE_CHECKING:
     from .session import Session
 
 # Seconds. The timer ticks fast for a moment after a change, so that the next step of a drag is drawn with no lag.
 EAGER_FOR = 0.5
-BUSY_INTERVAL, IDLE_INTERVAL, PROGRESS_INTERVAL = 0.001, 0.5, 0.25
+BUSY_INTERVAL, IDLE_INTERVAL, PROGRESS_INTERVAL, WAITING_INTERVAL = 0.001, 0.5, 0.25, 0.1
 
 
 class _State:
@@ -33,7 +36,7 @@ class _State:
         self.sessions: dict[int, Session] = {}
         self.polled: dict[int, object] = {}
         self.scanned: set[int] = set()
-        self.idle = self.just_loaded = False
+        self.idle = self.just_loaded = self.waiting = False
         self.changed_at = self.ticked_at = 0.0
         # Seconds of work since the viewport was last asked to redraw, and that Blender took between two ticks.
         self.unseen_work = self.blender_time = self.longest_blender_time = 0.0
@@ -60,7 +63,9 @@ def session_of(scene: Any) -> "Session":
 
 def refresh(scene: Any) -> None:
     """Has the scene's overlay and lists prepared again. Call it after a change to how things are shown."""
-    if session := existing_session(scene):
+    if blender_jobs.on_other_thread():
+        _interrupt(edited=False)
+    elif session := existing_session(scene):
         session.note_view()
     _state.scanned.discard(scene.session_uid)
     wake()
@@ -69,7 +74,7 @@ def refresh(scene: Any) -> None:
 def wake() -> None:
     """Starts the timer, or makes an idle one tick at once."""
     _state.changed_at = perf_counter()
-    if bpy.app.background:  # Timers never run there.
+    if bpy.app.background or blender_jobs.on_other_thread():  # Timers never run there, and belong to the main thread.
         return
     was_idle, _state.idle = _state.idle, False
     if was_idle and timers.is_registered(_tick):
@@ -89,6 +94,27 @@ def viewports() -> list[Any]:
 
 
 def _tick() -> float | None:
+    """Steps the sessions, or waits for a job of Blender's. Returns the seconds until the next tick, or None to stop."""
+    with blender_jobs.scene_lock:
+        interval = WAITING_INTERVAL if blender_jobs.running() else _step_sessions()
+    # Asked again, since a job may have started during the step, and changed the frame under it.
+    waiting = blender_jobs.running()
+    if waiting:
+        _interrupt(edited=False)
+        _state.ticked_at = 0.0
+    if waiting != _state.waiting:
+        _state.waiting = waiting
+        redraw()
+    return WAITING_INTERVAL if waiting else interval
+
+
+def _interrupt(*, edited: bool) -> None:
+    """Tells every session that a job has had the scene. It touches nothing of Blender's, so any thread may call it."""
+    for session in tuple(_state.sessions.values()):
+        session.note_job(edited=edited)
+
+
+def _step_sessions() -> float | None:
     """Steps the session of each scene in a window. Returns the seconds until the next tick, or None to stop."""
     sessions, _state.idle = [], False
     _state.blender_time = perf_counter() - _state.ticked_at if _state.ticked_at else 0.0
@@ -120,21 +146,21 @@ def _open(scene: Any) -> None:
 
     Stepping through frames would undo a pose that is not keyed yet, so only an untouched file does so unasked.
     """
-    session, frames = session_of(scene), groups.frame_range(scene)
-    if frames and scene.sightline_view.live and _state.just_loaded and not newer_format(scene):
-        session.start_frame_range(scene, frames)
+    session = session_of(scene)
+    if scene.sightline_view.live and _state.just_loaded and not newer_format(scene):
+        with suppress(SightlineError):  # The session's first step meets the same fault, and shows it.
+            session.start_frame_range(scene)
 
 
 def _step(scene: Any, session: "Session") -> None:
     blender: Any = bpy
-    if blender.app.is_job_running("RENDER"):  # It evaluates the scene on another thread.
-        return
     polled = _polled_inputs(scene)
     if _state.polled.setdefault(scene.session_uid, polled) != polled:
         _state.polled[scene.session_uid] = polled
         session.note_edit()
     blender.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
-    if not session.busy:
+    session.poll_blocks()
+    if not session.busy or blender_jobs.running():
         return
     before = dict(session.display.picture.layers)
     started = perf_counter()
@@ -152,7 +178,8 @@ def _step(scene: Any, session: "Session") -> None:
 def _polled_inputs(scene: Any) -> object:
     """The inputs of a bake that must be polled, since Blender reports no change to them."""
     layer: Any = bpy.context.view_layer
-    return (_config_written(scene), metres_per_unit(scene), scene.render.fps, scene.render.fps_base, layer.name)
+    rate = scene.render.fps, scene.render.fps_base
+    return (_config_written(scene), metres_per_unit(scene), rate, layer.name, has_imported(scene))
 
 
 def _config_written(scene: Any) -> int | None:
@@ -170,13 +197,13 @@ def _wants_floor(scene: Any) -> bool:
 
 
 def _has_markers(scene: Any) -> bool:
-    """Whether there is a route, a rule, a config file or a marker.
+    """Whether there is a route, a rule, a config file, imported settings or a marker.
 
     It looks for markers in the whole file, since one may be inside an instanced collection.
     """
     data: Any = bpy.data
     has_routes = scene.is_property_set("sightline") and len(scene.sightline.routes) + len(scene.sightline.rules) > 0
-    return has_routes or _config_written(scene) is not None or any(map(_is_marker, data.objects))
+    return has_routes or has_imported(scene) or _config_written(scene) is not None or any(map(_is_marker, data.objects))
 
 
 def _is_marker(owner: Any) -> bool:
@@ -195,6 +222,11 @@ def _scenes_with_sessions() -> Iterator[tuple[Any, "Session"]]:
 
 def _on_update(scene: Any, depsgraph: Any, frame_changed: bool = False) -> None:
     if depsgraph is None or depsgraph.mode != "VIEWPORT":
+        return
+    if blender_jobs.depsgraph_taken():
+        # A render ends by putting the frame back. A bake changes what the frames hold.
+        _interrupt(edited=blender_jobs.on_other_thread() or not (frame_changed and blender_jobs.rendering()))
+        _rescan()
         return
     session = existing_session(scene)
     if session and session.unmarked and not (session.busy or _wants_floor(scene)):
@@ -216,6 +248,9 @@ def _may_bring_markers(changed: Any) -> bool:
 
 def _on_setting(owner: Any) -> None:
     _state.scanned.clear()
+    if blender_jobs.on_other_thread():
+        _interrupt(edited=True)
+        return
     for scene, session in _scenes_with_sessions():
         if owner == scene or not isinstance(owner, bpy.types.Scene):
             session.note_setting(owner)
@@ -274,6 +309,8 @@ def _rescan(*_: object) -> None:
 
 
 _HANDLERS: dict[str, Callable[..., None]] = {
+    "depsgraph_update_pre": blender_jobs.wait_for_timer,
+    "frame_change_pre": blender_jobs.wait_for_timer,
     "depsgraph_update_post": _after_update,
     "frame_change_post": _after_frame_change,
     "animation_playback_pre": _before_playback,

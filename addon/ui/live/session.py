@@ -16,17 +16,19 @@ from ...core.snapshot import Observer, Snapshot
 from ...core.stages import STAGES
 from ...report.baseline.compare import Comparison
 from ...report.floor_maps import BASELINE, FLOOR_MAPS, with_floor_change
-from ...scene.properties.groups import frame_range
+from ...scene.properties.imported import adopt_imported
 from ...scene.properties.values import newer_format
 from ...scene.reader import ReadOptions, SceneReader
 from .. import errors
 from ..drawing.options import DisplayOptions, Focus, sections_shown
+from . import blender_jobs
 from .current_frame import FIRST_ANSWER, CurrentFrameBake
 from .display import Compared, Display
 from .frame_range import FrameRangeBake
 from .job import Job, after
 from .renames import Renames
 from .revisions import Revisions, is_edit, is_scene_only
+from .unreported import FrameUpdates, PolledBlocks
 
 # Seconds of baking between two looks at the user's input. A floor map gets longer, so that it keeps up with a drag.
 SLICE, MAP_SLICE, LONGEST_SLICE = 0.025, 0.08, 0.5
@@ -49,6 +51,9 @@ class Session:
         self._reader = SceneReader()
         self._reading: Job[Snapshot] = Job(self._take)
         self._renames = Renames()
+        self._frame_updates, self._blocks = FrameUpdates(), PolledBlocks()
+        # Whether a job of Blender's has had the scene since the last step, and whether it may have changed the level.
+        self._interrupted = self._edited_by_job = False
         # What waits for a whole bake, and the revision at which the last of it asked.
         self._requests: list[Callable[[Result], str]] = []
         self._requested_at = 0
@@ -93,7 +98,7 @@ class Session:
     def busy(self) -> bool:
         """Whether `step` has anything left to do."""
         behind = min(self._revisions.handled, self.display.revision) < self._revisions.latest
-        return behind or self.baking or self.display.drawing.running
+        return behind or self._interrupted or self.baking or self.display.drawing.running
 
     @property
     def activity(self) -> tuple[str, float] | None:
@@ -114,12 +119,13 @@ class Session:
     @property
     def outdated(self) -> bool:
         """Whether the scene may have changed since the current frame's result."""
-        return self.current_frame.revision < self._revisions.handled
+        waiting_since = self._revisions.edited if self._interrupted else 0
+        return self._edited_by_job or self.current_frame.revision < max(self._revisions.handled, waiting_since)
 
     @property
     def range_outdated(self) -> bool:
         """Whether the level has been edited since the frame range's result."""
-        return bool(self.range_result) and self.frame_range.revision < self._revisions.edited
+        return bool(self.range_result) and (self._edited_by_job or self.frame_range.revision < self._revisions.edited)
 
     @property
     def comparison_outdated(self) -> bool:
@@ -135,6 +141,16 @@ class Session:
         about_to_come = any(job.running and not job.late for job in (self._reading, self.current_frame.job))
         return (self.outdated or not self.result or stage in self.result.pending) and not about_to_come
 
+    def doubt(self, stage: str) -> str | None:
+        """A word or two on why the routes or rules on show may not be those that the command gives, or else None."""
+        if self.has_frame_range and not self.range_result:
+            return "Not baked"
+        if self.range_result:
+            return "Out of date" if self.error or self.range_outdated else None
+        if self.result and not self.outdated and stage not in self.result.pending:
+            return None
+        return "Checking" if self.baking else "Out of date"
+
     def configured(self, owner: Any) -> Values:
         """The settings of an object or material that the config file overrides, with its values."""
         return self._reader.configured(owner)
@@ -149,16 +165,38 @@ class Session:
     def note_updates(self, scene: Any, depsgraph: Any, frame_changed: bool) -> None:
         """Records a depsgraph's updates as an edit, a change of view, or something that only a read can tell."""
         self.frame_range.reader.note_updates(depsgraph)
+        if self._working and frame_changed:
+            self._frame_updates.learn(depsgraph)
         if not self._reader.note_updates(depsgraph) or self._working:
             return
         # As playback starts, Blender updates all that is animated, though nothing was edited.
-        if frame_changed or self._frame not in (None, scene.frame_current) or self._playback_started:
+        if self._playback_started:
+            self.note_view()
+        elif frame_changed or self._frame not in (None, scene.frame_current):
+            at_stake = self.frame_range.running or (self.range_result and not self.range_outdated)
+            if at_stake and self._frame_updates.include_edit(depsgraph):
+                self.note_edit()
             self.note_view()
         elif any(map(is_edit, depsgraph.updates)):
             self.note_edit()
         else:
             self._revisions.note_update(scene.frame_current, is_scene_only(depsgraph))
         self._frame, self._playback_started = scene.frame_current, False
+
+    def note_job(self, *, edited: bool) -> None:
+        """Records that a job of Blender's has the scene, so that updates go unseen. Any thread may call it."""
+        self._interrupted = True
+        if edited:
+            self._edited_by_job = True
+
+    def poll_blocks(self, *, at_once: bool = False) -> None:
+        """Looks for edits to keys and materials that Blender has not reported. Unless `at_once`, only now and then."""
+        if not (at_once or self._blocks.due):
+            return
+        for block, evaluated in self._blocks.poll(bpy.context.evaluated_depsgraph_get()):
+            self.note_setting(block)
+            if block.id_type == "ACTION" and not evaluated:  # The reader cannot tell which objects that moves.
+                self._forget_scene()
 
     def note_playback(self) -> None:
         self._playback_started = True
@@ -178,9 +216,8 @@ class Session:
 
     def release_blender_data(self) -> None:
         """Drops all that refers to Blender's data, which an undo or a load is about to free."""
-        self._reading.stop()
         self.frame_range.reading.stop()
-        self._reader = SceneReader()
+        self._forget_scene()
 
     # What to do.
 
@@ -191,21 +228,27 @@ class Session:
     def show_comparison(self, comparison: Comparison, result: Result) -> None:
         self.display.compared = Compared(comparison, with_floor_change(result, comparison), self._revisions.latest)
 
-    def start_frame_range(self, scene: Any, frames: range) -> None:
-        self.frame_range.start(scene, frames, self._revisions.latest)
+    def start_frame_range(self, scene: Any) -> None:
+        """Starts the bake of the frames in force, if there is a range."""
+        if frames := self._frames(scene):
+            self.poll_blocks(at_once=True)
+            self._frame_updates = FrameUpdates()
+            self.frame_range.start(scene, frames, self._revisions.latest)
 
     def request(self, scene: Any, then: Callable[[Result], str]) -> None:
         """Starts the bake that the command line would give. `then` gets its result, and returns the `notice`.
 
         Every frame is read anew, since Blender does not report every edit.
         """
-        self._force(frozenset() if frame_range(scene) else frozenset(STAGES))
+        self._force(frozenset() if self._frames(scene) else frozenset(STAGES))
         self.frame_range.stop()
         self._requests.append(then)
         self._requested_at, self.notice = self._revisions.latest, ""
 
     def finish(self, scene: Any) -> None:
         """Does all that there is to do, without the timer. Raises what the panel would show."""
+        _refuse_during_job()
+        self.poll_blocks(at_once=True)
         self._step_while(scene, lambda: self.busy)
 
     def now(self, scene: Any) -> Result:
@@ -251,18 +294,42 @@ class Session:
 
     def _force(self, stages: frozenset[str]) -> None:
         """Has the current frame baked from a new read, which also catches what a script changed unreported."""
+        _refuse_during_job()
         layer: Any = bpy.context.view_layer
         layer.update()
-        self._reading.stop()
-        self._reader = SceneReader()
+        self.poll_blocks(at_once=True)
+        self._forget_scene()
         self.current_frame.forget()
         self.error, self._forced = "", stages | (self._forced or frozenset())
         self.note_view()
+
+    def _forget_scene(self) -> None:
+        """Makes the next read start from nothing."""
+        self._reading.stop()
+        self._reader = SceneReader()
+
+    def _frames(self, scene: Any) -> range | None:
+        """The frame range in force: the config file's, or else the panel's, which an import may just have brought."""
+        if message := newer_format(scene):
+            raise SightlineError(message)
+        adopt_imported(scene)
+        return self._reader.frame_range(scene)
+
+    def _catch_up(self, scene: Any) -> None:
+        """Reads everything again after a job of Blender's, and starts over with a frame range that it cut short."""
+        edited, self._interrupted, self._edited_by_job = self._edited_by_job, False, False
+        self._forget_scene()
+        self.note_view()
+        if edited:
+            self.note_edit()
+        if self.frame_range.reading.running or (edited and self.frame_range.running):
+            self.start_frame_range(scene)
 
     def _step_while(self, scene: Any, unfinished: Callable[[], bool]) -> None:
         try:
             self.step(scene)
             while unfinished():
+                _refuse_during_job()
                 self.step(scene)
         except KeyboardInterrupt:
             self.cancel()
@@ -283,6 +350,8 @@ class Session:
             self._working = False
 
     def _advance(self, scene: Any, seconds: float) -> None:
+        if self._interrupted:
+            self._catch_up(scene)
         if self._revisions.handled < self._revisions.latest:
             self._start_reading(scene)
         shown = self.result, self.range_result, self.display.compared
@@ -297,7 +366,7 @@ class Session:
             self._advance_frame_range(seconds)
         if not self.current_frame.job.running:
             self._forced = None
-        if self._requests and not self.baking:
+        if self._requests and not self.baking and not blender_jobs.running():
             self._answer(scene)
         changed = shown != (self.result, self.range_result, self.display.compared)
         if changed or self.display.revision < self._revisions.latest:
@@ -322,15 +391,19 @@ class Session:
             self._revisions.note_found_edit(self.frame_range.revision)
 
     def _start_reading(self, scene: Any) -> None:
-        if message := newer_format(scene):
-            raise SightlineError(message)
+        wanted = scene.sightline_view.live or self._forced is not None
+        try:
+            self.has_frame_range = bool(self._frames(scene))
+        except SightlineError:
+            if wanted or newer_format(scene):
+                raise
+            self.note_edit()  # As for a fault that a read meets with Live off.
         self._renames.follow(scene)
         self._revisions.handled, self._frame = self._revisions.latest, scene.frame_current
-        self.has_frame_range = bool(frame_range(scene))
         if not self.has_frame_range:
             self.frame_range.clear()
         self._skip = None
-        if scene.sightline_view.live or self._forced is not None:
+        if wanted:
             self._skip = frozenset(STAGES.keys() - self._stages_shown(scene) - (self._forced or frozenset()))
         if self._skip is not None or self._revisions.worth_checking(scene.frame_current):
             self._reading.start(self._reader.read(scene, ReadOptions()))
@@ -362,9 +435,9 @@ class Session:
 
     def _answer(self, scene: Any) -> None:
         """Hands each request the result, or first starts the bake of the frame range if there is one."""
-        frames = frame_range(scene)
+        frames = self._frames(scene)
         if frames and self.frame_range.started_at < self._requested_at:
-            self.start_frame_range(scene, frames)
+            self.start_frame_range(scene)
             return
         requests, self._requests = self._requests, []
         if frames:
@@ -385,4 +458,9 @@ class Session:
     def _present(self, scene: Any) -> None:
         self.display.revision = self._revisions.latest
         if self.result and self.overall_result:
-            self.display.update(scene, self.result, self.overall_result)
+            self.display.update(scene, self.result, self.overall_result, self.has_frame_range)
+
+
+def _refuse_during_job() -> None:
+    if blender_jobs.running():
+        raise SightlineError(f"{blender_jobs.WAITING}. Try again when it has finished.")

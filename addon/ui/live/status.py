@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from . import blender_jobs
+
 if TYPE_CHECKING:
     from .session import Session
 
@@ -15,6 +17,8 @@ class Status(NamedTuple):
 
 def status(session: "Session") -> Status | None:
     """The session's status line, or None if there is nothing to say."""
+    if blender_jobs.running():
+        return Status(blender_jobs.WAITING)
     if activity := session.activity:
         return Status(*activity)
     if session.error:

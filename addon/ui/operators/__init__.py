@@ -1,9 +1,33 @@
 """The operators. Each gathers its inputs and makes a call or two; heavy modules are imported when one runs."""
 
 from ..registry import for_classes
-from . import adding, baking, baselines, colouring, editing, handles, inspecting, navmesh, patrols, routes_and_rules
+from . import (
+    adding,
+    baking,
+    baselines,
+    colouring,
+    editing,
+    handles,
+    inspecting,
+    navmesh,
+    patrols,
+    routes_and_rules,
+    scene_settings,
+)
 
-_MODULES = (adding, editing, routes_and_rules, baking, baselines, inspecting, colouring, navmesh, patrols, handles)
+_MODULES = (
+    adding,
+    editing,
+    routes_and_rules,
+    baking,
+    baselines,
+    inspecting,
+    colouring,
+    navmesh,
+    patrols,
+    handles,
+    scene_settings,
+)
 CLASSES = [kind for each in _MODULES for kind in each.CLASSES]
 register, _unregister_classes = for_classes(CLASSES)
 

@@ -135,11 +135,19 @@ class SIGHTLINE_OT_open_demo(bpy.types.Operator):
 
 
 def _outcome(result: "Result") -> str:
-
+    """What was baked, and all that did not pass."""
     frames = result.snapshot.frames
     baked = f"Baked {plural(len(frames), 'frame')}" if len(frames) > 1 else f"Baked frame {frames[0].number}"
-    failed = sum(not rule.passed for rule in result.rules)
-    return f"{baked}: {plural(failed, 'rule')} failed" if failed else baked
+    outcomes = [rule.outcome for rule in result.rules]
+    stealthy = {route.name for route in result.snapshot.routes if route.stealth}
+    stopped = sum(route.name in stealthy and route.status != "complete" for route in result.routes)
+    counts = (
+        (outcomes.count("fails"), "rule", "failed"),
+        (outcomes.count("unchecked"), "rule", "could not be checked"),
+        (stopped, "stealth route", "did not get through"),
+    )
+    faults = ", ".join(f"{plural(count, noun)} {words}" for count, noun, words in counts if count)
+    return f"{baked}: {faults}" if faults else baked
 
 
 def _open_demo(how: Any) -> set[str]:

@@ -7,7 +7,7 @@ import bpy
 
 from ...scene.properties.values import newer_format, role_of
 from .. import errors
-from ..live import scheduler
+from ..live import blender_jobs, scheduler
 
 if TYPE_CHECKING:
     from ...core.result import Result
@@ -27,7 +27,8 @@ class Operator(bpy.types.Operator):
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        reason = newer_format(context.scene) or next(filter(None, (need(context) for need in cls.needs)), None)
+        reason = blender_jobs.WAITING if blender_jobs.running() else newer_format(context.scene)
+        reason = reason or next(filter(None, (need(context) for need in cls.needs)), None)
         if reason:
             cls.poll_message_set(reason)
         return not reason

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...core.settings.table import ROUTE, RULE_FIELDS
-from ...scene.properties.groups import frame_range
 from ..units import Units
 from . import lists
 from .results import select_buttons
+from .verdicts import Verdicts, outcome
 from .widgets import ClosedPanel, baked, button, form, labelled_value, paragraph, setting
 
 if TYPE_CHECKING:
@@ -20,31 +20,20 @@ MOST_CHANGES = 20
 _RULE_PROPERTIES = {"from": "start", "to": "end"}
 
 
-def _answers(context: Any, stage: str) -> dict[str, Any]:
-    """The results of the `routes` or the `rules`, by name."""
-    session = baked(context)
-    return {found.name: found for found in getattr(session.overall_result, stage)} if session else {}
-
-
-def _passed(found: Any) -> bool:
-    return bool(found.passed if hasattr(found, "passed") else found.status == "complete")
-
-
-def _icon_of(found: Any) -> str:
-    return "BLANK1" if found is None else "CHECKMARK" if _passed(found) else "ERROR"
-
-
 class SIGHTLINE_UL_routes_or_rules(bpy.types.UIList):
     """The list's id is `routes` or `rules`."""
 
-    def draw_item(self, context: Any, layout: Any, _data: Any, item: Any, _icon: Any, _active: Any, _name: Any) -> None:  # type: ignore[override]
-        found = _answers(context, self.list_id).get(item.name) if item.enabled else None
+    def draw_item(  # type: ignore[override]
+        self, context: Any, layout: Any, _data: Any, item: Any, _icon: Any, _active: Any, _name: Any, index: Any
+    ) -> None:
+        verdicts = Verdicts(context, self.list_id)
+        found, replaced = verdicts.rows()[index]
         row = layout.row(align=True)
-        row.active, row.alert = item.enabled, found is not None and not _passed(found)
-        row.prop(item, "name", text="", icon=_icon_of(found), emboss=False)
-        if found is not None and not _passed(found) and getattr(found, "witness", True):
+        row.active, row.alert = item.enabled and not replaced, found is not None and outcome(found) == "fails"
+        row.prop(item, "name", text="", icon="LOCKED" if replaced else verdicts.icon(found), emboss=False)
+        if found is not None and outcome(found) != "holds" and getattr(found, "witness", True):
             show = layout.operator("sightline.show", text="", icon="ZOOM_SELECTED", emboss=False)
-            show.kind, show.name = self.list_id.removesuffix("s"), item.name
+            show.kind, show.name = self.list_id.removesuffix("s"), found.name
         layout.prop(item, "enabled", text="", icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT", emboss=False)
 
 
@@ -58,23 +47,14 @@ class _RoutesOrRules(ClosedPanel):
 
     def draw_header_preset(self, context: Any) -> None:
         layout: Any = self.layout
-        if answers := _answers(context, f"{self.noun}s"):
-            failed = sum(not _passed(found) for found in answers.values())
-            session = baked(context)
-            unchecked = bool(
-                session and session.has_frame_range and (session.range_outdated or not session.range_result)
-            )
-            layout.alert = bool(failed)
-            layout.label(text=f"{failed} failed " if failed else "Not baked " if unchecked else f"{len(answers)} OK ")
+        text, layout.alert = Verdicts(context, f"{self.noun}s").summary()
+        if text:
+            layout.label(text=f"{text} ")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         settings, plural = context.scene.sightline, f"{self.noun}s"
-        rows, active, answers = (
-            getattr(settings, plural),
-            getattr(settings, f"active_{self.noun}"),
-            _answers(context, plural),
-        )
+        rows, active = getattr(settings, plural), getattr(settings, f"active_{self.noun}")
         row = layout.row()
         row.template_list(
             SIGHTLINE_UL_routes_or_rules.__name__, plural, settings, plural, settings, f"active_{self.noun}", rows=3
@@ -82,34 +62,37 @@ class _RoutesOrRules(ClosedPanel):
         buttons = row.column(align=True)
         button(buttons, f"add_{self.noun}", "", "ADD")
         button(buttons, f"remove_{self.noun}", "", "REMOVE")
-        session = baked(context)
-        if answers and session and frame_range(context.scene) and not session.range_result:
+        verdicts = Verdicts(context, plural)
+        if verdicts.doubt == "Not baked" and (rows or verdicts.of_config()):
             paragraph(layout, "For this frame only. Bake for the frame range.", "INFO", quiet=True)
-        elif session and session.range_outdated:
+        elif verdicts.doubt == "Out of date":
             button(layout, "bake", "Out of Date: Bake", "FILE_REFRESH")
-        stale = bool(session and session.is_stale(plural))
         if 0 <= active < len(rows):
             self.draw_settings(context, form(layout), rows[active])
-            if rows[active].enabled and (found := answers.get(rows[active].name)):
-                self._answer(context, layout, found, stale)
-        for found in answers.values():
-            if found.name not in rows:
-                header, body = layout.panel(f"sightline_{self.noun}_{found.name}", default_closed=_passed(found))
-                header.label(text=found.name, icon=_icon_of(found), translate=False)
-                header.label(icon="LOCKED")
-                if body:
-                    paragraph(body, "Set by the config file.", quiet=True)
-                    self._answer(context, body, found, stale)
+            found, replaced = verdicts.rows()[active]
+            if replaced:
+                paragraph(layout, f"Not used: the config file has a {self.noun} of this name.", "LOCKED", quiet=True)
+            elif found:
+                if rows[active].name not in ("", found.name):
+                    paragraph(layout, f'Its name is repeated, so results call it "{found.name}".', quiet=True)
+                self._answer(context, layout, found, verdicts)
+        for found in verdicts.of_config():
+            header, body = layout.panel(f"sightline_{self.noun}_{found.name}", default_closed=outcome(found) == "holds")
+            header.label(text=found.name, icon=verdicts.icon(found), translate=False)
+            header.label(icon="LOCKED")
+            if body:
+                paragraph(body, "Set by the config file.", quiet=True)
+                self._answer(context, body, found, verdicts)
 
-    def _answer(self, context: Any, layout: Any, found: Any, stale: bool) -> None:
+    def _answer(self, context: Any, layout: Any, found: Any, verdicts: Verdicts) -> None:
         box = layout.box()
-        box.active = not stale
-        self.draw_answer(context, box, found)
+        box.active = not verdicts.doubt
+        self.draw_answer(context, box, found, verdicts.icon(found))
 
     def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
         raise NotImplementedError
 
-    def draw_answer(self, context: Any, layout: Any, found: Any) -> None:
+    def draw_answer(self, context: Any, layout: Any, found: Any, icon: str) -> None:
         raise NotImplementedError
 
 
@@ -122,15 +105,18 @@ class SIGHTLINE_PT_routes(_RoutesOrRules):
             if not getattr(row, end):
                 layout.prop(row, f"{end}_point", text=" ")
         for name in ROUTE:
-            setting(layout, row, name, {})
+            if row.stealth or name != "time_limit":
+                setting(layout, row, name, {})
 
-    def draw_answer(self, context: Any, layout: Any, found: "RouteResult") -> None:
+    def draw_answer(self, context: Any, layout: Any, found: "RouteResult", icon: str) -> None:
         length = Units.of(context.scene)
         if found.length is None:
-            paragraph(layout, found.message, "ERROR")
+            paragraph(layout, found.message, icon)
         else:
             column = layout.column(align=True)
             labelled_value(column, "Walk", f"{length(found.length)}, {found.seconds:.1f} s")
+            if found.message:
+                paragraph(column, found.message, quiet=True)
             labelled_value(column, "Straight", length(math.dist(found.start, found.end)))
             if found.exposed_length is not None:
                 labelled_value(column, "Exposed", f"{length(found.exposed_length)}, {found.exposed_seconds:.1f} s")
@@ -143,7 +129,7 @@ class SIGHTLINE_PT_rules(_RoutesOrRules):
 
     def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
         setting(layout, row, "expect", {})
-        needed, optional = RULE_FIELDS[row.expect]
+        needed, optional = RULE_FIELDS.get(row.expect, ((), ()))
         for field in (*needed, *optional):
             name = _RULE_PROPERTIES.get(field, field)
             line = layout.row()
@@ -155,8 +141,8 @@ class SIGHTLINE_PT_rules(_RoutesOrRules):
             else:
                 lists.marker_field(line, context, row, name)
 
-    def draw_answer(self, context: Any, layout: Any, found: "RuleResult") -> None:
-        paragraph(layout, found.message, _icon_of(found))
+    def draw_answer(self, context: Any, layout: Any, found: "RuleResult", icon: str) -> None:
+        paragraph(layout, found.message, icon)
         if found.witness:
             _show_button(layout, context, "rule", found.name, "Show Witness")
         select_buttons(layout, found.objects)

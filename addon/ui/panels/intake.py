@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..wording import blocking_words
+from ..wording import ONE_FRAME_WARNING, blocking_words
 from . import lists
 from .results import select_buttons
-from .widgets import ClosedPanel, baked, labelled_value, paragraph
+from .widgets import ClosedPanel, baked, button, labelled_value, paragraph
 
 MOST_WARNINGS = 20
 
 
 def _warnings(context: Any) -> Sequence[Any]:
     session = baked(context)
-    return session.result.warnings if session and session.result else ()
+    return session.display.warnings if session else ()
 
 
 class SIGHTLINE_PT_warnings(ClosedPanel):
@@ -29,10 +29,12 @@ class SIGHTLINE_PT_warnings(ClosedPanel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        warnings = _warnings(context)
-        for warning in warnings[:MOST_WARNINGS]:
+        session, warnings = baked(context), _warnings(context)
+        for warning, from_range in warnings[:MOST_WARNINGS]:
             box = layout.box()
-            paragraph(box, warning.message)
+            paragraph(box, warning.message, quiet=bool(from_range and session and session.range_outdated))
+            if warning.code == ONE_FRAME_WARNING:
+                button(box, "use_frame_range", icon="TIME")
             select_buttons(box, [warning.object] if warning.object else [])
         if warnings[MOST_WARNINGS:]:
             paragraph(layout, "Export a report for the rest.", quiet=True)

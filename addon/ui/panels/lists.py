@@ -12,7 +12,7 @@ from bpy import props
 
 from .. import errors
 from ..drawing.options import MOST_ROWS, Focus
-from ..live import scheduler
+from ..live import blender_jobs, scheduler
 from ..operators.inspecting import show
 
 # Blender keeps property callbacks for ever; see the same line in `scene.properties.groups`.
@@ -62,7 +62,7 @@ def _focused_result(_lists: Any) -> int:
 
 def _focus_result(_lists: Any, index: int) -> None:
     session = scheduler.existing_session(bpy.context.scene)
-    if session and 0 <= index < len(session.display.listing.rows):
+    if session and 0 <= index < len(session.display.listing.rows) and not blender_jobs.running():
         try:
             show(bpy.context, _focus_on(session.display.listing.rows[index]))
         except Exception as error:

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
+from ...scene.properties.imported import has_imported
 from ...scene.properties.values import newer_format
-from ..live import scheduler
+from ..live import blender_jobs, scheduler
 from ..live.status import status
 from .menus import SIGHTLINE_MT_place
 from .widgets import Panel, button, paragraph, side_by_side
@@ -21,6 +22,9 @@ class SIGHTLINE_PT_main(Panel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
+        if blender_jobs.depsgraph_taken():
+            paragraph(layout, blender_jobs.WAITING, "TIME")
+            return
         if message := newer_format(context.scene):
             paragraph(layout, message, "ERROR")
             return
@@ -36,6 +40,8 @@ class SIGHTLINE_PT_main(Panel):
             paragraph(layout.box(), error, "ERROR", alert=True)
         elif advice := _next_step(session):
             paragraph(layout.box(), advice, "INFO")
+        if has_imported(context.scene):
+            _imported_settings(layout.box())
         if session and session.notice:
             paragraph(layout, session.notice)
         if session and session.report_page:
@@ -60,6 +66,13 @@ def _baking(layout: Any, context: Any, session: "Session | None") -> None:
     button(wider, "export_report")
     if state and state.share is None and not (session and session.error):
         paragraph(layout, state.text, "ERROR")
+
+
+def _imported_settings(box: Any) -> None:
+    paragraph(box, "An imported file brought rules, routes or settings that are not in use.", "ERROR")
+    row = box.row(align=True)
+    button(row, "use_imported_settings", "Use Them")
+    button(row, "discard_imported_settings", "Discard")
 
 
 def _next_step(session: "Session | None") -> str | None:

@@ -5,7 +5,7 @@ from typing import Any
 from ...core.settings import table
 from ..live import scheduler
 from ..wording import pair_name
-from .widgets import ClosedPanel, baked, button, form, labelled_value, paragraph, setting
+from .widgets import ClosedPanel, button, form, labelled_value, pair, paragraph, setting
 
 MOST_SPANS = 12
 
@@ -15,14 +15,20 @@ class SIGHTLINE_PT_time(ClosedPanel):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        settings, session = context.scene.sightline, baked(context)
+        settings, session = context.scene.sightline, scheduler.existing_session(context.scene)
         button(layout, "make_patrol", icon="CON_FOLLOWPATH")
-        form(layout).prop(settings, "use_frames")
-        column = form(layout).column(align=True)
-        column.active = settings.use_frames
-        for name in ("frame_start", "frame_end", "frame_step"):
-            column.prop(settings, name)
-        if not settings.use_frames:
+        configured = session and session.config.frames
+        if configured:
+            column = layout.column(align=True)
+            for label, value in (("Start", configured[0]), ("End", configured.stop - 1), ("Step", configured.step)):
+                pair(column, label).label(text=f"{value}, by config", icon="LOCKED")
+        else:
+            form(layout).prop(settings, "use_frames")
+            column = form(layout).column(align=True)
+            column.active = settings.use_frames
+            for name in ("frame_start", "frame_end", "frame_step"):
+                column.prop(settings, name)
+        if not (configured or settings.use_frames):
             return
         if not (session and session.range_result):
             button(layout, "bake", "Bake Frame Range")

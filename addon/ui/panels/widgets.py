@@ -10,7 +10,7 @@ from ...core.settings.setting import Values
 from ...scene.properties import groups
 from ...scene.properties.values import newer_format
 from .. import keyframes
-from ..live import scheduler
+from ..live import blender_jobs, scheduler
 from ..operators.baking import TAB
 from ..units import Units
 
@@ -25,13 +25,13 @@ _CLOSED: Any = {"DEFAULT_CLOSED"}
 
 
 class Panel(bpy.types.Panel):
-    """A panel of the Sightline tab. It is hidden for a file from a newer Sightline."""
+    """A panel of the Sightline tab. It is hidden for a file from a newer Sightline, and during Blender's own bakes."""
 
     bl_space_type, bl_region_type, bl_category = "VIEW_3D", "UI", TAB
 
     @classmethod
     def poll(cls, context: Any) -> bool:
-        return not newer_format(context.scene)
+        return not (blender_jobs.depsgraph_taken() or newer_format(context.scene))
 
 
 class ClosedPanel(Panel):

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ..live import scheduler
+from ..live import blender_jobs, scheduler
 from ..units import Units
 from . import hud, painter
 
@@ -25,7 +25,9 @@ def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
 
 
 def visible_session(context: Any) -> "Session | None":
-    """The scene's session if this viewport shows the overlay, or else None."""
+    """The scene's session if this viewport shows the overlay, or else None. A bake of Blender's hides it."""
+    if blender_jobs.depsgraph_taken():
+        return None
     session = scheduler.existing_session(context.scene)
     shown = session and context.scene.sightline_view.show_overlay and context.space_data.overlay.show_overlays
     return session if shown else None
