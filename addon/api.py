@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from bpy.types import Scene
 
     from .core.progress import Progress
+    from .core.snapshot import BakeWarning
     from .report.findings import Findings
 
 __all__ = ["Report", "SightlineError", "bake"]
@@ -47,15 +48,15 @@ class Report:
 
     @property
     def passed(self) -> bool:
-        """Whether every rule holds, and no line opened against the baseline."""
+        """Whether the command would exit 0: there are no `failures`."""
         return bool(self._document["passed"])
 
     @property
     def failures(self) -> list[str]:
-        """One sentence for each failed rule and each opened line."""
-        from .report.summary import failures
+        """One sentence for each rule that does not hold, each opened line, and all else that fails the build."""
+        from .report.summary.verdict import failures
 
-        return failures(self._document)
+        return [reason.sentence for reason in failures(self._document)]
 
     @property
     def caster(self) -> str:
@@ -80,7 +81,7 @@ class Report:
 
     def summary(self) -> str:
         """The few lines of text that the command prints. Their wording may change."""
-        from .report.summary import summary
+        from .report.summary.text import summary
 
         return summary(self._document)
 
@@ -96,9 +97,12 @@ class Report:
         write_findings(self._findings, Path(folder), [name for name, on in {"images": images, **formats}.items() if on])
 
     def __repr__(self) -> str:
-        from .report.summary import headline
+        from .report.summary.verdict import headline
 
         return f"<Report of {self._document['level']!r}. {headline(self._document)}>"
+
+    def _with_warning(self, warning: "BakeWarning") -> "Report":
+        return Report(self._findings.with_warning(warning))
 
     @cached_property
     def _lines(self) -> set[tuple[str, str, str]]:
@@ -130,12 +134,14 @@ def bake(
     unit_scale: float | None = None,
     up: str | None = None,
     scene: str | None = None,
+    strict: bool = False,
     on_progress: Callable[[str, float], None] | None = None,
 ) -> Report:
     """Bakes the file `level`, which replaces whatever Blender has open; without one, bakes the open scene.
 
     The options are those of `sightline bake`. `frames` is a Python range, so `range(1, 101)` ends on frame 100, or
     "current". Without it, the frames are those of the config file, else the panel's range, else the current frame.
+    With `strict`, a warning fails the level, and so does having no rule and no baseline.
     `on_progress` gets the name of a stage and the share of it that is done. Nothing is written: see `Report.write`.
     Raises `SightlineError`, with the cause, if the level cannot be baked.
     """
@@ -145,7 +151,7 @@ def bake(
     from .core.bake import Baker
     from .core.progress import finish
     from .rays.backend import blender_backend
-    from .report.baseline.compare import load_baseline
+    from .report.baseline.compare import load_baseline, refuse_other_level
     from .report.findings import gather
     from .scene.reader import ReadOptions, SceneReader
 
@@ -160,10 +166,12 @@ def bake(
     baker, chosen = Baker(blender_backend()), chosen if frames else reader.frame_range(opened, config_file)
     options = ReadOptions(config_file, chosen, unit_scale, baker.frames_wanted)
     snapshot = finish(reader.read(opened, options), report_progress)
+    if earlier:
+        refuse_other_level(earlier, snapshot)
     result = finish(baker.bake(snapshot), report_progress)
     total = time.perf_counter() - started
     timings = {**result.timings, "read": total - sum(result.timings.values()), "total": total}
-    return Report(gather(replace(result, timings=timings), earlier))
+    return Report(gather(replace(result, timings=timings), earlier, strict=bool(strict)))
 
 
 def _check_options(frames: range | None, unit_scale: float | None, up: str | None) -> None:

@@ -11,7 +11,7 @@ from typing import NoReturn
 from ..api import SightlineError
 from . import interrupts
 from .console import flush_streams, print_line
-from .status import COULD_NOT_BAKE
+from .status import COULD_NOT_BAKE, cause_of
 
 
 def main(argv: Sequence[str], *, in_blender: bool = False) -> int:
@@ -60,15 +60,9 @@ def _run_catching_errors(argv: Sequence[str], in_blender: bool) -> int:
         arguments = parse(argv, in_blender=in_blender)
         verbose = arguments.verbose
         return execute(arguments)
-    except SightlineError as error:
-        cause = str(error)
-    except KeyboardInterrupt:
-        cause = "Interrupted."
-    except MemoryError:
-        cause = "Out of memory. Try a larger cell_size or exposure_cell, or fewer frames."
-    except Exception as error:
-        if verbose:
+    except (Exception, KeyboardInterrupt) as error:
+        if verbose and not isinstance(error, SightlineError | KeyboardInterrupt | MemoryError):
             traceback.print_exc()
-        cause = f"Internal fault ({type(error).__name__}: {error}). Please report it, with the output of --verbose."
+        cause = cause_of(error)
     print_line(f"sightline: error: {cause}", sys.stderr)
     return COULD_NOT_BAKE

@@ -13,7 +13,7 @@ from ..core.errors import SightlineError
 from ..core.settings.frames import format_frames, parse_frames
 from ..report.output import optional_formats
 
-_EXIT_CODES = "exit code: 0 passed; 1 a rule failed or a line opened against the baseline; 2 could not bake"
+_EXIT_CODES = "exit code: 0 passed; 1 a rule, the baseline or --strict failed the level; 2 could not bake"
 _FRAMES_HELP = (
     "both ends included, or \"current\" (default: the config file's, else the panel's, else the current frame)"
 )
@@ -35,6 +35,7 @@ class Arguments:
     scene: str | None = None
     jobs: int | None = None
     formats: list[str] = field(default_factory=list)
+    strict: bool = False
     verbose: bool = False
 
     def shared_flags(self) -> list[str]:
@@ -47,7 +48,7 @@ class Arguments:
             "scene": self.scene,
         }
         flags = [f"--{name}={value}" for name, value in values.items() if value is not None]
-        return flags + [f"--{name}" for name in self.formats] + ["--verbose"] * self.verbose
+        return flags + [f"--{name}" for name in self.formats + ["strict"] * self.strict + ["verbose"] * self.verbose]
 
 
 def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
@@ -94,6 +95,7 @@ def _add_common_flags(parser: argparse.ArgumentParser, out: str) -> None:
     add("--config", type=Path, metavar="FILE", help="settings (default: <level stem>.sightline.toml beside the level)")
     add("--frames", type=_frames, metavar="FIRST:LAST[:STEP]", help=_FRAMES_HELP)
     add("--baseline", type=Path, metavar="REPORT.json", help="an earlier report, or its folder, to compare with")
+    add("--strict", action="store_true", help="also fail on any warning, or if there is no rule and no baseline")
     for name, about in optional_formats().items():
         add(f"--{name}", action="append_const", const=name, dest="formats", default=[], help=about)
     add("--verbose", action="store_true", help="show Blender's own messages, and the traceback of an internal fault")

@@ -6,16 +6,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from ..api import SightlineError
+from ..report.atomic import replace_files
 from ..report.baseline.reader import parse_report
+from ..report.formats import junit
 from ..report.formats.html.batch_index import Outcome, write_index
 from .arguments import Arguments
 from .console import print_line
 from .levels import folder_names
-from .status import COULD_NOT_BAKE, FAILED, PASSED
+from .status import COULD_NOT_BAKE, FAILED, PASSED, cause_of
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 5
@@ -36,6 +38,7 @@ class _LevelProcess:
         baseline = [f"--baseline={self._baseline}"] if self._baseline else []
         flags = [f"--out={arguments.out / self.name}", *baseline, *arguments.shared_flags()]
         level = str(self._level) if self._level.is_absolute() else f"{os.curdir}{os.sep}{self._level}"
+        self._earlier_report = _identity(arguments.out / self.name / "report.json")
         # A file, not a pipe, which would fill up and stall a process that nobody reads from yet.
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         command, environment = _launcher(in_blender=arguments.in_blender)
@@ -56,27 +59,65 @@ class _LevelProcess:
         self._log.close()
 
     def outcome(self) -> Outcome:
-        """How the finished process ended, from its exit code, its report and its stderr."""
+        """How the finished process ended, from its exit code, its report and its stderr. Makes junit.xml agree."""
         with self._log as log:
             log.seek(0)
             messages = log.read().decode(errors="replace")
         if self._arguments.verbose:
             print_line(messages.rstrip(), sys.stderr)
-        code, report = self.process.returncode, self._arguments.out / self.name / "report.json"
+        code, folder = self.process.returncode, self._arguments.out / self.name
+        report = folder / "report.json"
         if code in (PASSED, FAILED) and report.is_file():
             document = parse_report(report.read_bytes())
             # Blender and Python also exit 1 when they cannot start the command, leaving an earlier report.
-            if document["passed"] == (code == PASSED):
+            if document["passed"] == (code == PASSED) and _identity(report) != self._earlier_report:
+                if document["level"] != self.name:
+                    replace_files(folder, {junit.FILE_NAME: junit.render_junit(document, self.name)})
                 is_new = self._arguments.baseline is not None and self._baseline is None
                 return Outcome.baked(self.name, document, lacks_baseline=is_new)
         _, found, cause = messages.rpartition(_ERROR_PREFIX)
         crash = f"The process that baked {self._level.name} stopped with code {code}. Run it alone with --verbose."
-        return Outcome.broken(self.name, cause.strip() if found else crash)
+        cause = cause.strip() if found else crash
+        _write_error(folder, cause)
+        return Outcome.broken(self.name, cause)
 
 
 def bake_batch(levels: Sequence[Path], arguments: Arguments) -> int:
     """Bakes every level, writes the index page and returns the worst exit code."""
     names = folder_names(levels)
+    outcomes: list[Outcome] = []
+    try:
+        _check_baselines(levels, names, arguments)
+        jobs = [_LevelProcess(level, name, arguments) for level, name in zip(levels, names, strict=True)]
+        with closing(_as_finished(jobs, arguments.jobs or 1)) as finished:
+            for job in finished:
+                outcomes.append(job.outcome())
+                _announce(outcomes[-1], f"[{len(outcomes)}/{len(jobs)}]")
+    except (Exception, KeyboardInterrupt) as error:
+        for name in set(names) - {outcome.name for outcome in outcomes}:
+            _write_error(arguments.out / name, cause_of(error))
+        raise
+    print_line(f"{write_index(outcomes, arguments.out)} Index: {arguments.out / 'index.html'}")
+    codes = {"passed": PASSED, "unchecked": PASSED, "failed": FAILED, "broken": COULD_NOT_BAKE}
+    return max(codes[outcome.state] for outcome in outcomes)
+
+
+def _write_error(folder: Path, cause: str) -> None:
+    # The exit code is 2 already, and a folder that cannot be written to must not hide the first cause.
+    with suppress(SightlineError):
+        junit.write_error(folder, folder.name, cause)
+
+
+def _identity(file: Path) -> tuple[int, int] | None:
+    """What tells a file from the one that replaces it; None if there is none."""
+    with suppress(OSError):
+        found = file.stat()
+        return found.st_ino, found.st_mtime_ns
+    return None
+
+
+def _check_baselines(levels: Sequence[Path], names: Sequence[str], arguments: Arguments) -> None:
+    """Refuses a --baseline folder that would leave the levels uncompared by mistake."""
     if arguments.baseline and not any(_baseline_of(name, arguments) for name in names):
         raise SightlineError(
             f"With several levels, --baseline is the --out folder of an earlier run, but {arguments.baseline} "
@@ -89,15 +130,6 @@ def bake_batch(levels: Sequence[Path], arguments: Arguments) -> int:
                 f'Several levels are now called "{plain}", so it is not clear whose baseline {earlier.parent} is. '
                 f'Rename that folder after its level\'s new one, such as "{name}".'
             )
-    jobs = [_LevelProcess(level, name, arguments) for level, name in zip(levels, names, strict=True)]
-    outcomes: list[Outcome] = []
-    with closing(_as_finished(jobs, arguments.jobs or 1)) as finished:
-        for job in finished:
-            outcomes.append(job.outcome())
-            _announce(outcomes[-1], f"[{len(outcomes)}/{len(jobs)}]")
-    print_line(f"{write_index(outcomes, arguments.out)} Index: {arguments.out / 'index.html'}")
-    codes = {"passed": PASSED, "failed": FAILED, "broken": COULD_NOT_BAKE}
-    return max(codes[outcome.state] for outcome in outcomes)
 
 
 def _as_finished(jobs: Sequence[_LevelProcess], at_once: int) -> Generator[_LevelProcess, None, None]:

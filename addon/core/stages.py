@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .analyses import detections, exposure, openness, sightlines, timeline
+from .analyses import detections, exposure, lane_survey, openness, sightlines, timeline
 from .analyses.section import Section
 from .context import BakeContext
 from .progress import Work
@@ -47,6 +47,7 @@ STAGES = {
         "Finding sightlines", sightlines.sightlines, optional=True, entry=sightlines.entry, section=sightlines.section
     ),
     "openness": Stage("Mapping openness", openness.openness, timing="sightlines", optional=True, entry=openness.entry),
+    "lane_survey": Stage("Surveying lanes", lane_survey.lane_survey, timing="sightlines", optional=True),
     "rules": Stage("Checking rules", kinds.check_rules, optional=True, over_time=True, check=kinds.check_names),
 }
 

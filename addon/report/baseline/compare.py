@@ -6,10 +6,12 @@ from pathlib import Path
 
 from ...core.errors import SightlineError
 from ...core.result import Result
+from ...core.snapshot import Snapshot
 from ...core.wording import plural
-from ..document.content import SCHEMA, Document, describe, line_between, rounded
+from ..document.content import SCHEMA, Document, Entry, describe, line_between, rounded
 from ..document.exposure_grid import FloorChange, floor_change
 from ..wording import STATUS_WORDS
+from .lane_changes import LaneChange, lane_changes
 from .line_changes import LineChange, frame_notes, line_changes
 from .reader import ReportFields, RouteRow, fields_of, parse_report
 
@@ -45,11 +47,24 @@ class RouteChange:
     message: str
 
 
+@dataclass(frozen=True)
+class RuleChange:
+    """A rule that was `added` or `removed` since the baseline."""
+
+    change: str
+    name: str
+
+    @property
+    def message(self) -> str:
+        return f'The rule "{self.name}" was {self.change}.'
+
+
 @dataclass(frozen=True, eq=False)
 class Comparison:
     """Everything that changed since a baseline.
 
     `notes` say what could not be compared. `floor` is None unless both bakes have an exposure map of the same frames.
+    `lanes_unchecked` is why the limit on new lanes could not be checked, which fails the build.
     """
 
     lines: tuple[LineChange, ...]
@@ -57,16 +72,24 @@ class Comparison:
     routes: tuple[RouteChange, ...]
     floor: FloorChange | None
     notes: tuple[str, ...]
+    lanes: tuple[LaneChange, ...] = ()
+    rules: tuple[RuleChange, ...] = ()
+    lanes_unchecked: str | None = None
 
     @property
     def opened(self) -> tuple[LineChange, ...]:
-        """The changes that fail the build."""
+        """The lines that opened, each of which fails the build."""
         return tuple(line for line in self.lines if line.change == "opened")
+
+
+def baseline_file(path: Path) -> Path:
+    """The file that a baseline's path stands for: itself, or the report.json in a folder."""
+    return path / "report.json" if path.is_dir() else path
 
 
 def load_baseline(path: Path) -> Baseline:
     """Reads a report.json, or the one in a folder."""
-    path = path / "report.json" if path.is_dir() else path
+    path = baseline_file(path)
     try:
         document = parse_report(path.read_bytes())
         schema = document.get("schema") if isinstance(document, dict) else None
@@ -83,21 +106,37 @@ def load_baseline(path: Path) -> Baseline:
         raise SightlineError(f"The baseline {path} is not a whole report.json: {error}.") from error
 
 
+def refuse_other_level(baseline: Baseline, snapshot: Snapshot) -> None:
+    """Raises `SightlineError` if the baseline has another name and shares no marker, where both have markers."""
+    theirs = {name for _, name in baseline.markers or ()}
+    ours = {marker.name for marker in (*snapshot.frames[0].markers, *snapshot.zones, *snapshot.links)}
+    if baseline.level not in (None, snapshot.name) and theirs and ours and not theirs & ours:
+        raise SightlineError(
+            f'The baseline is of another level: "{baseline.level}" shares no marker with "{snapshot.name}". '
+            "Give this level's own baseline, or bake a new one."
+        )
+
+
 def compare(baseline: Baseline, result: Result, document: Document | None = None) -> Comparison:
     """What changed since `baseline`. Pass the result's `document` if it has been made already."""
+    refuse_other_level(baseline, result.snapshot)
     now = fields_of(document or describe(result))
+    lanes = lane_changes(baseline, now, result)
     comparable = baseline.grid is not None and baseline.frames in (None, now.frames)
     return Comparison(
         lines=line_changes(baseline, now, result.snapshot),
         markers=(*_marker_changes("added", now, baseline), *_marker_changes("removed", baseline, now)),
         routes=_route_changes(baseline, now),
         floor=floor_change(baseline.grid or (), result.exposure) if result.exposure and comparable else None,
-        notes=frame_notes(baseline, now),
+        notes=(*frame_notes(baseline, now), *lanes.notes),
+        lanes=lanes.lanes,
+        rules=(*_rule_changes("added", now, baseline), *_rule_changes("removed", baseline, now)),
+        lanes_unchecked=lanes.unchecked,
     )
 
 
 def with_comparison(document: Document, comparison: Comparison, result: Result) -> Document:
-    """The document with the comparison filled in."""
+    """The document with the comparison filled in. Its verdict is still to be given."""
     floor = None
     if comparison.floor and result.exposure:
         areas = result.exposure.grid.areas
@@ -110,13 +149,27 @@ def with_comparison(document: Document, comparison: Comparison, result: Result) 
         "markers": [asdict(change) for change in comparison.markers],
         "routes": [asdict(change) for change in comparison.routes],
         "floor": floor,
+        "lanes": [_lane_entry(lane) for lane in comparison.lanes],
+        "new_lane_limit": result.snapshot.options.new_lane_limit or None,
+        "lanes_unchecked": comparison.lanes_unchecked,
+        "rules": [asdict(change) for change in comparison.rules],
     }
     return {
         **document,
-        "passed": document["passed"] and not comparison.opened,
         "changes": rounded([{**vars(line), "witness": line_between(line.witness)} for line in comparison.lines]),
         "baseline": rounded(baseline),
     }
+
+
+def _lane_entry(lane: LaneChange) -> Entry:
+    rest = {key: value for key, value in vars(lane).items() if key != "witness"}
+    return {"change": lane.change, "length": lane.length, "from": lane.witness[0], "to": lane.witness[1], **rest}
+
+
+def _rule_changes(change: str, having: ReportFields, lacking: ReportFields) -> list[RuleChange]:
+    if having.rules is None or lacking.rules is None:
+        return []
+    return [RuleChange(change, name) for name in sorted((Counter(having.rules) - Counter(lacking.rules)).elements())]
 
 
 def _marker_changes(change: str, having: ReportFields, lacking: ReportFields) -> list[MarkerChange]:

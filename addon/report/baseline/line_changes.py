@@ -63,9 +63,10 @@ def frame_notes(before: ReportFields, now: ReportFields) -> tuple[str, ...]:
     if before.frames is None or now.frames is None or before.frames == now.frames:
         return ()
     compared = "only the frames in both" if _common_frames(before, now) else "although no frame is in both, all of them"
+    lanes = " For lanes, every frame of each counts." if now.survey else ""
     return (
         f"The baseline covers {_in_words(before.frames)} and this bake {_in_words(now.frames)}; "
-        f"{compared} were compared, and the floor maps were not.",
+        f"{compared} were compared, and the floor maps were not.{lanes}",
     )
 
 

@@ -10,11 +10,14 @@ from sys import intern
 from types import UnionType
 from typing import Any, NamedTuple
 
+from ...core.analyses.sightlines import Sightline
+from ...core.arrays import vec3
 from ...core.limits import MAX_CELLS, MAX_FRAMES
 from ..document.boxes import Box
 from ..document.content import Document, Entry
 from ..document.exposure_grid import GridLayer
 from ..document.packing import unpack
+from ..document.stored_survey import MOST_PLACES, StoredSurvey, decode_survey
 from ..document.table import Table
 
 _DETECTION_STRINGS = itemgetter("observer", "sense", "target", "kind", "reason")
@@ -51,7 +54,7 @@ class RouteRow(NamedTuple):
 class ReportFields:
     """The fields of a report that a comparison needs.
 
-    Only `schema` and `detections` are required; `frames`, `markers` and `grid` are None if missing. `spans` has the
+    Only `schema` and `detections` are required; a field that can be None is so if missing. `spans` has the
     (first, last) frames in which each line detects. `markers` are (role, name); `kinds` are by (observer, sense).
     """
 
@@ -64,6 +67,10 @@ class ReportFields:
     sight_blockers: Mapping[str, Box]
     movement_blockers: Mapping[str, Box]
     grid: Sequence[GridLayer] | None
+    level: str | None
+    rules: Sequence[str] | None
+    sightlines: tuple[Sightline, ...]
+    survey: StoredSurvey | None
 
     def first_detected(self, line: Line, frames: Sequence[int] | None) -> int | None:
         """The earliest of the sorted `frames` (None: all of this report's) in which the line detects, or None."""
@@ -118,6 +125,10 @@ def fields_of(document: Document) -> ReportFields:
         sight_blockers=_boxes(intake, "blocks_sight"),
         movement_blockers=_boxes(intake, "blocks_movement"),
         grid=_grid(document),
+        level=_field(document, "level", str | None),
+        rules=[_field(rule, "name", str) for rule in _entries(document, "rules")] if "rules" in document else None,
+        sightlines=tuple(map(_sightline, _entries(document, "sightlines"))),
+        survey=_survey(document, [_field(item, "object", str) for item in intake]),
     )
 
 
@@ -192,9 +203,35 @@ def _route(route: Entry) -> RouteRow:
 def _boxes(intake: Sequence[Entry], flag: str) -> dict[str, Box]:
     boxes = {_field(item, "object", str): item["bounds"] for item in intake if item.get(flag) and item.get("bounds")}
     for box in boxes.values():
-        if not _is_pair(box, list) or not all(len(end) == 3 and all(map(_is_number, end)) for end in box):
+        if not _is_pair(box, list) or not all(map(_is_point, box)):
             raise ValueError('"bounds" is not a pair of points')
     return boxes
+
+
+def _sightline(line: Entry) -> Sightline:
+    start, end = line.get("from"), line.get("to")
+    if not (_is_point(start) and _is_point(end)):
+        raise ValueError('"sightlines" has a line without two ends')
+    return Sightline(math.dist(vec3(start), vec3(end)), vec3(start), vec3(end))
+
+
+def _survey(document: Document, objects: list[str]) -> StoredSurvey | None:
+    if (entry := _field(document, "lane_survey", dict | None)) is None:
+        return None
+    for key in ("place_data", "clear_data", "cell_data", "object_data"):
+        _field(entry, key, str)
+    _field(entry, "scenery_moves", bool)
+    cell, places, cells = entry.get("cell"), _field(entry, "places", int), _field(entry, "cells", int)
+    if not (_is_number(cell) and 0.1 <= entry["cell"] < 1e6 and 0 <= places <= MOST_PLACES and 0 <= cells <= MAX_CELLS):
+        raise ValueError('"lane_survey" has an impossible size')
+    try:
+        return decode_survey(entry, objects)
+    except ValueError as error:
+        raise ValueError('"lane_survey" is damaged, or does not fit "intake"') from error
+
+
+def _is_point(value: Any) -> bool:
+    return isinstance(value, list) and len(value) == 3 and all(map(_is_number, value))
 
 
 def _is_number(value: Any) -> bool:

@@ -12,12 +12,14 @@ import numpy as np
 
 from ...core.arrays import lengths
 from ...core.geometry.triangles import normals
+from ...core.names import matching
 from ...core.result import Exposure, Result, RouteResult, RuleResult
 from ...core.snapshot import Observer, Snapshot
 from ...core.stages import STAGES
 from .boxes import object_boxes
 from .detections import detection_table
 from .exposure_grid import encode_grid
+from .stored_survey import encode_survey
 
 SCHEMA = 1
 _DECIMALS = 4
@@ -31,6 +33,7 @@ def describe(result: Result) -> Document:
     snapshot = result.snapshot
     warnings = sorted(set(result.warnings), key=lambda warning: (warning.code, warning.object or "", warning.message))
     entries = {name: rounded(stage.entry(result.answers[name])) for name, stage in STAGES.items() if stage.entry}
+    intake, survey = _intake(snapshot), result.answers.get("lane_survey")
     # Released fields keep their order, so that a baseline under version control gives no needless diff.
     return {
         "schema": SCHEMA,
@@ -43,14 +46,16 @@ def describe(result: Result) -> Document:
         "baseline": None,
         "warnings": [asdict(warning) for warning in warnings],
         "markers": _by_name(map(rounded, _markers(snapshot))),
-        "routes": _by_name(rounded(_route(route)) for route in result.routes),
+        "routes": _by_name(map(rounded, _routes(result))),
         "sightlines": entries.pop("sightlines"),
         "detections": detection_table(result, _DECIMALS),
         "timeline": _timeline(result),
-        "intake": _intake(snapshot),
+        "intake": intake,
         "navmesh": _navmesh(result),
         "openness": entries.pop("openness"),
         "exposure": _exposure(result.exposure) if result.exposure else None,
+        "strict": False,
+        "lane_survey": survey and encode_survey(survey, snapshot, [item["object"] for item in intake]),
         **entries,
     }
 
@@ -120,6 +125,14 @@ def _rule(rule: RuleResult) -> Entry:
         "objects": rule.objects,
         "rays": rule.rays,
     }
+
+
+def _routes(result: Result) -> Iterator[Entry]:
+    stealthy = {route.name for route in result.snapshot.routes if route.stealth}
+    names = [route.name for route in result.routes]
+    ruled = {name for rule in result.snapshot.rules if rule.route for name in matching(rule.route, names)}
+    for route in result.routes:
+        yield {**_route(route), "stealth": route.name in stealthy, "has_rule": route.name in ruled}
 
 
 def _route(route: RouteResult) -> Entry:

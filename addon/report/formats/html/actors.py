@@ -59,7 +59,8 @@ def _stops(findings: Findings) -> list[int]:
     frames, document = findings.result.snapshot.frames, findings.document
     most = _affordable_stops(frames)
     index = {frame.number: at for at, frame in enumerate(frames)}
-    named = [entry["frame"] for entry in (*document["rules"], *document["changes"])]
+    lanes = document["baseline"]["lanes"] if document["baseline"] else []
+    named = [entry["frame"] for entry in (*document["rules"], *document["changes"], *lanes)]
     named += [entry["frames"][0][0] for entry in document["timeline"] if entry["frames"]]
     wanted = list(dict.fromkeys(index[number] for number in named if number in index))[: most // 2]
     count = len(frames) if most >= len(frames) else most - len(wanted)

@@ -5,7 +5,8 @@ from ....core.stages import STAGES, section_of
 from ...atomic import Content
 from ...document.content import Document, Entry, rounded
 from ...findings import Findings
-from ...summary import headline, subtitle, summary
+from ...summary.text import subtitle, summary
+from ...summary.verdict import Reason, cautions, failures, headline, state
 from .actors import actors_data
 from .ground import ground_data
 from .markup import render_html
@@ -44,6 +45,8 @@ def render_page(findings: Findings) -> bytes:
     document, plan = findings.document, findings.floor_plan
     data = {
         "report": _without_bulk(document),
+        "failures": _reasons(failures(document), document),
+        "cautions": _reasons(cautions(document), document),
         "tables": {name: rows_data(document[name]) for name in _LONG_LISTS},
         "sections": _sections(findings.result),
         "ground": ground_data(findings, plan),
@@ -58,7 +61,7 @@ def render_page(findings: Findings) -> bytes:
         level=document["level"] or "Level",
         subtitle=subtitle(document),
         headline=headline(document),
-        state=_state(document),
+        state="warning" if document["passed"] and cautions(document) else state(document),
         summary=summary(document),
     )
 
@@ -77,13 +80,18 @@ def _sections(result: Result) -> list[Entry]:
     ]
 
 
-def _state(document: Document) -> str:
-    if not document["passed"]:
-        return "failed"
-    return "passed" if document["rules"] or document["baseline"] else "unchecked"
+def _reasons(reasons: list[Reason], document: Document) -> list[Entry]:
+    """The reasons as verdict.js takes them: `row` is the entry's index in the report's list of its kind."""
+    lanes = document["baseline"]["lanes"] if document["baseline"] else []
+    lists = (document["rules"], document["changes"], lanes, document["routes"], document["warnings"])
+    rows = {id(entry): row for entries in lists for row, entry in enumerate(entries)}
+    return [
+        {"kind": kind, "title": title, "message": text, "row": rows.get(id(entry))}
+        for kind, title, text, entry in reasons
+    ]
 
 
 def _without_bulk(document: Document) -> Document:
-    """The document without its long lists and exposure grid, which the page gets in packed forms of its own."""
-    report = {key: value for key, value in document.items() if key not in _LONG_LISTS}
+    """The document without its lane survey; and its long lists and exposure grid, which the page gets packed."""
+    report = {key: value for key, value in document.items() if key not in (*_LONG_LISTS, "lane_survey")}
     return {**report, "exposure": document["exposure"] and {**document["exposure"], "grid": None}}

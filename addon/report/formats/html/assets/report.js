@@ -44,7 +44,7 @@ async function start() {
   byId("plain").remove();
   document.querySelector("main").hidden = false;
   const tables = sectionsOf(level, rows, data.sections, spotlights).map((section) => addTable(section, map, select));
-  showFailures(level.report, spotlights, select);
+  showReasons(data, spotlights, select);
   showFigures(level);
   addLayerToggles(map);
   addChoosers(map);

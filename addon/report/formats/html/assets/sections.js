@@ -32,26 +32,30 @@ function sectionsOf({ report, clock }, tables, analyses, spotlights) {
 
 function changesSection({ changes, baseline }) {
   const states = { opened: "failed", broke: "warning" };
+  const state = (row) => (row.change === "opened" && row.over_limit === false ? "warning" : (states[row.change] ?? "neutral"));
+  const rules = baseline?.rules.map(({ change, name }) => ({ change, message: `The rule "${name}" was ${change}.` }));
   return {
     id: "changes",
     title: "Since the baseline",
-    rows: baseline && [...changes, ...baseline.routes, ...baseline.markers],
+    rows: baseline && [...changes, ...baseline.lanes, ...baseline.routes, ...baseline.markers, ...rules],
     spotlight: (spotlights, row) => spotlights.change(row),
     columns: [
-      textColumn("Change", 1, (row) => words(row.change), (row) => sign(states[row.change] ?? "neutral")),
+      textColumn("Change", 1, (row) => words(row.change), (row) => sign(state(row))),
       textColumn("What happened", 4.5, (row) => row.message),
     ],
   };
 }
 
 function rulesSection({ rules }) {
+  const results = { holds: ["Holds", "passed"], fails: ["Failed", "failed"], unchecked: ["Not checked", "unknown"] };
+  const width = rules.some((row) => row.outcome === "unchecked") ? 1.7 : 1.05;
   return {
     id: "rules",
     title: "Rules",
     rows: rules.toSorted((a, b) => a.passed - b.passed),
     spotlight: (spotlights, row) => spotlights.rule(row),
     columns: [
-      textColumn("Result", 1.05, (row) => (row.passed ? "Holds" : "Failed"), (row) => sign(row.passed ? "passed" : "failed")),
+      textColumn("Result", width, (row) => results[row.outcome][0], (row) => sign(results[row.outcome][1])),
       textColumn("Rule", 2.2, (row) => row.name),
       textColumn("Why", 4, (row) => row.message),
     ],

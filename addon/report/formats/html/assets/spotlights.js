@@ -18,10 +18,11 @@ function outcomeOf({ kind, reason, blocker, marginal }) {
 
 function routeRemark(route) {
   if (route.status !== "complete") return route.message ?? route.gap?.message ?? "";
-  if (!route.schedule) return "";
+  if (!route.schedule) return route.message ?? "";
   const waits = waitsOf(route);
   const waited = seconds(waits.reduce((sum, wait) => sum + wait.seconds, 0));
-  return waits.length ? `Undetected, with ${plural(waits.length, "wait")} (${waited}).` : "Undetected.";
+  const undetected = waits.length ? `Undetected, with ${plural(waits.length, "wait")} (${waited}).` : "Undetected.";
+  return `${undetected} ${route.message ?? ""}`.trim();
 }
 
 function legRemark({ isWait, from, to, length }) {
@@ -58,13 +59,13 @@ class Spotlights {
     return { row, text: row.message, frame: row.frame, boxes: this.#boxes(row.objects), ...witness };
   }
 
-  /** Any change since the baseline: of a line, a marker or a route. */
+  /** Any change since the baseline: of a line, a lane, a marker, a route or a rule. */
   change(row) {
     const { message: text, frame } = row;
-    if (row.witness) {
-      const witness = this.#witness(row.witness, row.change === "opened" ? "danger" : "route");
+    if (row.witness || row.from) {
+      const witness = this.#witness(row.witness ?? row, row.change === "opened" ? "danger" : "route");
       const boxes = row.blocker_bounds ? [boxOf(row.blocker, row.blocker_bounds)] : [];
-      return { row, text, frame, markers: [row.observer, row.target], boxes, ...witness };
+      return { row, text, frame, markers: row.observer && [row.observer, row.target], boxes, ...witness };
     }
     const route = !row.role && this.report.routes.find(({ name }) => name === row.name);
     return { ...(route ? this.route(route) : row.role && this.marker(row.name)), row, text };

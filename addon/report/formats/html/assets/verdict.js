@@ -1,21 +1,30 @@
 // The top of the page: what failed, and the level in a few figures.
 
 const MOST_FAILURES_LISTED = 5;
+const MOST_CAUTIONS_LISTED = 3;
 
-function showFailures(report, spotlights, select) {
-  const rules = report.rules.filter((rule) => !rule.passed);
-  const opened = report.changes.filter(({ change }) => change === "opened");
-  const failures = [
-    ...rules.map((row) => ({ title: row.name, row, spotlight: () => spotlights.rule(row) })),
-    ...opened.map((row) => ({ title: "Opened since the baseline", row, spotlight: () => spotlights.change(row) })),
-  ];
-  const items = failures.slice(0, MOST_FAILURES_LISTED).map(({ title, row, spotlight }) => {
-    const show = row.witness && element("button", { onclick: () => select(spotlight()) }, "Show on map");
-    return element("li", {}, sign("failed"), element("p", {}, element("b", {}, title), row.message), show);
-  });
-  const rest = failures.length - items.length;
-  const more = rest ? [element("li", {}, sign("neutral"), element("a", { href: "#tables" }, `and ${whole(rest)} more`))] : [];
-  byId("failures").append(...items, ...more);
+/** Lists what failed and what else the headline mentions: see `Reason` in verdict.py. */
+function showReasons({ report, failures, cautions }, spotlights, select) {
+  const spotlightOf = {
+    rule: (at) => spotlights.rule(report.rules[at]),
+    unchecked: (at) => spotlights.rule(report.rules[at]),
+    line: (at) => spotlights.change(report.changes[at]),
+    lane: (at) => spotlights.change(report.baseline.lanes[at]),
+    route: (at) => spotlights.route(report.routes[at]),
+    warning: (at) => spotlights.object(report.warnings[at]),
+  };
+  const listed = (reasons, most, state) => {
+    const items = reasons.slice(0, most).map(({ kind, title, message, row }) => {
+      const spotlight = spotlightOf[kind]?.(row);
+      const hasPlace = spotlight?.points ?? spotlight?.markers;
+      const show = hasPlace && element("button", { onclick: () => select(spotlight) }, "Show on map");
+      const heading = element("b", {}, ["line", "lane", "removed_rule"].includes(kind) ? `${title} since the baseline` : title);
+      return element("li", {}, sign(kind.endsWith("checked") ? "unknown" : state), element("p", {}, heading, message), show);
+    });
+    const rest = reasons.length - items.length;
+    return rest ? [...items, element("li", {}, sign("neutral"), element("a", { href: "#tables" }, `and ${whole(rest)} more`))] : items;
+  };
+  byId("failures").append(...listed(failures, MOST_FAILURES_LISTED, "failed"), ...listed(cautions, MOST_CAUTIONS_LISTED, "warning"));
   byId("notes").append(...(report.baseline?.notes ?? []).map((note) => element("p", {}, sign("warning"), note)));
 }
 

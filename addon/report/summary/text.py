@@ -1,41 +1,15 @@
-"""A report in words: the verdict, what failed, and the few figures that fit a terminal."""
+"""The summary that the command prints: the verdict, what failed, and the few figures that fit a terminal."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..core.wording import percent, plural, square_metres
-from .document.content import Document, Entry, detected_lines
-from .wording import STATUS_WORDS
+from ...core.wording import percent, plural, square_metres
+from ..document.content import Document, detected_lines
+from ..wording import STATUS_WORDS
+from .verdict import cautions, failures, headline
 
 _MOST_LISTED = 8
 _MOST_WARNINGS = 3
-
-
-def opened_lines(document: Document) -> list[Entry]:
-    """The entries of `changes` for lines that opened since the baseline."""
-    return [change for change in document["changes"] if change["change"] == "opened"]
-
-
-def failures(document: Document) -> list[str]:
-    """One sentence for each failed rule and each opened line."""
-    rules = [f"{rule['name']}: {rule['message']}" for rule in document["rules"] if not rule["passed"]]
-    return rules + [f"Opened: {change['message']}" for change in opened_lines(document)]
-
-
-def headline(document: Document) -> str:
-    """One sentence that says whether the level passed, and why."""
-    rules, opened = len(document["rules"]), len(opened_lines(document))
-    failed = sum(not rule["passed"] for rule in document["rules"])
-    clauses = []
-    if failed:
-        clauses.append(f"{failed:,} of {plural(rules, 'rule')} failed")
-    elif rules and not opened:
-        clauses.append("the rule holds" if rules == 1 else f"all {rules:,} rules hold")
-    if opened or (document["baseline"] and not failed):
-        clauses.append(f"{plural(opened, 'line') if opened else 'no line'} opened since the baseline")
-    if not clauses:
-        return "Baked: there are no rules to check."
-    return f"{'Passed' if document['passed'] else 'Failed'}: {', and '.join(clauses)}."
 
 
 def shortened(lines: Sequence[str], most: int = _MOST_LISTED) -> list[str]:
@@ -46,20 +20,28 @@ def shortened(lines: Sequence[str], most: int = _MOST_LISTED) -> list[str]:
 
 def summary(document: Document) -> str:
     """The text that the command prints: the level, its figures, warnings, headline and failures."""
-    figures = [f"  {label:<10} {text}" for label, text in _figures(document)]
-    warnings = shortened([f"Warning: {warning['message']}" for warning in document["warnings"]], _MOST_WARNINGS)
-    notes = [f"Note: {note}" for note in document["baseline"]["notes"]] if document["baseline"] else []
-    failed = [f"  {line}" for line in shortened(failures(document))]
     return "\n".join(
         [
             f"{document['level'] or 'Level'}: {subtitle(document)}",
-            *figures,
-            *warnings,
-            *notes,
+            *(f"  {label:<10} {text}" for label, text in _figures(document)),
+            *warnings_and_notes(document),
             headline(document),
-            *failed,
+            *(f"  {line}" for line in reasons(document)),
         ]
     )
+
+
+def reasons(document: Document) -> list[str]:
+    """The lines under the headline: what failed, and then what else it mentions."""
+    failed, noted = ([reason.sentence for reason in found(document)] for found in (failures, cautions))
+    return shortened(failed) + shortened(noted, _MOST_WARNINGS)
+
+
+def warnings_and_notes(document: Document) -> list[str]:
+    """A line for each of the first warnings, unless they are failures, and for each of the baseline's notes."""
+    warnings = [] if document["strict"] else [f"Warning: {warning['message']}" for warning in document["warnings"]]
+    notes = document["baseline"]["notes"] if document["baseline"] else []
+    return shortened(warnings, _MOST_WARNINGS) + [f"Note: {note}" for note in notes]
 
 
 def subtitle(document: Document) -> str:
@@ -101,7 +83,10 @@ def _detected(document: Document, targets: int) -> str:
 
 def _changes(document: Document) -> str:
     baseline = document["baseline"]
-    lists = {"line": document["changes"], "marker": baseline["markers"], "route": baseline["routes"]}
+    lists = {
+        "line": document["changes"],
+        **{noun: baseline[f"{noun}s"] for noun in ("lane", "marker", "route", "rule")},
+    }
     parts = [
         f"{plural(count, noun)} {change}"
         for noun, entries in lists.items()

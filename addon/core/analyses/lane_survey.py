@@ -1,0 +1,142 @@
+"""The lane survey: which of many places on the floor see each other, at eye height, in some baked frame.
+
+A baseline keeps it. A later bake casts the very same lines again, so a line changes only if the geometry on it has.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints, Mask, batches, distinct_rows, evenly_spread, lengths, raised
+from ..context import BakeContext
+from ..geometry.collision import CollisionFrames
+from ..navigation.marked_floor import MarkedFloor
+from ..navigation.mesh import NavPoints
+from ..navigation.navigator import Navigator
+from ..navigation.sampling import grid_points, points_along_boundary
+from ..progress import Progress, Work, part_of
+from ..snapshot import EYE_HEIGHT, Part
+from .eye_pairs import RAYS_AT_ONCE
+from .sightlines import Sightline, longest_in_frame
+
+# How many places are surveyed, and how many when a new lane can fail the build.
+PLACES, PLACES_WITH_LIMIT = 800, 2000
+# Most lie on the rim, since a line can be followed until it gets there.
+RIM_SHARE = 0.75
+# Places are rounded to what a report stores.
+DECIMALS = 4
+MOST_FLOOR_CELLS, SMALLEST_FLOOR_CELL = 10_000, 0.5
+NEVER = -1
+
+
+@dataclass(frozen=True, eq=False)
+class LaneSurvey:
+    """Places (n, 3) on the floor, and for each pair (n, n) the index of the first frame in which it is clear, or NEVER.
+
+    `longest` are the longest sightlines of the first frame, whose ends are among the places. `cells` (m, 3) are the
+    centres of a world-aligned grid over the floor, `cell` metres a side.
+    """
+
+    places: Floats
+    clear_from: Ints
+    longest: tuple[Sightline, ...]
+    cell: float
+    cells: Floats
+    floor: MarkedFloor
+    navigator: Navigator
+    collisions: CollisionFrames
+
+
+def lane_survey(context: BakeContext) -> Work[LaneSurvey | None]:
+    """The lane survey stage. None if the options ask for neither sightlines nor a limit on new lanes."""
+    options = context.snapshot.options
+    if not (options.sightlines or options.new_lane_limit):
+        return None
+    longest = yield from part_of(longest_in_frame(context, 0), 0, 2)
+    count = PLACES_WITH_LIMIT if options.new_lane_limit else PLACES
+    work = context.cache.work(_survey, context.marked_floor, context.navigator, context.collisions, longest, count)
+    return (yield from part_of(work, 1, 2))
+
+
+def feet_of(lines: tuple[Sightline, ...]) -> Floats:
+    """The places (n, 2, 3) under the two eyes of each line."""
+    return raised(np.array([(line.start, line.end) for line in lines]).reshape(-1, 2, 3), -EYE_HEIGHT).round(DECIMALS)
+
+
+def rim_of(floor: MarkedFloor, count: int) -> tuple[NavPoints, float]:
+    """About `count` points along the floor's boundary and one at each of its corners; and their spacing in metres."""
+    mesh = floor.mesh
+    walls = mesh.walls[np.isin(mesh.walls // 3, floor.triangles)]
+    start, end = mesh.ends(walls)
+    spacing = max(float(lengths(end - start).sum()) / count, 0.3)
+    return points_along_boundary(mesh, walls, spacing), spacing
+
+
+def pairs_clear_from(places: Floats, collisions: CollisionFrames) -> Work[Ints]:
+    """For each pair of `places` (n, n), the index of the first frame in which it is clear, or NEVER."""
+    one, other = np.triu_indices(len(places), 1)
+    clear_from = np.full((len(places), len(places)), NEVER, np.int32)
+    clear_from[one, other] = clear_from[other, one] = yield from lines_clear_from(places, one, other, collisions)
+    return clear_from
+
+
+def lines_clear_from(places: Floats, one: Ints, other: Ints, collisions: CollisionFrames) -> Work[Ints]:
+    """For each line from `places[one]` to `places[other]`, the first frame's index in which it is clear, or NEVER."""
+    eyes, clear_from = raised(places, EYE_HEIGHT), np.zeros(len(one), np.int32)
+    frames = np.unique(collisions.variant, return_index=True)[1].tolist()
+    moves = len(frames) > 1
+    sight = (collisions.still if moves else collisions.first).sight
+    for some in batches(len(one), RAYS_AT_ONCE):
+        clear_from[some] = np.where(sight.blocked(eyes.take(one[some], 0), eyes.take(other[some], 0)), NEVER, 0)
+        yield Progress(some.stop / len(one) / (1 + moves))
+    if not moves:
+        return clear_from
+
+    # A line that a moving object blocks is cast again only in the frames in which that object has moved.
+    waiting: dict[str, list[Ints]] = {}
+    before: set[Part] = set()
+    lines = np.flatnonzero(clear_from == 0)
+    for step, frame in enumerate(frames):
+        collision = collisions.at(frame)
+        parts = {part for batch in collision.store.extras[len(collisions.still.store.extras) :] for part in batch.parts}
+        if step:
+            moved = sorted({part.name for part in before ^ parts})
+            lines = np.concatenate([lines[:0], *(own for name in moved for own in waiting.pop(name, ()))])
+        for some in batches(len(lines), RAYS_AT_ONCE):
+            own = lines[some]
+            hits = collision.sight.first_hit(eyes.take(one[own], 0), eyes.take(other[own], 0))
+            clear_from[own] = np.where(hits.found, NEVER, frame)
+            blocked, names = own[hits.found], hits.names()[hits.found]
+            for name in set(names):
+                waiting.setdefault(name, []).append(blocked[names == name])
+            yield Progress(0.5 + step / len(frames) / 2)
+        before = parts
+    return clear_from
+
+
+def is_on_floor(survey: LaneSurvey, places: Floats, tolerance: float) -> Mask:
+    """Whether each place is within `tolerance` metres of the surveyed floor."""
+    snapped = survey.navigator.snap(places)
+    return np.isin(snapped.triangles, survey.floor.triangles) & (lengths(snapped.points - places) <= tolerance)
+
+
+def _survey(
+    floor: MarkedFloor, navigator: Navigator, collisions: CollisionFrames, longest: tuple[Sightline, ...], count: int
+) -> Work[LaneSurvey]:
+    on_rim = round(count * RIM_SHARE)
+    rim, spacing = rim_of(floor, on_rim)
+    # A curved wall has many corners, and would take more than its share.
+    squares = distinct_rows(np.floor(rim.points / min(spacing, 2.0)))[1]
+    rim_places = rim.points[np.unique(squares, return_index=True)[1]]
+    inside = grid_points(floor.mesh, floor.triangles, max(math.sqrt(floor.area / (count - on_rim)), 1.5)).points
+    chosen = [
+        rim_places[evenly_spread(len(rim_places), on_rim)],
+        inside[evenly_spread(len(inside), count - on_rim)],
+        feet_of(longest).reshape(-1, 3),
+    ]
+    places = distinct_rows(np.concatenate(chosen).round(DECIMALS))[0]
+    clear_from = yield from pairs_clear_from(places, collisions)
+    cell = round(max(math.sqrt(floor.area / MOST_FLOOR_CELLS), SMALLEST_FLOOR_CELL), 1)
+    cells = grid_points(floor.mesh, floor.triangles, cell).points
+    return LaneSurvey(places, clear_from, longest, cell, cells, floor, navigator, collisions)

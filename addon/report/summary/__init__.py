@@ -1,0 +1,1 @@
+"""A report in words: its verdict, and the summary that the command prints."""
