@@ -52,7 +52,7 @@ def test_a_baseline_that_fits_no_level_is_refused(sightline):
 
 
 def test_every_flag_reaches_the_process_of_each_level():
-    words = "--config c.toml --frames -10:10:5 --unit-scale 0.01 --up Z --scene=-odd --images --verbose"
+    words = "--config c.toml --frames -10:10:5 --unit-scale 0.01 --up Z --scene=-odd --images --strict --verbose"
     given_to_all = parse(["bake", "a.blend", *words.split()], in_blender=False)
     assert given_to_all.frames == range(-10, 11, 5)
     assert parse(["bake", "a.blend", *given_to_all.shared_flags()], in_blender=False) == given_to_all

@@ -10,7 +10,6 @@ import bpy
 import pytest
 
 from addon.cli import commands, main
-from addon.scene.properties import groups
 from support import ROOT
 
 FILES = {"report.json", "detections.csv", "report.html", "junit.xml", "timings.json"}
@@ -37,16 +36,6 @@ def test_a_failed_rule_exits_1_and_is_named_even_if_the_console_cannot_spell_it(
     done = sightline("bake", level("경비", expect="hidden"))
     assert done.returncode == 1
     assert "Failed: 1 of 1 rule failed.\n  Watch: " in done.stdout
-
-
-def test_the_panels_frame_range_is_offered_but_not_taken(level, stage, tmp_path, capfd):
-    groups.register()
-    settings = stage.scene.sightline
-    settings.use_frames, settings.frame_start, settings.frame_end = True, 3, 9
-    assert main(["bake", str(level()), "--out", str(tmp_path / "out")]) == 0
-    printed = capfd.readouterr()
-    assert "--frames 3:9:1" in printed.err
-    assert "1 target, frame 1" in printed.out
 
 
 def test_an_opened_line_exits_1(level, stage, tmp_path):

@@ -33,7 +33,8 @@ def test_an_unchanged_level_has_no_changes(post, bake):
     assert report.passed
     assert report.data["changes"] == []
     floor = {"exposed_area": 0, "hidden_area": 0}
-    assert report.data["baseline"] == {"notes": [], "markers": [], "routes": [], "floor": floor}
+    lists = {key: [] for key in ("notes", "markers", "routes", "lanes", "rules")}
+    assert report.data["baseline"] == {**lists, "floor": floor, "new_lane_limit": None, "lanes_unchecked": None}
 
 
 def test_a_report_of_schema_1_still_serves_as_a_baseline(post, bake):
@@ -191,4 +192,14 @@ def test_a_baseline_with_any_field_spoilt_opens_or_is_refused(tmp_path):
                 load_baseline(path)
             except SightlineError:
                 refused.add([*parents, key][0])
-    assert refused == {"schema", "frames", "markers", "routes", "detections", "timeline", "intake", "exposure"}
+    released = {"schema", "frames", "markers", "routes", "detections", "timeline", "intake", "exposure"}
+    assert refused == released | {"level", "rules", "sightlines"}
+
+
+def test_a_baseline_with_a_spoilt_lane_survey_is_refused(post, bake, tmp_path):
+    document, path = bake(maps=True).data, tmp_path / "spoilt.json"
+    for key in document["lane_survey"]:
+        for junk in (None, -1, 1e999, 10**400, "x", "AAAA", [[]]):
+            path.write_text(json.dumps({**document, "lane_survey": {**document["lane_survey"], key: junk}}))
+            with pytest.raises(SightlineError, match="not a whole report"):
+                load_baseline(path)

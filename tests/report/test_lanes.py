@@ -9,7 +9,10 @@ import pytest
 from addon import Report
 from addon.core.analyses.lane_survey import NEVER
 from addon.core.arrays import raised
-from addon.core.snapshot import EYE_HEIGHT, BakeOptions, Mesh
+from addon.core.bake import Baker
+from addon.core.progress import finish
+from addon.core.snapshot import EYE_HEIGHT, BakeOptions, Intake, Mesh
+from addon.rays.backend import blender_backend
 from addon.report.baseline.reader import fields_of
 from addon.report.findings import gather
 from support.sketch import Sketch, scatter_boxes, turned
@@ -25,7 +28,10 @@ def pose(request):
 
 def baked(sketch, baseline=None, *, limit=0.0, sightlines=10):
     sketch.options = BakeOptions(exposure=False, sightlines=sightlines, new_lane_limit=limit)
-    return Report(gather(sketch.bake(), baseline))
+    snapshot = sketch.snapshot()
+    parts = (*snapshot.parts, *snapshot.frames[0].moving_parts)
+    intake = tuple(Intake(part.name, part.surfaces[0].blocks_sight, True, "default") for part in parts)
+    return Report(gather(finish(Baker(blender_backend()).bake(replace(snapshot, intake=intake))), baseline))
 
 
 def baseline_of(sketch, surveyed=True, **options):

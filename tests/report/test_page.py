@@ -10,7 +10,8 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from addon.core.result import OCCLUDED, SenseResult
+import addon
+from addon.core.result import OCCLUDED, RouteResult, RuleResult, SenseResult
 from addon.core.snapshot import Cone, Frame, Observer, Target
 from addon.report.formats.html.batch_index import Outcome, write_index
 from addon.report.output import write_report
@@ -206,6 +207,35 @@ def test_failures_come_first_and_show_on_the_map_with_the_floor_that_changed(pos
     page.get_by_role("button", name="Show on map").last.click()
     expect(page.locator("#caption")).to_contain_text('"Screen" was in the way')
     assert lit(page) > 20
+
+
+def test_an_opened_lane_shows_on_the_map_whether_or_not_it_fails(stage, bake, visit, tmp_path):
+    stage.box("Street", (0, 0, -0.2), (40, 4, 0))
+    screen = stage.box("Screen", (20, 0, 0), (20.2, 4, 3))
+    before = bake(maps=True).folder
+    bpy.data.objects.remove(screen)
+    for limit, sign in ((30, "failed"), (50, "warning")):
+        (tmp_path / "limit.toml").write_text(f"[bake]\nnew_lane_limit = {limit}")
+        addon.bake(config=tmp_path / "limit.toml", baseline=before).write(tmp_path / sign)
+        page = visit(tmp_path / sign / "report.html")
+        expect(page.locator(f".verdict.{sign} h1")).to_contain_text("1 lane")
+        expect(page.locator(f"#changes .sign.{sign}")).to_have_count(1)
+        page.get_by_role("button", name="Show on map").click()
+        expect(page.locator("#caption")).to_contain_text('"Screen" was in the way')
+        assert lit(page) > 20
+
+
+def test_an_unchecked_rule_and_a_complete_routes_message_are_spelt_out(post, result, tmp_path, visit):
+    baked, ends = result(), ((0, 0, 0), (1, 0, 0))
+    rules = (RuleResult("Quiet", "unheard", False, "Nobody listens.", checked=False),)
+    routes = (RouteResult("Walk", "complete", *ends, "To the middle of the zone.", 1, 1, 1, ends),)
+    write_report(replace(baked, answers={**baked.answers, "rules": rules, "routes": routes}), tmp_path)
+    page = visit(tmp_path / "report.html")
+    assert column(page, "rules", 1) == ["Not checked"]
+    expect(page.locator("#failures")).to_have_text("Quiet (not checked)Nobody listens.")
+    expect(page.locator("#routes tbody")).to_contain_text(re.compile("To the middle of the zone.*1.0 m"))
+    page.locator("#routes").get_by_text("To the middle").click()
+    expect(page.locator("#caption")).to_have_text("Walk: 1.0 m. To the middle of the zone.")
 
 
 def test_marginal_hearing_an_unreachable_route_and_warnings_are_spelt_out(post, bake, visit):

@@ -25,7 +25,7 @@ from ...core.navigation.sampling import grid_points
 from ...core.progress import finish
 from ...core.snapshot import EYE_HEIGHT, Snapshot
 from ..document.boxes import Boxes, MovedObjects
-from ..document.stored_survey import StoredSurvey, object_digests
+from ..document.stored_survey import StoredSurvey, level_digest, object_digests
 from .reader import ReportFields
 
 # Metres by which a rebake may move the floor or its edge.
@@ -121,7 +121,7 @@ class SurveyComparer(Comparer):
         kept, new = np.flatnonzero(is_on_floor(survey, stored.places, _SAME_FLOOR)), _new_floor(stored, survey)
         self._places = np.concatenate([stored.places[kept], new])
         self._was_clear = np.pad(stored.clear[np.ix_(kept, kept)], (0, len(new)))
-        self._unedited = not len(new) and digests == {name: own for name, own in stored.digests.items() if own}
+        self._unedited = not len(new) and level_digest(digests) == stored.level_digest
         self._clear_from = (
             np.where(self._was_clear, 0, NEVER)
             if self._unedited

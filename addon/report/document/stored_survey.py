@@ -30,6 +30,7 @@ class StoredSurvey:
     cells: Ints
     heights: Floats
     digests: Mapping[str, int]
+    level_digest: int
     scenery_moves: bool
 
 
@@ -41,8 +42,12 @@ def object_digests(snapshot: Snapshot) -> dict[str, int]:
     return digests
 
 
+def level_digest(digests: Mapping[str, int]) -> int:
+    return sum(digests.values()) % 2**31
+
+
 def encode_survey(survey: LaneSurvey, snapshot: Snapshot, objects: list[str]) -> dict[str, Any]:
-    """The `lane_survey` of report.json. Its digests are in the order of `objects`, the names in `intake`."""
+    """The `lane_survey` of report.json. `objects` are the names in `intake`, in order."""
     # Whole metres apart from the rest, since a level may lie too far from the origin for 32 bits of 0.1 mm.
     metres, rest = np.divmod(np.rint(survey.places * 10**DECIMALS).astype(np.int64), 10**DECIMALS)
     cells = np.column_stack([np.floor(survey.cells[:, :2] / survey.cell), np.rint(survey.cells[:, 2] / _HEIGHT_STEP)])
@@ -55,7 +60,7 @@ def encode_survey(survey: LaneSurvey, snapshot: Snapshot, objects: list[str]) ->
         "cell": survey.cell,
         "cells": len(cells),
         "cell_data": pack(*cells[np.lexsort(cells.T)].T),
-        "object_data": pack(np.array([digests.get(name, 0) for name in objects], np.int64)),
+        "object_data": pack(np.array([level_digest(digests), *(digests.get(name, 0) for name in objects)], np.int64)),
         "scenery_moves": bool(survey.collisions.variant.any()),
     }
 
@@ -70,7 +75,7 @@ def decode_survey(entry: Mapping[str, Any], objects: list[str]) -> StoredSurvey:
         raise ValueError(str(error)) from error
     clear = np.unpackbits(np.frombuffer(packed, np.uint8).reshape(count, width), axis=1)[:, :count].astype(bool)
     cells = unpack(entry["cell_data"], 3, entry["cells"])
-    digests = unpack(entry["object_data"], 1, len(objects))[0].tolist()
+    whole, *digests = unpack(entry["object_data"], 1, len(objects) + 1)[0].tolist()
     return StoredSurvey(
         places=(metres * 10**DECIMALS + rest).T / 10**DECIMALS,
         clear=clear | clear.T,
@@ -78,5 +83,6 @@ def decode_survey(entry: Mapping[str, Any], objects: list[str]) -> StoredSurvey:
         cells=cells[:2].T,
         heights=cells[2] * _HEIGHT_STEP,
         digests=dict(zip(objects, digests, strict=True)),
+        level_digest=whole,
         scenery_moves=entry["scenery_moves"],
     )
