@@ -3,11 +3,12 @@
 A line is a pair of places on the floor, (2, 3). It is cast at eye height.
 """
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, evenly_spread, lengths, raised, unit
+from ..arrays import Floats, Ints, Mask, evenly_spread, least_per_group, lengths, raised, unit
 from ..geometry.raycast import RayScene
 from ..navigation.tracing import trace
 from ..snapshot import EYE_HEIGHT
@@ -21,6 +22,8 @@ SHORT_METRES, SHORT_SHARE = 2.0, 0.05
 # and is in view from all but one of this many points along it.
 VIEW_POINTS = 9
 MOST_STAND_INS = 60
+# Of the lines from one place, only the longest in each of this many directions is looked at.
+BEARINGS = 64
 # Lengthening a line tries this many places near each end, for at most this many rounds.
 NEAR_PLACES, MOST_ROUNDS = 80, 6
 
@@ -68,7 +71,7 @@ def lanes_among(
 
     Lines for which `known` has a stand-in are left out.
     """
-    order = np.argsort(-length_of(places[lines]), kind="stable")
+    order = _longest_by_bearing(places, lines)
     lines, frames = lines[order], frames[order]
     while len(lines):
         line, frame = places[lines[0]], int(frames[0])
@@ -112,6 +115,17 @@ class LineLengthener:
         goals = start.points + outward * pushes[: len(start.points), None]
         onward = trace(self._survey.floor.mesh, start, goals).stops.points
         return np.concatenate([end[None], near[evenly_spread(len(near), NEAR_PLACES)], onward])
+
+
+def _longest_by_bearing(places: Floats, lines: Ints) -> Ints:
+    """The indices, longest first, of the lines that are the longest in their direction from one of their ends."""
+    offsets = places[lines[:, 1]] - places[lines[:, 0]]
+    length, turn = lengths(offsets), np.arctan2(offsets[:, 1], offsets[:, 0]) / math.tau
+    # Lines to different storeys are different lanes.
+    rise = np.rint(offsets[:, 2] / np.maximum(length, 1e-9) * BEARINGS / math.tau).astype(np.intp) % BEARINGS
+    direction = np.floor(turn * BEARINGS).astype(np.intp) % BEARINGS * BEARINGS + rise
+    kept = np.union1d(*(least_per_group(end * BEARINGS**2 + direction, -length) for end in lines.T))
+    return kept[np.argsort(-length[kept], kind="stable")]
 
 
 def _width(length: float) -> float:

@@ -195,8 +195,9 @@ class ListComparer(Comparer):
         """The length of a lane of at least `limit` metres that the baseline says nothing of, or None."""
 
         def known(line: Floats, frame: int) -> Floats | None:
-            # Then a lane of that length that opened is among this bake's longest, and was not among the baseline's.
-            if frame == 0 and self._same_first_frame and self._listed_above * (1 + _SEARCH_ERROR) < limit:
+            # Then a lane of that length that opened is among this bake's longest.
+            lists_all = self._same_first_frame and self._listed_above * (1 + _SEARCH_ERROR) < limit
+            if frame == 0 and lists_all and not self._is_listed_now(line):
                 return line
             return self._stand_in(line, frame)
 
@@ -229,12 +230,22 @@ class ListComparer(Comparer):
 
     def _has_opened(self, line: Floats, frame: int) -> bool:
         """Whether the list would have had the line, or an object has left it and all that stand in for it."""
-        is_listed = any((self._listed_now == ends).all(axis=(1, 2)).any() for ends in (line, line[::-1]))
-        if is_listed and self._same_first_frame and length_of(line) > self._listed_above * (1 + _SEARCH_ERROR):
+        is_long = length_of(line) > self._listed_above * (1 + _SEARCH_ERROR)
+        if is_long and self._same_first_frame and self._is_listed_now(line) and not self._may_replace(line):
             return True
         return bool(self._moved_blocker(line)) and all(
             map(self._moved_blocker, stand_ins(line, self.survey.places, self._clear, self._sight(frame)))
         )
+
+    def _is_listed_now(self, line: Floats) -> bool:
+        return any((self._listed_now == ends).all(axis=(1, 2)).any() for ends in (line, line[::-1]))
+
+    def _may_replace(self, line: Floats) -> bool:
+        """Whether a listed line beside this one is now blocked. What blocks it may be all that parts the two."""
+        eyes, length = raised(self._listed, EYE_HEIGHT), float(length_of(line))
+        blocked = self._listed[self._sight(0).blocked(eyes[:, 0], eyes[:, 1])]
+        as_long = blocked[length_of(blocked) >= length - shortfall(length)]
+        return any(in_lane(line[None], lane, RayScene(list))[0] for lane in as_long)
 
 
 def _pairs(places: Floats, chosen: Mask, shortest: float) -> Ints:
