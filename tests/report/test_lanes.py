@@ -189,6 +189,11 @@ def test_the_limit_is_not_passed_without_a_floor():
     assert report.failures == ["Not checked: New lanes cannot be checked: this bake has no floor to stand on."]
 
 
+@either_baseline
+def test_the_first_floor_of_a_level_opens_a_lane(surveyed):
+    assert not baked(streets(None, [60]), baseline_of(Sketch(), surveyed), limit=40).passed
+
+
 def with_door(open_in):
     sketch = streets(None)
     sketch.frames = 40

@@ -130,7 +130,8 @@ def _rule(rule: RuleResult) -> Entry:
 def _routes(result: Result) -> Iterator[Entry]:
     stealthy = {route.name for route in result.snapshot.routes if route.stealth}
     names = [route.name for route in result.routes]
-    ruled = {name for rule in result.snapshot.rules if rule.route for name in matching(rule.route, names)}
+    patterns = [rule.route or "" for rule in result.snapshot.rules if rule.expect == "stealth_route"]
+    ruled = {name for pattern in patterns for name in matching(pattern, names)}
     for route in result.routes:
         yield {**_route(route), "stealth": route.name in stealthy, "has_rule": route.name in ruled}
 
