@@ -153,6 +153,7 @@ def bake(
     from .rays.backend import blender_backend
     from .report.baseline.compare import load_baseline, refuse_other_level
     from .report.findings import gather
+    from .scene.properties.imported import adopt_imported
     from .scene.reader import ReadOptions, SceneReader
 
     def report_progress(progress: "Progress") -> None:
@@ -162,6 +163,7 @@ def bake(
     earlier = None if baseline is None else load_baseline(Path(baseline))
     started = time.perf_counter()
     reader, opened = SceneReader(), _scene_to_bake(level, up, scene)
+    adopt_imported(opened)
     config_file = None if config is None else Path(config)
     baker, chosen = Baker(blender_backend()), chosen if frames else reader.frame_range(opened, config_file)
     options = ReadOptions(config_file, chosen, unit_scale, baker.frames_wanted)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from addon import Report
-from addon.core.analyses.lane_survey import NEVER
+from addon.core.analyses.eye_pairs import NEVER
 from addon.core.arrays import raised
 from addon.core.bake import Baker
 from addon.core.progress import finish

@@ -27,12 +27,12 @@ def detection(report, *key):
     return row
 
 
-@pytest.mark.parametrize("baked", ["report", "first_frame"])
-def test_every_rule_holds_and_nothing_needs_a_warning(baked, request):
+@pytest.mark.parametrize(("baked", "codes"), [("report", []), ("first_frame", ["animation_not_baked"])])
+def test_every_rule_holds_and_only_a_single_frame_needs_a_warning(baked, codes, request):
     report = request.getfixturevalue(baked)
     assert len(report.data["rules"]) == 7
     assert report.failures == []
-    assert report.data["warnings"] == []
+    assert [warning["code"] for warning in report.data["warnings"]] == codes
 
 
 @pytest.mark.parametrize(

@@ -81,6 +81,19 @@ def test_a_comparison_names_the_wall_that_went_until_a_new_baseline_is_accepted(
     assert not settled().display.comparison.lines
 
 
+def test_a_comparison_shows_the_lane_that_opened(yard, settled, overlay):
+    screen = yard.box("Screen", (-11, -1.1, 0), (11, -1, 3))
+    screen.sightline.blocks_movement = False
+    yard.save()
+    ops.accept_baseline()
+    bpy.data.objects.remove(screen)
+    ops.compare_baseline()
+    lane = settled().display.comparison.lanes[0]
+    assert (lane.change, lane.blocker, "lane" in settled().notice) == ("opened", "Screen", True)
+    ops.show(kind="lane_change", name="1")
+    assert overlay()["blocker",].labels
+
+
 def test_accepting_a_baseline_never_writes_over_another_kind_of_file(yard):
     level = yard.save()
     yard.scene.sightline_view.baseline = str(level)

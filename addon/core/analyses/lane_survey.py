@@ -8,16 +8,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, distinct_rows, evenly_spread, lengths, raised
+from ..arrays import Floats, Ints, Mask, distinct_rows, evenly_spread, lengths, raised
 from ..context import BakeContext
 from ..geometry.collision import CollisionFrames
 from ..navigation.marked_floor import MarkedFloor
 from ..navigation.mesh import NavPoints
 from ..navigation.navigator import Navigator
 from ..navigation.sampling import grid_points, points_along_boundary
-from ..progress import Progress, Work, part_of
-from ..snapshot import EYE_HEIGHT, Part
-from .eye_pairs import RAYS_AT_ONCE
+from ..progress import Work, part_of
+from ..snapshot import EYE_HEIGHT
+from .eye_pairs import NEVER, lines_clear_from
 from .sightlines import Sightline, longest_in_frame
 
 # How many places are surveyed, and how many when a new lane can fail the build.
@@ -27,7 +27,6 @@ RIM_SHARE = 0.75
 # Places are rounded to what a report stores.
 DECIMALS = 4
 MOST_FLOOR_CELLS, SMALLEST_FLOOR_CELL = 10_000, 0.5
-NEVER = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,40 +77,6 @@ def pairs_clear_from(places: Floats, collisions: CollisionFrames) -> Work[Ints]:
     one, other = np.triu_indices(len(places), 1)
     clear_from = np.full((len(places), len(places)), NEVER, np.int32)
     clear_from[one, other] = clear_from[other, one] = yield from lines_clear_from(places, one, other, collisions)
-    return clear_from
-
-
-def lines_clear_from(places: Floats, one: Ints, other: Ints, collisions: CollisionFrames) -> Work[Ints]:
-    """For each line from `places[one]` to `places[other]`, the first frame's index in which it is clear, or NEVER."""
-    eyes, clear_from = raised(places, EYE_HEIGHT), np.zeros(len(one), np.int32)
-    frames = np.unique(collisions.variant, return_index=True)[1].tolist()
-    moves = len(frames) > 1
-    sight = (collisions.still if moves else collisions.first).sight
-    for some in batches(len(one), RAYS_AT_ONCE):
-        clear_from[some] = np.where(sight.blocked(eyes.take(one[some], 0), eyes.take(other[some], 0)), NEVER, 0)
-        yield Progress(some.stop / len(one) / (1 + moves))
-    if not moves:
-        return clear_from
-
-    # A line that a moving object blocks is cast again only in the frames in which that object has moved.
-    waiting: dict[str, list[Ints]] = {}
-    before: set[Part] = set()
-    lines = np.flatnonzero(clear_from == 0)
-    for step, frame in enumerate(frames):
-        collision = collisions.at(frame)
-        parts = {part for batch in collision.store.extras[len(collisions.still.store.extras) :] for part in batch.parts}
-        if step:
-            moved = sorted({part.name for part in before ^ parts})
-            lines = np.concatenate([lines[:0], *(own for name in moved for own in waiting.pop(name, ()))])
-        for some in batches(len(lines), RAYS_AT_ONCE):
-            own = lines[some]
-            hits = collision.sight.first_hit(eyes.take(one[own], 0), eyes.take(other[own], 0))
-            clear_from[own] = np.where(hits.found, NEVER, frame)
-            blocked, names = own[hits.found], hits.names()[hits.found]
-            for name in set(names):
-                waiting.setdefault(name, []).append(blocked[names == name])
-            yield Progress(0.5 + step / len(frames) / 2)
-        before = parts
     return clear_from
 
 

@@ -13,7 +13,7 @@ from ..geometry.raycast import RayScene
 from ..navigation.tracing import trace
 from ..snapshot import EYE_HEIGHT
 from .lane_survey import LaneSurvey, rim_of
-from .sightlines import _same_lane
+from .sightlines import in_lane, length_of
 
 # One line stands in for another if it runs within this many metres of it, or this share of its length,
 BESIDE_METRES, BESIDE_SHARE = 3.0, 0.1
@@ -31,18 +31,9 @@ NEAR_PLACES, MOST_ROUNDS = 80, 6
 Known = Callable[[Floats, int], Floats | None]
 
 
-def length_of(lines: Floats) -> Floats:
-    return lengths(lines[..., 1, :] - lines[..., 0, :])
-
-
 def shortfall(length: float) -> float:
     """The metres by which a line may be shorter than one of `length`, and still stand in for it."""
     return max(SHORT_METRES, SHORT_SHARE * length)
-
-
-def in_lane(lines: Floats, lane: Floats, sight: RayScene) -> Mask:
-    """Whether each of `lines` would be left out of the longest sightlines, for running beside the line `lane`."""
-    return _same_lane(lines, lane, sight)
 
 
 def stand_ins(line: Floats, places: Floats, clear: Mask, sight: RayScene) -> Floats:

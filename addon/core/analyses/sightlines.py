@@ -19,7 +19,7 @@ from ..navigation.sampling import grid_points, points_along_boundary
 from ..navigation.tracing import trace
 from ..progress import Progress, Work, part_of
 from ..snapshot import EYE_HEIGHT, BakeOptions
-from .eye_pairs import mutually_visible
+from .eye_pairs import lines_clear_from, mutually_visible
 from .section import Section, SectionColumn, SectionRow
 
 RIM_EYES, FLOOR_EYES = 1100, 300
@@ -88,26 +88,15 @@ def section(lines: Sequence[Sightline]) -> Section:
 def _opening_frames(floor: MarkedFloor, collisions: CollisionFrames, shortest: float) -> Work[list[int]]:
     """For each lane of at least `shortest` metres that moving scenery opens, the frame in which it is most open.
 
-    Every line that only the first frame's moving parts block is tried in every other state of the scenery.
+    Every first guess that moving scenery blocks in the first frame is followed through the others.
     """
     feet = _thinned(_candidate_ends(floor.mesh, floor.triangles)).points
-    found = [np.zeros((0, 2, 3))]
-    for share, one, other in mutually_visible(raised(feet, EYE_HEIGHT), collisions.still.sight):
-        lines = feet[np.column_stack([one, other])]
-        lines = lines[_lengths(lines) > shortest]
-        found.append(lines[~_is_clear(lines, collisions.first.sight)])
-        yield Progress(share / 2)
-    if not len(lines := _longest_first(np.concatenate(found))):
+    pairs = np.column_stack(np.triu_indices(len(feet), 1))
+    pairs = pairs[lengths(feet[pairs[:, 0]] - feet[pairs[:, 1]]) > shortest]
+    clear_from = yield from lines_clear_from(feet, pairs[:, 0], pairs[:, 1], collisions)
+    if not len(opened := _longest_first(feet[pairs[clear_from > 0]])):
         return []
-    corners = raised(np.array([lines.min(axis=(0, 1)), lines.max(axis=(0, 1))]), EYE_HEIGHT)
-    box = (np.tile(corner, (len(collisions.variant), 1)) for corner in corners)
-    frames = np.sort(np.unique(collisions.moving_keys(*box), return_index=True)[1])[1:].tolist()
-    shut = np.arange(len(lines))
-    for done, frame in enumerate(frames):
-        shut = shut[~_is_clear(lines[shut], collisions.at(frame).sight)]
-        yield Progress(0.5 + done / len(frames) / 2)
-    if not len(opened := np.delete(lines, shut, axis=0)):
-        return []
+    frames = np.unique(collisions.variant, return_index=True)[1].tolist()
     lanes = opened[_distinct(opened, np.ones(len(opened), bool), MOST_LANES, collisions.still.sight)]
     sample = np.concatenate([lanes, opened[evenly_spread(len(opened), OPENNESS_SAMPLE)]])
     clear = np.zeros((len(frames), len(sample)), bool)
@@ -115,7 +104,7 @@ def _opening_frames(floor: MarkedFloor, collisions: CollisionFrames, shortest: f
         row[:] = _is_clear(sample, collisions.at(frame).sight)
         yield Progress(1.0)
     # A door that has only just opened leaves no room to stretch a line, so take the frame with most of the lane clear.
-    widths = (clear[:, _same_lane(sample, lane, collisions.still.sight)].sum(axis=1) for lane in lanes)
+    widths = (clear[:, in_lane(sample, lane, collisions.still.sight)].sum(axis=1) for lane in lanes)
     return sorted({frames[(width * clear[:, lane]).argmax()] for lane, width in enumerate(widths)})
 
 
@@ -136,7 +125,7 @@ def _longest(floor: MarkedFloor, collision: Collision, count: int) -> Work[tuple
     lines = few.points[guesses]
     lanes, untried = np.zeros((0, 2, 3)), np.ones(len(lines), bool)
     for round_ in range(MOST_ROUNDS):
-        untried &= _lengths(lines) * MOST_STRETCH > (_lengths(lanes[count - 1]) if len(lanes) >= count else 0)
+        untried &= length_of(lines) * MOST_STRETCH > (length_of(lanes[count - 1]) if len(lanes) >= count else 0)
         if not len(tried := _distinct(lines, untried, count + 14, sight)):
             break
         extender = _LineExtender(mesh, few.select(guesses[tried].ravel()), ends, sight)
@@ -149,17 +138,18 @@ def _longest(floor: MarkedFloor, collision: Collision, count: int) -> Work[tuple
     # In one open space most guesses grow into the same few lines, so other guesses make up the number.
     spare = np.ones(len(lines), bool)
     for lane in lanes if len(lanes) < count else ():
-        spare[spare] = ~_same_lane(lines[spare], lane, sight)
+        spare[spare] = ~in_lane(lines[spare], lane, sight)
     lanes = _longest_first(np.concatenate([lanes, lines[_distinct(lines, spare, count - len(lanes), sight)]]))
-    return tuple(Sightline(float(_lengths(lane)), *sorted(map(vec3, raised(lane, EYE_HEIGHT)))) for lane in lanes)
+    return tuple(Sightline(float(length_of(lane)), *sorted(map(vec3, raised(lane, EYE_HEIGHT)))) for lane in lanes)
 
 
-def _lengths(lines: Floats) -> Floats:
+def length_of(lines: Floats) -> Floats:
+    """The metres from end to end of each line (..., 2, 3)."""
     return lengths(lines[..., 1, :] - lines[..., 0, :])
 
 
 def _longest_first(lines: Floats) -> Floats:
-    return lines[np.argsort(-_lengths(lines), kind="stable")]
+    return lines[np.argsort(-length_of(lines), kind="stable")]
 
 
 def _candidate_ends(mesh: NavMesh, triangles: Ints) -> NavPoints:
@@ -196,13 +186,13 @@ def _distinct(lines: Floats, free: Mask, count: int, sight: RayScene) -> Ints:
     chosen: list[int] = []
     while len(chosen) < count and free.any():
         chosen.append(int(free.argmax()))
-        free[free] = ~_same_lane(lines[free], lines[chosen[-1]], sight)
+        free[free] = ~in_lane(lines[free], lines[chosen[-1]], sight)
     return np.array(chosen, np.intp)
 
 
-def _same_lane(lines: Floats, lane: Floats, sight: RayScene) -> Mask:
+def in_lane(lines: Floats, lane: Floats, sight: RayScene) -> Mask:
     """Whether each line is in the lane of the line `lane`: four of five points along it are near that line."""
-    heading, length = unit(lane[1] - lane[0]), float(_lengths(lane))
+    heading, length = unit(lane[1] - lane[0]), float(length_of(lane))
 
     def nearest(points: Floats) -> Floats:
         nearest: Floats = lane[0] + ((points - lane[0]) @ heading).clip(0, length)[..., None] * heading
@@ -257,7 +247,7 @@ class _LineExtender:
         random, line = self._random, np.arange(len(self.lines)).repeat(NUDGES)
         moved = self._ends.select((2 * line[:, None] + np.arange(2)).ravel())
         outward = _outward(moved.points)
-        size = _lengths(self.lines)[line] * 0.1 * 0.003 ** (1 - random.random(len(line)) * (0.4 + 0.6 * boldness))
+        size = length_of(self.lines)[line] * 0.1 * 0.003 ** (1 - random.random(len(line)) * (0.4 + 0.6 * boldness))
         pivot = random.uniform(-0.3, 1.3, len(line))
         pivot = np.where(random.random(len(line)) < 0.5, pivot.clip(0, 1), pivot)
         swing = (np.column_stack([pivot, 1 - pivot]) * (size * random.choice([-1, 1], len(line)))[:, None]).ravel()
@@ -269,9 +259,9 @@ class _LineExtender:
 
     def _keep_longest(self, line: Ints, trials: NavPoints) -> None:
         eyes = raised(trials.points, EYE_HEIGHT).reshape(-1, 2, 3)
-        longer = np.flatnonzero(_lengths(eyes) > _lengths(self.lines)[line])
+        longer = np.flatnonzero(length_of(eyes) > length_of(self.lines)[line])
         longer = longer[~self._sight.blocked(eyes[longer, 0], eyes[longer, 1])]
-        best = longer[least_per_group(line[longer], -_lengths(eyes[longer]))]
+        best = longer[least_per_group(line[longer], -length_of(eyes[longer]))]
         for end in range(2):
             own = 2 * line[best] + end
             self._ends.points[own], self._ends.triangles[own] = trials.select(2 * best + end)

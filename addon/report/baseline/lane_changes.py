@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...core.analyses.lane_survey import LaneSurvey
-from ...core.analyses.lanes import length_of
+from ...core.analyses.sightlines import length_of
 from ...core.arrays import Floats, Vec3, raised, vec3
 from ...core.result import Result
 from ...core.snapshot import EYE_HEIGHT

@@ -10,15 +10,15 @@ from itertools import islice, product
 
 import numpy as np
 
+from ...core.analyses.eye_pairs import NEVER, lines_clear_from
 from ...core.analyses.lane_survey import (
-    NEVER,
     LaneSurvey,
     feet_of,
     is_on_floor,
-    lines_clear_from,
     pairs_clear_from,
 )
-from ...core.analyses.lanes import Known, LineLengthener, in_lane, lanes_among, length_of, shortfall, stand_ins
+from ...core.analyses.lanes import Known, LineLengthener, lanes_among, shortfall, stand_ins
+from ...core.analyses.sightlines import in_lane, length_of
 from ...core.arrays import Floats, Ints, Mask, evenly_spread, lengths, raised, spread
 from ...core.geometry.raycast import RayScene
 from ...core.navigation.sampling import grid_points

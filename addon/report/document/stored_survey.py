@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.analyses.lane_survey import DECIMALS, NEVER, LaneSurvey
+from ...core.analyses.eye_pairs import NEVER
+from ...core.analyses.lane_survey import DECIMALS, LaneSurvey
 from ...core.arrays import Floats, Ints, Mask
 from ...core.snapshot import Snapshot
 from .packing import pack, unpack

@@ -8,6 +8,8 @@ from ...core.arrays import Vec3, vec3
 from ...core.result import BodyRay, Result
 from ...core.snapshot import Hearing
 from ...report.baseline.compare import Comparison
+from ...report.baseline.lane_changes import LaneChange
+from ...report.baseline.line_changes import LineChange
 from ..drawing.options import Focus
 from ..drawing.palette import Ink
 from ..drawing.routes import witness_ink
@@ -53,11 +55,20 @@ def look_up(
         return _line(*rule.witness, witness_caption(rule), rule.objects, rule.frame)._replace(ink=witness_ink(rule))
     if focus.kind == "row":
         return _row(section(name), focus.names[1], length)
-    changes = comparison.lines if comparison else ()
-    change = next((line for line in changes if (line.observer, line.sense, line.target) == focus.names), None)
-    if change is None:
+    return _change(focus, comparison, length) if comparison else None
+
+
+def _change(focus: Focus, comparison: Comparison, length: Callable[[float], str]) -> Explanation | None:
+    """The explanation of a line or a lane that has changed since the baseline."""
+    changes: dict[tuple[str, ...], tuple[LineChange | LaneChange, str]] = {
+        (line.observer, line.sense, line.target): (line, f"{line.observer} to {line.target}")
+        for line in comparison.lines
+    }
+    changes |= {(str(rank),): (lane, length(lane.length)) for rank, lane in enumerate(comparison.lanes, 1)}
+    if focus.names not in changes:
         return None
-    caption = f"{change.change.capitalize()}: {change.observer} to {change.target}"
+    change, what = changes[focus.names]
+    caption = f"{change.change.capitalize()}: {what}"
     line, bounds = _line(*change.witness, caption, frame=change.frame), change.blocker_bounds
     return (
         line._replace(blocker=(change.blocker, vec3(bounds[0]), vec3(bounds[1]))) if change.blocker and bounds else line

@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 
 from ...core.errors import SightlineError
+from ...scene.fcurves import action_curves
 from ...scene.properties.values import stored_values
 
 # Seconds between two polls, and how many times longer than a poll that wait is at least.
@@ -69,7 +70,7 @@ def _updates(depsgraph: Any) -> set[tuple[int, bool, bool]]:
 def _keys(action: Any) -> int:
     """A hash of an action's curves."""
     content: list[object] = []
-    for curve in _curves(action):
+    for curve in action_curves(action):
         keys = curve.keyframe_points
         content += (curve.data_path, curve.array_index, curve.mute, curve.extrapolation, len(curve.modifiers))
         for name in ("co", "handle_left", "handle_right", "interpolation"):
@@ -77,13 +78,6 @@ def _keys(action: Any) -> int:
             keys.foreach_get(name, values)
             content.append(values.tobytes())
     return hash(tuple(content))
-
-
-def _curves(action: Any) -> list[Any]:
-    if not hasattr(action, "slots"):
-        return list(action.fcurves)
-    bags = (bag for layer in action.layers for strip in layer.strips for bag in strip.channelbags)
-    return [curve for bag in bags for curve in bag.fcurves]
 
 
 def _material(material: Any, evaluated: bool) -> object:

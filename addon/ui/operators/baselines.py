@@ -43,7 +43,7 @@ def _exists(context: Any) -> str | None:
 
 
 class SIGHTLINE_OT_compare_baseline(Operator):
-    """Bake, and list the lines, markers and routes that have changed since the baseline"""
+    """Bake, and list the lines, lanes, rules, markers and routes that have changed since the baseline"""
 
     bl_idname, bl_label = "sightline.compare_baseline", "Compare"
     needs = (_has_path, _exists)
@@ -56,8 +56,11 @@ class SIGHTLINE_OT_compare_baseline(Operator):
         def show(result: "Result") -> str:
             comparison = compare(baseline, result)
             session.show_comparison(comparison, result)
-            opened = len(comparison.opened)
-            return f"{plural(opened, 'line')} opened and {len(comparison.lines) - opened} closed since the baseline"
+            lines, lanes = len(comparison.opened), sum(lane.change == "opened" for lane in comparison.lanes)
+            closed = len(comparison.lines) + len(comparison.lanes) - lines - lanes
+            opened = plural(lines, "line") + (f" and {plural(lanes, 'lane')}" if lanes else "")
+            doubt = ", but new lanes could not be checked" if comparison.lanes_unchecked else ""
+            return f"{opened} opened and {closed} closed since the baseline{doubt}"
 
         return self.with_whole_bake(context, show)
 

@@ -18,6 +18,7 @@ _KINDS = {
     "lane": "Frame this sightline",
     "change": "Frame the line that changed",
     "none": "Stop showing it",
+    "lane_change": "Frame the lane that changed",
 }
 
 
@@ -47,7 +48,7 @@ class SIGHTLINE_OT_show(Operator):
 
     bl_idname, bl_label = "sightline.show", "Show"
     kind: props.EnumProperty(name="Kind", items=[(kind, kind.title(), about) for kind, about in _KINDS.items()])
-    name: props.StringProperty(name="Name", description="Of the observer, rule or route; or a sightline's rank, from 1")
+    name: props.StringProperty(name="Name", description="Of the observer, rule or route; or a lane's rank, from 1")
     sense: props.StringProperty(name="Sense", description="For a pair or a change")
     target: props.StringProperty(name="Target", description="For a pair or a change")
 

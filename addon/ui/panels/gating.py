@@ -172,12 +172,22 @@ class SIGHTLINE_PT_baseline(ClosedPanel):
             paragraph(layout, "The level has changed since. Compare again.", "ERROR")
         column = layout.column()
         column.active = not session.comparison_outdated
+        if comparison.lanes_unchecked:
+            box = column.box()
+            box.alert = True
+            paragraph(box, comparison.lanes_unchecked, "ERROR")
         for line in comparison.lines[:MOST_CHANGES]:
             box = column.box()
             paragraph(box, line.message, "ERROR" if line.change == "opened" else "CHECKMARK")
             names = {"name": line.observer, "sense": line.sense, "target": line.target}
             button(box, "show", icon="ZOOM_SELECTED", kind="change", **names)
+        for rank, lane in enumerate(comparison.lanes, 1):
+            box = column.box()
+            box.alert = lane.over_limit
+            paragraph(box, lane.message, "ERROR" if lane.change == "opened" else "CHECKMARK")
+            button(box, "show", icon="ZOOM_SELECTED", kind="lane_change", name=str(rank))
         others: Sequence[str] = [
+            *(each.message for each in comparison.rules),
             *(each.message for each in comparison.markers),
             *(each.message for each in comparison.routes),
             *comparison.notes,
@@ -186,8 +196,8 @@ class SIGHTLINE_PT_baseline(ClosedPanel):
             paragraph(column, message, "DOT")
         if max(len(comparison.lines), len(others)) > MOST_CHANGES:
             paragraph(column, "Export a report for the rest.", quiet=True)
-        if not (comparison.lines or others):
-            paragraph(column, "No line, marker or route has changed.", "CHECKMARK")
+        if not (comparison.lines or comparison.lanes or comparison.lanes_unchecked or others):
+            paragraph(column, "No line, lane, rule, marker or route has changed.", "CHECKMARK")
 
 
 CLASSES = (SIGHTLINE_UL_routes_or_rules, SIGHTLINE_PT_routes, SIGHTLINE_PT_rules, SIGHTLINE_PT_baseline)
