@@ -33,7 +33,8 @@ def test_each_object_in_an_fbx_plays_the_action_named_after_it_or_warns(stage, n
     snapshot = through_fbx(stage)
     if named:
         assert [guard.position[0] for guard in snapshot.observers] == pytest.approx([8, -8])
-    assert warned(snapshot) == (set() if named else {("ambiguous_animation", name) for name in ("G1", "G10")})
+    ambiguous = set() if named else {("ambiguous_animation", name) for name in ("G1", "G10")}
+    assert warned(snapshot) == {("animation_not_baked", "G1"), *ambiguous}
 
 
 def test_collision_names_hold_inside_an_fbx_prefab(stage):

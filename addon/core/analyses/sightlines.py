@@ -60,14 +60,13 @@ def longest_in_frame(context: BakeContext, frame: int) -> Work[tuple[Sightline, 
     return context.cache.work(_longest, context.marked_floor, context.collisions.at(frame), count)
 
 
-def most_open_frames(context: BakeContext) -> Work[list[int]]:
-    """The indices of the frames that hold the longest lines of the whole bake: the first, and any that open a lane."""
+def frames_to_search(context: BakeContext, longest: float) -> Work[list[int]]:
+    """The indices of the later frames that may hold a longer line than the first frame's `longest`, in metres."""
     firsts = np.unique(context.collisions.variant, return_index=True)[1]
     if len(firsts) <= FEW_STATES:
-        return sorted(firsts.tolist())
-    longest = max((line.length for line in (yield from longest_in_frame(context, 0))), default=0.0)
+        return [int(frame) for frame in firsts[1:]]
     floor, collisions = context.marked_floor, context.collisions
-    return [0, *(yield from context.cache.work(_opening_frames, floor, collisions, longest / MOST_STRETCH))]
+    return (yield from context.cache.work(_opening_frames, floor, collisions, longest / MOST_STRETCH))
 
 
 def entry(lines: Sequence[Sightline]) -> list[dict[str, object]]:

@@ -11,7 +11,7 @@ from ..geometry.collision import CollisionFrames
 from ..progress import Work
 from ..result import RouteResult
 from ..senses.tracks import tracks_of
-from ..snapshot import Route, Snapshot
+from ..snapshot import Frame, Route, Snapshot
 from .stealth import stealth_route
 from .walk_detector import WalkDetector
 
@@ -63,16 +63,19 @@ def _seconds_known(snapshot: Snapshot) -> tuple[float, float]:
 
 
 def _detector(context: BakeContext, stance: str, loudness: float | None) -> WalkDetector:
-    """A detector over the route frames. Those at the end in which nothing changes are left off, so it stays cached."""
-    frames = context.snapshot.route_frames or context.snapshot.frames
-    count, last = len(frames), frames[-1]
-    while count > 1 and (frames[count - 2].observers, frames[count - 2].moving_parts) == (
-        last.observers,
-        last.moving_parts,
-    ):
-        count -= 1
-    snapshot = replace(context.snapshot, frames=frames[:count])
+    """A detector over the route frames, or over the baked frames if there are none."""
+    snapshot = context.snapshot
+    if snapshot.route_frames:
+        snapshot = replace(snapshot, frames=_until_still(snapshot.route_frames))
     moving_parts = tuple(frame.moving_parts for frame in snapshot.frames)
     collisions = context.cache.call(CollisionFrames, context.collisions.still, moving_parts)
     timing = snapshot.seconds, snapshot.fps, snapshot.agent.speed
     return WalkDetector(context.navigator, collisions, tuple(tracks_of(snapshot)), *timing, stance, loudness)
+
+
+def _until_still(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
+    """The frames up to the last change, so that reading more of a level at rest leaves a cached route valid."""
+    count, rest = len(frames), (frames[-1].observers, frames[-1].moving_parts)
+    while count > 1 and (frames[count - 2].observers, frames[count - 2].moving_parts) == rest:
+        count -= 1
+    return frames[:count]

@@ -1,6 +1,6 @@
 """The rule `max_sightline`."""
 
-from ..analyses.sightlines import longest_in_frame, most_open_frames
+from ..analyses.sightlines import frames_to_search, longest_in_frame
 from ..context import BakeContext
 from ..progress import Work
 from ..result import RuleResult
@@ -11,8 +11,9 @@ from .outcomes import in_which_frames, unchecked
 
 def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[RuleResult]:
     """Checks that the longest sightline found in any baked frame is within the rule's limit."""
-    snapshot, floor, found = context.snapshot, context.marked_floor, []
-    for frame in (yield from most_open_frames(context)):
+    snapshot, floor = context.snapshot, context.marked_floor
+    found = [(line, 0) for line in (yield from longest_in_frame(context, 0))[:1]]
+    for frame in (yield from frames_to_search(context, found[0][0].length if found else 0.0)):
         found += [(line, frame) for line in (yield from longest_in_frame(context, frame))[:1]]
     if not found:
         return unchecked(rule, "there is no floor to stand on")
