@@ -179,6 +179,7 @@ class Surface:
 
     blocks_sight: bool = True
     blocks_movement: bool = True
+    one_sided: bool = False
 
 
 # For the faces of a navmesh or of a marker's body.

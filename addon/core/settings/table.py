@@ -101,6 +101,7 @@ LINK = _table(
 SURFACE = _table(
     Setting("blocks_sight", "switch", "Blocks Sight", "Its faces stop lines of sight"),
     Setting("blocks_movement", "switch", "Blocks Movement", "Its faces are walked on or walked round"),
+    Setting("one_sided", "switch", "One-Sided", "Its faces stop sight only from their front"),
     defaults=Surface,
 )
 
