@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from hashlib import blake2b
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -255,14 +255,32 @@ class Frame:
         return *self.observers, *self.targets
 
 
+class Guess(NamedTuple):
+    """A convention that decided how some faces count or, as a `doubt`, one that may be meant but was not followed.
+
+    It is about the "object" or "material" (`kind`) of that `name` and `library`. Either list of settings, stored there,
+    settles it: `confirm` keeps the faces as they count now, and `overrule` counts them the other way.
+    """
+
+    kind: str
+    name: str
+    library: str | None
+    convention: str
+    why: str
+    doubt: bool
+    confirm: tuple[tuple[str, bool | str], ...]
+    overrule: tuple[tuple[str, bool | str], ...]
+
+
 @dataclass(frozen=True, order=True)
 class Intake:
-    """Whether one object blocks sight and movement, and why."""
+    """Whether one object blocks sight and movement, and why. `guesses` are those that no setting has settled."""
 
     object: str
     blocks_sight: bool
     blocks_movement: bool
     why: str
+    guesses: tuple[Guess, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -5,20 +5,27 @@ from typing import Any, NamedTuple
 
 from ..core.settings import table
 from ..core.settings.setting import Values
-from ..core.snapshot import BLOCKS_NOTHING, Surface
+from ..core.snapshot import BLOCKS_NOTHING, Guess, Surface
 
 # Decided in the same way as a surface's settings: whether the face is part of an authored navmesh.
 _NAVMESH = "navmesh"
 _DECIDED = (*table.SURFACE, _NAVMESH)
+_BLOCKS = ("blocks_sight", "blocks_movement")
+# The value with which a setting blocks less, where that is not False.
+_BLOCKING_LESS = {"one_sided": True}
 DEFAULT_WHY = "default"
 
 
 class Decision(NamedTuple):
-    """The value that one source, such as a material, gives a setting. `why` names the source in the intake."""
+    """The value that one source, such as a material, gives a setting. `why` names the source in the intake.
+
+    It has a `guess` if it comes from a convention, not from a setting.
+    """
 
     setting: str
     value: Any
     why: str
+    guess: Guess | None = None
 
 
 class BlockingOverride(NamedTuple):
@@ -27,13 +34,13 @@ class BlockingOverride(NamedTuple):
     decisions: tuple[Decision, ...] = ()
 
     @classmethod
-    def of(cls, why: str, **values: Any) -> "BlockingOverride":
-        return cls(tuple(Decision(name, values[name], why) for name in _DECIDED if name in values))
+    def of(cls, why: str, guess: Guess | None = None, /, **values: Any) -> "BlockingOverride":
+        return cls(tuple(Decision(name, values[name], why, guess) for name in _DECIDED if name in values))
 
     @property
     def decides(self) -> bool:
-        """Whether it sets any surface setting, such as `blocks_sight`."""
-        return any(decision.setting in table.SURFACE for decision in self.decisions)
+        """Whether it sets `blocks_sight` or `blocks_movement`."""
+        return any(decision.setting in _BLOCKS for decision in self.decisions)
 
     @property
     def is_navmesh(self) -> bool:
@@ -48,12 +55,12 @@ class BlockingOverride(NamedTuple):
 
 
 class Blocking(NamedTuple):
-    """How a face counts, once all the sources are combined. `decided` names the settings that some source set."""
+    """How a face counts, once all the sources are combined. `guesses` are those that had a say in it."""
 
     surface: Surface
     navmesh: bool
     why: str
-    decided: frozenset[str] = frozenset()
+    guesses: tuple[Guess, ...] = ()
 
     @property
     def blocks(self) -> bool:
@@ -76,8 +83,12 @@ def override_from(values: Values, source: str) -> BlockingOverride:
     role = values.get("role")
     if role not in (None, table.NO_ROLE):
         return _blocks_nothing(f"role {role}, set {source}", navmesh=role == "navmesh")
-    decided = {name: values[name] for name in table.SURFACE if name in values}
-    return BlockingOverride.of(f"set {source}", **decided, **({_NAVMESH: False} if role else {}))
+    decisions = [
+        Decision(name, values[name], f"set {source}" if name in _BLOCKS else f"{name} set {source}")
+        for name in table.SURFACE
+        if name in values
+    ]
+    return BlockingOverride((*decisions, *([Decision(_NAVMESH, False, f"set {source}")] if role else ())))
 
 
 def without_role(values: Values) -> Values:
@@ -89,19 +100,15 @@ def _blocks_nothing(why: str, navmesh: bool = False) -> BlockingOverride:
     return BlockingOverride.of(why, blocks_sight=False, blocks_movement=False, navmesh=navmesh)
 
 
-# The overrides of lowest priority, which come from an object's name or use. `convention` looks them up.
-_CONVENTIONS = {
-    "collision": BlockingOverride.of("a collision mesh, by its name", blocks_sight=False),
-    "collision_sight": BlockingOverride.of("a collision mesh, and sight uses collision", blocks_sight=True),
-    "hulled": BlockingOverride.of("a collision hull is named after it", blocks_movement=False),
-    "hulled_sight": _blocks_nothing("a collision hull is named after it, and sight uses collision"),
-    "navmesh": _blocks_nothing("a navmesh, by its name", navmesh=True),
-    "lod": _blocks_nothing("a lower level of detail, by its name"),
-    "noimp": _blocks_nothing("not for import, by its name"),
-    "cutter": _blocks_nothing("a Boolean cutter"),
-    "template": _blocks_nothing("its parent places copies of it"),
-    "outline": _blocks_nothing("shown as wire or bounds"),
-}
+class Guesses(NamedTuple):
+    """What the conventions make of one object or material. The `doubts` only restate defaults, so they come last."""
+
+    taken: BlockingOverride = NO_OVERRIDE
+    doubts: BlockingOverride = NO_OVERRIDE
+    counts_if_disabled: bool = False
+
+
+NO_GUESSES = Guesses()
 
 
 class BlockingRules(NamedTuple):
@@ -116,15 +123,8 @@ class BlockingRules(NamedTuple):
     config: BlockingOverride = NO_OVERRIDE
     own: BlockingOverride = NO_OVERRIDE
     collections: BlockingOverride = NO_OVERRIDE
-    convention: BlockingOverride = NO_OVERRIDE
+    guesses: Guesses = NO_GUESSES
     skipped_as_disabled: bool = False
-
-
-def convention(name: str | None, collision_sight: bool) -> BlockingOverride:
-    """The override for a convention, such as "collision" or "cutter". `NO_OVERRIDE` for None."""
-    if collision_sight and name in ("collision", "hulled"):
-        name = f"{name}_sight"
-    return _CONVENTIONS[name] if name else NO_OVERRIDE
 
 
 def by_role(role: str | None, parent_role: str | None) -> BlockingOverride:
@@ -145,28 +145,46 @@ def with_instancer(inner: BlockingRules, instancer: BlockingRules) -> BlockingRu
         _jointly(inner.config, instancer.config),
         _jointly(inner.own, instancer.own),
         inner.collections.over(instancer.collections),
-        _jointly(inner.convention, instancer.convention),
+        Guesses(
+            _jointly(inner.guesses.taken, instancer.guesses.taken), instancer.guesses.doubts.over(inner.guesses.doubts)
+        ),
         inner.skipped_as_disabled or instancer.skipped_as_disabled,
     )
 
 
 def _jointly(inner: BlockingOverride, instancer: BlockingOverride) -> BlockingOverride:
-    """Merges two overrides of equal priority. The instancer's wins, unless the instance's switches a setting off."""
-    switched_off = BlockingOverride(tuple(decision for decision in inner.decisions if decision.value is False))
-    return switched_off.over(instancer).over(inner)
+    """Merges two overrides of equal priority. The instancer's wins, unless the instance's blocks less."""
+    less = tuple(made for made in inner.decisions if made.value is _BLOCKING_LESS.get(made.setting, False))
+    return BlockingOverride(less).over(instancer).over(inner)
 
 
 @lru_cache(maxsize=4096)
 def blocking_of(
-    rules: BlockingRules, material_config: BlockingOverride = NO_OVERRIDE, material: BlockingOverride = NO_OVERRIDE
+    rules: BlockingRules,
+    material_config: BlockingOverride = NO_OVERRIDE,
+    material: BlockingOverride = NO_OVERRIDE,
+    material_guesses: Guesses = NO_GUESSES,
 ) -> Blocking:
-    """How a face counts, given what the config file and its material decide for that material."""
+    """How a face counts, given what the config file, its material and the conventions decide for that material."""
     if rules.skipped_as_disabled and not (material_config.decides or material.decides):
         return _DISABLED
     override = rules.role
-    for source in (material_config, rules.config, material, rules.own, rules.collections, rules.convention):
+    settings = (material_config, rules.config, material, rules.own, rules.collections)
+    guesses = (rules.guesses.taken, material_guesses.taken, material_guesses.doubts, rules.guesses.doubts)
+    for source in (*settings, *guesses):
         override = override.over(source)
     decisions = [decision for decision in override.decisions if decision.setting in table.SURFACE]
     values = {decision.setting: decision.value for decision in decisions}
     why = "; ".join(dict.fromkeys(decision.why for decision in decisions)) or DEFAULT_WHY
-    return Blocking(Surface(**values), override.is_navmesh, why, frozenset(values))
+    return Blocking(Surface(**values), override.is_navmesh, why, _unsettled(decisions))
+
+
+def _unsettled(decisions: list[Decision]) -> tuple[Guess, ...]:
+    """The guesses behind `decisions`, each cut to the settings that it decided, so that a click changes no other."""
+    unsettled = []
+    for guess in dict.fromkeys(decision.guess for decision in decisions if decision.guess):
+        own = {"role", *(decision.setting for decision in decisions if decision.guess == guess)}
+        confirm, overrule = (tuple(pair for pair in way if pair[0] in own) for way in (guess.confirm, guess.overrule))
+        if overrule:
+            unsettled.append(guess._replace(confirm=confirm, overrule=overrule))
+    return tuple(unsettled)

@@ -1,15 +1,23 @@
-"""Unreal's and Godot's naming conventions: which objects are collision hulls, LODs, navmeshes or not for import."""
+"""Takes the names of objects and materials apart, as engines and their naming conventions do."""
 
 import re
 from collections.abc import Iterable
 
+# The custom property in which an import leaves a fact for the table of conventions, such as a USD purpose.
+IMPORTED_AS = "_sightline_imported_as"
+
 _COPY_NUMBER = re.compile(r"\.\d{3,}$")
 # FBX names a prefab's object "Instancer|Name|Dupli|3".
 _FBX_COPY = re.compile(r".*\|(.*)\|Dupli\|\d*$")
-_HULL = re.compile(r"u(?:cx|bx|sp|cp)_(.*)", re.DOTALL)
-_SUFFIX = re.compile(r"(?:[-_$](colonly|convcolonly|noimp|navmesh)|_(lod)0*[1-9]\d*)$")
+HULL = re.compile(r"\Au(?:cx|bx|sp|cp)_(.*)", re.DOTALL)
 _HULL_NUMBER = re.compile(r"_\d+$")
-_KINDS = {"colonly": "collision", "convcolonly": "collision"}
+# The slash of "Pool w/ water" ends no folder.
+_FOLDER = re.compile(r"\A.*[/\\](?=\S)", re.DOTALL)
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+# Both are matched against words that are joined by spaces. Source writes its `tools` without a separator.
+_PREFIX = re.compile(r"\A(?:(?:s|sm|sk|m|mi|mat|mtl|t|bp|geo|mesh|common) |tools ?)+")
+_NUMBER = re.compile(r"(?: lod 0| \d+)+$")
 
 
 def unnumbered(name: str) -> str:
@@ -17,28 +25,33 @@ def unnumbered(name: str) -> str:
     return _COPY_NUMBER.sub("", name)
 
 
-def stem(name: str) -> str:
-    """The name in lower case, without what Blender or FBX adds to the name of a copy."""
+def original(name: str) -> str:
+    """The name without what Blender or FBX adds to the name of a copy."""
     name = unnumbered(name)
-    if copy := _FBX_COPY.match(name):
-        name = unnumbered(copy[1])
-    return name.casefold()
+    copy = _FBX_COPY.match(name)
+    return unnumbered(copy[1]) if copy else name
 
 
-def kind_of(name_stem: str) -> str | None:
-    """The convention that a stem follows: collision, lod, noimp or navmesh. None for an ordinary name."""
-    if _HULL.match(name_stem):
-        return "collision"
-    suffix = _SUFFIX.search(name_stem)
-    word = suffix and (suffix[1] or suffix[2])
-    return _KINDS.get(word, word) if word else None
+def stem(name: str) -> str:
+    """The `original` name in lower case."""
+    return original(name).casefold()
+
+
+def words(name: str) -> list[str]:
+    """A name's words and numbers, in lower case. `TallGrass_01` has three."""
+    return _WORD.findall(_CAMEL_CASE.sub(" ", name).casefold())
+
+
+def bare_words(name: str) -> list[str]:
+    """A name's words, less its folder, its prefix and a trailing number: `sky sphere` for `env/SM_SkySphere_01`."""
+    return _NUMBER.sub("", _PREFIX.sub("", " ".join(words(_FOLDER.sub("", name))))).split()
 
 
 def with_hulls(stems: Iterable[str]) -> set[str]:
     """The stems that have a collision hull among `stems`, as `Wall` has in `UCX_Wall` or `UCX_Wall_01`."""
     present = set(stems)
     named = set()
-    for hull in filter(None, map(_HULL.match, present)):
+    for hull in filter(None, map(HULL.match, present)):
         for owner in (hull[1], _HULL_NUMBER.sub("", hull[1])):
             if found := {owner, f"{owner}_lod0"} & present:
                 named |= found

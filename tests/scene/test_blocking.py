@@ -16,9 +16,9 @@ from addon.core.snapshot import Surface
 @pytest.mark.parametrize(
     ("flags", "names"),
     [
-        (MOVEMENT, "UCX_Fence UBX_a_01 usp_b UCP_c.002 a-colonly b_COLONLY c$convcolonly.001 UCX_d_LOD1"),
+        (MOVEMENT, "UCX_Fence UBX_a_01 usp_b UCP_c.002 a-colonly b_COLONLY c$convcolonly.001 UCX_d_LOD1 g-colonly2"),
         (NEITHER, "a_LOD1 b_lod12.001 c-noimp d_NoImp e$noimp f-navmesh"),
-        (BOTH, "a_LOD0 b_LOD00 c-col d-convcol MyUCX_e UCXf colonly g-colonly2 h_LOD navmesh noimp-i"),
+        (BOTH, "a_LOD0 b_LOD00 c-col d-convcol MyUCX_e UCXf colonly h_LOD navmesh noimp-i"),
     ],
 )
 def test_engine_names_decide_what_has_no_setting(stage, flags, names):
@@ -201,7 +201,7 @@ def test_instances_take_the_settings_and_the_name_of_what_places_them(stage):
 def test_names_decide_inside_a_prefab_too(stage, scattered):
     kit = collection("Kit", wall(stage, y=1), wall(stage, "UCX_Wall", y=2), wall(stage, "Wall_LOD1", y=3))
     scatter(stage, "Copy", [(0, 0, 0)], kit) if scattered else placer(stage, "Copy", kit)
-    flags = {box_of([part])[4]: astuple(*part.surfaces) for part in read().parts}
+    flags = {box_of([part])[4]: astuple(*part.surfaces)[:2] for part in read().parts}
     assert flags == {1.1: SIGHT, 2.1: MOVEMENT}
 
 

@@ -105,16 +105,11 @@ class PartTemplate:
             self._warn_of_faults(piece.label, geometry)
             if geometry.mesh is None:
                 blockings = {0: UNUSABLE}
-        for slot, blocking in blockings.items():
+        for blocking in blockings.values():
             self.blockings.setdefault(blocking, []).append(piece.label)
-            material = resolved.materials.get(geometry.materials[slot] or 0)
-            if (
-                material
-                and material.see_through
-                and blocking.surface.blocks_sight
-                and "blocks_sight" not in blocking.decided
-            ):
-                self._warnings["see_through", _see_through(material.name)] = None
+            for guess in blocking.guesses:
+                if guess.convention == "see_through":
+                    self._warnings["see_through", _see_through(guess.name)] = None
         if geometry.mesh and any(blocking.counts for blocking in blockings.values()):
             self._add(geometry.mesh, piece.matrices, blockings, slots)
 
@@ -140,13 +135,20 @@ class PartTemplate:
 
 def intake_of(name: str, blockings: Mapping[Blocking, list[str]]) -> Intake:
     """An object's entry in the intake. It blocks if any of its faces does."""
+    guesses = tuple(
+        dict.fromkeys(guess._replace(name=guess.name or name) for blocking in blockings for guess in blocking.guesses)
+    )
     if len(blockings) == 1:
         (blocking,) = blockings
-        return Intake(name, blocking.surface.blocks_sight, blocking.surface.blocks_movement, blocking.why)
-    whys = dict.fromkeys(blocking.why + _listed(labels) for blocking, labels in blockings.items())
+        return Intake(name, blocking.surface.blocks_sight, blocking.surface.blocks_movement, blocking.why, guesses)
+    by_why: dict[str, list[str]] = {}
+    for blocking, labels in blockings.items():
+        by_why.setdefault(blocking.why, []).extend(labels)
+    whys = [why + _listed(labels) for why, labels in by_why.items()]
     sight = any(blocking.surface.blocks_sight for blocking in blockings)
     movement = any(blocking.surface.blocks_movement for blocking in blockings)
-    return Intake(name, sight, movement, "in part " + "; in part ".join(whys))
+    why = "in part " + "; in part ".join(whys) if len(whys) > 1 else next(iter(by_why))
+    return Intake(name, sight, movement, why, guesses)
 
 
 def _reach_of(mesh: Mesh, matrices: Floats) -> Floats:

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...core.errors import SightlineError
 from .collections import CollectionTree, read_collections, uids_of
-from .objects import BlockLookup, MaterialInfo, ObjectInfo, Uid, material_info, object_info
+from .materials import MaterialInfo, material_info
+from .objects import BlockLookup, ObjectInfo, Uid, object_info
 
 _Known = TypeVar("_Known", ObjectInfo, MaterialInfo)
 

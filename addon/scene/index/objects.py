@@ -1,8 +1,9 @@
-"""What is known of an object or a material without evaluating it, as plain values that can be kept and compared.
+"""What is known of an object without evaluating it, as plain values that can be kept and compared.
 
 Data-blocks are known by `session_uid`, which survives renaming and undo. A reference to one would not.
 """
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import bpy
@@ -10,14 +11,13 @@ import bpy
 from ...core.errors import SightlineError
 from ...core.settings.setting import Values
 from ..blocking import NO_OVERRIDE, BlockingOverride, override_from, without_role
+from ..naming import IMPORTED_AS
 from ..properties.values import stored_values
 
 Uid = int
 
 SURFACE_TYPES = frozenset({"MESH", "CURVE", "SURFACE", "FONT", "META"})
 _GENERATING_MODIFIERS = ("NODES", "PARTICLE_SYSTEM")
-_SEE_THROUGH_SHADERS = ("BSDF_GLASS", "BSDF_TRANSPARENT", "BSDF_REFRACTION")
-_OPAQUE_ALPHA = 0.95
 
 
 class ObjectStructure(NamedTuple):
@@ -25,7 +25,8 @@ class ObjectStructure(NamedTuple):
 
     `fault` is the message about a bad setting on it. `prefab` is its instance collection, and `cutters` are its
     Boolean operands. `generates` means that it may make other instances, by geometry nodes, particles or vertex or
-    face instancing. `copies_children` means the last of these.
+    face instancing. `copies_children` means the last of these. `facts` are those of its own that the table of
+    conventions asks about.
     """
 
     name: str
@@ -39,7 +40,7 @@ class ObjectStructure(NamedTuple):
     cutters: tuple[Uid, ...]
     materials: tuple[Uid | None, ...]
     disabled: bool
-    shown_as_outline: bool
+    facts: frozenset[str]
     generates: bool
     copies_children: bool
 
@@ -51,15 +52,6 @@ class ObjectInfo(NamedTuple):
     values: Values
     display_size: float
     failed_driver: str | None
-
-
-class MaterialInfo(NamedTuple):
-    """A material as plain values. `fault` is the message about a bad setting; `see_through` is only how it looks."""
-
-    name: str
-    override: BlockingOverride
-    fault: str | None
-    see_through: bool
 
 
 def object_info(obj: Any) -> ObjectInfo:
@@ -82,7 +74,7 @@ def object_info(obj: Any) -> ObjectInfo:
         tuple(cutters),
         materials_of(obj) if data else (),
         obj.hide_viewport,
-        obj.display_type in ("WIRE", "BOUNDS"),
+        _facts(obj.display_type, obj.hide_render, str(obj.get(IMPORTED_AS, ""))),
         generates,
         copies_children,
     )
@@ -101,12 +93,6 @@ def values_or_fault(owner: Any) -> tuple[Values, str | None]:
         return stored_values(owner), None
     except SightlineError as error:
         return {}, str(error)
-
-
-def material_info(material: Any) -> MaterialInfo:
-    values, fault = values_or_fault(material)
-    override = override_from(values, f'on material "{material.name}"')
-    return MaterialInfo(material.name, override, fault, _looks_see_through(material))
 
 
 def uid_of(block: Any) -> Uid | None:
@@ -142,6 +128,12 @@ class BlockLookup:
         return self._found.get(uid)
 
 
+@lru_cache(maxsize=64)
+def _facts(display_type: str, unrendered: bool, imported_as: str) -> frozenset[str]:
+    holds = {"outline": display_type in ("WIRE", "BOUNDS"), "unrendered": unrendered, imported_as: bool(imported_as)}
+    return frozenset(fact for fact in holds if holds[fact])
+
+
 def _operands(boolean: Any) -> list[Uid]:
     if boolean.operand_type == "COLLECTION":
         return [cutter.session_uid for cutter in boolean.collection.all_objects] if boolean.collection else []
@@ -154,17 +146,3 @@ def _failed_driver(block: Any) -> str | None:
         return None
     curves = block.animation_data.drivers
     return next((curve.data_path for curve in curves if not curve.mute and not curve.driver.is_valid), None)
-
-
-def _looks_see_through(material: Any) -> bool:
-    if material.diffuse_color[3] < _OPAQUE_ALPHA:
-        return True
-    nodes = material.node_tree.nodes if material.node_tree else ()
-    return any(_lets_light_through(node) and any(output.is_linked for output in node.outputs) for node in nodes)
-
-
-def _lets_light_through(node: Any) -> bool:
-    if node.type != "BSDF_PRINCIPLED":
-        return node.type in _SEE_THROUGH_SHADERS
-    alpha, transmission = node.inputs["Alpha"], node.inputs["Transmission Weight"]
-    return bool(alpha.is_linked or alpha.default_value < _OPAQUE_ALPHA or transmission.default_value > 0.5)

@@ -10,11 +10,13 @@ from ...core.settings.config import Change
 from ...core.settings.senses import unused_name
 from ...core.settings.setting import Values
 from ...core.settings.table import NO_ROLE, ROLES_WITH_BODY
-from .. import blocking, naming
-from ..blocking import NO_OVERRIDE, Blocking, BlockingRules
+from .. import blocking
+from ..blocking import NO_OVERRIDE, Blocking, BlockingRules, Guesses
 from ..index.collections import CollectionTree, Membership
-from ..index.objects import MaterialInfo, ObjectInfo, ObjectStructure, Uid
+from ..index.materials import MaterialInfo
+from ..index.objects import ObjectInfo, ObjectStructure, Uid
 from .config_overrides import CONFIG_SOURCE, ConfigOverrides
+from .guesses import GroupGuesses, material_guesses
 
 
 class ResolvedObject(NamedTuple):
@@ -157,7 +159,8 @@ class ResolvedScene:
             return blocking.blocking_of(rules)
         if known.fault:
             raise SightlineError(known.fault)
-        return blocking.blocking_of(rules, self.overrides.for_faces(rules.material_changes, known.name), known.override)
+        config = self.overrides.for_faces(rules.material_changes, known.name)
+        return blocking.blocking_of(rules, config, known.override, material_guesses(known))
 
     def material_names(self, structure: ObjectStructure) -> list[str]:
         return [self.materials[uid].name for uid in structure.materials if uid is not None and uid in self.materials]
@@ -207,12 +210,7 @@ class ResolvedScene:
         self, memberships: Mapping[Uid, Membership], holder: Literal["scene", "prefab", "copied"]
     ) -> ResolvedGroup:
         names = _distinct_names({uid: self._structures[uid] for uid in memberships})
-        stems = {
-            uid: naming.stem(self._structures[uid].name)
-            for uid, membership in memberships.items()
-            if not membership.excluded
-        }
-        hulled = naming.with_hulls(stems.values())
+        guesses = GroupGuesses(self._structures, memberships, holder, self._cutters, self._collision_sight)
         objects: dict[Uid, ResolvedObject] = {}
         attached: dict[Uid, list[Uid]] = defaultdict(list)
         for uid in sorted(memberships, key=names.__getitem__):
@@ -226,16 +224,8 @@ class ResolvedScene:
                 raise SightlineError(structure.fault)
             role, parent_marker = self.role(uid), self._parent_marker(structure)
             disabled = holder != "copied" and (structure.disabled or membership.disabled)
-            # Blender draws the object that is copied onto its parent's vertices or faces, but not inside a prefab.
-            is_template = (
-                holder == "prefab"
-                and structure.parent is not None
-                and self._structures[structure.parent].copies_children
-            )
-            kind = "template" if is_template else self._kind(uid, stems[uid], hulled)
-            rules = self._blocking_rules(
-                structure, membership, role, None if parent_marker is None else self.role(parent_marker), kind, disabled
-            )
+            parent_role = None if parent_marker is None else self.role(parent_marker)
+            rules = self._blocking_rules(structure, membership, role, parent_role, guesses.of(uid), disabled)
             needed = role != "ignore" and not (
                 rules.skipped_as_disabled and not self._has_counting_material(structure, rules)
             )
@@ -253,23 +243,13 @@ class ResolvedScene:
             parent = self._structures[parent].parent
         return parent
 
-    def _kind(self, uid: Uid, stem: str, hulled: set[str]) -> str | None:
-        """The name of the convention that applies to an object, if any."""
-        if by_name := naming.kind_of(stem):
-            return by_name
-        if uid in self._cutters:
-            return "cutter"
-        if self._structures[uid].shown_as_outline:
-            return "outline"
-        return "hulled" if stem in hulled else None
-
     def _blocking_rules(
         self,
         structure: ObjectStructure,
         membership: Membership,
         role: str | None,
         parent_marker: str | None,
-        kind: str | None,
+        guesses: Guesses,
         disabled: bool,
     ) -> BlockingRules:
         config, material_changes = NO_OVERRIDE, ()
@@ -279,19 +259,18 @@ class ResolvedScene:
             material_changes = self.overrides.material_changes(structure.name)  # type: ignore[assignment]
         skipped_as_disabled = disabled and not (
             role
-            or kind in ("collision", "navmesh")
+            or guesses.counts_if_disabled
             or config.decides
             or structure.override.decides
             or membership.override.decides
         )
-        convention = blocking.convention(kind, self._collision_sight)
         return BlockingRules(
             blocking.by_role(role, parent_marker),
             material_changes,
             config,
             structure.override,
             membership.override,
-            convention,
+            guesses,
             skipped_as_disabled,
         )
 
