@@ -69,6 +69,7 @@ class Observer:
     """A marker that sees or hears.
 
     `forward` and `up` are unit vectors at right angles. `senses` holds only those with a range, each with its own name.
+    `position` is where it stands. `eye_height` is measured from there, or else from `origin` if it has one.
     """
 
     name: str
@@ -77,10 +78,11 @@ class Observer:
     up: Vec3 = (0.0, 0.0, 1.0)
     eye_height: float = EYE_HEIGHT
     senses: tuple[Sense, ...] = ()
+    origin: Vec3 | None = None
 
     @property
     def eye(self) -> Vec3:
-        x, y, z = self.position
+        x, y, z = self.origin or self.position
         return (x, y, z + self.eye_height)
 
     @cached_property
@@ -92,7 +94,11 @@ class Observer:
 
 @dataclass(frozen=True)
 class Target:
-    """A marker to be seen or heard. `surface` has the world-space body points of the `surface` stance, or is empty."""
+    """A marker to be seen or heard. It stands at `position`; the `point` stance is at `origin`, if it has one.
+
+    The rest is for the `surface` stance. `surface` has its body points, in world space. `large_body` has its meshes if
+    those points are too far apart to go by. `cover` is the name of its parts in the level, if it hides other targets.
+    """
 
     name: str
     position: Vec3
@@ -100,6 +106,9 @@ class Target:
     running: bool = False
     loudness: float = 1.0
     surface: tuple[Vec3, ...] = ()
+    large_body: tuple["Part", ...] = ()
+    cover: str | None = None
+    origin: Vec3 | None = None
 
 
 @dataclass(frozen=True)
@@ -175,11 +184,15 @@ class BakeOptions:
 
 @dataclass(frozen=True)
 class Surface:
-    """What a face blocks. Each field is a setting of the same name, on a material, an object or a collection."""
+    """What a face blocks. Each field is a setting of the same name, on a material, an object or a collection.
+
+    The exception is `of_target`: the face is on a target that hides others, but not itself. It never blocks movement.
+    """
 
     blocks_sight: bool = True
     blocks_movement: bool = True
     one_sided: bool = False
+    of_target: bool = False
 
 
 # For the faces of a navmesh or of a marker's body.

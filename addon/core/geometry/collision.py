@@ -18,7 +18,7 @@ MOVING_TRIANGLES_KEPT = 1_500_000
 class Collision:
     """One state of the level, ready for rays. Two are equal if they have the same parts.
 
-    `sight` and `movement` hold what blocks each; `walls` holds what blocks both.
+    `sight` and `movement` hold what blocks each; `walls` holds what blocks both. Only `sight` heeds `one_sided`.
     """
 
     def __init__(self, store: GeometryStore, casters: CasterStore) -> None:

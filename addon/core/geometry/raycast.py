@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Ints, Mask, batches, dots, lengths
 from ..snapshot import Surface
 from .backend import Caster
+from .one_sided import FacesByNormal, OneSidedCaster
 from .store import GeometryStore, PartBatch
 from .triangles import normals
 
@@ -29,20 +30,39 @@ Group = Callable[[Surface], bool]
 
 
 def _blocks_both(surface: Surface) -> bool:
-    return surface.blocks_sight and surface.blocks_movement
+    return surface.blocks_sight and surface.blocks_movement and not surface.one_sided
 
 
 def _blocks_only_sight(surface: Surface) -> bool:
-    return surface.blocks_sight and not surface.blocks_movement
+    return surface.blocks_sight and not (surface.blocks_movement or surface.one_sided or surface.of_target)
 
 
 def _blocks_only_movement(surface: Surface) -> bool:
     return surface.blocks_movement and not surface.blocks_sight
 
 
-SIGHT: tuple[Group, ...] = (_blocks_both, _blocks_only_sight)
-MOVEMENT: tuple[Group, ...] = (_blocks_both, _blocks_only_movement)
-WALLS: tuple[Group, ...] = (_blocks_both,)
+def _one_sided_wall(surface: Surface) -> bool:
+    return surface.blocks_sight and surface.blocks_movement and surface.one_sided
+
+
+def _blocks_sight_from_front(surface: Surface) -> bool:
+    return surface.blocks_sight and surface.one_sided and not surface.of_target
+
+
+def _cover(surface: Surface) -> bool:
+    return surface.blocks_sight and surface.of_target and not surface.one_sided
+
+
+def _cover_from_front(surface: Surface) -> bool:
+    return surface.blocks_sight and surface.of_target and surface.one_sided
+
+
+SIGHT: tuple[Group, ...] = (_blocks_both, _blocks_only_sight, _blocks_sight_from_front, _cover, _cover_from_front)
+MOVEMENT: tuple[Group, ...] = (_blocks_both, _blocks_only_movement, _one_sided_wall)
+WALLS: tuple[Group, ...] = (_blocks_both, _one_sided_wall)
+_FROM_FRONT = (_blocks_sight_from_front, _cover_from_front)
+# Targets are kept apart from the level, so that a ray that steps past a target's own face skips no wall behind it.
+_OF_TARGETS = (_cover, _cover_from_front)
 
 
 class _Rays(NamedTuple):
@@ -80,6 +100,7 @@ class _BatchCaster:
     """Some triangles of one batch in one caster. Rays pass through those of parts that are not `present`."""
 
     batch: PartBatch
+    group: Group
     triangles: Ints
     caster: Caster
     centre: Floats
@@ -103,6 +124,15 @@ class _BatchCaster:
             triangle[again] = self._cast(own, skip[again])
             again = again[triangle[again] >= 0]
         return triangle
+
+    def backwards(self) -> "_BatchCaster":
+        caster = self.caster
+        return replace(self, caster=replace(caster, side=-caster.side)) if isinstance(caster, OneSidedCaster) else self
+
+    def without(self, cover: str) -> "_BatchCaster":
+        if self.group not in _OF_TARGETS or (others := self.batch.names != cover).all():
+            return self
+        return replace(self, present=others if self.present is None else others & self.present)
 
     def distance_to(self, triangles: Ints, rays: _Rays) -> Floats:
         """Metres along each ray to its triangle. Computed here in float64, so that every caster gives the same."""
@@ -169,7 +199,8 @@ class Hits:
 class RayScene:
     """The triangles that block one kind of ray, to cast segments against.
 
-    `starts` and `ends` are (n, 3); `starts` may be one point (3,) for all segments.
+    `starts` and `ends` are (n, 3); `starts` may be one point (3,) for all segments. Sight runs from the eye at
+    `starts`, which matters to a one-sided face.
     """
 
     def __init__(self, make_sources: Callable[[], list[_BatchCaster]]) -> None:
@@ -178,6 +209,24 @@ class RayScene:
     @cached_property
     def _sources(self) -> list[_BatchCaster]:
         return self._make_sources()
+
+    @cached_property
+    def one_sided(self) -> bool:
+        """Whether it has a one-sided face. If not, a segment is blocked both ways or neither."""
+        return any(source.group in _FROM_FRONT for source in self._sources)
+
+    def backwards(self) -> "RayScene":
+        """The scene for segments that are cast from what is seen to the eye."""
+        return RayScene(lambda: [source.backwards() for source in self._sources]) if self.one_sided else self
+
+    def without(self, cover: str | None) -> "RayScene":
+        """The scene for segments that end on the target with this `Target.cover`, which does not hide itself."""
+        return self if cover is None else RayScene(lambda: [source.without(cover) for source in self._sources])
+
+    def crossed(self, starts: Floats, ends: Floats) -> Mask:
+        """Whether each segment passes through a face, even the back of a one-sided one."""
+        blocked = self.blocked(starts, ends)
+        return blocked | self.backwards().blocked(starts, ends) if self.one_sided else blocked
 
     def blocked(self, starts: Floats, ends: Floats) -> Mask:
         """Whether each segment hits anything."""
@@ -206,12 +255,14 @@ class CasterStore:
         )
 
     def _sources(self, batch: PartBatch, present: Mask, group: Group) -> list[_BatchCaster]:
+        if not any(map(group, batch.soup.surfaces)):
+            return []
         built = self._built.setdefault(batch, {})
         if group not in built:
-            built[group] = self._build(batch, np.flatnonzero(batch.soup.where(group)))
+            built[group] = self._build(batch, group, np.flatnonzero(batch.soup.where(group)))
         if not (whole := built[group]):
             return []
-        source = _BatchCaster(batch, *whole)
+        source = _BatchCaster(batch, group, *whole)
         if present.all():
             return [source]
         # A ray that steps past a removed face also steps past any that coincides with it, so those get a caster too.
@@ -219,10 +270,10 @@ class CasterStore:
         near = np.zeros(len(batch.soup.part), bool)
         for low, high in _few_boxes(batch.low[~present] - margin, batch.high[~present] + margin):
             near[batch.triangles_within(low, high)] = True
-        patch = self._build(batch, np.flatnonzero(near & batch.soup.where(group) & present[batch.soup.part]))
-        return [replace(source, present=present), *([_BatchCaster(batch, *patch)] if patch else [])]
+        patch = self._build(batch, group, np.flatnonzero(near & batch.soup.where(group) & present[batch.soup.part]))
+        return [replace(source, present=present), *([_BatchCaster(batch, group, *patch)] if patch else [])]
 
-    def _build(self, batch: PartBatch, triangles: Ints) -> tuple[Ints, Caster, Floats] | None:
+    def _build(self, batch: PartBatch, group: Group, triangles: Ints) -> tuple[Ints, Caster, Floats] | None:
         if not len(triangles):
             return None
         sample = batch.soup.corners[triangles[:: len(triangles) // 1000 + 1]]
@@ -230,6 +281,12 @@ class CasterStore:
         corners = np.empty((len(triangles), 3, 3), np.float32)
         for some in batches(len(triangles), 8192):
             corners[some] = _grown(batch.soup.corners.take(triangles[some], 0) - centre)
+        if group in _FROM_FRONT:
+            return (
+                triangles,
+                OneSidedCaster(FacesByNormal(corners, np.arange(len(corners)), self._build_caster)),
+                centre,
+            )
         return triangles, self._build_caster(corners), centre
 
 
