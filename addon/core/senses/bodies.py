@@ -1,7 +1,7 @@
 """The points of a body that an eye looks for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,10 +11,11 @@ from ..geometry.collision import Collision
 from ..geometry.triangles import normals
 from ..navigation.snapping import MOST_DROP
 from ..snapshot import Target
+from .large_bodies import LargeBody
 
 
 class BodyPoint(NamedTuple):
-    """A point of a body, in metres above its origin and to the observer's right. A body always faces the eye."""
+    """A point of a body, in metres above its feet and to the observer's right. A body always faces the eye."""
 
     name: str
     height: float
@@ -52,6 +53,8 @@ class Bodies:
     Point j of body i lies at `origins[:, i] + offsets[:, j, i]`, moved `sides[j]` sideways. It is part of the body
     where `counts[j, i]`. All of body i lies within `radii[i]` of `centres[:, i]`. If all bodies have the same
     offsets, there is one column of them.
+
+    `large` and `covers` have each target's `LargeBody` and `Target.cover`, or are empty if no target has one.
     """
 
     origins: Floats
@@ -61,6 +64,8 @@ class Bodies:
     centres: Floats
     radii: Floats
     names: tuple[str, ...]
+    large: tuple[LargeBody | None, ...] = ()
+    covers: tuple[str | None, ...] = ()
 
     def spines(self, which: Ints, points: slice = slice(None)) -> Floats:
         """The points (3, k, n) of some bodies, before the shoulders are moved sideways."""
@@ -99,7 +104,7 @@ def bodies_at(origins: Floats, stance: str, collision: Collision | None) -> Bodi
 def bodies_of(targets: Sequence[Target], collision: Collision) -> list[tuple[Ints, Bodies]]:
     """The targets' bodies, grouped by stance, each group with its indices into `targets`."""
     stances = np.array(["point" if t.stance == "surface" and not t.surface else t.stance for t in targets])
-    origins = np.array([target.position for target in targets], dtype=float).reshape(-1, 3)
+    origins = np.array([target.origin or target.position for target in targets], dtype=float).reshape(-1, 3)
     groups: list[tuple[Ints, Bodies]] = []
     for stance in sorted(set(stances.tolist())):
         which = np.flatnonzero(stances == stance)
@@ -118,4 +123,10 @@ def _surfaces(targets: Sequence[Target]) -> Bodies:
     radii = lengths(points - centres[:, None]).max(axis=1)
     names = tuple(f"point {index + 1}" for index in range(most))
     counts = np.arange(most)[:, None] < sizes
-    return Bodies(np.zeros((3, len(sizes))), points.T.copy(), np.zeros(most), counts, centres.T.copy(), radii, names)
+    large = tuple(LargeBody(target.large_body) if target.large_body else None for target in targets)
+    for index, body in enumerate(large):
+        if body:
+            centres[index], radii[index] = body.centre, body.radius
+    covers = tuple(target.cover for target in targets)
+    bodies = Bodies(np.zeros((3, len(sizes))), points.T.copy(), np.zeros(most), counts, centres.T.copy(), radii, names)
+    return replace(bodies, large=large if any(large) else (), covers=covers if any(covers) else ())

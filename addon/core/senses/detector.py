@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import batches, lengths
+from ..arrays import Vec3, batches, lengths
 from ..cache import Cache
 from ..geometry.collision import Collision
 from ..navigation.navigator import ORIGINS_AT_ONCE
@@ -41,8 +41,8 @@ class _ResultCache:
         if targets == before:
             return
         changed = [target for pair in zip(before, targets, strict=False) if pair[0] != pair[1] for target in pair]
-        # A surface may reach far from its origin.
-        if len(targets) != len(before) or any(target.surface for target in changed):
+        # A surface, or an origin, may be far from the feet.
+        if len(targets) != len(before) or any(target.surface or target.origin for target in changed):
             self._known = {}
             return
         xy = np.array([target.position[:2] for target in changed])
@@ -50,7 +50,7 @@ class _ResultCache:
         self._known = {
             slot: (key, found)
             for slot, (key, found) in self._known.items()
-            if lengths(xy - found.observer.position[:2]).min() > radius(found) * loudest + BODY_MARGIN
+            if lengths(xy - _source(found)[:2]).min() > radius(found) * loudest + BODY_MARGIN
         }
 
     def get(self, observer: Observer, sense: Sense, key: object) -> SenseResult | None:
@@ -105,6 +105,10 @@ class HearingDetector:
                 yield Progress(some.start / len(todo))
             results += [self._results.put(found, navigator) for found in hearing_results(todo[some], targets)]
         return results
+
+
+def _source(found: SenseResult) -> Vec3:
+    return found.observer.position if isinstance(found.sense, Hearing) else found.observer.eye
 
 
 def _radius(found: SenseResult) -> float:

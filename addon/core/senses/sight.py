@@ -1,7 +1,7 @@
 """What a cone or a strip sees."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints, Mask, dots, lengths, unit, vec3
 from ..geometry.collision import Collision
+from ..geometry.raycast import RayScene
 from ..result import DETECTED, OCCLUDED, OUT_OF_SHAPE, TOO_LITTLE_VISIBLE, BodyRay, SenseResult
 from ..snapshot import Cone, Observer, Sight, Target
 from .bodies import Bodies, bodies_of
+from .large_bodies import PartInView
 from .shapes import EDGE_TOLERANCE, inside, may_touch, reach
 
 # So that 3 points of 5 meet a `min_visibility` of 0.6 that was stored in 32 bits.
@@ -24,18 +26,33 @@ _EMPTY_COLUMNS = tuple(np.zeros(0, kind) for kind in (np.intp, np.int8, float, f
 
 @dataclass(frozen=True, eq=False)
 class _BodyVisibility:
-    """`points` (3, k, n) of some bodies, and for each whether it is part of the body, in the shape, and seen."""
+    """`points` (3, k, n) of some bodies, and for each whether it is part of the body, in the shape, and seen.
+
+    `parts` has, by column, what is in the shape of each large body of which no point is seen.
+    """
 
     points: Floats
     counts: Mask
     in_shape: Mask
     seen: Mask
+    parts: Mapping[int, PartInView] = field(default_factory=dict)
 
     @cached_property
     def visibility(self) -> Floats:
         seen, counts = (mask.sum(axis=0, dtype=np.uint8) for mask in (self.seen, self.counts))
         share: Floats = seen / np.maximum(counts, 1)
+        for column, part in self.parts.items():
+            share[column] = part.share
         return share
+
+    def highest_hidden(self) -> tuple[Mask, Floats]:
+        """Whether each body has a point that is in the shape but hidden, and the first such point, (3, n)."""
+        hidden = self.in_shape & ~self.seen
+        some, points = hidden.any(axis=0), self.points[:, hidden.argmax(axis=0), np.arange(hidden.shape[1])]
+        for column, part in self.parts.items():
+            if not (some[column] or part.share):
+                some[column], points[:, column] = True, part.point
+        return some, points
 
     def detected(self, sense: Sight) -> Mask:
         return (self.visibility > 0) & (self.visibility >= _least_visibility(sense) - SHARE_TOLERANCE)
@@ -61,7 +78,7 @@ def detected_among(observer: Observer, sense: Sight, bodies: Bodies, which: Ints
     """Those of `which` that the sense detects. It gives no reasons, and so stops at the first point seen."""
     eye = _eye(observer)
     which = which[_may_see(observer, sense, bodies, which)]
-    if _least_visibility(sense) or len(which) < FEW_BODIES:
+    if _least_visibility(sense) or len(which) < FEW_BODIES or bodies.large or bodies.covers:
         return (
             which[_body_visibility(eye, observer.axes, sense, bodies, which, collision).detected(sense)]
             if len(which)
@@ -76,7 +93,7 @@ def detected_among(observer: Observer, sense: Sight, bodies: Bodies, which: Ints
             seen = seen[~collision.sight.blocked(eye.T, points.take(seen, 1).T)]
         if sense.occlusion and bodies.sides[point]:
             spines = bodies.spines(which[rest[seen]], slice(point, point + 1))[:, 0]
-            seen = seen[~collision.sight.blocked(spines.T, points.take(seen, 1).T)]
+            seen = seen[~collision.sight.crossed(spines.T, points.take(seen, 1).T)]
         detected[rest[seen]] = True
     found: Ints = which[detected]
     return found
@@ -88,14 +105,22 @@ def detected_from(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, whic
 
 
 def body_rays(observer: Observer, sense: Sight, target: Target, collision: Collision) -> list[BodyRay]:
-    """The line from the eye to each of the target's body points, with whether it is clear and what blocks it."""
+    """The line from the eye to each of the target's body points, with whether it is clear and what blocks it.
+
+    If none of a large target's is clear, one more leads to a part that is seen, or else to one that is in the shape.
+    """
     ((_, bodies),) = bodies_of([target], collision)
     body = _body_visibility(_eye(observer), observer.axes, sense, bodies, np.array([0]), collision)
     eye, points = np.array(observer.eye), body.points[..., 0].T
-    hits = collision.sight.first_hit(eye, points)
+    words = np.select([~body.counts, ~body.in_shape, ~body.seen], ["through_wall", "out_of_shape", "blocked"], "clear")
+    names, states = list(bodies.names), words[:, 0].tolist()
+    for part in body.parts.values():
+        points = np.vstack([points, part.point])
+        names.append("part in view" if part.share else "part in the shape")
+        states.append("clear" if part.share else "blocked")
+    hits = collision.sight.without(target.cover).first_hit(eye, points)
     stops = eye + unit(points - eye) * hits.distance[:, None]
-    states = np.select([~body.counts, ~body.in_shape, ~body.seen], ["through_wall", "out_of_shape", "blocked"], "clear")
-    rays = zip(bodies.names, points, states[:, 0].tolist(), stops, hits.names(), strict=True)
+    rays = zip(names, points, states, stops, hits.names(), strict=True)
     return [
         BodyRay(name, observer.eye, vec3(point), state, vec3(stop), blocker)
         if state == "blocked"
@@ -127,14 +152,14 @@ def _result_columns(
     blockers = np.empty(len(near), dtype=object)
     if len(faced := np.flatnonzero(_may_see(observer, sense, bodies, near))):
         body = _body_visibility(eye, observer.axes, sense, bodies, near[faced], collision)
-        detected, hidden = body.detected(sense), body.in_shape & ~body.seen
-        reasons[faced[hidden.any(axis=0)]] = OCCLUDED
+        detected, (hidden, highest) = body.detected(sense), body.highest_hidden()
+        reasons[faced[hidden]] = OCCLUDED
         reasons[faced[body.visibility > 0]] = TOO_LITTLE_VISIBLE
         reasons[faced[detected]] = DETECTED
         visibilities[faced] = body.visibility
-        occluded = np.flatnonzero(~detected & hidden.any(axis=0))
-        highest = body.points[:, hidden.take(occluded, 1).argmax(axis=0), occluded]
-        blockers[faced[occluded]] = collision.sight.first_hit(eye.T, highest.T).names()
+        occluded = np.flatnonzero(~detected & hidden)
+        for sight, own in _scenes(collision, bodies, near[faced], occluded):
+            blockers[faced[own]] = sight.first_hit(eye.T, highest.take(own, 1).T).names()
     kept = (reasons == DETECTED) | (distances <= sense.range + EDGE_TOLERANCE)
     return indices[near[kept]], reasons[kept], distances[kept], visibilities[kept], blockers[kept]
 
@@ -146,7 +171,20 @@ def _distances(eye: Floats, bodies: Bodies, which: Ints) -> Floats:
     squared = dots(offsets.T, offsets.T).T + bodies.sides[:, None] ** 2
     squared[~bodies.counts.take(which, 1)] = np.inf
     distances: Floats = np.sqrt(squared.min(axis=0))
+    for column, body in enumerate(which.tolist() if bodies.large else ()):
+        if large := bodies.large[body]:
+            distances[column] = large.distance_from(eye[:, 0])
     return distances
+
+
+def _scenes(collision: Collision, bodies: Bodies, which: Ints, rays: Ints) -> Iterator[tuple[RayScene, Ints]]:
+    """`rays`, grouped by the scene that may block them. Ray i ends on the body `which[i % len(which)]`."""
+    if not bodies.covers:
+        yield collision.sight, rays
+        return
+    covers = np.array(bodies.covers, dtype=object)[which[rays % len(which)]]
+    for cover in dict.fromkeys(covers):
+        yield collision.sight.without(cover), rays[covers == cover]
 
 
 def _body_visibility(
@@ -161,14 +199,19 @@ def _body_visibility(
     local = axes @ offsets.reshape(3, -1) if axes.ndim == 2 else np.einsum("nij,jkn->ikn", axes, offsets).reshape(3, -1)
     in_shape = inside(local.T, sense).reshape(counts.shape) & counts
     seen = in_shape.copy()
-    if not sense.occlusion:
-        return _BodyVisibility(points, counts, in_shape, seen)
-    rays = np.flatnonzero(in_shape)
-    starts = eyes if axes.ndim == 2 else eyes.take(rays % len(which), 1)
-    seen.ravel()[rays] = ~collision.sight.blocked(starts.T, points.reshape(3, -1).take(rays, 1).T)
-    if bodies.sides.any():
+    for sight, rays in _scenes(collision, bodies, which, np.flatnonzero(in_shape)) if sense.occlusion else ():
+        starts = eyes if axes.ndim == 2 else eyes.take(rays % len(which), 1)
+        seen.ravel()[rays] = ~sight.blocked(starts.T, points.reshape(3, -1).take(rays, 1).T)
+    if sense.occlusion and bodies.sides.any():
         # A shoulder that pokes through a wall is neither seen there nor missed.
         point, body = np.nonzero(seen.any(axis=0) & counts & (bodies.sides != 0)[:, None])
         spines = bodies.origins.take(which[body], 1) + bodies.offsets[:, point, 0]
-        counts[point, body] = ~collision.sight.blocked(spines.T, points[:, point, body].T)
-    return _BodyVisibility(points, counts, in_shape & counts, seen & counts)
+        counts[point, body] = ~collision.sight.crossed(spines.T, points[:, point, body].T)
+    parts = {}
+    for column in np.flatnonzero(~seen.any(axis=0)).tolist() if bodies.large else ():
+        if large := bodies.large[which[column]]:
+            eye, view = (eyes[:, 0], axes) if axes.ndim == 2 else (eyes[:, column], axes[column])
+            sight = collision.sight.without(bodies.covers[which[column]] if bodies.covers else None)
+            if part := large.part_in_view(eye, view, sense, sight):
+                parts[column] = part
+    return _BodyVisibility(points, counts, in_shape & counts, seen & counts, parts)

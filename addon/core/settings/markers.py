@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Vec3, vec3
+from ..arrays import Floats, Vec3, unit, vec3
 from ..snapshot import Link, Observer, Target, Zone
 from .senses import senses_of
 from .setting import Values
@@ -15,8 +15,8 @@ _WORLD = np.identity(3)
 _PARALLEL = 1e-6
 
 
-def observer_at(name: str, position: Vec3, values: Values, axes: Floats = _WORLD) -> Observer:
-    """An observer with these settings.
+def observer_at(name: str, origin: Vec3, values: Values, axes: Floats = _WORLD, feet: Vec3 | None = None) -> Observer:
+    """An observer with these settings. It stands at `feet` if it has a body, and else at its origin.
 
     `axes` holds the marker's own X, Y and Z as rows, at any scale. A `direction` among the values replaces them.
     """
@@ -28,13 +28,20 @@ def observer_at(name: str, position: Vec3, values: Values, axes: Floats = _WORLD
         # An axis that is scaled to nothing still has a direction: across the other two.
         ahead = axes[axis] if axes[axis].any() else np.cross(axes[axis - 2], axes[axis - 1])
         ahead = -ahead if sign == "-" else ahead
-        forward, up, _ = square_axes(np.array([ahead, axes[1 if letter == "Z" else 2]]))
+        # An importer may leave a character's Y upright.
+        y_is_up = letter == "Z" or (letter == "X" and feet is not None and unit(axes[1])[2] > abs(unit(axes[2])[2]))
+        forward, up, _ = square_axes(np.array([ahead, axes[1 if y_is_up else 2]]))
     eye_height = values.get("eye_height", OBSERVER["eye_height"].default)
-    return Observer(name, position, vec3(forward), vec3(up), eye_height, senses_of(values))
+    position = feet or origin
+    eye_origin = origin if "eye_height" in values and origin != position else None
+    return Observer(name, position, vec3(forward), vec3(up), eye_height, senses_of(values), eye_origin)
 
 
-def target_at(name: str, position: Vec3, values: Values, surface: tuple[Vec3, ...] = ()) -> Target:
-    return Target(name, position, surface=surface, **{key: values[key] for key in TARGET if key in values})
+def target_at(name: str, origin: Vec3, values: Values, feet: Vec3 | None = None) -> Target:
+    """A target with these settings. It stands at `feet` if it has a body, and else at its origin."""
+    position = feet or origin
+    point = origin if values.get("stance") == "point" and origin != position else None
+    return Target(name, position, origin=point, **{key: values[key] for key in TARGET if key in values})
 
 
 def square_axes(directions: Floats) -> Floats:

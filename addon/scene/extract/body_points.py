@@ -1,5 +1,6 @@
 """Body points spread over a target's mesh."""
 
+import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -7,14 +8,13 @@ import numpy as np
 
 from ...core.arrays import Floats, Vec3, lengths
 from ...core.geometry.triangles import normals
+from ...core.senses.large_bodies import INSET, STEPS
 from ...core.snapshot import Mesh, Part
 
 POINTS = 32
 _CANDIDATES = 256
-# Metres that points keep inside the mesh's bounds, so that the floor or wall it rests on does not hide them.
-_INSET = 0.01
-# The plastic number's inverse powers: steps of these sizes cover a square evenly.
-_STEPS = np.array([0.7548776662466927, 0.5698402909980532])
+# Metres. The points of a person, or of a crate of 1 m, are closer together than this.
+_WIDEST_GAP = 0.5
 
 
 def surface_points(body: Sequence[Part]) -> tuple[Vec3, ...]:
@@ -30,6 +30,12 @@ def surface_points(body: Sequence[Part]) -> tuple[Vec3, ...]:
     return tuple((x, y, z) for x, y, z in points.tolist())
 
 
+def are_far_apart(points: Sequence[Vec3]) -> bool:
+    """Whether a part that a person would notice fits between a body's `surface_points`."""
+    # The last was chosen as the furthest from all the others, so no place on the body is further from a point.
+    return len(points) > 1 and min(math.dist(point, points[-1]) for point in points[:-1]) > _WIDEST_GAP
+
+
 @lru_cache(maxsize=256)
 def _on_mesh(mesh: Mesh, scale: Vec3) -> Floats:
     """Points (n, 3) in the mesh's own space that are evenly spread once it is scaled."""
@@ -37,7 +43,7 @@ def _on_mesh(mesh: Mesh, scale: Vec3) -> Floats:
     area = np.cumsum(lengths(normals(corners)))
     count = np.arange(_CANDIDATES) + 0.5
     chosen = corners[np.searchsorted(area, count / _CANDIDATES * area[-1])]
-    shares = np.outer(count, _STEPS) % 1
+    shares = np.outer(count, STEPS) % 1
     shares = np.where(shares.sum(axis=1, keepdims=True) > 1, 1 - shares, shares)
     within = chosen[:, 0] + np.einsum("nk,nki->ni", shares, chosen[:, 1:] - chosen[:, :1])
     vertices = corners.reshape(-1, 3)
@@ -45,7 +51,7 @@ def _on_mesh(mesh: Mesh, scale: Vec3) -> Floats:
         [vertices[vertices.argmax(axis=0)], vertices[vertices.argmin(axis=0)], within, chosen[:, 0]]
     )
     low, high = vertices.min(axis=0), vertices.max(axis=0)
-    inset = np.minimum(_INSET, (high - low) / 4)
+    inset = np.minimum(INSET, (high - low) / 4)
     points: Floats = _far_apart(candidates.clip(low + inset, high - inset)) / scale
     return points
 

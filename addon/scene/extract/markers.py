@@ -1,6 +1,7 @@
 """Makes observers, targets, zones and links from the objects that have those roles."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
@@ -12,19 +13,23 @@ from ...core.limits import MAX_COORDINATE
 from ...core.settings import table
 from ...core.settings.markers import Marker, observer_at, square_axes, target_at
 from ...core.settings.setting import Values
-from ...core.snapshot import BLOCKS_NOTHING, Link, Part, Zone
+from ...core.snapshot import BLOCKS_NOTHING, BakeWarning, Link, Observer, Part, Target, Zone
 from ..evaluate.meshes import ObjectGeometry
 from ..resolve.objects import ResolvedObject
-from .body_points import surface_points
+from .body_points import are_far_apart, surface_points
+from .feet import footing_of
 from .parts import MeshCopies
 
 _CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
+# The sine of the slope, about 70 degrees, from which a character is taken to face up or down by mistake.
+_VERTICAL = 0.94
 
 
 class LocalMarker(NamedTuple):
     """A marker whose `matrix`, `body` and `ends` are in the space of the prefab or scene that holds it.
 
     `path` is its name there. `size` is half the width of an empty. `ends` (2, 4) are a link's, if it has them.
+    `body` has all its meshes. It stands on the first `own` of them: its own, and those that an armature deforms.
     """
 
     path: str
@@ -34,6 +39,7 @@ class LocalMarker(NamedTuple):
     size: float
     body: tuple[MeshCopies, ...]
     ends: Floats | None
+    own: int = 0
 
     def moved(self, matrix: Floats) -> "LocalMarker":
         """The marker transformed by `matrix` (4, 4)."""
@@ -42,11 +48,11 @@ class LocalMarker(NamedTuple):
         return self._replace(matrix=matrix @ self.matrix, body=body, ends=ends)
 
 
-def body_of(local: LocalMarker) -> tuple[Part, ...]:
-    """A marker's meshes, as parts that block nothing."""
+def body_of(local: LocalMarker, count: int | None = None) -> tuple[Part, ...]:
+    """A marker's meshes, or the first `count`, as parts that block nothing."""
     return tuple(
         Part(local.path, piece.geometry.mesh, frozen(piece.matrices), (BLOCKS_NOTHING,))
-        for piece in local.body
+        for piece in local.body[:count]
         if piece.geometry and piece.geometry.mesh and np.isfinite(piece.matrices).all()
     )
 
@@ -57,11 +63,12 @@ def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marke
     if not np.abs(local.matrix if local.ends is None else local.ends).max() <= MAX_COORDINATE:
         raise SightlineError(f'The {role} "{name}" is over {MAX_COORDINATE / 1000:.0f} km away, or at no real place.')
     values = {**table.DEFAULTS_BY_TYPE.get(local.object.structure.type, {}), **values}
-    position = vec3(local.matrix[:3, 3])
+    origin = vec3(local.matrix[:3, 3])
     if role == "observer":
-        return observer_at(name, position, values, local.matrix[:3, :3].T)
+        return observer_at(name, origin, values, local.matrix[:3, :3].T, _feet(local, body, "eye_height" in values))
     if role == "target":
-        return target_at(name, position, values, surface_points(body) if values.get("stance") == "surface" else ())
+        target = target_at(name, origin, values, _feet(local, body, values.get("stance") == "point"))
+        return _with_surface(target, body) if target.stance == "surface" else target
     if role == "zone":
         return _zone(local)
     if local.ends is None:
@@ -69,6 +76,34 @@ def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marke
     return Link(
         name, vec3(local.ends[0]), vec3(local.ends[1]), **{key: values[key] for key in table.LINK if key in values}
     )
+
+
+def facing_warnings(local: LocalMarker, values: Values, marker: Marker) -> tuple[BakeWarning, ...]:
+    """A warning if the marker is an observer with a body that faces up or down for want of a `forward`."""
+    if not isinstance(marker, Observer) or abs(marker.forward[2]) < _VERTICAL:
+        return ()
+    if "forward" in values or "direction" in values or not body_of(local, local.own):
+        return ()
+    message = (
+        f'"{marker.name}" looks straight {"up" if marker.forward[2] > 0 else "down"}, along its +Y axis. '
+        "Set forward to the axis that it faces, which for an imported character is usually +Z."
+    )
+    return (BakeWarning("facing_vertical", marker.name, message),)
+
+
+def _feet(local: LocalMarker, figure: Sequence[Part], placed_by_origin: bool) -> Vec3 | None:
+    """Where a marker's body stands. None if it has none, or is a small device that is `placed_by_origin`."""
+    if not (body := body_of(local, local.own)):
+        return None
+    feet, is_device = footing_of(body, figure, local.matrix[:3, 3])
+    if not np.abs(feet).max() <= MAX_COORDINATE:
+        raise SightlineError(f'The body of "{local.path}" is over {MAX_COORDINATE / 1000:.0f} km away.')
+    return None if is_device and placed_by_origin else vec3(feet)
+
+
+def _with_surface(target: Target, body: Sequence[Part]) -> Target:
+    points = surface_points(body)
+    return replace(target, surface=points, large_body=tuple(body) if are_far_apart(points) else ())
 
 
 def _zone(local: LocalMarker) -> Zone:

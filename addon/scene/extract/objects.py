@@ -1,20 +1,22 @@
 """What one object in the scene adds to the snapshot. Nothing here touches Blender."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ...core.settings.markers import Marker
 from ...core.settings.senses import merged_values
-from ...core.snapshot import BakeWarning, Intake, Part
+from ...core.snapshot import BakeWarning, Intake, Part, Target
 from ..blocking import EXCLUDED, UNUSABLE, blocking_of
 from ..evaluate.objects import EvaluatedObjects
 from ..index.objects import SURFACE_TYPES, ObjectInfo, Uid
 from ..limits import refuse_too_many_copies
 from ..resolve.objects import ResolvedObject, ResolvedScene
 from .collection_instances import PrefabExpander
-from .markers import LocalMarker, body_of, marker_of
+from .cover import cover_intake, cover_parts
+from .markers import LocalMarker, body_of, facing_warnings, marker_of
 from .parts import PartTemplate, intake_of
 
 
@@ -22,7 +24,7 @@ class SceneMarker(NamedTuple):
     """A marker in world metres, with the objects that it comes from.
 
     `uid` is the marker's own object, and `owner` names the object in the scene that is it or instances it. `body` is a
-    target's mesh, for drawing.
+    target's mesh, for drawing. `follows_meshes` means that the marker changes with their shape.
     """
 
     name: str
@@ -30,6 +32,7 @@ class SceneMarker(NamedTuple):
     uid: Uid
     owner: str
     body: tuple[Part, ...]
+    follows_meshes: bool
 
 
 class ExtractedObject(NamedTuple):
@@ -41,6 +44,9 @@ class ExtractedObject(NamedTuple):
     intake: tuple[Intake, ...] = ()
     warnings: tuple[BakeWarning, ...] = ()
     sources: frozenset[Uid] = frozenset()
+
+
+_NOTHING = ExtractedObject()
 
 
 class ObjectExtractor:
@@ -85,16 +91,16 @@ class ObjectExtractor:
             blockings = {UNUSABLE: []}
         if obj.role and not blockings:
             blockings = {blocking_of(obj.rules): []}
-        markers: tuple[SceneMarker, ...] = ()
-        if local_markers:
-            markers, link_warnings = self._markers(obj, local_markers)
-            warnings += link_warnings
+        placed = self._markers(obj, local_markers) if local_markers else _NOTHING
+        warnings += placed.warnings
         if path := self._infos[obj.uid].failed_driver:
             warnings += (_failed_driver(structure.name, path),)
         if sources:
             warnings += self._failed_drivers(sources)
         intake = (intake_of(name, blockings),) if blockings else ()
-        return ExtractedObject(parts, navmesh_parts, markers, intake, warnings, sources)
+        if placed.parts:
+            parts, intake = parts + placed.parts, tuple(map(cover_intake, intake))
+        return ExtractedObject(parts, navmesh_parts, placed.markers, intake, warnings, sources)
 
     def _template(self, obj: ResolvedObject) -> PartTemplate:
         geometry = self._evaluation.geometries[obj.uid] if obj.needed else None
@@ -105,30 +111,31 @@ class ObjectExtractor:
             template = self._templates[key] = PartTemplate(obj.name, self._expander.pieces(obj), self._resolved)
         return template
 
-    def _markers(
-        self, owner: ResolvedObject, local_markers: tuple[LocalMarker, ...]
-    ) -> tuple[tuple[SceneMarker, ...], tuple[BakeWarning, ...]]:
-        markers, warnings = [], []
+    def _markers(self, owner: ResolvedObject, local_markers: tuple[LocalMarker, ...]) -> ExtractedObject:
+        """The markers that an object is or places, the warnings about them, and the parts of targets that are cover."""
+        markers: list[SceneMarker] = []
+        parts: list[Part] = []
+        warnings: list[BakeWarning] = []
         for local in (local.moved(self._to_metres) for local in local_markers):
-            structure, body = local.object.structure, body_of(local)
+            structure, role, body = local.object.structure, local.object.role, body_of(local)
             names, materials = (structure.name, local.path), self._resolved.material_names(structure)
-            values = merged_values(
-                local.values, self._resolved.overrides.for_object(names, materials, local.object.role)
-            )
-            if marker := marker_of(local, values, body):
-                markers.append(
-                    SceneMarker(
-                        local.path,
-                        marker,
-                        local.object.uid,
-                        owner.structure.name,
-                        body if local.object.role == "target" else (),
-                    )
-                )
-            else:
+            values = merged_values(local.values, self._resolved.overrides.for_object(names, materials, role))
+            if not (marker := marker_of(local, values, body)):
                 message = f'The link "{local.path}" has no far end. Parent an empty to it, or make it a line or curve.'
                 warnings.append(BakeWarning("link_without_end", local.path, message))
-        return tuple(markers), tuple(warnings)
+                continue
+            warnings += facing_warnings(local, values, marker)
+            follows_meshes = local.own > 0
+            if isinstance(marker, Target) and marker.stance == "surface":
+                follows_meshes = True
+                if values.get("blocks_sight"):
+                    cover, faults = cover_parts(local, self._resolved)
+                    parts, warnings, marker = [*parts, *cover], [*warnings, *faults], replace(marker, cover=local.path)
+            drawn = body if role == "target" else ()
+            markers.append(
+                SceneMarker(local.path, marker, local.object.uid, owner.structure.name, drawn, follows_meshes)
+            )
+        return ExtractedObject(tuple(parts), markers=tuple(markers), warnings=tuple(warnings))
 
     def _failed_drivers(self, uids: frozenset[Uid]) -> tuple[BakeWarning, ...]:
         if uids not in self._drivers:
