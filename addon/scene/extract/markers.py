@@ -48,6 +48,14 @@ class LocalMarker(NamedTuple):
         return self._replace(matrix=matrix @ self.matrix, body=body, ends=ends)
 
 
+def own_meshes(marker: ResolvedObject, attached: Sequence[ResolvedObject]) -> list[ResolvedObject]:
+    """The objects that a marker stands on: itself and its skins, or all the meshes of an armature that has none."""
+    if marker.structure.type in ("CAMERA", "LIGHT"):
+        return []
+    skins = [other for other in attached if other.structure.armature is not None]
+    return [marker, *(skins if skins or marker.structure.type != "ARMATURE" else attached)]
+
+
 def body_of(local: LocalMarker, count: int | None = None) -> tuple[Part, ...]:
     """A marker's meshes, or the first `count`, as parts that block nothing."""
     return tuple(

@@ -26,7 +26,7 @@ class ObjectStructure(NamedTuple):
     `fault` is the message about a bad setting on it. `prefab` is its instance collection, and `cutters` are its
     Boolean operands. `generates` means that it may make other instances, by geometry nodes, particles or vertex or
     face instancing. `copies_children` means the last of these. `facts` are those of its own that the table of
-    conventions asks about.
+    conventions asks about. `armature` is the one that deforms it.
     """
 
     name: str
@@ -43,6 +43,7 @@ class ObjectStructure(NamedTuple):
     facts: frozenset[str]
     generates: bool
     copies_children: bool
+    armature: Uid | None
 
 
 class ObjectInfo(NamedTuple):
@@ -58,10 +59,13 @@ def object_info(obj: Any) -> ObjectInfo:
     (values, fault), data, instancing = values_or_fault(obj), obj.data, obj.instance_type
     generates = copies_children = instancing in ("VERTS", "FACES")
     cutters: list[Uid] = []
+    armature = obj.parent if obj.parent_type == "ARMATURE" else None
     for modifier in obj.modifiers:
         generates = generates or modifier.type in _GENERATING_MODIFIERS
         if modifier.type == "BOOLEAN":
             cutters += [uid for uid in _operands(modifier) if uid != obj.session_uid]
+        elif modifier.type == "ARMATURE":
+            armature = armature or modifier.object
     structure = ObjectStructure(
         obj.name,
         obj.library.name if obj.library else None,
@@ -77,6 +81,7 @@ def object_info(obj: Any) -> ObjectInfo:
         _facts(obj.display_type, obj.hide_render, str(obj.get(IMPORTED_AS, ""))),
         generates,
         copies_children,
+        uid_of(armature),
     )
     driver = _failed_driver(obj) or (
         data and (_failed_driver(data) or _failed_driver(getattr(data, "shape_keys", None)))

@@ -15,6 +15,7 @@ from ..blocking import NO_OVERRIDE, Blocking, BlockingRules, Guesses
 from ..index.collections import CollectionTree, Membership
 from ..index.materials import MaterialInfo
 from ..index.objects import ObjectInfo, ObjectStructure, Uid
+from .characters import Carrier, GroupCharacters, as_character
 from .config_overrides import CONFIG_SOURCE, ConfigOverrides
 from .guesses import GroupGuesses, material_guesses
 
@@ -23,7 +24,7 @@ class ResolvedObject(NamedTuple):
     """An object in the scene or in a prefab, with its role and blocking rules.
 
     `name` is unique in its group. Only an object that is `needed` is evaluated. `parent_marker` is the nearest observer
-    or target among its parents.
+    or target among its parents and its armature. `carriers` are those of its group that it is a member of.
     """
 
     uid: Uid
@@ -34,6 +35,7 @@ class ResolvedObject(NamedTuple):
     membership: Membership
     needed: bool
     parent_marker: Uid | None = None
+    carriers: tuple[Uid, ...] = ()
 
     @property
     def disabled(self) -> bool:
@@ -53,10 +55,11 @@ class PendingObject(NamedTuple):
 
 
 class ResolvedGroup(NamedTuple):
-    """The resolved objects of the scene or of a prefab. `attached` lists the children that are part of each marker."""
+    """The resolved objects of the scene or of a prefab. `attached` lists the objects that are part of each marker."""
 
     objects: Mapping[Uid, ResolvedObject]
     attached: Mapping[Uid, list[Uid]]
+    carriers: Mapping[Uid, Carrier]
 
 
 class ResolvedScene:
@@ -123,7 +126,7 @@ class ResolvedScene:
         if self.materials != earlier.materials or not self.overrides.has_same_entries(earlier.overrides):
             return set()
         now, before = self.scene, earlier.scene
-        same = {uid for uid, obj in now.objects.items() if before.objects.get(uid) == obj}
+        same = {uid for uid, obj in now.objects.items() if before.objects.get(uid) == obj and not obj.carriers}
         if not all(self._keeps_prefab(uid, earlier) for uid in earlier._prefabs):
             same = {uid for uid in same if now.objects[uid].prefab is None}
         return same - {
@@ -211,9 +214,12 @@ class ResolvedScene:
     ) -> ResolvedGroup:
         names = _distinct_names({uid: self._structures[uid] for uid in memberships})
         guesses = GroupGuesses(self._structures, memberships, holder, self._cutters, self._collision_sight)
+        in_order = sorted(memberships, key=names.__getitem__)
+        included = [uid for uid in in_order if not memberships[uid].excluded]
+        characters = GroupCharacters(included, self._structures, self.role)
         objects: dict[Uid, ResolvedObject] = {}
         attached: dict[Uid, list[Uid]] = defaultdict(list)
-        for uid in sorted(memberships, key=names.__getitem__):
+        for uid in in_order:
             structure, membership = self._structures[uid], memberships[uid]
             if membership.excluded:
                 objects[uid] = ResolvedObject(
@@ -222,10 +228,12 @@ class ResolvedScene:
                 continue
             if structure.fault:
                 raise SightlineError(structure.fault)
-            role, parent_marker = self.role(uid), self._parent_marker(structure)
+            role, parent_marker = self.role(uid), characters.marker_above(uid)
             disabled = holder != "copied" and (structure.disabled or membership.disabled)
             parent_role = None if parent_marker is None else self.role(parent_marker)
             rules = self._blocking_rules(structure, membership, role, parent_role, guesses.of(uid), disabled)
+            if uid in characters.rigged:
+                rules = as_character(rules)
             needed = role != "ignore" and not (
                 rules.skipped_as_disabled and not self._has_counting_material(structure, rules)
             )
@@ -234,14 +242,14 @@ class ResolvedScene:
                 needed = True
             elif parent_marker is not None and not role:
                 attached[parent_marker].append(uid)
-            objects[uid] = ResolvedObject(uid, names[uid], structure, role, rules, membership, needed, parent_marker)
-        return ResolvedGroup(objects, dict(attached))
-
-    def _parent_marker(self, structure: ObjectStructure) -> Uid | None:
-        parent = structure.parent
-        while parent is not None and self.role(parent) not in ROLES_WITH_BODY:
-            parent = self._structures[parent].parent
-        return parent
+            if role in ROLES_WITH_BODY and (skins := characters.skins_of(uid)):
+                attached[uid] += skins
+            carriers = characters.carriers_of.get(uid, ())
+            objects[uid] = ResolvedObject(
+                uid, names[uid], structure, role, rules, membership, needed, parent_marker, carriers
+            )
+        distinct = {marker: list(dict.fromkeys(uids)) for marker, uids in attached.items()}
+        return ResolvedGroup(objects, distinct, characters.carriers)
 
     def _blocking_rules(
         self,

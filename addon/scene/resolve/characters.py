@@ -1,0 +1,105 @@
+"""Which objects may make up the character that a marker is, or is parented to. Nothing here touches Blender."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from ...core.settings.table import ROLES_WITH_BODY
+from ..blocking import BlockingOverride, BlockingRules
+from ..index.objects import SURFACE_TYPES, ObjectStructure, Uid
+
+_CHARACTER = BlockingOverride.of("part of a character that carries a marker", blocks_sight=False, blocks_movement=False)
+
+
+class Rider(NamedTuple):
+    """An observer or target below a carrier, and the rigid meshes among its parents that lie `between` the two."""
+
+    marker: Uid
+    between: tuple[Uid, ...]
+
+
+class Carrier(NamedTuple):
+    """An armature, mesh or collection instance with markers below it. `members` are the meshes in and below it."""
+
+    riders: tuple[Rider, ...]
+    members: tuple[Uid, ...]
+
+
+class GroupCharacters:
+    """The characters among the objects of the scene or of one prefab.
+
+    `rigged` are the meshes of the armatures that surely are characters. Each of the other `carriers` may be a tower or
+    a lift instead, which only its evaluated size tells. `carriers_of` lists them for each of their members.
+    """
+
+    def __init__(
+        self, uids: list[Uid], structures: Mapping[Uid, ObjectStructure], role: Callable[[Uid], str | None]
+    ) -> None:
+        self._structures, self._role = structures, role
+        self._skins: dict[Uid, list[Uid]] = defaultdict(list)
+        for uid in uids:
+            if (armature := structures[uid].armature) is not None:
+                self._skins[armature].append(uid)
+        self.rigged: set[Uid] = set()
+        self.carriers: dict[Uid, Carrier] = {}
+        self.carriers_of: dict[Uid, tuple[Uid, ...]] = {}
+        for uid, carrier in self._carriers(uids).items():
+            if structures[uid].type == "ARMATURE" and not all(rider.between for rider in carrier.riders):
+                self.rigged.update(carrier.members)
+                continue
+            self.carriers[uid] = carrier
+            for member in carrier.members:
+                self.carriers_of[member] = (*self.carriers_of.get(member, ()), uid)
+
+    def marker_above(self, uid: Uid) -> Uid | None:
+        """The nearest observer or target among an object's parents and the armatures that deform them or it."""
+        return next((above for above in self._above(uid) if self._role(above) in ROLES_WITH_BODY), None)
+
+    def skins_of(self, marker: Uid) -> list[Uid]:
+        """The other meshes that are deformed by a marker, or by the armature that deforms it."""
+        if marker in self._skins:
+            return [uid for uid in self._skins[marker] if self._role(uid) in (None, *ROLES_WITH_BODY)]
+        return [uid for uid in self._skins.get(self._structures[marker].armature or 0, ()) if not self._role(uid)]
+
+    def _above(self, uid: Uid) -> list[Uid]:
+        """An object's armature and parent, then theirs, and so on."""
+        found = [uid]
+        for below in found:
+            structure = self._structures[below]
+            for above in (structure.armature, structure.parent):
+                # An armature may be the child of the mesh that it deforms.
+                if above in self._structures and above not in found:
+                    found.append(above)
+        return found[1:]
+
+    def _carriers(self, uids: list[Uid]) -> dict[Uid, Carrier]:
+        riders: dict[Uid, list[Rider]] = defaultdict(list)
+        present = set(uids)
+        for marker in uids:
+            for carrier, rider in self._rides(marker, present) if self._role(marker) in ROLES_WITH_BODY else ():
+                riders[carrier].append(rider)
+        members: dict[Uid, list[Uid]] = defaultdict(list)
+        for uid in uids if riders else ():
+            if _has_faces(self._structures[uid]) and not self._role(uid):
+                for carrier in filter(riders.__contains__, (uid, *self._above(uid))):
+                    members[carrier].append(uid)
+        return {uid: Carrier(tuple(riders[uid]), tuple(own)) for uid, own in members.items()}
+
+    def _rides(self, marker: Uid, present: set[Uid]) -> Iterator[tuple[Uid, Rider]]:
+        between: tuple[Uid, ...] = ()
+        for uid in filter(present.__contains__, self._above(marker)):
+            structure = self._structures[uid]
+            if structure.type == "ARMATURE":
+                yield uid, Rider(marker, between)
+            elif _has_faces(structure) and structure.armature is None:
+                yield uid, Rider(marker, between)
+                between += (uid,)
+
+
+def as_character(rules: BlockingRules) -> BlockingRules:
+    """The rules for a mesh of a character that carries a marker. It blocks nothing, unless a setting says so."""
+    return rules._replace(guesses=rules.guesses._replace(taken=_CHARACTER.over(rules.guesses.taken)))
+
+
+def _has_faces(structure: ObjectStructure) -> bool:
+    return structure.type in SURFACE_TYPES or structure.prefab is not None
