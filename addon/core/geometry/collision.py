@@ -1,6 +1,7 @@
 """The geometry of each frame, ready for rays."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -35,6 +36,12 @@ class Collision:
     def plus(self, parts: Sequence[Part]) -> "Collision":
         """This collision with more parts added."""
         return Collision(self.store.plus(parts), self._casters) if parts else self
+
+    def without(self, cover: str | None) -> "Collision":
+        """This collision for looking at the target with this `Target.cover`. Never use it as the key of a cache."""
+        seeing = copy(self)
+        seeing.sight = self.sight.without(cover)
+        return seeing
 
     def key_near(self, point: Vec3, distance: float) -> int:
         """A hash of the parts that come within `distance` of `point` along each axis."""

@@ -11,7 +11,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, dots, lengths, spread, unit
 from ..geometry.raycast import RayScene
 from ..geometry.triangles import flatten, normals
-from ..snapshot import Mesh, Part, Sight, Strip
+from ..snapshot import Cone, Mesh, Part, Sight, Strip
 from .shapes import inside, may_touch
 
 # The smallest part that is sure to be noticed: this many metres across, or this share of its distance if that is more.
@@ -20,6 +20,8 @@ POINTS_PER_NOTICED = 9
 # Square metres. The cross-section of a shape counts as at least this, so that a strip of no width ends the splitting.
 THINNEST = 1e-5
 POINTS_PER_PATCH = 48
+# The report would round a smaller share to 0, which means unseen.
+LEAST_SHARE = 1e-4
 # Metres that points keep inside a mesh's bounds, so that a floor or wall that it touches is between them and the eye.
 INSET = 0.01
 # The plastic number's inverse powers: steps of these sizes cover a square evenly.
@@ -91,7 +93,7 @@ class LargeBody:
 
     def part_in_view(self, eye: Floats, axes: Floats, sense: Sight, sight: RayScene) -> PartInView | None:
         """What the sense sees of it from `eye` (3,). None if none of it is inside the shape."""
-        points, areas = self.points_within(eye, axes, sense)
+        points, areas = self._points_within(eye, axes, sense)
         if not len(points):
             return None
         seen = ~sight.blocked(eye, points) if sense.occlusion else np.ones(len(points), bool)
@@ -99,9 +101,14 @@ class LargeBody:
             return PartInView(0.0, points[points[:, 2].argmax()])
         points = points[seen]
         middle = points[lengths(points - points.mean(axis=0)).argmin()]
-        return PartInView(min(float(areas[seen].sum()) / self._area, 1.0), middle)
+        return PartInView(float(np.clip(areas[seen].sum() / self._area, LEAST_SHARE, 1)), middle)
 
-    def points_within(self, eye: Floats, axes: Floats, sense: Sight) -> tuple[Floats, Floats]:
+    def points_from(self, eye: Floats) -> Floats:
+        """Points (n, 3) all over it, as close together as an eye at about `eye` (3,) needs."""
+        all_round = Cone(range=float(lengths(self.centre - eye)) + self.radius, angle=360)
+        return self._points_within(eye, np.identity(3), all_round)[0]
+
+    def _points_within(self, eye: Floats, axes: Floats, sense: Sight) -> tuple[Floats, Floats]:
         """Points (n, 3) on all that a sense at `eye` could notice in its shape, and the area that each stands for."""
         patches, kept, counts, densities = self._patches, [], [], []
         while True:
@@ -155,7 +162,8 @@ def _halved(corners: Floats) -> Floats:
     order = (dots(sides, sides).argmax(axis=1) + np.arange(3)[:, None]) % 3
     a, b, c = corners[np.arange(len(corners)), order]
     middle = (a + b) / 2
-    return np.stack([a, middle, c, middle, b, c], axis=1).reshape(-1, 3, 3)
+    halves: Floats = np.stack([a, middle, c, middle, b, c], axis=1).reshape(-1, 3, 3)
+    return halves
 
 
 def _inset(part: Part) -> Part:

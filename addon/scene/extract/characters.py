@@ -74,7 +74,7 @@ class CharacterFinder:
         return obj, sources
 
     def _of_armature(self, uid: Uid, group: ResolvedGroup) -> _Verdict:
-        """An armature is a character if a marker is on its helmet or its gun, but not if on a lift that a bone moves."""
+        """An armature is a character if a marker is on its helmet or its gun, not if on a lift that a bone moves."""
         ways = [rider.between for rider in group.carriers[uid].riders]
         is_character = any(not any(self._is_large(group.objects[mesh]) for mesh in way) for way in ways)
         return _Verdict(is_character, frozenset(chain(*ways)))

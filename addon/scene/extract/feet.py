@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, lengths
+from ...core.arrays import Floats, Vec3, lengths, vec3
 from ...core.geometry.triangles import clipped, normals
 from ...core.snapshot import Mesh, Part
+from ..evaluate.reposing import is_dense
 
 # A body stands under the middle of its legs: its lowest third, up to this many metres. Arms and weapons are above.
 LEG_HEIGHT = 0.6
@@ -17,37 +17,33 @@ LEG_HEIGHT = 0.6
 NEAR_SIDEWAYS, NEAR_UPWARD = 0.15, 0.05
 # Metres. A mesh no larger than this along any side, with its origin this near, may be a lamp or a sensor's housing.
 DEVICE_SIZE = 0.8
-# A mesh with more triangles may be one of many poses of a skin, which are not worth keeping.
-_MOST_CACHED = 2000
+# Metres. A dense mesh counts by the cubes of this size that hold a vertex, so that detail weighs no more than bulk.
+_CELL = 0.05
 _UP = np.array([0.0, 0.0, 1.0])
 
 
-class Footing(NamedTuple):
-    """The point (3,) at which a body stands. `is_device` means that it is small, and lies round its origin."""
-
-    feet: Floats
-    is_device: bool
-
-
-def footing_of(body: Sequence[Part], figure: Sequence[Part], origin: Floats) -> Footing:
+def feet_of(body: Sequence[Part], figure: Sequence[Part], origin: Vec3) -> Vec3:
     """Where a marker's `body` stands. Of its whole `figure`, the meshes straight below the body count as legs."""
     copies = _copies(body)
     if len(figure) > len(body):
         copies += _below(copies, _copies(figure))
-    x, y, z = _feet_of_one(*copies[0]) if len(copies) == 1 else _feet(copies)
+    x, y, z = (_feet_of_one(*copies[0]) if len(copies) == 1 else _feet(copies)).tolist()
     if math.hypot(x - origin[0], y - origin[1]) <= NEAR_SIDEWAYS:
-        x, y = origin[:2]
-    feet = np.array([x, y, origin[2] if abs(z - origin[2]) <= NEAR_UPWARD else z])
-    is_small = all(((mesh.bounds[1] - mesh.bounds[0]) * _scale(matrix)).max() <= DEVICE_SIZE for mesh, matrix in copies)
-    return Footing(feet, is_small and math.dist(feet, origin) <= DEVICE_SIZE and _height(copies) <= 1.5 * DEVICE_SIZE)
+        x, y, _ = origin
+    return x, y, origin[2] if abs(z - origin[2]) <= NEAR_UPWARD else z
+
+
+def is_device(body: Sequence[Part], origin: Vec3) -> bool:
+    """Whether a body is small and lies round its origin, as a lamp or a sensor's housing does."""
+    return all(
+        (np.ptp(mesh.bounds, axis=0) * lengths(matrix[:3, :3].T)).max() <= DEVICE_SIZE
+        and math.dist(matrix[:3, :3] @ mesh.bounds.mean(axis=0) + matrix[:3, 3], origin) <= DEVICE_SIZE
+        for mesh, matrix in _copies(body)
+    )
 
 
 def _copies(parts: Sequence[Part]) -> list[tuple[Mesh, Floats]]:
     return [(part.mesh, matrix) for part in parts for matrix in part.matrices]
-
-
-def _scale(matrix: Floats) -> Floats:
-    return lengths(matrix[:3, :3].T)
 
 
 def _box(copies: Sequence[tuple[Mesh, Floats]]) -> tuple[Floats, Floats]:
@@ -55,11 +51,6 @@ def _box(copies: Sequence[tuple[Mesh, Floats]]) -> tuple[Floats, Floats]:
     middles = np.array([matrix[:3, :3] @ mesh.bounds.mean(axis=0) + matrix[:3, 3] for mesh, matrix in copies])
     halves = np.array([abs(matrix[:3, :3]) @ (mesh.bounds[1] - mesh.bounds[0]) / 2 for mesh, matrix in copies])
     return (middles - halves).min(axis=0), (middles + halves).max(axis=0)
-
-
-def _height(copies: Sequence[tuple[Mesh, Floats]]) -> float:
-    low, high = _box(copies)
-    return float(high[2] - low[2])
 
 
 def _below(body: list[tuple[Mesh, Floats]], others: list[tuple[Mesh, Floats]]) -> list[tuple[Mesh, Floats]]:
@@ -76,34 +67,48 @@ def _below(body: list[tuple[Mesh, Floats]], others: list[tuple[Mesh, Floats]]) -
 
 
 def _feet_of_one(mesh: Mesh, matrix: Floats) -> Floats:
-    """As `_feet`, but worked out once for all the places and headings of a small mesh."""
-    if len(mesh.triangles) > _MOST_CACHED:
+    """As `_feet`, but worked out once for all the places and headings of a plain mesh."""
+    if is_dense(mesh):
         return _feet([(mesh, matrix)])
-    x, y = matrix[:2, 0] if matrix[:2, 0].any() else matrix[:2, 1]
-    cos, sin = math.cos(heading := math.atan2(y, x)), math.sin(heading)
-    turn = np.array([(cos, -sin, 0), (sin, cos, 0), (0, 0, 1)])
-    feet: Floats = turn @ _feet_at_origin(mesh, tuple((turn.T @ matrix[:3, :3]).round(6).flat)) + matrix[:3, 3]
-    return feet
+    (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = matrix.tolist()
+    heading = math.atan2(d, a) if math.hypot(a, d) > math.hypot(b, e) / 2 else math.atan2(e, b)
+    cos, sin = math.cos(heading), math.sin(heading)
+    level = (
+        cos * a + sin * d,
+        cos * b + sin * e,
+        cos * c + sin * f,
+        cos * d - sin * a,
+        cos * e - sin * b,
+        cos * f - sin * c,
+    )
+    right, ahead, up = _feet_at_origin(mesh, tuple([round(number, 6) for number in (*level, g, h, i)]))
+    return np.array([x + cos * right - sin * ahead, y + sin * right + cos * ahead, z + up])
 
 
 @lru_cache(maxsize=256)
-def _feet_at_origin(mesh: Mesh, turn: tuple[float, ...]) -> Floats:
+def _feet_at_origin(mesh: Mesh, turn: tuple[float, ...]) -> Vec3:
     matrix = np.identity(4)
-    matrix[:3, :3].flat = turn
-    return _feet([(mesh, matrix)])
+    matrix[:3, :3] = np.reshape(turn, (3, 3))
+    return vec3(_feet([(mesh, matrix)]))
 
 
 def _feet(copies: Sequence[tuple[Mesh, Floats]]) -> Floats:
-    """The point that is as low as the lowest face, and under the middle of the faces at the height of the legs."""
-    heights = [(mesh.vertices @ matrix[2, :3] + matrix[2, 3])[mesh.triangles.T] for mesh, matrix in copies]
-    lows = [np.minimum(np.minimum(a, b), c) for a, b, c in heights]
-    low, high = min(own.min() for own in lows), max(own.max() for own in heights)
-    top = low + min((high - low) / 3, LEG_HEIGHT) + 1e-3
-    legs = [
-        mesh.vertices[mesh.triangles[own <= top]].reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
-        for (mesh, matrix), own in zip(copies, lows, strict=True)
-    ]
-    corners, _ = clipped(np.concatenate(legs).reshape(-1, 3, 3), _UP, top)
-    areas = lengths(normals(corners)) + 1e-30
-    x, y, _ = areas @ (corners[:, 0] + corners[:, 1] + corners[:, 2]) / (3 * areas.sum())
-    return np.array([x, y, low])
+    """The point that is as low as the lowest face, and under the middle of the surface at the height of the legs."""
+    dense, plain = [np.zeros((3, 0))], [np.zeros((3, 0, 3))]
+    for mesh, matrix in copies:
+        placed = matrix[:3, :3] @ mesh.vertices.T + matrix[:3, 3:]
+        if is_dense(mesh):
+            dense.append(placed.compress(np.bincount(mesh.triangles.ravel(), minlength=placed.shape[1]) > 0, axis=1))
+        else:
+            plain.append(placed[:, mesh.triangles])
+    vertices, corners = np.concatenate(dense, axis=1), np.concatenate(plain, axis=1).transpose(1, 2, 0)
+    heights = np.concatenate([vertices[2], corners[..., 2].ravel()])
+    top = heights.min() + min(np.ptp(heights) / 3, LEG_HEIGHT) + 1e-3
+    vertices, (corners, _) = vertices.compress(vertices[2] <= top, axis=1), clipped(corners, _UP, top)
+    cells = np.floor((vertices - vertices[:, :1]) / _CELL + 0.5)
+    _, cell, crowd = np.unique(
+        (cells[0] * 2**16 + cells[1]) * 2**16 + cells[2], return_inverse=True, return_counts=True
+    )
+    areas = np.concatenate([_CELL**2 / crowd[cell], lengths(normals(corners)) / 2 + 1e-30])
+    x, y, _ = areas @ np.concatenate([vertices.T, corners.mean(axis=1)]) / areas.sum()
+    return np.array([x, y, heights.min()])

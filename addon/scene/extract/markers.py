@@ -17,7 +17,7 @@ from ...core.snapshot import BLOCKS_NOTHING, BakeWarning, Link, Observer, Part, 
 from ..evaluate.meshes import ObjectGeometry
 from ..resolve.objects import ResolvedObject
 from .body_points import are_far_apart, surface_points
-from .feet import footing_of
+from .feet import feet_of, is_device
 from .parts import MeshCopies
 
 _CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
@@ -73,9 +73,11 @@ def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marke
     values = {**table.DEFAULTS_BY_TYPE.get(local.object.structure.type, {}), **values}
     origin = vec3(local.matrix[:3, 3])
     if role == "observer":
-        return observer_at(name, origin, values, local.matrix[:3, :3].T, _feet(local, body, "eye_height" in values))
+        return observer_at(
+            name, origin, values, local.matrix[:3, :3].T, _feet(local, body, origin, "eye_height" in values)
+        )
     if role == "target":
-        target = target_at(name, origin, values, _feet(local, body, values.get("stance") == "point"))
+        target = target_at(name, origin, values, _feet(local, body, origin, values.get("stance") == "point"))
         return _with_surface(target, body) if target.stance == "surface" else target
     if role == "zone":
         return _zone(local)
@@ -99,14 +101,15 @@ def facing_warnings(local: LocalMarker, values: Values, marker: Marker) -> tuple
     return (BakeWarning("facing_vertical", marker.name, message),)
 
 
-def _feet(local: LocalMarker, figure: Sequence[Part], placed_by_origin: bool) -> Vec3 | None:
+def _feet(local: LocalMarker, figure: Sequence[Part], origin: Vec3, placed_by_origin: bool) -> Vec3 | None:
     """Where a marker's body stands. None if it has none, or is a small device that is `placed_by_origin`."""
-    if not (body := body_of(local, local.own)):
+    body = figure if local.own == len(local.body) else body_of(local, local.own)
+    if not body or (placed_by_origin and is_device(body, origin)):
         return None
-    feet, is_device = footing_of(body, figure, local.matrix[:3, 3])
-    if not np.abs(feet).max() <= MAX_COORDINATE:
+    feet = feet_of(body, figure, origin)
+    if not all(abs(number) <= MAX_COORDINATE for number in feet):
         raise SightlineError(f'The body of "{local.path}" is over {MAX_COORDINATE / 1000:.0f} km away.')
-    return None if is_device and placed_by_origin else vec3(feet)
+    return feet
 
 
 def _with_surface(target: Target, body: Sequence[Part]) -> Target:

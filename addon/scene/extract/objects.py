@@ -24,7 +24,7 @@ class SceneMarker(NamedTuple):
     """A marker in world metres, with the objects that it comes from.
 
     `uid` is the marker's own object, and `owner` names the object in the scene that is it or instances it. `body` is a
-    target's mesh, for drawing. `follows_meshes` means that the marker changes with their shape.
+    target's mesh, for drawing. `has_feet` means that where it stands depends on the shape of its meshes.
     """
 
     name: str
@@ -32,7 +32,7 @@ class SceneMarker(NamedTuple):
     uid: Uid
     owner: str
     body: tuple[Part, ...]
-    follows_meshes: bool
+    has_feet: bool
 
 
 class ExtractedObject(NamedTuple):
@@ -97,7 +97,7 @@ class ObjectExtractor:
             warnings += (_failed_driver(structure.name, path),)
         if sources:
             warnings += self._failed_drivers(sources)
-        intake = (intake_of(name, blockings),) if blockings else ()
+        intake: tuple[Intake, ...] = (intake_of(name, blockings),) if blockings else ()
         if placed.parts:
             parts, intake = parts + placed.parts, tuple(map(cover_intake, intake))
         return ExtractedObject(parts, navmesh_parts, placed.markers, intake, warnings, sources)
@@ -125,15 +125,14 @@ class ObjectExtractor:
                 warnings.append(BakeWarning("link_without_end", local.path, message))
                 continue
             warnings += facing_warnings(local, values, marker)
-            follows_meshes = local.own > 0
-            if isinstance(marker, Target) and marker.stance == "surface":
-                follows_meshes = True
-                if values.get("blocks_sight"):
-                    cover, faults = cover_parts(local, self._resolved)
-                    parts, warnings, marker = [*parts, *cover], [*warnings, *faults], replace(marker, cover=local.path)
+            if isinstance(marker, Target) and marker.surface and values.get("blocks_sight"):
+                cover, faults = cover_parts(local, self._resolved)
+                marker = replace(marker, cover=local.path)
+                parts += cover
+                warnings += faults
             drawn = body if role == "target" else ()
             markers.append(
-                SceneMarker(local.path, marker, local.object.uid, owner.structure.name, drawn, follows_meshes)
+                SceneMarker(local.path, marker, local.object.uid, owner.structure.name, drawn, local.own > 0)
             )
         return ExtractedObject(tuple(parts), markers=tuple(markers), warnings=tuple(warnings))
 

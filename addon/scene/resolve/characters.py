@@ -12,7 +12,7 @@ _CHARACTER = BlockingOverride.of("part of a character that carries a marker", bl
 
 
 class Rider(NamedTuple):
-    """An observer or target below a carrier, and the rigid meshes among its parents that lie `between` the two."""
+    """An observer, a target or a prefab of one below a carrier, and the rigid meshes that lie `between` the two."""
 
     marker: Uid
     between: tuple[Uid, ...]
@@ -33,9 +33,14 @@ class GroupCharacters:
     """
 
     def __init__(
-        self, uids: list[Uid], structures: Mapping[Uid, ObjectStructure], role: Callable[[Uid], str | None]
+        self,
+        uids: list[Uid],
+        structures: Mapping[Uid, ObjectStructure],
+        role: Callable[[Uid], str | None],
+        holds_marker: Callable[[Uid], bool],
     ) -> None:
-        self._structures, self._role = structures, role
+        """`holds_marker` says whether a prefab has an observer or target in it."""
+        self._structures, self._role, self._holds_marker = structures, role, holds_marker
         self._skins: dict[Uid, list[Uid]] = defaultdict(list)
         for uid in uids:
             if (armature := structures[uid].armature) is not None:
@@ -68,7 +73,7 @@ class GroupCharacters:
             structure = self._structures[below]
             for above in (structure.armature, structure.parent):
                 # An armature may be the child of the mesh that it deforms.
-                if above in self._structures and above not in found:
+                if above is not None and above in self._structures and above not in found:
                     found.append(above)
         return found[1:]
 
@@ -76,7 +81,7 @@ class GroupCharacters:
         riders: dict[Uid, list[Rider]] = defaultdict(list)
         present = set(uids)
         for marker in uids:
-            for carrier, rider in self._rides(marker, present) if self._role(marker) in ROLES_WITH_BODY else ():
+            for carrier, rider in self._rides(marker, present) if self._may_ride(marker) else ():
                 riders[carrier].append(rider)
         members: dict[Uid, list[Uid]] = defaultdict(list)
         for uid in uids if riders else ():
@@ -84,6 +89,10 @@ class GroupCharacters:
                 for carrier in filter(riders.__contains__, (uid, *self._above(uid))):
                     members[carrier].append(uid)
         return {uid: Carrier(tuple(riders[uid]), tuple(own)) for uid, own in members.items()}
+
+    def _may_ride(self, uid: Uid) -> bool:
+        parent, prefab = self._structures[uid].parent, self._structures[uid].prefab
+        return self._role(uid) in ROLES_WITH_BODY or bool(parent and prefab and self._holds_marker(prefab))
 
     def _rides(self, marker: Uid, present: set[Uid]) -> Iterator[tuple[Uid, Rider]]:
         between: tuple[Uid, ...] = ()

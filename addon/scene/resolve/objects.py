@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
 from math import inf
 from typing import Literal, NamedTuple
 
@@ -209,6 +210,10 @@ class ResolvedScene:
             found.update(fresh)
         return found
 
+    def _holds_marker(self, prefab: Uid) -> bool:
+        objects = self._with_prefabs(self.collections.memberships((prefab,)))
+        return any(self.role(uid) in ROLES_WITH_BODY for uid in objects)
+
     def _group(
         self, memberships: Mapping[Uid, Membership], holder: Literal["scene", "prefab", "copied"]
     ) -> ResolvedGroup:
@@ -216,7 +221,7 @@ class ResolvedScene:
         guesses = GroupGuesses(self._structures, memberships, holder, self._cutters, self._collision_sight)
         in_order = sorted(memberships, key=names.__getitem__)
         included = [uid for uid in in_order if not memberships[uid].excluded]
-        characters = GroupCharacters(included, self._structures, self.role)
+        characters = GroupCharacters(included, self._structures, self.role, cache(self._holds_marker))
         objects: dict[Uid, ResolvedObject] = {}
         attached: dict[Uid, list[Uid]] = defaultdict(list)
         for uid in in_order:

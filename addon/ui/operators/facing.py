@@ -6,8 +6,8 @@ from typing import Any
 
 from mathutils import Vector
 
-from ..core.settings import table
-from ..scene.properties.values import stored_value
+from ...core.settings import table
+from ...scene.properties.values import stored_value
 
 # As in "hand.L", "mixamorig:LeftHand", "hand_l" and "Bip01 L Hand".
 _LEFT = re.compile(r"Left|LEFT|(?<![a-z])left|(?<![A-Za-z])[Ll](?![A-Za-z])")
