@@ -126,14 +126,20 @@ class SceneCache:
         return uid in self._pending and not self._pending[uid].disabled_by
 
     def _skip_marker_meshes(self) -> None:
-        """Skips rereading the meshes of observers and targets, unless a target's body points lie on them."""
+        """Skips rereading the meshes of observers and targets, unless a target's body points lie on them.
+
+        Of the meshes that a marker stands on, the vertices are still read, since root motion moves only those.
+        """
         surface_targets = {
             found.uid for found in self.markers.all if getattr(found.marker, "stance", None) == "surface"
         }
+        with_feet = {found.uid for found in self.markers.all if found.has_feet}
         for uid in self._edited.keys() & self._pending.keys():
             obj = self._pending[uid].object
             marker_uid = uid if obj.role in ROLES_WITH_BODY else None if obj.role else obj.parent_marker
             if marker_uid is not None and marker_uid not in surface_targets and not obj.structure.generates:
+                if self._edited[uid] and marker_uid in with_feet:
+                    self._evaluation.reposed.add(uid)
                 self._edited[uid] = False
 
     def _look_for_unreported_edits(self, scene: Any, view_layer: Any) -> None:

@@ -7,7 +7,7 @@ from ..core.analyses.section import Section, SectionRow
 from ..core.result import Detection, RuleResult
 from ..core.settings.table import SENSES
 from ..core.snapshot import Intake
-from ..core.wording import square_metres
+from ..core.wording import percent, square_metres
 
 # The code of the warning that an animated level was baked in one frame only.
 ONE_FRAME_WARNING = "animation_not_baked"
@@ -57,7 +57,7 @@ def why_sentences(row: Detection, length: Callable[[float], str]) -> list[str]:
     if row.path_length is not None:
         figures.append(f"{length(row.path_length)} walked")
     if row.visibility is not None:
-        figures.append(f"{row.visibility:.0%} visible")
+        figures.append(f"{percent(row.visibility)} visible")
     marginal = ["Marginal: within 5% of the range, so an engine's path may decide otherwise."] if row.marginal else []
     return [reasons[row.reason], ", ".join(figures) + ".", *marginal]
 

@@ -119,3 +119,11 @@ def test_the_longest_line_is_within_two_percent_of_a_dense_search(seed):
     starts, ends = (np.array([getattr(line, end) for line in result.answers["sightlines"]]) for end in ("start", "end"))
     assert result.queries.cast(starts, ends)[0].tolist() == [1] * 10
     assert longer.sum() > 1000
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_sightline_runs_through_a_one_sided_face_from_behind(level, way):
+    level.floor((-1.5, 1.5), (-25, 25))
+    corners = [(-3, 0, -1), (3, 0, -1), (3, 0, 4), (-3, 0, 4)]
+    level.mesh("Mirror", corners, [(0, 1, 2, 3)[::way]], one_sided=True, blocks_movement=False)
+    assert not level.verdict("max_sightline", limit=49).passed

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Ints, batches, raised, spread
+from ..arrays import Floats, Ints, Mask, batches, raised, spread
 from ..geometry.collision import CollisionFrames
 from ..geometry.raycast import RayScene
 from ..progress import Progress, Work
@@ -14,17 +14,34 @@ RAYS_AT_ONCE = 40_000
 NEVER = -1
 
 
-def mutually_visible(eyes: Floats, sight: RayScene) -> Iterator[tuple[float, Ints, Ints]]:
-    """Yields, in batches, each pair of `eyes` (n, 3) that see each other: the share done, and two index arrays."""
+def has_line(one: Floats, other: Floats, sight: RayScene) -> Mask:
+    """Whether either eye of each pair sees the other. Only a one-sided face makes the two ways differ."""
+    clear = ~sight.blocked(one, other)
+    if sight.one_sided:
+        clear[~clear] = ~sight.blocked(other[~clear], one[~clear])
+    return clear
+
+
+def pairs_with_lines(eyes: Floats, sight: RayScene) -> Iterator[tuple[float, Ints, Ints]]:
+    """Yields, in batches, each pair of `eyes` (n, 3) with a line between them: the share done, and two index arrays."""
     for some in batches(len(eyes), 2 * RAYS_AT_ONCE // (len(eyes) + 1)):
         rows = np.arange(some.start, some.stop)
         one, other = spread(np.zeros(len(rows), np.intp), rows)
-        clear = ~sight.blocked(eyes.take(rows[one], 0), eyes.take(other, 0))
+        clear = has_line(eyes.take(rows[one], 0), eyes.take(other, 0), sight)
         yield (some.stop / len(eyes)) ** 2, rows[one[clear]], other[clear]
 
 
 def lines_clear_from(places: Floats, one: Ints, other: Ints, collisions: CollisionFrames) -> Work[Ints]:
     """For each line from `places[one]` to `places[other]`, the first frame's index in which it is clear, or NEVER."""
+    clear_from = yield from _seen_from(places, one, other, collisions)
+    if collisions.one_sided:
+        back = yield from _seen_from(places, other, one, collisions)
+        clear_from = np.where((clear_from == NEVER) | ((back != NEVER) & (back < clear_from)), back, clear_from)
+    return clear_from
+
+
+def _seen_from(places: Floats, one: Ints, other: Ints, collisions: CollisionFrames) -> Work[Ints]:
+    """As `lines_clear_from`, but only for the eyes at `one`."""
     eyes, clear_from = raised(places, EYE_HEIGHT), np.zeros(len(one), np.int32)
     frames = np.unique(collisions.variant, return_index=True)[1].tolist()
     moves = len(frames) > 1

@@ -12,6 +12,7 @@ from ..arrays import Floats, Ints, Mask, evenly_spread, least_per_group, lengths
 from ..geometry.raycast import RayScene
 from ..navigation.tracing import trace
 from ..snapshot import EYE_HEIGHT
+from .eye_pairs import has_line
 from .lane_survey import LaneSurvey, rim_of
 from .sightlines import in_lane, length_of
 
@@ -92,7 +93,7 @@ class LineLengthener:
             trials = np.stack(np.broadcast_arrays(starts[:, None], ends), axis=2).reshape(-1, 2, 3)
             trials = trials[length_of(trials) > length_of(line) + 0.01]
             eyes = raised(trials, EYE_HEIGHT)
-            trials = trials[~sight.blocked(eyes[:, 0], eyes[:, 1])]
+            trials = trials[has_line(eyes[:, 0], eyes[:, 1], sight)]
             if not len(trials := trials[_in_view(line[None], trials, sight)]):
                 return
             yield (line := trials[length_of(trials).argmax()])

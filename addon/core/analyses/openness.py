@@ -13,7 +13,7 @@ from ..navigation.marked_floor import MarkedFloor
 from ..progress import Progress, Work
 from ..result import FloorGrid
 from ..snapshot import EYE_HEIGHT
-from .eye_pairs import mutually_visible
+from .eye_pairs import pairs_with_lines
 from .floor_grid import floor_grid_on
 from .floor_map import AMOUNTS, FloorMap, MapClass
 
@@ -64,7 +64,7 @@ def _visible_areas(floor: MarkedFloor, collision: Collision) -> Work[Openness]:
     size = max(math.ceil(4 * math.sqrt(floor.area / MOST_SQUARES)) / 4, 1.0)
     grid, _ = floor_grid_on(floor.mesh, floor.triangles, size)
     visible, count = grid.areas.copy(), len(grid.areas)
-    for share, one, other in mutually_visible(raised(grid.points, EYE_HEIGHT), collision.sight):
+    for share, one, other in pairs_with_lines(raised(grid.points, EYE_HEIGHT), collision.sight):
         visible += np.bincount(one, grid.areas[other], count) + np.bincount(other, grid.areas[one], count)
         yield Progress(share)
     return Openness(grid, frozen(visible))

@@ -19,7 +19,7 @@ from ..navigation.sampling import grid_points, points_along_boundary
 from ..navigation.tracing import trace
 from ..progress import Progress, Work, part_of
 from ..snapshot import EYE_HEIGHT, BakeOptions
-from .eye_pairs import lines_clear_from, mutually_visible
+from .eye_pairs import has_line, lines_clear_from, pairs_with_lines
 from .section import Section, SectionColumn, SectionRow
 
 RIM_EYES, FLOOR_EYES = 1100, 300
@@ -108,8 +108,8 @@ def _opening_frames(floor: MarkedFloor, collisions: CollisionFrames, shortest: f
 
 
 def _is_clear(lines: Floats, sight: RayScene) -> Mask:
-    """Whether the eyes at the two ends of each line on the floor see each other."""
-    return ~sight.blocked(raised(lines[:, 0], EYE_HEIGHT), raised(lines[:, 1], EYE_HEIGHT))
+    """Whether the eyes at the two ends of each line on the floor have a line between them."""
+    return has_line(raised(lines[:, 0], EYE_HEIGHT), raised(lines[:, 1], EYE_HEIGHT), sight)
 
 
 def _thinned(ends: NavPoints) -> NavPoints:
@@ -164,7 +164,7 @@ def _guesses(nav_points: NavPoints, sight: RayScene) -> Work[Ints]:
     """Index pairs (n, 2) of points that see each other, longest first: each point's longest in each bearing."""
     best = np.zeros((len(nav_points.points) * BEARINGS, 2), np.intp)
     longest = np.zeros(len(best))
-    for share, one, other in mutually_visible(raised(nav_points.points, EYE_HEIGHT), sight):
+    for share, one, other in pairs_with_lines(raised(nav_points.points, EYE_HEIGHT), sight):
         one, other = np.concatenate([one, other]), np.concatenate([other, one])
         offset = nav_points.points.take(other, 0) - nav_points.points.take(one, 0)
         slot = (
@@ -205,9 +205,7 @@ def in_lane(lines: Floats, lane: Floats, sight: RayScene) -> Mask:
     distance = lengths(nearest(points) - points)
     near = distance <= width[same, None]
     needs_ray = near & (distance > SAME_LINE) & (near.sum(axis=1) >= 4)[:, None]
-    near[needs_ray] = ~sight.blocked(
-        raised(points[needs_ray], EYE_HEIGHT), raised(nearest(points[needs_ray]), EYE_HEIGHT)
-    )
+    near[needs_ray] = _is_clear(np.stack([points[needs_ray], nearest(points[needs_ray])], axis=1), sight)
     same[same] = near.sum(axis=1) >= 4
     return same
 
@@ -259,7 +257,7 @@ class _LineExtender:
     def _keep_longest(self, line: Ints, trials: NavPoints) -> None:
         eyes = raised(trials.points, EYE_HEIGHT).reshape(-1, 2, 3)
         longer = np.flatnonzero(length_of(eyes) > length_of(self.lines)[line])
-        longer = longer[~self._sight.blocked(eyes[longer, 0], eyes[longer, 1])]
+        longer = longer[has_line(eyes[longer, 0], eyes[longer, 1], self._sight)]
         best = longer[least_per_group(line[longer], -length_of(eyes[longer]))]
         for end in range(2):
             own = 2 * line[best] + end

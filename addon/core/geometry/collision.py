@@ -63,6 +63,12 @@ class CollisionFrames:
     def at(self, frame: int) -> Collision:
         return self._collision(int(self.variant[frame]))
 
+    @property
+    def one_sided(self) -> bool:
+        """Whether any frame has a face that blocks sight from its front only."""
+        moving = (surface for parts in self._parts for part in parts for surface in part.surfaces)
+        return self.still.sight.one_sided or any(surface.one_sided for surface in moving)
+
     def moving_keys(self, low: Floats, high: Floats) -> Ints:
         """Per frame, a hash of the moving parts that touch that frame's box. `low` and `high` are (frames, 3)."""
         lows, highs, hashes = (table[self.variant] for table in self._boxes)

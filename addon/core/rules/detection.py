@@ -12,6 +12,7 @@ from ..arrays import Vec3, raised, vec3
 from ..context import BakeContext
 from ..progress import Work
 from ..result import REASONS, RuleResult, SenseResult, TimelineEntry
+from ..senses.large_bodies import NOTICED, NOTICED_SHARE
 from ..senses.tracks import Track
 from ..snapshot import EYE_HEIGHT, Hearing, Rule, Target
 from ..wording import listed
@@ -98,6 +99,9 @@ def _sense_caveats(tracks: Sequence[Track], ends: Ends, context: BakeContext, he
         inside = {warning.object for warning in context.warnings if warning.code == "eye_inside_geometry"}
         if blinded := sorted(sensing & inside):
             yield f"The eye of {listed(blinded)} is inside geometry."
+        if large := [target.name for target in snapshot.targets if target.large_body and target.name in ends.ends]:
+            size = f"{NOTICED:g} m across, or {NOTICED_SHARE:.0%} of its distance"
+            yield f"A part of {listed(large)} under {size}, can be missed."
     slowest = max((sense.reaction_time for track in tracks for sense in set(track.senses) if sense), default=0)
     if slowest and len(snapshot.frames) > 1 and not context.zones.keys() >= set(ends.ends):
         yield f"Anything shorter than the reaction time, {slowest:g} s, is not counted."
@@ -231,7 +235,9 @@ class _DetectionRule:
         subject = f' "{start}"' if len(self._ends.starts) == 1 else f' The nearest, "{start}",'
         if start in zones or end in zones:
             line = np.array([self._point(start)]), np.array([self._point(end)])
-            (blocker,) = [None] if self._listens else self._context.collisions.first.sight.first_hit(*line).names()
+            cover = next((target.cover for target in snapshot.targets if target.name == end), None)
+            sight = self._context.collisions.first.sight.without(cover)
+            (blocker,) = [None] if self._listens else sight.first_hit(*line).names()
             return (f'{subject} has "{blocker}" in the way.', (blocker,)) if blocker else ("", ())
         senses = [found for found in self._senses if found.observer.name == start]
         rows = [row for found in senses for row in found.rows(snapshot.targets) if row.target == end]
@@ -252,7 +258,8 @@ class _DetectionRule:
         if observer := next((observer for observer in snapshot.observers if observer.name == name), None):
             return observer.position if self._listens else observer.eye
         target = next(target for target in snapshot.targets if target.name == name)
-        return vec3(raised(np.array(target.position), height * {"stand": 1.0, "crouch": 0.55}.get(target.stance, 0.0)))
+        place = target.position if self._listens else target.origin or target.position
+        return vec3(raised(np.array(place), height * {"stand": 1.0, "crouch": 0.55}.get(target.stance, 0.0)))
 
     def _outcome(self, passed: bool, message: str) -> RuleResult:
         return RuleResult(self._rule.name, self._rule.expect, passed, message)

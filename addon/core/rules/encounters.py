@@ -17,6 +17,7 @@ from ..navigation.zones import ZoneFloor, walk_between, walk_ends
 from ..progress import Progress, Work
 from ..senses.bodies import bodies_of
 from ..senses.body_samples import BodySamples
+from ..senses.large_bodies import LargeBody
 from ..senses.shapes import inside
 from ..senses.sight import body_rays
 from ..senses.tracks import Track
@@ -87,7 +88,8 @@ class _EncounterSearch:
         eyes, names = ZoneVolume(start, EYE_HEIGHTS), (start.zone.name, _name_of(end))
         views = list(self._zone_bodies(eyes, end) if isinstance(end, ZoneFloor) else self._target_bodies(eyes, end))
         for (frame, bodies), effort in zip(views, self._efforts([frame for frame, _ in views]), strict=True):
-            if found := (yield from self._leak(*names, frame, eyes, bodies, effort)):
+            cover = None if isinstance(end, ZoneFloor) else end[frame].cover
+            if found := (yield from self._leak(*names, frame, eyes, bodies, effort, cover=cover)):
                 return found
         return None
 
@@ -155,15 +157,16 @@ class _EncounterSearch:
 
     def _target_bodies(self, eyes: ZoneVolume, targets: Sequence[Target]) -> Iterator[tuple[int, LineEnd]]:
         """A target's body points, once for each state of the scenery and of the target."""
-        hull = np.array([point for target in set(targets) for point in (target.position, *target.surface)])
+        hull = np.concatenate([_corners(target) for target in set(targets)])
         for frames in self._alike_frames(np.concatenate([eyes.hull, hull - 2, hull + 2])):
             firsts = {targets[frame]: frame for frame in frames[::-1].tolist()}
             for target, frame in sorted(firsts.items(), key=lambda item: item[1]):
                 collision, which = self._collisions.at(frame), np.zeros(1, np.intp)
                 ((_, body),) = bodies_of([target], collision)
                 points = body.points(which, eyes.hull.mean(axis=0)[:, None])[..., 0].T
-                through_wall = collision.sight.blocked(body.spines(which)[..., 0].T, points)
-                yield frame, Points(points[body.counts[:, 0] & ~through_wall])
+                through_wall = collision.sight.crossed(body.spines(which)[..., 0].T, points)
+                between = [large.points_from(eyes.hull.mean(axis=0)) for large in body.large if large]
+                yield frame, Points(np.concatenate([points[body.counts[:, 0] & ~through_wall], *between]))
 
     def _alike_frames(self, hull: Floats) -> list[Ints]:
         """Frame indices, grouped by having the same moving parts within the bounds of `hull`."""
@@ -197,19 +200,29 @@ class _EncounterSearch:
         bodies: LineEnd,
         effort: float,
         accept: Accept | None = None,
+        cover: str | None = None,
     ) -> Work[Encounter | None]:
-        search: LeakResult = yield from find_leak(eyes, bodies, self._collisions.at(frame), effort, accept, seed=frame)
+        collision = self._collisions.at(frame).without(cover)
+        search: LeakResult = yield from find_leak(eyes, bodies, collision, effort, accept, seed=frame)
         self.rays += search.rays
         if search.line is None:
             return None
-        return self._with_objects(Encounter(start, end, frame, (vec3(search.line[0]), vec3(search.line[1]))))
+        return self._with_objects(Encounter(start, end, frame, (vec3(search.line[0]), vec3(search.line[1]))), cover)
 
-    def _with_objects(self, found: Encounter) -> Encounter:
-        return found._replace(objects=framing_objects(np.array(found.line), self._collisions.at(found.frame).sight))
+    def _with_objects(self, found: Encounter, cover: str | None = None) -> Encounter:
+        sight = self._collisions.at(found.frame).sight.without(cover)
+        return found._replace(objects=framing_objects(np.array(found.line), sight))
 
 
 def _name_of(end: ZoneFloor | Sequence[Target]) -> str:
     return end.zone.name if isinstance(end, ZoneFloor) else end[0].name
+
+
+def _corners(target: Target) -> Floats:
+    """Points (n, 3) whose bounds hold all of a target, to within a person's size."""
+    large = LargeBody(target.large_body) if target.large_body else None
+    around = (large.centre - large.radius, large.centre + large.radius) if large else ()
+    return np.array([target.origin or target.position, *target.surface, *around])
 
 
 def _nearest(points: Floats, origin: Floats) -> Vec3:

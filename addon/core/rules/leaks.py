@@ -160,7 +160,7 @@ class _LeakSearch:
         if self._accept and valid.any():
             valid[valid] = self._accept(lines[valid, 0], lines[valid, 1])
         lines = lines[valid]
-        hits = self._sight.first_hit(lines[:, side], lines[:, 1 - side])
+        hits = (self._sight.backwards() if side else self._sight).first_hit(lines[:, side], lines[:, 1 - side])
         self.rays += len(lines)
         if not hits.found.all():
             clear = lines[~hits.found]

@@ -79,7 +79,13 @@ ROLE = Setting(
 )  # fmt: skip
 OBSERVER = _table(
     Setting("forward", "word", "Forward", "The local axis that it faces", "+Y", choices=AXES),
-    _length("eye_height", "Eye Height", "How far above the origin the eye is, along world Z", low=-1000, high=1000),
+    _length(
+        "eye_height",
+        "Eye Height",
+        "How far above the origin the eye is. Unset: above a body's feet",
+        low=-1000,
+        high=1000,
+    ),
     defaults=Observer,
 )
 # One sense of each kind, under flat names such as `cone_range`.

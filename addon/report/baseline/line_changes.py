@@ -84,7 +84,7 @@ def _body_points(target: Target) -> Floats:
     if target.surface:
         return np.array(target.surface)
     heights = [point.height for point in STANCES.get(target.stance, STANCES["point"])]
-    points: Floats = np.add(target.position, np.outer(heights, (0, 0, 1)))
+    points: Floats = np.add(target.origin or target.position, np.outer(heights, (0, 0, 1)))
     return points
 
 

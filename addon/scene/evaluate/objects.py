@@ -14,16 +14,21 @@ from .disabled import DisabledDependencies, matrix_without_evaluating
 from .enabling import temporarily_enabled
 from .generated_instances import InstanceGroup, read_instances
 from .meshes import GeometryReader, ObjectGeometry
+from .reposing import reposed
 
 
 class EvaluatedObjects:
-    """The matrix, geometry and instances of each object. An entry is there only while it is current."""
+    """The matrix, geometry and instances of each object. An entry is there only while it is current.
+
+    The exception is the geometry of the objects in `reposed`, whose vertices are still to be read again.
+    """
 
     def __init__(self) -> None:
         self.matrices: dict[Uid, Floats] = {}
         self.geometries: dict[Uid, ObjectGeometry | None] = {}
         self.instances: dict[Uid, tuple[InstanceGroup, ...]] = {}
         self.dependencies: dict[Uid, DisabledDependencies] = {}
+        self.reposed: set[Uid] = set()
         self._reader = GeometryReader()
 
     def forget(self, uid: Uid, *, geometry: bool = True) -> None:
@@ -99,6 +104,10 @@ class EvaluatedObjects:
             }
 
     def _keep(self, resolved_obj: ResolvedObject, obj: Any, matrix: Any) -> None:
+        if resolved_obj.uid in self.reposed:
+            self.reposed.remove(resolved_obj.uid)
+            if geometry := reposed(obj, self.geometries.pop(resolved_obj.uid, None)):
+                self.geometries[resolved_obj.uid] = geometry
         if resolved_obj.uid not in self.geometries:
             self.geometries[resolved_obj.uid] = (
                 self._reader.of_object(obj) if _shows_itself(resolved_obj, obj) else None

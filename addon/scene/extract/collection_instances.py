@@ -16,7 +16,8 @@ from ..evaluate.objects import EvaluatedObjects
 from ..index.objects import SURFACE_TYPES, ObjectInfo, Uid
 from ..limits import refuse_too_many_copies, refuse_too_many_markers
 from ..resolve.objects import ResolvedGroup, ResolvedObject, ResolvedScene
-from .markers import LocalMarker
+from .characters import CharacterFinder
+from .markers import LocalMarker, own_meshes
 from .parts import MeshCopies
 
 IDENTITY = frozen(np.identity(4))
@@ -36,9 +37,12 @@ _NOTHING = PrefabContents()
 class PrefabExpander:
     """Expands collection instances into meshes and markers. It caches, so make a new one after any edit."""
 
-    def __init__(self, resolved: ResolvedScene, infos: Mapping[Uid, ObjectInfo], evaluation: EvaluatedObjects) -> None:
+    def __init__(
+        self, resolved: ResolvedScene, infos: Mapping[Uid, ObjectInfo], evaluation: EvaluatedObjects, to_metres: Floats
+    ) -> None:
         self._resolved, self._infos, self._evaluation = resolved, infos, evaluation
         self._prefabs: dict[Uid, PrefabContents] = {}
+        self.characters = CharacterFinder(self.pieces, lambda obj: to_metres @ self.matrix(obj))
 
     def matrix(self, obj: ResolvedObject) -> Floats:
         """An object's evaluated matrix, or the identity if it is not evaluated."""
@@ -77,13 +81,17 @@ class PrefabExpander:
         if obj.role not in MARKER_ROLES:
             return PrefabContents((), tuple(local_markers), inner.sources)
         attached = [group.objects[uid] for uid in group.attached.get(obj.uid, ())]
-        ends, body = None, generated.pieces
+        ends, body, own = None, generated.pieces, 0
         if obj.role == "link":
             ends = self._ends(obj, attached)
-        elif obj.role != "observer":
-            body += tuple(piece for other in (obj, *attached) for piece in self._placed_pieces(other, IDENTITY))
+        else:
+            standing = own_meshes(obj, attached)
+            body += tuple(piece for other in standing for piece in self._placed_pieces(other, IDENTITY))
+            own, taken = len(body), {other.uid for other in standing}
+            others = (other for other in attached if other.uid not in taken and (own or obj.role != "observer"))
+            body += tuple(piece for other in others for piece in self._placed_pieces(other, IDENTITY))
         info = self._infos[obj.uid]
-        local_markers.append(LocalMarker(obj.name, obj, info.values, matrix, info.display_size, body, ends))
+        local_markers.append(LocalMarker(obj.name, obj, info.values, matrix, info.display_size, body, ends, own))
         sources = inner.sources.union(*({other.uid} | self.prefab(other).sources for other in attached))
         return PrefabContents((), tuple(local_markers), sources)
 
@@ -114,7 +122,7 @@ class PrefabExpander:
         local_markers: list[LocalMarker] = []
         sources, copies = set(group.objects), 0
         for obj in group.objects.values():
-            brought = list(self._placed_pieces(obj, shift))
+            brought = list(self._placed_pieces(self.characters.judged(obj, group)[0], shift))
             pieces += brought
             copies += sum(len(piece.matrices) for piece in brought)
             refuse_too_many_copies(copies, obj.name)
@@ -152,7 +160,7 @@ class PrefabExpander:
         *instancers, obj = path
         info = self._infos[obj.uid]
         body = (MeshCopies("", group.geometry, IDENTITY[None], obj.rules),)
-        local = LocalMarker(obj.name, obj, info.values, IDENTITY, info.display_size, body, _ends_of(group.geometry))
+        local = LocalMarker(obj.name, obj, info.values, IDENTITY, info.display_size, body, _ends_of(group.geometry), 1)
         for instancer in reversed(instancers):
             local = self._under_instancer(instancer, local)
         for number, matrix in enumerate(group.matrices, start=1):

@@ -56,8 +56,8 @@ class ObjectExtractor:
         self, resolved: ResolvedScene, infos: Mapping[Uid, ObjectInfo], evaluation: EvaluatedObjects, unit_scale: float
     ) -> None:
         self._resolved, self._infos, self._evaluation = resolved, infos, evaluation
-        self._expander = PrefabExpander(resolved, infos, evaluation)
         self._to_metres = np.diag([unit_scale, unit_scale, unit_scale, 1.0])
+        self._expander = PrefabExpander(resolved, infos, evaluation, self._to_metres)
         self._templates: dict[object, PartTemplate] = {}
         self._copies = 0
         self._drivers: dict[frozenset[Uid], tuple[BakeWarning, ...]] = {}
@@ -67,6 +67,7 @@ class ObjectExtractor:
         if obj.membership.excluded:
             matters = obj.role or structure.type in SURFACE_TYPES or structure.prefab is not None
             return ExtractedObject(intake=(intake_of(name, {EXCLUDED: []}),) if matters else ())
+        obj, carriers = self._expander.characters.judged(obj, self._resolved.scene)
         template = self._template(obj)
         parts, navmesh_parts, warnings = template.instantiate(name, self._to_metres @ self._expander.matrix(obj))
         self._copies += template.copies
@@ -100,6 +101,7 @@ class ObjectExtractor:
         intake: tuple[Intake, ...] = (intake_of(name, blockings),) if blockings else ()
         if placed.parts:
             parts, intake = parts + placed.parts, tuple(map(cover_intake, intake))
+        sources = sources | carriers if carriers else sources
         return ExtractedObject(parts, navmesh_parts, placed.markers, intake, warnings, sources)
 
     def _template(self, obj: ResolvedObject) -> PartTemplate:

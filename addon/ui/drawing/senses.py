@@ -116,5 +116,5 @@ def head(target: Target) -> Vec3:
     """The point that a target's ray and label go to: its head, or the middle of its surface points."""
     if target.surface:
         return vec3(np.mean(target.surface, axis=0))
-    x, y, z = target.position
+    x, y, z = target.origin or target.position
     return (x, y, z + STANCES.get(target.stance, STANCES["point"])[0].height)

@@ -13,6 +13,7 @@ from ...scene.properties.values import custom_property_senses, senses_from_data,
 from .. import keyframes, presets
 from ..live import scheduler
 from .base import EDITS, Operator, active_observer, editable_object, editable_scene, editable_selection, role_in_force
+from .facing import store_forward
 
 # Role: label, tooltip, icon.
 ROLES = {
@@ -48,6 +49,8 @@ class SIGHTLINE_OT_set_role(Operator):
                 continue
             if self.role == "observer" and not senses_of(stored_values(owner)):
                 presets.fill(owner.sightline, presets.PRESETS["guard"].values)
+            if self.role == "observer":
+                store_forward(owner)
             owner.sightline.role = self.role
         scheduler.session_of(context.scene)
 
