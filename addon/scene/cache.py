@@ -13,6 +13,7 @@ from ..core.settings.config import Change
 from ..core.settings.table import ROLES_WITH_BODY
 from ..core.snapshot import BakeWarning, Intake, Part
 from .evaluate.objects import EvaluatedObjects
+from .extract.guesses import without_idle_doubts
 from .extract.objects import ExtractedObject, ObjectExtractor, SceneMarker
 from .index.file import FileIndex
 from .index.objects import BlockLookup, Uid
@@ -157,7 +158,9 @@ class SceneCache:
             or (self._rescan and depends.was_moved(objects))
         ]
         self._edited |= dict.fromkeys(unreported, True)
-        self.index.read_materials(self._edited_data & self.index.materials.keys())
+        self.index.read_materials_using(self._edited_data)
+        if self._rescan:
+            self.index.check_materials_of(self._evaluation.dependencies)
         self._frame, self._rescan, self._edited_data = scene.frame_current_final, False, set()
 
     def _read_edited(self) -> Work[None]:
@@ -260,7 +263,9 @@ class SceneCache:
         self.parts.put(uid, extracted.parts)
         self.navmesh_parts.put(uid, extracted.navmesh_parts)
         self.markers.put(uid, extracted.markers)
-        self.intake.put(uid, extracted.intake)
+        self.intake.put(
+            uid, tuple([without_idle_doubts(row, extracted.parts) if row.guesses else row for row in extracted.intake])
+        )
         self.warnings.put(uid, extracted.warnings)
         if extracted.sources:
             self._users[extracted.sources].add(uid)

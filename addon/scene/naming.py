@@ -9,7 +9,7 @@ IMPORTED_AS = "_sightline_imported_as"
 _COPY_NUMBER = re.compile(r"\.\d{3,}$")
 # FBX names a prefab's object "Instancer|Name|Dupli|3".
 _FBX_COPY = re.compile(r".*\|(.*)\|Dupli\|\d*$")
-HULL = re.compile(r"\Au(?:cx|bx|sp|cp)_(.*)", re.DOTALL)
+_HULL = re.compile(r"\Au(?:cx|bx|sp|cp)_(.*)", re.DOTALL)
 _HULL_NUMBER = re.compile(r"_\d+$")
 # The slash of "Pool w/ water" ends no folder.
 _FOLDER = re.compile(r"\A.*[/\\](?=\S)", re.DOTALL)
@@ -18,6 +18,16 @@ _WORD = re.compile(r"\d+|[^\W\d_]+")
 # Both are matched against words that are joined by spaces. Source writes its `tools` without a separator.
 _PREFIX = re.compile(r"\A(?:(?:s|sm|sk|m|mi|mat|mtl|t|bp|geo|mesh|common) |tools ?)+")
 _NUMBER = re.compile(r"(?: lod 0| \d+)+$")
+
+
+def godot_suffix(*suffixes: str) -> re.Pattern[str]:
+    """The pattern for stems that end in one of Godot's suffixes. It ignores digits and underscores after them."""
+    return re.compile(rf"[-_$](?:{'|'.join(suffixes)})[\d_. ]*$")
+
+
+# To be searched for in a stem.
+COLLISION = re.compile(f"{_HULL.pattern}|{godot_suffix('colonly', 'convcolonly').pattern}")
+NOT_IMPORTED = godot_suffix("noimp")
 
 
 def unnumbered(name: str) -> str:
@@ -51,7 +61,7 @@ def with_hulls(stems: Iterable[str]) -> set[str]:
     """The stems that have a collision hull among `stems`, as `Wall` has in `UCX_Wall` or `UCX_Wall_01`."""
     present = set(stems)
     named = set()
-    for hull in filter(None, map(HULL.match, present)):
+    for hull in filter(None, map(_HULL.match, present)):
         for owner in (hull[1], _HULL_NUMBER.sub("", hull[1])):
             if found := {owner, f"{owner}_lod0"} & present:
                 named |= found

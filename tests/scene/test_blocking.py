@@ -243,10 +243,12 @@ def test_a_navmesh_counts_by_role_name_or_material_even_if_disabled(stage):
     assert sizes == {"A": 12, "B-navmesh": 12, "C": 2}
 
 
-def test_a_see_through_material_that_blocks_sight_is_reported_until_it_is_settled(stage):
+def test_a_see_through_material_is_reported_until_it_is_settled(stage):
     glass = material("Glass", wall(stage), wall(stage, "UCX_Gate"), wall(stage, "Frosted", blocks_sight=True))
     assert warned(read()) == set()
     glass.diffuse_color[3] = 0.3
+    assert warned(read()) == {("see_through", "Wall")}
+    glass.sightline.one_sided = True
     assert warned(read()) == {("see_through", "Wall")}
     glass.sightline.blocks_sight = True
     assert warned(read()) == set()

@@ -1,5 +1,7 @@
 """Bad geometry is skipped with a warning, and a level past a limit is refused."""
 
+import math
+
 import bpy
 import numpy as np
 import pytest
@@ -55,6 +57,48 @@ def test_a_level_a_hundred_times_off_is_reported(stage, scale, word):
         obj.matrix_world = Matrix.Scale(scale, 4) @ obj.matrix_world
     found = [(notice.code, f"too {word}" in notice.message) for notice in read().warnings]
     assert found == [("implausible_size", True)] * bool(word)
+
+
+def terrain(stage, name, size, squares, at=(0, 0), skirt=0):
+    steps = [size * step / squares for step in range(squares + 1)]
+    points = [(at[0] + x, at[1] + y, 20 * math.sin(x / 90) * math.cos(y / 70)) for y in steps for x in steps]
+    starts = [row * (squares + 1) + column for row in range(squares) for column in range(squares)]
+    made = mesh(stage, name, points, [(n, n + 1, n + squares + 2, n + squares + 1) for n in starts])
+    if skirt:
+        made.modifiers.new("Skirt", "SOLIDIFY").thickness = skirt
+
+
+TRUE_TO_SIZE = {
+    "a terrain": lambda stage: terrain(stage, "Land", 1000, 64),
+    "a coarse terrain": lambda stage: terrain(stage, "Land", 4000, 8),
+    "a thick terrain": lambda stage: terrain(stage, "Land", 1000, 32, skirt=50),
+    "tiles and a wall": lambda stage: [wall(stage), *(terrain(stage, "T", 250, 8, (250 * n, 0)) for n in range(9))],
+    "a slab": lambda stage: stage.floor(1000),
+    "a yard in a box": lambda stage: [stage.floor(60), stage.box("Backdrop", (-2000,) * 3, (2000,) * 3)],
+    "a plain in a box": lambda stage: [stage.floor(1000), stage.box("Backdrop", (-2000,) * 3, (2000,) * 3)],
+    "a yard under a low sky": lambda stage: [stage.floor(60), stage.box("Sky", (-900, -900, -9), (900, 900, 200))],
+}
+
+
+@pytest.mark.parametrize("level", TRUE_TO_SIZE)
+def test_wide_ground_and_a_vast_sky_are_ordinary(stage, level):
+    TRUE_TO_SIZE[level](stage)
+    assert warned(read()) == set()
+
+
+@pytest.mark.parametrize(
+    "boxes",
+    [
+        [((-10, -10, -0.2), (10, 10, 0))],
+        [((-6, -6, 0), (6, 6, 3))],
+        [((-6, -6, 0), (6, 6, 3)), ((0, 0, 0), (1, 1, 1))],
+        [((-10, -10, -0.2), (10, 10, 0)), ((0, 0, 0), (1, 1, 1)), ((-200,) * 3, (200,) * 3)],
+    ],
+)
+def test_a_floor_or_a_room_in_centimetres_is_reported(stage, boxes):
+    for box in boxes:
+        stage.box("Box", *box)
+    assert (warned(read()), warned(read(unit_scale=100))) == (set(), {("implausible_size", None)})
 
 
 def test_a_stray_object_and_a_vast_ground_plane_are_ordinary(stage):

@@ -15,6 +15,7 @@ from ..blocking import UNUSABLE, Blocking, BlockingRules
 from ..evaluate.meshes import ObjectGeometry, submesh
 from ..limits import too_many_triangles
 from ..resolve.objects import ResolvedScene
+from .guesses import see_through_messages
 
 # How many of a prefab's objects the intake names for one rule.
 _NAMED = 3
@@ -105,11 +106,12 @@ class PartTemplate:
             self._warn_of_faults(piece.label, geometry)
             if geometry.mesh is None:
                 blockings = {0: UNUSABLE}
-        for blocking in blockings.values():
+        for slot, blocking in blockings.items():
             self.blockings.setdefault(blocking, []).append(piece.label)
-            for guess in blocking.guesses:
-                if guess.convention == "see_through":
-                    self._warnings["see_through", _see_through(guess.name)] = None
+            if blocking.guesses and (material := resolved.materials.get(geometry.materials[slot] or 0)):
+                self._warnings |= {
+                    ("see_through", message): None for message in see_through_messages(blocking, material)
+                }
         if geometry.mesh and any(blocking.counts for blocking in blockings.values()):
             self._add(geometry.mesh, piece.matrices, blockings, slots)
 
@@ -155,13 +157,6 @@ def _reach_of(mesh: Mesh, matrices: Floats) -> Floats:
     """Per copy, a bound on its largest coordinate."""
     reach: Floats = (np.abs(matrices[:, :3]) @ np.append(np.abs(mesh.bounds).max(axis=0), 1)).max(axis=1)
     return reach
-
-
-def _see_through(material: str) -> str:
-    return (
-        f'"{{}}" blocks sight, though its material "{material}" looks see-through. '
-        "Set blocks_sight on the material, either way, to settle it."
-    )
 
 
 def _listed(labels: list[str]) -> str:

@@ -4,7 +4,8 @@ import json
 import mmap
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,24 @@ def obj_names_objects(path: Path) -> bool:
     """Whether an .obj file has `o` lines, which name its objects."""
     with _content(path) as content:
         return _has_line(content, b"o")
+
+
+def mtl_statements(path: Path) -> dict[str, dict[str, list[float]]]:
+    """The numeric statements, such as `d 0.5`, of each material in an .obj file's libraries."""
+    with _content(path) as content:
+        names = [name.decode(errors="replace") for name in re.findall(rb"mtllib[ \t]+([^\r\n]+)", content)]
+    materials: dict[str, dict[str, list[float]]] = {}
+    libraries = [path.parent / name.strip('" \t').replace("\\", "/") for name in names]
+    for library in dict.fromkeys([*libraries, path.with_suffix(".mtl")]):
+        stated: dict[str, list[float]] = {}
+        with suppress(OSError, ValueError):
+            for line in library.read_text("utf-8-sig", "replace").splitlines() if library.is_file() else ():
+                word, *rest = line.split() or [""]
+                if word == "newmtl":
+                    stated = materials.setdefault(line.strip().removeprefix(word).strip(), {})
+                elif numbers := [float(number) for number in rest if re.fullmatch(r"\d+\.?\d*|\.\d+", number)]:
+                    stated[word] = numbers
+    return materials
 
 
 def check_stl(path: Path) -> None:
@@ -88,6 +107,7 @@ def check_usd_references(path: Path) -> None:
         raise SightlineError(f"it refers to {layers[0]}, which is missing.")
 
 
+@cache
 def usd_module(name: str) -> Any:
     """The module `pxr.<name>`, which comes with most builds of Blender, or None."""
     if hasattr(bpy.utils, "expose_bundled_modules"):

@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -11,7 +12,8 @@ import bpy
 
 from ...core.errors import SightlineError
 from ...core.snapshot import BakeWarning
-from . import checks, fixups
+from . import checks, fixups, materials
+from .usd_purposes import import_with_purposes
 
 _AXES = {"y": {"forward_axis": "NEGATIVE_Z", "up_axis": "Y"}, "z": {"forward_axis": "Y", "up_axis": "Z"}}
 
@@ -22,6 +24,7 @@ def import_level(path: Path, up: str | None) -> list[BakeWarning]:
     if not bpy.data.objects:
         raise SightlineError(f"Blender found nothing in it. It is empty, damaged or not really {path.suffix}.")
     fixups.resize_empties()
+    materials.make_viewport_colours_opaque()
     return warnings
 
 
@@ -69,6 +72,7 @@ def _gltf(path: Path, _up: str | None) -> None:
 
 def _fbx(path: Path, _up: str | None) -> list[BakeWarning]:
     run_operator(bpy.ops.import_scene.fbx, path, use_custom_props=True, use_image_search=False)
+    materials.link_greyscale_masks()
     return list(fixups.play_fbx_animations())
 
 
@@ -76,6 +80,8 @@ def _obj(path: Path, up: str | None) -> None:
     checks.check_obj(path)
     # Maya and 3ds Max write each object as a group.
     run_operator(bpy.ops.wm.obj_import, path, use_split_groups=not checks.obj_names_objects(path), **_AXES[up or "y"])
+    materials.read_mtl_transparency(path)
+    materials.link_greyscale_masks()
 
 
 def _stl(path: Path, up: str | None) -> None:
@@ -89,15 +95,16 @@ def _usd(path: Path, _up: str | None) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         if path.suffix.lower() == ".usdz" != path.suffix:  # USD knows a package by its lower-case suffix only.
             path = Path(shutil.copy(path, Path(folder, f"{path.stem}.usdz")))
-        run_operator(
+        run_import = partial(
+            run_operator,
             importer,
             path,
             scale=1.0 if converts_units else checks.usd_metres_per_unit(path),
-            import_proxy=False,
-            import_textures_mode="IMPORT_NONE",
+            import_textures_mode="IMPORT_PACK",
             # Otherwise each prototype is left at the origin, disabled, where its hulls and markers would count.
             support_scene_instancing=False,
         )
+        import_with_purposes(path, run_import)
         checks.check_usd_references(path)
         fixups.restore_usd_objects(path)
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from ...core.errors import SightlineError
 from .collections import CollectionTree, read_collections, uids_of
-from .materials import MaterialInfo, material_info
+from .images import stamp_of
+from .materials import MaterialInfo, MaterialSources, material_info
 from .objects import BlockLookup, ObjectInfo, Uid, object_info
 
 _Known = TypeVar("_Known", ObjectInfo, MaterialInfo)
@@ -29,6 +30,9 @@ class FileIndex:
         self.objects: dict[Uid, ObjectInfo] = {}
         self.materials: dict[Uid, MaterialInfo] = {}
         self.revision = 0
+        # Only for the materials that have any.
+        self._sources: dict[Uid, MaterialSources] = {}
+        self._read_since_rescan: set[Uid] = set()
 
     def rescan(self, scene: Any, view_layer: Any) -> set[Uid]:
         """Takes in what was added, removed or regrouped. Returns the objects whose info is missing or out of date."""
@@ -40,10 +44,11 @@ class FileIndex:
             self.revision += 1
         data: Any = bpy.data
         materials = dict(zip(uids_of(data.materials), data.materials.keys(), strict=True))
-        self._keep_only(self.materials, materials)
-        self.read_materials(
-            uid for uid, name in materials.items() if uid not in self.materials or self.materials[uid].name != name
-        )
+        for uid in self._keep_only(self.materials, materials):
+            self._sources.pop(uid, None)
+        self._read_since_rescan.clear()
+        new = {uid for uid, name in materials.items() if uid not in self.materials or self.materials[uid].name != name}
+        self._read_materials(new | self._with_changed_images())
         # Blender says nothing about an object that it does not evaluate, so check names and visibility every time.
         uids, disabled = uids_of(data.objects), np.empty(len(data.objects), bool)
         data.objects.foreach_get("hide_viewport", disabled)
@@ -68,7 +73,11 @@ class FileIndex:
         """Reads one object again. True if its structure changed, such as its parent, role, materials or visibility."""
         known = self.objects.get(uid)
         obj = objects.get(uid, known and known.structure.name)
-        return bool(obj) and self.keep(uid, object_info(obj))
+        if not obj:
+            return False
+        changed = self.keep(uid, object_info(obj))
+        self.check_materials_of((uid,))
+        return changed
 
     def keep(self, uid: Uid, info: ObjectInfo) -> bool:
         """Stores an object's info. True if the object is new or its structure changed."""
@@ -77,13 +86,37 @@ class FileIndex:
         self.revision += changed
         return changed
 
-    def read_materials(self, uids: Iterable[Uid]) -> None:
-        materials = BlockLookup("materials")
-        for uid in list(uids):
+    def read_materials_using(self, edited: set[Uid]) -> None:
+        """Reads again the materials among the `edited` data-blocks, and those that use a node group among them."""
+        users = {uid for uid, sources in self._sources.items() if not sources.groups.isdisjoint(edited)}
+        self._read_materials((edited & self.materials.keys()) | users)
+
+    def check_materials_of(self, objects: Iterable[Uid]) -> None:
+        """Reads these objects' materials, once after each rescan. Blender reports no edit to one that is not shown."""
+        for uid in objects:
+            materials = self.objects[uid].structure.materials if uid in self.objects else ()
+            if not self._read_since_rescan.issuperset(filter(None, materials)):
+                self._read_materials(set(filter(None, materials)) - self._read_since_rescan)
+
+    def _read_materials(self, uids: set[Uid]) -> None:
+        materials = BlockLookup("materials", len(uids))
+        for uid in uids:
             known = self.materials.get(uid)
             if material := materials.get(uid, known and known.name):
-                self.materials[uid] = material_info(material)
+                self.materials[uid], self._sources[uid] = material_info(material)
                 self.revision += known != self.materials[uid]
+                if not any(self._sources[uid]):
+                    del self._sources[uid]
+        self._read_since_rescan |= uids
+
+    def _with_changed_images(self) -> set[Uid]:
+        """The materials with an image that was painted, packed or written to disk. Blender reports none of those."""
+        images = BlockLookup("images")
+        return {
+            uid
+            for uid, sources in self._sources.items()
+            if any(not (image := images.get(key)) or stamp_of(image) != stamp for key, stamp in sources.images.items())
+        }
 
     def _keep_only(self, known: dict[Uid, _Known], present: Iterable[Uid]) -> set[Uid]:
         """Drops the entries that are not `present`, and returns their uids."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from ...core.snapshot import Guess
 from .. import naming
 from ..blocking import NO_GUESSES, NO_OVERRIDE, BlockingOverride, Guesses
+from ..naming import COLLISION, NOT_IMPORTED, godot_suffix
 
 
 class Convention(NamedTuple):
@@ -33,17 +34,10 @@ class Convention(NamedTuple):
     overrule: Mapping[str, Any] | None = None
 
 
-def _godot(suffixes: str) -> str:
-    """The pattern for Godot's suffixes. It ignores digits, underscores and spaces after them."""
-    return rf"[-_$](?:{suffixes})[\d_. ]*$"
-
-
 _SIGHT, _MOVEMENT = "blocks_sight", "blocks_movement"
 _NEITHER, _BOTH = {_SIGHT: False, _MOVEMENT: False}, {_SIGHT: True, _MOVEMENT: True}
 _ONLY_MOVEMENT = {_SIGHT: False, _MOVEMENT: True}
 _MATERIAL, _EITHER = ("material",), ("object", "material")
-_HULL = re.compile(f"{naming.HULL.pattern}|{_godot('colonly|convcolonly')}")
-NOT_IMPORTED = re.compile(_godot("noimp"))
 
 # For each setting, the first row that fits and gives it a value decides, and an object's rows come before those of
 # its materials. So a hull is solid whatever its material, and a sky whose material is clear blocks nothing.
@@ -51,17 +45,19 @@ CONVENTIONS = {
     "template": Convention("its parent places copies of it", _NEITHER, "template"),
     "noimp_parent": Convention("not for import, by the name of a parent", _NEITHER, "noimp_parent"),
     "collision_sight": Convention(
-        "a collision mesh, and sight uses collision", _BOTH, "collision_sight", _HULL,
+        "a collision mesh, and sight uses collision", _BOTH, "collision_sight", COLLISION,
         counts_if_disabled=True, overrule={_SIGHT: False},
     ),
-    "collision": Convention("a collision mesh, by its name", _ONLY_MOVEMENT, pattern=_HULL, counts_if_disabled=True),
+    "collision": Convention(
+        "a collision mesh, by its name", _ONLY_MOVEMENT, pattern=COLLISION, counts_if_disabled=True
+    ),
     "navmesh": Convention(
-        "a navmesh, by its name", {**_NEITHER, "navmesh": True}, pattern=re.compile(_godot("navmesh")),
+        "a navmesh, by its name", {**_NEITHER, "navmesh": True}, pattern=godot_suffix("navmesh"),
         counts_if_disabled=True, confirm={"role": "navmesh"}, overrule={"role": "none", **_BOTH},
     ),
     "lod": Convention("a lower level of detail, by its name", _NEITHER, pattern=re.compile(r"_lod0*[1-9]\d*$")),
     "noimp": Convention("not for import, by its name", _NEITHER, pattern=NOT_IMPORTED),
-    "occonly": Convention("only an occluder, by its name", _NEITHER, pattern=re.compile(_godot("occonly"))),
+    "occonly": Convention("only an occluder, by its name", _NEITHER, pattern=godot_suffix("occonly")),
     "cutter": Convention("a Boolean cutter", _NEITHER, "cutter"),
     "trigger": Convention("a trigger, by its name", _NEITHER, named="trigger", first_word="trigger", on=_EITHER),
     "tool": Convention(
@@ -77,7 +73,7 @@ CONVENTIONS = {
     "usd_collider": Convention(
         "a USD collider that is not rendered", _ONLY_MOVEMENT, "usd_collider", counts_if_disabled=True
     ),
-    "usd_guide": Convention("a guide, by its USD purpose", _NEITHER, "usd_guide"),
+    "usd_unrendered": Convention("not rendered, by its USD purpose or visibility", _NEITHER, "usd_unrendered"),
     "usd_proxy": Convention("a proxy for a render mesh, by its USD purpose", _NEITHER, "usd_proxy"),
     "outline": Convention("shown as wire or bounds", _NEITHER, "outline"),
     "hulled_sight": Convention(
@@ -108,7 +104,7 @@ CONVENTIONS = {
         word="collision collisions collider colliders", on=_EITHER, doubt=True,
     ),
     "unrendered_box": Convention(
-        "taken as solid, though a large box that is disabled in renders", _BOTH, "unrendered", doubt=True
+        "taken as solid, though disabled in renders", _BOTH, "unrendered", doubt=True
     ),
 }  # fmt: skip
 
@@ -127,26 +123,32 @@ def guesses_for(subject: Subject, name: str, facts: frozenset[str]) -> Guesses:
     return _guesses(subject, fitting) if fitting else NO_GUESSES
 
 
-_BY_NAME = {key: row for key, row in CONVENTIONS.items() if row.pattern or row.named or row.first_word or row.word}
+@lru_cache(maxsize=256)
+def _rows_for(kind: str, facts: frozenset[str]) -> tuple[tuple[str, Convention], ...]:
+    """The rows that only a name can still rule out."""
+    return tuple(pair for pair in CONVENTIONS.items() if kind in pair[1].on and facts.issuperset(pair[1].facts.split()))
+
+
+# One search tells that a name fits no row, as most do.
+_ANY_WORD = re.compile(
+    "|".join(" ".join(f"{row.named} {row.first_word} {row.word}" for row in CONVENTIONS.values()).split())
+)
+_NOT_A_LETTER = re.compile(r"[^a-z]+")
 
 
 @lru_cache(maxsize=1 << 16)
 def _fitting(kind: str, name: str, facts: frozenset[str]) -> tuple[str, ...]:
     """The keys of the rows that fit, in the table's order."""
-    by_name, stem, bare, words = _BY_NAME, name.casefold(), naming.bare_words(name), naming.words(name)
-    whole, first = "".join(bare), bare[0] if bare else None
+    stem = name.casefold()
+    has_words = _ANY_WORD.search(_NOT_A_LETTER.sub("", stem))
+    bare, words = (naming.bare_words(name), naming.words(name)) if has_words else ([], [])
     return tuple(
         key
-        for key, row in CONVENTIONS.items()
-        if kind in row.on
-        and facts.issuperset(row.facts.split())
-        and (
-            key not in by_name
-            or (row.pattern and row.pattern.search(stem))
-            or whole in row.named.split()
-            or first == row.first_word
-            or not set(row.word.split()).isdisjoint(words)
-        )
+        for key, row in _rows_for(kind, facts)
+        if not (row.pattern or row.named or row.first_word or row.word)
+        or (row.pattern and row.pattern.search(stem))
+        or (bare and ("".join(bare) in row.named.split() or bare[0] == row.first_word))
+        or (words and not set(row.word.split()).isdisjoint(words))
     )
 
 

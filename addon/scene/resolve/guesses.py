@@ -9,7 +9,7 @@ from ..blocking import Guesses
 from ..index.collections import Membership
 from ..index.materials import MaterialInfo
 from ..index.objects import ObjectStructure, Uid
-from .conventions import NOT_IMPORTED, Subject, guesses_for
+from .conventions import Subject, guesses_for
 
 # Objects in the scene share it, so that like objects have equal rules. The intake puts the name in.
 _IN_SCENE = Subject("object")
@@ -28,7 +28,7 @@ class GroupGuesses:
     ) -> None:
         self._structures, self._holder = structures, holder
         stems = {uid: naming.stem(structures[uid].name) for uid in memberships}
-        not_imported = self._below({uid for uid, stem in stems.items() if NOT_IMPORTED.search(stem)}, stems)
+        not_imported = self._below({uid for uid, stem in stems.items() if naming.NOT_IMPORTED.search(stem)}, stems)
         hulled = naming.with_hulls(
             stem for uid, stem in stems.items() if not memberships[uid].excluded and uid not in not_imported
         )
