@@ -75,7 +75,7 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
 
     def fresh() -> Navigator:
         """With no graph, so that each run pays for building it."""
-        return Navigator(mesh, AGENT, baked.collision, ())
+        return Navigator(mesh, AGENT, baked.collision, (), baked.shells)
 
     def routes() -> None:
         navigator = fresh()

@@ -5,18 +5,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import dots, unit
+from .arrays import Vec3, dots, raised, unit, vec3
 from .context import BakeContext
 from .geometry.triangles import normals
+from .navigation.navigator import Navigator
+from .navigation.no_floor import no_floor_causes
 from .navigation.snapping import MOST_DROP
-from .snapshot import BakeWarning, Hearing, Observer
+from .snapshot import BakeWarning, Hearing, Observer, Target, Zone
 
-# An eye is inside something if most of these directions, spiralling over the upper hemisphere, meet a back face.
-_TURNS = np.arange(12)
-_RISES = (_TURNS + 0.5) / len(_TURNS)
+# A block need not be closed. An eye is inside one if all of these directions meet a face, and most a back face. They
+# spiral over the upper hemisphere, starting level, so that some pass under a roof.
+_TURNS = np.arange(24)
+_RISES = np.maximum(_TURNS - 11.5, 0) / 12
 _DIRECTIONS = np.column_stack([np.cos(2.4 * _TURNS), np.sin(2.4 * _TURNS), _RISES / np.sqrt(1 - _RISES**2)])
 INSIDE_SHARE = 0.7
-INSIDE_REACH = 200.0
+INSIDE_REACH = 15.0
 
 
 def marker_warnings(context: BakeContext) -> Iterator[BakeWarning]:
@@ -34,16 +37,28 @@ def marker_warnings(context: BakeContext) -> Iterator[BakeWarning]:
 
 
 def _eyes_inside_geometry(observers: list[Observer], context: BakeContext) -> Iterator[BakeWarning]:
-    eyes = np.array([observer.eye for observer in observers]).reshape(-1, 3).repeat(len(_DIRECTIONS), axis=0)
-    rays = np.tile(unit(_DIRECTIONS) * INSIDE_REACH, (len(observers), 1))
-    hits = context.collisions.first.sight.first_hit(eyes, eyes + rays)
+    eyes, shells = np.array([observer.eye for observer in observers]).reshape(-1, 3), context.navigator.shells
+    around = shells.solids_around(eyes, sight=True)
+    starts, rays = eyes.repeat(len(_DIRECTIONS), axis=0), np.tile(unit(_DIRECTIONS) * INSIDE_REACH, (len(eyes), 1))
+    hits = context.collisions.first.sight.first_hit(starts, starts + rays)
     from_behind = (dots(normals(hits.corners()), rays) > 0).reshape(-1, len(_DIRECTIONS))
     names = hits.names().reshape(from_behind.shape)
-    for index in np.flatnonzero(from_behind.mean(axis=1) >= INSIDE_SHARE):
-        ((around, _),), name = Counter(names[index, from_behind[index]]).most_common(1), observers[index].name
-        yield BakeWarning(
-            "eye_inside_geometry", name, f'The eye of "{name}" is inside "{around}", which blocks its view.'
-        )
+    shut_in = hits.found.reshape(from_behind.shape).all(axis=1) & (from_behind.mean(axis=1) >= INSIDE_SHARE)
+    for index in np.flatnonzero(shut_in):
+        ((name, _),) = Counter(names[index, from_behind[index]]).most_common(1)
+        if around[index] is None and shells.rooms_around(eyes[[index]])[0] != name:
+            around[index] = None if _sees_a_marker(observers[index], context) else name
+    for observer, name in zip(observers, around, strict=True):
+        if name is not None:
+            message = f'The eye of "{observer.name}" is inside "{name}", which blocks its view.'
+            yield BakeWarning("eye_inside_geometry", observer.name, message)
+
+
+def _sees_a_marker(observer: Observer, context: BakeContext) -> bool:
+    """Whether there is a clear line from its eye to another marker, as there is in a room that is open somewhere."""
+    others = [marker.position for marker in context.snapshot.frames[0].markers if marker.name != observer.name]
+    ends = raised(np.array(others).reshape(-1, 3), context.snapshot.agent.climb)
+    return not context.collisions.first.sight.blocked(np.array(observer.eye), ends).all()
 
 
 def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
@@ -54,18 +69,34 @@ def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
         for observer in snapshot.observers
         if observer.eye_height > 0 or any(isinstance(s, Hearing) and s.mode == "path" for s in observer.senses)
     ]
-    names = [walkers[i].name for i in np.flatnonzero(navigator.snap([o.position for o in walkers]).triangles < 0)]
+    markers: list[Observer | Target] = [
+        walkers[index] for index in np.flatnonzero(navigator.snap([o.position for o in walkers]).triangles < 0)
+    ]
     off_mesh = (snapshot.targets[index] for index in np.flatnonzero(context.hearing_targets.nav_points.triangles < 0))
-    names += [target.name for target in off_mesh if target.running or target.stance in ("stand", "crouch")]
-    for name in names:
-        message = (
-            f'"{name}" is off the navmesh: there is no walkable floor beside it or within {MOST_DROP:g} m below it.'
-        )
-        yield BakeWarning("off_navmesh", name, message)
-    for link in navigator.loose_links:
-        yield BakeWarning(
-            "off_navmesh", link.name, f'An end of the link "{link.name}" is off the navmesh, so it is not used.'
-        )
-    for name, floor in context.zones.items():
-        if not floor:
-            yield BakeWarning("off_navmesh", name, f'There is no navmesh inside the zone "{name}".')
+    markers += [target for target in off_mesh if target.running or target.stance in ("stand", "crouch")]
+    links, zones = navigator.loose_links, [floor.zone for floor in context.zones.values() if not floor]
+    points = [marker.position for marker in markers]
+    points += [link.start if navigator.snap([link.start]).triangles[0] < 0 else link.end for link in links]
+    points += [_floor_point(zone, context) for zone in zones]
+    causes = iter(context.cache.call(_causes, tuple(points), navigator))
+    for marker in markers:
+        cause = next(causes) or f"there is no walkable floor beside it or within {MOST_DROP:g} m below it"
+        yield BakeWarning("off_navmesh", marker.name, f'"{marker.name}" is off the navmesh: {cause}.')
+    for link in links:
+        message = f'An end of the link "{link.name}" is off the navmesh, so it is not used'
+        yield BakeWarning("off_navmesh", link.name, ": ".join(filter(None, (message, next(causes)))) + ".")
+    for zone in zones:
+        message = f'There is no navmesh inside the zone "{zone.name}"'
+        yield BakeWarning("off_navmesh", zone.name, ": ".join(filter(None, (message, next(causes)))) + ".")
+
+
+def _floor_point(zone: Zone, context: BakeContext) -> Vec3:
+    """The point under a zone's centre at which its floor would be: on the geometry there, or else at the box's bottom."""
+    centre = np.array([zone.centre])
+    depth = float(np.array(zone.half_size) @ abs(np.array(zone.axes))[:, 2])
+    ground = context.collisions.first.movement.first_hit(centre, raised(centre, -depth))
+    return vec3(raised(centre, -ground.distance)[0])
+
+
+def _causes(points: tuple[Vec3, ...], navigator: Navigator) -> list[str | None]:
+    return no_floor_causes(np.array(points).reshape(-1, 3), navigator)

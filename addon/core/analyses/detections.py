@@ -1,6 +1,7 @@
 """The sight and hearing stages: every sense against every target, in the first baked frame."""
 
 from ..context import BakeContext
+from ..level_warnings import level_warnings
 from ..marker_warnings import marker_warnings
 from ..progress import Work
 from ..result import SenseResult
@@ -14,8 +15,8 @@ def sight(context: BakeContext) -> Work[list[SenseResult]]:
 
 
 def hearing(context: BakeContext) -> Work[list[SenseResult]]:
-    """The hearing stage: a result for each hearing sense. It also adds the warnings about markers."""
+    """The hearing stage: a result for each hearing sense. It also adds the warnings about the level and its markers."""
     detector = context.cache.call(HearingDetector)
     heard = yield from detector.results(context.snapshot.observers, context.hearing_targets)
-    context.warnings += marker_warnings(context)
+    context.warnings += [*level_warnings(context), *marker_warnings(context)]
     return heard

@@ -1,52 +1,126 @@
-"""Which triangles bound a closed solid, inside which nothing is walkable."""
+"""The shells of a level: its connected pieces of mesh, whether each is closed, and which way it faces."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats, Ints, components, group_starts
+from ..arrays import Floats, Ints, Mask, components, group_starts, lengths
 from ..snapshot import Mesh, Part
-from .triangles import bounds, by_mesh, normals
+from .triangles import TriangleSoup, by_mesh, normals
 
-OPEN, SOLID, ROOM = 0, 1, 2
-"""A triangle is in an open sheet, on a closed solid (or a cavity in one), or on a closed shell that faces inward."""
-
-_known: WeakKeyDictionary[Mesh, tuple[Ints, Ints]] = WeakKeyDictionary()
+OPEN, OUTWARD, INWARD = 0, 1, 2
+"""A shell is an open sheet, or is closed and faces out or in."""
 
 
-def shell_kinds(parts: Sequence[Part]) -> Ints:
-    """`OPEN`, `SOLID` or `ROOM` for each triangle of `flatten(parts)`."""
+class _MeshShells(NamedTuple):
+    """A mesh's triangles in the `order` of their shells, and per shell its `count` of them, `facing` and `volume`."""
+
+    order: Ints
+    count: Ints
+    facing: Ints
+    volume: Floats
+
+
+_known: WeakKeyDictionary[Mesh, _MeshShells] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class Shells:
+    """The shells of a triangle soup. Shell i has the triangles `order[first[i] : first[i] + count[i]]`.
+
+    Per triangle: `of_triangle` is its shell, `areas` its area, and `upness` the Z of its unit normal.
+
+    Per shell: `low` and `high` are its bounds. `width` is how thick a closed one is, seen from above. `share` is its
+    share of its mesh's triangles, and `number` its place among the shells of its `part`.
+    """
+
+    order: Ints
+    of_triangle: Ints
+    areas: Floats
+    upness: Floats
+    first: Ints
+    count: Ints
+    facing: Ints
+    part: Ints
+    number: Ints
+    low: Floats
+    high: Floats
+    volume: Floats
+    width: Floats
+    share: Floats
+
+    def triangles(self, shell: int) -> Ints:
+        return self.order[self.first[shell] : self.first[shell] + self.count[shell]]
+
+    def reduced(self, how: np.ufunc, values: Floats | Mask) -> Floats:
+        """Per shell, the sum, least or most of its triangles' values."""
+        reduced: Floats = how.reduceat(values.take(self.order, 0), self.first)
+        return reduced
+
+
+def find_shells(parts: Sequence[Part], soup: TriangleSoup, low: Floats, high: Floats) -> Shells:
+    """The shells of `soup`, which is `flatten(parts)`. `low` and `high` are its triangles' bounds."""
     users = by_mesh(parts)
     _classify([mesh for mesh in users if mesh not in _known])
-    kinds = [np.zeros(0, np.int8)]
+    columns = [(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.int8), np.zeros(0), np.zeros(0))]
+    at = 0
     for mesh, indices in users.items():
-        shell, kind = _known[mesh]
-        if all(surface.blocks_movement for index in indices for surface in parts[index].surfaces):
-            kinds.append(np.tile(kind, sum(len(parts[index].matrices) for index in indices)))
-            continue
-        for part in (parts[index] for index in indices):
-            solid = np.array([surface.blocks_movement for surface in part.surfaces])
-            opened = shell[~solid[np.zeros_like(shell) if part.surface_ids is None else part.surface_ids]]
-            kinds.append(np.tile(np.where(np.isin(shell, opened), np.int8(OPEN), kind), len(part.matrices)))
-    return np.concatenate(kinds)
+        own, size = _known[mesh], len(mesh.triangles)
+        scales = abs(np.linalg.det(np.concatenate([parts[index].matrices for index in indices])[:, :3, :3]))
+        order = (own.order + (at + size * np.arange(len(scales)))[:, None]).ravel()
+        count, facing = np.tile(own.count, len(scales)), np.tile(own.facing, len(scales))
+        columns.append((order, count, facing, np.outer(scales, own.volume).ravel(), count / size))
+        at += len(order)
+    order, count, facing, volume, share = map(np.concatenate, zip(*columns, strict=True))
+    first = np.cumsum(count) - count
+    of_triangle = np.empty(len(order), np.int32)
+    of_triangle[order] = np.arange(len(count)).repeat(count)
+    part = soup.part[order[first]]
+    starts = group_starts(part)
+    number = np.arange(len(part)) - starts.repeat(np.diff(starts, append=len(part)))
+    normal = normals(soup.corners)
+    doubled = lengths(normal)
+    sides = np.bincount(of_triangle, lengths(normal[:, :2]), len(count)) / 2
+    return Shells(
+        order,
+        of_triangle,
+        (doubled / 2).astype(np.float32),
+        (normal[:, 2] / np.maximum(doubled, 1e-30)).astype(np.float32),
+        first,
+        count,
+        facing,
+        part,
+        number,
+        np.minimum.reduceat(low.take(order, 0), first),
+        np.maximum.reduceat(high.take(order, 0), first),
+        volume,
+        2 * volume / np.maximum(sides, 1e-30),
+        share,
+    )
 
 
 def _classify(meshes: list[Mesh]) -> None:
-    """Caches the shell and kind of each mesh's triangles. One batch, since a level may have thousands of meshes."""
+    """Caches the shells of each mesh. One batch, since a level may have thousands of meshes."""
     if not meshes:
         return
     vertex_counts = [len(mesh.vertices) for mesh in meshes]
-    triangle_counts = [len(mesh.triangles) for mesh in meshes]
+    triangle_counts = np.array([len(mesh.triangles) for mesh in meshes])
     vertices = np.concatenate([mesh.vertices for mesh in meshes])
     first_vertex = np.cumsum(vertex_counts) - vertex_counts
     triangles = np.concatenate([mesh.triangles for mesh in meshes]) + first_vertex.repeat(triangle_counts)[:, None]
-    owner = np.arange(len(meshes))
-    welded = _weld(vertices, owner.repeat(vertex_counts))
-    shell, closed = _shells(triangles, welded)
-    kind = _kinds(vertices[triangles], shell, closed, owner.repeat(triangle_counts))
-    ends = np.cumsum(triangle_counts)[:-1]
-    _known.update(zip(meshes, zip(np.split(shell, ends), np.split(kind, ends), strict=True), strict=True))
+    shell, closed = _shells(triangles, _weld(vertices, np.arange(len(meshes)).repeat(vertex_counts)))
+    # Numbered by their first triangles, so that a mesh gets the same numbers whatever it is batched with.
+    _, first, shell = np.unique(shell, return_index=True, return_inverse=True)
+    first, shell = np.unique(first[shell], return_inverse=True)
+    facing, volume = _facings(vertices[triangles], shell, first, closed)
+    order, count = np.argsort(shell, kind="stable"), np.bincount(shell)
+    ends = np.cumsum(triangle_counts)
+    for mesh, start, end in zip(meshes, ends - triangle_counts, ends, strict=True):
+        own = slice(*np.searchsorted(first, (start, end)))
+        _known[mesh] = _MeshShells(order[start:end] - start, count[own], facing[own], volume[own])
 
 
 def _weld(vertices: Floats, owner: Ints) -> Ints:
@@ -101,25 +175,11 @@ def _has_open_edge(triangles: Ints, shell: Ints, vertex_count: int) -> Ints:
     return is_open[shell]
 
 
-def _kinds(corners: Floats, shell: Ints, closed: Ints, owner: Ints) -> Ints:
-    """Per triangle, `OPEN`, `SOLID` or `ROOM`. A room within the bounds of a solid of its mesh is a cavity: `SOLID`."""
-    if not len(corners):
-        return np.zeros(0, np.int8)
-    _, first, shell = np.unique(shell, return_index=True, return_inverse=True)
-    normal = normals(corners)
+def _facings(corners: Floats, shell: Ints, first: Ints, closed: Ints) -> tuple[Ints, Floats]:
+    """Per shell, whose `first` triangles are given, its facing and its volume."""
+    normal = normals(corners.astype(float, copy=False))
     volume = np.bincount(shell, np.einsum("ij,ij->i", corners[:, 0] - corners[first[shell], 0], normal))
     # A sheet with a back face is closed but has no inside.
-    hollow = abs(volume) > 1e-6 * np.bincount(shell, abs(normal).sum(axis=1)) ** 1.5
-    kind = np.where(closed[first] & hollow, np.where(volume > 0, SOLID, ROOM), OPEN).astype(np.int8)
-    if (kind == ROOM).any():
-        order = np.argsort(shell, kind="stable")
-        starts = group_starts(shell[order])
-        low, high = bounds(corners[order])
-        low, high, mesh = np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts), owner[first]
-        solids = np.flatnonzero(kind == SOLID)
-        solid_mesh = mesh[solids]
-        for room in np.flatnonzero(kind == ROOM):
-            own = solids[solid_mesh == mesh[room]]
-            if ((low[own] <= low[room]) & (high[own] >= high[room])).all(axis=1).any():
-                kind[room] = SOLID
-    return kind[shell]
+    has_inside = closed[first] & (abs(volume) > 1e-6 * np.bincount(shell, abs(normal).sum(axis=1)) ** 1.5)
+    facing = np.where(has_inside, np.where(volume > 0, OUTWARD, INWARD), OPEN).astype(np.int8)
+    return facing, abs(volume) / 6 * has_inside

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, group_starts
 from ..snapshot import Part
-from .solids import shell_kinds
+from .solids import Shells, find_shells
 from .triangles import bounds, flatten, triangle_count
 
 # Past this share of edited triangles, starting afresh is cheaper than patching.
@@ -31,8 +31,8 @@ class PartBatch:
             self.high[self.soup.part[starts]] = np.maximum.reduceat(self.triangle_high, starts)
 
     @cached_property
-    def shell_kinds(self) -> Ints:
-        return shell_kinds(self.parts)
+    def shells(self) -> Shells:
+        return find_shells(self.parts, self.soup, self.triangle_low, self.triangle_high)
 
     def triangles_within(self, low: Floats, high: Floats) -> Ints:
         """The triangles whose bounds touch the box."""

@@ -39,5 +39,21 @@ class BoxIndex:
         return point[holds], box[holds]
 
 
+def touching_pairs(low: Floats, high: Floats, other_low: Floats, other_high: Floats) -> tuple[Ints, Ints]:
+    """The indices of every pair of a box and an `other` box that touch, on all of their axes."""
+    boxes = (low, high), (other_low, other_high)
+    sizes = [(most - least)[:, :2].max(axis=1) for least, most in boxes]
+    found = []
+    # The centre of the smaller box of a pair is in the larger one, grown by half its size.
+    for large, is_larger in ((0, np.greater_equal), (1, np.greater)):
+        (least, most), grow = boxes[large], sizes[large][:, None] / 2 + 1e-9
+        small, box = BoxIndex(least - grow, most + grow).pairs(np.add(*boxes[1 - large]) / 2)
+        kept = is_larger(sizes[large][box], sizes[1 - large][small])
+        found.append((small[kept], box[kept]) if large else (box[kept], small[kept]))
+    one, other = map(np.concatenate, zip(*found, strict=True))
+    touch = ((low[one] <= other_high[other]) & (high[one] >= other_low[other])).all(axis=1)
+    return one[touch], other[touch]
+
+
 def _cell_keys(x: Ints, y: Ints) -> Ints:
     return (y << 32) + x

@@ -11,27 +11,36 @@ from ..cache import Cache
 from ..geometry.backend import Triangulate
 from ..geometry.collision import Collision
 from ..progress import Work
-from ..snapshot import Agent, Link, Part, Snapshot
+from ..snapshot import Agent, Link, Snapshot
+from .authored.floating import floating_heights, lowered
+from .authored.joining import authored_mesh
 from .baking.grid import Grid, Patch
 from .baking.tiles import TileBaker
+from .enclosures.kinds import ShellKinds
+from .enclosures.places import Places
+from .enclosures.rooms import Rooms
+from .enclosures.scenery import Backdrops, Clusters
+from .enclosures.table import ShellTable
 from .graph import WalkGraph
 from .mesh import NO_NAV_POINTS, NavMesh, NavPoints
 from .search import walks_within
 from .snapping import Snapper
-from .stitching import join_authored, join_patches
+from .stitching import join_patches
 from .visibility import NavVisibility
 
 ORIGINS_AT_ONCE = 32
 
 
 class Navigator:
-    """A navmesh with its agent, collision, links and walk graph.
+    """A navmesh with its agent, collision, links and walk graph, and the kinds of the level's `shells`.
 
     `links` are those with both ends on the navmesh; `loose_links` are the rest.
     """
 
-    def __init__(self, mesh: NavMesh, agent: Agent, collision: Collision, links: Sequence[Link]) -> None:
-        self.mesh, self.agent, self.collision = mesh, agent, collision
+    def __init__(
+        self, mesh: NavMesh, agent: Agent, collision: Collision, links: Sequence[Link], shells: ShellKinds
+    ) -> None:
+        self.mesh, self.agent, self.collision, self.shells = mesh, agent, collision, shells
         self.snapper = Snapper(mesh, agent)
         ends = self.snap([end for link in links for end in (link.start, link.end)])
         landed = (ends.triangles >= 0).reshape(-1, 2).all(axis=1)
@@ -69,18 +78,27 @@ class Navigator:
 
 
 def bake_navigator(snapshot: Snapshot, collision: Collision, triangulate: Triangulate, cache: Cache) -> Work[Navigator]:
-    """The level's navigator: the very same one while the geometry, the agent and the links stay as they are."""
-    agent = replace(snapshot.agent, speed=0.0)
+    """The level's navigator: the same one while the geometry, its shells' kinds, the agent and the links stay."""
+    agent, places = replace(snapshot.agent, speed=0.0), Places(snapshot, collision.movement)
+    table = cache.call(ShellTable, collision, agent)
+    kinds = cache.call(Rooms, table).kinds(places)
     if snapshot.navmesh_parts:
-        mesh = cache.call(_authored_mesh, snapshot.navmesh_parts, agent)
-    else:
+        mesh = cache.call(authored_mesh, snapshot.navmesh_parts, agent)
+        mesh = cache.call(lowered, mesh, cache.call(floating_heights, mesh, collision, agent))
+        return cache.call(Navigator, mesh, agent, collision, snapshot.links, kinds)
+
+    def baked(kinds: ShellKinds) -> Work[Navigator]:
         tiles = cache.call(TileBaker, Grid(agent), triangulate)
-        mesh = cache.call(_baked_mesh, (yield from cache.work(TileBaker.patches, tiles, collision)), agent)
-    return cache.call(Navigator, mesh, agent, collision, snapshot.links)
+        mesh = cache.call(_baked_mesh, (yield from cache.work(TileBaker.patches, tiles, kinds)), agent)
+        return cache.call(Navigator, mesh, agent, collision, snapshot.links, kinds)
 
-
-def _authored_mesh(parts: Sequence[Part], agent: Agent) -> NavMesh:
-    return NavMesh(*join_authored(parts, agent), authored=True)
+    kinds = kinds.with_scenery(cache.call(Backdrops, kinds).unreached(places))
+    if len(distant := cache.call(Clusters, kinds).distant(places)):
+        navigator = yield from baked(kinds.with_scenery(distant))
+        # With nothing on the floor, the maps and the sightlines cover all of it, however far away.
+        if any((navigator.snap(points).triangles >= 0).any() for points in places.starts()):
+            return navigator
+    return (yield from baked(kinds))
 
 
 def _baked_mesh(patches: Sequence[Patch], agent: Agent) -> NavMesh:

@@ -13,6 +13,8 @@ from .mesh import NavMesh, NavPoints
 
 # Metres that a marker may hover above its floor.
 MOST_DROP = 2.0
+# Metres that an authored navmesh may float above a marker, as those that engines bake do.
+MOST_FLOAT = 0.6
 UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -23,7 +25,7 @@ class Snapper:
         self._mesh, self._agent = mesh, agent
         self.reach = agent.radius + 2 * agent.cell_size
         self._index = BoxIndex(mesh.low - self.reach, mesh.high + self.reach)
-        slack = agent.climb + 3 * LIMIT_TOLERANCE + 4 * self.reach
+        slack = max(agent.climb, MOST_FLOAT) + 3 * LIMIT_TOLERANCE + 4 * self.reach
         self._lowest, self._highest = mesh.low[:, 2] - slack, mesh.high[:, 2] + MOST_DROP + slack
 
     def snap(self, points: Floats, obstacles: RayScene) -> NavPoints:
@@ -60,7 +62,10 @@ class Snapper:
         # An authored navmesh need not hug the geometry, and a marker past a ledge has no floor to go by.
         grounded = ground.found[point] & (not mesh.authored)
         above_marker = nearest[:, 2] - points[point, 2]
-        in_height = np.where(grounded, abs(rise) <= most_rise, (above_marker <= step) & (above_marker >= -MOST_DROP))
+        most_above = max(step, MOST_FLOAT + 3 * LIMIT_TOLERANCE) if mesh.authored else step
+        in_height = np.where(
+            grounded, abs(rise) <= most_rise, (above_marker <= most_above) & (above_marker >= -MOST_DROP)
+        )
         fits = np.flatnonzero(in_height & (sideways <= self.reach + LIMIT_TOLERANCE))
 
         lift = UP * (step + HEIGHT_TOLERANCE / 2)

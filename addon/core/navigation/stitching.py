@@ -5,10 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, components, cross_2d, group_starts, lengths
-from ..geometry.solids import SOLID, shell_kinds
-from ..geometry.triangles import flatten, normals
-from ..snapshot import Agent, Part
+from ..arrays import Floats, Ints, Mask, components, group_starts, lengths
+from ..snapshot import Agent
 from .baking.grid import Patch
 from .box_index import BoxIndex
 
@@ -32,24 +30,7 @@ def join_patches(patches: Sequence[Patch], agent: Agent) -> tuple[Floats, Ints]:
     triangles = np.concatenate([patch.triangles + first for patch, first in zip(patches, firsts, strict=False)])
     on_seam = np.concatenate([patch.on_seam for patch in patches])
     tolerance = Tolerance(agent.cell_size / 1000, agent.height / 2)
-    return vertices, _split_edges(vertices, _weld(vertices, on_seam, tolerance)[triangles], on_seam, tolerance)
-
-
-def join_authored(parts: Sequence[Part], agent: Agent) -> tuple[Floats, Ints]:
-    """The vertices and triangles of a modelled navmesh, wound either way. Of a closed slab, only the top counts."""
-    corners = flatten(parts).corners
-    corners = corners[
-        (shell_kinds([Part(part.name, part.mesh, part.matrices) for part in parts]) != SOLID)
-        | (normals(corners)[:, 2] > 0)
-    ]
-    vertices, triangles = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
-    everywhere = np.ones(len(vertices), bool)
-    triangles = _weld(vertices, everywhere, AUTHORED)[triangles.reshape(-1, 3)]
-    triangles = _close_risers(vertices, triangles, agent.climb)
-    area, thin = _xy_areas(vertices, triangles)
-    triangles = np.where((area < 0)[:, None], triangles[:, ::-1], triangles)[~thin]
-    triangles = triangles[np.sort(np.unique(np.sort(triangles, axis=1), axis=0, return_index=True)[1])]
-    return vertices, _split_edges(vertices, triangles, everywhere, AUTHORED)
+    return vertices, split_edges(vertices, weld(vertices, on_seam, tolerance)[triangles], on_seam, tolerance)[0]
 
 
 def twins(triangles: Ints) -> Ints:
@@ -63,14 +44,7 @@ def twins(triangles: Ints) -> Ints:
     return np.where(mutual, found, -1)
 
 
-def _xy_areas(vertices: Floats, triangles: Ints) -> tuple[Floats, Mask]:
-    """Twice each triangle's signed area seen from above, and whether it is too thin to count."""
-    sides = vertices[triangles[:, [1, 2, 0]], :2] - vertices[triangles, :2]
-    area = cross_2d(sides[:, 0], sides[:, 1])
-    return area, abs(area) <= AUTHORED.xy / 10 * lengths(sides).max(axis=1)
-
-
-def _weld(vertices: Floats, candidates: Mask, tolerance: Tolerance) -> Ints:
+def weld(vertices: Floats, candidates: Mask, tolerance: Tolerance) -> Ints:
     """For each vertex, the index of the one that it is merged into."""
     which = np.flatnonzero(candidates)
     points = vertices[which]
@@ -79,43 +53,38 @@ def _weld(vertices: Floats, candidates: Mask, tolerance: Tolerance) -> Ints:
     return components(len(vertices), which[one[close]], which[other[close]])
 
 
-def _close_risers(vertices: Floats, triangles: Ints, climb: float) -> Ints:
-    """The triangles with the upright face of each step collapsed, since it has no area from above.
+def split_edges(vertices: Floats, triangles: Ints, candidates: Mask, tolerance: Tolerance) -> tuple[Ints, Ints]:
+    """The triangles with their T-junctions split, and the one that each came from.
 
-    The two floors meet halfway up it: `vertices` are moved in place.
+    A round splits one side of a triangle, so three are enough.
     """
-    is_floor = np.zeros(len(vertices), bool)
-    is_floor[triangles[~_xy_areas(vertices, triangles)[1]]] = True
-    start, end = triangles.ravel(), triangles[:, [1, 2, 0]].ravel()
-    side = vertices[end] - vertices[start]
-    riser = (lengths(side[:, :2]) <= AUTHORED.xy) & (abs(side[:, 2]) <= climb + AUTHORED.height)
-    riser &= is_floor[start] & is_floor[end]
-    merged = components(len(vertices), start[riser], end[riser])
-    vertices[:, 2] = np.bincount(merged, vertices[:, 2])[merged] / np.bincount(merged)[merged]
-    return merged[triangles]
-
-
-def _split_edges(vertices: Floats, triangles: Ints, candidates: Mask, tolerance: Tolerance) -> Ints:
-    """The triangles with their T-junctions split. A round splits one side of a triangle, so three are enough."""
+    source: Ints = np.arange(len(triangles))
     for _ in range(3):
-        side, vertex = _vertices_on_open_sides(vertices, triangles, candidates, tolerance)
+        side, vertex, _ = vertices_on_open_sides(vertices, triangles, candidates, tolerance)
         if not len(side):
             break
-        first_side = side[group_starts(side // 3)]
-        side, vertex = (column[np.isin(side, first_side)] for column in (side, vertex))
-        start, end, apex = (triangles[side // 3, (side + turn) % 3] for turn in range(3))
-        firsts = group_starts(side)
-        previous = np.roll(vertex, 1)
-        previous[firsts] = start[firsts]
-        fans = np.column_stack([previous, vertex, apex]), np.column_stack([vertex, end, apex])[firsts - 1]
-        triangles = np.concatenate([np.delete(triangles, first_side // 3, axis=0), *fans])
-    return triangles
+        triangles, before = split_sides(triangles, side, vertex)
+        source = source[before]
+    return triangles, source
 
 
-def _vertices_on_open_sides(
+def split_sides(triangles: Ints, side: Ints, vertex: Ints) -> tuple[Ints, Ints]:
+    """The triangles with the first listed side of each split at its vertices, and the one that each came from."""
+    first_side = side[group_starts(side // 3)]
+    side, vertex = (column[np.isin(side, first_side)] for column in (side, vertex))
+    start, end, apex = (triangles[side // 3, (side + turn) % 3] for turn in range(3))
+    firsts = group_starts(side)
+    previous = np.roll(vertex, 1)
+    previous[firsts] = start[firsts]
+    fans = np.column_stack([previous, vertex, apex]), np.column_stack([vertex, end, apex])[firsts - 1]
+    whole = np.delete(np.arange(len(triangles)), first_side // 3)
+    return np.concatenate([triangles[whole], *fans]), np.concatenate([whole, side // 3, side[firsts - 1] // 3])
+
+
+def vertices_on_open_sides(
     vertices: Floats, triangles: Ints, candidates: Mask, tolerance: Tolerance
-) -> tuple[Ints, Ints]:
-    """Pairs of a side and a vertex within it, sorted by side and then along it."""
+) -> tuple[Ints, Ints, Floats]:
+    """Pairs of a side and a vertex within it, sorted by side and then along it, and the side's own point there."""
     near = np.flatnonzero(candidates[triangles].sum(axis=1) >= 2)
     sides = (3 * near[:, None] + np.arange(3)).ravel()[twins(triangles[near]) < 0]
     start, end, apex = (triangles[sides // 3, (sides + turn) % 3] for turn in range(3))
@@ -131,4 +100,4 @@ def _vertices_on_open_sides(
     on = (lengths(offset[:, :2]) <= tolerance.xy) & (abs(offset[:, 2]) <= tolerance.height)
     on &= (distance > tolerance.xy) & (distance < length - tolerance.xy) & (vertex != apex[side])
     order = np.lexsort((distance[on], side[on]))
-    return sides[side[on][order]], vertex[on][order]
+    return sides[side[on][order]], vertex[on][order], (vertices[vertex] - offset)[on][order]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats
+from ...core.arrays import Floats, Mask
+from ...core.geometry.store import PartBatch, overlapping
 from ...core.result import Result
 
 _MOST_POINTS = 60_000
@@ -16,6 +17,8 @@ _MOST_REACH = 40.0
 _MARGIN = 1.0
 # A level narrower than this has next to no geometry, so the map frames the markers and their senses instead.
 _NARROWEST = 8.0
+# Metres. A backdrop is at least this far beyond the navmesh on every side, and above it.
+_BACKDROP_GAP = 2.0
 
 
 class Extent(NamedTuple):
@@ -38,6 +41,19 @@ def points_of_interest(result: Result) -> Floats:
     points += [end for link in snapshot.links for end in (link.start, link.end)]
     points += [point for route in result.routes for point in (route.start, *(route.corners or ()), route.end)]
     return np.array(points, dtype=float).reshape(-1, 3)
+
+
+def is_backdrop(batch: PartBatch, floor: Floats) -> Mask:
+    """Per triangle, whether it is on a shell, such as a sky box, that stands clear round and over all of the `floor`."""
+    found = np.zeros(len(batch.soup.part), bool)
+    if len(floor):
+        low, high = floor.min(axis=(0, 1)) - _BACKDROP_GAP, floor.max(axis=(0, 1)) + _BACKDROP_GAP
+        shells = batch.shells
+        around = (shells.low[:, :2] <= low[:2]).all(axis=1) & (shells.high >= high).all(axis=1)
+        for shell in np.flatnonzero(around):
+            points = batch.soup.corners[shells.triangles(shell)].reshape(-1, 3)
+            found[shells.triangles(shell)] = not overlapping(points, points, low, high).any()
+    return found
 
 
 def level_extent(corners: Floats, result: Result) -> Extent:

@@ -22,17 +22,19 @@ LIMIT_TOLERANCE = 0.001
 
 
 class Triangles(NamedTuple):
-    """Triangles that block movement. `shells` are the kinds in `geometry.solids`; `low` and `high` are bounds."""
+    """Triangles that block movement. `kinds` are those of `enclosures.kinds`; `low` and `high` are bounds.
+
+    Those of a closed shell face the space where one can be. Any that are `scenery` are obstacles, but never floor.
+    """
 
     corners: Floats
-    shells: Ints
+    kinds: Ints
+    scenery: Mask
     low: Floats
     high: Floats
 
     def select(self, which: Ints) -> "Triangles":
-        return Triangles(
-            self.corners.take(which, 0), self.shells[which], self.low.take(which, 0), self.high.take(which, 0)
-        )
+        return Triangles._make(column.take(which, 0) for column in self)
 
 
 @dataclass(frozen=True, eq=False)

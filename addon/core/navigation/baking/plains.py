@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...arrays import Floats, Mask, cross_2d
-from ...geometry.solids import OPEN
+from ..enclosures.kinds import ROOM, SHEET
 from .grid import Grid, Patch, Triangles
 from .raster import faces
 
@@ -24,7 +24,7 @@ def touching(corners: Floats, low: Floats, high: Floats) -> Mask:
 
 def plain(triangles: Triangles, square: Floats, low: Floats, high: Floats, grid: Grid) -> Patch | None:
     """The patch for `square` (two corners), if one walkable plane is all there is to stand on from `low` to `high`."""
-    normal, walkable = faces(triangles._replace(corners=triangles.corners[:64], shells=triangles.shells[:64]), grid)
+    normal, walkable = faces(triangles.select(np.arange(min(len(triangles.kinds), 64))), grid)
     if (abs(normal[:, 2]) < grid.least_upness).any():
         return None
     normal, walkable = faces(triangles, grid)
@@ -35,10 +35,11 @@ def plain(triangles: Triangles, square: Floats, low: Floats, high: Floats, grid:
     plane_offset = float(triangles.corners[first, 0] @ upward)
     above = triangles.corners @ upward - plane_offset
     ground = (abs(above) <= FLATNESS).all(axis=1) & walkable
-    # Anything else must be beneath it: the underside of its slab, or too close below to stand on.
+    # Anything else must be beneath it: the underside of its slab, or too close below to stand on. Or a ceiling.
     beneath = (above <= FLATNESS).all(axis=1)
-    harmless = (above > -grid.agent.height).all(axis=1) | (~walkable & (triangles.shells != OPEN))
-    if not (beneath & harmless).all() or not _covers(triangles.corners[ground, :, :2], low, high):
+    harmless = (above > -grid.agent.height).all(axis=1) | (~walkable & (triangles.kinds != SHEET))
+    ceiling = (above >= grid.agent.height).all(axis=1) & ~walkable & (triangles.kinds == ROOM)
+    if not (beneath & harmless | ceiling).all() or not _covers(triangles.corners[ground, :, :2], low, high):
         return None
     xy = np.column_stack([square[[0, 1, 1, 0], 0], square[[0, 0, 1, 1], 1]])
     vertices = np.column_stack([xy, plane_offset - xy @ upward[:2]])

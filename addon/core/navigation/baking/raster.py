@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, lengths, spread
-from ...geometry.solids import OPEN, SOLID
 from ...geometry.triangles import normals
+from ..enclosures.kinds import SHEET, SOLID
 from .grid import Grid, Triangles
 
 # A key is a cell's number above a height in whole quanta, so sorting keys sorts each column from the bottom up.
@@ -106,7 +106,8 @@ def faces(triangles: Triangles, grid: Grid) -> tuple[Floats, Mask]:
     """Unit normals, and which triangles can be stood on. An open sheet has no wrong side, so either may be up."""
     normal = normals(triangles.corners)
     normal /= np.maximum(lengths(normal), 1e-30)[:, None]
-    return normal, np.where(triangles.shells == OPEN, abs(normal[:, 2]), normal[:, 2]) >= grid.least_upness
+    upness = np.where(triangles.kinds == SHEET, abs(normal[:, 2]), normal[:, 2])
+    return normal, (upness >= grid.least_upness) & ~triangles.scenery
 
 
 def rasterise(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
@@ -118,7 +119,7 @@ def rasterise(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
     upright = abs(normal[:, 2]) < 1e-6
     rise = normal[:, :2] * (-grid.cell / HEIGHT_QUANTUM / np.where(upright, np.inf, normal[:, 2]))[:, None]
     at_first_centre = corners[:, 0, 2] + np.einsum("ij,ij->i", rise, 0.5 - corners[:, 0, :2])
-    entering = np.where((triangles.shells == SOLID) & (normal[:, 2] != 0), np.where(normal[:, 2] < 0, 1, -1), 0)
+    entering = np.where((triangles.kinds == SOLID) & (normal[:, 2] != 0), np.where(normal[:, 2] < 0, 1, -1), 0)
     raster = _Raster(
         Slicer(corners, 1), Slicer(corners, 0), grid.width, rise, at_first_centre, entering.astype(np.int8)
     )

@@ -9,10 +9,10 @@ import numpy as np
 from ...arrays import Floats
 from ...errors import SightlineError
 from ...geometry.backend import Triangulate
-from ...geometry.collision import Collision
 from ...geometry.store import GeometryStore, overlapping
 from ...limits import MAX_CELLS
 from ...progress import Progress, Work
+from ..enclosures.kinds import SOLID, ShellKinds
 from .clearance import clearances
 from .contours import trace_contours
 from .floors import find_floors, ground_heights
@@ -51,21 +51,22 @@ class TileBaker:
         self._triangulate = triangulate
         self._known: dict[Block, _BakedBlock] = {}
 
-    def patches(self, collision: Collision) -> Work[tuple[Patch, ...]]:
+    def patches(self, kinds: ShellKinds) -> Work[tuple[Patch, ...]]:
         """The navmesh of each block that has any. Afterwards it forgets the blocks that the level no longer has."""
-        store = collision.store
         leaves: list[tuple[Block, int]] = []
         split: set[Block] = set()
         unbaked = 0
-        for block in self._roots(store):
-            for leaf, key in self._leaves(block, store, partial(self._triangles, store, block), split):
+        for block in self._roots(kinds.table.store):
+            for leaf, key in self._leaves(block, kinds, partial(self._triangles, kinds, block), split):
                 leaves.append((leaf, key))
                 unbaked += not self._is_known(leaf, key)
                 self._refuse_if_over(unbaked)
                 yield Progress(0.0)
         todo = [(leaf, key) for leaf, key in leaves if not self._is_known(leaf, key)]
         for done, (leaf, key) in enumerate(todo):
-            self._known[leaf] = _BakedBlock(key, self._bake(leaf, self._triangles(store, leaf)))
+            self._known[leaf] = _BakedBlock(
+                key, self._bake(leaf, self._without_far_scenery(self._triangles(kinds, leaf)))
+            )
             yield Progress((done + 1) / len(todo))
         used = {leaf for leaf, _ in leaves}
         self._known = {block: known for block, known in self._known.items() if block in used or block in split}
@@ -81,16 +82,16 @@ class TileBaker:
         return Block(-size, -size, 2 * size).quarters()
 
     def _leaves(
-        self, block: Block, store: GeometryStore, source: Callable[[], Triangles], split: set[Block]
+        self, block: Block, kinds: ShellKinds, source: Callable[[], Triangles], split: set[Block]
     ) -> Iterator[tuple[Block, int]]:
         """The blocks in `block` that are not split further, each with its key. Those that are go into `split`."""
         low, high = self._bounds(block)
-        key = store.key_within(low, high)
+        key = kinds.key_within(low, high)
         if not key:
             return
-        triangles = cache(lambda: _touching(source(), low, high))
+        triangles = cache(lambda: self._without_far_scenery(_touching(source(), low, high)))
         if not self._is_known(block, key):
-            if not len(triangles().shells):
+            if not len(triangles().kinds):
                 self._known[block] = _BakedBlock(key, None)
             elif patch := plain(triangles(), self._square(block), low, high, self.grid):
                 self._known[block] = _BakedBlock(key, patch)
@@ -99,7 +100,7 @@ class TileBaker:
         if self._is_known(block, key) and self._known[block].split:
             split.add(block)
             for quarter in block.quarters():
-                yield from self._leaves(quarter, store, triangles, split)
+                yield from self._leaves(quarter, kinds, triangles, split)
         else:
             yield block, key
 
@@ -121,17 +122,30 @@ class TileBaker:
         margin = (self.grid.margin + 0.5) * self.grid.cell
         return low - margin, high + margin
 
-    def _triangles(self, store: GeometryStore, block: Block) -> Triangles:
+    def _triangles(self, kinds: ShellKinds, block: Block) -> Triangles:
         found = []
-        for batch, present in store.batches():
+        for batch, present, shells in kinds.table.batches():
             near = batch.triangles_within(*self._bounds(block))
             near = near[
                 batch.soup.where(lambda surface: surface.blocks_movement, near) & present[batch.soup.part[near]]
             ]
-            found.append(
-                Triangles(batch.soup.corners, batch.shell_kinds, batch.triangle_low, batch.triangle_high).select(near)
-            )
+            shell, corners = shells[batch.shells.of_triangle[near]], batch.soup.corners.take(near, 0)
+            flipped = np.flatnonzero(kinds.flipped[shell])
+            corners[flipped] = corners[flipped, ::-1]
+            low, high = batch.triangle_low.take(near, 0), batch.triangle_high.take(near, 0)
+            found.append(Triangles(corners, kinds.for_walking[shell], kinds.scenery[shell], low, high))
         return found[0] if len(found) == 1 else Triangles(*map(np.concatenate, zip(*found, strict=True)))
+
+    def _without_far_scenery(self, triangles: Triangles) -> Triangles:
+        """The triangles, less the scenery that is far above or below all others. A solid has to stay whole."""
+        if not triangles.scenery.any():
+            return triangles
+        others = ~triangles.scenery
+        if not others.any():
+            return triangles.select(np.zeros(0, np.intp))
+        low, high, reach = triangles.low[:, 2], triangles.high[:, 2], self.grid.agent.height + self.grid.agent.climb
+        near = (high >= low[others].min() - reach) & (low <= high[others].max() + reach)
+        return triangles.select(np.flatnonzero(near | (triangles.kinds == SOLID)))
 
     def _bake(self, tile: Block, triangles: Triangles) -> Patch | None:
         grid = self.grid
