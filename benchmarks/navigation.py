@@ -4,13 +4,17 @@ import json
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any
 
+import bpy
 import numpy as np
 
 from addon.core.arrays import Floats
 from addon.core.cache import Cache
+from addon.core.geometry.backend import Backend
 from addon.core.geometry.collision import Collision
 from addon.core.geometry.raycast import CasterStore
 from addon.core.geometry.store import GeometryStore
@@ -36,6 +40,7 @@ def figures(levels: Path | None) -> Iterator[Figure]:
         peer = Recast(Path(folder))
         for name, size in (("10k", (1, 1)), ("100k", (5, 2)), ("1M", (10, 10))):
             yield from _level(f"town {name}", Town(*size).snapshot(), None, peer)
+        yield from _scenery()
         real = []
         for name, snapshot, ends in _real_levels(levels) if levels else ():
             real.append(list(_level(name, snapshot, ends, peer)))
@@ -43,6 +48,40 @@ def figures(levels: Path | None) -> Iterator[Figure]:
     for (work, against, most), column in zip(_WORKS, zip(*real, strict=True), strict=False):
         ours, theirs = (geometric_mean(times) for times in zip(*((f.ours, f.peer) for f in column), strict=True))
         yield Figure(f"**{work}, geometric mean of the real levels**", ours, against, theirs, most)
+
+
+def _scenery() -> Iterator[Figure]:
+    """The navmesh of a 20 m lot with distant scenery round it, beside that of the lot alone."""
+    backend = blender_backend()
+
+    def timed(shape: str | None, size: float = 0.0, inward: bool = False) -> float:
+        town = Town(1, 1)
+        town.observers(2, cone_range=9.0)
+        operators: Any = bpy.ops.mesh
+        if shape == "cube":
+            operators.primitive_cube_add(size=size)
+        elif shape == "sphere":
+            operators.primitive_uv_sphere_add(radius=size / 2)
+        elif shape == "mountain":
+            operators.primitive_cone_add(radius1=size / 2, depth=size / 4, location=(size, 0, size / 8))
+        if inward:
+            added: Any = bpy.context.object
+            added.data.flip_normals()
+        snapshot = town.snapshot()
+        return seconds(lambda: _cold_navigator(snapshot, backend))
+
+    alone = timed(None)
+    for shape, size, inward in (*product(("cube", "sphere"), (1000, 4000), (False, True)), ("mountain", 1000, False)):
+        work = f"Navmesh bake, a lot and a {size // 1000} km {'inward ' * inward}{shape}"
+        yield Figure(work, timed(shape, size, inward), "The lot alone", alone, 1.5)
+
+
+def _cold_navigator(snapshot: Snapshot, backend: Backend) -> Navigator:
+    # New meshes, so that nothing learnt about them in an earlier run is used again.
+    meshes = {mesh: Mesh(mesh.vertices, mesh.triangles) for mesh in {part.mesh for part in snapshot.parts}}
+    store = GeometryStore.of([replace(part, mesh=meshes[part.mesh]) for part in snapshot.parts])
+    collision = Collision(store, CasterStore(backend.build_caster))
+    return finish(bake_navigator(snapshot, collision, backend.triangulate, Cache()))
 
 
 def _real_levels(folder: Path) -> Iterator[tuple[str, Snapshot, Floats]]:
@@ -58,11 +97,7 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
     snapshot, backend = replace(snapshot, agent=AGENT), blender_backend()
 
     def bake() -> Navigator:
-        # New meshes, so that nothing learnt about them in an earlier run is used again.
-        meshes = {mesh: Mesh(mesh.vertices, mesh.triangles) for mesh in {part.mesh for part in snapshot.parts}}
-        store = GeometryStore.of([replace(part, mesh=meshes[part.mesh]) for part in snapshot.parts])
-        collision = Collision(store, CasterStore(backend.build_caster))
-        return finish(bake_navigator(snapshot, collision, backend.triangulate, Cache()))
+        return _cold_navigator(snapshot, backend)
 
     baked, random = bake(), np.random.default_rng(0)
     mesh = baked.mesh

@@ -91,7 +91,7 @@ def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
 
 
 def _floor_point(zone: Zone, context: BakeContext) -> Vec3:
-    """The point under a zone's centre at which its floor would be: on the geometry there, or else at the box's bottom."""
+    """Where a zone's floor would be, under its centre: on the geometry there, or else at the box's bottom."""
     centre = np.array([zone.centre])
     depth = float(np.array(zone.half_size) @ abs(np.array(zone.axes))[:, 2])
     ground = context.collisions.first.movement.first_hit(centre, raised(centre, -depth))

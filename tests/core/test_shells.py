@@ -104,7 +104,7 @@ def test_only_the_instance_that_holds_the_markers_is_a_room(yard):
 def test_a_plain_cube_with_a_wall_through_it_is_a_room_without_a_lid(level):
     level.box("Cube", (-6, 6), (-6, 6), (0, 3))
     level.box("Wall", (-7, 2), (1.9, 2.1), (-0.1, 3.2))
-    assert level.walk((0, 0, 0), (0, 4, 0)).length == pytest.approx(6, abs=0.2)
+    assert level.walk((0, 0, 0), (0, 4, 0)).length == pytest.approx(6.25, abs=0.1)
     duel(level)
     result = level.bake()
     assert warned(result) == {("hollow_shell", "Cube")}

@@ -1,11 +1,11 @@
 """The sight and hearing stages: every sense against every target, in the first baked frame."""
 
 from ..context import BakeContext
-from ..level_warnings import level_warnings
 from ..marker_warnings import marker_warnings
 from ..progress import Work
 from ..result import SenseResult
 from ..senses.detector import HearingDetector, SightDetector
+from .level_warnings import level_warnings
 
 
 def sight(context: BakeContext) -> Work[list[SenseResult]]:

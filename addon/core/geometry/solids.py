@@ -16,10 +16,10 @@ OPEN, OUTWARD, INWARD = 0, 1, 2
 
 
 class _MeshShells(NamedTuple):
-    """A mesh's triangles in the `order` of their shells, and per shell its `count` of them, `facing` and `volume`."""
+    """A mesh's triangles in the `order` of their shells, and per shell its `size` in them, `facing` and `volume`."""
 
     order: Ints
-    count: Ints
+    size: Ints
     facing: Ints
     volume: Floats
 
@@ -65,13 +65,15 @@ def find_shells(parts: Sequence[Part], soup: TriangleSoup, low: Floats, high: Fl
     """The shells of `soup`, which is `flatten(parts)`. `low` and `high` are its triangles' bounds."""
     users = by_mesh(parts)
     _classify([mesh for mesh in users if mesh not in _known])
-    columns = [(np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.int8), np.zeros(0), np.zeros(0))]
+    columns: list[tuple[Ints, Ints, Ints, Floats, Floats]] = [
+        (np.zeros(0, np.intp), np.zeros(0, np.intp), np.zeros(0, np.int8), np.zeros(0), np.zeros(0))
+    ]
     at = 0
     for mesh, indices in users.items():
         own, size = _known[mesh], len(mesh.triangles)
         scales = abs(np.linalg.det(np.concatenate([parts[index].matrices for index in indices])[:, :3, :3]))
         order = (own.order + (at + size * np.arange(len(scales)))[:, None]).ravel()
-        count, facing = np.tile(own.count, len(scales)), np.tile(own.facing, len(scales))
+        count, facing = np.tile(own.size, len(scales)), np.tile(own.facing, len(scales))
         columns.append((order, count, facing, np.outer(scales, own.volume).ravel(), count / size))
         at += len(order)
     order, count, facing, volume, share = map(np.concatenate, zip(*columns, strict=True))

@@ -24,7 +24,7 @@ from .enclosures.table import ShellTable
 from .graph import WalkGraph
 from .mesh import NO_NAV_POINTS, NavMesh, NavPoints
 from .search import walks_within
-from .snapping import Snapper
+from .snapping import MOST_DROP, Snapper
 from .stitching import join_patches
 from .visibility import NavVisibility
 
@@ -79,7 +79,7 @@ class Navigator:
 
 def bake_navigator(snapshot: Snapshot, collision: Collision, triangulate: Triangulate, cache: Cache) -> Work[Navigator]:
     """The level's navigator: the same one while the geometry, its shells' kinds, the agent and the links stay."""
-    agent, places = replace(snapshot.agent, speed=0.0), Places(snapshot, collision.movement)
+    agent, places = replace(snapshot.agent, speed=0.0), Places(snapshot, collision.movement, MOST_DROP)
     table = cache.call(ShellTable, collision, agent)
     kinds = cache.call(Rooms, table).kinds(places)
     if snapshot.navmesh_parts:
@@ -92,8 +92,9 @@ def bake_navigator(snapshot: Snapshot, collision: Collision, triangulate: Triang
         mesh = cache.call(_baked_mesh, (yield from cache.work(TileBaker.patches, tiles, kinds)), agent)
         return cache.call(Navigator, mesh, agent, collision, snapshot.links, kinds)
 
-    kinds = kinds.with_scenery(cache.call(Backdrops, kinds).unreached(places))
-    if len(distant := cache.call(Clusters, kinds).distant(places)):
+    least_upness = Grid(agent).least_upness
+    kinds = kinds.with_scenery(cache.call(Backdrops, kinds, least_upness).unreached(places))
+    if len(distant := cache.call(Clusters, kinds, least_upness).distant(places)):
         navigator = yield from baked(kinds.with_scenery(distant))
         # With nothing on the floor, the maps and the sightlines cover all of it, however far away.
         if any((navigator.snap(points).triangles >= 0).any() for points in places.starts()):

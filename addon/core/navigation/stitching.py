@@ -82,15 +82,18 @@ def split_sides(triangles: Ints, side: Ints, vertex: Ints) -> tuple[Ints, Ints]:
 
 
 def vertices_on_open_sides(
-    vertices: Floats, triangles: Ints, candidates: Mask, tolerance: Tolerance
+    vertices: Floats, triangles: Ints, candidates: Mask, tolerance: Tolerance, loose: Ints | None = None
 ) -> tuple[Ints, Ints, Floats]:
-    """Pairs of a side and a vertex within it, sorted by side and then along it, and the side's own point there."""
+    """Pairs of a side and a vertex within it, sorted by side and then along it, and the side's own point there.
+
+    The vertices tried are `loose`, or else the ends of the open sides.
+    """
     near = np.flatnonzero(candidates[triangles].sum(axis=1) >= 2)
     sides = (3 * near[:, None] + np.arange(3)).ravel()[twins(triangles[near]) < 0]
     start, end, apex = (triangles[sides // 3, (sides + turn) % 3] for turn in range(3))
     both = candidates[start] & candidates[end]
     sides, start, end, apex = sides[both], start[both], end[both], apex[both]
-    a, b, loose = vertices[start], vertices[end], np.union1d(start, end)
+    a, b, loose = vertices[start], vertices[end], np.union1d(start, end) if loose is None else loose
     vertex, side = BoxIndex(np.minimum(a, b) - tolerance.xy, np.maximum(a, b) + tolerance.xy).pairs(vertices[loose])
     vertex = loose[vertex]
     along, offset = (b - a)[side], vertices[vertex] - a[side]

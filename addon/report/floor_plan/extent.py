@@ -44,7 +44,7 @@ def points_of_interest(result: Result) -> Floats:
 
 
 def is_backdrop(batch: PartBatch, floor: Floats) -> Mask:
-    """Per triangle, whether it is on a shell, such as a sky box, that stands clear round and over all of the `floor`."""
+    """Per triangle, whether it is on a shell, such as a sky box, that stands clear round and over the `floor`."""
     found = np.zeros(len(batch.soup.part), bool)
     if len(floor):
         low, high = floor.min(axis=(0, 1)) - _BACKDROP_GAP, floor.max(axis=(0, 1)) + _BACKDROP_GAP

@@ -11,26 +11,28 @@ from ...snapshot import Agent, Part
 from ..mesh import NavMesh
 from ..stitching import AUTHORED, split_edges, weld
 from .overlaps import without_overlaps
-from .seams import close_steps, gap_fillers, risers_under
+from .seams import close_steps, gap_fillers
+
+MOST_ROUNDS = 5
 
 
 def authored_mesh(parts: Sequence[Part], agent: Agent) -> NavMesh:
     """The navmesh of modelled faces, wound either way. Of a closed slab, only the top counts."""
     corners, owner = _faces(parts)
     area, thin = _xy_areas(corners)
-    risers = corners[thin]
+    risers, covers = corners[thin], corners[:0]
     corners, owner = np.where((area < 0)[:, None, None], corners[:, ::-1], corners)[~thin], owner[~thin]
-    several = len(np.unique(owner)) > 1
-    if several:
-        corners, owner, covers = without_overlaps(corners, owner, agent.climb)
-        risers = np.concatenate([risers, risers_under(covers, agent.climb)])
     vertices, triangles, source = _stitched(corners)
-    if several and len(fillers := gap_fillers(vertices, triangles, owner[source])):
-        vertices, triangles, _ = _stitched(np.concatenate([vertices[triangles], fillers]))
-    if len(risers):
-        vertices, triangles = close_steps(vertices, triangles, risers, agent.climb)
-        triangles = triangles[~_xy_areas(vertices[triangles])[1]]
-        triangles, _ = split_edges(vertices, triangles, np.ones(len(vertices), bool), AUTHORED)
+    if len(np.unique(owner)) > 1:
+        fillers = gap_fillers(vertices, triangles, owner[source])
+        fillers = fillers[_xy_areas(fillers)[0] > 1e-9]
+        # Fillers may overlap each other, so each has an owner of its own.
+        owner = np.concatenate([owner, owner.max() + 1 + np.arange(len(fillers))])
+        corners, covers = without_overlaps(np.concatenate([corners, fillers]), owner, agent.climb)
+        vertices, triangles, _ = _stitched(corners)
+    if len(risers) or len(covers):
+        vertices, triangles = close_steps(vertices, triangles, risers, covers, agent.climb)
+        triangles, _ = _without_t_junctions(vertices, triangles)
     return NavMesh(vertices, triangles, authored=True)
 
 
@@ -50,13 +52,25 @@ def _faces(parts: Sequence[Part]) -> tuple[Floats, Ints]:
 def _stitched(corners: Floats) -> tuple[Floats, Ints, Ints]:
     """Vertices, anticlockwise triangles that share them and have no T-junctions, and the source of each triangle."""
     vertices, triangles = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
-    everywhere = np.ones(len(vertices), bool)
-    triangles = weld(vertices, everywhere, AUTHORED)[triangles.reshape(-1, 3)]
-    area, thin = _xy_areas(vertices[triangles])
-    kept = np.flatnonzero((area > 0) & ~thin)
-    kept = kept[np.sort(np.unique(np.sort(triangles[kept], axis=1), axis=0, return_index=True)[1])]
-    triangles, source = split_edges(vertices, triangles[kept], everywhere, AUTHORED)
-    return vertices, triangles, kept[source]
+    triangles = weld(vertices, np.ones(len(vertices), bool), AUTHORED)[triangles.reshape(-1, 3)]
+    return vertices, *_without_t_junctions(vertices, triangles)
+
+
+def _without_t_junctions(vertices: Floats, triangles: Ints) -> tuple[Ints, Ints]:
+    """The distinct triangles that have an area, split at their T-junctions, and the source of each."""
+    source: Ints = np.arange(len(triangles))
+    # Welding or splitting a sliver can turn it over. Without it there are new T-junctions.
+    for rounds_left in reversed(range(MOST_ROUNDS)):
+        area, thin = _xy_areas(vertices[triangles])
+        kept = np.flatnonzero((area > 0) & ~thin)
+        kept = kept[np.sort(np.unique(np.sort(triangles[kept], axis=1), axis=0, return_index=True)[1])]
+        triangles, source = triangles[kept], source[kept]
+        if rounds_left:
+            triangles, before = split_edges(vertices, triangles, np.ones(len(vertices), bool), AUTHORED)
+            source = source[before]
+            if len(triangles) == len(kept):
+                break
+    return triangles, source
 
 
 def _xy_areas(corners: Floats) -> tuple[Floats, Mask]:

@@ -18,8 +18,8 @@ _Polygon = list[tuple[float, float, float]]
 _HalfSpace = list[float]
 
 
-def without_overlaps(corners: Floats, owner: Ints, climb: float) -> tuple[Floats, Ints, Floats]:
-    """The anticlockwise triangles, less what lies up to `climb` under one of another owner, and their owners.
+def without_overlaps(corners: Floats, owner: Ints, climb: float) -> tuple[Floats, Floats]:
+    """The anticlockwise triangles, less what lies up to `climb` under one of another owner.
 
     Also returns the triangles that cover something.
     """
@@ -30,7 +30,7 @@ def without_overlaps(corners: Floats, owner: Ints, climb: float) -> tuple[Floats
     order = np.lexsort((over[overlap], under[overlap]))
     under, over = under[overlap][order], over[overlap][order]
     spaces = _covered_spaces(corners[over], (owner[under] - owner[over]) * TIE / (owner.max() + 1), climb).tolist()
-    whole, covers, pieces, source = np.ones(len(corners), bool), set(), [], []
+    whole, covers, pieces = np.ones(len(corners), bool), set(), []
     for own in groups(under):
         triangle = int(under[own[0]])
         polygons = [list(map(tuple, corners[triangle].tolist()))]
@@ -42,11 +42,9 @@ def without_overlaps(corners: Floats, owner: Ints, climb: float) -> tuple[Floats
                 cuts = zip(polygons, remains, strict=True)
                 polygons = [piece for polygon, rest in cuts for piece in ([polygon] if rest is None else rest)]
         if not whole[triangle]:
-            fans = [(p[0], p[i], p[i + 1]) for p in polygons for i in range(1, len(p) - 1)]
-            pieces += fans
-            source += [triangle] * len(fans)
+            pieces += [(p[0], p[i], p[i + 1]) for p in polygons for i in range(1, len(p) - 1)]
     kept = np.concatenate([corners[whole], np.array(pieces).reshape(-1, 3, 3)])
-    return kept, np.concatenate([owner[whole], owner[source]]), corners[sorted(covers)]
+    return kept, corners[sorted(covers)]
 
 
 def _reaches_into(corners: Floats, others: Floats) -> Mask:

@@ -6,6 +6,7 @@ from ...arrays import Floats, Ints, Mask, components, cross_2d, dots, lengths, u
 from ...geometry.triangles import bounds
 from ..box_index import BoxIndex, touching_pairs
 from ..stitching import AUTHORED, Tolerance, split_sides, twins, vertices_on_open_sides
+from .overlaps import TIE
 
 # Metres between two objects that still join. A little over 2 cm, since Blender's coordinates have 32 bits.
 WIDEST_GAP = 0.0205
@@ -42,24 +43,29 @@ def gap_fillers(vertices: Floats, triangles: Ints, owner: Ints) -> Floats:
     return np.concatenate([quads[:, [0, 1, 2]], quads[:, [0, 2, 3]]])
 
 
-def close_steps(vertices: Floats, triangles: Ints, risers: Floats, climb: float) -> tuple[Floats, Ints]:
+def close_steps(vertices: Floats, triangles: Ints, risers: Floats, covers: Floats, climb: float) -> tuple[Floats, Ints]:
     """The floors joined wherever an upright triangle in `risers` leads from the edge of one to the edge of another.
 
-    A riser has no area from above, so the two floors meet halfway up it.
+    A riser has no area from above, so the two floors meet halfway up it. The sides of `covers`, under which
+    another floor was cut away, count as having risers.
     """
-    tolerance, everywhere = Tolerance(AUTHORED.xy, climb + AUTHORED.height), np.ones(len(vertices), bool)
-    # First, each edge gets a vertex of its own wherever one of the other floor is over or under it.
-    for _ in range(3):
-        side, vertex, points = vertices_on_open_sides(vertices, triangles, everywhere, tolerance)
-        steps = abs(points[:, 2] - vertices[vertex, 2]) > AUTHORED.height
-        steps[steps] = _on_any((points[steps] + vertices[vertex[steps]]) / 2, risers)
-        if not steps.any():
-            break
-        side, points = side[steps], points[steps]
-        once = np.append(True, (np.diff(side) != 0) | (lengths(np.diff(points, axis=0)) > AUTHORED.xy))
-        triangles, _ = split_sides(triangles, side[once], len(vertices) + np.arange(once.sum()))
-        vertices = np.concatenate([vertices, points[once]])
-        everywhere = np.ones(len(vertices), bool)
+    tolerance = Tolerance(AUTHORED.xy, climb + AUTHORED.height)
+    # First, each edge gets a vertex of its own wherever a riser or the other floor has one over or under it.
+    ends = len(vertices) + np.arange(3 * len(risers))
+    vertices = np.concatenate([vertices, risers.reshape(-1, 3)])
+    risers = np.concatenate([risers, _risers_under(covers, climb + TIE)])
+    for loose in (ends, None):
+        for _ in range(3):
+            everywhere = np.ones(len(vertices), bool)
+            side, vertex, points = vertices_on_open_sides(vertices, triangles, everywhere, tolerance, loose)
+            steps = abs(points[:, 2] - vertices[vertex, 2]) > AUTHORED.height
+            steps[steps] = _on_any((points[steps] + vertices[vertex[steps]]) / 2, risers)
+            if not steps.any():
+                break
+            side, points = side[steps], points[steps]
+            once = np.append(True, (np.diff(side) != 0) | (lengths(np.diff(points, axis=0)) > AUTHORED.xy))
+            triangles, _ = split_sides(triangles, side[once], len(vertices) + np.arange(once.sum()))
+            vertices = np.concatenate([vertices, points[once]])
     sides = np.flatnonzero(twins(triangles) < 0)
     rim = np.unique(triangles[sides // 3, sides % 3])
     points = vertices[rim]
@@ -71,7 +77,7 @@ def close_steps(vertices: Floats, triangles: Ints, risers: Floats, climb: float)
     return np.column_stack([vertices[:, :2], heights]), merged[triangles]
 
 
-def risers_under(corners: Floats, depth: float) -> Floats:
+def _risers_under(corners: Floats, depth: float) -> Floats:
     """Upright triangles that hang `depth` metres down from every side of the triangles."""
     start, end = corners.reshape(-1, 3), corners[:, [1, 2, 0]].reshape(-1, 3)
     down = np.array([0, 0, -depth])

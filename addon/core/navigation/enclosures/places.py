@@ -9,17 +9,19 @@ import numpy as np
 from ...arrays import Floats, Mask, Vec3, raised
 from ...geometry.raycast import RayScene
 from ...snapshot import Observer, Snapshot, Target
-from ..snapping import MOST_DROP
 
 # Metres above its feet at which a body is taken to be, so that one sunk into its floor is not inside the floor.
 BODY_HEIGHT = 0.9
 
 
 class Places:
-    """Where the markers, zones, links and route ends are. Each array is made when it is first needed."""
+    """Where the markers, zones, links and route ends are. Each array is made when it is first needed.
 
-    def __init__(self, snapshot: Snapshot, ground: RayScene) -> None:
-        self._snapshot, self._ground = snapshot, ground
+    `most_drop` is how far one may hover above the `ground`.
+    """
+
+    def __init__(self, snapshot: Snapshot, ground: RayScene, most_drop: float) -> None:
+        self._snapshot, self._ground, self.most_drop = snapshot, ground, most_drop
         self._markers = snapshot.frames[0].markers
 
     def may_all_be_in(self, lows: Floats, highs: Floats) -> Mask:
@@ -49,7 +51,7 @@ class Places:
     def feet(self) -> Floats:
         """The `points`, each moved onto the geometry that it stands on, if there is any."""
         climb = self._snapshot.agent.climb + 0.01
-        ground = self._ground.first_hit(raised(self.points, climb), raised(self.points, -MOST_DROP - 0.01))
+        ground = self._ground.first_hit(raised(self.points, climb), raised(self.points, -self.most_drop - 0.01))
         # From a point that is sunk into a slab by more than a step, the ray finds the slab's underside.
         return raised(self.points, np.where(ground.found, climb - ground.distance, 0))
 

@@ -10,10 +10,12 @@ from ...geometry.store import overlapping
 from ..box_index import BoxIndex
 from .kinds import ShellKinds
 from .places import BODY_HEIGHT, Places
-from .table import SAMPLE_INSET, SAMPLES, ShellTable
+from .table import SAMPLE_INSET, ShellTable
 
 # About this many shells are sampled for each measure of how much geometry a shell holds.
 SHELLS_SAMPLED = 200
+# Points on each of those, and on a shell that may be a cavity.
+SAMPLES, CAVITY_SAMPLES = 120, 24
 # Past this many inward shells with nothing in them, the level was exported inside out, and they are all blocks.
 MOST_EMPTY_ROOMS = 200
 
@@ -24,7 +26,7 @@ class Rooms:
     def __init__(self, table: ShellTable) -> None:
         self._table = table
         # Area, triangles and objects. Any one of them alone is misled by a ground plane, a statue or a joined mesh.
-        self._weights = np.array([table.area, table.count, table.share]) * table.blocks_some
+        self._weights = np.array([table.area, table.count, table.share]) * (table.area > 1e-9)
         self._inward = np.flatnonzero(table.roomy & (table.facing == INWARD))
         self._outward = np.flatnonzero(table.roomy & (table.facing == OUTWARD))
         self._outward_bounds = table.low[self._outward], table.high[self._outward]
@@ -64,8 +66,8 @@ class Rooms:
         inner, outer = inner[fits], outer[fits]
         found = {}
         for own in groups(outer):
-            row, points = int(outer[own[0]]), table.samples(inner[own])[0].reshape(-1, 3)
-            if held := inner[own][table.holds(row, points).reshape(-1, SAMPLES).mean(axis=1) > 0.95].tolist():
+            row, points = int(outer[own[0]]), table.samples(inner[own], CAVITY_SAMPLES)[0].reshape(-1, 3)
+            if held := inner[own][table.holds(row, points).reshape(-1, CAVITY_SAMPLES).all(axis=1)].tolist():
                 found[row] = held
         return found
 
@@ -105,7 +107,7 @@ class Rooms:
         # Chosen by their hashes, so that the choice does not depend on the order of the rows.
         chance = np.minimum(shares.max(axis=0) * SHELLS_SAMPLED, 1)
         chosen = table.hashes[near] / 2.0**64 < chance
-        points, areas = table.samples(near[chosen])
+        points, areas = table.samples(near[chosen], SAMPLES)
         points, source = points.reshape(-1, 3), near[chosen].repeat(SAMPLES)
         _, floor, roof = table.chords(row, points)
         # A rock or a post that is sunk into the top of a slab is not something that the slab holds.
@@ -115,7 +117,7 @@ class Rooms:
         weights = shares[:, chosen] / chance[chosen]
         # Scaled to what is known to be near, which takes most of the chance out of the sample.
         weights *= (shares.sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-30))[:, None]
-        return bool(((weights * [by_area, held.mean(axis=1), by_area]).sum(axis=1) > 0.5 + 1e-6).sum() >= 2)
+        return bool(((weights * [by_area, held.mean(axis=1), by_area > 0.5]).sum(axis=1) > 0.5 + 1e-6).sum() >= 2)
 
     def _inward_rooms(self, places: Places) -> set[int]:
         """The inward shells that are rooms. The others are blocks that are inside out."""

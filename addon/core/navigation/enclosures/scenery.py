@@ -7,9 +7,7 @@ import numpy as np
 from ...arrays import Floats, Ints, Mask, batches, components, raised
 from ...geometry.solids import OUTWARD
 from ...geometry.store import overlapping
-from ..baking.grid import Grid
 from ..box_index import touching_pairs
-from ..snapping import MOST_DROP
 from .kinds import SHEET, ShellKinds
 from .places import Places
 
@@ -25,8 +23,8 @@ MOST_CLUSTER_CELLS = 200_000
 class Backdrops:
     """Finds the rooms that are only a backdrop round the level, such as a sky box, whose bottom is not floor."""
 
-    def __init__(self, kinds: ShellKinds) -> None:
-        self._table, self._upness = kinds.table, Grid(kinds.table.agent).least_upness
+    def __init__(self, kinds: ShellKinds, least_upness: float) -> None:
+        self._table, self._upness = kinds.table, least_upness
         self._floors: dict[int, tuple[Floats, Floats]] = {}
         for row in kinds.rooms:
             may_be = row in kinds.enclosing or (row in kinds.hollow and self._is_high(row))
@@ -73,7 +71,7 @@ class Backdrops:
 
     @staticmethod
     def _is_used(floor: tuple[Floats, Floats], places: Places) -> bool:
-        near = _any_touch(raised(places.points, -MOST_DROP), places.points, *floor)
+        near = _any_touch(raised(places.points, -places.most_drop), places.points, *floor)
         return (near and _any_touch(places.feet, places.feet, *floor)) or _any_touch(*places.zone_boxes, *floor)
 
 
@@ -94,8 +92,8 @@ class Clusters:
     The boxes that the shells fill are marked on a coarse grid, whose lines run only where a box begins or ends.
     """
 
-    def __init__(self, kinds: ShellKinds) -> None:
-        self._row, low, high = _filled_boxes(kinds)
+    def __init__(self, kinds: ShellKinds, least_upness: float) -> None:
+        self._row, low, high = _filled_boxes(kinds, least_upness)
         self._count = 0
         if not len(low) or (low.max(axis=0) - high.min(axis=0)).max() < NEAREST_SCENERY:
             return
@@ -106,9 +104,9 @@ class Clusters:
             if np.prod([float(len(lines)) for lines in self._lines]) <= MOST_CLUSTER_CELLS:
                 break
             self._cell *= 2
-        first, last = self._places(first), self._places(last)
-        self._labels = _labelled(first, last, tuple(len(lines) for lines in self._lines))
-        self._cluster = self._labels[tuple(first.T)]
+        starts, ends = self._places(first), self._places(last)
+        self._labels = _labelled(starts, ends, tuple(len(lines) for lines in self._lines))
+        self._cluster = self._labels[tuple(starts.T)]
         self._count = len(np.unique(self._cluster))
 
     def distant(self, places: Places) -> Ints:
@@ -140,16 +138,16 @@ class Clusters:
         )
 
 
-def _filled_boxes(kinds: ShellKinds) -> tuple[Ints, Floats, Floats]:
+def _filled_boxes(kinds: ShellKinds, least_upness: float) -> tuple[Ints, Floats, Floats]:
     """Rows, each with a box that it fills: a small shell's bounds, or those of a large one's gentle triangles."""
     table = kinds.table
     counts = table.blocks_some & ~kinds.scenery
     large = counts & ((table.high - table.low).max(axis=1) > NEAREST_SCENERY)
     small = np.flatnonzero(counts & ~large)
-    found = [(small, table.low[small], table.high[small])]
+    found: list[tuple[Ints, Floats, Floats]] = [(small, table.low[small], table.high[small])]
     for batch, _, rows in table.batches() if large.any() else ():
         row = rows[batch.shells.of_triangle]
-        own = np.flatnonzero((row >= 0) & large[row] & (abs(batch.shells.upness) >= Grid(table.agent).least_upness))
+        own = np.flatnonzero((row >= 0) & large[row] & (abs(batch.shells.upness) >= least_upness))
         found.append((row[own], batch.triangle_low[own], batch.triangle_high[own]))
     row, low, high = map(np.concatenate, zip(*found, strict=True))
     return row, low, high

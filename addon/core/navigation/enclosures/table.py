@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Floats, Ints, Mask, batches, cross_2d
 from ...geometry.collision import Collision
@@ -19,7 +20,6 @@ from ..box_index import BoxIndex
 INSIDE_MARGIN, SAMPLE_INSET = 0.002, 0.02
 # Square metres that one triangle counts for at most, so that a ground plane does not outweigh the level on it.
 LARGEST_TRIANGLE = 1000.0
-SAMPLES = 36
 # Points are shifted by this, so that a vertical line through a round coordinate meets no edge.
 _SHIFT = np.array([1.3717e-6, 0.7193e-6])
 
@@ -50,7 +50,7 @@ class ShellTable:
         kept = [np.flatnonzero(present[batch.shells.part]) for batch, present in self.store.batches()]
         self._batch, self._shell = np.arange(len(kept)).repeat([len(own) for own in kept]), np.concatenate(kept)
 
-        def column(of: Callable[[PartBatch], np.ndarray]) -> np.ndarray:
+        def column(of: Callable[[PartBatch], NDArray[Any]]) -> NDArray[Any]:
             return np.concatenate([of(batch).take(own, 0) for batch, own in zip(self._batches, kept, strict=True)])
 
         self.low, self.high = column(lambda batch: batch.shells.low), column(lambda batch: batch.shells.high)
@@ -115,14 +115,16 @@ class ShellTable:
         inside[inside] = self.chords(row, points[inside])[0]
         return inside
 
-    def samples(self, rows: Ints) -> tuple[Floats, Floats]:
-        """Points (n, `SAMPLES`, 3) on each shell, moved a little towards its middle, and each one's share of its area."""
-        points, areas, steps = np.zeros((len(rows), SAMPLES, 3)), np.zeros((len(rows), SAMPLES)), np.arange(SAMPLES)
-        weights = np.where(np.arange(3) == steps[:, None] % 3, 2 / 3, 1 / 6)
+    def samples(self, rows: Ints, count: int) -> tuple[Floats, Floats]:
+        """Points (n, count, 3) on each shell, moved a little towards its middle, and their shares of its area."""
+        points, areas, steps = np.zeros((len(rows), count, 3)), np.zeros((len(rows), count)), np.arange(count)
+        # Steps of these two irrational numbers spread any run of points evenly over a triangle.
+        out, across = np.sqrt((steps * 0.7548777 + 0.5) % 1), (steps * 0.5698403 + 0.5) % 1
+        weights = np.column_stack([1 - out, out * across, out * (1 - across)])
         for index, batch in enumerate(self._batches):
             own = self._batch[rows] == index
             shells, shell = batch.shells, self._shell[rows[own], None]
-            triangles = shells.order[shells.first[shell] + (2 * steps + 1) * shells.count[shell] // (2 * SAMPLES)]
+            triangles = shells.order[shells.first[shell] + (2 * steps + 1) * shells.count[shell] // (2 * count)]
             points[own] = (batch.soup.corners[triangles] * weights[:, :, None]).sum(axis=2)
             areas[own] = shells.areas[triangles]
         inward = (self.low[rows] + self.high[rows])[:, None] / 2 - points

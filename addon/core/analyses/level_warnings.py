@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from .context import BakeContext
-from .snapshot import BakeWarning
+from ..context import BakeContext
+from ..snapshot import BakeWarning
 
 
 def level_warnings(context: BakeContext) -> Iterator[BakeWarning]:
