@@ -1,6 +1,7 @@
 """How the objects of an authored navmesh join, and where markers stand on it."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -56,7 +57,8 @@ def test_a_riser_joins_wherever_it_meets_an_edge(level, low, riser, high, rise, 
         [(0, -high, rise), (5, -high, rise), (5, high, rise), (0, high, rise)],
     ]
     for own in [faces] if one_object else [[face] for face in faces]:
-        level.mesh("Step", np.reshape(own, (-1, 3)), np.arange(4 * len(own)).reshape(-1, 4), into=level.navmesh)
+        noise = np.random.default_rng(len(level.navmesh)).normal(0, 1e-5, (4 * len(own), 3))
+        level.mesh("Step", np.reshape(own, (-1, 3)) + noise, np.arange(4 * len(own)).reshape(-1, 4), into=level.navmesh)
     assert level.walk((-3, 0, 0), (3, 0, rise)).length == (pytest.approx(6, abs=0.02) if rise < 0.4 else None)
 
 
@@ -107,3 +109,20 @@ def test_eyes_on_a_floating_navmesh_do_not_see_over_a_wall(yard):
 def test_a_navmesh_that_is_sunk_into_its_floor_stays_where_it_is(yard):
     sheet(yard, (-9, 9), (-9, 9), -0.05)
     assert yard.own(yard.bake().navmesh.vertices)[:, 2] == pytest.approx([-0.05] * 4)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_cuts_leave_no_slit_for_a_walk_to_go_round(seed):
+    random, level = np.random.default_rng(seed), Sketch(turned(seed * 23, (50, -20, 3)))
+    for _ in range(10):
+        pose = turned(random.choice([0, random.uniform(0, 90)]), (*random.integers(-5, 6, 2), 0))
+        sheet(level, (-2, 2), (-1, 1), matrix=pose)
+    for x, y in ((-9, -9), (-9, 0), (0, -9), (0, 0)):
+        sheet(level, (x, x + 9), (y, y + 9))
+    # As Blender's coordinates are.
+    level.navmesh = [replace(part, matrices=part.matrices + random.normal(0, 1e-6, (4, 4))) for part in level.navmesh]
+    ends = random.uniform(-8, 8, (40, 2, 3)) * (1, 1, 0)
+    for start, end in ends:
+        level.route(start, end)
+    lengths = sorted(route.length for route in level.bake().routes)
+    assert lengths == pytest.approx(sorted(math.dist(*pair) for pair in ends), abs=2e-3)

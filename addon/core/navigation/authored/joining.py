@@ -9,9 +9,9 @@ from ...geometry.solids import OPEN, OUTWARD
 from ...geometry.store import PartBatch
 from ...snapshot import Agent, Part
 from ..mesh import NavMesh
-from ..stitching import AUTHORED, split_edges, weld
-from .overlaps import without_overlaps
-from .seams import close_steps, gap_fillers
+from ..stitching import AUTHORED, Tolerance, split_edges, weld
+from .overlaps import CUT, without_overlaps
+from .seams import close_steps, gap_fillers, risers_under
 
 MOST_ROUNDS = 5
 
@@ -20,19 +20,24 @@ def authored_mesh(parts: Sequence[Part], agent: Agent) -> NavMesh:
     """The navmesh of modelled faces, wound either way. Of a closed slab, only the top counts."""
     corners, owner = _faces(parts)
     area, thin = _xy_areas(corners)
-    risers, covers = corners[thin], corners[:0]
+    risers = corners[thin]
     corners, owner = np.where((area < 0)[:, None, None], corners[:, ::-1], corners)[~thin], owner[~thin]
-    vertices, triangles, source = _stitched(corners)
+    vertices, triangles, source = _stitched(corners, AUTHORED)
+    tolerance = AUTHORED
     if len(np.unique(owner)) > 1:
         fillers = gap_fillers(vertices, triangles, owner[source])
         fillers = fillers[_xy_areas(fillers)[0] > 1e-9]
         # Fillers may overlap each other, so each has an owner of its own.
-        owner = np.concatenate([owner, owner.max() + 1 + np.arange(len(fillers))])
-        corners, covers = without_overlaps(np.concatenate([corners, fillers]), owner, agent.climb)
-        vertices, triangles, _ = _stitched(corners)
-    if len(risers) or len(covers):
-        vertices, triangles = close_steps(vertices, triangles, risers, covers, agent.climb)
-        triangles, _ = _without_t_junctions(vertices, triangles)
+        owner = np.concatenate([owner[source], owner.max() + 1 + np.arange(len(fillers))])
+        corners, covers = without_overlaps(np.concatenate([vertices[triangles], fillers]), owner, agent.climb)
+        tolerance = CUT
+        vertices, triangles, _ = _stitched(corners, tolerance)
+        if len(covers):
+            vertices, triangles = close_steps(vertices, triangles, risers_under(covers, agent.climb), agent.climb, CUT)
+            triangles, _ = _without_t_junctions(vertices, triangles, CUT)
+    if len(risers):
+        vertices, triangles = close_steps(vertices, triangles, risers, agent.climb, AUTHORED)
+        triangles, _ = _without_t_junctions(vertices, triangles, tolerance)
     return NavMesh(vertices, triangles, authored=True)
 
 
@@ -49,32 +54,32 @@ def _faces(parts: Sequence[Part]) -> tuple[Floats, Ints]:
     return batch.soup.corners[counts], owner[counts]
 
 
-def _stitched(corners: Floats) -> tuple[Floats, Ints, Ints]:
+def _stitched(corners: Floats, tolerance: Tolerance) -> tuple[Floats, Ints, Ints]:
     """Vertices, anticlockwise triangles that share them and have no T-junctions, and the source of each triangle."""
     vertices, triangles = np.unique(corners.reshape(-1, 3), axis=0, return_inverse=True)
-    triangles = weld(vertices, np.ones(len(vertices), bool), AUTHORED)[triangles.reshape(-1, 3)]
-    return vertices, *_without_t_junctions(vertices, triangles)
+    triangles = weld(vertices, np.ones(len(vertices), bool), tolerance)[triangles.reshape(-1, 3)]
+    return vertices, *_without_t_junctions(vertices, triangles, tolerance)
 
 
-def _without_t_junctions(vertices: Floats, triangles: Ints) -> tuple[Ints, Ints]:
+def _without_t_junctions(vertices: Floats, triangles: Ints, tolerance: Tolerance) -> tuple[Ints, Ints]:
     """The distinct triangles that have an area, split at their T-junctions, and the source of each."""
     source: Ints = np.arange(len(triangles))
     # Welding or splitting a sliver can turn it over. Without it there are new T-junctions.
     for rounds_left in reversed(range(MOST_ROUNDS)):
-        area, thin = _xy_areas(vertices[triangles])
+        area, thin = _xy_areas(vertices[triangles], tolerance)
         kept = np.flatnonzero((area > 0) & ~thin)
         kept = kept[np.sort(np.unique(np.sort(triangles[kept], axis=1), axis=0, return_index=True)[1])]
         triangles, source = triangles[kept], source[kept]
         if rounds_left:
-            triangles, before = split_edges(vertices, triangles, np.ones(len(vertices), bool), AUTHORED)
+            triangles, before = split_edges(vertices, triangles, np.ones(len(vertices), bool), tolerance)
             source = source[before]
             if len(triangles) == len(kept):
                 break
     return triangles, source
 
 
-def _xy_areas(corners: Floats) -> tuple[Floats, Mask]:
+def _xy_areas(corners: Floats, tolerance: Tolerance = AUTHORED) -> tuple[Floats, Mask]:
     """Twice each triangle's signed area seen from above, and whether it is too thin to count."""
     sides = corners[:, [1, 2, 0], :2] - corners[..., :2]
     area = cross_2d(sides[:, 0], sides[:, 1])
-    return area, abs(area) <= AUTHORED.xy / 10 * lengths(sides).max(axis=1)
+    return area, abs(area) <= tolerance.xy / 10 * lengths(sides).max(axis=1)

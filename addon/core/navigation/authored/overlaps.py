@@ -11,7 +11,9 @@ from ..stitching import AUTHORED
 
 # Metres of height within which the earlier of two objects counts as the upper one.
 TIE = 0.0053
-LEAST_AREA = 1e-9
+LEAST_AREA = 1e-13
+# Cuts are exact, but leave slivers, whose sides the tolerance for modelled faces would mix up.
+CUT = AUTHORED._replace(xy=1e-7)
 
 _Polygon = list[tuple[float, float, float]]
 # The side of a plane on which a * x + b * y + c * z + d is positive.
@@ -51,7 +53,7 @@ def _reaches_into(corners: Floats, others: Floats) -> Mask:
     """Whether each triangle has a corner on the inner side of every side of the other, seen from above."""
     sides = (others[:, [1, 2, 0]] - others)[..., :2]
     depth = cross_2d(sides[:, :, None], corners[:, None, :, :2] - others[:, :, None, :2]).max(axis=2) / lengths(sides)
-    reaches: Mask = (depth > AUTHORED.xy / 2).all(axis=1)
+    reaches: Mask = (depth > CUT.xy / 2).all(axis=1)
     return reaches
 
 

@@ -43,17 +43,17 @@ def gap_fillers(vertices: Floats, triangles: Ints, owner: Ints) -> Floats:
     return np.concatenate([quads[:, [0, 1, 2]], quads[:, [0, 2, 3]]])
 
 
-def close_steps(vertices: Floats, triangles: Ints, risers: Floats, covers: Floats, climb: float) -> tuple[Floats, Ints]:
+def close_steps(
+    vertices: Floats, triangles: Ints, risers: Floats, climb: float, same: Tolerance
+) -> tuple[Floats, Ints]:
     """The floors joined wherever an upright triangle in `risers` leads from the edge of one to the edge of another.
 
-    A riser has no area from above, so the two floors meet halfway up it. The sides of `covers`, under which
-    another floor was cut away, count as having risers.
+    A riser has no area from above, so the two floors meet halfway up it. `same` says which points are one.
     """
-    tolerance = Tolerance(AUTHORED.xy, climb + AUTHORED.height)
+    tolerance = Tolerance(same.xy, climb + AUTHORED.height)
     # First, each edge gets a vertex of its own wherever a riser or the other floor has one over or under it.
     ends = len(vertices) + np.arange(3 * len(risers))
     vertices = np.concatenate([vertices, risers.reshape(-1, 3)])
-    risers = np.concatenate([risers, _risers_under(covers, climb + TIE)])
     for loose in (ends, None):
         for _ in range(3):
             everywhere = np.ones(len(vertices), bool)
@@ -63,13 +63,13 @@ def close_steps(vertices: Floats, triangles: Ints, risers: Floats, covers: Float
             if not steps.any():
                 break
             side, points = side[steps], points[steps]
-            once = np.append(True, (np.diff(side) != 0) | (lengths(np.diff(points, axis=0)) > AUTHORED.xy))
+            once = np.append(True, (np.diff(side) != 0) | (lengths(np.diff(points, axis=0)) > same.xy))
             triangles, _ = split_sides(triangles, side[once], len(vertices) + np.arange(once.sum()))
             vertices = np.concatenate([vertices, points[once]])
     sides = np.flatnonzero(twins(triangles) < 0)
     rim = np.unique(triangles[sides // 3, sides % 3])
     points = vertices[rim]
-    one, other = BoxIndex(points - AUTHORED.xy, points + AUTHORED.xy).pairs(points)
+    one, other = BoxIndex(points - same.xy, points + same.xy).pairs(points)
     joined = (one < other) & (abs(points[one, 2] - points[other, 2]) <= tolerance.height)
     joined[joined] = _on_any((points[one[joined]] + points[other[joined]]) / 2, risers)
     merged = components(len(vertices), rim[one[joined]], rim[other[joined]])
@@ -77,10 +77,10 @@ def close_steps(vertices: Floats, triangles: Ints, risers: Floats, covers: Float
     return np.column_stack([vertices[:, :2], heights]), merged[triangles]
 
 
-def _risers_under(corners: Floats, depth: float) -> Floats:
-    """Upright triangles that hang `depth` metres down from every side of the triangles."""
+def risers_under(corners: Floats, climb: float) -> Floats:
+    """Upright triangles that hang from every side of the triangles, down to any floor cut away under them."""
     start, end = corners.reshape(-1, 3), corners[:, [1, 2, 0]].reshape(-1, 3)
-    down = np.array([0, 0, -depth])
+    down = np.array([0, 0, -climb - TIE])
     return np.concatenate([np.stack([start, end, end + down], 1), np.stack([start, end + down, start + down], 1)])
 
 

@@ -14,8 +14,8 @@ from .table import SAMPLE_INSET, ShellTable
 
 # About this many shells are sampled for each measure of how much geometry a shell holds.
 SHELLS_SAMPLED = 200
-# Points on each of those, and on a shell that may be a cavity.
-SAMPLES, CAVITY_SAMPLES = 120, 24
+# Points on all of those together, and on a shell that may be a cavity.
+SAMPLES, CAVITY_SAMPLES = 1200, 24
 # Past this many inward shells with nothing in them, the level was exported inside out, and they are all blocks.
 MOST_EMPTY_ROOMS = 200
 
@@ -40,7 +40,7 @@ class Rooms:
         table = self._table
         hollow = {row for row in self._enclosing if table.facing[row] == OUTWARD}
         for row in self._outward[places.may_all_be_in(*self._outward_bounds)].tolist():
-            if row not in hollow and self._inside(row, places.marker_bodies).all():
+            if row not in hollow and self._holds_all_markers(row, places):
                 hollow.add(row)
         cavities = {inner for outer, own in self._cavities.items() if outer not in hollow for inner in own}
         rooms = (hollow | self._inward_rooms(places)) - cavities
@@ -71,11 +71,10 @@ class Rooms:
                 found[row] = held
         return found
 
-    def _inside(self, row: int, points: Floats) -> Mask:
-        """Whether each point is inside a shell, and not in one of its cavities."""
-        inside = self._table.holds(row, points)
+    def _in_cavity(self, row: int, points: Floats) -> Mask:
+        inside = np.zeros(len(points), bool)
         for cavity in self._cavities.get(row, ()):
-            inside[inside] = ~self._table.holds(cavity, points[inside])
+            inside |= self._table.holds(cavity, points)
         return inside
 
     def _find_enclosing(self) -> set[int]:
@@ -107,12 +106,13 @@ class Rooms:
         # Chosen by their hashes, so that the choice does not depend on the order of the rows.
         chance = np.minimum(shares.max(axis=0) * SHELLS_SAMPLED, 1)
         chosen = table.hashes[near] / 2.0**64 < chance
-        points, areas = table.samples(near[chosen], SAMPLES)
-        points, source = points.reshape(-1, 3), near[chosen].repeat(SAMPLES)
-        _, floor, roof = table.chords(row, points)
+        each = min(max(SAMPLES // max(int(chosen.sum()), 1) // 12 * 12, 6), 240)
+        points, areas = table.samples(near[chosen], each)
+        points, source = points.reshape(-1, 3), near[chosen].repeat(each)
+        inside, floor, roof = table.chords(row, points)
         # A rock or a post that is sunk into the top of a slab is not something that the slab holds.
         sunk = (table.high[source, 2] > roof) & (table.low[source, 2] > floor + table.agent.climb)
-        held = (self._inside(row, points) & ~sunk).reshape(-1, SAMPLES)
+        held = (inside & ~sunk & ~self._in_cavity(row, points)).reshape(-1, each)
         by_area = (held * areas).sum(axis=1)
         weights = shares[:, chosen] / chance[chosen]
         # Scaled to what is known to be near, which takes most of the chance out of the sample.
@@ -156,7 +156,9 @@ class Rooms:
     def _holds_all_markers(self, row: int, places: Places) -> bool:
         table = self._table
         may = places.may_all_be_in(table.low[[row]], table.high[[row]])[0]
-        return bool(may and table.holds(row, places.marker_bodies).all())
+        if not may or not table.holds(row, places.marker_bodies).all():
+            return False
+        return not self._in_cavity(row, places.marker_bodies).any()
 
     def _on_top(self, row: int, points: Floats, feet: Floats) -> Mask:
         """Whether each point, which has these `feet`, stands on top of a shell."""
