@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, cross_2d, groups, lengths, raised
+from ...arrays import Floats, Ints, cross_2d, groups, lengths, raised
 from ...geometry.triangles import bounds, normals
 from ..box_index import touching_pairs
 from ..stitching import AUTHORED
@@ -28,7 +28,10 @@ def without_overlaps(corners: Floats, owner: Ints, climb: float) -> tuple[Floats
     low, high = bounds(corners)
     under, over = touching_pairs(low, raised(high, climb + TIE), low, raised(high, TIE))
     under, over = under[owner[under] != owner[over]], over[owner[under] != owner[over]]
-    overlap = _reaches_into(corners[under], corners[over]) & _reaches_into(corners[over], corners[under])
+    depth = np.minimum(_depths(corners[under], corners[over]), _depths(corners[over], corners[under]))
+    # Two objects that only touch, but for rounding, do not overlap.
+    owners = owner[under] * (owner.max() + 1) + owner[over]
+    overlap = (depth > CUT.xy / 2) & np.isin(owners, owners[depth > AUTHORED.xy / 2])
     order = np.lexsort((over[overlap], under[overlap]))
     under, over = under[overlap][order], over[overlap][order]
     spaces = _covered_spaces(corners[over], (owner[under] - owner[over]) * TIE / (owner.max() + 1), climb).tolist()
@@ -49,12 +52,12 @@ def without_overlaps(corners: Floats, owner: Ints, climb: float) -> tuple[Floats
     return kept, corners[sorted(covers)]
 
 
-def _reaches_into(corners: Floats, others: Floats) -> Mask:
-    """Whether each triangle has a corner on the inner side of every side of the other, seen from above."""
+def _depths(corners: Floats, others: Floats) -> Floats:
+    """The least that each triangle reaches past a side of the other, towards its inside, seen from above."""
     sides = (others[:, [1, 2, 0]] - others)[..., :2]
     depth = cross_2d(sides[:, :, None], corners[:, None, :, :2] - others[:, :, None, :2]).max(axis=2) / lengths(sides)
-    reaches: Mask = (depth > CUT.xy / 2).all(axis=1)
-    return reaches
+    least: Floats = depth.min(axis=1)
+    return least
 
 
 def _covered_spaces(corners: Floats, lift: Floats, climb: float) -> Floats:
