@@ -29,9 +29,10 @@ def without_overlaps(corners: Floats, owner: Ints, climb: float) -> tuple[Floats
     under, over = touching_pairs(low, raised(high, climb + TIE), low, raised(high, TIE))
     under, over = under[owner[under] != owner[over]], over[owner[under] != owner[over]]
     depth = np.minimum(_depths(corners[under], corners[over]), _depths(corners[over], corners[under]))
-    # Two objects that only touch, but for rounding, do not overlap.
+    # Two objects at different heights that only touch, but for rounding, do not overlap.
+    level = low[over, 2] - high[under, 2] <= AUTHORED.height
     owners = owner[under] * (owner.max() + 1) + owner[over]
-    overlap = (depth > CUT.xy / 2) & np.isin(owners, owners[depth > AUTHORED.xy / 2])
+    overlap = (depth > CUT.xy / 2) & (level | np.isin(owners, owners[depth > AUTHORED.xy / 2]))
     order = np.lexsort((over[overlap], under[overlap]))
     under, over = under[overlap][order], over[overlap][order]
     spaces = _covered_spaces(corners[over], (owner[under] - owner[over]) * TIE / (owner.max() + 1), climb).tolist()
