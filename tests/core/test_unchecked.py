@@ -153,3 +153,20 @@ def test_a_sunken_target_is_seen_where_it_sticks_out(level, thickness):
     level.observer(Cone(range=10))
     level.target("Player", (0, 3, -0.8))
     assert level.verdict("hidden", "Guard", "Player").outcome == "fails"
+
+
+def test_a_rule_says_when_the_markers_make_a_block_a_room(yard):
+    yard.box("Hut", (-3, 3), (-3, 3))
+    yard.box("Wall", (-9, 9), (5, 5.2))
+    yard.observer(Hearing(range=20))
+    yard.target("Player", (1, 1, 0))
+    yard.zone("Gate", (6, 8), (-2, 2))
+    assert 'is inside "Hut", taken for a room' in yard.verdict("unreachable", "Player", "Gate").message
+
+
+def test_a_patrol_is_not_buried_in_a_door_that_has_opened(yard):
+    yard.frames = 3
+    yard.moving_box("Door", (-2, 2), (-0.6, 0.6), (0, 3), lambda frame: (0, 0, 4 * (frame > 1)))
+    yard.observer(Hearing(range=9), at=lambda frame: (0, 0 if frame == 2 else -15, 0))
+    yard.target("Player", (0, 8, 0), running=True)
+    assert 'Off the navmesh: "Guard"' in yard.verdict("unheard", "Guard", "Player").message

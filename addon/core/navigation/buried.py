@@ -1,12 +1,11 @@
 """Finds the markers that are off the navmesh because they are inside a solid or sunk under a floor."""
 
+from collections.abc import Container
+
 import numpy as np
 
-from ..arrays import Floats, cross_2d, dots, lengths, raised
+from ..arrays import Floats, lengths, raised
 from ..geometry.collision import Collision
-from ..geometry.solids import SOLID
-from ..geometry.triangles import normals
-from .box_index import BoxIndex
 from .navigator import Navigator
 from .snapping import MOST_DROP
 
@@ -17,12 +16,15 @@ _NUDGE = np.array([0.000137, 0.000291, 0.05])
 _FAR = 1000.0
 
 
-def burials(points: Floats, navigator: Navigator, collision: Collision) -> list[str | None]:
-    """For a marker at each point that is off the navmesh, words such as `inside "Crate"`, or None if it is free."""
-    feet, knees = (_solids_around(raised(points + _NUDGE, lift), collision) for lift in (0, navigator.agent.climb))
+def burials(points: Floats, navigator: Navigator, collision: Collision, moved: Container[str] = ()) -> list[str | None]:
+    """For a marker at each point that is off the navmesh, words such as `inside "Crate"`, or None if it is free.
+
+    `collision` is that of some frame, by which the solids called `moved` have left where they were in the first.
+    """
+    feet, knees = (navigator.shells.solids_around(raised(points + _NUDGE, lift)) for lift in (0, navigator.agent.climb))
     solids = [low or high for low, high in zip(feet, knees, strict=True)]
     return [
-        floor or (solid and f'inside "{solid}"')
+        floor or (f'inside "{solid}"' if solid and solid not in moved else None)
         for floor, solid in zip(_floors_above(points, navigator, collision), solids, strict=True)
     ]
 
@@ -43,23 +45,3 @@ def _floors_above(points: Floats, navigator: Navigator, collision: Collision) ->
         f"{depth:.1f} m under the top of " + (f'"{name}"' if name else "the navmesh") if depth <= most else None
         for depth, most, name in zip(depths.tolist(), deepest.tolist(), over.names(), strict=True)
     ]
-
-
-def _solids_around(points: Floats, collision: Collision) -> list[str | None]:
-    """For each point, the name of a closed solid that holds it: one that a line straight up leaves but never enters."""
-    names: list[str | None] = [None] * len(points)
-    for batch, present in collision.store.batches():
-        near = batch.triangles_within(points.min(axis=0), np.append(points.max(axis=0)[:2], np.inf))
-        near = near[present[batch.soup.part[near]] & (batch.shell_kinds[near] == SOLID)]
-        if not len(near):
-            continue
-        point, triangle = BoxIndex(batch.triangle_low[near], batch.triangle_high[near]).pairs(points)
-        corners, parts = batch.soup.corners[near[triangle]], batch.soup.part[near[triangle]]
-        normal = normals(corners)
-        facing = np.sign(normal[:, 2])
-        sides = cross_2d(corners[:, [1, 2, 0]] - corners, points[point, None] - corners) * facing[:, None]
-        crossed = (sides > 0).all(axis=1) & (dots(normal, corners[:, 0] - points[point]) * facing > 0)
-        pairs, pair = np.unique(point[crossed] * len(batch.parts) + parts[crossed], return_inverse=True)
-        for inside in pairs[np.bincount(pair, facing[crossed], len(pairs)) > 0].tolist():
-            names[inside // len(batch.parts)] = batch.names[inside % len(batch.parts)]
-    return names

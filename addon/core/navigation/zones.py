@@ -14,6 +14,7 @@ from .closest_walk import ClosestWalk, closest_walk
 from .mesh import NO_NAV_POINTS, NavMesh, NavPoints
 from .navigator import Navigator
 from .sampling import grid_points
+from .snapping import MOST_FLOAT
 from .tracing import SAME_FLOOR
 
 # Metres. A floor this near the top of the box belongs to the storey above, unless the box holds no other.
@@ -30,9 +31,10 @@ class ZoneFloor:
 
     def __init__(self, zone: Zone, mesh: NavMesh, climb: float) -> None:
         self.zone, self.mesh = zone, mesh
-        self.corners, self.triangles = self._clip(climb, -TOP_MARGIN)
+        below, above = (max(climb, MOST_FLOAT), MOST_FLOAT) if mesh.authored else (climb, TOP_MARGIN)
+        self.corners, self.triangles = self._clip(below, -TOP_MARGIN)
         if not len(self.triangles):
-            self.corners, self.triangles = self._clip(climb, TOP_MARGIN)
+            self.corners, self.triangles = self._clip(below, above)
         self.areas = normals(self.corners)[:, 2] / 2
         self.islands = mesh.islands[self.triangles]
 
@@ -115,7 +117,7 @@ class ZoneFloor:
     def _clip(self, below: float, above: float) -> tuple[Floats, Ints]:
         """The pieces of navmesh in the box, extended `below` and `above` by so many metres, and their triangles."""
         centre, axes, half = np.array(self.zone.centre), np.array(self.zone.axes), np.array(self.zone.half_size)
-        extent = half @ abs(axes) + below + TOP_MARGIN
+        extent = half @ abs(axes) + below + max(above, TOP_MARGIN)
         triangles: Ints = np.flatnonzero(overlapping(self.mesh.low, self.mesh.high, centre - extent, centre + extent))
         corners = self.mesh.corners[triangles]
         for outward, distance in zip([*axes, *-axes], [*half, *half], strict=True):

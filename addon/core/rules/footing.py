@@ -40,7 +40,9 @@ class Footing:
         found: list[tuple[int, int, str]] = []
         for alike in groups(context.collisions.variant[frames]):
             points, which = distinct_rows(self.positions[frames[alike], markers[alike]])
-            causes = burials(points, context.navigator, context.collisions.at(frames[alike[0]]))
+            first, now = (context.snapshot.frames[frame].moving_parts for frame in (0, frames[alike[0]]))
+            moved = {part.name for part in set(first) - set(now)}
+            causes = burials(points, context.navigator, context.collisions.at(frames[alike[0]]), moved)
             found += [
                 (frames[at], markers[at], cause) for at, own in zip(alike, which, strict=True) if (cause := causes[own])
             ]

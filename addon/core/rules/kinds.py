@@ -12,7 +12,7 @@ from ..wording import listed
 from .detection import check_detection
 from .ends import Ends, detection_ends, marker_ends, no_ends, stealth_routes
 from .max_sightline import check_max_sightline
-from .outcomes import one_frame_caveats, unchecked, with_caveats
+from .outcomes import level_caveats, unchecked, with_caveats
 from .stealth_route import check_stealth_route
 from .walking import check_walk
 
@@ -60,4 +60,4 @@ def _check(rule: Rule, context: BakeContext) -> Work[RuleResult]:
         return unchecked(rule, f"there is no navmesh inside {listed(bare)}", context.zones[bare[0]].zone.centre)
     if ends.ambiguous:
         return unchecked(rule, f"two markers are called {listed(ends.ambiguous)}")
-    return with_caveats((yield from kind.check(rule, ends, context)), one_frame_caveats(context))
+    return with_caveats((yield from kind.check(rule, ends, context)), level_caveats(context))

@@ -1,6 +1,6 @@
 """The result of a rule that cannot be checked, and the limits that the sentence of one that holds must state."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..arrays import Vec3
@@ -36,11 +36,13 @@ def in_which_frames(snapshot: Snapshot) -> str:
     return f" in any of {len(frames):,} frames" + (f", {step} apart" if step > 1 else "")
 
 
-def one_frame_caveats(context: BakeContext) -> list[str]:
-    """A sentence if the level is animated and only one frame was baked."""
+def level_caveats(context: BakeContext) -> Iterator[str]:
+    """Sentences on the limits that bear on every rule: a single frame, and a block that the markers make a room."""
     if any(warning.code == "animation_not_baked" for warning in context.snapshot.warnings):
-        return [f"The level is animated, but only frame {context.snapshot.frames[0].number} was checked."]
-    return []
+        yield f"The level is animated, but only frame {context.snapshot.frames[0].number} was checked."
+    shells = context.navigator.shells
+    if blocks := sorted({shells.table.name(row) for row in shells.hollow if row not in shells.enclosing}):
+        yield f"Every observer and target is inside {listed(blocks)}, taken for a room."
 
 
 def first_floor_caveats(context: BakeContext) -> list[str]:

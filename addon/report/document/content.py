@@ -101,7 +101,12 @@ def _frames(snapshot: Snapshot) -> Entry:
 def _markers(snapshot: Snapshot) -> Iterator[Entry]:
     for observer in snapshot.observers:
         senses = [{"kind": sense.kind, **asdict(sense)} for sense in observer.senses]
-        pose = {"position": observer.position, "forward": observer.forward, "eye_height": observer.eye_height}
+        pose = {
+            "position": observer.position,
+            "forward": observer.forward,
+            "eye_height": observer.eye_height,
+            "eye": observer.eye,
+        }
         yield {"name": observer.name, "role": "observer", **pose, "senses": senses}
     for target in snapshot.targets:
         settings = {"stance": target.stance, "running": target.running, "loudness": target.loudness}
