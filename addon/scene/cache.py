@@ -263,9 +263,7 @@ class SceneCache:
         self.parts.put(uid, extracted.parts)
         self.navmesh_parts.put(uid, extracted.navmesh_parts)
         self.markers.put(uid, extracted.markers)
-        self.intake.put(
-            uid, tuple([without_idle_doubts(row, extracted.parts) if row.guesses else row for row in extracted.intake])
-        )
+        self.intake.put(uid, without_idle_doubts(extracted.intake, extracted.parts))
         self.warnings.put(uid, extracted.warnings)
         if extracted.sources:
             self._users[extracted.sources].add(uid)

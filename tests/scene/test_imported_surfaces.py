@@ -94,7 +94,7 @@ def test_a_gltf_material_counts_by_its_alpha_mode_and_transmission(stage, paint,
 @pytest.mark.parametrize("suffix", ["fbx", "usdc", "usdz"])
 def test_materials_count_the_same_after_an_export(stage, suffix):
     shaded("Stone", wall(stage))
-    shaded("Pane", wall(stage, "Window"), Alpha=0.1)
+    shaded("Pane", wall(stage, "Window"), **{"Alpha": 0.1, "Transmission Weight": 0.9})
     shaded("Net", wall(stage, "Fence"), Alpha=texture(net(1, stage.folder / "net.png")))
     shaded("tools/toolsskybox", wall(stage, "Brush"))
     export = bpy.ops.export_scene.fbx if suffix == "fbx" else bpy.ops.wm.usd_export
@@ -142,4 +142,14 @@ def test_a_lone_usd_proxy_is_solid_and_a_collider_is_known_by_its_schema_or_its_
         prim("Mesh", "Fence", GUIDE, metadata='prepend apiSchemas = ["PhysicsCollisionAPI"]'),
         prim("Xform", "UCX_Gate", INVISIBLE, prim("Mesh", "Cube")),
     )
-    assert found == {"Rock": BOTH, "Fence": MOVEMENT, "Cube": MOVEMENT}
+    assert found == {"Rock": BOTH, "Fence": MOVEMENT, "UCX_Gate": MOVEMENT}
+
+
+@pytest.mark.skipif(not KNOWS_PRIMS, reason="this Blender does not say which prim an object is")
+def test_an_object_keeps_its_name_through_usd_whatever_its_mesh_is_called(stage):
+    names = {"Wall": SIGHT, "UCX_Wall": MOVEMENT, "Gate-colonly": MOVEMENT, "Sky box": SIGHT}
+    for name in names:
+        wall(stage, name).data.name = "Cube"
+    bpy.ops.wm.usd_export(filepath=str(stage.folder / "level.usda"))
+    snapshot = read_file(stage.folder / "level.usda")
+    assert {row.object: blocks(snapshot, row.object) for row in snapshot.intake} == names

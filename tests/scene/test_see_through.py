@@ -197,6 +197,7 @@ def test_edits_to_a_material_its_group_and_its_image_give_the_cold_result(stage,
             # Blender reports no change of pixels by a script, so that shows only with the next click.
             if step in (6, 7):
                 stage.place("Newcomer")
+            bpy.context.view_layer.update()
             live = read(reader)
             assert (step, counted(live), content(live)) == (step, expected, content(read()))
 

@@ -27,10 +27,13 @@ def see_through_messages(blocking: Blocking, material: MaterialInfo) -> Iterator
             yield f"{counted} Set blocks_sight on the material, either way, to settle it."
 
 
-def without_idle_doubts(entry: Intake, parts: Iterable[Part]) -> Intake:
-    """The entry, less the doubt about a box that is disabled in renders if none of its `parts` is a large box."""
+def without_idle_doubts(intake: tuple[Intake, ...], parts: Iterable[Part]) -> tuple[Intake, ...]:
+    """An object's intake, less the doubt about being disabled in renders if none of its `parts` is a large box."""
+    if not (intake and intake[0].guesses):
+        return intake
+    (entry,) = intake
     kept = tuple(guess for guess in entry.guesses if guess.convention != "unrendered_box")
-    return entry if kept == entry.guesses or any(map(_is_large_box, parts)) else replace(entry, guesses=kept)
+    return intake if kept == entry.guesses or any(map(_is_large_box, parts)) else (replace(entry, guesses=kept),)
 
 
 def _is_large_box(part: Part) -> bool:

@@ -137,9 +137,8 @@ class PartTemplate:
 
 def intake_of(name: str, blockings: Mapping[Blocking, list[str]]) -> Intake:
     """An object's entry in the intake. It blocks if any of its faces does."""
-    guesses = tuple(
-        dict.fromkeys(guess._replace(name=guess.name or name) for blocking in blockings for guess in blocking.guesses)
-    )
+    found = [guess._replace(name=guess.name or name) for blocking in blockings for guess in blocking.guesses]
+    guesses = tuple(dict.fromkeys(found)) if found else ()
     if len(blockings) == 1:
         (blocking,) = blockings
         return Intake(name, blocking.surface.blocks_sight, blocking.surface.blocks_movement, blocking.why, guesses)

@@ -38,8 +38,9 @@ def size_of(parts: Sequence[Part]) -> Size | None:
     corners = boxes[:, _CORNERS, (0, 1, 2)] @ matrices[:, :3, :3].transpose(0, 2, 1) + matrices[:, None, :3, 3]
     sides, bounds = np.ptp(corners, axis=1), _bounds(corners)
     spans = np.ptp(bounds, axis=0)
-    # A sky box or dome is round all the rest, and far higher for its width than a room.
-    kept = ~((sides >= 0.9 * spans).all(axis=1) & (sides[:, 2] > 0.45 * sides.max(axis=1)))
+    # A sky box or dome is round all the rest, and is higher for its width than a room, but lower than a tower.
+    widths, heights = sides[:, :2].max(axis=1), sides[:, 2]
+    kept = ~((sides >= 0.9 * spans).all(axis=1) & (heights > 0.45 * widths) & (heights < 1.1 * widths))
     if not kept.any():
         kept = ~kept
     lengths = np.sort(sides[kept].max(axis=1))

@@ -12,7 +12,7 @@ from ...core.snapshot import BakeWarning
 from ..naming import unnumbered
 from .checks import usd_module
 
-_OBJECT_NAME, _DATA_NAME = "userProperties:blender:object_name", "userProperties:blender:data_name"
+OBJECT_NAME, _DATA_NAME = "userProperties:blender:object_name", "userProperties:blender:data_name"
 
 
 def resize_empties() -> None:
@@ -64,8 +64,8 @@ def restore_usd_objects(path: Path) -> None:
         parent = objects.get(prim.GetParent().GetPath())
         if obj := children.get((parent, prim.GetName())):
             objects[prim.GetPath()] = obj
-            if prim.HasAttribute(_OBJECT_NAME):
-                names[obj] = prim.GetAttribute(_OBJECT_NAME).Get()
+            if prim.HasAttribute(OBJECT_NAME):
+                names[obj] = prim.GetAttribute(OBJECT_NAME).Get()
             elif prim.HasAttribute(_DATA_NAME) and parent and parent in names and parent.type == "EMPTY":
                 names[obj] = None
     by_parent = defaultdict(list)

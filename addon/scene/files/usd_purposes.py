@@ -9,6 +9,7 @@ import bpy
 
 from ..naming import COLLISION, IMPORTED_AS, stem, unnumbered
 from .checks import usd_module
+from .fixups import OBJECT_NAME
 
 _SHAPES = ("MESH", "POINTCLOUD")  # The second places the copies of a point instancer.
 _EVERYTHING = {"import_guide": True, "import_proxy": True, "import_visible_only": False}
@@ -38,9 +39,16 @@ def import_with_purposes(path: Path, run_import: Callable[..., None]) -> None:
     stage = usd_module("Usd").Stage.Open(str(path))
     for prim_path, blocks in blocks_by_prim.items():
         objects = [block for block in blocks if isinstance(block, bpy.types.Object) and block.type in _SHAPES]
-        if objects and (prim := stage.GetPrimAtPath(prim_path)) and (fact := _fact(prim)):
-            for obj in objects:
+        if not (objects and (prim := stage.GetPrimAtPath(prim_path))):
+            continue
+        fact, parent = _fact(prim), prim.GetParent()
+        for obj in objects:
+            if fact:
                 obj[IMPORTED_AS] = fact
+            # Blender joins a transform and its only mesh under the mesh's name, though the other is the object's.
+            is_joined = obj.parent not in blocks_by_prim.get(parent.GetPath(), ())
+            if is_joined and (parent.HasAttribute(OBJECT_NAME) or COLLISION.search(stem(parent.GetName()))):
+                obj.name = parent.GetName()
 
 
 def _fact(prim: Any) -> str | None:

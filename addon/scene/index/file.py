@@ -76,7 +76,8 @@ class FileIndex:
         if not obj:
             return False
         changed = self.keep(uid, object_info(obj))
-        self.check_materials_of((uid,))
+        if not self._read_since_rescan.issuperset(self.objects[uid].structure.materials):
+            self.check_materials_of((uid,))
         return changed
 
     def keep(self, uid: Uid, info: ObjectInfo) -> bool:
@@ -95,8 +96,8 @@ class FileIndex:
         """Reads these objects' materials, once after each rescan. Blender reports no edit to one that is not shown."""
         for uid in objects:
             materials = self.objects[uid].structure.materials if uid in self.objects else ()
-            if not self._read_since_rescan.issuperset(filter(None, materials)):
-                self._read_materials(set(filter(None, materials)) - self._read_since_rescan)
+            if unread := set(filter(None, materials)) - self._read_since_rescan:
+                self._read_materials(unread)
 
     def _read_materials(self, uids: set[Uid]) -> None:
         materials = BlockLookup("materials", len(uids))

@@ -119,7 +119,8 @@ class Subject(NamedTuple):
 
 def guesses_for(subject: Subject, name: str, facts: frozenset[str]) -> Guesses:
     """What the conventions make of an object or material with this name and these facts."""
-    fitting = _fitting(subject.kind, naming.original(name), facts)
+    # No row tells one number above 0 from another, so a level's numbered names need only one look-up.
+    fitting = _fitting(subject.kind, _ABOVE_ZERO.sub("1", naming.original(name)), facts)
     return _guesses(subject, fitting) if fitting else NO_GUESSES
 
 
@@ -133,7 +134,7 @@ def _rows_for(kind: str, facts: frozenset[str]) -> tuple[tuple[str, Convention],
 _ANY_WORD = re.compile(
     "|".join(" ".join(f"{row.named} {row.first_word} {row.word}" for row in CONVENTIONS.values()).split())
 )
-_NOT_A_LETTER = re.compile(r"[^a-z]+")
+_NOT_A_LETTER, _ABOVE_ZERO = re.compile(r"[^a-z]+"), re.compile(r"0*[1-9]\d*")
 
 
 @lru_cache(maxsize=1 << 16)
