@@ -57,7 +57,7 @@ PRESETS = {
     ),
     "unreal": Preset(
         "Unreal Defaults",
-        "Unreal's sight sense: a radius of 30 m, lost at 35 m, and a half angle of 90°, which is 180° here",
+        "Unreal's shape: 30 m, lost at 35 m, and a half angle of 90°. Unreal looks for one point of a target only",
         "SYSTEM",
         {"cone_range": 30, "cone_angle": 180, "cone_lose_range": 35},
     ),

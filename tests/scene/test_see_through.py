@@ -8,7 +8,9 @@ import pytest
 from scene.building import material, wall
 from scene.reading import BOTH, MOVEMENT, NEITHER, SIGHT, blocks, content, following, read, reopened
 from scene.shading import feed, group, math, mix, net, node, shaded, texture, wires, with_nodes
+from scene.test_exported import through_fbx
 
+from addon import api
 from addon.scene.index import images
 from addon.scene.index.shader_links import Socket
 from addon.scene.index.shader_values import ShaderValues
@@ -209,3 +211,20 @@ def test_a_pane_that_fades_blocks_only_while_it_is_opaque(stage):
         socket.keyframe_insert("default_value", frame=frame)
     frames = read(frames=range(1, 3)).frames
     assert [part.surfaces[0].blocks_sight for frame in frames for part in frame.moving_parts] == [True, False]
+
+
+@pytest.mark.parametrize(("floor", "expected"), [(False, OPAQUE), (True, CLEAR)])
+def test_an_fbx_in_which_nothing_would_show_is_opaque(stage, floor, expected):
+    material("Paint", wall(stage)).use_nodes = True
+    bpy.data.materials["Paint"].node_tree.nodes["Principled BSDF"].inputs["Alpha"].default_value = 0
+    if floor:
+        stage.floor()
+    assert counted(through_fbx(stage)) == expected
+
+
+def test_a_rule_that_holds_names_a_material_that_may_be_see_through(stage):
+    material("Frosted glass", wall(stage))
+    stage.observer(cone_range=9)
+    stage.target(at=(0, 5, 0))
+    level = stage.save(config='[[rule]]\nname = "Safe"\nexpect = "hidden"\nfrom = "*"\nto = "*"')
+    assert '"Frosted glass" may be see-through' in api.bake(level).rule("Safe")["message"]

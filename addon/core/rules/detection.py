@@ -19,7 +19,7 @@ from ..wording import listed
 from .encounters import Encounter, find_encounter, witness
 from .ends import Ends
 from .footing import Footing
-from .outcomes import buried, first_floor_caveats, in_which_frames, unchecked, with_caveats
+from .outcomes import buried, first_floor_caveats, in_which_frames, opaque_caveats, unchecked, with_caveats
 
 _WHY_NOT = {
     "out_of_shape": "is not facing it",
@@ -96,6 +96,7 @@ def _sense_caveats(tracks: Sequence[Track], ends: Ends, context: BakeContext, he
         if silent := [name for name in ends.ends if name not in runners and name not in context.zones]:
             yield f"{listed(silent)} {'makes' if len(silent) == 1 else 'make'} no sound: only a runner does."
     else:
+        yield from opaque_caveats(snapshot)
         inside = {warning.object for warning in context.warnings if warning.code == "eye_inside_geometry"}
         if blinded := sorted(sensing & inside):
             yield f"The eye of {listed(blinded)} is inside geometry."

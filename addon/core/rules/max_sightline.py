@@ -6,7 +6,7 @@ from ..progress import Work
 from ..result import RuleResult
 from ..snapshot import Rule
 from .ends import Ends
-from .outcomes import in_which_frames, unchecked
+from .outcomes import in_which_frames, opaque_caveats, unchecked, with_caveats
 
 
 def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[RuleResult]:
@@ -23,7 +23,7 @@ def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[R
         message = f"The longest sightline found{when} is {longest.length:.1f} m; the limit is {limit:g} m."
         if len(floor.triangles) < len(floor.mesh.triangles):
             message += " Islands of floor with no marker or zone were not searched."
-        return RuleResult(rule.name, rule.expect, True, message)
+        return with_caveats(RuleResult(rule.name, rule.expect, True, message), opaque_caveats(snapshot))
     number = snapshot.frames[frame].number if snapshot.over_time else None
     when = "" if number is None else f" in frame {number}"
     message = f"A sightline is {longest.length:.1f} m long{when}, over the limit of {limit:g} m."

@@ -45,6 +45,15 @@ def level_caveats(context: BakeContext) -> Iterator[str]:
         yield f"Every observer and target is inside {listed(blocks)}, taken for a room."
 
 
+def opaque_caveats(snapshot: Snapshot) -> list[str]:
+    """A sentence if a material that may be see-through was counted as a wall."""
+    guesses = (
+        guess for entry in snapshot.intake for guess in entry.guesses if guess.doubt and guess.kind == "material"
+    )
+    names = sorted({guess.name for guess in guesses if guess.overrule == (("blocks_sight", False),)})
+    return [f"{listed(names)} may be see-through, and counted as opaque."] if names else []
+
+
 def first_floor_caveats(context: BakeContext) -> list[str]:
     """A sentence if something that blocks movement moves, since walks keep to the first frame's navmesh."""
     frames = context.snapshot.frames

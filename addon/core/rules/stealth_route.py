@@ -16,7 +16,7 @@ from ..wording import listed
 from .detection import hears_by_path
 from .ends import Ends
 from .footing import Footing
-from .outcomes import buried, first_floor_caveats, unchecked, with_caveats
+from .outcomes import buried, first_floor_caveats, opaque_caveats, unchecked, with_caveats
 
 
 def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[RuleResult]:
@@ -30,7 +30,7 @@ def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[Ru
         return buried(rule, burial, context.snapshot)
     seconds = max(route.seconds or 0.0 for route in routes)
     message = f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s."
-    caveats = [*footing.caveats(), *first_floor_caveats(context)]
+    caveats = [*footing.caveats(), *first_floor_caveats(context), *opaque_caveats(context.snapshot)]
     if not any(running or not track.listens for track in context.tracks):
         caveats.append("No observer has a sense that could detect it.")
     return with_caveats(RuleResult(rule.name, rule.expect, True, message), caveats)

@@ -138,7 +138,7 @@ BAKE = _table(
     Setting("sightlines", "count", "Sightlines", "How many of the longest sightlines to find. 0 for none", high=1000),
     Setting(
         "collision_sight", "switch", "Sight Uses Collision",
-        "Collision meshes block sight in place of the render meshes that they are named after, as for engine AI",
+        "Collision meshes block sight in place of the render meshes that they are named after, as for physics rays",
         False,
     ),
     _length("new_lane_limit", "New Lane Limit", "A lane this long that opened since the baseline fails. 0 is off"),

@@ -186,7 +186,11 @@ def _all_observers(snapshot: Snapshot) -> Iterator[Observer]:
 
 def _intake(snapshot: Snapshot) -> list[Entry]:
     boxes = object_boxes((*snapshot.parts, *snapshot.frames[0].moving_parts), _DECIMALS)
-    return [{**vars(item), "bounds": boxes.get(item.object)} for item in sorted(snapshot.intake)]
+    fields = ("object", "blocks_sight", "blocks_movement", "why")
+    return [
+        {**{name: getattr(item, name) for name in fields}, "bounds": boxes.get(item.object)}
+        for item in sorted(snapshot.intake)
+    ]
 
 
 def _navmesh(result: Result) -> Entry | None:

@@ -72,6 +72,7 @@ def _gltf(path: Path, _up: str | None) -> None:
 
 def _fbx(path: Path, _up: str | None) -> list[BakeWarning]:
     run_operator(bpy.ops.import_scene.fbx, path, use_custom_props=True, use_image_search=False)
+    materials.mend_inverted_opacity()
     materials.link_greyscale_masks()
     return list(fixups.play_fbx_animations())
 

@@ -51,3 +51,13 @@ def _principled(material: Any) -> Any:
 
 def _image_node(socket: Any) -> Any:
     return next((link.from_node for link in socket.links if getattr(link.from_node, "image", None)), None)
+
+
+def mend_inverted_opacity() -> None:
+    """Makes the materials opaque if no mesh would show at all. Some FBX exporters invert transparency."""
+    data: Any = bpy.data
+    used = {material for mesh in data.meshes for material in mesh.materials[:] or [None]}
+    if None not in used:
+        alphas = [shader.inputs["Alpha"] for shader in map(_principled, used) if shader]
+        for alpha in alphas if not any(alpha.default_value for alpha in alphas) else ():
+            alpha.default_value = 1.0
