@@ -130,7 +130,7 @@ def test_a_usd_hull_counts_though_it_is_not_rendered(tmp_path, hidden, inherited
 
 def test_other_usd_prims_that_are_not_rendered_are_listed_and_block_nothing(tmp_path):
     tree = prim("Xform", "Tree", prim("Mesh", "Low", PROXY), prim("Mesh", "High", RENDER))
-    found = from_usd(tmp_path, prim("Mesh", "Old", INVISIBLE), prim("Xform", "A", GUIDE, prim("Mesh", "Aid")), tree)
+    found = from_usd(tmp_path, prim("Mesh", "Old", INVISIBLE), prim("Xform", "A", prim("Mesh", "Aid", GUIDE)), tree)
     assert found == {"Old": NEITHER, "Aid": NEITHER, "Low": NEITHER, "High": BOTH}
 
 

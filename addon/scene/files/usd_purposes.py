@@ -37,18 +37,14 @@ def import_with_purposes(path: Path, run_import: Callable[..., None]) -> None:
     finally:
         bpy.utils.unregister_class(hook)
     stage = usd_module("Usd").Stage.Open(str(path))
-    for prim_path, blocks in blocks_by_prim.items():
-        objects = [block for block in blocks if isinstance(block, bpy.types.Object) and block.type in _SHAPES]
-        if not (objects and (prim := stage.GetPrimAtPath(prim_path))):
-            continue
-        fact, parent = _fact(prim), prim.GetParent()
-        for obj in objects:
-            if fact:
-                obj[IMPORTED_AS] = fact
-            # Blender joins a transform and its only mesh under the mesh's name, though the other is the object's.
-            is_joined = obj.parent not in blocks_by_prim.get(parent.GetPath(), ())
-            if is_joined and (parent.HasAttribute(OBJECT_NAME) or COLLISION.search(stem(parent.GetName()))):
-                obj.name = parent.GetName()
+    prims = {block: stage.GetPrimAtPath(at) for at, blocks in blocks_by_prim.items() for block in blocks}
+    for obj in [obj for obj in bpy.data.objects if obj.type in _SHAPES and prims.get(obj)]:
+        # Blender joins a transform and its only mesh under the mesh's name, though the other is the object's.
+        own, shape = prims[obj], prims.get(obj.data) or prims[obj]
+        if own != shape and (own.HasAttribute(OBJECT_NAME) or COLLISION.search(stem(own.GetName()))):
+            obj.name = own.GetName()
+        if fact := _fact(shape):
+            obj[IMPORTED_AS] = fact
 
 
 def _fact(prim: Any) -> str | None:
