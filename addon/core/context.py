@@ -1,6 +1,7 @@
 """What the stages of one bake share."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
@@ -15,7 +16,7 @@ from .progress import Work
 from .result import NavMeshData
 from .senses.hearing import HearingTargets
 from .senses.tracks import Track, tracks_of
-from .snapshot import BakeWarning, Snapshot
+from .snapshot import BakeWarning, Frame, Snapshot
 
 _Answer = TypeVar("_Answer")
 
@@ -46,6 +47,15 @@ class BakeContext:
         triangulate = self._backend.triangulate
         self.navigator = yield from bake_navigator(self.snapshot, self.collisions.first, triangulate, self.cache)
         return self.navigator.mesh.data
+
+    def over(self, frames: tuple[Frame, ...]) -> "BakeContext":
+        """This bake over other frames of the level, which start with the same one."""
+        collisions = self.cache.call(
+            CollisionFrames, self.collisions.still, tuple(each.moving_parts for each in frames)
+        )
+        other = BakeContext(replace(self.snapshot, frames=frames), collisions, self._backend, self.cache)
+        other.navigator = self.navigator
+        return other
 
     @cached_property
     def tracks(self) -> tuple[Track, ...]:

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import bpy
 import numpy as np
 
-from .fcurves import action_curves
+from .fcurves import action_curves, keyed_paths
 from .index.objects import BlockLookup, Uid
 from .properties.values import GROUP, role_of
 
@@ -21,6 +22,7 @@ _FOLLOW_TIME = frozenset({
 # Of these, only Sightline's own settings bear on a bake.
 _LOOKS_ONLY = ("MATERIAL", "CAMERA", "LIGHT")
 _LOOKS = re.compile(r"color$|hide_render$|hide_select$|visible_|pass_index$|show_|display")
+_TRANSPARENCY = ("Alpha", "Transmission Weight")
 # Exporters key what stands still too, with rounding errors.
 _STILL = 1e-5
 
@@ -87,8 +89,23 @@ class AnimationEnds:
         return max((end for path, end in ends.items() if _matters(path, owner)), default=NEVER)
 
 
+def may_start_blocking(obj: Any) -> bool:
+    """Whether an object that blocks nothing now has its visibility or a setting keyed or driven, or its material."""
+    paths = (
+        {*keyed_paths(obj), *(curve.data_path for curve in obj.animation_data.drivers)} if obj.animation_data else ()
+    )
+    materials = (slot.material for slot in obj.material_slots if slot.material)
+    return any(path == "hide_viewport" or GROUP in path.lower() for path in paths) or any(
+        material.animation_data or getattr(material.node_tree, "animation_data", None) for material in materials
+    )
+
+
 def _matters(path: str, owner: Any) -> bool:
     """Whether keying this property can change a bake."""
+    if owner.id_type == "NODETREE" and owner.type == "SHADER":
+        with suppress(ValueError):  # A curve may outlive its socket.
+            return getattr(owner.path_resolve(path.rpartition(".")[0]), "name", "") in _TRANSPARENCY
+        return False
     return GROUP in path.lower() if owner.id_type in _LOOKS_ONLY else not _LOOKS.match(path)
 
 
@@ -129,6 +146,8 @@ def _followed(block: Any) -> Iterator[Any]:
         for node in block.nodes:
             yield getattr(node, "node_tree", None)
             yield from (socket.default_value for socket in node.inputs if socket.type in ("OBJECT", "COLLECTION"))
+    elif block.id_type == "MATERIAL":
+        yield block.node_tree
     elif block.id_type == "OBJECT":
         yield from (block.parent, block.data, block.instance_collection, getattr(block.data, "shape_keys", None))
         yield from (slot.material for slot in block.material_slots)

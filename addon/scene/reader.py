@@ -15,7 +15,7 @@ from ..core.progress import Progress, Work, finish
 from ..core.settings.config import Config
 from ..core.settings.setting import Values, located
 from ..core.snapshot import BakeWarning, Frame, Part, Snapshot
-from .animation import NEVER, AnimationEnds
+from .animation import NEVER, AnimationEnds, may_start_blocking
 from .cache import ReadSettings, SceneCache
 from .extract.frame_markers import FrameMarkers, merge_markers
 from .extract.scale_warning import Size, implausible_size, size_of
@@ -130,7 +130,9 @@ class SceneReader:
         first = replace(first, warnings=tuple(dict.fromkeys((*first.warnings, *warnings.values()))))
         if len(frames) == 1:
             return self._warned_of_animation(first)
-        first = replace(first, settled_at=max(animated.values(), default=NEVER))
+        render = _evaluated_scene(uid)[0].render
+        stretch = render.frame_map_new / render.frame_map_old
+        first = replace(first, settled_at=max(animated.values(), default=NEVER) * stretch)
         while True:
             parts, recorded = recorder.split()
             unbroken = tuple(recorded[number] for number in takewhile(recorded.__contains__, count(frames[0])))
@@ -170,9 +172,20 @@ class SceneReader:
                     done += 1
 
     def _animated(self) -> dict[Uid, float]:
-        """The last frame in which each animated marker or blocker may change."""
-        cache = self._cache
-        return self._animation.of(chain(cache.markers.by_object, cache.parts.by_object))
+        """The last frame in which each animated marker or blocker may change, with what may become a blocker."""
+        cache, objects = self._cache, BlockLookup("objects")
+        assert cache.resolved
+        known = cache.resolved.scene.objects
+        return {
+            uid: end
+            for uid, end in self._animation.of(chain(cache.markers.by_object, cache.intake.by_object)).items()
+            if uid in cache.markers.by_object
+            or uid in cache.parts.by_object
+            or (
+                not (known[uid].role or known[uid].parent_marker or known[uid].membership.excluded)
+                and may_start_blocking(objects.get(uid, known[uid].structure.name))
+            )
+        }
 
     def _warned_of_animation(self, snapshot: Snapshot) -> Snapshot:
         """A snapshot of one frame, with a warning if others would differ."""

@@ -19,10 +19,10 @@ def post(yard):
 @pytest.mark.parametrize(
     ("at", "words"),
     [
-        ((0, 3, -0.6), '0.6 m under the top of "Floor"'),
-        ((0, 3, -3.5), '3.5 m under the top of "Floor"'),
+        ((0, 3, -0.6), 'sunk under "Floor"'),
+        ((0, 3, -3.5), 'sunk under "Floor"'),
         ((5, 5, 0), 'inside "Crate"'),
-        ((-5, 5, 0), '1.0 m under the top of "Deck"'),
+        ((-5, 5, 0), 'sunk under "Deck"'),
     ],
 )
 def test_a_buried_end_is_unchecked(post, expect, start, at, words):
@@ -170,3 +170,43 @@ def test_a_patrol_is_not_buried_in_a_door_that_has_opened(yard):
     yard.observer(Hearing(range=9), at=lambda frame: (0, 0 if frame == 2 else -15, 0))
     yard.target("Player", (0, 8, 0), running=True)
     assert 'Off the navmesh: "Guard"' in yard.verdict("unheard", "Guard", "Player").message
+
+
+@pytest.mark.parametrize("sunk", [0, 1.5])
+def test_a_sightline_is_found_to_the_floor_behind_two_shut_doors(level, sunk):
+    level.floor((-1.5, 1.5), (-25, 25))
+    level.frames = 3
+    level.target("Player", (0, -20, 0))
+    for y in (0, 10):
+        level.moving_box(f"Door {y}", (-3, 3), (y, y + 0.2), (-sunk, 3), lambda frame: (0, 0, 6 * (frame == 2)))
+    verdict = level.verdict("max_sightline", limit=49)
+    assert (verdict.outcome, verdict.frame) == ("fails", 2)
+
+
+@pytest.mark.parametrize("half", [0.2, 1.5])
+@pytest.mark.parametrize(("expect", "start"), [("unheard", "Guard"), ("unheard", "Spawn"), ("unreachable", "Spawn")])
+def test_an_end_in_a_block_with_no_bottom_is_buried(post, half, expect, start):
+    corners = [(5 + x, 5 + y, z) for x in (-half, half) for y in (-half, half) for z in (0, 3)]
+    post.mesh("Pillar", corners, [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (1, 5, 7, 3)])
+    post.target("Player", (5, 5, 0), running=True)
+    assert '"Player" is inside "Pillar"' in post.verdict(expect, start, "Player").message
+
+
+def test_a_body_that_fits_under_a_floor_is_not_buried(post):
+    post.box("Storey", (3, 9), (3, 9), (3, 3.2))
+    post.box("Vent", (-9, -3), (3, 9), (1.2, 1.3))
+    post.observer(Hearing(range=5), name="Camera", at=(6, 6, 2.6), eye_height=0)
+    post.target("Player", (-6, 6, 0), stance="crouch", running=True)
+    verdict = post.verdict("unheard", "Camera", "Player")
+    assert verdict.outcome == "holds", verdict.message
+
+
+@pytest.mark.parametrize("faces", [6, 5], ids=["closed", "no bottom"])
+def test_nobody_is_buried_in_a_room_that_faces_outward(yard, faces):
+    corners = [(x, y, z) for x in (-4, 4) for y in (-4, 4) for z in (0, 6)]
+    quads = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (1, 5, 7, 3), (0, 2, 6, 4)]
+    yard.mesh("Room", corners, quads[:faces])
+    yard.box("Crate", (1, 3), (1, 3), (0, 1.5))
+    for name, at in {"Player": (-2, -2, 0), "Up": (2, 2, 1.5), "Up in the air": (-2, 2, 3)}.items():
+        yard.target(name, at)
+    assert yard.verdict("unreachable", "Player", "Up*").outcome == "holds"

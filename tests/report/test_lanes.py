@@ -256,3 +256,12 @@ def test_the_survey_over_time_is_that_of_casting_every_frame_and_is_stored_whole
     stored = fields_of(json.loads(json.dumps(Report(gather(result)).data))).survey
     assert np.array_equal(stored.places, survey.places)
     assert np.array_equal(stored.clear, survey.clear_from != NEVER)
+
+
+def test_a_new_marker_on_floor_that_was_there_opens_no_lane(pose):
+    sketch = Sketch(pose).floor((0, 60), (0, 4))
+    sketch.box("Glass", (29.9, 30.1), (-1, 5), blocks_sight=False)
+    sketch.target("West", (5, 2, 0))
+    before = baseline_of(sketch, limit=40)
+    sketch.target("East", (55, 2, 0))
+    assert lanes(baked(sketch, before, limit=40)) == []

@@ -152,3 +152,28 @@ def test_with_one_frame_everything_stands_still(sneak):
 
 def test_a_walk_that_is_too_long_is_out_of_time_in_one_frame_too(sneak):
     assert "shortest walk takes 4.0 s" in sneak(range(9, 10), 5, config="time_limit = 3")["message"]
+
+
+def test_a_blocker_that_appears_later_counts_as_animated(stage):
+    key(wall(stage), "hide_viewport", {1: True, 200: False})
+    stage.scene.frame_set(1)
+    assert (unbaked(read()), read(frames=range(1, 3)).settled_at) == (["Wall"], 200)
+
+
+def test_keyed_alpha_counts_as_animated_and_keyed_roughness_does_not(stage):
+    (paint := material("Paint", wall(stage))).use_nodes = True
+    for name, expected in (("Roughness", []), ("Alpha", ["Wall"])):
+        key(paint.node_tree.nodes["Principled BSDF"].inputs[name], "default_value", {1: 1, 9: 0})
+        assert unbaked(read()) == expected
+
+
+def test_time_stretching_moves_the_end_of_the_animation(stage, sneak):
+    stage.scene.render.frame_map_new = 300
+    assert sneak(range(1, 10), 60)["seconds"] == pytest.approx(179 / 24 + 10.2 / 4, abs=0.2)
+
+
+def test_a_listener_who_sinks_after_the_last_baked_frame_leaves_a_run_unchecked(stage):
+    stage.floor()
+    key(stage.observer(hearing_range=9.0, at=(0, 9, 0)), "location", {29: (0, 9.5, 0), 30: (0, 4, -0.7)})
+    level = stage.save(config=ROUTE + 'running = true\n[[rule]]\nname = "Run"\nexpect = "stealth_route"\nroute = "*"')
+    assert api.bake(level, frames=range(1, 10)).rule("Run")["outcome"] == "unchecked"

@@ -62,11 +62,17 @@ def longest_in_frame(context: BakeContext, frame: int) -> Work[tuple[Sightline, 
 
 def frames_to_search(context: BakeContext, longest: float) -> Work[list[int]]:
     """The indices of the later frames that may hold a longer line than the first frame's `longest`, in metres."""
-    firsts = np.unique(context.collisions.variant, return_index=True)[1]
-    if len(firsts) <= FEW_STATES:
-        return [int(frame) for frame in firsts[1:]]
     floor, collisions = context.marked_floor, context.collisions
-    return (yield from context.cache.work(_opening_frames, floor, collisions, longest / MOST_STRETCH))
+    firsts: list[int] = np.unique(collisions.variant, return_index=True)[1].tolist()
+    if len(firsts) <= FEW_STATES:
+        return firsts[1:]
+    frames = set((yield from context.cache.work(_opening_frames, floor, collisions, longest / MOST_STRETCH)))
+    # What moves seldom, as a door does, is searched in each of its places, however often something else moves.
+    seldom: set[int] = set()
+    for own in sorted(collisions.placings(firsts), key=len):
+        if len(more := seldom | {firsts[index] for index in own}) <= FEW_STATES:
+            seldom = more
+    return sorted((frames | seldom) - {0})
 
 
 def entry(lines: Sequence[Sightline]) -> list[dict[str, object]]:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from copy import copy
 from functools import cached_property, lru_cache
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -68,6 +70,16 @@ class CollisionFrames:
         """Whether any frame has a face that blocks sight from its front only."""
         moving = (surface for parts in self._parts for part in parts for surface in part.surfaces)
         return self.still.sight.one_sided or any(surface.one_sided for surface in moving)
+
+    def placings(self, frames: Sequence[int]) -> list[list[int]]:
+        """For each moving object, the indices into `frames` at which it first has each of its places and shapes."""
+        by_frame = [
+            {name: tuple(parts) for name, parts in groupby(self._parts[self.variant[frame]], attrgetter("name"))}
+            for frame in frames
+        ]
+        names = sorted({name for by_name in by_frame for name in by_name})
+        backwards = list(enumerate(by_frame))[::-1]
+        return [sorted({by_name.get(name): index for index, by_name in backwards}.values()) for name in names]
 
     def moving_keys(self, low: Floats, high: Floats) -> Ints:
         """Per frame, a hash of the moving parts that touch that frame's box. `low` and `high` are (frames, 3)."""

@@ -15,7 +15,7 @@ from ..progress import Progress, Work
 from ..result import RouteResult
 from ..snapshot import Route, Snapshot
 from .exposed import with_exposure
-from .timed import timed_stealth_route
+from .timed import detector_of, timed_stealth_route
 from .walk_detector import WalkDetector
 from .walks import shortest_routes
 
@@ -46,7 +46,9 @@ def routes(context: BakeContext) -> Work[tuple[RouteResult, ...]]:
         elif walk.status == "complete":
             by_stance[route.stance].append(index)
     for stance, indices in by_stance.items():
-        exposed = yield from cache.work(_exposed, tuple(walks[index] for index in indices), _detector(context, stance))
+        exposed = yield from cache.work(
+            _exposed, tuple(walks[index] for index in indices), detector_of(context, stance)
+        )
         for index, found in zip(indices, exposed, strict=True):
             results[index] = found
     return tuple(_with_notes(result, own, context) for result, own in zip(results, ends, strict=True))
@@ -99,12 +101,6 @@ def _marker_points(context: BakeContext) -> dict[str, Vec3]:
         name: vec3(floor.middle.points[0]) if floor else floor.zone.centre for name, floor in context.zones.items()
     }
     return points | {marker.name: marker.position for marker in context.snapshot.frames[0].markers}
-
-
-def _detector(context: BakeContext, stance: str) -> WalkDetector:
-    snapshot = context.snapshot
-    timing = snapshot.seconds, snapshot.fps, snapshot.agent.speed
-    return WalkDetector(context.navigator, context.collisions, context.tracks, *timing, stance)
 
 
 def _shortest(blanks: Sequence[RouteResult], navigator: Navigator, gaps: Gaps, speed: float) -> Work[list[RouteResult]]:

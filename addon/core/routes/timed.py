@@ -7,10 +7,8 @@ import numpy as np
 
 from ..arrays import vec3
 from ..context import BakeContext
-from ..geometry.collision import CollisionFrames
 from ..progress import Work
 from ..result import RouteResult
-from ..senses.tracks import tracks_of
 from ..snapshot import Frame, Route, Snapshot
 from .stealth import stealth_route
 from .walk_detector import WalkDetector
@@ -33,7 +31,8 @@ def timed_stealth_route(
     unread = replace(late, message=f"The animation was read for {read:.1f} s, which is not enough to check it.")
     if read < shortest:
         return replace(unread, seconds_wanted=min(2 * shortest, limit))
-    found = yield from context.cache.work(stealth_route, walk, _detector(context, route.stance, loudness))
+    timed = context.over(_until_still(snapshot.route_frames)) if snapshot.route_frames else context
+    found = yield from context.cache.work(stealth_route, walk, detector_of(timed, route.stance, loudness))
     if found.seconds is not None and found.seconds <= min(read, limit):
         return found
     if found.seconds is not None and read < limit:
@@ -62,15 +61,11 @@ def _seconds_known(snapshot: Snapshot) -> tuple[float, float]:
     return (last - first + 1e-6) / snapshot.fps, (snapshot.settled_at - first) / snapshot.fps
 
 
-def _detector(context: BakeContext, stance: str, loudness: float | None) -> WalkDetector:
-    """A detector over the route frames, or over the baked frames if there are none."""
+def detector_of(context: BakeContext, stance: str, loudness: float | None = None) -> WalkDetector:
+    """A detector of walkers over the context's frames."""
     snapshot = context.snapshot
-    if snapshot.route_frames:
-        snapshot = replace(snapshot, frames=_until_still(snapshot.route_frames))
-    moving_parts = tuple(frame.moving_parts for frame in snapshot.frames)
-    collisions = context.cache.call(CollisionFrames, context.collisions.still, moving_parts)
     timing = snapshot.seconds, snapshot.fps, snapshot.agent.speed
-    return WalkDetector(context.navigator, collisions, tuple(tracks_of(snapshot)), *timing, stance, loudness)
+    return WalkDetector(context.navigator, context.collisions, context.tracks, *timing, stance, loudness)
 
 
 def _until_still(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:

@@ -40,7 +40,10 @@ def check_detection(rule: Rule, ends: Ends, context: BakeContext, *, hearing: bo
         observer = next(observer for observer in context.snapshot.observers if observer.name == ends.starts[0])
         return unchecked(rule, _lacking(ends.starts, hearing), observer.position)
     by_path = [track for track in tracks if hears_by_path(track)]
-    walkers = [*(track.observer for track in by_path), *ends.ends] if by_path or (hearing and from_zone) else []
+    listeners = [track.observer for track in by_path] + [
+        name for name in ends.starts if hearing and name in context.zones
+    ]
+    walkers = [*listeners, *ends.ends] if listeners else []
     footing = Footing(walkers, context)
     if burial := footing.burial(_near_each_other(footing, by_path, ends, context)):
         return buried(rule, burial, context.snapshot)
@@ -205,7 +208,6 @@ class _DetectionRule:
                     self._listens,
                     context.navigator,
                     context.collisions,
-                    tuple(frame.moving_parts for frame in context.snapshot.frames),
                 )
                 self.rays += rays
                 if found:

@@ -1,10 +1,7 @@
 """Finds whether a marker or zone ever sees or hears another, and if so when and along which line."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +18,7 @@ from ..senses.large_bodies import LargeBody
 from ..senses.shapes import inside
 from ..senses.sight import body_rays
 from ..senses.tracks import Track
-from ..snapshot import Cone, Hearing, Part, Sight, Strip, Target
+from ..snapshot import Cone, Hearing, Sight, Strip, Target
 from .leaks import Accept, LeakResult, find_leak, framing_objects
 from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, LineEnd, Points, ZoneVolume
 
@@ -47,14 +44,13 @@ def find_encounter(
     hearing: bool,
     navigator: Navigator,
     collisions: CollisionFrames,
-    moving_parts: Sequence[tuple[Part, ...]],
 ) -> Work[tuple[Encounter | None, int]]:
     """An encounter in which `start` sees or hears `end`, if there is one, and how many rays were cast to find a leak.
 
     `start` is a zone or an observer's senses, and `end` a zone or a target in each frame. At least one is a zone, and
-    any zone has a floor. `moving_parts` are those of each frame.
+    any zone has a floor.
     """
-    search = _EncounterSearch(navigator, collisions, moving_parts)
+    search = _EncounterSearch(navigator, collisions)
     if isinstance(start, ZoneFloor):
         found = search.zone_hears(start, end) if hearing else (yield from search.zone_sees(start, end))
     else:
@@ -78,10 +74,8 @@ def witness(track: Track, target: Target, frame: int, collisions: CollisionFrame
 class _EncounterSearch:
     """Searches for an encounter, with a method for each pairing of zone and marker. `rays` counts leak rays."""
 
-    def __init__(
-        self, navigator: Navigator, collisions: CollisionFrames, moving_parts: Sequence[tuple[Part, ...]]
-    ) -> None:
-        self._navigator, self._collisions, self._moving_parts = navigator, collisions, moving_parts
+    def __init__(self, navigator: Navigator, collisions: CollisionFrames) -> None:
+        self._navigator, self._collisions = navigator, collisions
         self.rays = 0
 
     def zone_sees(self, start: ZoneFloor, end: ZoneFloor | Sequence[Target]) -> Work[Encounter | None]:
@@ -179,15 +173,9 @@ class _EncounterSearch:
 
         Each moving object adds up to three for its own placings, so a door is not searched less for a fan that spins.
         """
-        placings: dict[str, dict[tuple[Part, ...], int]] = defaultdict(dict)
-        names = {part.name for frame in frames for part in self._moving_parts[frame]}
-        for index, frame in enumerate(frames):
-            by_name = {name: tuple(parts) for name, parts in groupby(self._moving_parts[frame], attrgetter("name"))}
-            for name in names:
-                placings[name].setdefault(by_name.get(name, ()), index)
         extra = np.zeros(len(frames))
-        for firsts in placings.values():
-            np.maximum.at(extra, list(firsts.values())[1:], min(3 / len(firsts), 1.0))
+        for firsts in self._collisions.placings(frames):
+            np.maximum.at(extra, firsts[1:], min(3 / len(firsts), 1.0))
         efforts = np.maximum(extra * min(MOST_EXTRA_SEARCHES / max(extra.sum(), 1), 1), min(3 / max(len(frames), 1), 1))
         return [1.0, *efforts[1:].tolist()][: len(frames)]
 

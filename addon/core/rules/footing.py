@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Vec3, distinct_rows, groups, vec3
+from ..arrays import Floats, Mask, Vec3, distinct_rows, groups, raised, vec3
 from ..context import BakeContext
-from ..navigation.buried import burials
+from ..navigation.buried import block_around_island, burials
+from ..senses.bodies import STANCES
+from ..snapshot import Observer, Target
 from ..wording import listed
 
 
@@ -17,6 +19,14 @@ class Burial(NamedTuple):
     cause: str
     position: Vec3
     frame: int
+
+
+def body_height(marker: Observer | Target) -> float:
+    """Metres that a marker reaches above its position. A camera and a silent point have no body."""
+    if isinstance(marker, Observer):
+        return marker.eye[2] - marker.position[2]
+    stance = marker.stance if marker.stance in ("stand", "crouch") else "crouch" if marker.running else "point"
+    return STANCES[stance][0].height
 
 
 class Footing:
@@ -30,19 +40,27 @@ class Footing:
         by_frame = [[markers[index].position for index in indices] for markers in (frame.markers for frame in baked)]
         self.positions: Floats = np.array(by_frame, float).reshape(len(baked), len(indices), 3)
         distinct, which = distinct_rows(self.positions.reshape(-1, 3))
-        self._off: Mask = (context.navigator.snap(distinct).triangles[which] < 0).reshape(self.positions.shape[:2])
+        self._triangles = context.navigator.snap(distinct).triangles[which].reshape(self.positions.shape[:2])
+        self._off: Mask = self._triangles < 0
+        self._heights = np.array([body_height(baked[0].markers[index]) for index in indices])
+        self._zone_centres = [context.zones[name].zone.centre for name in wanted & context.zones.keys()]
 
     def burial(self, matters: Callable[[int, int], bool] = lambda _frame, _marker: True) -> Burial | None:
         """The first case of a buried marker. After the first frame, only one that `matters` counts."""
         context = self._context
+        if shut_in := self._shut_in():
+            return shut_in
         cases = np.array([case for case in np.argwhere(self._off).tolist() if not case[0] or matters(*case)], np.intp)
         frames, markers = cases.reshape(-1, 2).T
         found: list[tuple[int, int, str]] = []
         for alike in groups(context.collisions.variant[frames]):
-            points, which = distinct_rows(self.positions[frames[alike], markers[alike]])
+            bodies = np.column_stack([self.positions[frames[alike], markers[alike]], self._heights[markers[alike]]])
+            bodies, which = distinct_rows(bodies)
             first, now = (context.snapshot.frames[frame].moving_parts for frame in (0, frames[alike[0]]))
             moved = {part.name for part in set(first) - set(now)}
-            causes = burials(points, context.navigator, context.collisions.at(frames[alike[0]]), moved)
+            causes = burials(
+                bodies[:, :3], bodies[:, 3], context.navigator, context.collisions.at(frames[alike[0]]), moved
+            )
             found += [
                 (frames[at], markers[at], cause) for at, own in zip(alike, which, strict=True) if (cause := causes[own])
             ]
@@ -53,6 +71,16 @@ class Footing:
         frame, marker, cause = min(found)
         when = f" in frame {context.snapshot.frames[frame].number}" if frame else ""
         return Burial(f'"{self.names[marker]}" is {cause}{when}', vec3(self.positions[frame, marker]), int(frame))
+
+    def _shut_in(self) -> Burial | None:
+        """A marker that in the first frame is on navmesh inside a block, and so apart from another of the markers."""
+        navigator, on = self._context.navigator, np.flatnonzero(~self._off[0])
+        islands, firsts = np.unique(navigator.mesh.islands[self._triangles[0, on]], return_index=True)
+        others = np.array([*raised(self.positions[0], navigator.agent.climb), *self._zone_centres])
+        for island, marker in zip(islands.tolist(), on[firsts], strict=True):
+            if block := block_around_island(point := self.positions[0, marker], island, others, navigator):
+                return Burial(f'"{self.names[marker]}" is inside "{block}"', vec3(point), 0)
+        return None
 
     def caveats(self) -> Sequence[str]:
         """A sentence on the markers that are ever off the navmesh, if there are any."""

@@ -11,11 +11,11 @@ from ..navigation.buried import burials
 from ..progress import Work
 from ..result import RouteResult, RuleResult
 from ..routes import planner
-from ..snapshot import Rule
+from ..snapshot import Rule, Target
 from ..wording import listed
 from .detection import hears_by_path
 from .ends import Ends
-from .footing import Footing
+from .footing import Footing, body_height
 from .outcomes import buried, first_floor_caveats, opaque_caveats, unchecked, with_caveats
 
 
@@ -24,11 +24,13 @@ def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[Ru
     routes = [route for route in (yield from context.need(planner.routes)) if route.name in ends.routes]
     if failed := next((route for route in routes if route.status != "complete"), None):
         return _failure(rule, failed, context)
+    seconds = max(route.seconds or 0.0 for route in routes)
+    if frames := context.snapshot.route_frames:
+        context = context.over(frames[: math.ceil(seconds * context.snapshot.fps) + 1])
     running = {route.name for route in context.snapshot.routes if route.running and route.name in ends.routes}
     footing = Footing([track.observer for track in context.tracks if running and hears_by_path(track)], context)
     if burial := footing.burial(_within_earshot(footing, [r for r in routes if r.name in running], context)):
         return buried(rule, burial, context.snapshot)
-    seconds = max(route.seconds or 0.0 for route in routes)
     message = f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s."
     caveats = [*footing.caveats(), *first_floor_caveats(context), *opaque_caveats(context.snapshot)]
     if not any(running or not track.listens for track in context.tracks):
@@ -55,11 +57,13 @@ def _within_earshot(
 
 def _failure(rule: Rule, failed: RouteResult, context: BakeContext) -> RuleResult:
     points = np.array([failed.start, failed.end])
-    if len(off := np.flatnonzero(context.navigator.snap(points).triangles < 0)):
-        for at, cause in zip(off, burials(points[off], context.navigator, context.collisions.first), strict=True):
-            if cause:
-                end = (failed.start, failed.end)[at]
-                return unchecked(rule, f'the {("start", "end")[at]} of the route "{failed.name}" is {cause}', end)
+    off = np.flatnonzero(context.navigator.snap(points).triangles < 0)
+    stance = next(route.stance for route in context.snapshot.routes if route.name == failed.name)
+    heights = np.full(len(off), body_height(Target("", failed.start, stance, running=True)))
+    for at, cause in zip(off, burials(points[off], heights, context.navigator, context.collisions.first), strict=True):
+        if cause:
+            end = (failed.start, failed.end)[at]
+            return unchecked(rule, f'the {("start", "end")[at]} of the route "{failed.name}" is {cause}', end)
     witness: tuple[Vec3, Vec3] = (failed.gap.start, failed.gap.end) if failed.gap else (failed.start, failed.end)
     guards = [observer for observer in context.snapshot.frames[-1].observers if observer.name == failed.stopped_by]
     if guards and failed.furthest_safe:

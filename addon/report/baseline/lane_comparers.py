@@ -119,9 +119,12 @@ class SurveyComparer(Comparer):
         edited = {name: box for name, box in before.sight_blockers.items() if digests.get(name) != stored.digests[name]}
         self._edited = Boxes(edited)
         kept, new = np.flatnonzero(is_on_floor(survey, stored.places, _SAME_FLOOR)), _new_floor(stored, survey)
+        same_geometry = level_digest(digests) == stored.level_digest
+        # Floor that only a new marker brings into the survey was there before.
+        new = new[:0] if same_geometry and not snapshot.navmesh_parts else new
         self._places = np.concatenate([stored.places[kept], new])
         self._was_clear = np.pad(stored.clear[np.ix_(kept, kept)], (0, len(new)))
-        self._unedited = not len(new) and level_digest(digests) == stored.level_digest
+        self._unedited = not len(new) and same_geometry
         self._clear_from = (
             np.where(self._was_clear, 0, NEVER)
             if self._unedited

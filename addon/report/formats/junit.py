@@ -14,7 +14,7 @@ FILE_NAME = "junit.xml"
 _BAKE_CASE = "The level bakes"
 _BASELINE_CASE = "No line opened since the baseline"
 _LANE_CASE = "No lane over the limit opened since the baseline"
-_STRICT_CASE = "Something is checked, with no warning (--strict)"
+_STRICT_CASE = "There is a rule or a baseline, and no warning (--strict)"
 _FAILURE_TYPES = {"line": "opened", "lane": "opened", "warning": "warning"}
 # XML 1.0 cannot hold these even when escaped, and a Blender name can.
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
