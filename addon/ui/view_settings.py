@@ -77,6 +77,10 @@ class SightlineView(bpy.types.PropertyGroup):
         name="Search", description="List only objects with these words in their name or rule",
         options={"TEXTEDIT_UPDATE"}, update=_changed,
     )  # fmt: skip
+    guess_search: props.StringProperty(
+        name="Search", description="List only guesses with these words in their name or convention",
+        options={"TEXTEDIT_UPDATE"}, update=_changed,
+    )  # fmt: skip
     baseline: props.StringProperty(
         name="Baseline", description="An earlier report.json. Empty: <level>.baseline.json beside the level",
         subtype="FILE_PATH", options=RELATIVE,

@@ -1,12 +1,12 @@
 """The words and sentences in which the panel and the overlay show results."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from ..core.analyses.section import Section, SectionRow
 from ..core.result import Detection, RuleResult
 from ..core.settings.table import SENSES
-from ..core.snapshot import Intake
+from ..core.snapshot import Guess, Intake
 from ..core.wording import percent, square_metres
 
 # The code of the warning that an animated level was baked in one frame only.
@@ -82,6 +82,25 @@ def cell_texts(section: Section, row: SectionRow, length: Callable[[float], str]
 def row_label(section: Section, row: SectionRow, length: Callable[[float], str]) -> str:
     """A row's cells as one line of text."""
     return ", ".join(filter(None, cell_texts(section, row, length)))
+
+
+def setting_words(values: Iterable[tuple[str, bool | str]]) -> str:
+    """What the settings that settle a guess say of their object or material, as the rest of a sentence."""
+    given = dict(values)
+    if given.get("role") == "navmesh":
+        return "is the navmesh"
+    on, off = ([noun for noun in ("sight", "movement") if given.get(f"blocks_{noun}") is way] for way in (True, False))
+    if on:
+        return f"blocks {' and '.join(on)}" + (f", but not {off[0]}" if off else "")
+    return "blocks nothing" if off[1:] else f"does not block {off[0]}" if off else "has no role"
+
+
+def guess_sentence(guess: Guess) -> str:
+    """A guess's convention and what follows from it. For a doubt, what the other way would be."""
+    why = guess.why[0].upper() + guess.why[1:]
+    if guess.doubt:
+        return f"{why}. If overruled, it {setting_words(guess.overrule)}."
+    return f"{why}: it {setting_words(guess.confirm)}."
 
 
 def blocking_words(entry: Intake) -> str:

@@ -58,7 +58,7 @@ def target_figures(targets: Sequence[Target], bodies: Mapping[str, Sequence[Part
 
 def observer_figures(observers: Sequence[Observer]) -> Drawing:
     """Draws each observer's eye on a stem from its feet, and an arrow on the floor for the way it faces."""
-    upright = [observer for observer in observers if observer.eye_height > 0]
+    upright = [observer for observer in observers if observer.eye[2] > observer.position[2]]
     feet, ahead = np.array([(each.position, each.forward) for each in upright]).reshape(-1, 2, 1, 3).swapaxes(0, 1)
     ahead = ahead * (1, 1, 0) / np.maximum(lengths(ahead[..., :2]), 1e-9)[..., None]
     right = ahead[..., [1, 0, 2]] * (1, -1, 0)

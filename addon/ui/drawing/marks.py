@@ -17,7 +17,10 @@ _SUN, _TONES = np.array([0.48, -0.6, 0.64]), (0.7, 0.8, 0.9, 1.0)
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """Triangles or lines in one ink: one draw call. `through` is the share of opacity left where the level hides it."""
+    """Triangles or lines in one ink: one draw call. `through` is the share of opacity left where the level hides it.
+
+    Marks of a lower `order` are painted first.
+    """
 
     primitive: Literal["TRIS", "LINES"]
     vertices: NDArray[np.float32]
@@ -28,6 +31,7 @@ class Mark:
     solid: bool = False
     brightness: float = 1.0
     is_figure: bool = False
+    order: int = 0
 
 
 class Label(NamedTuple):

@@ -31,6 +31,9 @@ LAYERS = {
     "zones": LayerSwitch("Zones", "Draw zones and their names", True),
     "witnesses": LayerSwitch("Failed Rules", "Draw the line that breaks each rule that fails", True),
     "names": LayerSwitch("Names", "Label every observer and target", False),
+    "blocking": LayerSwitch(
+        "What Blocks", "Tint each face by whether it blocks sight, movement, both or neither", False
+    ),
     "lanes": LayerSwitch(
         "Longest Sightlines",
         "Find and draw the longest clear lines between two standing eyes",

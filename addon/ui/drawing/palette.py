@@ -31,4 +31,6 @@ DEFAULTS = {
     "hidden": from_hex("0072B2"),
     "plain": from_hex("FFFFFF"),
 }
+# What blocks both, only sight, only movement, and neither. Most of a level blocks both, so that has no hue.
+BLOCKING = tuple(map(from_hex, ("4A4D52", "F0E442", "56B4E9", "D55E00")))
 ISLANDS = tuple(map(from_hex, ("56B4E9", "E69F00", "009E73", "CC79A7", "F0E442", "D55E00", "0072B2")))

@@ -11,13 +11,13 @@ from ...core.progress import Progress, Work
 from ...core.result import Result, SenseResult
 from ...core.snapshot import Hearing, Part
 from ...report.floor_maps import BASELINE, FLOOR_MAPS
-from . import figures, floors, routes, senses
+from . import blocking, figures, floors, routes, senses
 from .marks import Drawing, Label, Mark
 from .options import Detail, DisplayOptions
 from .palette import Ink
 
 # The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
-_SLOW = {"footprint": 1, "hearing_outline": 2}
+_SLOW = {"footprint": 1, "hearing_outline": 2, "blocking": 3}
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class PictureContent:
 
     `compared` is the bake that was last compared with a baseline. `sections` are those that are switched on, by stage.
     `witness` is the line in focus, with its caption, drawn in `ink`. `blocker` is the name and bounds of what blocks
-    or blocked it.
+    or blocked it. `skipped` are the meshes that block nothing, which a snapshot leaves out.
     """
 
     now: Result
@@ -36,6 +36,7 @@ class PictureContent:
     witness: tuple[Vec3, Vec3, str] | None = None
     blocker: tuple[str, Vec3, Vec3] | None = None
     ink: Ink = "alert"
+    skipped: tuple[Part, ...] = ()
 
 
 class Layer(NamedTuple):
@@ -60,12 +61,13 @@ class _LayerRecipe(NamedTuple):
 
 
 class Picture:
-    """The overlay's layers by name, and the floor's legend. `behind` names the layers that are yet to be rebuilt."""
+    """The overlay's layers by name, and their legends. `behind` names the layers that are yet to be rebuilt."""
 
     def __init__(self) -> None:
         self.layers: dict[tuple[str, ...], Layer] = {}
         self.behind: set[tuple[str, ...]] = set()
-        self.legend = floors.Legend()
+        self.legend = self.blocking_legend = floors.Legend()
+        self._tinted: tuple[Sequence[Part], Sequence[Part], list[_LayerRecipe]] | None = None
         self._parts: Sequence[Part] = ()
         self._geometry = 0
 
@@ -79,20 +81,35 @@ class Picture:
             self._parts = parts
         recipes = [*_sense_recipes(content.now, options, self._geometry), *_marker_recipes(content, options)]
         recipes += [*_focus_recipes(content, options, self._geometry), *_level_recipes(content, options)]
-        recipes.append(self._floor_recipe(content, options))
+        recipes += [self._floor_recipe(content, options), *self._blocking_recipes(content, options)]
         self.layers = {recipe.name: self.layers[recipe.name] for recipe in recipes if recipe.name in self.layers}
         due = [
             recipe for recipe in recipes if recipe.name not in self.layers or self.layers[recipe.name].key != recipe.key
         ]
         # `Queries` cannot answer for hearing until that stage has run; till then the old layer stays.
         due = [recipe for recipe in due if recipe.stage != "hearing" or recipe.stage not in content.now.pending]
-        self.behind = {recipe.name for recipe in due}
+        # A tint that is yet to be rebuilt is mostly right, and would flicker if it were faded.
+        self.behind = {recipe.name for recipe in due if recipe.name[0] != "blocking"}
         for done, (name, stage, key, build) in enumerate(sorted(due, key=lambda recipe: _SLOW.get(recipe.name[0], 0))):
             drawing = build()
             marks = [mark for mark in drawing if isinstance(mark, Mark) and len(mark.vertices)]
             self.layers[name] = Layer(stage, key, marks, [label for label in drawing if isinstance(label, Label)])
-            self.behind.remove(name)
+            self.behind.discard(name)
             yield Progress(done / len(due))
+
+    def _blocking_recipes(self, content: PictureContent, options: DisplayOptions) -> list[_LayerRecipe]:
+        if "blocking" not in options.layers:
+            self._tinted, self.blocking_legend = None, floors.Legend()
+            return []
+        parts, skipped = content.now.snapshot.parts, content.skipped
+        if not (self._tinted and self._tinted[0] is parts and self._tinted[1] is skipped):
+            groups, self.blocking_legend = blocking.grouped((*parts, *skipped))
+            recipes = [
+                _LayerRecipe(("blocking", str(number)), "sight", group, partial(blocking.tints, group))
+                for number, group in groups.items()
+            ]
+            self._tinted = (parts, skipped, recipes)
+        return self._tinted[2]
 
     def _floor_recipe(self, content: PictureContent, options: DisplayOptions) -> _LayerRecipe:
         kind = FLOOR_MAPS.get(options.floor)

@@ -6,7 +6,7 @@ import bpy
 
 from ...core.analyses.section import Section
 from ...core.result import Result
-from ...core.snapshot import BakeWarning, Snapshot
+from ...core.snapshot import BakeWarning, Part, Snapshot
 from ...core.stages import STAGES, section_of
 from ...report.baseline.compare import Comparison
 from ...report.floor_maps import FLOOR_MAPS
@@ -37,6 +37,8 @@ class Display:
         self.sections: dict[str, Section] = {}
         # Each warning, with whether only the frame range gives it.
         self.warnings: list[tuple[BakeWarning, bool]] = []
+        # The meshes that block nothing, while the overlay tints them.
+        self.skipped: tuple[Part, ...] = ()
         self.drawing: Job[None] = Job()
         self.options = DisplayOptions()
         self.focus: Focus | None = None
@@ -65,7 +67,7 @@ class Display:
         self.sections = {stage: found for stage in sections_shown(settings) if (found := section(stage))}
         self.explanation = self.focus and look_up(self.focus, now, overall, section, self.comparison, options.length)
         wanted = Filter(settings.search, settings.detected_only, options.selected if settings.selected_only else None)
-        self.listing.update(now, wanted, settings.intake_search)
+        self.listing.update(now, wanted, settings.intake_search, settings.guess_search)
         own = [each for each in now.warnings if not (has_frame_range and each.code == ONE_FRAME_WARNING)]
         known = set(now.warnings)
         self.warnings = [(each, False) for each in own]
@@ -78,6 +80,7 @@ class Display:
             witness=self.explanation.witness if self.explanation else None,
             ink=self.explanation.ink if self.explanation else "alert",
             blocker=self.explanation.blocker if self.explanation else None,
+            skipped=self.skipped,
         )
         self.drawing.start(self.picture.update(content, options))
 
@@ -96,7 +99,7 @@ class Display:
             selected=selected,
             hidden=frozenset(marker for marker, owner in snapshot.owners.items() if owner in hidden),
             detail=settings.detail,
-            layers=layers_shown(settings),
+            layers=layers_shown(settings) - (frozenset() if settings.show_overlay else {"blocking"}),
             floor=settings.floor,
             floor_observers=selected if settings.floor_selected_only else None,
             focus=self.focus,

@@ -9,6 +9,7 @@ from ...core.result import Detection, Result, SenseResult
 from ...core.snapshot import Intake, Target
 from ..drawing.options import MOST_ROWS
 from ..wording import reason_word
+from .guesses import GuessList, GuessRow
 
 # What is detected comes first, then the near misses, and last what is outside the shape or silent.
 _GROUPS = {"detected": 0, "out_of_shape": 2, "silent": 2}
@@ -23,7 +24,10 @@ class Filter(NamedTuple):
 
 
 class Listing:
-    """The rows of the Results and Intake lists, filtered, sorted and cut to `MOST_ROWS`, and their counts."""
+    """The rows of the Results and Intake lists, filtered, sorted and cut to `MOST_ROWS`, and their counts.
+
+    `guesses_found` are the guesses that pass their search, by convention.
+    """
 
     def __init__(self) -> None:
         self.rows: list[Detection] = []
@@ -33,10 +37,12 @@ class Listing:
         self.intake_of: dict[str, Intake] = {}
         self.skipped = 0
         self._split: WeakKeyDictionary[SenseResult, list[list[Detection]]] = WeakKeyDictionary()
+        self.guesses = GuessList()
+        self.guesses_found: list[list[GuessRow]] = []
         self._intake_key: object = None
 
-    def update(self, result: Result, wanted: Filter, intake_search: str) -> None:
-        """Fills both lists from a result. In the intake, what is skipped comes first."""
+    def update(self, result: Result, wanted: Filter, intake_search: str, guess_search: str = "") -> None:
+        """Fills the lists from a result. In the intake, what is skipped comes first."""
         targets = result.snapshot.targets
         groups = (0,) if wanted.detected_only else (0, 1, 2)
         rows = chain.from_iterable(self._rows(found, targets)[group] for group in groups for found in result.senses)
@@ -44,11 +50,17 @@ class Listing:
         self.more_rows = bool(self.rows[MOST_ROWS:])
         del self.rows[MOST_ROWS:]
         self.detected_targets = len({index for found in result.senses for index in found.detected.tolist()})
-        if (key := (result.snapshot.intake, intake_search)) != self._intake_key:
+        if (key := (result.snapshot.intake, intake_search, guess_search)) != self._intake_key:
             found = (entry for entry in key[0] if _has_words(f"{entry.object} {entry.why}", intake_search))
             self.intake = sorted(found, key=lambda entry: entry.blocks_sight + entry.blocks_movement)[:MOST_ROWS]
             self.intake_of = {entry.object: entry for entry in key[0]}
             self.skipped = sum(not (entry.blocks_sight or entry.blocks_movement) for entry in key[0])
+            self.guesses = GuessList(key[0])
+            searched = (
+                [row for row in alike if _has_words(f"{row.guess.name} {row.guess.why}", guess_search)]
+                for alike in self.guesses.by_convention.values()
+            )
+            self.guesses_found = list(filter(None, searched))
             self._intake_key = key
 
     def _rows(self, found: SenseResult, targets: tuple[Target, ...]) -> list[list[Detection]]:

@@ -190,9 +190,11 @@ def _config_written(scene: Any) -> int | None:
 
 
 def _wants_floor(scene: Any) -> bool:
-    """Whether a floor map, the navmesh or a section is switched on. Those need no marker."""
+    """Whether a floor map, the navmesh, a section or the tint of what blocks is on. Those need no marker."""
     return scene.is_property_set("sightline_view") and (
-        scene.sightline_view.floor != "none" or bool(sections_shown(scene.sightline_view))
+        scene.sightline_view.floor != "none"
+        or scene.sightline_view.show_blocking
+        or bool(sections_shown(scene.sightline_view))
     )
 
 
@@ -229,7 +231,12 @@ def _on_update(scene: Any, depsgraph: Any, frame_changed: bool = False) -> None:
         _rescan()
         return
     session = existing_session(scene)
-    if session and session.unmarked and not (session.busy or _wants_floor(scene)):
+    # With guesses, it stays: a click on one of them would otherwise take the list away.
+    if (
+        session
+        and session.unmarked
+        and not (session.busy or _wants_floor(scene) or session.display.listing.guesses.rows)
+    ):
         del _state.sessions[scene.session_uid]
         _state.scanned.discard(scene.session_uid)
     if session := existing_session(scene):

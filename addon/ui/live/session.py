@@ -9,16 +9,18 @@ from typing import Any
 import bpy
 
 from ...core.errors import SightlineError
+from ...core.progress import Work
 from ...core.result import Result
 from ...core.settings.config import Config
 from ...core.settings.setting import Values
-from ...core.snapshot import Observer, Snapshot
+from ...core.snapshot import Observer, Part, Snapshot
 from ...core.stages import STAGES
 from ...report.baseline.compare import Comparison
 from ...report.floor_maps import BASELINE, FLOOR_MAPS, with_floor_change
 from ...scene.properties.imported import adopt_imported
-from ...scene.properties.values import newer_format
+from ...scene.properties.values import metres_per_unit, newer_format
 from ...scene.reader import ReadOptions, SceneReader
+from ...scene.skipped_faces import SkippedFaces
 from .. import errors
 from ..drawing.options import DisplayOptions, Focus, sections_shown
 from . import blender_jobs
@@ -49,7 +51,8 @@ class Session:
         self.has_frame_range = False
         self._revisions = Revisions()
         self._reader = SceneReader()
-        self._reading: Job[Snapshot] = Job(self._take)
+        self._skipped_faces: SkippedFaces | None = None
+        self._reading: Job[tuple[Snapshot, tuple[Part, ...]]] = Job(self._take)
         self._renames = Renames()
         self._frame_updates, self._blocks = FrameUpdates(), PolledBlocks()
         # Whether a job of Blender's has had the scene since the last step, and whether it may have changed the level.
@@ -306,7 +309,7 @@ class Session:
     def _forget_scene(self) -> None:
         """Makes the next read start from nothing."""
         self._reading.stop()
-        self._reader = SceneReader()
+        self._reader, self._skipped_faces = SceneReader(), None
 
     def _frames(self, scene: Any) -> range | None:
         """The frame range in force: the config file's, or else the panel's, which an import may just have brought."""
@@ -406,9 +409,17 @@ class Session:
         if wanted:
             self._skip = frozenset(STAGES.keys() - self._stages_shown(scene) - (self._forced or frozenset()))
         if self._skip is not None or self._revisions.worth_checking(scene.frame_current):
-            self._reading.start(self._reader.read(scene, ReadOptions()))
+            self._reading.start(self._read(scene))
         else:
             self._reading.stop()
+
+    def _read(self, scene: Any) -> Work[tuple[Snapshot, tuple[Part, ...]]]:
+        """Reads the snapshot and, only while the overlay tints them, the meshes that block nothing."""
+        settings, scale = scene.sightline_view, metres_per_unit(scene)
+        tinted = settings.show_overlay and settings.show_blocking
+        faces = self._skipped_faces = (self._skipped_faces or SkippedFaces()) if tinted else None
+        snapshot = yield from self._reader.read(scene, ReadOptions())
+        return snapshot, (yield from faces.read(self._reader, scale)) if faces else ()
 
     def _stages_shown(self, scene: Any) -> set[str]:
         """The stages whose answers for the current frame are on show."""
@@ -423,14 +434,17 @@ class Session:
     def _answered(self) -> set[str]:
         return set(self.result.answers) if self.result else set()
 
-    def _take(self, snapshot: Snapshot) -> None:
+    def _take(self, read: tuple[Snapshot, tuple[Part, ...]]) -> None:
         """Hands a finished read to the current frame's bake."""
+        snapshot, skipped = read
         if self._revisions.note_read(snapshot):
             self.notice = ""
         self.error = ""
         if self._skip is None:
-            self.current_frame.confirm(snapshot, self._revisions.handled)
+            if self.current_frame.confirm(snapshot, self._revisions.handled):
+                self.display.skipped = skipped
         else:
+            self.display.skipped = skipped
             self.current_frame.take(snapshot, self._revisions.handled, self._skip)
 
     def _answer(self, scene: Any) -> None:

@@ -7,6 +7,8 @@ from . import (
     baselines,
     colouring,
     editing,
+    eye_height,
+    guesses,
     handles,
     inspecting,
     navmesh,
@@ -18,6 +20,8 @@ from . import (
 _MODULES = (
     adding,
     editing,
+    eye_height,
+    guesses,
     routes_and_rules,
     baking,
     baselines,

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..wording import ONE_FRAME_WARNING, blocking_words
 from . import lists
+from .guesses import guess_buttons
 from .results import select_buttons
 from .widgets import ClosedPanel, baked, button, labelled_value, paragraph
 
@@ -35,6 +36,10 @@ class SIGHTLINE_PT_warnings(ClosedPanel):
             paragraph(box, warning.message, quiet=bool(from_range and session and session.range_outdated))
             if warning.code == ONE_FRAME_WARNING:
                 button(box, "use_frame_range", icon="TIME")
+            if session and warning.code == "see_through":
+                for row in session.display.listing.guesses.by_object.get(warning.object, ()):
+                    if "blocks_sight" in dict(row.guess.confirm) and f'material "{row.guess.name}"' in warning.message:
+                        guess_buttons(box, row)
             select_buttons(box, [warning.object] if warning.object else [])
         if warnings[MOST_WARNINGS:]:
             paragraph(layout, "Export a report for the rest.", quiet=True)
@@ -60,6 +65,7 @@ class SIGHTLINE_PT_intake(ClosedPanel):
             return
         listing = session.display.listing
         paragraph(layout, f"{len(listing.intake_of) - listing.skipped:,} counted, {listing.skipped:,} skipped.")
+        layout.prop(context.scene.sightline_view, "show_blocking", text="Show What Blocks", toggle=True, icon="OVERLAY")
         layout.prop(context.scene.sightline_view, "intake_search", text="", icon="VIEWZOOM")
         lists.draw(layout, context, SIGHTLINE_UL_intake, "intake")
         for entry in listing.intake[context.window_manager.sightline_lists.intake :][:1]:

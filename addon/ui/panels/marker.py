@@ -1,5 +1,6 @@
 """The active object's panel: its role, and the settings that go with that."""
 
+import math
 from typing import Any
 
 from ...core.settings import table
@@ -8,12 +9,16 @@ from ...scene.properties.values import can_remove, custom_property_senses, store
 from ..live import scheduler
 from ..operators.base import role_in_force
 from ..operators.editing import ROLES, SENSE_ICONS
+from ..units import Units
 from ..viewport import camera
 from ..wording import blocking_words
+from .guesses import MOST_GUESSES, draw_guesses
 from .widgets import Panel, baked, button, form, pair, paragraph, setting, side_by_side
 
 # The settings of a sense that are always in view. The rest are folded away.
 _MAIN = ("range", "angle", "width")
+# Metres. An eye further than this from above the feet is outside the body.
+_BESIDE = 0.5
 
 
 class SIGHTLINE_PT_marker(Panel):
@@ -40,7 +45,7 @@ class SIGHTLINE_PT_marker(Panel):
         role = role_in_force(context, owner) or table.NO_ROLE
         _role(layout, owner, role, overridden)
         if role == "observer":
-            _observer(layout, owner, overridden)
+            _observer(layout, context, owner, overridden)
         elif role == table.NO_ROLE:
             # It may instance a collection that has an observer inside.
             if session and session.observer_of(owner.name) and not watched:
@@ -68,7 +73,7 @@ def _role(layout: Any, owner: Any, role: str, overridden: Values) -> None:
     button(row, "copy_settings", "", "COPYDOWN")
 
 
-def _observer(layout: Any, owner: Any, overridden: Values) -> None:
+def _observer(layout: Any, context: Any, owner: Any, overridden: Values) -> None:
     settings = owner.sightline
     for kind in table.SENSES:
         name = f"{kind}_range"
@@ -85,11 +90,36 @@ def _observer(layout: Any, owner: Any, overridden: Values) -> None:
             layout.label(text=f"{sense.get('name', sense['kind'])}, by {source}", icon="LOCKED")
     column = form(layout, keyable=True)
     for name in table.OBSERVER:
-        setting(column, settings, name, overridden)
+        if name == "eye_height":
+            _eye_height(column, context, owner, overridden)
+        else:
+            setting(column, settings, name, overridden)
     row = side_by_side(layout)
     row.operator_menu_enum("sightline.add_sense", "kind", text="Add Sense")
     if not camera.looking_through():
         button(row, "look_through")
+
+
+def _eye_height(layout: Any, context: Any, owner: Any, overridden: Values) -> None:
+    """Draws the eye's height, and what it counts from if the observer does not stand at its origin."""
+    session, units = baked(context), Units.of(context.scene)
+    observer = session and session.observer_of(owner.name)
+    is_set = "eye_height" in overridden or stored_value(owner, "eye_height") is not None
+    origin = owner.matrix_world.translation * units.scale
+    if observer and observer.origin:
+        setting(layout, owner.sightline, "eye_height", overridden)
+        above, aside = observer.eye[2] - observer.position[2], math.dist(observer.eye[:2], observer.position[:2])
+        paragraph(layout, f"From the origin: {units.exactly(round(above, 2))} above the feet.", quiet=True)
+        if aside > _BESIDE:
+            paragraph(layout, f"The eye is over the origin, {units(aside)} from the body.", "ERROR")
+        if can_remove(owner, "eye_height") and "eye_height" not in overridden:
+            button(layout, "switch_eye_height", "Unset Eye Height", "LOOP_BACK")
+    elif observer and not is_set and math.dist(origin, observer.position) > 0.01:
+        row = pair(layout, table.OBSERVER["eye_height"].label)
+        row.label(text=f"Feet + {units(observer.eye_height)}")
+        button(row, "switch_eye_height", "", "GREASEPENCIL")
+    else:
+        setting(layout, owner.sightline, "eye_height", overridden)
 
 
 def _sense(layout: Any, group: Any, kind: str, overridden: Values, index: int) -> None:
@@ -117,6 +147,8 @@ def _geometry(layout: Any, context: Any, owner: Any, overridden: Values) -> None
     session = baked(context)
     if entry := session and session.display.listing.intake_of.get(owner.name):
         paragraph(layout, f"{blocking_words(entry)}: {entry.why}.", quiet=True)
+    for row in session.display.listing.guesses.by_object.get(owner.name, ())[:MOST_GUESSES] if session else ():
+        draw_guesses(layout.box(), [row])
     _blocking(layout, owner, overridden)
     holders = [owner.active_material, *(each for each in owner.users_collection if not each.is_embedded_data)]
     for holder in filter(None, holders):

@@ -73,8 +73,9 @@ def draw(context: Any, session: "Session") -> None:
         if session.result and session.result.snapshot.targets and context.scene.sightline_view.show_targets:
             inks = {"undetected", *(found.sense.kind for found in session.result.senses)}
             y = _legend(pen, x, y, "", [swatch for swatch in _SENSES if swatch.ink in inks])
-        if (legend := session.display.picture.legend).swatches:
-            y = _legend(pen, x, y, legend.title, legend.swatches)
+        for legend in (session.display.picture.legend, session.display.picture.blocking_legend):
+            if legend.swatches:
+                y = _legend(pen, x, y, legend.title, legend.swatches)
     if state := status(session):
         text = state.text if state.share is None else f"{state.text}  {state.share:.0%}  (Esc cancels)"
         _note(pen, x, y, text, NOTICE)

@@ -47,7 +47,7 @@ class Stroke(NamedTuple):
 def paint(strokes: Iterable[Stroke], colour_of: Callable[[Ink], Colour], unit_scale: float, pixel_size: float) -> None:
     """Paints the strokes, fainter where the level hides them. `unit_scale` is metres per unit of the scene."""
     # Floors first and figures last, since none writes depth.
-    ordered = sorted(strokes, key=lambda stroke: (stroke.mark.solid, stroke.mark.width))
+    ordered = sorted(strokes, key=lambda stroke: (stroke.mark.order, stroke.mark.solid, stroke.mark.width))
     figures = [stroke for stroke in ordered if stroke.mark.is_figure]
     backdrop = [stroke for stroke in ordered if not stroke.mark.is_figure]
     with _matrices.push_pop(), _matrices.push_pop_projection():
