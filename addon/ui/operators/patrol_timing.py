@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...core.arrays import Vec3
+import numpy as np
+
+from ...core.arrays import Vec3, vec3
 from ...core.errors import SightlineError
 
 # Radians a second.
 TURN_RATE = math.pi
 # Metres. A shorter step has no direction worth facing.
 LEAST_STEP = 1e-3
+# Radians of a turn between two keys of an origin that is beside the feet.
+_SWING_STEP = math.radians(4)
 
 
 class Leg(NamedTuple):
@@ -87,3 +91,20 @@ def _headings(walks: Sequence[_Stretch], end: float) -> list[tuple[float, float]
         keys[after.start + min(overrun, 0.45 * (after.end - after.start))] = facing
     keys[end] = facing
     return sorted(keys.items())
+
+
+def origin_keys(patrol: Patrol, offset: Vec3) -> list[tuple[float, Vec3]]:
+    """The position keys of an origin that lies `offset` from the walker's feet, while the walker faces +Y."""
+    right, ahead, up = offset
+    times = {time for time, _ in patrol.positions}
+    if math.hypot(right, ahead) > 1e-3:
+        # An origin beside the feet swings round them in a turn.
+        for (start, first), (end, last) in pairwise(patrol.headings):
+            times.update(np.linspace(start, end, 2 + int(abs(last - first) / _SWING_STEP)).tolist())
+    at = sorted(times)
+    walked, places = zip(*patrol.positions, strict=True)
+    x, y, z = (np.interp(at, walked, column) for column in np.array(places).T)
+    headings = np.interp(at, *np.array(patrol.headings).T)
+    cos, sin = np.cos(headings), np.sin(headings)
+    origins = np.column_stack([x + cos * right - sin * ahead, y + sin * right + cos * ahead, z + up])
+    return list(zip(at, map(vec3, origins), strict=True))

@@ -16,7 +16,7 @@ from ...scene.properties.values import metres_per_unit, value_in_force
 from .. import keyframes
 from ..live import scheduler
 from .base import EDITS, Operator, editable_object, editable_scene, object_mode, role_in_force
-from .patrol_timing import Leg, Patrol, timed_patrol
+from .patrol_timing import Leg, Patrol, origin_keys, timed_patrol
 
 
 def _guides(context: Any) -> list[Any]:
@@ -54,10 +54,11 @@ along the navmesh. This replaces its location and rotation keys"""
             raise SightlineError(
                 f'"{walker.name}" already moves by its constraint "{steering.name}". Disable that first.'
             )
+        feet = _feet(context, walker)
         by_curve = len(guides) == 1 and guides[0].type == "CURVE"
-        legs = self._along_curve(context, guides[0]) if by_curve else self._between_waypoints(context, guides)
+        legs = self._along_curve(context, guides[0]) if by_curve else self._between_waypoints(context, guides, feet)
         patrol = timed_patrol(legs, self.speed, self.loop)
-        last_frame = math.ceil(_key(context, walker, patrol, self.loop))
+        last_frame = math.ceil(_key(context, walker, feet, patrol, self.loop))
         settings = scene.sightline
         if not settings.use_frames:
             settings.frame_start, settings.frame_end, settings.use_frames = scene.frame_start, last_frame, True
@@ -70,13 +71,14 @@ along the navmesh. This replaces its location and rotation keys"""
             return [Leg([*corners, corners[0]], self.pause)]
         return [Leg(corners, self.pause), *([Leg(corners[::-1], self.pause)] if self.loop else [])]
 
-    def _between_waypoints(self, context: Any, guides: list[Any]) -> list[Leg]:
+    def _between_waypoints(self, context: Any, guides: list[Any], feet: Any) -> list[Leg]:
         """The legs along the navmesh between waypoints. A single one is walked to from where the walker stands."""
         scale = metres_per_unit(context.scene)
         stops = guides if len(guides) > 1 else [context.object, *guides]
         queries, legs = scheduler.session_of(context.scene).now(context.scene).queries, []
         for start, end in pairwise([*stops, stops[0]] if self.loop else stops):
-            walk = queries.walk(*(vec3(stop.matrix_world.translation * scale) for stop in (start, end)))
+            ends = (feet if stop == context.object else stop.matrix_world.translation * scale for stop in (start, end))
+            walk = queries.walk(*map(vec3, ends))
             if not walk.corners:
                 raise SightlineError(f'No walk joins "{start.name}" and "{end.name}". {walk.message}')
             pause = end.get("pause", self.pause)
@@ -84,6 +86,15 @@ along the navmesh. This replaces its location and rotation keys"""
                 raise SightlineError(f'"{end.name}": pause must be a number of seconds, 0 or more.')
             legs.append(Leg(walk.corners, pause))
         return legs
+
+
+def _feet(context: Any, walker: Any) -> Any:
+    """Where the walker stands, in metres: at the feet of its body, or else at its origin."""
+    if walker.data or walker.instance_collection:
+        for marker in scheduler.session_of(context.scene).now(context.scene).snapshot.frames[0].markers:
+            if marker.name == walker.name:
+                return Vector(marker.position)
+    return walker.matrix_world.translation * metres_per_unit(context.scene)
 
 
 def _curve_corners(curve: Any, scale: float) -> tuple[list[Vec3], bool]:
@@ -103,7 +114,7 @@ def _curve_corners(curve: Any, scale: float) -> tuple[list[Vec3], bool]:
     return corners, curve.data.splines[0].use_cyclic_u
 
 
-def _key(context: Any, walker: Any, patrol: Patrol, loop: bool) -> float:
+def _key(context: Any, walker: Any, feet: Any, patrol: Patrol, loop: bool) -> float:
     """Keyframes the walker's location and rotation, keeping its tilt. Returns the frame of the last key."""
     scene = context.scene
     scale, fps = metres_per_unit(scene), scene.render.fps / scene.render.fps_base
@@ -111,7 +122,9 @@ def _key(context: Any, walker: Any, patrol: Patrol, loop: bool) -> float:
     to_local = parent.inverted_safe()
     sign, letter = value_in_force(walker.sightline, "forward")
     ahead = walker.matrix_world.to_3x3().col["XYZ".index(letter)] * (-1 if sign == "-" else 1)
-    facing_y = Matrix.Rotation(math.atan2(ahead.x, ahead.y), 3, "Z") @ walker.matrix_world.to_3x3().normalized()
+    to_y = Matrix.Rotation(math.atan2(ahead.x, ahead.y), 3, "Z")
+    facing_y = to_y @ walker.matrix_world.to_3x3().normalized()
+    origins = origin_keys(patrol, vec3(to_y @ (walker.matrix_world.translation * scale - feet)))
     walker.rotation_mode = "XYZ"
     turns: list[Any] = []
     for _, heading in patrol.headings:
@@ -124,8 +137,8 @@ def _key(context: Any, walker: Any, patrol: Patrol, loop: bool) -> float:
     def frames(keys: Sequence[tuple[float, object]]) -> list[float]:
         return [scene.frame_start + seconds * fps for seconds, _ in keys]
 
-    locations = [(to_local @ (Vector(position) / scale))[:] for _, position in patrol.positions]
-    keyframes.replace(walker, "location", frames(patrol.positions), locations, "REPEAT" if loop else None)
+    locations = [(to_local @ (Vector(position) / scale))[:] for _, position in origins]
+    keyframes.replace(walker, "location", frames(origins), locations, "REPEAT" if loop else None)
     keyframes.replace(walker, "rotation_euler", frames(patrol.headings), turns, "REPEAT_OFFSET" if loop else None)
     walker.update_tag(refresh={"TIME"})
     return frames(patrol.positions)[-1]

@@ -22,6 +22,8 @@ SENSOR = 72
 LEAST_FRAMED_RADIUS = 3.0
 # Metres. The view starts this far ahead of the eye, clear of the observer's own head.
 NOSE = 0.35
+# Metres. A surface of its own body that lies further ahead is not its head.
+LONGEST_NOSE = 2.0
 # Degrees: the narrowest and the widest. A perspective view cannot usefully show more.
 FIELD_OF_VIEW = (20, 120)
 
@@ -104,10 +106,22 @@ def _put_at_eye(space: Any, observer: Observer) -> None:
     angle = max((sense.angle for sense in observer.senses if isinstance(sense, Cone)), default=45)
     narrowest, widest = FIELD_OF_VIEW
     space.lens = SENSOR / 2 / math.tan(math.radians(min(max(angle, narrowest), widest)) / 2)
-    space.clip_start = NOSE / scale
+    space.clip_start = _clear_of_body(observer, scale) / scale
     view.view_perspective, view.view_distance = "PERSP", 1 / scale
     view.view_rotation = Matrix((right[:], up[:], (-forward)[:])).transposed().to_quaternion()
     view.view_location = (Vector(observer.eye) + forward) / scale
+
+
+def _clear_of_body(observer: Observer, scale: float) -> float:
+    """How many metres ahead of the eye the view must start, to be outside the observer's own mesh."""
+    context: Any = bpy.context
+    owner = context.view_layer.objects.get(observer.name)
+    if not (owner and owner.type == "MESH" and owner.visible_get()):
+        return NOSE
+    to_local, eye = owner.matrix_world.inverted_safe(), Vector(observer.eye) / scale
+    hit, point, *_ = owner.ray_cast(to_local @ eye, (to_local.to_3x3() @ Vector(observer.forward)).normalized())
+    ahead = (owner.matrix_world @ point - eye).length * scale + 0.02
+    return max(ahead, NOSE) if hit and ahead <= LONGEST_NOSE else NOSE
 
 
 def _follow(session: "Session") -> None:
