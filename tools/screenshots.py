@@ -13,6 +13,14 @@ from tools.window import ROOT, Steps, Window, run
 SCREEN = (1700, 960)
 # In the sidebar of the arena, with no object active.
 RULES_HEADER = (0.3, 448)
+# In the sidebar of the demo, once it has guesses.
+GUESSES_HEADER = (0.3, 116)
+# What is added to the demo for it to guess at: each box's centre and size.
+HELPERS = {
+    "Trigger_Alarm": ((0, -8, 1.25), (5, 4, 2.5)),
+    "PlayerClip": ((-7, -13, 1.5), (7, 0.3, 3)),
+    "Navmesh": ((8, -14, 0.05), (3, 2, 0.1)),
+}
 
 
 def main(blender: str = str(ROOT / "tools" / "blender")) -> None:
@@ -59,6 +67,18 @@ def pose(window: Window) -> Steps:
     stealth = next(route for route in window.session.overall_result.routes if route.schedule)
     bpy.context.scene.frame_set(round(0.72 * stealth.seconds * bpy.context.scene.render.fps))
     yield from photograph("stealth", (-3, 0, 1), 28, 48)
+
+    show_only()
+    for name, (centre, size) in HELPERS.items():
+        bpy.ops.mesh.primitive_cube_add(size=1, location=centre, scale=size)
+        bpy.context.object.name, bpy.context.object.display_type = name, "SOLID" if name == "Navmesh" else "WIRE"
+    bpy.context.object.select_set(False)
+    bpy.context.view_layer.objects.active = None
+    bpy.context.scene.sightline_view.show_blocking = True
+    yield from window.open_tab()
+    yield from window.hover(window.in_sidebar(*GUESSES_HEADER))
+    yield from window.press("LEFTMOUSE", ctrl=True)
+    yield from photograph("blocking", (4.4, -3.0, 0), 42, 46)
 
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "samples" / "arena.blend"))
     yield

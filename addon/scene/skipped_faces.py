@@ -50,7 +50,7 @@ class SkippedFaces:
             if batch.start:
                 yield Progress(batch.start / len(in_order), "read")
             for uid in in_order[batch]:
-                obj, parts = objects.get(uid), []
+                obj, parts = objects.get(uid), list[Part]()
                 blocks = any(row.blocks_sight or row.blocks_movement for row in intake.get(uid, ()))
                 # If an object's only mesh blocks anything, the snapshot has all its faces.
                 if obj and obj.needed and not obj.role and (not blocks or obj.prefab or resolved.generates(obj)):

@@ -57,13 +57,14 @@ def test_what_blocks_nothing_is_found_in_prefabs_and_instances_and_follows_frame
 
 
 @pytest.mark.parametrize("inside_out", [False, True])
-def test_only_the_far_side_of_a_sky_box_is_strongly_tinted(yard, tints, inside_out):
+def test_a_sky_box_adds_nothing_in_front_of_the_level(yard, tints, inside_out):
     sky = yard.box("Sky", (-30, -30, -30), (30, 30, 30))
     if inside_out:
         sky.data.flip_normals()
-    (strong,) = (mark for mark in marks(tints(), SIGHT) if mark.opacity > 0.2)
-    a, b, c = strong.vertices.reshape(-1, 3, 3).swapaxes(0, 1)
-    assert strong.solid
+    (far,) = (mark for mark in marks(tints(), SIGHT) if not mark.only_on)
+    a, b, c = far.vertices.reshape(-1, 3, 3).swapaxes(0, 1)
+    assert far.solid
+    assert [mark.only_on for mark in marks(tints(), SIGHT) if mark is not far] == ([] if inside_out else ["Sky"])
     assert ((np.cross(b - a, c - a) * a).sum(axis=1) < 0).all()
 
 
@@ -105,7 +106,7 @@ def test_after_random_edits_the_tint_is_that_of_a_new_session(yard, tints, seed)
         thing, edit = things[random.integers(len(things))], random.integers(5)
         if edit == 0:
             thing.sightline.blocks_sight = thing.sightline.blocks_movement = bool(random.integers(2))
-        elif edit == 1 and thing.data:
+        elif edit == 1 and thing.data and not thing.hide_viewport:  # Blender reports no edit to a disabled mesh.
             thing.data.vertices[0].co.z += 0.3
             thing.data.update()
         elif edit == 2:

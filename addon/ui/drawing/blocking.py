@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Mask, lengths
+from ...core.arrays import Floats, Ints, lengths
 from ...core.geometry.triangles import bounds, flatten, normals, triangle_count
 from ...core.snapshot import Part
 from ...core.wording import plural
@@ -18,9 +18,11 @@ from .palette import BLOCKING, Swatch
 GROUPS = 32
 # Past this many triangles, the heaviest objects are left untinted.
 MOST_TRIANGLES = 4_000_000
-OPACITY, NEAR_SIDE_OPACITY = 0.55, 0.1
+OPACITY, FAR_SIDE_OPACITY = 0.55, 0.16
 # Metres: the height and width from which a shell, such as a sky box or a trigger, may hold a part of the level.
 SHELL_HEIGHT, SHELL_WIDTH = 2.5, 8.0
+# For each group and colour, since each takes draw calls of its own.
+MOST_SHELLS = 4
 # Faces are outlined if their object has no more than this many triangles, of this many square metres on average.
 OUTLINED_TRIANGLES, OUTLINED_AREA = 200, 0.1
 
@@ -59,20 +61,20 @@ def tints(parts: Sequence[Part]) -> Drawing:
         counts, facing = np.diff(starts, append=len(corners)), normals(corners)
         areas = np.add.reduceat(lengths(facing), starts) / 2
         plain = np.repeat((counts <= OUTLINED_TRIANGLES) & (areas >= OUTLINED_AREA * counts), counts)
-        in_shell, outward = _shells(corners, facing, starts, counts)
-        shell = np.where(outward[in_shell, None, None], corners[in_shell], corners[in_shell, ::-1])
-        marks = (
-            faces(corners[~in_shell], ink, OPACITY),
-            faces(shell[:, ::-1], ink, OPACITY, solid=True),
-            faces(shell, ink, NEAR_SIDE_OPACITY, solid=True),
-            lines(_creases(corners[plain], facing[plain]), ink, width=1.5, through=0.25),
-        )
-        drawing += [replace(mark, order=-1) for mark in marks]
+        marks = [lines(_creases(corners[plain], facing[plain]), ink, width=1.5, through=0.25)]
+        ordinary = np.ones(len(corners), bool)
+        for at, outward in _shells(corners, facing, starts, counts):
+            shell, name = slice(starts[at], starts[at] + counts[at]), parts[soup.part[own][starts[at]]].name
+            ordinary[shell] = False
+            marks.append(faces(corners[shell, :: -1 if outward else 1], ink, FAR_SIDE_OPACITY, solid=True))
+            if outward:
+                marks.append(replace(faces(corners[shell], ink, OPACITY, solid=True), only_on=name))
+        drawing += [replace(mark, order=-1) for mark in (faces(corners[ordinary], ink, OPACITY), *marks)]
     return drawing
 
 
-def _shells(corners: Floats, facing: Floats, starts: Ints, counts: Ints) -> tuple[Mask, Mask]:
-    """Per triangle, whether its part is a large shell round its own middle, and whether it faces away from that."""
+def _shells(corners: Floats, facing: Floats, starts: Ints, counts: Ints) -> list[tuple[int, bool]]:
+    """The largest parts that are shells round their own middles, each with whether it faces outward."""
     lowest, highest = bounds(corners)
     low, high = np.minimum.reduceat(lowest, starts), np.maximum.reduceat(highest, starts)
     size, areas = high - low, lengths(facing)
@@ -83,7 +85,8 @@ def _shells(corners: Floats, facing: Floats, starts: Ints, counts: Ints) -> tupl
     large = (size[:, 2] >= SHELL_HEIGHT) & (size[:, :2].min(axis=1) >= SHELL_WIDTH)
     # A few windows round a house face away from its middle too, but do not cover it.
     covering = total > 2 * size[:, 0] * size[:, 1]
-    return np.repeat(large & covering & (np.maximum(outer, inner) > 0.9 * total), counts), away > 0
+    found = np.flatnonzero(large & covering & (np.maximum(outer, inner) > 0.9 * total))
+    return [(at, outer[at] > inner[at]) for at in found[np.argsort(-total[found])][:MOST_SHELLS].tolist()]
 
 
 def _creases(corners: Floats, facing: Floats) -> Floats:

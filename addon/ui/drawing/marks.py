@@ -19,7 +19,7 @@ _SUN, _TONES = np.array([0.48, -0.6, 0.64]), (0.7, 0.8, 0.9, 1.0)
 class Mark:
     """Triangles or lines in one ink: one draw call. `through` is the share of opacity left where the level hides it.
 
-    Marks of a lower `order` are painted first.
+    Marks of a lower `order` are painted first. One with `only_on` shows only while Blender draws that object solid.
     """
 
     primitive: Literal["TRIS", "LINES"]
@@ -32,6 +32,7 @@ class Mark:
     brightness: float = 1.0
     is_figure: bool = False
     order: int = 0
+    only_on: str = ""
 
 
 class Label(NamedTuple):

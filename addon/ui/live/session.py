@@ -454,6 +454,7 @@ class Session:
             self.start_frame_range(scene)
             return
         requests, self._requests = self._requests, []
+        reading: Job[Any]
         if frames:
             result, reading = None if self.range_outdated else self.range_result, self.frame_range.reading
         elif self.current_frame.rule_error:

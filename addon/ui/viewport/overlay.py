@@ -20,8 +20,15 @@ def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
         strokes: list[painter.Stroke] = []
         for name, layer in session.display.picture.layers.items():
             stale, faded = session.is_stale(layer.stage), session.display.fades(name)
-            strokes += (painter.Stroke(mark, stale, faded) for mark in layer.marks)
+            shown = (mark for mark in layer.marks if not mark.only_on or _is_drawn_solid(mark.only_on))
+            strokes += (painter.Stroke(mark, stale, faded) for mark in shown)
         painter.paint(strokes, scene.sightline_view.colour_of, Units.of(scene).scale, pixel_size)
+
+
+def _is_drawn_solid(name: str) -> bool:
+    data: Any = bpy.data
+    owner = data.objects.get(name)
+    return bool(owner and owner.data and owner.visible_get() and owner.display_type in ("SOLID", "TEXTURED"))
 
 
 def visible_session(context: Any) -> "Session | None":
