@@ -28,6 +28,14 @@ def new_level():
     return stage
 
 
+def add_window(owner):
+    """Gives an object a see-through material, and so the level a guess and a warning."""
+    glass = bpy.data.materials.new("Pane")
+    glass.use_nodes = True
+    glass.node_tree.nodes["Principled BSDF"].inputs["Alpha"].default_value = 0.1
+    owner.data.materials.append(glass)
+
+
 def open_level(window):
     bpy.ops.wm.open_mainfile(filepath="level.blend")
     yield
@@ -153,6 +161,7 @@ def asking_why(window):
     bpy.data.objects.remove(bpy.data.objects["Wall"])
     bpy.ops.sightline.compare_baseline()
     bpy.context.scene.sightline_view.floor, bpy.context.scene.sightline_view.show_lanes = "watched", True
+    add_window(bpy.data.objects["Floor"])
     closed, drawn = {panel for panel in panels.CLASSES if issubclass(panel, ClosedPanel)}, set()
     twins = [add_open_twin(panel, drawn) for panel in closed]
     for name in ("Guard", "Player", "Floor"):

@@ -109,7 +109,7 @@ def _eye_height(layout: Any, context: Any, owner: Any, overridden: Values) -> No
     if observer and observer.origin:
         setting(layout, owner.sightline, "eye_height", overridden)
         above, aside = observer.eye[2] - observer.position[2], math.dist(observer.eye[:2], observer.position[:2])
-        paragraph(layout, f"From the origin: {units.exactly(round(above, 2))} above the feet.", quiet=True)
+        paragraph(layout, f"From the origin: {units.exactly(round(above, 2))} above the feet.")
         if aside > _BESIDE:
             paragraph(layout, f"The eye is over the origin, {units(aside)} from the body.", "ERROR")
         if can_remove(owner, "eye_height") and "eye_height" not in overridden:
