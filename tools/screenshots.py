@@ -69,6 +69,7 @@ def pose(window: Window) -> Steps:
     yield from photograph("stealth", (-3, 0, 1), 28, 48)
 
     show_only()
+    bpy.context.scene.sightline.use_frames = False
     for name, (centre, size) in HELPERS.items():
         bpy.ops.mesh.primitive_cube_add(size=1, location=centre, scale=size)
         bpy.context.object.name, bpy.context.object.display_type = name, "SOLID" if name == "Navmesh" else "WIRE"

@@ -20,7 +20,7 @@ GROUPS = 32
 MOST_TRIANGLES = 4_000_000
 OPACITY, FAR_SIDE_OPACITY = 0.55, 0.16
 # Metres: the height and width from which a shell, such as a sky box or a trigger, may hold a part of the level.
-SHELL_HEIGHT, SHELL_WIDTH = 2.5, 8.0
+SHELL_HEIGHT, SHELL_WIDTH = 2.5, 5.0
 # For each group and colour, since each takes draw calls of its own.
 MOST_SHELLS = 4
 # Faces are outlined if their object has no more than this many triangles, of this many square metres on average.
