@@ -7,11 +7,12 @@ import numpy as np
 
 from .arrays import Vec3, dots, raised, unit, vec3
 from .context import BakeContext
+from .geometry.store import PartBatch
 from .geometry.triangles import normals
 from .navigation.navigator import Navigator
 from .navigation.no_floor import no_floor_causes
 from .navigation.snapping import MOST_DROP
-from .snapshot import BakeWarning, Hearing, Observer, Target, Zone
+from .snapshot import BakeWarning, Hearing, Observer, Part, Target, Zone
 
 # A block need not be closed. An eye is inside one if all of these directions meet a face, and most a back face. They
 # spiral over the upper hemisphere, starting level, so that some pass under a roof.
@@ -78,7 +79,7 @@ def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
     points = [marker.position for marker in markers]
     points += [link.start if navigator.snap([link.start]).triangles[0] < 0 else link.end for link in links]
     points += [_floor_point(zone, context) for zone in zones]
-    causes = iter(context.cache.call(_causes, tuple(points), navigator))
+    causes = iter(context.cache.call(_causes, tuple(points), navigator, snapshot.passable_parts))
     for marker in markers:
         cause = next(causes) or f"there is no walkable floor beside it or within {MOST_DROP:g} m below it"
         yield BakeWarning("off_navmesh", marker.name, f'"{marker.name}" is off the navmesh: {cause}.')
@@ -98,5 +99,5 @@ def _floor_point(zone: Zone, context: BakeContext) -> Vec3:
     return vec3(raised(centre, -ground.distance)[0])
 
 
-def _causes(points: tuple[Vec3, ...], navigator: Navigator) -> list[str | None]:
-    return no_floor_causes(np.array(points).reshape(-1, 3), navigator)
+def _causes(points: tuple[Vec3, ...], navigator: Navigator, passable: tuple[Part, ...]) -> list[str | None]:
+    return no_floor_causes(np.array(points), navigator, PartBatch(passable)) if points else []

@@ -313,6 +313,8 @@ class Snapshot:
     all frames. Passing the very same tuple again tells the bake that none has changed. `timed` asks for a timeline even
     of a single frame.
 
+    `passable_parts` are water and the like, which block nothing. They only explain why a marker has no floor.
+
     `route_frames` are for stealth routes in a frame range: every frame from the first, for as long as they need.
     Nothing moves after frame `settled_at`, which is infinite if that is not known.
 
@@ -335,6 +337,7 @@ class Snapshot:
     warnings: tuple[BakeWarning, ...] = ()
     owners: Mapping[str, str] = field(default_factory=dict)
     bodies: Mapping[str, tuple[Part, ...]] = field(default_factory=dict)
+    passable_parts: tuple[Part, ...] = ()
     route_frames: tuple[Frame, ...] = ()
     settled_at: float = -math.inf
 

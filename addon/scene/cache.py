@@ -41,12 +41,13 @@ class SceneCache:
     def __init__(self) -> None:
         self.parts: PerObjectList[Part] = PerObjectList(attrgetter("name"))
         self.navmesh_parts: PerObjectList[Part] = PerObjectList(attrgetter("name"))
+        self.passable_parts: PerObjectList[Part] = PerObjectList(attrgetter("name"))
         self.markers: PerObjectList[SceneMarker] = PerObjectList(attrgetter("name"))
         self.intake: PerObjectList[Intake] = PerObjectList(attrgetter("object"))
         self.warnings: PerObjectList[BakeWarning] = PerObjectList(attrgetter("message"))
         self.resolved: ResolvedScene | None = None
         self.index = FileIndex()
-        self._evaluation = EvaluatedObjects()
+        self.evaluation = EvaluatedObjects()
         self._resolved_for: tuple[int, ReadSettings | None] = (0, None)
         self._checked: ResolvedScene | None = None
         self._frame: float | None = None
@@ -107,7 +108,7 @@ class SceneCache:
         """Refuses an entry of the config file that names nothing in the level."""
         resolved = self.resolved
         if resolved and resolved.overrides and resolved is not self._checked:
-            copied = (group.source for instances in self._evaluation.instances.values() for group in instances)
+            copied = (group.source for instances in self.evaluation.instances.values() for group in instances)
             extracted = {found.name: type(found.marker).__name__.lower() for found in self.markers.all}
             resolved.overrides.check_all_match(resolved.roles_by_name(copied) | extracted)
             self._checked = resolved
@@ -140,7 +141,7 @@ class SceneCache:
             marker_uid = uid if obj.role in ROLES_WITH_BODY else None if obj.role else obj.parent_marker
             if marker_uid is not None and marker_uid not in surface_targets and not obj.structure.generates:
                 if self._edited[uid] and marker_uid in with_feet:
-                    self._evaluation.reposed.add(uid)
+                    self.evaluation.reposed.add(uid)
                 self._edited[uid] = False
 
     def _look_for_unreported_edits(self, scene: Any, view_layer: Any) -> None:
@@ -148,11 +149,11 @@ class SceneCache:
             self._edited |= dict.fromkeys(self.index.rescan(scene, view_layer), True)
         new_frame, objects = (
             scene.frame_current_final != self._frame,
-            BlockLookup("objects", len(self._evaluation.dependencies)),
+            BlockLookup("objects", len(self.evaluation.dependencies)),
         )
         unreported = [
             uid
-            for uid, depends in self._evaluation.dependencies.items()
+            for uid, depends in self.evaluation.dependencies.items()
             if (new_frame and depends.animated)
             or depends.follows(self._edited, self._edited_data)
             or (self._rescan and depends.was_moved(objects))
@@ -160,7 +161,7 @@ class SceneCache:
         self._edited |= dict.fromkeys(unreported, True)
         self.index.read_materials_using(self._edited_data)
         if self._rescan:
-            self.index.check_materials_of(self._evaluation.dependencies)
+            self.index.check_materials_of(self.evaluation.dependencies)
         self._frame, self._rescan, self._edited_data = scene.frame_current_final, False, set()
 
     def _read_edited(self) -> Work[None]:
@@ -172,7 +173,7 @@ class SceneCache:
             objects = BlockLookup("objects", len(edited))
             for uid in edited[batch]:
                 reshaped = self.index.read_object(uid, objects) | self._edited.pop(uid)
-                self._evaluation.forget(uid, geometry=reshaped)
+                self.evaluation.forget(uid, geometry=reshaped)
                 self._outdate(uid, reshaped=reshaped)
 
     def _outdate_users(self, edited: list[Uid]) -> None:
@@ -185,8 +186,8 @@ class SceneCache:
 
     def _outdate(self, uid: Uid, *, reshaped: bool) -> None:
         # Most geometry nodes make no instances, and a mere move does not change that.
-        if reshaped or self._evaluation.instances.get(uid):
-            self._evaluation.instances.pop(uid, None)
+        if reshaped or self.evaluation.instances.get(uid):
+            self.evaluation.instances.pop(uid, None)
         self._unevaluated.add(uid)
         self._unextracted.add(uid)
 
@@ -204,7 +205,7 @@ class SceneCache:
         )
         pending = resolved.pending_objects()
         for uid in self._pending.keys() - pending.keys():
-            self._evaluation.forget(uid)
+            self.evaluation.forget(uid)
         kept: set[Uid] = set()
         if self.resolved:
             # What comes into the level, or is disabled or enabled, may have changed unreported.
@@ -213,7 +214,7 @@ class SceneCache:
                     self._edited[uid] = True
             kept = resolved.unchanged_since(self.resolved) if read_settings == self._resolved_for[1] else kept
             self._unextracted.update(self.resolved.scene.objects.keys() - kept)
-        instances = self._evaluation.instances
+        instances = self.evaluation.instances
         for uid in [uid for uid in instances if uid not in kept or not self._is_reported(uid)]:
             del instances[uid]
             kept.discard(uid)
@@ -224,7 +225,7 @@ class SceneCache:
         return resolved
 
     def _evaluate(self, evaluated_scene: Callable[[], tuple[Any, Any]], resolved: ResolvedScene) -> Work[None]:
-        evaluation, in_scene = self._evaluation, resolved.scene.objects
+        evaluation, in_scene = self.evaluation, resolved.scene.objects
         due = [
             self._pending[uid] for uid in self._unevaluated if uid in self._pending and uid not in evaluation.matrices
         ]
@@ -248,7 +249,7 @@ class SceneCache:
         self._unevaluated.clear()
 
     def _extract(self, resolved: ResolvedScene, read_settings: ReadSettings) -> Work[None]:
-        extractor = ObjectExtractor(resolved, self.index.objects, self._evaluation, read_settings.unit_scale)
+        extractor = ObjectExtractor(resolved, self.index.objects, self.evaluation, read_settings.unit_scale)
         in_scene = resolved.scene.objects
         # In order of name, so that of two mistakes the same one is always reported.
         unextracted = sorted(self._unextracted, key=lambda uid: in_scene[uid].name if uid in in_scene else "")
@@ -262,6 +263,7 @@ class SceneCache:
     def _store(self, uid: Uid, extracted: ExtractedObject) -> None:
         self.parts.put(uid, extracted.parts)
         self.navmesh_parts.put(uid, extracted.navmesh_parts)
+        self.passable_parts.put(uid, extracted.passable_parts)
         self.markers.put(uid, extracted.markers)
         self.intake.put(uid, without_idle_doubts(extracted.intake, extracted.parts))
         self.warnings.put(uid, extracted.warnings)

@@ -51,7 +51,7 @@ class SceneReader:
     """
 
     def __init__(self) -> None:
-        self._cache, self._animation = SceneCache(), AnimationEnds()
+        self.cache, self._animation = SceneCache(), AnimationEnds()
         self._scene: tuple[Uid, str] | None = None
         self._config = ConfigReader()
         self._sized: tuple[tuple[Part, ...], Size | None] = ((), None)
@@ -67,20 +67,20 @@ class SceneReader:
 
     def configured(self, owner: Any) -> Values:
         """The settings of an object or material that the config file overrides, with its values."""
-        return self._cache.resolved.configured(owner.session_uid) if self._cache.resolved else {}
+        return self.cache.resolved.configured(owner.session_uid) if self.cache.resolved else {}
 
     def note_updates(self, depsgraph: Any) -> bool:
         """Records the edits that a depsgraph reports. False if the reader itself caused the update.
 
         Call it from `depsgraph_update_post` and `frame_change_post`.
         """
-        if reported := self._cache.note_updates(depsgraph):
+        if reported := self.cache.note_updates(depsgraph):
             self._animation.note_changes([update.id.original for update in depsgraph.updates])
         return reported
 
     def note_change(self, owner: Any) -> None:
         """Records a change that Blender does not report, such as a script's writing a setting."""
-        self._cache.note_change(owner)
+        self.cache.note_change(owner)
         self._animation.note_changes([owner])
 
     def read(self, scene: Any, options: ReadOptions) -> Work[Snapshot]:
@@ -88,7 +88,7 @@ class SceneReader:
         if message := newer_format(scene):
             raise SightlineError(message)
         if self._scene != (identity := (scene.session_uid, _view_layer(scene).name)):
-            self._scene, self._cache = identity, SceneCache()
+            self._scene, self.cache = identity, SceneCache()
         config = self._config.read(options.config or config_path(scene))
         unit_scale = options.unit_scale or metres_per_unit(scene)
         settings = scene_settings(scene, config, unit_scale)
@@ -106,7 +106,7 @@ class SceneReader:
         )
         read_settings = ReadSettings(config.changes, settings.collision_sight, unit_scale)
         if options.frames is None:
-            yield from self._cache.update(partial(_evaluated_scene, scene.session_uid), read_settings)
+            yield from self.cache.update(partial(_evaluated_scene, scene.session_uid), read_settings)
             return self._warned_of_animation(self._filled(snapshot, self._frame_markers()))
         refuse_bad_frames(options.frames)
         return (yield from self._read_range(scene.session_uid, options, read_settings, snapshot))
@@ -123,7 +123,7 @@ class SceneReader:
             if first is blank:
                 first = self._filled(replace(blank, frames=(Frame(frames[0]),)), markers)
                 animated.update(self._animated())
-            for warning in (*self._cache.warnings.all, *held_still_warnings(first, markers)):
+            for warning in (*self.cache.warnings.all, *held_still_warnings(first, markers)):
                 warnings.setdefault((warning.code, warning.object), warning)
 
         yield from self._record(uid, frames, settings, recorder, note_frame)
@@ -161,19 +161,19 @@ class SceneReader:
         while done < len(frames):
             yield Progress(done / len(frames), "read")
             scene, _ = evaluate()
-            with restoring_frame(scene, self._cache.note_updates):
+            with restoring_frame(scene, self.cache.note_updates):
                 first, deadline = done, perf_counter() + _SLICE_SECONDS
                 while done < len(frames) and (done < first + _SLICE_FRAMES or perf_counter() < deadline):
                     go_to_frame(scene, frames[done], recorder.numbers)
-                    finish(self._cache.update(evaluate, settings, playing=done > first))
+                    finish(self.cache.update(evaluate, settings, playing=done > first))
                     markers = self._frame_markers()
                     on_frame(markers)
-                    recorder.add(frames[done], markers, self._cache.parts.all, self._cache.parts.by_object)
+                    recorder.add(frames[done], markers, self.cache.parts.all, self.cache.parts.by_object)
                     done += 1
 
     def _animated(self) -> dict[Uid, float]:
         """The last frame in which each animated marker or blocker may change, with what may become a blocker."""
-        cache, objects = self._cache, BlockLookup("objects")
+        cache, objects = self.cache, BlockLookup("objects")
         assert cache.resolved
         known = cache.resolved.scene.objects
         return {
@@ -189,16 +189,16 @@ class SceneReader:
 
     def _warned_of_animation(self, snapshot: Snapshot) -> Snapshot:
         """A snapshot of one frame, with a warning if others would differ."""
-        assert self._cache.resolved
-        names = [self._cache.resolved.scene.objects[uid].name for uid in self._animated()]
+        assert self.cache.resolved
+        names = [self.cache.resolved.scene.objects[uid].name for uid in self._animated()]
         return replace(snapshot, warnings=snapshot.warnings + not_baked_warning(names, snapshot.frames[0].number))
 
     def _frame_markers(self) -> FrameMarkers:
-        return merge_markers((found.marker for found in self._cache.markers.all), self.config.markers)
+        return merge_markers((found.marker for found in self.cache.markers.all), self.config.markers)
 
     def _filled(self, snapshot: Snapshot, frame_markers: FrameMarkers) -> Snapshot:
         """The snapshot with the cache's parts, intake and warnings, and with these markers."""
-        cache = self._cache
+        cache = self.cache
         cache.check_config_matches()
         parts = cache.parts.all
         if parts is not self._sized[0]:
@@ -210,6 +210,7 @@ class SceneReader:
             frames=(Frame(snapshot.frames[0].number, frame_markers.observers, frame_markers.targets),),
             parts=parts,
             navmesh_parts=cache.navmesh_parts.all,
+            passable_parts=cache.passable_parts.all,
             zones=frame_markers.zones,
             links=frame_markers.links,
             intake=cache.intake.all,

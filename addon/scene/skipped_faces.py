@@ -32,8 +32,8 @@ class SkippedFaces:
 
     def read(self, reader: SceneReader, unit_scale: float) -> Work[tuple[Part, ...]]:
         """The parts, in world metres, as of the read that `reader` has just finished. Touches nothing of Blender's."""
-        cache = reader._cache
-        resolved, evaluation, intake = cache.resolved, cache._evaluation, cache.intake.by_object
+        cache = reader.cache
+        resolved, evaluation, intake = cache.resolved, cache.evaluation, cache.intake.by_object
         assert resolved
         objects = resolved.scene.objects
         # An object that is evaluated again gets a new matrix, even if only its mesh has changed.

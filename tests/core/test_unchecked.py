@@ -210,3 +210,9 @@ def test_nobody_is_buried_in_a_room_that_faces_outward(yard, faces):
     for name, at in {"Player": (-2, -2, 0), "Up": (2, 2, 1.5), "Up in the air": (-2, 2, 3)}.items():
         yard.target(name, at)
     assert yard.verdict("unreachable", "Player", "Up*").outcome == "holds"
+
+
+def test_a_rule_says_when_an_end_is_shut_in_a_block_that_is_inside_out(post):
+    post.box("Pillar", (4, 7), (4, 7), inward=True)
+    post.target("Player", (5, 5, 0), running=True)
+    assert '"Player" is alone in "Pillar"' in post.verdict("unheard", "Guard", "Player").message

@@ -228,3 +228,11 @@ def test_a_rule_that_holds_names_a_material_that_may_be_see_through(stage):
     stage.target(at=(0, 5, 0))
     level = stage.save(config='[[rule]]\nname = "Safe"\nexpect = "hidden"\nfrom = "*"\nto = "*"')
     assert '"Frosted glass" may be see-through' in api.bake(level).rule("Safe")["message"]
+
+
+def test_a_marker_on_water_is_told_what_it_stands_on(stage):
+    stage.box("Bed", (-9, -9, -5), (9, 9, -4))
+    stage.box("Water", (-9, -9, -4), (9, 9, 0))
+    stage.target()
+    (warning,) = api.bake(stage.save()).data["warnings"]
+    assert '"Water" under it does not block movement' in warning["message"]

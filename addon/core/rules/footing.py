@@ -83,7 +83,14 @@ class Footing:
         return None
 
     def caveats(self) -> Sequence[str]:
-        """A sentence on the markers that are ever off the navmesh, if there are any."""
+        """Sentences on the markers that are ever off the navmesh, and on one that is shut in a room."""
         off = [name for name, frames in zip(self.names, self._off.T, strict=True) if frames.any()]
         at_times = "" if (self._off.all(axis=0) == self._off.any(axis=0)).all() else " in some frames"
-        return [f"Off the navmesh{at_times}: {listed(off)}."] if off else []
+        caveats = [f"Off the navmesh{at_times}: {listed(off)}."] if off else []
+        # A block that is inside out cannot be told from a cell.
+        navigator = self._context.navigator
+        rooms = navigator.shells.rooms_around(raised(self.positions[0], navigator.agent.climb)).tolist()
+        alone = [(name, room) for name, room in zip(self.names, rooms, strict=True) if room and rooms.count(room) == 1]
+        if alone and len(rooms) > 1:
+            caveats.append('"{}" is alone in "{}", which is closed and counts as a room.'.format(*alone[0]))
+        return caveats

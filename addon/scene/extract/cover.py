@@ -14,7 +14,7 @@ from .parts import PartTemplate
 def cover_parts(local: LocalMarker, resolved: ResolvedScene) -> tuple[tuple[Part, ...], tuple[BakeWarning, ...]]:
     """The faces of a target, in world metres, that would block sight if it had no role, and the warnings about them."""
     pieces = (piece._replace(rules=piece.rules._replace(role=NO_OVERRIDE)) for piece in local.body)
-    parts, _, warnings = PartTemplate(local.path, pieces, resolved).instantiate(local.path, np.identity(4))
+    parts, _, warnings, _ = PartTemplate(local.path, pieces, resolved).instantiate(local.path, np.identity(4))
     opaque = (part for part in parts if any(surface.blocks_sight for surface in part.surfaces))
     return tuple(replace(part, surfaces=tuple(map(_of_target, part.surfaces))) for part in opaque), warnings
 

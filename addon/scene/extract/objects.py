@@ -44,6 +44,7 @@ class ExtractedObject(NamedTuple):
     intake: tuple[Intake, ...] = ()
     warnings: tuple[BakeWarning, ...] = ()
     sources: frozenset[Uid] = frozenset()
+    passable_parts: tuple[Part, ...] = ()
 
 
 _NOTHING = ExtractedObject()
@@ -69,7 +70,8 @@ class ObjectExtractor:
             return ExtractedObject(intake=(intake_of(name, {EXCLUDED: []}),) if matters else ())
         obj, carriers = self._expander.characters.judged(obj, self._resolved.scene)
         template = self._template(obj)
-        parts, navmesh_parts, warnings = template.instantiate(name, self._to_metres @ self._expander.matrix(obj))
+        matrix = self._to_metres @ self._expander.matrix(obj)
+        parts, navmesh_parts, warnings, passable = template.instantiate(name, matrix)
         self._copies += template.copies
         refuse_too_many_copies(self._copies, name)
         blockings = template.blockings
@@ -102,7 +104,7 @@ class ObjectExtractor:
         if placed.parts:
             parts, intake = parts + placed.parts, tuple(map(cover_intake, intake))
         sources = sources | carriers if carriers else sources
-        return ExtractedObject(parts, navmesh_parts, placed.markers, intake, warnings, sources)
+        return ExtractedObject(parts, navmesh_parts, placed.markers, intake, warnings, sources, passable)
 
     def _template(self, obj: ResolvedObject) -> PartTemplate:
         geometry = self._evaluation.geometries[obj.uid] if obj.needed else None

@@ -19,6 +19,8 @@ from .guesses import see_through_messages
 
 # How many of a prefab's objects the intake names for one rule.
 _NAMED = 3
+# The conventions that may take a floor away from under a marker.
+_STOOD_ON = ("water", "trigger", "tool")
 
 
 class MeshCopies(NamedTuple):
@@ -40,6 +42,7 @@ class PlacedParts(NamedTuple):
     parts: tuple[Part, ...]
     navmesh_parts: tuple[Part, ...]
     warnings: tuple[BakeWarning, ...]
+    passable_parts: tuple[Part, ...] = ()
 
 
 class _PartInTemplate(NamedTuple):
@@ -61,6 +64,7 @@ class PartTemplate:
         self.blockings: dict[Blocking, list[str]] = {}
         self._solid: list[_PartInTemplate] = []
         self._walkable: list[_PartInTemplate] = []
+        self._passable: list[tuple[Mesh, Floats]] = []
         self._warnings: dict[tuple[str, str], None] = {}
         self._matrices: list[Floats] = []
         self.copies = 0
@@ -72,8 +76,13 @@ class PartTemplate:
     def instantiate(self, name: str, matrix: Floats) -> PlacedParts:
         """The parts, named `name` and placed by `matrix`, which takes the pieces' space to world metres."""
         warnings = [BakeWarning(code, name, message.replace("{}", name, 1)) for code, message in self._warnings]
+        passable = tuple(
+            kept
+            for mesh, own in self._passable
+            for kept in _within_reach(Part(name, mesh, matrix @ own, (BLOCKS_NOTHING,)))
+        )
         if not self.copies:
-            return PlacedParts((), (), tuple(warnings))
+            return PlacedParts((), (), tuple(warnings), passable)
         matrices = frozen(matrix @ self._stack)
         solid, walkable = (
             [Part(name, mesh, matrices[copies], surfaces, ids) for mesh, copies, surfaces, ids in faces]
@@ -91,7 +100,7 @@ class PartTemplate:
             if triangle_count(solid + walkable) < before:
                 message = f'"{name}" has faces that are over {MAX_COORDINATE / 1000:.0f} km away, or at no real place.'
                 warnings.append(BakeWarning("bad_geometry", name, f"{message} They are skipped."))
-        return PlacedParts(tuple(solid), tuple(walkable), tuple(warnings))
+        return PlacedParts(tuple(solid), tuple(walkable), tuple(warnings), passable)
 
     def _add_piece(self, name: str, piece: MeshCopies, resolved: ResolvedScene) -> None:
         geometry = piece.geometry or ObjectGeometry(None)
@@ -114,6 +123,8 @@ class PartTemplate:
                 }
         if geometry.mesh and any(blocking.counts for blocking in blockings.values()):
             self._add(geometry.mesh, piece.matrices, blockings, slots)
+        elif geometry.mesh and any(g.convention in _STOOD_ON for own in blockings.values() for g in own.guesses):
+            self._passable.append((geometry.mesh, piece.matrices))
 
     def _add(self, mesh: Mesh, matrices: Floats, by_slot: Mapping[int, Blocking], slots: Ints | None) -> None:
         copies = slice(self.copies, self.copies + len(matrices))
