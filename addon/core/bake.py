@@ -15,6 +15,7 @@ from .geometry.store import GeometryStore
 from .progress import Progress, Work, finish
 from .queries import FrameQueries
 from .result import Result
+from .senses.grounding import grounded
 from .snapshot import Part, Snapshot
 from .stages import STAGES
 
@@ -47,13 +48,16 @@ class Baker:
                 checks.pop(0)(snapshot)
             answers[name] = yield from _run(name, context, timings)
             result = Result(
-                snapshot,
-                FrameQueries(snapshot, context.collisions, context.hearing_targets if "navmesh" in answers else None),
+                context.snapshot,
+                FrameQueries(
+                    context.snapshot, context.collisions, context.hearing_targets if "navmesh" in answers else None
+                ),
                 self._backend.caster_name,
                 dict(answers),
                 tuple(context.warnings),
                 dict(timings),
                 pending=frozenset(stages.keys() - answers.keys()),
+                as_read=snapshot,
             )
             if result.pending:
                 yield Progress(1.0, name, result)
@@ -77,7 +81,7 @@ class Baker:
         self._cache.start_bake()
         moving_parts = tuple(frame.moving_parts for frame in snapshot.frames)
         collisions = self._cache.call(CollisionFrames, self._still_collision(snapshot.parts), moving_parts)
-        return BakeContext(snapshot, collisions, self._backend, self._cache)
+        return BakeContext(grounded(snapshot, collisions), collisions, self._backend, self._cache)
 
     def _still_collision(self, parts: tuple[Part, ...]) -> Collision:
         """The collision of the parts that do not move. It reuses whatever is unedited since the last bake."""

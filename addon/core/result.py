@@ -277,6 +277,8 @@ class Result:
     warnings: tuple[BakeWarning, ...] = ()
     timings: Mapping[str, float] = field(default_factory=dict)
     pending: frozenset[str] = frozenset()
+    # What the baker was given. In `snapshot`, a body that was sunk into its floor stands on it.
+    as_read: Snapshot | None = None
 
     @cached_property
     def senses(self) -> tuple[SenseResult, ...]:

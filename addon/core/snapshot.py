@@ -70,6 +70,7 @@ class Observer:
 
     `forward` and `up` are unit vectors at right angles. `senses` holds only those with a range, each with its own name.
     `position` is where it stands. `eye_height` is measured from there, or else from `origin` if it has one.
+    `below_origin` is how many metres of its body lie under its object's origin, as for a target.
     """
 
     name: str
@@ -79,6 +80,7 @@ class Observer:
     eye_height: float = EYE_HEIGHT
     senses: tuple[Sense, ...] = ()
     origin: Vec3 | None = None
+    below_origin: float = 0.0
 
     @property
     def eye(self) -> Vec3:
@@ -109,6 +111,7 @@ class Target:
     large_body: tuple["Part", ...] = ()
     cover: str | None = None
     origin: Vec3 | None = None
+    below_origin: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -205,3 +205,60 @@ def test_an_ear_on_a_head_bone_keeps_its_floor(stage):
     stage.target(running=True)
     result = bake(read())
     assert ([row.path_length for row in result.detections()], result.warnings) == ([pytest.approx(5, abs=0.01)], ())
+
+
+@pytest.mark.parametrize("half", [0.5, 1, 2])
+def test_a_cube_added_at_floor_level_stands_on_the_floor(stage, half):
+    stage.floor()
+    for name, role, y in (("Guard", "observer", 0), ("Player", "target", 5)):
+        corners = (-half, y - half, -half), (half, y + half, half)
+        boxes(stage, name, [corners], Matrix.Translation((0, y, 0)), role=role)
+    snapshot = bake(read()).snapshot
+    assert (snapshot.observers[0].eye, snapshot.targets[0].position) == (near(0, 0, 1.6), near(0, 5, 0))
+
+
+def test_a_body_on_its_feet_is_not_lifted_onto_a_table_that_it_overlaps(stage):
+    stage.floor()
+    stage.box("Table", (-1, -1, 0.7), (1, 1, 0.8))
+    boxes(stage, "Guard", LIMBS.values(), HIPS, role="observer")
+    assert bake(read()).snapshot.observers[0].eye == near(0, 0, 1.6)
+
+
+@pytest.mark.parametrize("skinned", [False, True])
+def test_a_lift_that_an_armature_moves_blocks_though_a_marker_is_on_the_armature(stage, skinned):
+    armature = rig(stage)
+    bpy.data.objects.remove(bpy.data.objects["Skin"])
+    lift = attach(stage.box("Lift", (-2, -2, -0.2), (2, 2, 0)), armature, None if skinned else "Hips")
+    if skinned:
+        lift.modifiers.new("", "ARMATURE").object = armature
+    attach(stage.box("Pike", (0, 0, 0), (0.05, 0.05, 3)), armature, "Hips")
+    attach(stage.observer(), armature, "Hips")
+    assert [blocks(read(), name) for name in ("Lift", "Pike")] == [BOTH, NEITHER]
+
+
+def test_a_giant_does_not_block_the_eye_in_its_head(stage):
+    armature = rig(stage)
+    attach(stage.observer(at=(0, 0, 1.65), eye_height=0.0), armature, "Head")
+    armature.scale = (5, 5, 5)
+    assert read().parts == ()
+
+
+@pytest.mark.parametrize(("x", "expected"), [(0, NEITHER), (4, BOTH)])
+def test_a_marker_beside_an_armature_is_not_blocked_by_a_skin_that_it_is_inside(stage, x, expected):
+    root = stage.place("Root")
+    attach(rig(stage), root)
+    attach(stage.observer(at=(x, 0, 1.65), eye_height=0.0), root)
+    assert blocks(read(), "Skin") == expected
+
+
+@pytest.mark.parametrize(("size", "at"), [((1, 0.06, 2.1), (0.3, 0, 1)), ((2, 0.2, 2), (0, 0.2, 0))])
+def test_a_door_or_a_barricade_with_a_marker_on_it_is_no_person(stage, size, at):
+    door = stage.box("Door", (-size[0] / 2, -size[1] / 2, 0), (size[0] / 2, size[1] / 2, size[2]))
+    attach(stage.target(at=at), door)
+    assert blocks(read(), "Door") == BOTH
+
+
+@pytest.mark.parametrize(("height", "eye"), [(1.65, 1.65), (0, 1.6)])
+def test_an_eye_at_a_head_needs_no_eye_height(stage, height, eye):
+    attach(stage.observer(at=(0, 0, height)), rig(stage), "Head")
+    assert read().observers[0].eye == near(0, 0, eye)

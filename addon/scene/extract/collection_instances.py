@@ -91,8 +91,12 @@ class PrefabExpander:
             others = (other for other in attached if other.uid not in taken and (own or obj.role != "observer"))
             body += tuple(piece for other in others for piece in self._placed_pieces(other, IDENTITY))
         info = self._infos[obj.uid]
-        local_markers.append(LocalMarker(obj.name, obj, info.values, matrix, info.display_size, body, ends, own))
-        sources = inner.sources.union(*({other.uid} | self.prefab(other).sources for other in attached))
+        values, carried = info.values, frozenset[Uid]()
+        if obj.role == "observer" and not own and "eye_height" not in values:
+            at_head, carried = self.characters.is_at_a_head(obj, group)
+            values = {**values, "eye_height": 0.0} if at_head else values
+        local_markers.append(LocalMarker(obj.name, obj, values, matrix, info.display_size, body, ends, own))
+        sources = inner.sources.union(carried, *({other.uid} | self.prefab(other).sources for other in attached))
         return PrefabContents((), tuple(local_markers), sources)
 
     def generated(self, instancer: ResolvedObject) -> PrefabContents:

@@ -33,6 +33,11 @@ def feet_of(body: Sequence[Part], figure: Sequence[Part], origin: Vec3) -> Vec3:
     return x, y, origin[2] if abs(z - origin[2]) <= NEAR_UPWARD else z
 
 
+def top_of(body: Sequence[Part]) -> float:
+    """The height of the top of a box round a body."""
+    return float(_box(_copies(body))[1][2])
+
+
 def is_device(body: Sequence[Part], origin: Vec3) -> bool:
     """Whether a body is small and lies round its origin, as a lamp or a sensor's housing does."""
     return all(

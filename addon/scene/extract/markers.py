@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -17,9 +17,10 @@ from ...core.snapshot import BLOCKS_NOTHING, BakeWarning, Link, Observer, Part, 
 from ..evaluate.meshes import ObjectGeometry
 from ..resolve.objects import ResolvedObject
 from .body_points import are_far_apart, surface_points
-from .feet import feet_of, is_device
+from .feet import feet_of, is_device, top_of
 from .parts import MeshCopies
 
+_Standing = TypeVar("_Standing", Observer, Target)
 _CUBE = np.array(list(product((-1.0, 1.0), repeat=3)))
 # The sine of the slope, about 70 degrees, from which a character is taken to face up or down by mistake.
 _VERTICAL = 0.94
@@ -73,11 +74,11 @@ def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marke
     values = {**table.DEFAULTS_BY_TYPE.get(local.object.structure.type, {}), **values}
     origin = vec3(local.matrix[:3, 3])
     if role == "observer":
-        return observer_at(
-            name, origin, values, local.matrix[:3, :3].T, _feet(local, body, origin, "eye_height" in values)
-        )
+        feet = _feet(local, body, origin, "eye_height" in values)
+        return _with_depth(observer_at(name, origin, values, local.matrix[:3, :3].T, feet), body, origin)
     if role == "target":
-        target = target_at(name, origin, values, _feet(local, body, origin, values.get("stance") == "point"))
+        feet = _feet(local, body, origin, values.get("stance") == "point")
+        target = _with_depth(target_at(name, origin, values, feet), body, origin)
         return _with_surface(target, body) if target.stance == "surface" else target
     if role == "zone":
         return _zone(local)
@@ -110,6 +111,11 @@ def _feet(local: LocalMarker, figure: Sequence[Part], origin: Vec3, placed_by_or
     if not all(abs(number) <= MAX_COORDINATE for number in feet):
         raise SightlineError(f'The body of "{local.path}" is over {MAX_COORDINATE / 1000:.0f} km away.')
     return feet
+
+
+def _with_depth(marker: _Standing, body: Sequence[Part], origin: Vec3) -> _Standing:
+    feet = marker.position[2]
+    return replace(marker, below_origin=min(origin[2], top_of(body)) - feet) if origin[2] > feet else marker
 
 
 def _with_surface(target: Target, body: Sequence[Part]) -> Target:

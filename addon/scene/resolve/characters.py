@@ -5,17 +5,20 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 from ...core.settings.table import ROLES_WITH_BODY
-from ..blocking import BlockingOverride, BlockingRules
+from ..blocking import BlockingRules
 from ..index.objects import SURFACE_TYPES, ObjectStructure, Uid
-
-_CHARACTER = BlockingOverride.of("part of a character that carries a marker", blocks_sight=False, blocks_movement=False)
+from .conventions import Subject, guesses_for
 
 
 class Rider(NamedTuple):
-    """An observer, a target or a prefab of one below a carrier, and the rigid meshes that lie `between` the two."""
+    """An observer, a target or a prefab of one below a carrier, and the rigid meshes that lie `between` the two.
+
+    One that is `beside` an armature has the same parent instead, as USD's importer leaves a marker on a bone.
+    """
 
     marker: Uid
     between: tuple[Uid, ...]
+    beside: bool = False
 
 
 class Carrier(NamedTuple):
@@ -28,8 +31,8 @@ class Carrier(NamedTuple):
 class GroupCharacters:
     """The characters among the objects of the scene or of one prefab.
 
-    `rigged` are the meshes of the armatures that surely are characters. Each of the other `carriers` may be a tower or
-    a lift instead, which only its evaluated size tells. `carriers_of` lists them for each of their members.
+    Each of the `carriers` may be a tower or a lift instead, which only its evaluated size tells. `carriers_of` lists
+    them for each of their members. Copies have no size yet, so among them an armature's meshes are simply `rigged`.
     """
 
     def __init__(
@@ -38,6 +41,7 @@ class GroupCharacters:
         structures: Mapping[Uid, ObjectStructure],
         role: Callable[[Uid], str | None],
         holds_marker: Callable[[Uid], bool],
+        copies: bool,
     ) -> None:
         """`holds_marker` says whether a prefab has an observer or target in it."""
         self._structures, self._role, self._holds_marker = structures, role, holds_marker
@@ -49,7 +53,7 @@ class GroupCharacters:
         self.carriers: dict[Uid, Carrier] = {}
         self.carriers_of: dict[Uid, tuple[Uid, ...]] = {}
         for uid, carrier in self._carriers(uids).items():
-            if structures[uid].type == "ARMATURE" and not all(rider.between for rider in carrier.riders):
+            if copies and structures[uid].type == "ARMATURE" and not all(r.between or r.beside for r in carrier.riders):
                 self.rigged.update(carrier.members)
                 continue
             self.carriers[uid] = carrier
@@ -103,11 +107,15 @@ class GroupCharacters:
             elif _has_faces(structure) and structure.armature is None:
                 yield uid, Rider(marker, between)
                 between += (uid,)
+            elif uid == self._structures[marker].parent:
+                rigs = (rig for rig in self._skins if rig in present and self._structures[rig].parent == uid)
+                yield from ((rig, Rider(marker, between, beside=True)) for rig in rigs)
 
 
-def as_character(rules: BlockingRules) -> BlockingRules:
+def as_character(rules: BlockingRules, structure: ObjectStructure) -> BlockingRules:
     """The rules for a mesh of a character that carries a marker. It blocks nothing, unless a setting says so."""
-    return rules._replace(guesses=rules.guesses._replace(taken=_CHARACTER.over(rules.guesses.taken)))
+    guess = guesses_for(Subject("object", structure.name, structure.library), "", frozenset({"character"})).taken
+    return rules._replace(guesses=rules.guesses._replace(taken=guess.over(rules.guesses.taken)))
 
 
 def _has_faces(structure: ObjectStructure) -> bool:

@@ -42,6 +42,7 @@ _MATERIAL, _EITHER = ("material",), ("object", "material")
 # For each setting, the first row that fits and gives it a value decides, and an object's rows come before those of
 # its materials. So a hull is solid whatever its material, and a sky whose material is clear blocks nothing.
 CONVENTIONS = {
+    "character": Convention("part of a character that carries a marker", _NEITHER, "character"),
     "template": Convention("its parent places copies of it", _NEITHER, "template"),
     "noimp_parent": Convention("not for import, by the name of a parent", _NEITHER, "noimp_parent"),
     "collision_sight": Convention(

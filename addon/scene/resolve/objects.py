@@ -221,7 +221,9 @@ class ResolvedScene:
         guesses = GroupGuesses(self._structures, memberships, holder, self._cutters, self._collision_sight)
         in_order = sorted(memberships, key=names.__getitem__)
         included = [uid for uid in in_order if not memberships[uid].excluded]
-        characters = GroupCharacters(included, self._structures, self.role, cache(self._holds_marker))
+        characters = GroupCharacters(
+            included, self._structures, self.role, cache(self._holds_marker), holder == "copied"
+        )
         objects: dict[Uid, ResolvedObject] = {}
         attached: dict[Uid, list[Uid]] = defaultdict(list)
         for uid in in_order:
@@ -238,7 +240,7 @@ class ResolvedScene:
             parent_role = None if parent_marker is None else self.role(parent_marker)
             rules = self._blocking_rules(structure, membership, role, parent_role, guesses.of(uid), disabled)
             if uid in characters.rigged:
-                rules = as_character(rules)
+                rules = as_character(rules, structure)
             needed = role != "ignore" and not (
                 rules.skipped_as_disabled and not self._has_counting_material(structure, rules)
             )

@@ -35,7 +35,7 @@ class CurrentFrameBake:
     @property
     def revision(self) -> int:
         """The latest revision that `result` is known to be true of, or 0 if a newer snapshot has come since."""
-        return self._read_at if self.result and self.result.snapshot is self._snapshot else 0
+        return self._read_at if self.result and self.result.as_read is self._snapshot else 0
 
     def confirm(self, snapshot: Snapshot, revision: int) -> bool:
         """Marks the last bake as true of `revision` too, if its snapshot equals this one. Returns whether it does."""

@@ -46,7 +46,7 @@ class FrameRangeBake:
         self.result = None
 
     def _bake(self, snapshot: Snapshot) -> None:
-        if self.result and snapshot == self.result.snapshot:
+        if self.result and snapshot == self.result.as_read:
             self._keep(self.result)
         else:
             self.baking.start(self._baker.bake(snapshot))
