@@ -37,7 +37,8 @@ SHADERS = {
     "over a third": (alpha(0.34), PARTLY),
     "transmission": (node("BsdfPrincipled", {"Transmission Weight": 0.7}), CLEAR),
     "half of each": (node("BsdfPrincipled", {"Transmission Weight": 0.5, "Alpha": 0.5}), CLEAR),
-    "metal": (node("BsdfPrincipled", {"Transmission Weight": 1, "Metallic": 1}), OPAQUE),
+    # The glTF and OBJ importers make glass fully metallic unless the file says otherwise.
+    "imported glass": (node("BsdfPrincipled", {"Transmission Weight": 1, "Metallic": 1}), CLEAR),
     "glass": (GLASS, CLEAR),
     "refraction": (node("BsdfRefraction"), CLEAR),
     "black transparent": (node("BsdfTransparent", {0: (0, 0, 0, 1)}), OPAQUE),

@@ -96,10 +96,6 @@ class ShaderValues:
         match node.type:
             case "BSDF_PRINCIPLED":
                 alpha, transmission = self._share(at, "Alpha"), self._share(at, "Transmission Weight")
-                if transmission.any():
-                    transmission = _over(
-                        lambda clear, metal: clear * (1 - metal), transmission, self._share(at, "Metallic")
-                    )
                 return _over(lambda solid, clear: 1 - solid * (1 - clear), alpha, transmission)
             case "EEVEE_SPECULAR":
                 return self._share(at, "Transparency")
