@@ -101,16 +101,15 @@ def _move_wall(town: Town, guard: Any) -> tuple[float, float]:
     wall = min(walls, key=lambda wall: (wall.location - guard.location).length)
     reader, baker, times = SceneReader(), Baker(blender_backend()), []
 
-    def until_navmesh(started: float) -> list[float]:
-        ends = []
-        for step in baker.bake(finish(reader.read(town.scene, ReadOptions()))):
-            ends += [time.perf_counter()] if step.partial else []
-            if len(ends) == 2:
-                break
-        return [ends[0] - started, ends[1] - ends[0]]
+    def until_playable(started: float) -> list[float]:
+        """The seconds until sight is done, and those of the navmesh with the playable floor."""
+        steps = (step for step in baker.bake(finish(reader.read(town.scene, ReadOptions()))) if step.partial)
+        next(steps)
+        sight = time.perf_counter() - started
+        return [sight, next(s.partial for s in steps if s.partial and s.partial.playable).timings["navmesh"]]
 
-    until_navmesh(0)
+    until_playable(0)
     for noting in _edits(wall, lambda _, depsgraph: reader.note_updates(depsgraph)):
-        times.append(until_navmesh(time.perf_counter() - noting))
+        times.append(until_playable(time.perf_counter() - noting))
     sight, navmesh = map(median, zip(*times, strict=True))
     return sight, navmesh

@@ -18,7 +18,8 @@ from addon.core.geometry.backend import Backend
 from addon.core.geometry.collision import Collision
 from addon.core.geometry.raycast import CasterStore
 from addon.core.geometry.store import GeometryStore
-from addon.core.navigation.navigator import Navigator, bake_navigator
+from addon.core.navigation.navigation import bake_navigation
+from addon.core.navigation.navigator import Navigator
 from addon.core.navigation.sampling import grid_points
 from addon.core.navigation.search import shortest_walks, walks_within
 from addon.core.progress import finish
@@ -32,7 +33,12 @@ from .recast import AGENT, Recast
 from .town import Town
 
 ROUTES, PLACES = 200, 10_000
-_WORKS = (("Navmesh bake", "Recast", 2), ("One route", "Detour", 100), ("Walks to 10,000 places", "Detour", 2))
+_WORKS = (
+    ("Navmesh bake", "Recast", 2.5),
+    ("Navmesh bake with no moves or crouch", "Recast", 2),
+    ("One route", "Detour", 100),
+    ("Walks to 10,000 places", "Detour", 2),
+)
 
 
 def figures(levels: Path | None) -> Iterator[Figure]:
@@ -81,7 +87,10 @@ def _cold_navigator(snapshot: Snapshot, backend: Backend) -> Navigator:
     meshes = {mesh: Mesh(mesh.vertices, mesh.triangles) for mesh in {part.mesh for part in snapshot.parts}}
     store = GeometryStore.of([replace(part, mesh=meshes[part.mesh]) for part in snapshot.parts])
     collision = Collision(store, CasterStore(backend.build_caster))
-    return finish(bake_navigator(snapshot, collision, backend.triangulate, Cache()))
+    navigation = finish(bake_navigation(snapshot, collision, backend.triangulate, Cache()))
+    # The stage's time includes joining the moves up.
+    navigation.floor.graph()
+    return navigation.standing
 
 
 def _real_levels(folder: Path) -> Iterator[tuple[str, Snapshot, Floats]]:
@@ -98,6 +107,10 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
 
     def bake() -> Navigator:
         return _cold_navigator(snapshot, backend)
+
+    def walking_only() -> Navigator:
+        agent = replace(AGENT, jump=0, drop=0, leap=0, crouch_height=0)
+        return _cold_navigator(replace(snapshot, agent=agent), backend)
 
     baked, random = bake(), np.random.default_rng(0)
     mesh = baked.mesh
@@ -130,8 +143,8 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
     fan = np.stack([nav_points.points[[0] * len(nav_points.points)], nav_points.points], axis=1)
     theirs = peer.seconds(baked.collision.store.base.soup.corners, pairs, fan)
     for (work, against, most), ours, its, count in zip(
-        _WORKS, (bake, routes, distances), theirs, (1, len(pairs), 1), strict=True
+        _WORKS, (bake, walking_only, routes, distances), (theirs[0], *theirs), (1, 1, len(pairs), 1), strict=True
     ):
         yield Figure(
-            f"{work}, {name}", seconds(ours) / count, against, its / count, None if work == _WORKS[0][0] else most
+            f"{work}, {name}", seconds(ours) / count, against, its / count, None if against == "Recast" else most
         )

@@ -95,7 +95,7 @@ def _exposure() -> Figure:
 
     def mapped() -> Exposure:
         fresh = BakeContext(context.snapshot, context.collisions, backend, Cache())
-        fresh.navigator = context.navigator
+        fresh.navigation = context.navigation
         found = finish(exposure(fresh))
         assert found
         return found

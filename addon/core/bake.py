@@ -15,6 +15,7 @@ from .geometry.store import GeometryStore
 from .progress import Progress, Work, finish
 from .queries import FrameQueries
 from .result import Result
+from .routes.way_to import WaysFromStarts
 from .senses.grounding import grounded
 from .snapshot import Part, Snapshot
 from .stages import STAGES
@@ -49,9 +50,7 @@ class Baker:
             answers[name] = yield from _run(name, context, timings)
             result = Result(
                 context.snapshot,
-                FrameQueries(
-                    context.snapshot, context.collisions, context.hearing_targets if "navmesh" in answers else None
-                ),
+                _queries(context, answers),
                 self._backend.caster_name,
                 dict(answers),
                 tuple(context.warnings),
@@ -92,6 +91,14 @@ class Baker:
             edited = Collision(before.store.edited(parts), self._casters)
             self._still = parts, before if edited == before else edited
         return self._still[1]
+
+
+def _queries(context: BakeContext, done: Collection[str]) -> FrameQueries:
+    """The questions that can be answered once the stages `done` have run."""
+    snapshot, runners, ways = context.snapshot, context.hearing_targets if "navmesh" in done else None, None
+    if "playable" in done:
+        ways = WaysFromStarts(context.navigation, context.playable, context.starts, snapshot.agent.speed)
+    return FrameQueries(snapshot, context.collisions, runners, ways)
 
 
 def _run(name: str, context: BakeContext, timings: dict[str, float]) -> Work[Any]:

@@ -5,12 +5,17 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar, cast
 
+from .arrays import vec3
 from .cache import Cache
 from .geometry.backend import Backend
 from .geometry.collision import CollisionFrames
-from .navigation.gaps import Gaps
-from .navigation.marked_floor import MarkedFloor, marked_floor
-from .navigation.navigator import Navigator, bake_navigator
+from .navigation.navigation import Navigation, bake_navigation
+from .navigation.navigator import Navigator
+from .navigation.player.guess import guessed_start
+from .navigation.player.moving_parts import ways_by_movers
+from .navigation.player.playable import PlayableFloor, islands_reached
+from .navigation.starts import Starts, starts_of
+from .navigation.walkers import Jumper, Walker
 from .navigation.zones import ZoneFloor
 from .progress import Work
 from .result import NavMeshData
@@ -28,7 +33,7 @@ class BakeContext:
     """
 
     # Set by the navmesh stage, before which only sight runs.
-    navigator: Navigator
+    navigation: Navigation
 
     def __init__(self, snapshot: Snapshot, collisions: CollisionFrames, backend: Backend, cache: Cache) -> None:
         self.snapshot, self.collisions, self.cache = snapshot, collisions, cache
@@ -43,10 +48,21 @@ class BakeContext:
         return cast(_Answer, self._answers[stage])
 
     def bake_navmesh(self) -> Work[NavMeshData]:
-        """The navmesh stage. It also sets `navigator`."""
-        triangulate = self._backend.triangulate
-        self.navigator = yield from bake_navigator(self.snapshot, self.collisions.first, triangulate, self.cache)
+        """The navmesh stage. It also sets `navigation`."""
+        snapshot, triangulate = self.snapshot, self._backend.triangulate
+        self.navigation = yield from bake_navigation(snapshot, self.collisions.first, triangulate, self.cache)
+        stances = [each.stance for each in snapshot.routes] + [each.stance for each in snapshot.rules]
+        if "crouch" in stances or any(target.running and target.stance == "crouch" for target in snapshot.targets):
+            yield from self.navigation.crouching()
         return self.navigator.mesh.data
+
+    @property
+    def navigator(self) -> Navigator:
+        """The navigator for standing."""
+        return self.navigation.standing
+
+    def walker(self, stance: str, *, jumps: bool = False) -> Walker:
+        return self.cache.call(Jumper if jumps else Walker, self.navigation, stance == "crouch")
 
     def over(self, frames: tuple[Frame, ...]) -> "BakeContext":
         """This bake over other frames of the level, which start with the same one."""
@@ -54,7 +70,7 @@ class BakeContext:
             CollisionFrames, self.collisions.still, tuple(each.moving_parts for each in frames)
         )
         other = BakeContext(replace(self.snapshot, frames=frames), collisions, self._backend, self.cache)
-        other.navigator = self.navigator
+        other.navigation = self.navigation
         return other
 
     @cached_property
@@ -69,18 +85,46 @@ class BakeContext:
         return by_observer
 
     @cached_property
-    def zones(self) -> dict[str, ZoneFloor]:
-        mesh, climb = self.navigator.mesh, self.snapshot.agent.climb
-        return {zone.name: self.cache.call(ZoneFloor, zone, mesh, climb) for zone in self.snapshot.zones}
+    def zone_boxes(self) -> dict[str, ZoneFloor]:
+        """By name, all the floor in each zone's box, whether or not a player can get to it."""
+        floor = self.navigation.floor
+        return {
+            zone.name: self.cache.call(ZoneFloor, zone, floor.mesh, floor.agent, floor) for zone in self.snapshot.zones
+        }
 
     @cached_property
-    def marked_floor(self) -> MarkedFloor:
-        return marked_floor(self.navigator, self.snapshot.frames, self.zones.values())
+    def zones(self) -> dict[str, ZoneFloor]:
+        """By name, the playable floor of each zone."""
+        if not self.snapshot.zones:
+            return {}
+        return {name: self.cache.call(_playable_part, box, self.playable) for name, box in self.zone_boxes.items()}
+
+    def zone_of(self, name: str, walker: Walker) -> ZoneFloor:
+        """The part of a zone's floor that a walker can use."""
+        return self.cache.call(type(walker).zone, walker, self.zones[name], self.playable)
+
+    @cached_property
+    def starts(self) -> Starts:
+        """Where a player sets out from. With no start on the floor, it is a guess, whose name is empty."""
+        floor = self.navigation.floor
+        starts = starts_of(self.snapshot, floor, self.hearing_targets.nav_points, self.zone_boxes.values())
+        if starts.names:
+            return starts
+        guess = self.cache.call(guessed_start, floor)
+        return Starts(guess, [""] * len(guess.points))
+
+    @cached_property
+    def playable(self) -> PlayableFloor:
+        floor, (points, names) = self.navigation.floor, self.starts
+        reached = islands_reached(floor, points, ways_by_movers(floor, self.snapshot.frames))
+        return self.cache.call(
+            PlayableFloor, floor, reached.tobytes(), vec3(points.points[0]) if names == [""] else None
+        )
 
     @cached_property
     def hearing_targets(self) -> HearingTargets:
-        return self.cache.call(HearingTargets, self.snapshot.targets, self.navigator)
+        return self.cache.call(HearingTargets, self.snapshot.targets, self.navigation)
 
-    @cached_property
-    def gaps(self) -> Gaps:
-        return self.cache.call(Gaps, self.navigator)
+
+def _playable_part(box: ZoneFloor, playable: PlayableFloor) -> ZoneFloor:
+    return box.only(playable.holds[box.triangles])

@@ -9,10 +9,11 @@ from .arrays import Vec3, dots, raised, unit, vec3
 from .context import BakeContext
 from .geometry.store import PartBatch
 from .geometry.triangles import normals
+from .navigation.baking.grid import LOW
 from .navigation.navigator import Navigator
 from .navigation.no_floor import no_floor_causes
 from .navigation.snapping import MOST_DROP
-from .snapshot import BakeWarning, Hearing, Observer, Part, Target, Zone
+from .snapshot import BakeWarning, Hearing, Link, Observer, Part, Target, Zone
 
 # A block need not be closed. An eye is inside one if all of these directions meet a face, and most a back face. They
 # spiral over the upper hemisphere, starting level, so that some pass under a roof.
@@ -74,7 +75,15 @@ def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
         walkers[index] for index in np.flatnonzero(navigator.snap([o.position for o in walkers]).triangles < 0)
     ]
     off_mesh = (snapshot.targets[index] for index in np.flatnonzero(context.hearing_targets.nav_points.triangles < 0))
-    markers += [target for target in off_mesh if target.running or target.stance in ("stand", "crouch")]
+    targets = [target for target in off_mesh if target.running or target.stance in ("stand", "crouch")]
+    if crouched := [target for target in targets if target.stance == "crouch"]:
+        floor = context.navigation.floor
+        triangles = floor.snap([target.position for target in crouched]).triangles.tolist()
+        low = {
+            target.name for target, on in zip(crouched, triangles, strict=True) if on >= 0 and floor.kinds[on] == LOW
+        }
+        targets = [target for target in targets if target.name not in low]
+    markers += targets
     links, zones = navigator.loose_links, [floor.zone for floor in context.zones.values() if not floor]
     points = [marker.position for marker in markers]
     points += [link.start if navigator.snap([link.start]).triangles[0] < 0 else link.end for link in links]
@@ -84,11 +93,17 @@ def _off_navmesh(context: BakeContext) -> Iterator[BakeWarning]:
         cause = next(causes) or f"there is no walkable floor beside it or within {MOST_DROP:g} m below it"
         yield BakeWarning("off_navmesh", marker.name, f'"{marker.name}" is off the navmesh: {cause}.')
     for link in links:
-        message = f'An end of the link "{link.name}" is off the navmesh, so it is not used'
+        message = f'An end of the link "{link.name}" is off the navmesh, so {_use_of(link, context)}'
         yield BakeWarning("off_navmesh", link.name, ": ".join(filter(None, (message, next(causes)))) + ".")
     for zone in zones:
         message = f'There is no navmesh inside the zone "{zone.name}"'
         yield BakeWarning("off_navmesh", zone.name, ": ".join(filter(None, (message, next(causes)))) + ".")
+
+
+def _use_of(link: Link, context: BakeContext) -> str:
+    """What becomes of a link that is off the navmesh. It may end on crouch-high floor or on a perch."""
+    lands = not link.sound_only and (context.navigation.floor.snap([link.start, link.end]).triangles >= 0).all()
+    return "only a player who crouches or jumps uses it" if lands else "it is not used"
 
 
 def _floor_point(zone: Zone, context: BakeContext) -> Vec3:

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from .arrays import Floats, Vec3, lengths
 from .geometry.collision import CollisionFrames
-from .navigation.gaps import Gaps
+from .navigation.walkers import Walker
 from .result import BodyRay, RouteResult, SenseResult
 from .routes.walks import shortest_routes
+from .routes.way_to import WaysFromStarts
 from .senses.hearing import HearingTargets, hearing_paths
 from .senses.hearing_outline import hearing_outline
 from .senses.sight import body_rays
@@ -22,15 +23,17 @@ class FrameQueries:
     """Implements `result.Queries` for the baked frame of index `frame`.
 
     Until the navmesh is baked, `runners` is None and questions about walking or hearing have empty answers.
+    So it is with `ways` and the playable floor.
     """
 
     snapshot: Snapshot
     collisions: CollisionFrames
     runners: HearingTargets | None = None
+    ways: WaysFromStarts | None = None
     frame: int = 0
 
     def at(self, frame: int) -> "FrameQueries":
-        runners = self.runners and HearingTargets(self.snapshot.frames[frame].targets, self.runners.navigator)
+        runners = self.runners and HearingTargets(self.snapshot.frames[frame].targets, self.runners.navigation)
         return replace(self, frame=frame, runners=runners)
 
     def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
@@ -41,7 +44,9 @@ class FrameQueries:
         return body_rays(observer, sense, target, self.collisions.at(self.frame))
 
     def hearing_outline(self, observer: Observer, sense: Hearing) -> Floats:
-        return hearing_outline(observer, sense, self.runners.navigator) if self.runners else np.zeros((0, 2, 3))
+        return (
+            hearing_outline(observer, sense, self.runners.navigation.standing) if self.runners else np.zeros((0, 2, 3))
+        )
 
     def hearing_paths(self, found: SenseResult, names: Container[str] | None = None) -> Mapping[str, Floats]:
         return hearing_paths(found, self.runners, names) if self.runners else {}
@@ -50,6 +55,10 @@ class FrameQueries:
         blank = RouteResult("", "off_navmesh", start, end, "The navmesh is not baked yet.")
         if not self.runners:
             return blank
-        navigator, blank = self.runners.navigator, replace(blank, message="")
-        ends = navigator.snap([start]), navigator.snap([end])
-        return next(shortest_routes([blank], *ends, navigator, Gaps(navigator), self.snapshot.agent.speed))
+        walker = Walker(self.runners.navigation, crouch=False)
+        return next(shortest_routes([replace(blank, message="")], walker, self.snapshot.agent.speed))
+
+    def way_to(self, point: Vec3) -> RouteResult:
+        if not self.ways:
+            return RouteResult("", "off_navmesh", point, point, "The playable floor is not baked yet.")
+        return self.ways.to(point)

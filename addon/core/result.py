@@ -24,6 +24,7 @@ REASONS = (
 DETECTED, OUT_OF_SHAPE, OCCLUDED, TOO_LITTLE_VISIBLE, SILENT, TOO_FAR, UNREACHABLE, OFF_NAVMESH = range(len(REASONS))
 # How much cover a square of the floor gives. A baseline stores these numbers.
 HIDDEN, SEEN_STANDING, SEEN_CROUCHED = range(3)
+MOVE_KINDS = ("jump", "drop", "leap")
 
 
 class Detection(NamedTuple):
@@ -88,11 +89,25 @@ class SenseResult:
             )
 
 
+class Move(NamedTuple):
+    """A `jump`, `drop` or `leap` on a route. `size` is its height or its gap in metres.
+
+    `top` is the height at which the feet cross over: the higher end's, or that of something between the two.
+    """
+
+    kind: str
+    start: Vec3
+    end: Vec3
+    size: float
+    top: float
+
+
 @dataclass(frozen=True)
 class Gap:
     """Where two islands come closest, and why they do not join.
 
     `cause` is `step_too_high`, `gap_too_narrow`, `ceiling_too_low`, `too_steep`, `no_floor`, `wall` or `one_way`.
+    `move` is the `jump`, `drop`, `leap` or `crouch` that would cross it, if any, and `move_size` its metres.
     """
 
     start: Vec3
@@ -100,6 +115,8 @@ class Gap:
     cause: str
     message: str
     blocker: str | None = None
+    move: str | None = None
+    move_size: float | None = None
 
 
 @dataclass(frozen=True)
@@ -110,7 +127,7 @@ class RouteResult:
     `exposed` lists the stretches, as polylines, on which a cone or strip would see the walker. `schedule` rows are
     (seconds, x, y, z). A `no_safe_route` has `furthest_safe` and `stopped_by`, as may one that is `out_of_time`.
     An `unreachable` one has `gap`. `seconds_wanted` is how much of the animation a stealth route needs, if that is more
-    than was read.
+    than was read. Each of its `moves`, in order, runs from one of its corners to the next.
     """
 
     name: str
@@ -130,6 +147,7 @@ class RouteResult:
     furthest_safe: Vec3 | None = None
     stopped_by: str | None = None
     seconds_wanted: float = 0.0
+    moves: tuple[Move, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -229,6 +247,35 @@ class NavMeshData:
     authored: bool
 
 
+@dataclass(frozen=True, eq=False)
+class PlayableData:
+    """All the floor that a player could stand on, and which of it can be got to.
+
+    The triangles are the navmesh's, in its order, then those of crouch-high floor, then a small square for each place
+    on a perch. Per triangle: its island, whether it is `playable`, whether it is `low` (only a crouch fits), and
+    whether it is on a `perch`. `area` is that of the playable floor, without perches. If it was `guessed`, `start` is
+    a place on it for a player start.
+
+    `moves` (n, 2, 3) each lead from their first point to their second; one that can be made both ways is listed twice.
+    `move_kinds` indexes `MOVE_KINDS`, `move_tops` are as in `Move`, and `move_playable` marks those that start on
+    playable floor.
+    """
+
+    vertices: Floats
+    triangles: Ints
+    islands: Ints
+    playable: Mask
+    low: Mask
+    perch: Mask
+    area: float
+    guessed: bool
+    start: Vec3 | None
+    moves: Floats
+    move_kinds: Ints
+    move_tops: Floats
+    move_playable: Mask
+
+
 class BodyRay(NamedTuple):
     """The line to one body point. `state` is `clear`, `blocked`, `out_of_shape` or `through_wall`."""
 
@@ -261,6 +308,9 @@ class Queries(Protocol):
     def walk(self, start: Vec3, end: Vec3) -> RouteResult:
         """The shortest walk between two points."""
 
+    def way_to(self, point: Vec3) -> RouteResult:
+        """How a player gets to a point from a start, with the fewest moves. Its message says so, or why none can."""
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
@@ -289,6 +339,10 @@ class Result:
     @property
     def navmesh(self) -> NavMeshData | None:
         return self.answers.get("navmesh")
+
+    @property
+    def playable(self) -> PlayableData | None:
+        return self.answers.get("playable")
 
     @property
     def timeline(self) -> tuple[TimelineEntry, ...]:

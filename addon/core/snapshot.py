@@ -146,6 +146,7 @@ class Route:
     stance: str = "stand"
     running: bool = False
     time_limit: float = 300.0
+    jumps: bool = False
 
 
 @dataclass(frozen=True)
@@ -161,11 +162,16 @@ class Rule:
     end: str | None = None
     limit: float | None = None
     route: str | None = None
+    jumps: bool = False
+    stance: str = "stand"
 
 
 @dataclass(frozen=True)
 class Agent:
-    """The walker that the navmesh is baked for. Lengths are in metres, `slope` in degrees and `speed` in m/s."""
+    """The walker that the navmesh is baked for. Lengths are in metres, `slope` in degrees and speeds in m/s.
+
+    A `jump`, `drop`, `leap` or `crouch_height` of 0 is off.
+    """
 
     radius: float = 0.3
     height: float = 1.8
@@ -173,6 +179,23 @@ class Agent:
     slope: float = 45.0
     cell_size: float = 0.1
     speed: float = 4.0
+    jump: float = 1.0
+    drop: float = 4.0
+    leap: float = 2.0
+    crouch_height: float = 1.1
+    crouch_speed: float = 0.0
+
+    @property
+    def least_height(self) -> float:
+        """The headroom that it needs when it crouches, if it can."""
+        return min(self.crouch_height or self.height, self.height)
+
+    @property
+    def has_moves(self) -> bool:
+        return bool(self.jump or self.drop or self.leap)
+
+    def speed_in(self, stance: str) -> float:
+        return self.crouch_speed if stance == "crouch" and self.crouch_speed else self.speed
 
 
 @dataclass(frozen=True)

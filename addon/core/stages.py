@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .analyses import detections, exposure, lane_survey, openness, sightlines, timeline
+from .analyses import detections, exposure, lane_survey, openness, playable, sightlines, timeline
 from .analyses.section import Section
 from .context import BakeContext
 from .progress import Work
@@ -40,6 +40,7 @@ STAGES = {
     "sight": Stage("Checking sight", detections.sight, timing="detections"),
     "navmesh": Stage("Baking the navmesh", BakeContext.bake_navmesh),
     "hearing": Stage("Checking hearing", detections.hearing, timing="detections"),
+    "playable": Stage("Finding the playable floor", playable.playable, timing="navmesh", entry=playable.entry),
     "timeline": Stage("Checking frames", timeline.timeline, timing="detections", optional=True, over_time=True),
     "routes": Stage("Finding routes", planner.routes, optional=True, over_time=True, check=planner.route_ends),
     "exposure": Stage("Mapping the floor", exposure.exposure, optional=True),

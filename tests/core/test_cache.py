@@ -15,7 +15,9 @@ from addon.core.bake import Baker
 from addon.core.cache import Cache
 from addon.core.geometry.collision import Collision, CollisionFrames
 from addon.core.navigation.baking.tiles import TileBaker
+from addon.core.navigation.navigation import Navigation
 from addon.core.navigation.navigator import Navigator
+from addon.core.navigation.player.playable import PlayableFloor
 from addon.core.navigation.zones import ZoneFloor
 from addon.core.progress import Progress, finish
 from addon.core.routes import planner
@@ -89,6 +91,7 @@ class Compound(Sketch):
         self.routes.clear()
         self.route((0.5, -3, 0), (self.random.uniform(2.5, 6), -3, 0), name="Sneak", stealth=True)
         self.route((-3, self.random.uniform(-3, -1), 0), "East", name="Rush")
+        self.route((-3, 1, 0), self.north(), name="Vault", jumps=True, stance="crouch")
 
     def edit_guard(self):
         senses = Cone(range=self.random.uniform(2, 3)), Hearing(range=self.random.uniform(3, 9))
@@ -108,6 +111,12 @@ class Compound(Sketch):
     def edit_screen(self):
         self.box("Screen", (-5, -4.9), (-1, 0), (0, self.random.uniform(1.2, 3)))
 
+    def edit_shelf(self):
+        """Crouch-high floor under it, a jump onto it, and a perch beside it."""
+        x = self.random.uniform(2, 4)
+        self.box("Shelf", (x, x + 2), (2, 4), (1.3, 1.4))
+        self.box("Barrel", (x - 1, x - 0.5), (2, 2.5), (0, 0.8))
+
     def edit_wall_surface(self):
         flag = str(self.random.choice(["blocks_sight", "blocks_movement"]))
         self.parts[1] = replace(self.parts[1], surfaces=(Surface(**{flag: False}),))
@@ -126,7 +135,8 @@ def whole_report(result):
     """report.json, and what only the page and the viewport show."""
     maps = {key: found.classes.tolist() for key, found in floor_maps_of(result).items()}
     navmesh = result.navmesh.vertices[result.navmesh.triangles].tolist()
-    return b"".join(render_json(describe(result))).decode().splitlines(), maps, navmesh
+    floor = result.playable.playable.tolist(), result.playable.moves.tolist()
+    return b"".join(render_json(describe(result))).decode().splitlines(), maps, navmesh, floor
 
 
 @cache
@@ -201,7 +211,9 @@ def with_constant_key(broken):
         openness._visible_areas,
         stealth_route,
         CollisionFrames,
-        TileBaker.patches,
+        TileBaker.tiles,
+        Navigation,
+        PlayableFloor,
         Navigator,
         ZoneFloor,
         Collision.key_near,

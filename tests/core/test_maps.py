@@ -42,12 +42,13 @@ def test_areas_are_true_even_in_a_narrow_corridor(level):
     assert exposure.area("stand") == pytest.approx(exposure.floor_area * 20 / 39.4, rel=0.05)
 
 
-def test_only_islands_with_a_marker_are_mapped(yard):
+def test_only_the_playable_floor_is_mapped(yard):
     yard.box("Roof", (0, 10), (-10, 10))
     yard.options = EXPOSURE
-    assert yard.bake().exposure.floor_area == pytest.approx(2 * 9.4 * 19.4, rel=0.02)
     yard.target("Player", (-5, 0, 0))
     assert yard.bake().exposure.floor_area == pytest.approx(9.4 * 19.4, rel=0.02)
+    yard.target("Player", (5, 0, 3))
+    assert yard.bake().exposure.floor_area == pytest.approx(2 * 9.4 * 19.4, rel=0.02)
 
 
 def test_a_vast_floor_is_fine_only_near_the_observers():
@@ -110,7 +111,7 @@ def test_the_longest_line_is_within_two_percent_of_a_dense_search(seed):
         level.box(f"Wall {number}", (-1.6, 1.6), (-0.2, 0.2), matrix=matrix)
     level.options = SIGHTLINES
     result = level.bake()
-    corners = result.navmesh.vertices[result.navmesh.triangles]
+    corners = result.playable.vertices[result.playable.triangles[result.playable.playable]]
     eyes = np.unique(np.linspace(corners, corners[:, [1, 2, 0]], 6).reshape(-1, 3).round(3), axis=0)
     eyes[:, 2] += 1.6
     one, other = random.integers(len(eyes), size=(2, 1_500_000))

@@ -121,6 +121,7 @@ def test_a_vent_carries_sound_alone(yard):
 
 def test_a_link_that_ends_in_the_air_is_named(yard):
     yard.link((0, 0, 0), (0, 0, 9), name="Rope")
+    yard.target("Player", (0, 0, 0))
     assert [(notice.code, notice.object) for notice in yard.bake().warnings] == [("off_navmesh", "Rope")]
 
 

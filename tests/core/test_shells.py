@@ -15,6 +15,7 @@ from addon.report.floor_plan.plan import floor_plan_of
 from support.sketch import Sketch, detected, scatter_boxes, turned
 
 YARD = 19.4**2
+GUESSED = ("floor_guessed", None)
 either_facing = pytest.mark.parametrize("inward", [False, True], ids=["outward", "inward"])
 
 
@@ -77,7 +78,8 @@ def test_a_sky_leaves_the_yard_as_it_is(yard, shape, size, inward, markers):
     sky(yard, shape, size, inward)
     result = yard.bake()
     assert area(result) == pytest.approx(YARD, rel=0.01)
-    assert warned(result) == (set() if inward else {("hollow_shell", "Backdrop")})
+    guessed = set() if markers else {GUESSED}
+    assert warned(result) == guessed | (set() if inward else {("hollow_shell", "Backdrop")})
     assert floor_plan_of(result).extent.level == pytest.approx(bare)
 
 
@@ -90,7 +92,7 @@ def test_nested_shells_are_all_rooms(yard, joined):
         join(yard)
     result = yard.bake()
     assert area(result) == pytest.approx(YARD, rel=0.01)
-    assert {name for _, name in warned(result)} == ({"Joined"} if joined else {"Inner", "Outer"})
+    assert {name for _, name in warned(result) - {GUESSED}} == ({"Joined"} if joined else {"Inner", "Outer"})
 
 
 def test_only_the_instance_that_holds_the_markers_is_a_room(yard):
@@ -133,6 +135,15 @@ def test_a_slab_with_markers_and_rocks_sunk_into_it_stays_solid(level):
     assert (warned(result), detected(result, "hearing")) == (set(), {"Player"})
 
 
+@pytest.mark.parametrize(("steps", "rise"), [(10, 0.3), (5, 0.9)])
+def test_stairs_of_overlapping_boxes_are_no_rooms(yard, steps, rise):
+    for step in range(steps):
+        yard.box(f"Step {step}", (0.6 * step, 10), (-10, 10), (0, rise * (step + 1)))
+    yard.route((-4, 0, 0), (8, 0, steps * rise), jumps=True)
+    result = yard.bake()
+    assert (warned(result), result.routes[0].status) == (set(), "complete")
+
+
 def test_a_wall_with_both_markers_in_it_is_no_room(yard):
     yard.box("Wall", (-0.2, 0.2), (-5, 5))
     duel(yard)
@@ -140,6 +151,7 @@ def test_a_wall_with_both_markers_in_it_is_no_room(yard):
         ("eye_inside_geometry", "Guard"),
         ("off_navmesh", "Guard"),
         ("off_navmesh", "Player"),
+        GUESSED,
     }
 
 
@@ -251,7 +263,7 @@ def test_an_edit_far_from_a_tile_can_change_its_shell():
     for step in range(3):
         assert area(finish(baker.bake(level.snapshot()))) == area(level.bake())
         level.box("Outside", (62 + 30 * step, 90 + 30 * step), (0, 30), (-1, 0))
-    assert warned(level.bake()) == set()
+    assert warned(level.bake()) == {GUESSED}
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -263,7 +275,7 @@ def test_the_solid_round_a_point_is_that_of_a_plain_test(seed):
     for box in level.parts[1:]:
         own = (points - box.matrices[0, :3, 3]) @ box.matrices[0, :3, :3]
         inside |= ((own > box.mesh.bounds[0]) & (own < box.mesh.bounds[1] - (0, 0, 0.002))).all(axis=1)
-    found = level.bake().queries.runners.navigator.shells.solids_around(points)
+    found = level.bake().queries.runners.navigation.standing.shells.solids_around(points)
     assert inside.any() and [name is not None for name in found] == inside.tolist()
 
 
@@ -303,6 +315,7 @@ def test_an_eye_is_inside_a_block_but_not_under_a_plane_or_in_a_sky(yard):
 def test_a_marker_without_floor_is_told_what_took_it_away(yard, build, z, words):
     build(yard)
     yard.target("Player", (0, 0, z))
+    yard.target("Friend", (8, 8, 0))
     yard.link((8, 8, 0), (0, 0, z))
     assert [words in warning.message for warning in yard.bake().warnings] == [True, True]
 
@@ -310,6 +323,7 @@ def test_a_marker_without_floor_is_told_what_took_it_away(yard, build, z, words)
 def test_a_zone_without_floor_is_told_what_took_it_away(yard):
     yard.box("Vault", (-3, 3), (-3, 3))
     yard.zone("Spawn", (-1, 1), (-1, 1))
+    yard.target("Player", (8, 8, 0))
     assert [warning.message for warning in yard.bake().warnings] == [
         'There is no navmesh inside the zone "Spawn": it is inside "Vault".'
     ]

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import evenly_spread, frozen
+from ..arrays import Ints, evenly_spread, frozen
 from ..context import BakeContext
 from ..geometry.collision import CollisionFrames
-from ..navigation.marked_floor import MarkedFloor
+from ..navigation.baking.grid import LOW
 from ..navigation.navigator import Navigator
+from ..navigation.player.playable import PlayableFloor
+from ..navigation.player.ways import on_navmesh_of
 from ..progress import Progress, Work, part_of
 from ..result import Coverage, Exposure, FloorGrid
 from ..senses.body_samples import BodySamples
@@ -33,27 +35,43 @@ class _ObserverMap:
     when: NDArray[np.uint8]
 
 
+@dataclass(frozen=True, eq=False)
+class _LowSamples:
+    """The `squares` on crouch-high floor, and their `samples` on the navmesh for a crouch, by which they are heard."""
+
+    squares: Ints
+    samples: BodySamples
+
+
 def exposure(context: BakeContext) -> Work[Exposure | None]:
     """The exposure stage; None if it is switched off. Moving an observer redoes only that observer's part."""
     options, cache, collisions = context.snapshot.options, context.cache, context.collisions
     if not options.exposure:
         return None
-    floor, cell, tracks = context.marked_floor, options.exposure_cell, context.tracks_by_observer
+    floor, cell, tracks = context.playable, options.exposure_cell, context.tracks_by_observer
     fine_area = fine_squares(floor.area, cell, context.tracks)
-    grid, samples = cache.call(_grid_and_samples, floor, cell, fine_area, context.navigator)
-    maps = []
+    grid, samples = cache.call(_grid_and_samples, floor, cell, fine_area)
+    low, maps = None, []
+    if len(floor.triangles) > len(floor.standing) and any(track.listens for track in context.tracks):
+        low = cache.call(_low_samples, samples, floor, (yield from context.navigation.crouching()))
     for index, (name, own) in enumerate(tracks.items()):
-        work = cache.work(_observer_map, own, samples, collisions, cell)
+        work = cache.work(_observer_map, own, samples, low if any(t.listens for t in own) else None, collisions, cell)
         maps.append((name, (yield from part_of(work, index, len(tracks)))))
     context.warnings += _coarse_map_warning(grid, cell) if tracks else ()
     return cache.call(_combined, grid, floor.area, tuple(maps), len(context.snapshot.frames))
 
 
 def _grid_and_samples(
-    floor: MarkedFloor, cell: float, fine_area: FineSquares | None, navigator: Navigator
+    floor: PlayableFloor, cell: float, fine_area: FineSquares | None
 ) -> tuple[FloorGrid, BodySamples]:
     grid, nav_points = floor_grid_on(floor.mesh, floor.triangles, cell, fine_area)
-    return grid, BodySamples(nav_points, navigator)
+    return grid, BodySamples(nav_points, floor.floor.standing)
+
+
+def _low_samples(samples: BodySamples, floor: PlayableFloor, crouching: Navigator) -> _LowSamples:
+    squares = np.flatnonzero(floor.floor.kinds[samples.nav_points.triangles] == LOW)
+    nav_points = on_navmesh_of(crouching, samples.nav_points.select(squares), floor.floor)
+    return _LowSamples(squares, BodySamples(nav_points, crouching))
 
 
 def _coarse_map_warning(grid: FloorGrid, wanted: float) -> Iterator[BakeWarning]:
@@ -67,7 +85,7 @@ def _coarse_map_warning(grid: FloorGrid, wanted: float) -> Iterator[BakeWarning]
 
 
 def _observer_map(
-    tracks: Sequence[Track], samples: BodySamples, collisions: CollisionFrames, cell: float
+    tracks: Sequence[Track], samples: BodySamples, low: _LowSamples | None, collisions: CollisionFrames, cell: float
 ) -> Work[_ObserverMap]:
     stand, crouch, heard = np.zeros((3, len(samples)), bool)
     sampled = evenly_spread(len(collisions.variant), MOST_WATCH_FRAMES)
@@ -77,8 +95,9 @@ def _observer_map(
         # Far-apart poses first: they cover most of the floor, which the rest can then skip.
         poses = [poses[pose] for pose in sorted(range(len(poses)), key=lambda pose: f"{pose:020b}"[::-1])]
         if track.listens:
+            crouched = (low.squares[own] for own in low.samples.heard(track, poses, 1.0)) if low else iter(())
             for done, squares in enumerate(samples.heard(track, poses, 1.0, skip=heard)):
-                heard[squares] = True
+                heard[squares] = heard[next(crouched, squares[:0])] = True
                 yield Progress((index + done / len(poses)) / len(tracks))
             continue
         sweeps = (

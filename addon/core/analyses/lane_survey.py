@@ -11,9 +11,8 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, distinct_rows, evenly_spread, lengths, raised
 from ..context import BakeContext
 from ..geometry.collision import CollisionFrames
-from ..navigation.marked_floor import MarkedFloor
 from ..navigation.mesh import NavPoints
-from ..navigation.navigator import Navigator
+from ..navigation.player.playable import PlayableFloor
 from ..navigation.sampling import grid_points, points_along_boundary
 from ..progress import Work, part_of
 from ..snapshot import EYE_HEIGHT
@@ -24,6 +23,8 @@ from .sightlines import Sightline, longest_in_frame
 PLACES, PLACES_WITH_LIMIT = 800, 2000
 # Most lie on the rim, since a line can be followed until it gets there.
 RIM_SHARE = 0.75
+# Up to this share more lie on perches and small tops.
+LOOKOUT_SHARE, MOST_LOOKOUTS = 0.15, 5000
 # Places are rounded to what a report stores.
 DECIMALS = 4
 MOST_FLOOR_CELLS, SMALLEST_FLOOR_CELL = 10_000, 0.5
@@ -34,7 +35,7 @@ class LaneSurvey:
     """Places (n, 3) on the floor, and for each pair (n, n) the index of the first frame in which it is clear, or NEVER.
 
     `longest` are the longest sightlines of the first frame, whose ends are among the places. `cells` (m, 3) are the
-    centres of a world-aligned grid over the floor, `cell` metres a side.
+    centres of a world-aligned grid over the floor, `cell` metres a side, and points on the perches and small tops.
     """
 
     places: Floats
@@ -42,8 +43,7 @@ class LaneSurvey:
     longest: tuple[Sightline, ...]
     cell: float
     cells: Floats
-    floor: MarkedFloor
-    navigator: Navigator
+    floor: PlayableFloor
     collisions: CollisionFrames
 
 
@@ -54,7 +54,7 @@ def lane_survey(context: BakeContext) -> Work[LaneSurvey | None]:
         return None
     longest = yield from part_of(longest_in_frame(context, 0), 0, 2)
     count = PLACES_WITH_LIMIT if options.new_lane_limit else PLACES
-    work = context.cache.work(_survey, context.marked_floor, context.navigator, context.collisions, longest, count)
+    work = context.cache.work(_survey, context.playable, context.collisions, longest, count)
     return (yield from part_of(work, 1, 2))
 
 
@@ -63,10 +63,9 @@ def feet_of(lines: tuple[Sightline, ...]) -> Floats:
     return raised(np.array([(line.start, line.end) for line in lines]).reshape(-1, 2, 3), -EYE_HEIGHT).round(DECIMALS)
 
 
-def rim_of(floor: MarkedFloor, count: int) -> tuple[NavPoints, float]:
+def rim_of(floor: PlayableFloor, count: int) -> tuple[NavPoints, float]:
     """About `count` points along the floor's boundary and one at each of its corners; and their spacing in metres."""
-    mesh = floor.mesh
-    walls = mesh.walls[np.isin(mesh.walls // 3, floor.triangles)]
+    mesh, walls = floor.mesh, floor.rim
     start, end = mesh.ends(walls)
     spacing = max(float(lengths(end - start).sum()) / count, 0.3)
     return points_along_boundary(mesh, walls, spacing), spacing
@@ -82,26 +81,28 @@ def pairs_clear_from(places: Floats, collisions: CollisionFrames) -> Work[Ints]:
 
 def is_on_floor(survey: LaneSurvey, places: Floats, tolerance: float) -> Mask:
     """Whether each place is within `tolerance` metres of the surveyed floor."""
-    snapped = survey.navigator.snap(places)
-    return np.isin(snapped.triangles, survey.floor.triangles) & (lengths(snapped.points - places) <= tolerance)
+    floor = survey.floor
+    snapped = floor.floor.snap(places, crouch=False)
+    return np.isin(snapped.triangles, np.flatnonzero(floor.holds)) & (lengths(snapped.points - places) <= tolerance)
 
 
 def _survey(
-    floor: MarkedFloor, navigator: Navigator, collisions: CollisionFrames, longest: tuple[Sightline, ...], count: int
+    floor: PlayableFloor, collisions: CollisionFrames, longest: tuple[Sightline, ...], count: int
 ) -> Work[LaneSurvey]:
     on_rim = round(count * RIM_SHARE)
     rim, spacing = rim_of(floor, on_rim)
     # A curved wall has many corners, and would take more than its share.
     squares = distinct_rows(np.floor(rim.points / min(spacing, 2.0)))[1]
     rim_places = rim.points[np.unique(squares, return_index=True)[1]]
-    inside = grid_points(floor.mesh, floor.triangles, max(math.sqrt(floor.area / (count - on_rim)), 1.5)).points
+    inside = grid_points(floor.mesh, floor.standing, max(math.sqrt(floor.standing_area / (count - on_rim)), 1.5)).points
     chosen = [
         rim_places[evenly_spread(len(rim_places), on_rim)],
         inside[evenly_spread(len(inside), count - on_rim)],
+        floor.lookouts(round(count * LOOKOUT_SHARE)).points,
         feet_of(longest).reshape(-1, 3),
     ]
     places = distinct_rows(np.concatenate(chosen).round(DECIMALS))[0]
     clear_from = yield from pairs_clear_from(places, collisions)
-    cell = round(max(math.sqrt(floor.area / MOST_FLOOR_CELLS), SMALLEST_FLOOR_CELL), 1)
-    cells = grid_points(floor.mesh, floor.triangles, cell).points
-    return LaneSurvey(places, clear_from, longest, cell, cells, floor, navigator, collisions)
+    cell = round(max(math.sqrt(floor.standing_area / MOST_FLOOR_CELLS), SMALLEST_FLOOR_CELL), 1)
+    cells = np.concatenate([grid_points(floor.mesh, floor.standing, cell).points, floor.lookouts(MOST_LOOKOUTS).points])
+    return LaneSurvey(places, clear_from, longest, cell, cells, floor, collisions)

@@ -9,7 +9,7 @@ import numpy as np
 from ..arrays import Floats, frozen, raised
 from ..context import BakeContext
 from ..geometry.collision import Collision
-from ..navigation.marked_floor import MarkedFloor
+from ..navigation.player.playable import PlayableFloor
 from ..progress import Progress, Work
 from ..result import FloorGrid
 from ..snapshot import EYE_HEIGHT
@@ -33,7 +33,7 @@ def openness(context: BakeContext) -> Work[Openness | None]:
     """The openness stage; None if the sightlines are switched off."""
     if not context.snapshot.options.sightlines:
         return None
-    return (yield from context.cache.work(_visible_areas, context.marked_floor, context.collisions.first))
+    return (yield from context.cache.work(_visible_areas, context.playable, context.collisions.first))
 
 
 def entry(found: Openness | None) -> dict[str, object] | None:
@@ -60,9 +60,9 @@ def floor_map(found: Openness) -> FloorMap | str:
     return FloorMap("Openness", found.grid, classes, list(map(MapClass, labels, AMOUNTS)))
 
 
-def _visible_areas(floor: MarkedFloor, collision: Collision) -> Work[Openness]:
-    size = max(math.ceil(4 * math.sqrt(floor.area / MOST_SQUARES)) / 4, 1.0)
-    grid, _ = floor_grid_on(floor.mesh, floor.triangles, size)
+def _visible_areas(floor: PlayableFloor, collision: Collision) -> Work[Openness]:
+    size = max(math.ceil(4 * math.sqrt(floor.standing_area / MOST_SQUARES)) / 4, 1.0)
+    grid, _ = floor_grid_on(floor.mesh, floor.standing, size)
     visible, count = grid.areas.copy(), len(grid.areas)
     for share, one, other in pairs_with_lines(raised(grid.points, EYE_HEIGHT), collision.sight):
         visible += np.bincount(one, grid.areas[other], count) + np.bincount(other, grid.areas[one], count)

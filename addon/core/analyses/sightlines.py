@@ -13,8 +13,8 @@ from ..arrays import Floats, Ints, Mask, Vec3, dots, evenly_spread, least_per_gr
 from ..context import BakeContext
 from ..geometry.collision import Collision, CollisionFrames
 from ..geometry.raycast import RayScene
-from ..navigation.marked_floor import MarkedFloor
 from ..navigation.mesh import NavMesh, NavPoints
+from ..navigation.player.playable import PlayableFloor
 from ..navigation.sampling import grid_points, points_along_boundary
 from ..navigation.tracing import trace
 from ..progress import Progress, Work, part_of
@@ -22,7 +22,7 @@ from ..snapshot import EYE_HEIGHT, BakeOptions
 from .eye_pairs import has_line, lines_clear_from, pairs_with_lines
 from .section import Section, SectionColumn, SectionRow
 
-RIM_EYES, FLOOR_EYES = 1100, 300
+RIM_EYES, FLOOR_EYES, LOOKOUT_EYES = 1100, 300, 300
 # A line may also jump to the ends in a set this many times denser.
 DENSER = 5
 BEARINGS = 16
@@ -57,12 +57,12 @@ def longest_in_frame(context: BakeContext, frame: int) -> Work[tuple[Sightline, 
     """The longest lines in the frame of this index, longest first, whether or not the options list any."""
     # Never fewer than usual, so that a rule's result does not depend on how many lines are listed.
     count = max(context.snapshot.options.sightlines, BakeOptions().sightlines)
-    return context.cache.work(_longest, context.marked_floor, context.collisions.at(frame), count)
+    return context.cache.work(_longest, context.playable, context.collisions.at(frame), count)
 
 
 def frames_to_search(context: BakeContext, longest: float) -> Work[list[int]]:
     """The indices of the later frames that may hold a longer line than the first frame's `longest`, in metres."""
-    floor, collisions = context.marked_floor, context.collisions
+    floor, collisions = context.playable, context.collisions
     firsts: list[int] = np.unique(collisions.variant, return_index=True)[1].tolist()
     if len(firsts) <= FEW_STATES:
         return firsts[1:]
@@ -90,12 +90,12 @@ def section(lines: Sequence[Sightline]) -> Section:
     return Section("Longest sightlines", columns, rows)
 
 
-def _opening_frames(floor: MarkedFloor, collisions: CollisionFrames, shortest: float) -> Work[list[int]]:
+def _opening_frames(floor: PlayableFloor, collisions: CollisionFrames, shortest: float) -> Work[list[int]]:
     """For each lane of at least `shortest` metres that moving scenery opens, the frame in which it is most open.
 
     Every first guess that moving scenery blocks in the first frame is followed through the others.
     """
-    feet = _thinned(_candidate_ends(floor.mesh, floor.triangles)).points
+    feet = _thinned(_candidate_ends(floor), floor).points
     pairs = np.column_stack(np.triu_indices(len(feet), 1))
     pairs = pairs[lengths(feet[pairs[:, 0]] - feet[pairs[:, 1]]) > shortest]
     clear_from = yield from lines_clear_from(feet, pairs[:, 0], pairs[:, 1], collisions)
@@ -118,14 +118,16 @@ def _is_clear(lines: Floats, sight: RayScene) -> Mask:
     return has_line(raised(lines[:, 0], EYE_HEIGHT), raised(lines[:, 1], EYE_HEIGHT), sight)
 
 
-def _thinned(ends: NavPoints) -> NavPoints:
-    """The candidate ends from which first guesses are made."""
-    return ends.select(slice(None, None, -(-len(ends.points) // (RIM_EYES + FLOOR_EYES)) or 1))
+def _thinned(ends: NavPoints, floor: PlayableFloor) -> NavPoints:
+    """The candidate ends from which first guesses are made. A barrel is small, but may see over every wall."""
+    stride = -(-len(ends.points) // (RIM_EYES + FLOOR_EYES)) or 1
+    return ends.select(slice(None, None, stride)).plus(floor.lookouts(LOOKOUT_EYES))
 
 
-def _longest(floor: MarkedFloor, collision: Collision, count: int) -> Work[tuple[Sightline, ...]]:
+def _longest(floor: PlayableFloor, collision: Collision, count: int) -> Work[tuple[Sightline, ...]]:
     mesh, sight = floor.mesh, collision.sight
-    few = _thinned(ends := _candidate_ends(mesh, floor.triangles))
+    few = _thinned(ends := _candidate_ends(floor), floor)
+    ends = ends.plus(floor.perches.select(evenly_spread(len(floor.perches.points), LOOKOUT_EYES * DENSER)))
     guesses = yield from part_of(_guesses(few, sight), 0, 2)
     lines = few.points[guesses]
     lanes, untried = np.zeros((0, 2, 3)), np.ones(len(lines), bool)
@@ -157,13 +159,13 @@ def _longest_first(lines: Floats) -> Floats:
     return lines[np.argsort(-length_of(lines), kind="stable")]
 
 
-def _candidate_ends(mesh: NavMesh, triangles: Ints) -> NavPoints:
+def _candidate_ends(floor: PlayableFloor) -> NavPoints:
     """Candidate ends for lines. Most are on the rim, where the longest end unless the ground cuts them off."""
-    walls = mesh.walls[np.isin(mesh.walls // 3, triangles)]
-    start, end = mesh.ends(walls)
-    rim = points_along_boundary(mesh, walls, max(lengths(end - start).sum() / RIM_EYES / DENSER, 0.4))
-    floor = grid_points(mesh, triangles, max(math.sqrt(mesh.areas[triangles].sum() / FLOOR_EYES / DENSER), 2.0))
-    return rim.plus(floor)
+    mesh = floor.mesh
+    start, end = mesh.ends(floor.rim)
+    rim = points_along_boundary(mesh, floor.rim, max(lengths(end - start).sum() / RIM_EYES / DENSER, 0.4))
+    spacing = max(math.sqrt(floor.standing_area / FLOOR_EYES / DENSER), 2.0)
+    return rim.plus(grid_points(mesh, floor.standing, spacing))
 
 
 def _guesses(nav_points: NavPoints, sight: RayScene) -> Work[Ints]:

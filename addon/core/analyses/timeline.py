@@ -12,6 +12,7 @@ from ..geometry.collision import Collision
 from ..progress import Progress, Work
 from ..result import TimelineEntry
 from ..senses.bodies import Bodies, bodies_of
+from ..senses.hearing import runners_by_navigator
 from ..senses.sight import detected_among
 from ..senses.tracks import Track
 from ..snapshot import Cone, Frame, Observer, Sight, Strip
@@ -78,7 +79,10 @@ def _heard(track: Track, some: slice, context: BakeContext) -> Mask:
     runners = [target for frame in frames for target in frame.targets if target.running]
     if runners:
         positions, loudness = np.array([r.position for r in runners]), np.array([r.loudness for r in runners])
-        heard[heard] = track.hears(positions, loudness, np.nonzero(heard)[0] + some.start, context.navigator)
+        when, found = np.nonzero(heard)[0] + some.start, np.ones(len(runners), bool)
+        for navigator, own in runners_by_navigator(runners, found.copy(), context.navigation):
+            found[own] = track.hears(positions[own], loudness[own], when[own], navigator)
+        heard[heard] = found
     return heard
 
 

@@ -49,21 +49,27 @@ class Gaps:
 
     def _closest(self, here: int, there: int) -> Gap:
         """The gap at which `there` comes closest to any island that can be reached from `here`."""
-        mesh = self._navigator.mesh
-        near = np.isin(mesh.islands, list(self._navigator.graph.islands_from(here, sound=False)))
-        far = mesh.islands == there
-        (near_points, near_walls), (far_points, far_walls) = (_boundary(mesh, side) for side in (near, far))
-        few = (points[:: len(points) // 400 + 1] for points in (near_points, far_points))
-        bound = float(lengths(next(few)[:, None] - next(few)).min()) + TIE
-        out, back = (
-            _approaches(mesh, near_points, far, far_walls, bound),
-            _approaches(mesh, far_points, near, near_walls, bound),
-        )
-        pairs = np.concatenate([out, back[:, ::-1]])
-        distance = lengths(pairs[:, 0] - pairs[:, 1])
-        tied = pairs[distance <= distance.min() + TIE]
-        start, end = tied[lengths(tied[:, 0] - tied[:, 0].mean(axis=0)).argmin()]
-        return Gap(vec3(start), vec3(end), *_Crossing(self._navigator, start, end).cause())
+        navigator, islands = self._navigator, self._navigator.mesh.islands
+        near = np.isin(islands, list(navigator.graph.islands_from(here, sound=False)))
+        return closest_gap(navigator.mesh, near, islands == there, navigator)
+
+
+def closest_gap(mesh: NavMesh, near: Mask, far: Mask, navigator: Navigator) -> Gap:
+    """The gap at which the `near` triangles come closest to the `far` ones. A low ceiling asks for a crouch."""
+    (near_points, near_walls), (far_points, far_walls) = (_boundary(mesh, side) for side in (near, far))
+    few = (points[:: len(points) // 400 + 1] for points in (near_points, far_points))
+    bound = float(lengths(next(few)[:, None] - next(few)).min()) + TIE
+    out, back = (
+        _approaches(mesh, near_points, far, far_walls, bound),
+        _approaches(mesh, far_points, near, near_walls, bound),
+    )
+    pairs = np.concatenate([out, back[:, ::-1]])
+    distance = lengths(pairs[:, 0] - pairs[:, 1])
+    tied = pairs[distance <= distance.min() + TIE]
+    start, end = tied[lengths(tied[:, 0] - tied[:, 0].mean(axis=0)).argmin()]
+    crossing = _Crossing(navigator, start, end)
+    cause = crossing.cause()
+    return Gap(vec3(start), vec3(end), *cause, None if crossing.headroom is None else "crouch", crossing.headroom)
 
 
 def _boundary(mesh: NavMesh, triangles: Mask) -> tuple[Floats, Ints]:
@@ -106,6 +112,8 @@ class _Crossing:
         self._line = np.linspace(start, end, GROUND_SAMPLES)
         self._rise, self._span = abs(end[2] - start[2]), float(lengths(end[:2] - start[:2]))
         self._line[:, 2] = max(start[2], end[2])
+        # Set if a low ceiling is the cause.
+        self.headroom: float | None = None
 
     def cause(self) -> tuple[str, str, str | None]:
         """The `cause`, `message` and `blocker` of a `Gap`."""
@@ -137,7 +145,9 @@ class _Crossing:
                 return steep
         if missing := float((~ground.found).mean()) * self._span:
             return "no_floor", f"there is no floor for {missing:.2f} m", None
-        if self._span < self._agent.cell_size and self._rise > climb:
+        if self._rise > climb and (
+            self._span < self._agent.cell_size or steps.max() <= climb < self._rise - steps.sum()
+        ):
             return self._step(self._rise, names[0])
         if steps.max() > climb:
             edge = steps.argmax()
@@ -158,6 +168,7 @@ class _Crossing:
             if not across.found.any():
                 return None
             room, name = float(heights[across.found.argmax()]), across.names()[across.found.argmax()]
+        self.headroom = round(room, 3)
         return (
             "ceiling_too_low",
             f'there is {room:.2f} m of headroom under "{name}", and the agent needs {agent.height:g} m',

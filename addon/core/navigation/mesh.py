@@ -92,6 +92,14 @@ class NavMesh:
         holds: Mask = (x * y[[1, 2, 0]] >= y * x[[1, 2, 0]]).all(axis=0)
         return holds
 
+    def may_be_within(self, distance: float, triangles: Ints, points: Floats) -> Mask:
+        """False where a point is more than `distance` outside the line of a side of its triangle, seen from above."""
+        x, y = (corners.take(triangles, 1) - points[:, axis] for axis, corners in enumerate(self._xy))
+        next_x, next_y = x[[1, 2, 0]], y[[1, 2, 0]]
+        outside = y * next_x - x * next_y
+        near: Mask = (outside * abs(outside) <= distance**2 * ((next_x - x) ** 2 + (next_y - y) ** 2)).all(axis=0)
+        return near
+
     def nearest_in(self, triangles: Ints, points: Floats) -> Floats:
         """The point of each triangle that is nearest, seen from above, to each point."""
         x, y = (corners.take(triangles, 1) - points[:, axis] for axis, corners in enumerate(self._xy))

@@ -1,31 +1,18 @@
-"""The `Navigator`, through which the rest of the bake uses the navmesh, and the function that bakes one."""
+"""The `Navigator`, through which the rest of the bake uses a navmesh."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Vec3, batches, groups, lengths
-from ..cache import Cache
-from ..geometry.backend import Triangulate
 from ..geometry.collision import Collision
-from ..progress import Work
-from ..snapshot import Agent, Link, Snapshot
-from .authored.floating import floating_heights, lowered
-from .authored.joining import authored_mesh
-from .baking.grid import Grid, Patch
-from .baking.tiles import TileBaker
+from ..snapshot import Agent, Link
 from .enclosures.kinds import ShellKinds
-from .enclosures.places import Places
-from .enclosures.rooms import Rooms
-from .enclosures.scenery import Backdrops, Clusters
-from .enclosures.table import ShellTable
 from .graph import WalkGraph
 from .mesh import NO_NAV_POINTS, NavMesh, NavPoints
 from .search import walks_within
-from .snapping import MOST_DROP, Snapper
-from .stitching import join_patches
+from .snapping import Snapper
 from .visibility import NavVisibility
 
 ORIGINS_AT_ONCE = 32
@@ -75,32 +62,3 @@ class Navigator:
                 length[walks.goals] = walks.lengths
                 walked[own] = length[np.searchsorted(wanted, goal[own])]
         return np.where(walked <= cutoffs, walked, np.inf)
-
-
-def bake_navigator(snapshot: Snapshot, collision: Collision, triangulate: Triangulate, cache: Cache) -> Work[Navigator]:
-    """The level's navigator: the same one while the geometry, its shells' kinds, the agent and the links stay."""
-    agent, places = replace(snapshot.agent, speed=0.0), Places(snapshot, collision.movement, MOST_DROP)
-    table = cache.call(ShellTable, collision, agent)
-    kinds = cache.call(Rooms, table).kinds(places)
-    if snapshot.navmesh_parts:
-        mesh = cache.call(authored_mesh, snapshot.navmesh_parts, agent)
-        mesh = cache.call(lowered, mesh, cache.call(floating_heights, mesh, collision, agent))
-        return cache.call(Navigator, mesh, agent, collision, snapshot.links, kinds)
-
-    def baked(kinds: ShellKinds) -> Work[Navigator]:
-        tiles = cache.call(TileBaker, Grid(agent), triangulate)
-        mesh = cache.call(_baked_mesh, (yield from cache.work(TileBaker.patches, tiles, kinds)), agent)
-        return cache.call(Navigator, mesh, agent, collision, snapshot.links, kinds)
-
-    least_upness = Grid(agent).least_upness
-    kinds = kinds.with_scenery(cache.call(Backdrops, kinds, least_upness).unreached(places))
-    if len(distant := cache.call(Clusters, kinds, least_upness).distant(places)):
-        navigator = yield from baked(kinds.with_scenery(distant))
-        # With nothing on the floor, the maps and the sightlines cover all of it, however far away.
-        if any((navigator.snap(points).triangles >= 0).any() for points in places.starts()):
-            return navigator
-    return (yield from baked(kinds))
-
-
-def _baked_mesh(patches: Sequence[Patch], agent: Agent) -> NavMesh:
-    return NavMesh(*join_patches(patches, agent), authored=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,7 +23,7 @@ def with_exposure(routes: Sequence[RouteResult], detector: WalkDetector) -> list
         for route in routes
     ]
     middles = [(own[:-1] + own[1:]) / 2 for own in cuts]
-    points = np.concatenate([_points_at(route, own) for route, own in zip(routes, middles, strict=True)])
+    points = np.concatenate([_bodies_at(route, own) for route, own in zip(routes, middles, strict=True)])
     frames = np.searchsorted((times[:-1] + times[1:]) / 2, np.concatenate(middles) / speed)
     seen = np.split(detector.detectors(points, frames) >= 0, np.cumsum([len(own) for own in middles])[:-1])
     return [_with_stretches(route, own, mask, speed) for route, own, mask in zip(routes, cuts, seen, strict=True)]
@@ -31,6 +32,16 @@ def with_exposure(routes: Sequence[RouteResult], detector: WalkDetector) -> list
 def _points_at(route: RouteResult, distances: Floats) -> Floats:
     corners = np.array(route.corners)
     return np.column_stack([np.interp(distances, along(corners), column) for column in corners.T])
+
+
+def _bodies_at(route: RouteResult, distances: Floats) -> Floats:
+    """Where the walker's feet are at some distances along a route: in a move, as high as they get."""
+    points, corners = _points_at(route, distances), route.corners or ()
+    tops, bends = {(move.start, move.end): move.top for move in route.moves}, along(np.array(corners))
+    for leg, ends in enumerate(pairwise(corners)) if tops else ():
+        if ends in tops:
+            points[(distances > bends[leg]) & (distances < bends[leg + 1]), 2] = tops[ends]
+    return points
 
 
 def _with_stretches(route: RouteResult, cuts: Floats, seen: Mask, speed: float) -> RouteResult:

@@ -6,12 +6,13 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, lengths
+from ..arrays import Floats, Ints, Mask, batches, distinct_rows, lengths
 from ..navigation.box_index import BoxIndex
 from ..navigation.mesh import NavPoints
-from ..navigation.navigator import Navigator
+from ..navigation.player.connections import Connections
 from ..navigation.sampling import Blocks, grid_points, points_along_boundary
 from ..navigation.tracing import trace
+from ..navigation.walkers import Walker
 
 FINEST_SPACING = 0.25
 MOST_GRID_NODES, MOST_FINE_NODES = 10_000, 50_000
@@ -24,20 +25,22 @@ class Lattice:
     """Nodes and steps over the floor that a walk of at most `limit` metres from start to goal could touch.
 
     Step i leads from node `tails[i]` to node `heads[i]`, and the steps from node n begin at
-    `firsts[n]`. Round any `watched` points the nodes are closer together.
+    `firsts[n]`. Round any `watched` points the nodes are closer together. A node on a perch has no triangle.
     """
 
     def __init__(
-        self, navigator: Navigator, start: NavPoints, goal: NavPoints, limit: float, watched: Floats | None = None
+        self, walker: Walker, start: NavPoints, goal: NavPoints, limit: float, watched: Floats | None = None
     ) -> None:
-        mesh = self._mesh = navigator.mesh
+        navigator, mesh = walker.navigator, walker.navigator.mesh
+        self._mesh, self._cell = mesh, navigator.agent.cell_size
         self._foci, self._limit = np.concatenate([start.points, goal.points])[:, :2], limit
-        islands = navigator.graph.islands_from(int(mesh.islands[start.triangles[0]]), sound=False)
-        triangles = np.flatnonzero(np.isin(mesh.islands, list(islands)))
+        triangles = walker.navmesh_reached(start)
         self.covers_all = bool(self._within(mesh.corners[triangles].reshape(-1, 3)).all())
         self.spacing, grid = self._grid(triangles)
         rim = points_along_boundary(mesh, mesh.walls[np.isin(mesh.walls // 3, triangles)], 2 * self.spacing)
-        self.nodes = start.plus(goal).plus(navigator.link_ends).plus(rim.select(self._within(rim.points))).plus(grid)
+        self.nodes = walker.on_navmesh(start.plus(goal)).plus(navigator.link_ends)
+        moves = self._add_connections(walker.connections)
+        self.nodes = self.nodes.plus(rim.select(self._within(rim.points))).plus(grid)
 
         one, other = self._neighbours()
         if watched is not None:
@@ -45,13 +48,13 @@ class Lattice:
             self.spacing, fine = self._fine_grid(triangles, watched)
             self.nodes = self.nodes.plus(fine)
             one, other = map(np.concatenate, zip((one, other), self._neighbours(coarse), strict=True))
-        jumps = [
+        links = [
             pair
             for index, link in enumerate(navigator.links)
             for pair in ((2 + 2 * index, 3 + 2 * index), (3 + 2 * index, 2 + 2 * index))[: 1 + link.two_way]
             if not link.sound_only
         ]
-        tails, heads = np.concatenate([[one, other], [other, one], np.array(jumps, np.intp).reshape(-1, 2).T], axis=1)
+        tails, heads = np.hstack([[one, other], [other, one], np.array(links, np.intp).reshape(-1, 2).T, moves.T])
         order = np.argsort(tails, kind="stable")
         self.tails, self.heads = tails[order], heads[order]
         self.lengths = lengths(self.nodes.points[self.heads] - self.nodes.points[self.tails])
@@ -77,6 +80,17 @@ class Lattice:
                         distance[other], following[other] = far + step, node
                         heappush(waiting, (far + step, other))
         return distance, following
+
+    def _add_connections(self, connections: Connections | None) -> Ints:
+        """Adds a node at each end of the connections within the limit, and returns them as pairs (n, 2) of nodes."""
+        if connections is None:
+            return np.zeros((0, 2), np.intp)
+        near = connections.select(self._within(connections.ends[:, 0]) & self._within(connections.ends[:, 1]))
+        points, node = distinct_rows(near.ends.reshape(-1, 3))
+        triangles, first = np.zeros(len(points), np.intp), len(self)
+        triangles[node] = near.triangles.ravel()
+        self.nodes = self.nodes.plus(NavPoints(points, triangles))
+        return node.reshape(-1, 2) + first
 
     def _within(self, points: Floats, margin: float = 0.0) -> Mask:
         """Whether each point is in the ellipse that a walk of `limit` metres can reach, widened by `margin`."""
@@ -122,7 +136,10 @@ class Lattice:
                 (one < other) & (other >= first) & (lengths(offset[:, :2]) <= reach) & (abs(offset[:, 2]) <= 4 * reach)
             )
             one, other = one[near], other[near]
-            joined = trace(self._mesh, self.nodes.select(one), points[other]).reached
+            perched = self.nodes.triangles[one] < 0, self.nodes.triangles[other] < 0
+            joined = perched[0] & perched[1] & (lengths(points[other] - points[one]) <= self._cell)
+            on = ~(perched[0] | perched[1])
+            joined[on] = trace(self._mesh, self.nodes.select(one[on]), points[other[on]]).reached
             found.append((one[joined], other[joined]))
         one, other = map(np.concatenate, zip(*found, strict=True))
         return one, other

@@ -9,8 +9,7 @@ from ..arrays import Vec3, batches, vec3
 from ..context import BakeContext
 from ..errors import SightlineError
 from ..names import matching, suggestion
-from ..navigation.gaps import Gaps
-from ..navigation.navigator import Navigator
+from ..navigation.walkers import Walker
 from ..progress import Progress, Work
 from ..result import RouteResult
 from ..snapshot import Route, Snapshot
@@ -36,7 +35,14 @@ def routes(context: BakeContext) -> Work[tuple[RouteResult, ...]]:
         RouteResult(route.name, "", point(start), point(end))
         for route, (start, end) in zip(snapshot.routes, ends, strict=True)
     )
-    walks = yield from cache.work(_shortest, blanks, context.navigator, context.gaps, snapshot.agent.speed)
+    alike, by_index = defaultdict(list), dict[int, RouteResult]()
+    for index, route in enumerate(snapshot.routes):
+        alike[route.stance, route.jumps].append(index)
+    for (stance, jumps), indices in alike.items():
+        walker, speed = context.walker(stance, jumps=jumps), snapshot.agent.speed_in(stance)
+        walked = yield from cache.work(_shortest, tuple(blanks[index] for index in indices), walker, speed)
+        by_index |= zip(indices, walked, strict=True)
+    walks = [by_index[index] for index in range(len(blanks))]
     results, by_stance = list(walks), defaultdict(list)
     loudness = {target.name: target.loudness for target in snapshot.targets}
     for index, (route, walk, (start, _)) in enumerate(zip(snapshot.routes, walks, ends, strict=True)):
@@ -103,12 +109,11 @@ def _marker_points(context: BakeContext) -> dict[str, Vec3]:
     return points | {marker.name: marker.position for marker in context.snapshot.frames[0].markers}
 
 
-def _shortest(blanks: Sequence[RouteResult], navigator: Navigator, gaps: Gaps, speed: float) -> Work[list[RouteResult]]:
-    starts, ends = navigator.snap([blank.start for blank in blanks]), navigator.snap([blank.end for blank in blanks])
+def _shortest(blanks: Sequence[RouteResult], walker: Walker, speed: float) -> Work[list[RouteResult]]:
     found = []
-    for route in shortest_routes(blanks, starts, ends, navigator, gaps, speed):
+    for route in shortest_routes(blanks, walker, speed):
         found.append(route)
-        if len(found) % ROUTES_PER_STEP == 0:
+        if walker.jumps or len(found) % ROUTES_PER_STEP == 0:
             yield Progress(len(found) / len(blanks))
     return found
 

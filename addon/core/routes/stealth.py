@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, along, vec3
 from ..navigation.mesh import NavPoints
+from ..navigation.player.ways import Way
 from ..navigation.tracing import trace
 from ..progress import Progress, Work
 from ..result import RouteResult
@@ -41,19 +42,19 @@ def stealth_route(walk: RouteResult, detector: WalkDetector) -> Work[RouteResult
     speed, shortest = detector.speed, np.array(walk.corners)
     best = _timed(shortest, 0.0, 0.0, speed)
     if not len(detector.detections(best)[0]):
-        return _found(walk, best, speed)
-    start, goal = (detector.navigator.snap([point]) for point in (walk.start, walk.end))
+        return _found(walk, best, detector)
+    start, goal = (detector.walker.snap([point]) for point in (walk.start, walk.end))
     route: RouteResult | None = None
     for factor, extra in DETOURS:
         # A walk that is longer than the time already taken cannot be earlier.
         limit = min(max(along(shortest)[-1], 1.0) * factor + extra, _seconds(route) * speed)
-        unsafe = UnsafeFrames(Lattice(detector.navigator, start, goal, limit), detector)
+        unsafe = UnsafeFrames(Lattice(detector.walker, start, goal, limit), detector)
         route = _earlier(route, (yield from _search(walk, unsafe, detector)))
         if unsafe.lattice.covers_all or _seconds(route) * speed <= limit:
             break
     assert route
     if unsafe.lattice.spacing > COARSE_SPACING and _seconds(route) > SHORT_DELAY * _seconds(walk):
-        finer = Lattice(detector.navigator, start, goal, min(limit, _seconds(route) * speed), unsafe.watched())
+        finer = Lattice(detector.walker, start, goal, min(limit, _seconds(route) * speed), unsafe.watched())
         route = _earlier(route, (yield from _search(walk, UnsafeFrames(finer, detector), detector)))
     return route
 
@@ -76,7 +77,7 @@ def _search(walk: RouteResult, unsafe: UnsafeFrames, detector: WalkDetector) -> 
             return _stopped(walk, last, lattice, detector)
         outcome = yield from _straightened(last.path(), lattice, detector)
         if not isinstance(outcome, _UnsafeStep):
-            return _found(walk, outcome, speed)
+            return _found(walk, outcome, detector)
         unsafe.add_detections(*outcome, radius=lattice.spacing * min(4 + 2 * replans, 16))
     assert last and isinstance(outcome, _UnsafeStep)
     return _stopped(walk, next(visit for visit in last.path() if visit.node == outcome.node), lattice, detector)
@@ -119,6 +120,8 @@ def _short_cut(
 ) -> tuple[int, Floats] | None:
     """The furthest visit that one safe straight leg reaches, and that leg. It leaves now, or at the last moment."""
     speed, later = detector.speed, np.arange(at + 2, len(visits))
+    if nodes.triangles[at] < 0:
+        return None
     traces = trace(detector.navigator.mesh, nodes.select(np.full(len(later), at)), nodes.points[later], keep_steps=True)
     open_ = np.flatnonzero(traces.reached)
     for index in open_[np.unique(np.geomspace(1, len(open_), 12).round().astype(int))[::-1] - 1] if len(open_) else ():
@@ -133,10 +136,11 @@ def _short_cut(
     return None
 
 
-def _found(walk: RouteResult, schedule: Floats, speed: float) -> RouteResult:
+def _found(walk: RouteResult, schedule: Floats, detector: WalkDetector) -> RouteResult:
     """The complete route that follows an undetected schedule."""
+    way = Way(schedule[:, 1:], tuple(detector.walker.moves_along(schedule[:, 1:]).values()))
     schedule = schedule[np.append(True, np.diff(schedule[:, 0]) > 1e-7)]
-    route = completed_route(walk, schedule[:, 1:], speed)
+    route = completed_route(walk, way if way.moves else Way(schedule[:, 1:]), detector.speed)
     rows = tuple((seconds, x, y, z) for seconds, x, y, z in schedule.tolist())
     return replace(route, seconds=rows[-1][0], schedule=rows, exposed_length=0.0, exposed_seconds=0.0)
 

@@ -32,7 +32,7 @@ def timed_stealth_route(
     if read < shortest:
         return replace(unread, seconds_wanted=min(2 * shortest, limit))
     timed = context.over(_until_still(snapshot.route_frames)) if snapshot.route_frames else context
-    found = yield from context.cache.work(stealth_route, walk, detector_of(timed, route.stance, loudness))
+    found = yield from context.cache.work(stealth_route, walk, detector_of(timed, route.stance, loudness, route.jumps))
     if found.seconds is not None and found.seconds <= min(read, limit):
         return found
     if found.seconds is not None and read < limit:
@@ -61,11 +61,13 @@ def _seconds_known(snapshot: Snapshot) -> tuple[float, float]:
     return (last - first + 1e-6) / snapshot.fps, (snapshot.settled_at - first) / snapshot.fps
 
 
-def detector_of(context: BakeContext, stance: str, loudness: float | None = None) -> WalkDetector:
+def detector_of(context: BakeContext, stance: str, loudness: float | None = None, jumps: bool = False) -> WalkDetector:
     """A detector of walkers over the context's frames."""
     snapshot = context.snapshot
-    timing = snapshot.seconds, snapshot.fps, snapshot.agent.speed
-    return WalkDetector(context.navigator, context.collisions, context.tracks, *timing, stance, loudness)
+    timing = snapshot.seconds, snapshot.fps, snapshot.agent.speed_in(stance)
+    return WalkDetector(
+        context.walker(stance, jumps=jumps), context.collisions, context.tracks, *timing, stance, loudness
+    )
 
 
 def _until_still(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:

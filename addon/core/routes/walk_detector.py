@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, batches, lengths, spread, unit
 from ..geometry.collision import CollisionFrames
 from ..navigation.navigator import Navigator
+from ..navigation.walkers import Walker
 from ..senses.body_samples import BODIES_AT_ONCE, bodies_on_floor
 from ..senses.tracks import Track
 from ..snapshot import Cone, Strip
@@ -24,7 +25,7 @@ class WalkDetector:
     `seconds` has the time of each baked frame, and `speed` is the walker's.
     """
 
-    navigator: Navigator
+    walker: Walker
     collisions: CollisionFrames
     all_tracks: tuple[Track, ...]
     seconds: tuple[float, ...]
@@ -32,6 +33,10 @@ class WalkDetector:
     speed: float
     stance: str
     loudness: float | None = None
+
+    @property
+    def navigator(self) -> Navigator:
+        return self.walker.navigator
 
     @cached_property
     def times(self) -> Floats:
@@ -69,6 +74,7 @@ class WalkDetector:
         """The points, frames and detectors at which a schedule, rows of (seconds, x, y, z), is detected.
 
         Between two baked frames it is tested against both. `margin` also tests that many metres to either side.
+        In a move the walker is as high as it ever gets, since the straight line may run through what it jumps.
         """
         times, frame_times = schedule[:, 0], self.times
         counts = np.ceil(lengths(np.diff(schedule[:, 1:], axis=0)) / self.spacing).astype(np.intp)
@@ -78,6 +84,8 @@ class WalkDetector:
         moments = np.concatenate([times[leg] + np.diff(times)[leg] * step / counts[leg], ticks, times[-1:]])
         moments.sort()
         points = np.column_stack([np.interp(moments, times, column) for column in schedule[:, 1:].T])
+        for index, move in self.walker.moves_along(schedule[:, 1:]).items():
+            points[(moments > times[index]) & (moments < times[index + 1]), 2] = move.top
         before = np.searchsorted(frame_times, moments + 1e-9) - 1
         after = np.minimum(np.searchsorted(frame_times, moments - 1e-9), len(frame_times) - 1)
         twice: Mask = before != after

@@ -10,6 +10,9 @@ from ..analyses import detections
 from ..analyses.timeline import timeline
 from ..arrays import Vec3, raised, vec3
 from ..context import BakeContext
+from ..navigation.baking.grid import LOW, PERCH
+from ..navigation.navigator import Navigator
+from ..navigation.zones import ZoneFloor
 from ..progress import Work
 from ..result import REASONS, RuleResult, SenseResult, TimelineEntry
 from ..senses.large_bodies import NOTICED, NOTICED_SHARE
@@ -19,7 +22,16 @@ from ..wording import listed
 from .encounters import Encounter, find_encounter, witness
 from .ends import Ends
 from .footing import Footing
-from .outcomes import buried, first_floor_caveats, in_which_frames, opaque_caveats, unchecked, with_caveats
+from .outcomes import (
+    buried,
+    first_floor_caveats,
+    in_which_frames,
+    opaque_caveats,
+    playable_caveats,
+    unchecked,
+    with_caveats,
+    zone_caveats,
+)
 
 _WHY_NOT = {
     "out_of_shape": "is not facing it",
@@ -44,6 +56,9 @@ def check_detection(rule: Rule, ends: Ends, context: BakeContext, *, hearing: bo
         name for name in ends.starts if hearing and name in context.zones
     ]
     walkers = [*listeners, *ends.ends] if listeners else []
+    zones = [context.zones[name] for name in (*ends.starts, *ends.ends) if hearing and name in context.zones]
+    if perched := [floor.zone for floor in zones if (floor.kinds == PERCH).all()]:
+        return unchecked(rule, f'there is no navmesh inside "{perched[0].name}", only perches', perched[0].centre)
     footing = Footing(walkers, context)
     if burial := footing.burial(_near_each_other(footing, by_path, ends, context)):
         return buried(rule, burial, context.snapshot)
@@ -51,6 +66,8 @@ def check_detection(rule: Rule, ends: Ends, context: BakeContext, *, hearing: bo
     checker = _DetectionRule(rule, ends, context, hearing, senses, (yield from context.need(timeline)))
     outcome = yield from (checker.at_least_once() if wanted else checker.never())
     caveats = [] if wanted else [*_sense_caveats(tracks, ends, context, hearing), *footing.caveats()]
+    if not wanted and (names := context.zones.keys() & {*ends.starts, *ends.ends}):
+        caveats += [*zone_caveats(names, context), *([] if hearing else playable_caveats(context))]
     caveats += first_floor_caveats(context) if walkers else []
     return with_caveats(replace(outcome, rays=checker.rays or None), caveats)
 
@@ -200,19 +217,32 @@ class _DetectionRule:
         """An encounter in which some start detects `end`, among the pairs that have a zone in them."""
         context, zones = self._context, self._context.zones
         for start in self._ends.starts if end in zones else filter(zones.__contains__, self._ends.starts):
-            if start != end:
+            for navigator, floors in self._floors(start, end) if start != end else ():
                 found, rays = yield from context.cache.work(
                     find_encounter,
-                    zones[start] if start in zones else context.tracks_by_observer.get(start, ()),
-                    zones[end] if end in zones else self._in_each_frame(end),
+                    floors[start] if start in zones else context.tracks_by_observer.get(start, ()),
+                    floors[end] if end in zones else self._in_each_frame(end),
                     self._listens,
-                    context.navigator,
+                    navigator,
                     context.collisions,
                 )
                 self.rays += rays
                 if found:
                     return found
         return None
+
+    def _floors(self, start: str, end: str) -> Iterator[tuple[Navigator, dict[str, ZoneFloor]]]:
+        """Each navigator by which a pair is to be searched, with the floors of the pair's zones for it."""
+        context = self._context
+        zones = {name: context.zones[name] for name in (start, end) if name in context.zones}
+        if not self._listens:
+            yield context.navigator, zones
+            return
+        crouches = end not in zones and any(target.stance == "crouch" for target in self._in_each_frame(end))
+        for stance in ("stand", "crouch")[: 1 + (crouches or any(LOW in floor.kinds for floor in zones.values()))]:
+            walker = context.walker(stance)
+            if all((floors := {name: context.zone_of(name, walker) for name in zones}).values()):
+                yield walker.navigator, floors
 
     def _in_each_frame(self, name: str) -> tuple[Target, ...]:
         snapshot = self._context.snapshot

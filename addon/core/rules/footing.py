@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Mask, Vec3, distinct_rows, groups, raised, vec3
 from ..context import BakeContext
 from ..navigation.buried import block_around_island, burials
+from ..navigation.walkers import Walker
 from ..senses.bodies import STANCES
 from ..snapshot import Observer, Target
 from ..wording import listed
@@ -30,9 +31,14 @@ def body_height(marker: Observer | Target) -> float:
 
 
 class Footing:
-    """The positions of some observers and targets in the first `frames` baked frames, and which are off the navmesh."""
+    """The positions of some observers and targets in the first `frames` baked frames, and which are off the navmesh.
 
-    def __init__(self, names: Iterable[str], context: BakeContext, frames: int | None = None) -> None:
+    The floor that a `walker` can use counts as navmesh. So does crouch-high floor under a crouched runner.
+    """
+
+    def __init__(
+        self, names: Iterable[str], context: BakeContext, frames: int | None = None, walker: Walker | None = None
+    ) -> None:
         wanted, self._context = set(names), context
         baked = context.snapshot.frames[:frames]
         indices = [index for index, marker in enumerate(baked[0].markers) if marker.name in wanted]
@@ -42,6 +48,12 @@ class Footing:
         distinct, which = distinct_rows(self.positions.reshape(-1, 3))
         self._triangles = context.navigator.snap(distinct).triangles[which].reshape(self.positions.shape[:2])
         self._off: Mask = self._triangles < 0
+        crouched = np.zeros_like(self._off)
+        for frame, marker in [] if walker else np.argwhere(self._off).tolist():
+            own = baked[frame].markers[indices[marker]]
+            crouched[frame, marker] = isinstance(own, Target) and own.running and own.stance == "crouch"
+        if len(others := self.positions[tried := self._off if walker else crouched]):
+            self._off[tried.copy()] = (walker or context.walker("crouch")).snap(others).triangles < 0
         self._heights = np.array([body_height(baked[0].markers[index]) for index in indices])
         self._zone_centres = [context.zones[name].zone.centre for name in wanted & context.zones.keys()]
 
@@ -74,7 +86,7 @@ class Footing:
 
     def _shut_in(self) -> Burial | None:
         """A marker that in the first frame is on navmesh inside a block, and so apart from another of the markers."""
-        navigator, on = self._context.navigator, np.flatnonzero(~self._off[0])
+        navigator, on = self._context.navigator, np.flatnonzero(self._triangles[0] >= 0)
         islands, firsts = np.unique(navigator.mesh.islands[self._triangles[0, on]], return_index=True)
         others = np.array([*raised(self.positions[0], navigator.agent.climb), *self._zone_centres])
         for island, marker in zip(islands.tolist(), on[firsts], strict=True):

@@ -43,7 +43,7 @@ class ZoneVolume:
 
     def sample(self, random: np.random.Generator, count: int) -> Floats:
         """Random points (count, 3) over the floor, each at one of the heights."""
-        return raised(self._floor.random_points(random, count), random.choice(self._heights, count))
+        return self._floor.random_points(random, self._heights, count)
 
     def meet(self, origins: Floats, directions: Floats, random: np.random.Generator) -> tuple[Floats, Mask]:
         """A point ahead on each ray, most often where it enters the volume's box, and whether it is in the volume."""
@@ -53,7 +53,7 @@ class ZoneVolume:
         met = enter < leave
         share = np.maximum(random.uniform(-1, 1, len(met)), 0.002)
         points = origins + directions * np.where(met, enter + (leave - enter) * share, 0)[:, None]
-        met[met] = self._floor.lies_under(points[met], min(self._heights), max(self._heights))
+        met[met] = self._floor.has_room_at(points[met], self._heights)
         return points, met
 
 

@@ -1,17 +1,21 @@
 """The rule `max_sightline`."""
 
+from collections.abc import Iterator
+
 from ..analyses.sightlines import frames_to_search, longest_in_frame
 from ..context import BakeContext
+from ..navigation.player.playable import PlayableFloor
 from ..progress import Work
 from ..result import RuleResult
 from ..snapshot import Rule
+from ..wording import square_metres
 from .ends import Ends
-from .outcomes import in_which_frames, opaque_caveats, unchecked, with_caveats
+from .outcomes import LEAST_AREA, in_which_frames, opaque_caveats, playable_caveats, unchecked, with_caveats
 
 
 def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[RuleResult]:
     """Checks that the longest sightline found in any baked frame is within the rule's limit."""
-    snapshot, floor = context.snapshot, context.marked_floor
+    snapshot, floor = context.snapshot, context.playable
     found = [(line, 0) for line in (yield from longest_in_frame(context, 0))[:1]]
     for frame in (yield from frames_to_search(context, found[0][0].length if found else 0.0)):
         found += [(line, frame) for line in (yield from longest_in_frame(context, frame))[:1]]
@@ -21,10 +25,19 @@ def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[R
     if longest.length <= limit:
         when = in_which_frames(snapshot)
         message = f"The longest sightline found{when} is {longest.length:.1f} m; the limit is {limit:g} m."
-        if len(floor.triangles) < len(floor.mesh.triangles):
-            message += " Islands of floor with no marker or zone were not searched."
-        return with_caveats(RuleResult(rule.name, rule.expect, True, message), opaque_caveats(snapshot))
+        caveats = [*_floor_caveats(floor), *playable_caveats(context), *opaque_caveats(snapshot)]
+        return with_caveats(RuleResult(rule.name, rule.expect, True, message), caveats)
     number = snapshot.frames[frame].number if snapshot.over_time else None
     when = "" if number is None else f" in frame {number}"
     message = f"A sightline is {longest.length:.1f} m long{when}, over the limit of {limit:g} m."
     return RuleResult(rule.name, rule.expect, False, message, witness=(longest.start, longest.end), frame=number)
+
+
+def _floor_caveats(floor: PlayableFloor) -> Iterator[str]:
+    """Sentences on the floor that was not searched."""
+    if floor.guess:
+        yield "The playable floor is a guess, as nothing stands on it."
+    if (left := float(floor.floor.standing.mesh.areas.sum()) - floor.standing_area) >= LEAST_AREA:
+        yield f"{square_metres(left)} of floor that no player gets to was not searched."
+    if (low := floor.area - floor.standing_area) >= LEAST_AREA:
+        yield f"The eyes are standing, so {square_metres(low)} of crouch-high floor was not searched."

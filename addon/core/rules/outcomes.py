@@ -5,10 +5,14 @@ from dataclasses import replace
 
 from ..arrays import Vec3
 from ..context import BakeContext
+from ..navigation.baking.grid import PERCH
 from ..result import RuleResult
 from ..snapshot import Rule, Snapshot
-from ..wording import listed
+from ..wording import listed, square_metres
 from .footing import Burial
+
+# Square metres. Less floor than this is not worth a sentence.
+LEAST_AREA = 0.05
 
 
 def unchecked(rule: Rule, cause: str, point: Vec3 | None = None) -> RuleResult:
@@ -56,11 +60,37 @@ def opaque_caveats(snapshot: Snapshot) -> list[str]:
 
 def first_floor_caveats(context: BakeContext) -> list[str]:
     """A sentence if something that blocks movement moves, since walks keep to the first frame's navmesh."""
-    frames = context.snapshot.frames
-    moving = {
-        part.name
-        for frame in frames
-        for part in set(frame.moving_parts).symmetric_difference(frames[0].moving_parts)
-        if any(surface.blocks_movement for surface in part.surfaces)
+    moving, first = _moving_obstacles(context.snapshot), context.snapshot.frames[0].number
+    return [f"Walks take {listed(moving)} to stay as in frame {first}."] if moving else []
+
+
+def playable_caveats(context: BakeContext) -> list[str]:
+    """Sentences on why the playable floor may be too small."""
+    moving, first = _moving_obstacles(context.snapshot), context.snapshot.frames[0].number
+    caveats = [f"A player is taken to stand on {listed(moving)} only as in frame {first}."] if moving else []
+    return caveats + moves_caveats(context)
+
+
+def moves_caveats(context: BakeContext) -> list[str]:
+    return ["The level is too large to search for jumps, drops and leaps."] if context.navigation.lacks_moves else []
+
+
+def _moving_obstacles(snapshot: Snapshot) -> list[str]:
+    frames = snapshot.frames
+    parts = (part for frame in frames for part in set(frame.moving_parts).symmetric_difference(frames[0].moving_parts))
+    return sorted({part.name for part in parts if any(surface.blocks_movement for surface in part.surfaces)})
+
+
+def zone_caveats(names: Iterable[str], context: BakeContext) -> Iterator[str]:
+    """Sentences on the floor in the boxes of any of these zones that they do not hold."""
+    zones = {name: context.zones[name] for name in sorted(context.zones.keys() & set(names))}
+    boxes = {name: context.zone_boxes[name] for name in zones}
+    left = {
+        name: box.areas[~context.playable.holds[box.triangles] & (box.kinds != PERCH)].sum()
+        for name, box in boxes.items()
     }
-    return [f"Walks take {listed(sorted(moving))} to stay as in frame {frames[0].number}."] if moving else []
+    if partial := [name for name, area in left.items() if area >= LEAST_AREA]:
+        area = square_metres(sum(left[name] for name in partial))
+        yield f"{area} of floor in {listed(partial)} was left out, as no player gets there."
+    if perched := [name for name, floor in zones.items() if (floor.kinds == PERCH).all()]:
+        yield f"There is nothing but perches in {listed(perched)}."

@@ -33,6 +33,8 @@ def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[Ru
         return buried(rule, burial, context.snapshot)
     message = f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s."
     caveats = [*footing.caveats(), *first_floor_caveats(context), *opaque_caveats(context.snapshot)]
+    if any(route.moves for route in routes if route.name in running):
+        caveats.append("A runner on a perch, or in the air over a gap, is not heard.")
     if not any(running or not track.listens for track in context.tracks):
         caveats.append("No observer has a sense that could detect it.")
     return with_caveats(RuleResult(rule.name, rule.expect, True, message), caveats)
@@ -57,8 +59,11 @@ def _within_earshot(
 
 def _failure(rule: Rule, failed: RouteResult, context: BakeContext) -> RuleResult:
     points = np.array([failed.start, failed.end])
-    off = np.flatnonzero(context.navigator.snap(points).triangles < 0)
-    stance = next(route.stance for route in context.snapshot.routes if route.name == failed.name)
+    route = next(route for route in context.snapshot.routes if route.name == failed.name)
+    off, stance = (
+        np.flatnonzero(context.walker(route.stance, jumps=route.jumps).snap(points).triangles < 0),
+        route.stance,
+    )
     heights = np.full(len(off), body_height(Target("", failed.start, stance, running=True)))
     for at, cause in zip(off, burials(points[off], heights, context.navigator, context.collisions.first), strict=True):
         if cause:

@@ -1,32 +1,67 @@
 """The rules `reachable` and `unreachable`. A zone is reached when any of its floor is."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import along, vec3
+from ..arrays import Ints, vec3
 from ..context import BakeContext
 from ..navigation.closest_walk import ClosestWalk
 from ..navigation.mesh import NO_NAV_POINTS, NavPoints
-from ..navigation.search import shortest_walks
-from ..navigation.zones import walk_between
+from ..navigation.walkers import Walker
+from ..navigation.zones import ZoneFloor
 from ..progress import Progress, Work
 from ..result import RuleResult
+from ..routes.walks import other_floor
 from ..snapshot import Rule
 from ..wording import listed
 from .ends import Ends
 from .footing import Footing
-from .outcomes import buried, first_floor_caveats, with_caveats
+from .outcomes import buried, first_floor_caveats, moves_caveats, unchecked, with_caveats, zone_caveats
 
 
 def check_walk(rule: Rule, ends: Ends, context: BakeContext, *, wanted: bool) -> Work[RuleResult]:
     """Checks that a walk joins every start to every end, or if not `wanted`, that none does."""
-    footing = Footing({*ends.starts, *ends.ends}, context, frames=1)
+    walker, names = context.walker(rule.stance, jumps=rule.jumps), {*ends.starts, *ends.ends}
+    footing = Footing(names, context, frames=1, walker=walker)
     if burial := footing.burial():
         return buried(rule, burial, context.snapshot)
-    result = yield from _WalkRule(rule, ends, context).check(wanted)
-    return with_caveats(result, [*footing.caveats(), *_moved(footing.names, context), *first_floor_caveats(context)])
+    zones = {name: context.zone_of(name, walker) for name in context.zones if name in names}
+    if bare := [name for name, floor in zones.items() if not floor]:
+        cause = f"there is no navmesh inside {listed(bare)}, only crouch-high floor or perches"
+        return unchecked(rule, cause, zones[bare[0]].zone.centre)
+    result = yield from _WalkRule(rule, ends, context, walker, zones).check(wanted)
+    caveats = [*footing.caveats(), *_moved(footing.names, context), *first_floor_caveats(context)]
+    return with_caveats(
+        result, caveats if wanted else [*_other_ways(rule, ends, context), *caveats, *zone_caveats(names, context)]
+    )
+
+
+def _other_ways(rule: Rule, ends: Ends, context: BakeContext) -> list[str]:
+    """A sentence if a player could get there by a crouch or by moves, which the rule does not count."""
+    floor, positions = context.navigation.floor, {m.name: m.position for m in context.snapshot.frames[0].markers}
+
+    def islands(names: Sequence[str]) -> Ints:
+        markers = floor.islands_at(floor.snap([positions[name] for name in names if name not in context.zones]))
+        return np.concatenate([markers, *(context.zones[name].islands for name in names if name in context.zones)])
+
+    # A marker that is at both ends is not checked against itself.
+    both = [name for name in ends.starts if name in ends.ends]
+    pairs = [([name for name in ends.starts if name not in both], list(ends.ends))]
+    pairs += [([name], [other for other in ends.ends if other != name]) for name in both]
+    cases = [(islands(starts), islands(goals)) for starts, goals in pairs]
+    crouches = rule.stance == "crouch"
+    for crouch, jumps, means in (
+        (crouches, True, "jumps"),
+        (True, rule.jumps, "a crouch"),
+        (True, True, "jumps and a crouch"),
+    ):
+        graph = floor.graph(crouch=crouch, jumps=jumps)
+        if (crouch, jumps) != (crouches, rule.jumps) and any(graph.reached_from(a)[b].any() for a, b in cases):
+            return [f"A player can get there with {means}, which this rule does not count."]
+    return moves_caveats(context)
 
 
 def _moved(names: list[str], context: BakeContext) -> list[str]:
@@ -40,15 +75,16 @@ def _moved(names: list[str], context: BakeContext) -> list[str]:
 class _WalkRule:
     """The check of one `reachable` or `unreachable` rule."""
 
-    def __init__(self, rule: Rule, ends: Ends, context: BakeContext) -> None:
-        self._rule, self._ends, self._context = rule, ends, context
-        self._graph = context.navigator.graph
+    def __init__(
+        self, rule: Rule, ends: Ends, context: BakeContext, walker: Walker, zones: Mapping[str, ZoneFloor]
+    ) -> None:
+        self._rule, self._ends, self._walker, self._zones = rule, ends, walker, zones
         markers = {marker.name: marker.position for marker in context.snapshot.frames[0].markers}
-        names = [name for name in {*ends.starts, *ends.ends} if name not in context.zones]
-        snapped = context.navigator.snap([markers[name] for name in names])
+        names = [name for name in {*ends.starts, *ends.ends} if name not in zones]
+        snapped = walker.snap([markers[name] for name in names])
         self._nav_points = {name: snapped.select(slice(index, index + 1)) for index, name in enumerate(names)}
-        for name in context.zones.keys() & {*ends.starts, *ends.ends}:
-            self._nav_points[name] = context.zones[name].middle.plus(context.zones[name].boundary_points)
+        self._nav_points |= {name: floor.middle.plus(floor.boundary_points) for name, floor in zones.items()}
+        self._way = "way" if walker.jumps else "walk"
 
     def check(self, wanted: bool) -> Work[RuleResult]:
         starts, ends, limit = self._ends.starts, self._ends.ends, self._rule.limit
@@ -57,7 +93,7 @@ class _WalkRule:
         longest = 0.0
         for done, start in enumerate(starts):
             others = np.array(ends, dtype=object) != start
-            reached = self._graph.reaches(self._nav_points[start].triangles, goals, sound=False)
+            reached = self._walker.reaches(self._nav_points[start].triangles, goals)
             joined = np.bincount(owner[reached], minlength=len(ends)) > 0
             if len(wrong := np.flatnonzero(others & (joined != wanted))):
                 return self._unjoined(start, ends[wrong[0]]) if wanted else self._joined(start, ends[wrong[0]], "")
@@ -67,18 +103,18 @@ class _WalkRule:
                     return self._joined(start, max(over, key=walks.__getitem__), f", over the limit of {limit:g} m")
                 longest = max(longest, *walks.values(), 0.0)
         if not wanted:
-            return self._outcome(True, f"No walk leads from {listed(starts)} to {listed(ends)}.")
+            return self._outcome(True, f"No {self._way} leads from {listed(starts)} to {listed(ends)}.")
         within = "" if limit is None else f" in at most {longest:.1f} m; the limit is {limit:g} m"
         measured = "" if limit is None else self._measured([*starts, *ends])
         return self._outcome(True, f"{listed(ends)} can be reached from {listed(starts)}{within}.{measured}")
 
     def _measured(self, names: list[str]) -> str:
         """A sentence that says which point of a zone a length is measured to, if any of `names` is a zone."""
-        zones = [name for name in dict.fromkeys(names) if name in self._context.zones]
+        zones = [name for name in dict.fromkeys(names) if name in self._zones]
         return f" Measured to the nearest point of {listed(zones)}." if zones else ""
 
     def _walks(self, start: str, ends: list[str], share: float) -> Work[dict[str, float]]:
-        zones = self._context.zones
+        zones = self._zones
         plain = [] if start in zones else [end for end in ends if end not in zones]
         origins, goals = (
             _concatenated([self._nav_points[start]] * len(plain)),
@@ -93,22 +129,22 @@ class _WalkRule:
         return walks
 
     def _lengths(self, starts: NavPoints, ends: NavPoints) -> list[float]:
-        return [
-            math.inf if walk is None else float(along(walk)[-1]) for walk in shortest_walks(self._graph, starts, ends)
-        ]
+        return [way.length if way else math.inf for way in self._walker.ways(starts, ends)]
 
     def _shortest(self, start: str, end: str) -> ClosestWalk:
         """The shortest walk between two markers that are known to be joined."""
-        origins, goals = (self._context.zones.get(name, self._nav_points[name]) for name in (start, end))
-        walk = walk_between(origins, goals, self._context.navigator, sound=False)
+        origins, goals = (self._zones.get(name, self._nav_points[name]) for name in (start, end))
+        walk = self._walker.closest(origins, goals)
         assert walk
         return walk
 
     def _joined(self, start: str, end: str, suffix: str) -> RuleResult:
         length, origin, goal = self._shortest(start, end)
-        outcome = self._outcome(False, f'The walk from "{start}" to "{end}" is {length:.1f} m{suffix}.')
+        outcome = self._outcome(False, f'The {self._way} from "{start}" to "{end}" is {length:.1f} m{suffix}.')
         if not suffix:
-            outcome = self._outcome(False, f'"{end}" can be reached from "{start}", by a walk of {length:.1f} m.')
+            outcome = self._outcome(
+                False, f'"{end}" can be reached from "{start}", by a {self._way} of {length:.1f} m.'
+            )
         witness = vec3(origin.points[0]), vec3(goal.points[0])
         return replace(outcome, message=outcome.message + self._measured([start, end]), witness=witness)
 
@@ -116,11 +152,11 @@ class _WalkRule:
         origin, goal = (self._nav_points[name].select(slice(1)) for name in (start, end))
         opening = f'"{end}" cannot be reached from "{start}"'
         if off := [name for name, point in ((start, origin), (end, goal)) if point.triangles[0] < 0]:
-            outcome = self._outcome(
-                False, f"{opening}: {listed(off)} {'is' if len(off) == 1 else 'are'} not on the navmesh."
-            )
+            hint = other_floor([vec3(self._nav_points[name].points[0]) for name in off], self._walker)
+            message = f"{opening}: {listed(off)} {'is' if len(off) == 1 else 'are'} not on the navmesh.{hint}"
+            outcome = self._outcome(False, message)
             return replace(outcome, witness=(vec3(origin.points[0]), vec3(goal.points[0])))
-        gap = self._context.gaps.between(origin, goal)
+        gap = self._walker.gap(origin, goal)
         outcome = self._outcome(False, f"{opening}. Where their floors come closest, {gap.message}.")
         return replace(outcome, witness=(gap.start, gap.end), objects=(gap.blocker,) if gap.blocker else ())
 

@@ -22,10 +22,14 @@ _TALLEST = STANCES["stand"][0].height
 
 
 class BodySamples:
-    """Bodies at many navmesh points, grouped in blocks so that a sense tests only those near its shape."""
+    """Bodies at many navmesh points, grouped in blocks so that a sense tests only those near its shape.
+
+    Some points may be off the navigator's navmesh, on a perch or on crouch-high floor. No walk leads to those.
+    """
 
     def __init__(self, nav_points: NavPoints, navigator: Navigator) -> None:
         self.nav_points, self._navigator = nav_points, navigator
+        self._off = (nav_points.triangles < 0) | (nav_points.triangles >= len(navigator.mesh.triangles))
         block = np.floor(nav_points.points / BLOCK_SIZE).astype(np.int64)
         keys = (block[:, 2] << 42) + (block[:, 1] << 21) + block[:, 0]
         self._order = np.argsort(keys, kind="stable")
@@ -39,7 +43,12 @@ class BodySamples:
 
     def bodies(self, stance: str) -> Bodies:
         if stance not in self._bodies:
-            self._bodies[stance] = bodies_on_floor(self.nav_points.points, stance, self._navigator)
+            points, navigator = self.nav_points.points, self._navigator
+            self._bodies[stance] = (
+                bodies_at(points, stance, navigator.collision)
+                if self._off.any()
+                else bodies_on_floor(points, stance, navigator)
+            )
         return self._bodies[stance]
 
     def seen(
@@ -62,13 +71,14 @@ class BodySamples:
             near = self._in_blocks(
                 (lengths(self._centres - ears[:, None]) <= limits[:, None] + BLOCK_SIZE).any(axis=0), skip
             )
-            nav_points, walking = self.nav_points.select(near), by_path & (snapped.triangles >= 0)
+            goals, walking = near[~self._off[near]], by_path & (snapped.triangles >= 0)
+            nav_points = self.nav_points.select(goals)
             walks = walks_within(self._navigator.graph, snapped.select(walking), limits[walking], nav_points)
             for ear, limit, walks_there, on_mesh in zip(ears, limits, by_path, walking, strict=True):
                 if on_mesh:
-                    yield near[next(walks).goals]
+                    yield goals[next(walks).goals]
                 else:
-                    yield near[:0] if walks_there else near[lengths(nav_points.points - ear) <= limit]
+                    yield near[:0] if walks_there else near[lengths(self.nav_points.points[near] - ear) <= limit]
 
     def _seen(self, observer: Observer, sense: Sight, bodies: Bodies, collision: Collision, skip: Mask | None) -> Ints:
         offsets = (raised(self._centres, _TALLEST / 2) - observer.eye) @ observer.axes.T

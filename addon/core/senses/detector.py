@@ -94,16 +94,16 @@ class HearingDetector:
         self._results = _ResultCache()
 
     def results(self, observers: Sequence[Observer], targets: HearingTargets) -> Work[list[SenseResult]]:
-        navigator = targets.navigator
+        navigation, slack = targets.navigation, 2 * targets.navigation.standing.snapper.reach
         senses = [(o, sense) for o in observers for sense in o.senses if isinstance(sense, Hearing)]
-        self._results.forget_stale(senses, targets.targets, lambda found: _radius(found) + 2 * navigator.snapper.reach)
-        known = [self._results.get(observer, sense, navigator) for observer, sense in senses]
+        self._results.forget_stale(senses, targets.targets, lambda found: _radius(found) + slack)
+        known = [self._results.get(observer, sense, navigation) for observer, sense in senses]
         todo = [listener for listener, found in zip(senses, known, strict=True) if not found]
         results = [found for found in known if found]
         for some in batches(len(todo), ORIGINS_AT_ONCE):
             if some.start:
                 yield Progress(some.start / len(todo))
-            results += [self._results.put(found, navigator) for found in hearing_results(todo[some], targets)]
+            results += [self._results.put(found, navigation) for found in hearing_results(todo[some], targets)]
         return results
 
 

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, distinct_rows, lengths
+from ..arrays import Floats, Mask, distinct_rows, lengths
 from ..navigation.mesh import NavPoints
+from ..navigation.navigation import Navigation
 from ..navigation.navigator import Navigator
 from ..navigation.search import walks_within
 from ..result import DETECTED, OFF_NAVMESH, SILENT, TOO_FAR, UNREACHABLE, SenseResult
@@ -22,10 +23,10 @@ CUTOFFS = (1 + MARGINAL, 2.0, 4.0, 10.0)
 
 @dataclass(frozen=True, eq=False)
 class HearingTargets:
-    """One frame's targets as arrays, with the navigator that hearing searches."""
+    """One frame's targets as arrays, with the navigation that hearing searches."""
 
     targets: tuple[Target, ...]
-    navigator: Navigator
+    navigation: Navigation
 
     @cached_property
     def positions(self) -> Floats:
@@ -41,25 +42,46 @@ class HearingTargets:
 
     @cached_property
     def nav_points(self) -> NavPoints:
-        """The targets' positions, snapped to the navmesh."""
-        return self.navigator.snap(self.positions)
+        """The targets' positions, snapped to the navmesh for standing."""
+        return self.navigation.standing.snap(self.positions)
+
+    @cached_property
+    def by_navmesh(self) -> list[tuple[Navigator, Mask, NavPoints]]:
+        """Each navigator that some runner is heard by, which targets those are, and all the targets snapped to it."""
+        standing = self.navigation.standing
+        return [
+            (navigator, own, self.nav_points if navigator is standing else navigator.snap(self.positions))
+            for navigator, own in runners_by_navigator(self.targets, self.running, self.navigation)
+        ]
+
+
+def runners_by_navigator(
+    targets: Sequence[Target], running: Mask, navigation: Navigation
+) -> list[tuple[Navigator, Mask]]:
+    """Each navigator with the `running` targets that it serves. One that crouches may use crouch-high floor."""
+    crouched = running.copy()
+    crouched[running] = [targets[index].stance == "crouch" for index in np.flatnonzero(running).tolist()]
+    if not crouched.any() or navigation.of_stance("crouch") is navigation.standing:
+        return [(navigation.standing, running)]
+    return [(navigation.standing, running & ~crouched), (navigation.of_stance("crouch"), crouched)]
 
 
 def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: HearingTargets) -> list[SenseResult]:
     """A result for each listener, with a row and a reason for every target that is heard or in range."""
-    navigator = runners.navigator
     positions = np.array([observer.position for observer, _ in listeners])
     ranges = np.array([sense.range for _, sense in listeners])
     by_path = np.array([sense.mode == "path" for _, sense in listeners])
     offsets, limits = runners.positions - positions[:, None], ranges[:, None] * runners.loudness
     in_range = lengths(offsets) <= np.maximum(limits, ranges[:, None]) + EDGE_TOLERANCE
-    ear, target = np.nonzero(in_range | _may_hear(offsets, limits, navigator))
+    ear, target = np.nonzero(in_range | _may_hear(offsets, limits, runners.navigation.standing))
     distances, limit, listed = lengths(offsets[ear, target]), limits[ear, target], in_range[ear, target]
 
     reasons = np.where(runners.running[target], TOO_FAR, SILENT).astype(np.int8)
     walked = np.full(len(ear), np.inf)
-    if len(walking := np.flatnonzero(runners.running[target] & by_path[ear])):
-        ears, snapped = navigator.snap(positions), runners.nav_points
+    for navigator, served, snapped in runners.by_navmesh if by_path.any() else ():
+        if not len(walking := np.flatnonzero(served[target] & by_path[ear])):
+            continue
+        ears = navigator.snap(positions)
         starts, ends = ears.select(ear[walking]), snapped.select(target[walking])
         joined = navigator.graph.joins(starts, ends, sound=True)
         reasons[walking[~joined]] = UNREACHABLE
@@ -113,15 +135,15 @@ def hearing_paths(found: SenseResult, runners: HearingTargets, names: Container[
     rows = [row for row in walked if names is None or runners.targets[found.targets[row]].name in names]
     if not rows:
         return {}
-    ear = runners.navigator.snap([found.observer.position])
-    # While a live bake is under way, `found` may be older than the navmesh.
-    if ear.triangles[0] < 0:
-        return {}
-    targets: Ints = found.targets[rows]
-    targets = targets[runners.nav_points.triangles[targets] >= 0]
-    cutoff = np.array([found.path_lengths[rows].max() + EDGE_TOLERANCE])
-    (walks,) = walks_within(runners.navigator.graph, ear, cutoff, runners.nav_points.select(targets))
-    return {runners.targets[targets[point]].name: walks.polyline(index) for index, point in enumerate(walks.goals)}
+    paths, cutoff = dict[str, Floats](), np.array([found.path_lengths[rows].max() + EDGE_TOLERANCE])
+    for navigator, served, snapped in runners.by_navmesh:
+        ear, targets = navigator.snap([found.observer.position]), found.targets[rows]
+        targets = targets[served[targets] & (snapped.triangles[targets] >= 0)]
+        # While a live bake is under way, `found` may be older than the navmesh.
+        if ear.triangles[0] >= 0 and len(targets):
+            (walks,) = walks_within(navigator.graph, ear, cutoff, snapped.select(targets))
+            paths |= {runners.targets[targets[goal]].name: walks.polyline(at) for at, goal in enumerate(walks.goals)}
+    return paths
 
 
 def _may_hear(offsets: Floats, limits: Floats, navigator: Navigator) -> Mask:

@@ -35,7 +35,8 @@ def rule_from(values: Values) -> Rule:
         if name not in ("name", "expect", *needed, *optional):
             raise SightlineError(f"a {expect} rule takes no {name}, only {', '.join(needed + optional)}.")
     name = values.get("name") or " ".join([expect, *(str(values[field]) for field in needed)])
-    return Rule(name, expect, values.get("from"), values.get("to"), values.get("limit"), values.get("route"))
+    options = {field: values[field] for field in ("limit", "route", "jumps", "stance") if field in values}
+    return Rule(name, expect, values.get("from"), values.get("to"), **options)
 
 
 def merged(configured: Iterable[_Entry], stored: Iterable[_Entry]) -> tuple[_Entry, ...]:

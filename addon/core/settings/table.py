@@ -130,8 +130,16 @@ AGENT = _table(
     _angle("slope", "Slope", "The steepest ground that the agent walks on", 89),
     _length("cell_size", "Cell Size", "The navmesh's resolution. Smaller is finer and slower", low=0.01, high=100),
     Setting("speed", "number", "Speed", "How fast the agent follows a route", unit="m/s", low=0.01, high=1000),
+    _length("jump", "Jump", "The highest ledge that the player gets onto. 0 is off", high=100),
+    _length("drop", "Drop", "The deepest fall that the player takes on purpose. 0 is off", high=1000),
+    _length("leap", "Leap", "The widest gap that the player jumps, from edge to edge. 0 is off", high=20),
+    _length("crouch_height", "Crouch Height", "The headroom that a crouch needs. 0 is off", high=100),
+    Setting(
+        "crouch_speed", "number", "Crouch Speed", "How fast the agent follows a crouched route. 0 is its speed",
+        unit="m/s", high=1000,
+    ),
     defaults=Agent,
-)
+)  # fmt: skip
 BAKE = _table(
     Setting("exposure", "switch", "Exposure Map", "Map where on the floor a target would be seen"),
     _length("exposure_cell", "Map Cell Size", "The spacing of the places on the floor maps", low=0.01, high=100),
@@ -146,6 +154,7 @@ BAKE = _table(
 )  # fmt: skip
 # In the config file's [bake] only, since the panel has a frame range of its own.
 FRAMES = Setting("frames", "frames", "Frames", "The frames to bake, in place of the panel's range")
+_JUMPS = Setting("jumps", "switch", "Jumps", "The agent may also jump up, drop down and leap across", False)
 ROUTE = _table(
     Setting("stealth", "switch", "Stealth", "Arrive undetected, starting at the first baked frame"),
     Setting("stance", "word", "Stance", "How the agent moves along it", choices=("stand", "crouch", "point")),
@@ -154,6 +163,7 @@ ROUTE = _table(
         "time_limit", "number", "Time Limit", "A stealth route that has not arrived by then is out of time",
         unit="s", low=0.01, high=3600,
     ),
+    _JUMPS,
     defaults=Route,
 )  # fmt: skip
 # By `expect`: the fields that a kind of rule needs, and those that it may have as well. Only ever append to it.
@@ -162,8 +172,8 @@ RULE_FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "seen": (("from", "to"), ()),
     "unheard": (("from", "to"), ()),
     "heard": (("from", "to"), ()),
-    "reachable": (("from", "to"), ("limit",)),
-    "unreachable": (("from", "to"), ()),
+    "reachable": (("from", "to"), ("limit", "jumps", "stance")),
+    "unreachable": (("from", "to"), ("jumps", "stance")),
     "max_sightline": (("limit",), ()),
     "stealth_route": (("route",), ()),
 }
@@ -174,4 +184,6 @@ RULE = _table(
     Setting("to", "text", "To", "The markers or zones that it ends at. Wildcards are allowed"),
     _length("limit", "Limit", "The longest walk or sightline allowed"),
     Setting("route", "text", "Route", "The stealth route that must get through"),
+    _JUMPS,
+    Setting("stance", "word", "Stance", "A crouch may use crouch-high floor", "stand", choices=("stand", "crouch")),
 )

@@ -6,7 +6,7 @@ gap over four cells of its width; this costs under three, and puts the navmesh's
 
 import numpy as np
 
-from ...arrays import Floats, Ints, group_starts, spread
+from ...arrays import Floats, Ints
 from .floors import EAST, NORTH, SOUTH, WEST, Floors
 from .grid import Grid
 from .raster import COLUMN, Fragments, quanta
@@ -57,13 +57,10 @@ def _obstacles(floors: Floors, fragments: Fragments, floor: Ints, side: Ints, gr
     """Per edge, the box (4, n) to keep away from: what stands in the next cell, or else the floor's own ledge."""
     step, key = floors.step[floor], floors.key[floor]
     beyond = key + np.array([1, fragments.stride, -1, -fragments.stride], np.int64)[side] * COLUMN
-    edge, fragment = _reaching(fragments, beyond + step + 1, beyond + quanta(grid.agent.height) - 1)
-    boxes = _union(fragments, edge, fragment, len(floor))
+    boxes = fragments.bounds_within(beyond + step + 1, beyond + quanta(grid.agent.height) - 1)
 
     ledge = np.flatnonzero(np.isnan(boxes[0]))
-    edge, fragment = _reaching(fragments, key[ledge] - step[ledge], key[ledge])
-    walkable = fragments.walkable[fragment]
-    own = _union(fragments, edge[walkable], fragment[walkable], len(ledge))
+    own = fragments.bounds_within(key[ledge] - step[ledge], key[ledge], walkable=True)
     x, y = floors.x[floor[ledge]], floors.y[floor[ledge]]
     rim = np.stack([x, y, x + 1, y + 1]).astype(float)
     for towards, bound in ((EAST, 2), (NORTH, 3), (WEST, 0), (SOUTH, 1)):
@@ -71,21 +68,3 @@ def _obstacles(floors: Floors, fragments: Fragments, floor: Ints, side: Ints, gr
         rim[bound % 2 :: 2, these] = own[bound, these]
     boxes[:, ledge] = rim
     return boxes
-
-
-def _reaching(fragments: Fragments, low: Ints, high: Ints) -> tuple[Ints, Ints]:
-    """Pairs of a range of keys, within one column, and a fragment that reaches into it."""
-    first = np.searchsorted(fragments.bottom, high & ~(COLUMN - 1))
-    owner, fragment = spread(first, np.searchsorted(fragments.bottom, high, side="right") - first)
-    reaches = fragments.top[fragment] >= low[owner]
-    return owner[reaches], fragment[reaches]
-
-
-def _union(fragments: Fragments, owner: Ints, fragment: Ints, count: int) -> Floats:
-    """For each of `count` owners, the box (4, count) round its fragments; NaN if it has none."""
-    union = np.full((4, count), np.nan)
-    if len(owner):
-        boxes, starts = fragments.boxes(fragment), group_starts(owner)
-        union[:2, owner[starts]] = np.minimum.reduceat(boxes[:2], starts, axis=1)
-        union[2:, owner[starts]] = np.maximum.reduceat(boxes[2:], starts, axis=1)
-    return union

@@ -34,19 +34,35 @@ class Floors:
     def none(self) -> int:
         return len(self.key) - 1
 
+    def points(self, which: Ints) -> Floats:
+        """The centres (n, 3) of some floors, with X and Y in cells."""
+        return np.column_stack([self.x[which] + 0.5, self.y[which] + 0.5, self.z[which]])
+
+    def near(self, floors: Mask, steps: int) -> Mask:
+        """Which floors are at most so many steps from any of `floors`."""
+        near, others = floors.copy(), np.flatnonzero(~floors[:-1])
+        front = others[floors[self.links.take(others, 1)].any(axis=0)]
+        near[self.none], slot = True, np.zeros(len(near), np.intp)
+        for _ in range(steps):
+            near[front] = True
+            front = self.links.take(front, 1).ravel()
+            front = front[~near[front]]
+            slot[front] = np.arange(len(front))
+            front = front[slot[front] == np.arange(len(front))]
+        near[self.none] = False
+        return near
+
 
 def find_floors(fragments: Fragments, grid: Grid) -> Floors:
     """The walkable tops of fragments that have headroom and are not inside a solid, linked to their neighbours."""
     headroom = quanta(grid.agent.height - LIMIT_TOLERANCE)
-    top = np.maximum.accumulate(fragments.top)
-    above = np.append(fragments.bottom[1:], np.iinfo(np.int64).max)
+    top, above = fragments.highest, fragments.ceiling
     found = np.flatnonzero(above - top >= headroom)
     ground = np.maximum.accumulate(np.arange(len(top), dtype=np.int32) * fragments.walkable)[found]
     by_triangle = np.maximum(CREST_CELLS * fragments.rise, quanta(grid.agent.climb)) + quanta(LIMIT_TOLERANCE)
     step = by_triangle.clip(max=COLUMN >> 4).astype(np.int64)[fragments.triangle[ground]]
     # Anything up to a step above a walkable face, such as a rail or a kerb, is stood on too.
-    walkable_top = np.maximum.accumulate(fragments.top * fragments.walkable)
-    kept = (top[found] - walkable_top[found] <= step) & ~_inside_solid(fragments, found)
+    kept = (top[found] - fragments.highest_walkable[found] <= step) & ~_inside_solid(fragments, found)
     found, step = found[kept], step[kept]
 
     key = top[found]

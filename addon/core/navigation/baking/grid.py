@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,13 @@ BLUR = 3
 HEIGHT_TOLERANCE = 0.1
 # So that a step or ceiling modelled at exactly the agent's limit passes.
 LIMIT_TOLERANCE = 0.001
+# The kinds of floor: the navmesh; where only a crouch fits; a top that is too narrow for the navmesh.
+FLOOR_KINDS = 3
+STANDING, LOW, PERCH = range(FLOOR_KINDS)
+# Cells along the square of a perch that one point stands for. It divides `TILE`, so that neighbours agree on them.
+PERCH_SQUARE = 4
+# Cells past its side within which a tile keeps a move. Neighbours pick other take-offs, and could each leave it out.
+OVERLAP = 2
 
 
 class Triangles(NamedTuple):
@@ -48,11 +56,15 @@ class Patch:
 
 @dataclass(frozen=True)
 class Grid:
-    """The cell size and the agent's limits in cells, and conversion between cells and world space."""
+    """The cell size and the agent's limits in cells, and conversion between cells and world space.
+
+    `tile` is the cells along a tile's side. Only a look at one place takes fewer than `TILE`.
+    """
 
     agent: Agent
+    tile: int = TILE
 
-    @property
+    @cached_property
     def cell(self) -> float:
         """A cell's side in metres.
 
@@ -60,27 +72,39 @@ class Grid:
         """
         return min(self.agent.cell_size, (2 * self.agent.radius + 3 * self.agent.cell_size) / 5.8)
 
-    @property
+    @cached_property
     def clearance(self) -> float:
         """Cells from a kept cell's centre to any obstacle: the radius, and what a walk between centres cuts off."""
         return math.sqrt((self.agent.radius / self.cell) ** 2 + 0.5)
 
-    @property
-    def margin(self) -> int:
-        """Cells round a tile that affect its navmesh."""
-        return max(math.ceil(self.clearance) + 3, 2 * BLUR + 2)
+    @cached_property
+    def rim(self) -> int:
+        """Steps from a cell inside the navmesh to the farthest floor that is only its rim: a right-angled corner."""
+        return 2 * math.ceil(self.clearance) + 4
 
-    @property
+    @cached_property
+    def longest_move(self) -> int:
+        """Cells from a take-off to the farthest landing: a leap from one corner of the navmesh to another."""
+        return math.ceil(self.agent.leap / self.cell + 2 * math.sqrt(2) * self.clearance) + 2
+
+    @cached_property
+    def margin(self) -> int:
+        """Cells round a tile that affect its navmesh, its perches, and the moves whose middle is in it."""
+        for_floor = max(math.ceil(self.clearance) + 3, 2 * BLUR + 2)
+        for_moves = max(self.longest_move // 2 + OVERLAP, self.rim + PERCH_SQUARE) + math.ceil(self.clearance) + 1
+        return max(for_floor, for_moves * self.agent.has_moves)
+
+    @cached_property
     def width(self) -> int:
         """Cells along a tile with its margin."""
-        return TILE + 1 + 2 * self.margin
+        return self.tile + 1 + 2 * self.margin
 
-    @property
+    @cached_property
     def slope_rise(self) -> float:
         """The most that a slope rises from one cell to the next before it counts as a step."""
         return self.cell * min(math.tan(math.radians(self.agent.slope)), 4.0) + LIMIT_TOLERANCE
 
-    @property
+    @cached_property
     def least_upness(self) -> float:
         """The least Z of a walkable face's unit normal."""
         return max(math.cos(math.radians(self.agent.slope + 0.01)), 1e-3)
@@ -92,3 +116,7 @@ class Grid:
     def to_world(self, cells: Floats) -> Floats:
         points: Floats = (cells - GRID_SHIFT) * self.cell
         return points
+
+    def in_tile(self, x: Floats | Ints, y: Floats | Ints, beyond: int = 0) -> Mask:
+        """Whether each point, in cells from the margin's corner, is in the tile or up to so many cells `beyond` it."""
+        return (np.minimum(x, y) >= self.margin - beyond) & (np.maximum(x, y) < self.margin + self.tile + beyond)

@@ -37,7 +37,7 @@ def plain(triangles: Triangles, square: Floats, low: Floats, high: Floats, grid:
     ground = (abs(above) <= FLATNESS).all(axis=1) & walkable
     # Anything else must be beneath it: the underside of its slab, or too close below to stand on. Or a ceiling.
     beneath = (above <= FLATNESS).all(axis=1)
-    harmless = (above > -grid.agent.height).all(axis=1) | (~walkable & (triangles.kinds != SHEET))
+    harmless = (above > -grid.agent.least_height).all(axis=1) | (~walkable & (triangles.kinds != SHEET))
     ceiling = (above >= grid.agent.height).all(axis=1) & ~walkable & (triangles.kinds == ROOM)
     if not (beneath & harmless | ceiling).all() or not _covers(triangles.corners[ground, :, :2], low, high):
         return None

@@ -1,10 +1,11 @@
 """Triangles cut into fragments: one for each cell that a triangle touches, with the heights that it spans there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, lengths, spread
+from ...arrays import Floats, Ints, Mask, group_starts, lengths, spread
 from ...geometry.triangles import normals
 from ..enclosures.kinds import SHEET, SOLID
 from .grid import Grid, Triangles
@@ -92,7 +93,39 @@ class Fragments:
     rows: Slicer
     columns: Slicer
 
-    def boxes(self, which: Ints) -> Floats:
+    @cached_property
+    def highest(self) -> Ints:
+        """Per fragment, the highest top so far. Any air above it starts there."""
+        return np.maximum.accumulate(self.top)
+
+    @cached_property
+    def ceiling(self) -> Ints:
+        """Per fragment, the bottom of the next, which under an open sky is in a later column."""
+        return np.append(self.bottom[1:], np.iinfo(np.int64).max)
+
+    @cached_property
+    def highest_walkable(self) -> Ints:
+        return np.maximum.accumulate(self.top * self.walkable)
+
+    def in_columns(self, wanted: Mask) -> "Fragments":
+        """The fragments of some columns alone. `wanted` has an entry for each cell's number."""
+        own = np.flatnonzero(wanted[self.bottom >> HEIGHT_BITS])
+        columns = ("bottom", "top", "triangle", "walkable", "entering")
+        return replace(self, **{name: getattr(self, name)[own] for name in columns})
+
+    def bounds_within(self, low: Ints, high: Ints, *, walkable: bool = False) -> Floats:
+        """For ranges of keys in one column each, the box (4, n) round the fragments that reach into them, or NaN."""
+        first = np.searchsorted(self.bottom, high & ~(COLUMN - 1))
+        owner, fragment = spread(first, np.searchsorted(self.bottom, high, side="right") - first)
+        reaches = (self.top[fragment] >= low[owner]) & (self.walkable[fragment] | (not walkable))
+        owner, union = owner[reaches], np.full((4, len(low)), np.nan)
+        if len(owner):
+            boxes, starts = self._boxes(fragment[reaches]), group_starts(owner)
+            union[:2, owner[starts]] = np.minimum.reduceat(boxes[:2], starts, axis=1)
+            union[2:, owner[starts]] = np.maximum.reduceat(boxes[2:], starts, axis=1)
+        return union
+
+    def _boxes(self, which: Ints) -> Floats:
         """The bounds (4, n), in cells, of each fragment within its cell: least X, least Y, most X, most Y."""
         y, x = np.divmod(self.bottom[which] >> HEIGHT_BITS, self.stride)
         ((x_low, x_high),) = self.rows.extents(self.triangle[which], y, (0,))

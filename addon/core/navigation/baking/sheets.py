@@ -11,7 +11,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints, Mask, components
 from .floors import EAST, NORTH, SOUTH, WEST, Floors
-from .grid import TILE, Grid
+from .grid import Grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ def find_sheets(floors: Floors, clearance: Floats, grid: Grid) -> Sheets:
     slack[(slack >= 0) & ~(pair & pair[south])] = -0.5
     kept = slack >= 0
     pair = kept | kept[east]
-    in_tile = (np.minimum(floors.x, floors.y) >= grid.margin) & (np.maximum(floors.x, floors.y) < grid.margin + TILE)
+    in_tile = grid.in_tile(floors.x, floors.y)
     return Sheets(kept, slack, _number_sheets(floors, quad & in_tile & (pair | pair[north])), north_east)
 
 

@@ -10,7 +10,7 @@ from ...geometry.backend import Triangulate
 from ...geometry.triangles import normals
 from .contours import Contours
 from .floors import SOUTH, Floors
-from .grid import HEIGHT_TOLERANCE, TILE, Grid, Patch
+from .grid import HEIGHT_TOLERANCE, Grid, Patch
 from .raster import Slicer
 from .sheets import Sheets
 
@@ -100,7 +100,7 @@ def _fill_outlines(contours: Contours, shifts: Floats, fill: Triangulate) -> tup
 def _sampled_floors(floors: Floors, sheets: Sheets, grid: Grid) -> Ints:
     """Floors on a coarser grid, well inside their sheets."""
     on_grid = np.zeros(grid.width, bool)
-    on_grid[grid.margin + 2 : grid.margin + TILE - 1 : SAMPLE_STRIDE] = True
+    on_grid[grid.margin + 2 : grid.margin + grid.tile - 1 : SAMPLE_STRIDE] = True
     floor = np.flatnonzero(on_grid[floors.x] & on_grid[floors.y])
     sheet = sheets.sheet[floor]
     inner = (sheet >= 0) & (sheets.slack[floor] >= 0.75) & (sheet == sheets.sheet[floors.links[SOUTH][floor]])

@@ -1,26 +1,23 @@
 """Splits a level into tiles with a quadtree, so that work follows the occupied area, and bakes each once."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
 from ...errors import SightlineError
 from ...geometry.backend import Triangulate
 from ...geometry.store import GeometryStore, overlapping
 from ...limits import MAX_CELLS
 from ...progress import Progress, Work
 from ..enclosures.kinds import SOLID, ShellKinds
-from .clearance import clearances
-from .contours import trace_contours
-from .floors import find_floors, ground_heights
 from .grid import TILE, Grid, Patch, Triangles
 from .plains import plain, touching
-from .raster import faces, rasterise
-from .sheets import find_sheets
-from .surface import build_patch
+from .tile import Moves, Tile, bake_tile
 
 
 class Block(NamedTuple):
@@ -35,42 +32,70 @@ class Block(NamedTuple):
         return [Block(self.x + dx, self.y + dy, half) for dy in (0, half) for dx in (0, half)]
 
 
+Tiles = tuple[tuple[Block, Tile], ...]
+
+
+class Bounded(Protocol):
+    """Triangles, of which `low` and `high` are the bounds."""
+
+    low: Floats
+    high: Floats
+
+
 class _BakedBlock(NamedTuple):
-    """A block's result while its parts have this `key`: a patch, nothing, or a split into quarters."""
+    """A block's result while its parts have this `key`: a tile, nothing, or a split into quarters."""
 
     key: int
-    patch: Patch | None
+    tile: Tile | None
     split: bool = False
 
 
 class TileBaker:
-    """Bakes the navmesh block by block. It caches each by the parts that touch it, so an edit redoes only those."""
+    """Bakes the navmesh block by block. It caches each by the parts that touch it, so an edit redoes only those.
 
-    def __init__(self, grid: Grid, triangulate: Triangulate) -> None:
-        self.grid = grid
-        self._triangulate = triangulate
+    Given an `authored` navmesh, it finds only perches and moves, and only in the blocks that hold some of that.
+    """
+
+    def __init__(self, grid: Grid, triangulate: Triangulate, authored: Bounded | None = None) -> None:
+        self.grid, self._authored = grid, authored
+        self._triangulate = None if authored else triangulate
         self._known: dict[Block, _BakedBlock] = {}
+        self._crouching: WeakKeyDictionary[Tile, Patch | None] = WeakKeyDictionary()
 
-    def patches(self, kinds: ShellKinds) -> Work[tuple[Patch, ...]]:
-        """The navmesh of each block that has any. Afterwards it forgets the blocks that the level no longer has."""
+    def tiles(self, kinds: ShellKinds) -> Work[Tiles]:
+        """The tile of each block that has one. Afterwards it forgets the blocks that the level no longer has."""
         leaves: list[tuple[Block, int]] = []
         split: set[Block] = set()
         unbaked = 0
         for block in self._roots(kinds.table.store):
-            for leaf, key in self._leaves(block, kinds, partial(self._triangles, kinds, block), split):
+            for leaf, key in self._leaves(block, kinds, partial(_triangles, kinds, *self._bounds(block)), split):
                 leaves.append((leaf, key))
                 unbaked += not self._is_known(leaf, key)
                 self._refuse_if_over(unbaked)
                 yield Progress(0.0)
         todo = [(leaf, key) for leaf, key in leaves if not self._is_known(leaf, key)]
         for done, (leaf, key) in enumerate(todo):
-            self._known[leaf] = _BakedBlock(
-                key, self._bake(leaf, self._without_far_scenery(self._triangles(kinds, leaf)))
-            )
+            tile = bake_tile(*self._input(leaf, kinds, self.grid), self.grid, self._triangulate)
+            self._known[leaf] = _BakedBlock(key, tile)
             yield Progress((done + 1) / len(todo))
         used = {leaf for leaf, _ in leaves}
         self._known = {block: known for block, known in self._known.items() if block in used or block in split}
-        return tuple(patch for leaf, _ in leaves if (patch := self._known[leaf].patch))
+        return tuple((leaf, own) for leaf, _ in leaves if (own := self._known[leaf].tile))
+
+    def crouching_patches(self, kinds: ShellKinds, tiles: Tiles) -> Work[list[Patch]]:
+        """The patches of a whole navmesh for a crouch. Only the tiles that have a low ceiling are baked again."""
+        agent = self.grid.agent
+        grid = Grid(replace(agent, height=agent.least_height, jump=0, drop=0, leap=0))
+        for done, (block, tile) in enumerate(tiles):
+            if tile.differs_crouched and tile not in self._crouching:
+                self._crouching[tile] = bake_tile(*self._input(block, kinds, grid), grid, self._triangulate).patch
+                yield Progress(done / len(tiles))
+        return [patch for _, tile in tiles if (patch := self._crouching.get(tile, tile.patch))]
+
+    def _input(self, block: Block, kinds: ShellKinds, grid: Grid) -> tuple[Triangles, Ints]:
+        """A tile's triangles, and the cell at which its margin starts."""
+        triangles = _without_far_scenery(_triangles(kinds, *self._bounds(block)), self.grid)
+        return triangles, np.array([block.x, block.y]) * TILE - grid.margin
 
     def _roots(self, store: GeometryStore) -> list[Block]:
         """The four blocks round the origin that hold the level."""
@@ -87,14 +112,14 @@ class TileBaker:
         """The blocks in `block` that are not split further, each with its key. Those that are go into `split`."""
         low, high = self._bounds(block)
         key = kinds.key_within(low, high)
-        if not key:
+        if not key or (self._authored and not overlapping(self._authored.low, self._authored.high, low, high).any()):
             return
-        triangles = cache(lambda: self._without_far_scenery(_touching(source(), low, high)))
+        triangles = cache(lambda: _without_far_scenery(_touching(source(), low, high), self.grid))
         if not self._is_known(block, key):
             if not len(triangles().kinds):
                 self._known[block] = _BakedBlock(key, None)
             elif patch := plain(triangles(), self._square(block), low, high, self.grid):
-                self._known[block] = _BakedBlock(key, patch)
+                self._known[block] = _BakedBlock(key, Tile(patch))
             elif block.size > 1:
                 self._known[block] = _BakedBlock(key, None, split=True)
         if self._is_known(block, key) and self._known[block].split:
@@ -122,46 +147,38 @@ class TileBaker:
         margin = (self.grid.margin + 0.5) * self.grid.cell
         return low - margin, high + margin
 
-    def _triangles(self, kinds: ShellKinds, block: Block) -> Triangles:
-        found = []
-        for batch, present, shells in kinds.table.batches():
-            near = batch.triangles_within(*self._bounds(block))
-            near = near[
-                batch.soup.where(lambda surface: surface.blocks_movement, near) & present[batch.soup.part[near]]
-            ]
-            shell, corners = shells[batch.shells.of_triangle[near]], batch.soup.corners.take(near, 0)
-            flipped = np.flatnonzero(kinds.flipped[shell])
-            corners[flipped] = corners[flipped, ::-1]
-            low, high = batch.triangle_low.take(near, 0), batch.triangle_high.take(near, 0)
-            found.append(Triangles(corners, kinds.for_walking[shell], kinds.scenery[shell], low, high))
-        return found[0] if len(found) == 1 else Triangles(*map(np.concatenate, zip(*found, strict=True)))
 
-    def _without_far_scenery(self, triangles: Triangles) -> Triangles:
-        """The triangles, less the scenery that is far above or below all others. A solid has to stay whole."""
-        if not triangles.scenery.any():
-            return triangles
-        others = ~triangles.scenery
-        if not others.any():
-            return triangles.select(np.zeros(0, np.intp))
-        low, high, reach = triangles.low[:, 2], triangles.high[:, 2], self.grid.agent.height + self.grid.agent.climb
-        near = (high >= low[others].min() - reach) & (low <= high[others].max() + reach)
-        return triangles.select(np.flatnonzero(near | (triangles.kinds == SOLID)))
+def moves_round(point: Floats, kinds: ShellKinds, grid: Grid, without: str | None = None) -> Moves:
+    """The moves whose middle is in one tile of `grid` that is centred on a point, `without` the parts of one name."""
+    origin = np.floor(grid.to_cells(point[:2])).astype(np.int64) - grid.width // 2
+    triangles = _triangles(kinds, *grid.to_world(origin + np.array([[0.0], [grid.width]])), without=without)
+    return bake_tile(triangles, origin, grid, None).moves
 
-    def _bake(self, tile: Block, triangles: Triangles) -> Patch | None:
-        grid = self.grid
-        if not faces(triangles, grid)[1].any():
-            return None
-        origin = np.array([tile.x, tile.y]) * TILE - grid.margin
-        fragments = rasterise(triangles, origin, grid)
-        if not fragments.walkable.any():
-            return None
-        floors = find_floors(fragments, grid)
-        sheets = find_sheets(floors, clearances(floors, fragments, grid), grid)
-        if sheets.sheet.max() < 0:
-            return None
-        heights = ground_heights(floors, grid)
-        contours = trace_contours(floors, sheets, heights)
-        return build_patch(contours, floors, sheets, heights, origin, grid, self._triangulate)
+
+def _triangles(kinds: ShellKinds, low: Floats, high: Floats, *, without: str | None = None) -> Triangles:
+    """The triangles that block movement and whose bounds touch the square from `low` to `high`."""
+    found = []
+    for batch, present, shells in kinds.table.batches():
+        near, present = batch.triangles_within(low, high), present & (batch.names != without) if without else present
+        near = near[batch.soup.where(lambda surface: surface.blocks_movement, near) & present[batch.soup.part[near]]]
+        shell, corners = shells[batch.shells.of_triangle[near]], batch.soup.corners.take(near, 0)
+        flipped = np.flatnonzero(kinds.flipped[shell])
+        corners[flipped] = corners[flipped, ::-1]
+        bounds = batch.triangle_low.take(near, 0), batch.triangle_high.take(near, 0)
+        found.append(Triangles(corners, kinds.for_walking[shell], kinds.scenery[shell], *bounds))
+    return found[0] if len(found) == 1 else Triangles(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _without_far_scenery(triangles: Triangles, grid: Grid) -> Triangles:
+    """The triangles, less the scenery that is far above or below all others. A solid has to stay whole."""
+    if not triangles.scenery.any():
+        return triangles
+    others, agent = ~triangles.scenery, grid.agent
+    if not others.any():
+        return triangles.select(np.zeros(0, np.intp))
+    low, high, reach = triangles.low[:, 2], triangles.high[:, 2], agent.height + max(agent.climb, agent.jump)
+    near = (high >= low[others].min() - reach) & (low <= high[others].max() + reach)
+    return triangles.select(np.flatnonzero(near | (triangles.kinds == SOLID)))
 
 
 def _touching(triangles: Triangles, low: Floats, high: Floats) -> Triangles:

@@ -114,6 +114,11 @@ class Rooms:
         sunk = (table.high[source, 2] > roof) & (table.low[source, 2] > floor + table.agent.climb)
         held = (inside & ~sunk & ~self._in_cavity(row, points)).reshape(-1, each)
         by_area = (held * areas).sum(axis=1)
+        # Stairs are often boxes that overlap. One that the next all but fills has no room to stand in.
+        solid = (table.facing[near[chosen]] == OUTWARD) & ~held.all(axis=1) & (by_area > 0.5)
+        free = 1 - (table.volume[near[chosen]] * by_area * solid).max(initial=0) / table.volume[row]
+        if free * (table.high[row, 2] - table.low[row, 2]) < table.agent.height:
+            return False
         weights = shares[:, chosen] / chance[chosen]
         # Scaled to what is known to be near, which takes most of the chance out of the sample.
         weights *= (shares.sum(axis=1) / np.maximum(weights.sum(axis=1), 1e-30))[:, None]

@@ -64,7 +64,7 @@ class Backdrops:
             return True
         if self._is_high(row):
             return _any_touch(np.concatenate(lows), np.concatenate(highs), *floor)
-        return _any_touch(raised(table.low[others], -DEEPEST_DROP), table.high[others], *floor)
+        return _any_touch(raised(table.low[others], -max(DEEPEST_DROP, table.agent.drop)), table.high[others], *floor)
 
     def _floats_in(self, row: int, others: Mask) -> bool:
         return bool(self._table.low[others, 2].min(initial=np.inf) > self._table.low[row, 2] + DEEPEST_DROP)

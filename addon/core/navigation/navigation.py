@@ -1,0 +1,100 @@
+"""`Navigation`, which has the navmesh of each stance and all the floor of a player, and the function that bakes it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from ..cache import Cache
+from ..errors import SightlineError
+from ..geometry.backend import Triangulate
+from ..geometry.collision import Collision
+from ..progress import Work, finish
+from ..snapshot import Agent, Link, Snapshot
+from .authored.floating import floating_heights, lowered
+from .authored.joining import authored_mesh
+from .baking.grid import Grid, Patch
+from .baking.tiles import TileBaker, Tiles
+from .enclosures.kinds import ShellKinds
+from .enclosures.places import Places
+from .enclosures.rooms import Rooms
+from .enclosures.scenery import Backdrops, Clusters
+from .enclosures.table import ShellTable
+from .mesh import NavMesh
+from .navigator import Navigator
+from .player.floor import PlayerFloor
+from .player.rough_ways import RoughWays
+from .snapping import MOST_DROP
+from .stitching import join_patches
+
+
+class Navigation:
+    """The `standing` navigator, and what is made from the same tiles when it is first needed.
+
+    It `lacks_moves` if an authored navmesh is too large to search for them.
+    """
+
+    def __init__(self, standing: Navigator, links: Sequence[Link], baker: TileBaker, tiles: Tiles | None) -> None:
+        self.standing, self.lacks_moves = standing, tiles is None
+        self._links, self._baker, self._tiles = links, baker, tiles or ()
+        self._crouching = None if any(tile.differs_crouched for _, tile in self._tiles) else standing
+
+    @cached_property
+    def floor(self) -> PlayerFloor:
+        return PlayerFloor(self.standing, self._links, [tile for _, tile in self._tiles])
+
+    @cached_property
+    def rough_ways(self) -> RoughWays:
+        return RoughWays(self.floor)
+
+    def of_stance(self, stance: str) -> Navigator:
+        return finish(self.crouching()) if stance == "crouch" else self.standing
+
+    def crouching(self) -> Work[Navigator]:
+        """The navigator for a crouch. It is the standing one if the level has no crouch-high floor."""
+        if self._crouching is None:
+            own = self.standing
+            patches = yield from self._baker.crouching_patches(own.shells, self._tiles)
+            agent = replace(own.agent, height=own.agent.least_height)
+            self._crouching = Navigator(baked_mesh(patches, agent), agent, own.collision, self._links, own.shells)
+        return self._crouching
+
+
+def bake_navigation(
+    snapshot: Snapshot, collision: Collision, triangulate: Triangulate, cache: Cache
+) -> Work[Navigation]:
+    """The level's navigation: the same one while the geometry, its shells' kinds, the agent and the links stay."""
+    agent, links = replace(snapshot.agent, speed=0.0, crouch_speed=0.0), snapshot.links
+    grid, places = Grid(agent), Places(snapshot, collision.movement, MOST_DROP)
+    kinds = cache.call(Rooms, cache.call(ShellTable, collision, agent)).kinds(places)
+    if snapshot.navmesh_parts:
+        given = cache.call(authored_mesh, snapshot.navmesh_parts, agent)
+        mesh = cache.call(lowered, given, cache.call(floating_heights, given, collision, agent))
+        baker = cache.call(TileBaker, grid, triangulate, given)
+        tiles = yield from cache.work(_tiles_unless_too_many, baker, kinds)
+        return cache.call(Navigation, cache.call(Navigator, mesh, agent, collision, links, kinds), links, baker, tiles)
+
+    def baked(kinds: ShellKinds) -> Work[Navigation]:
+        baker = cache.call(TileBaker, grid, triangulate)
+        tiles = yield from cache.work(TileBaker.tiles, baker, kinds)
+        mesh = cache.call(baked_mesh, tuple(tile.patch for _, tile in tiles if tile.patch), agent)
+        return cache.call(Navigation, cache.call(Navigator, mesh, agent, collision, links, kinds), links, baker, tiles)
+
+    kinds = kinds.with_scenery(cache.call(Backdrops, kinds, grid.least_upness).unreached(places))
+    if len(distant := cache.call(Clusters, kinds, grid.least_upness).distant(places)):
+        navigation = yield from baked(kinds.with_scenery(distant))
+        # With nothing on the floor, the playable floor is guessed from all of it, however far away.
+        if any((navigation.standing.snap(points).triangles >= 0).any() for points in places.starts()):
+            return navigation
+    return (yield from baked(kinds))
+
+
+def baked_mesh(patches: Sequence[Patch], agent: Agent) -> NavMesh:
+    return NavMesh(*join_patches(patches, agent), authored=False)
+
+
+def _tiles_unless_too_many(baker: TileBaker, kinds: ShellKinds) -> Work[Tiles | None]:
+    """The tiles along an authored navmesh. A level may have one because it is too large to bake."""
+    try:
+        return (yield from baker.tiles(kinds)) if baker.grid.agent.has_moves else ()
+    except SightlineError:
+        return None

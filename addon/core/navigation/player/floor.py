@@ -1,0 +1,163 @@
+"""All the floor that a player could stand on: the navmesh, crouch-high floor and perches, and what connects them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Floats, Ints, Mask, Vec3, batches, components, distinct_rows, least_per_group, lengths
+from ...snapshot import Agent, Link
+from ..baking.grid import HEIGHT_TOLERANCE, LOW, PERCH, STANDING, Grid
+from ..baking.tile import NO_MOVES, Moves, Tile
+from ..box_index import BoxIndex
+from ..mesh import NavMesh, NavPoints
+from ..navigator import Navigator
+from ..snapping import Snapper
+from ..stitching import join_patches
+from .connections import LINK, STEP, Connections, of_links, of_moves
+from .islands import IslandGraph
+
+# Cells by which a simplified outline may pass inside the centre of a cell that it keeps.
+OUTLINE_SLACK = 1.5
+POINTS_AT_ONCE = 20_000
+_SQUARE = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
+
+
+class PlayerFloor:
+    """One `mesh` of the navmesh's triangles, then those of crouch-high floor, then a square for each place on a perch.
+
+    The three do not join, except through `connections`. `kinds` has `STANDING`, `LOW` or `PERCH` for each triangle.
+    A point on the standing navmesh is a point on this mesh as well.
+    """
+
+    def __init__(self, standing: Navigator, links: Sequence[Link], tiles: Sequence[Tile]) -> None:
+        self.standing, self.agent = standing, standing.agent
+        self._cell, moves = Grid(self.agent).cell, NO_MOVES.plus(*(tile.moves for tile in tiles))
+        low = NavMesh(*join_patches([tile.low for tile in tiles if tile.low], self.agent), authored=False)
+        ends, floors = self._ends_on(low, moves)
+        # A top can be wide enough for a few cells of navmesh, but not for a triangle. That makes it a perch too.
+        perched = ends.triangles < 0
+        kept = ~(perched & (floors == LOW)).reshape(-1, 2).any(axis=1)
+        perched &= kept.repeat(2)
+        places = np.concatenate([ends.points[perched], *(tile.perches for tile in tiles)])
+        places, place = distinct_rows(places.round(6))
+        counts = len(standing.mesh.triangles), len(low.triangles), 2 * len(places)
+        self.kinds = np.array([STANDING, LOW, PERCH], np.int8).repeat(counts)
+        self.mesh = _joined(standing.mesh, low, places, self._cell)
+        self.places = self.mesh.nav_points(sum(counts[:2]) + 2 * np.arange(len(places)), places)
+        ends.points[perched], ends.triangles[perched] = self.places.select(place[: perched.sum()])
+
+        pairs = ends.points.reshape(-1, 2, 3)[kept], ends.triangles.reshape(-1, 2)[kept]
+        self.connections = of_moves(moves.select(kept), *pairs, self.agent).plus(self._links(links))
+        self._graphs: dict[tuple[bool, bool], IslandGraph] = {}
+
+    @cached_property
+    def island_kinds(self) -> Ints:
+        kinds = np.zeros(self.mesh.islands.max(initial=-1) + 1, np.int8)
+        kinds[self.mesh.islands] = self.kinds
+        return kinds
+
+    @cached_property
+    def tops(self) -> Ints:
+        """Per island, a number that the places on one perch share, and that any other island has to itself."""
+        pairs = self.mesh.islands[self.connections.triangles[self.connections.kinds == STEP]]
+        return components(len(self.island_kinds), *pairs[(self.island_kinds[pairs] == PERCH).all(axis=1)].T)
+
+    @cached_property
+    def seams(self) -> Mask:
+        """Which connections only step onto or off crouch-high floor. The navmesh for a crouch has no need of them."""
+        kinds = self.kinds[self.connections.triangles]
+        seams: Mask = (self.connections.kinds == STEP) & (kinds == LOW).any(axis=1) & (kinds != PERCH).all(axis=1)
+        return seams
+
+    def usable(self, *, crouch: bool = True, jumps: bool = True) -> Mask:
+        """Which connections a player can take, with or without crouching and moves."""
+        own, kinds = self.connections, self.kinds[self.connections.triangles]
+        walked = self.seams | (own.kinds == LINK) & (kinds != PERCH).all(axis=1)
+        usable: Mask = (walked | jumps) & (~own.crouched & (kinds != LOW).all(axis=1) | crouch)
+        return usable
+
+    def graph(self, *, crouch: bool = True, jumps: bool = True) -> IslandGraph:
+        """The islands, joined by the `usable` connections."""
+        if (crouch, jumps) not in self._graphs:
+            pairs = self.mesh.islands[self.connections.triangles[self.usable(crouch=crouch, jumps=jumps)]]
+            self._graphs[crouch, jumps] = IslandGraph(len(self.island_kinds), pairs)
+        return self._graphs[crouch, jumps]
+
+    def islands_at(self, nav_points: NavPoints) -> Ints:
+        """The islands of those of the points that are on the floor."""
+        islands: Ints = self.mesh.islands[nav_points.triangles[nav_points.triangles >= 0]]
+        return islands
+
+    def snap(self, points: Floats | Sequence[Vec3], *, crouch: bool = True) -> NavPoints:
+        """Where a marker at each point stands: on the navmesh if it can, or else on other floor."""
+        snapped = self.standing.snap(points)
+        if self.mesh is not self.standing.mesh and len(off := np.flatnonzero(snapped.triangles < 0)):
+            others = self._snapper.snap(snapped.points[off], self.standing.collision.movement)
+            found = (others.triangles >= 0) & (crouch | (self.kinds[others.triangles] != LOW))
+            snapped.points[off[found]], snapped.triangles[off[found]] = others.select(found)
+        return snapped
+
+    def nearest(self, points: Floats | Sequence[Vec3]) -> NavPoints:
+        """Where a marker at each point stands, on whichever floor is nearest."""
+        return self._snapper.snap(np.array(points, dtype=float).reshape(-1, 3), self.standing.collision.movement)
+
+    @cached_property
+    def _snapper(self) -> Snapper:
+        return self.standing.snapper if self.mesh is self.standing.mesh else Snapper(self.mesh, self.agent)
+
+    def _ends_on(self, low: NavMesh, moves: Moves) -> tuple[NavPoints, Ints]:
+        """The moves' ends on the navmesh or on `low`, where they are on either, and the kind of floor of each."""
+        points, floors, mesh = moves.ends.reshape(-1, 3), moves.floors.ravel(), self.standing.mesh
+        ends = NavPoints(points.copy(), np.full(len(points), -1))
+        for own_mesh, first, wanted in (
+            (low, len(mesh.triangles), floors == LOW),
+            # An authored navmesh may cover what would be a perch.
+            (mesh, 0, (floors != PERCH) | mesh.authored),
+        ):
+            own = np.flatnonzero(wanted & (ends.triangles < 0))
+            found = self.standing.snap(points[own]) if own_mesh.authored else located(points[own], own_mesh, self.agent)
+            on = found.triangles >= 0
+            ends.points[own[on]], ends.triangles[own[on]] = found.points[on], found.triangles[on] + first
+        return ends, floors
+
+    def _links(self, links: Sequence[Link]) -> Connections:
+        links = [link for link in links if not link.sound_only]
+        points, triangles = self.snap([end for link in links for end in (link.start, link.end)])
+        on = (triangles >= 0).reshape(-1, 2).all(axis=1)
+        two_way = np.array([link.two_way for link in links], bool)
+        return of_links(points.reshape(-1, 2, 3)[on], triangles.reshape(-1, 2)[on], two_way[on])
+
+
+def located(points: Floats, mesh: NavMesh, agent: Agent) -> NavPoints:
+    """The points of a baked mesh for the centres of cells that it keeps. Unlike snapping, this needs no rays."""
+    found = NavPoints(points.copy(), np.full(len(points), -1))
+    if not len(points):
+        return found
+    aside, rise = OUTLINE_SLACK * Grid(agent).cell, min(agent.climb + 2 * HEIGHT_TOLERANCE, agent.least_height / 2)
+    rise += Grid(agent).slope_rise
+    index = BoxIndex(mesh.low - aside, mesh.high + aside)
+    for some in batches(len(points), POINTS_AT_ONCE):
+        point, triangle = index.pairs(points[some])
+        point = point + some.start
+        height = points[point, 2]
+        near = (mesh.low[triangle, 2] - rise <= height) & (mesh.high[triangle, 2] + rise >= height)
+        point, triangle = point[near], triangle[near]
+        near = mesh.may_be_within(aside, triangle, points[point])
+        point, triangle = point[near], triangle[near]
+        nearest = mesh.nearest_in(triangle, points[point])
+        offsets = nearest - points[point]
+        fits = np.flatnonzero((lengths(offsets[:, :2]) <= aside) & (abs(offsets[:, 2]) <= rise))
+        best = fits[least_per_group(point[fits], lengths(offsets[fits] * (1, 1, 0.1)))]
+        found.points[point[best]], found.triangles[point[best]] = mesh.nav_points(triangle[best], nearest[best])
+    return found
+
+
+def _joined(standing: NavMesh, low: NavMesh, places: Floats, cell: float) -> NavMesh:
+    if not len(low.triangles) and not len(places):
+        return standing
+    squares = (4 * np.arange(len(places))[:, None] + (0, 1, 2, 0, 2, 3)).reshape(-1, 3)
+    vertices = np.concatenate([standing.vertices, low.vertices, (places[:, None] + _SQUARE * cell).reshape(-1, 3)])
+    firsts = len(standing.vertices), len(standing.vertices) + len(low.vertices)
+    triangles = np.concatenate([standing.triangles, low.triangles + firsts[0], squares + firsts[1]])
+    return NavMesh(vertices, triangles, authored=standing.authored)
