@@ -22,6 +22,22 @@ def post(stage):
 
 
 @pytest.fixture
+def course(stage):
+    """A crate and two decks to cross, a plinth that is too high to jump onto, and a tower. Gives the config's text."""
+    stage.floor()
+    stage.box("Crate", (-6, -1, 0), (-3, 2, 0.9))
+    stage.box("Deck", (-3, -2, 0), (1, 3, 1.8))
+    stage.box("Far Deck", (2.5, -2, 0), (6, 3, 1.8))
+    stage.box("Plinth", (-8, 6, 0), (-4, 9, 1.3))
+    stage.box("Tower", (4, 6, 0), (9, 9, 8))
+    return """route = [
+      {name = "Over", from = [-9, 0, 0], to = [4, 0, 1.8], jumps = true},
+      {name = "Climb", from = [-9, 0, 0], to = [-6, 7.5, 1.3], jumps = true},
+      {name = "Walk", from = [-9, 0, 0], to = [-9, -9, 0]},
+    ]"""
+
+
+@pytest.fixture
 def bake(tmp_path):
     """Bakes the open scene with a config file's text. The report's `folder` holds its files."""
     numbers = itertools.count()

@@ -46,6 +46,14 @@ def test_a_report_of_schema_1_still_serves_as_a_baseline(post, bake):
     assert report.data["baseline"]["floor"]["exposed_area"] > 20
 
 
+def test_a_baseline_whose_agent_has_no_moves_shows_no_change(post, bake):
+    report = bake(WALK, maps=True, baseline=SCHEMA_1)
+    assert report.data["agent"].items() > json.loads(SCHEMA_1.read_bytes())["agent"].items()
+    assert "Baseline   nothing changed" in report.summary()
+    (note,) = report.data["baseline"]["notes"]
+    assert note.startswith("The baseline has no lane survey")
+
+
 def test_an_opened_line_fails_and_names_the_blocker_that_went(post, bake):
     before = bake()
     remove("Screen")

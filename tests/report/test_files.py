@@ -2,6 +2,7 @@
 
 import csv
 import json
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import bpy
@@ -52,6 +53,29 @@ def junit_cases(folder):
 def test_the_schema_describes_every_field_of_the_demo(demo):
     Draft202012Validator.check_schema(SCHEMA)
     assert faults(json.loads((demo / "report.json").read_bytes())) == []
+
+
+def test_a_route_lists_its_moves_or_the_one_that_it_needs(course, bake):
+    report = bake(course)
+    over, climb, walk = map(report.route, ("Over", "Climb", "Walk"))
+    assert [move["kind"] for move in over["moves"]] == ["jump", "jump", "leap"]
+    assert [move["size"] for move in over["moves"]] == pytest.approx([0.9, 0.9, 1.5], abs=0.1)
+    assert all((move["from"], move["to"]) in pairwise(over["corners"]) for move in over["moves"])
+    assert (climb["moves"], climb["gap"]["move"], climb["gap"]["move_size"]) == (None, "jump", 1.3)
+    assert (over["jumps"], walk["jumps"], walk["moves"]) == (True, False, [])
+    assert faults(report.data) == []
+
+
+def test_the_playable_floor_is_a_guess_until_a_marker_stands_on_it(stage, bake):
+    stage.floor()
+    guessed = bake()
+    assert guessed.data["playable"] == {"area": pytest.approx(19.4**2, rel=0.01), "guessed": True}
+    assert "which is a guess" in guessed.summary()
+    assert faults(guessed.data) == []
+    stage.target()
+    marked = bake()
+    assert marked.data["playable"] == {**guessed.data["playable"], "guessed": False}
+    assert "guess" not in marked.summary()
 
 
 def test_the_schema_describes_every_kind_of_failure_and_change(post, bake):

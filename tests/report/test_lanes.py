@@ -265,3 +265,47 @@ def test_a_new_marker_on_floor_that_was_there_opens_no_lane(pose):
     before = baseline_of(sketch, limit=40)
     sketch.target("East", (55, 2, 0))
     assert lanes(baked(sketch, before, limit=40)) == []
+
+
+def walled(pose, *barrels):
+    """A street of 60 m, halved by a wall 2 m high. A barrel is 0.9 m high, and too narrow for the navmesh."""
+    sketch = Sketch(pose).floor((0, 60), (0, 4))
+    sketch.box("Wall", (29.9, 30.1), (-1, 5), (0, 2))
+    sketch.target("West", (1, 1, 0))
+    sketch.target("East", (59, 1, 0))
+    for x in barrels:
+        sketch.box(f"Barrel {x}", (x - 0.25, x + 0.25), (1.75, 2.25), (0, 0.9))
+    return sketch
+
+
+@either_baseline
+def test_a_new_barrel_that_sees_over_a_wall_opens_a_lane_from_its_top(pose, surveyed):
+    sketch = walled(pose, 10)
+    report = baked(sketch, baseline_of(walled(pose), surveyed, limit=40), limit=40)
+    assert not report.passed
+    (lane,) = report.data["baseline"]["lanes"]
+    assert (lane["length"], lane["blocker"]) == (about(49.7), None)
+    assert sorted(sketch.own([lane["from"], lane["to"]])[:, 2]) == pytest.approx([1.6, 2.5], abs=0.05)
+
+
+@pytest.mark.parametrize("far_edit", [False, True])
+def test_a_barrel_that_was_there_opens_no_lane(pose, far_edit):
+    now = walled(pose, 10)
+    if far_edit:
+        now.box("Shed", (100, 103), (50, 53))
+    report = baked(now, baseline_of(walled(pose, 10), limit=40), limit=40)
+    assert (report.passed, report.data["baseline"]["lanes"]) == (True, [])
+
+
+@pytest.mark.parametrize("width", [0.5, 3], ids=["perch", "navmesh"])
+def test_a_top_from_which_the_release_did_not_look_is_in_doubt_and_has_not_opened(pose, width):
+    released, now = walled(pose), walled(pose)
+    for sketch in (released, now):
+        sketch.box("Crate", (10, 10 + width), (0.5, 0.5 + width), (0, 0.9))
+        joined(sketch)
+    released.agent = replace(released.agent, jump=0, drop=0, leap=0, crouch_height=0)
+    before = baseline_of(released, False)
+    report = baked(now, before)
+    assert report.data["sightlines"][0]["length"] > 45
+    assert (report.passed, report.data["baseline"]["lanes"]) == (True, [])
+    assert "Bake the baseline again" in baked(now, before, limit=40).failures[0]

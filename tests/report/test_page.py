@@ -73,6 +73,19 @@ def lit(page):
     return (pixels(page) == ACCENT).all(axis=2).sum()
 
 
+def painted(page, colour):
+    """Which pixels of the map are close to a colour of the theme."""
+    code = page.evaluate(f"getComputedStyle(document.documentElement).getPropertyValue('--{colour}')")
+    return (abs(pixels(page).astype(int) - list(bytes.fromhex(code.strip(" #")))) < 20).all(axis=2)
+
+
+def place_of(page, mask):
+    """The X and Y in the level of the middle of some pixels, from the map's readout."""
+    rows, columns = np.nonzero(mask)
+    page.locator("#map").hover(position={"x": (columns.min() + columns.max()) / 2, "y": (rows.min() + rows.max()) / 2})
+    return [float(number) for number in re.findall(r"-?\d+\.\d+", page.inner_text("#readout"))[-2:]]
+
+
 def column(page, table, number):
     return page.locator(f"#{table} tbody tr:not(.filler) td:nth-child({number})").all_inner_texts()
 
@@ -250,6 +263,65 @@ def test_marginal_hearing_an_unreachable_route_and_warnings_are_spelt_out(post, 
     for row in page.locator("#tables tbody tr").all():
         row.dispatch_event("click")
         expect(page.locator("#caption")).not_to_be_empty()
+
+
+def test_unplayable_floor_crouch_high_floor_and_perches_each_have_a_layer_in_their_place(stage, bake, visit):
+    stage.floor()
+    stage.target()
+    stage.box("Tower", (5, 5, 0), (9, 9, 8))
+    stage.box("Table", (-8, -8, 1.3), (-4, -4, 1.5))
+    stage.box("Barrel", (5.75, -6.25, 0), (6.25, -5.75, 0.9))
+    page = visit(bake().folder / "report.html")
+    expect(page.locator("#guess")).to_have_count(0)
+    for layer, places in (("perches", (6, -6)), ("low", (-6, -6))):
+        shown = pixels(page)
+        page.uncheck(f"#layers [name={layer}]")
+        assert place_of(page, (pixels(page) != shown).any(axis=2)) == pytest.approx(places, abs=0.3)
+    bpy.data.objects.remove(bpy.data.objects["Table"])
+    page = visit(bake().folder / "report.html")
+    shown = pixels(page)
+    page.uncheck("#layers [name=unplayable]")
+    assert place_of(page, (pixels(page) != shown).any(axis=2)) == pytest.approx((7, 7), abs=0.3)
+    expect(page.locator("#layers [name=low]")).to_have_count(0)
+
+
+def test_a_guessed_floor_is_said_to_be_a_guess(stage, bake, visit):
+    stage.floor()
+    page = visit(bake().folder / "report.html")
+    expect(page.locator("#guess")).to_contain_text(re.compile("is a guess.*Add Player Start"))
+    expect(page.locator("#figures")).to_contain_text("playable, as a guess")
+
+
+def test_a_route_draws_its_own_moves_and_a_layer_draws_them_all(course, bake, visit):
+    page = visit(bake(course).folder / "report.html")
+    page.uncheck("#layers [name=names]")
+    x, y = place_of(page, painted(page, "leap"))
+    assert 1 < x < 2.5
+    assert -2 < y < 3
+    assert column(page, "moves", 2) == ["Jump", "Jump", "Leap"]
+    expect(page.locator("#routes")).to_contain_text("It takes 2 jumps and 1 leap.")
+    assert not painted(page, "drop").any()
+    page.check("#layers [name=moves]")
+    assert painted(page, "drop").sum() > 100
+    page.locator("#moves").get_by_text("Leap").click()
+    expect(page.locator("#caption")).to_contain_text("Over: Leap 1.5 m")
+
+
+def test_an_unreachable_route_shows_the_move_that_it_needs(course, bake, visit):
+    page = visit(bake(course).folder / "report.html")
+    expect(page.locator("#routes")).to_contain_text("It needs a jump of 1.3 m; the agent's is 1.0 m.")
+    page.evaluate("""() => {
+      const { prototype } = CanvasRenderingContext2D;
+      const { fillText } = prototype;
+      window.written = [];
+      prototype.fillText = function (text, ...place) {
+        written.push(text);
+        fillText.call(this, text, ...place);
+      };
+    }""")
+    page.locator("#routes").get_by_text("It needs").click()
+    pixels(page)
+    assert "Needs a jump of 1.3 m" in page.evaluate("written")
 
 
 def test_names_stay_text(post, bake, visit):

@@ -53,6 +53,14 @@ def test_floor_over_floor_makes_a_storey_with_its_own_walls(stage, result):
     assert plan.storeys.of_markers(np.array([(0, -2, 0), (0, -2, 3), (8, 8, 5)], float)).tolist() == [0, 1, 0]
 
 
+def test_a_roof_and_a_distant_lawn_make_no_storey_and_show_only_with_the_whole_level(post, result):
+    post.box("Roof", (-10, -10, 6), (10, 10, 6.2))
+    post.box("Lawn", (20, -10, -0.2), (50, 10, 0))
+    plan = floor_plan_of(result())
+    assert len(plan.storeys) == 1
+    assert plan.extent.opening[1, 0] < 12 < 50 < plan.extent.whole[1, 0]
+
+
 def test_a_hillside_is_one_storey_however_high_it_climbs(stage, result):
     stage.floor(40).rotation_euler.x = 0.5
     assert len(floor_plan_of(result()).storeys) == 1
@@ -79,7 +87,7 @@ def test_triangles_that_tile_a_square_sample_each_cell_once_at_its_height(hub, r
     rim = [(0, 0), (10, 0), (10, 10), (0, 10)]
     plan = np.array([(np.divide(hub, 8), rim[side - 1], rim[side]) for side in range(4)], float)
     corners = np.dstack([plan, plan @ (rise_x, rise_y)])
-    samples = sample_floor(corners, np.zeros(4, int), np.array([(0.0, 0.0), (10.0, 10.0)]))
+    samples = sample_floor(corners, np.array([(0.0, 0.0), (10.0, 10.0)]))
     rows, columns = np.divmod(samples.cells, samples.grid.shape[1])
     assert list(zip(rows, columns, strict=True)) == [(row, column) for row in range(20) for column in range(20)]
     assert samples.heights == pytest.approx(((columns + 0.5) * rise_x + (rows + 0.5) * rise_y) / 2, abs=1e-6)

@@ -60,7 +60,7 @@ def lane_changes(before: ReportFields, now: ReportFields, result: Result) -> Lan
     if before.survey:
         return _compared(SurveyComparer(before.survey, before, now, survey, result.snapshot), before, now, result)
 
-    comparer = ListComparer(before, now, survey)
+    comparer = ListComparer(before, now, survey, result.snapshot)
     changes = _compared(comparer, before, now, result)
     advice = "Bake the baseline again, with this level's settings."
     is_undecided = limit and not any(lane.over_limit for lane in changes.lanes)

@@ -12,6 +12,7 @@ import numpy as np
 
 from ...core.analyses.eye_pairs import NEVER, lines_clear_from
 from ...core.analyses.lane_survey import (
+    MOST_LOOKOUTS,
     LaneSurvey,
     feet_of,
     is_on_floor,
@@ -54,10 +55,10 @@ class Comparer(ABC):
 
     def opened(self, shortest: float) -> list[Opened]:
         """The longest line found in each lane that opened, if it is at least `shortest` metres long; longest first."""
-        found = [
-            (self._lengthened(line, frame), frame, self._earlier_blocker(line))
-            for line, frame in islice(self._opened_lines(shortest / _GROWTH), _MOST_LENGTHENED)
-        ]
+        found: list[Opened] = []
+        for line, frame in islice(self._opened_lines(shortest / _GROWTH), _MOST_LENGTHENED):
+            longer = self._lengthened(line, frame)
+            found.append((longer, frame, self._moved_blocker(longer) or self._earlier_blocker(line)))
         # Lines of two lanes may have grown into one.
         kept: list[Opened] = []
         for line, frame, blocker in sorted(found, key=lambda own: -float(length_of(own[0]))):
@@ -89,6 +90,9 @@ class Comparer(ABC):
     def _lengthened(self, line: Floats, frame: int) -> Floats:
         """The line, made as long as it can be without turning into a lane that was open."""
         longer = list(self._lengthener.longer_lines(line, self._sight(frame)))
+        if self._moved_blocker(line):
+            # One that slips past where the object stood was clear all along.
+            longer = [each for each in longer if self._moved_blocker(each)]
         return next((each for each in reversed(longer) if self._stand_in(each, frame) is None), line)
 
     def _sight(self, frame: int) -> RayScene:
@@ -167,11 +171,14 @@ class ListComparer(Comparer):
     That leaves some lanes in doubt: neither known to have been open, nor known to have opened.
     """
 
-    def __init__(self, before: ReportFields, now: ReportFields, survey: LaneSurvey) -> None:
+    def __init__(self, before: ReportFields, now: ReportFields, survey: LaneSurvey, snapshot: Snapshot) -> None:
         super().__init__(before, now, survey)
         self._listed, self._listed_now = feet_of(before.sightlines), feet_of(survey.longest)
+        self._searched = _searched_floor(before, survey, snapshot)
         self._blockers, self._floors = Boxes(before.sight_blockers), Boxes(before.movement_blockers)
         self._clear = survey.clear_from != NEVER
+        searched = self._was_searched(survey.places)
+        self._clear_and_searched = self._clear & searched & searched[:, None]
         # In the first frame, the list has every lane that was longer than this.
         self._listed_above = float(length_of(self._listed).min(initial=np.inf))
         self._same_first_frame = not survey.collisions.variant.any() or (
@@ -227,18 +234,29 @@ class ListComparer(Comparer):
         for lane in self._listed[length_of(self._listed) >= length - shortfall(length)]:
             if in_lane(line[None], lane, sight)[0]:
                 return line
-        lines = np.concatenate([line[None], stand_ins(line, self.survey.places, self._clear, sight)])
+        lines = np.concatenate([line[None], self._beside(line, frame)])
         had_floor = self._floors.hold(lines.reshape(-1, 3), _SAME_FLOOR).reshape(-1, 2).all(axis=1)
         return next(iter(lines[had_floor & ~self._blockers.crossed(raised(lines, EYE_HEIGHT)).any(axis=0)]), None)
 
     def _has_opened(self, line: Floats, frame: int) -> bool:
         """Whether the list would have had the line, or an object has left it and all that stand in for it."""
         is_long = length_of(line) > self._listed_above * (1 + _SEARCH_ERROR)
-        if is_long and self._same_first_frame and self._is_listed_now(line) and not self._may_replace(line):
+        is_missing = is_long and self._same_first_frame and self._is_listed_now(line) and not self._may_replace(line)
+        if is_missing and not self._was_left_out(line):
             return True
-        return bool(self._moved_blocker(line)) and all(
-            map(self._moved_blocker, stand_ins(line, self.survey.places, self._clear, self._sight(frame)))
-        )
+        return bool(self._moved_blocker(line)) and all(map(self._moved_blocker, self._beside(line, frame)))
+
+    def _beside(self, line: Floats, frame: int) -> Floats:
+        """Clear lines that can stand in for this one. A wall's top that was out of play does not vouch for a street."""
+        clear = self._clear_and_searched if self._was_searched(line).all() else self._clear
+        return stand_ins(line, self.survey.places, clear, self._sight(frame))
+
+    def _was_searched(self, places: Floats) -> Mask:
+        return np.isin(self.survey.floor.floor.nearest(places).triangles, self._searched)
+
+    def _was_left_out(self, line: Floats) -> bool:
+        """Whether both ends may have had floor, and one is where the baseline did not look, such as on a perch."""
+        return bool(self._floors.hold(line, _SAME_FLOOR).all() and not self._was_searched(line).all())
 
     def _is_listed_now(self, line: Floats) -> bool:
         return any((self._listed_now == ends).all(axis=(1, 2)).any() for ends in (line, line[::-1]))
@@ -257,11 +275,26 @@ def _pairs(places: Floats, chosen: Mask, shortest: float) -> Ints:
     return pairs[lengths(places[pairs[:, 0]] - places[pairs[:, 1]]) >= shortest]
 
 
+def _searched_floor(before: ReportFields, survey: LaneSurvey, snapshot: Snapshot) -> Ints:
+    """The triangles from which a baseline without a survey looked for its longest sightlines.
+
+    It knew no moves: it covered the navmesh's islands that have a marker, or with no marker all of them.
+    """
+    floor, standing = survey.floor.floor, survey.floor.standing
+    if not before.markers:
+        return standing
+    places = [*(marker.position for marker in snapshot.frames[0].markers), *feet_of(before.sightlines).reshape(-1, 3)]
+    islands = floor.islands_at(floor.nearest(np.array(places)))
+    searched: Ints = standing[np.isin(floor.mesh.islands[standing], islands)]
+    return searched
+
+
 def _new_floor(stored: StoredSurvey, survey: LaneSurvey) -> Floats:
     """Places spread over the floor where the baseline had none, in that cell of its grid or the next."""
     # An odd multiple of a cell has its centres at centres of the cells.
-    multiple = int(np.sqrt(survey.floor.area / _MOST_CELLS) / stored.cell) // 2 * 2 + 1
-    points = grid_points(survey.floor.mesh, survey.floor.triangles, multiple * stored.cell).points
+    multiple = int(np.sqrt(survey.floor.standing_area / _MOST_CELLS) / stored.cell) // 2 * 2 + 1
+    points = grid_points(survey.floor.mesh, survey.floor.standing, multiple * stored.cell).points
+    count, points = len(points), np.concatenate([points, survey.floor.lookouts(MOST_LOOKOUTS).points])
     keys = stored.cells @ (1, 2**32)
     order, is_new = np.argsort(keys), np.ones(len(points), bool)
     for step in product((-1, 0, 1), repeat=2):
@@ -269,5 +302,5 @@ def _new_floor(stored: StoredSurvey, survey: LaneSurvey) -> Floats:
         first, last = (np.searchsorted(keys[order], wanted, side) for side in ("left", "right"))
         point, cell = spread(first, last - first)
         is_new[point[abs(stored.heights[order[cell]] - points[point, 2]) <= _SAME_FLOOR]] = False
-    new: Floats = points[is_new]
-    return new[evenly_spread(len(new), _MOST_NEW_PLACES)]
+    floor, lookouts = points[:count][is_new[:count]], points[count:][is_new[count:]]
+    return np.concatenate([own[evenly_spread(len(own), _MOST_NEW_PLACES)] for own in (floor, lookouts)])

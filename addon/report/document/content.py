@@ -13,7 +13,7 @@ import numpy as np
 from ...core.arrays import lengths
 from ...core.geometry.triangles import normals
 from ...core.names import matching
-from ...core.result import Exposure, Result, RouteResult, RuleResult
+from ...core.result import Exposure, Gap, Move, Result, RouteResult, RuleResult
 from ...core.snapshot import Observer, Snapshot
 from ...core.stages import STAGES
 from .boxes import object_boxes
@@ -134,15 +134,21 @@ def _rule(rule: RuleResult) -> Entry:
 
 def _routes(result: Result) -> Iterator[Entry]:
     stealthy = {route.name for route in result.snapshot.routes if route.stealth}
+    jumping = {route.name for route in result.snapshot.routes if route.jumps}
     names = [route.name for route in result.routes]
     patterns = [rule.route or "" for rule in result.snapshot.rules if rule.expect == "stealth_route"]
     ruled = {name for pattern in patterns for name in matching(pattern, names)}
     for route in result.routes:
-        yield {**_route(route), "stealth": route.name in stealthy, "has_rule": route.name in ruled}
+        yield {
+            **_route(route),
+            "stealth": route.name in stealthy,
+            "has_rule": route.name in ruled,
+            "jumps": route.name in jumping,
+            "moves": None if route.corners is None else [_move(move) for move in route.moves],
+        }
 
 
 def _route(route: RouteResult) -> Entry:
-    gap = route.gap
     return {
         "name": route.name,
         "status": route.status,
@@ -155,14 +161,22 @@ def _route(route: RouteResult) -> Entry:
         "seconds": route.seconds,
         "exposed_length": route.exposed_length,
         "exposed_seconds": route.exposed_seconds,
-        "gap": gap
-        and {"from": gap.start, "to": gap.end, "cause": gap.cause, "blocker": gap.blocker, "message": gap.message},
+        "gap": route.gap and _gap(route.gap),
         "furthest_safe": route.furthest_safe,
         "stopped_by": route.stopped_by,
         "corners": route.corners,
         "exposed": None if route.exposed_length is None else route.exposed,
         "schedule": route.schedule,
     }
+
+
+def _move(move: Move) -> Entry:
+    return {"kind": move.kind, "from": move.start, "to": move.end, "size": move.size}
+
+
+def _gap(gap: Gap) -> Entry:
+    fields = ("cause", "blocker", "message", "move", "move_size")
+    return {"from": gap.start, "to": gap.end, **{name: getattr(gap, name) for name in fields}}
 
 
 def _timeline(result: Result) -> list[Entry]:

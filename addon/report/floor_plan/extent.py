@@ -1,37 +1,63 @@
-"""Finds the rectangle that the floor plan shows, leaving out a 2 km ground plane or an object lost 40 km away."""
+"""Finds the rectangles that the floor plan shows, leaving out a 2 km ground plane or an object lost 40 km away."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Mask
-from ...core.geometry.store import PartBatch, overlapping
+from ...core.arrays import Floats
 from ...core.result import Result
 
 _MOST_POINTS = 60_000
 # Metres. Geometry beyond an empty stretch longer than this, and than the level's width so far, is left out.
 _EMPTY_STRETCH = 60.0
-# The map opens on the markers alone if the level is this many times wider than they are.
+# Metres. A playable floor that is wider is cut down to where the geometry is, and the map may open on the markers.
+_VAST = 240.0
+# It does if the level is this many times wider than they are.
 _MUCH_WIDER = 4.0
 _MOST_REACH = 40.0
-_MARGIN = 1.0
+# Metres. It takes in the walls, which stand the agent's radius beyond the floor.
+_MARGIN = 1.5
 # A level narrower than this has next to no geometry, so the map frames the markers and their senses instead.
 _NARROWEST = 8.0
-# Metres. A backdrop is at least this far beyond the navmesh on every side, and above it.
-_BACKDROP_GAP = 2.0
 
 
 class Extent(NamedTuple):
-    """The rectangle round the whole `level`, and the one that the page's map shows on `opening`.
+    """Three rectangles, each (2, 2): its lowest and highest X and Y, in metres.
 
-    Each is (2, 2): its lowest and highest X and Y, in metres.
+    `level` goes round the playable floor and the markers, and `whole` round the scenery too. The page's map shows
+    `opening` at first.
     """
 
     level: Floats
     opening: Floats
+    whole: Floats
 
 
-def points_of_interest(result: Result) -> Floats:
+def level_extent(floor: Floats, scenery: Floats, result: Result) -> Extent:
+    """The extent of a level, from the triangles (n, 3, 3) of its playable `floor` and its `scenery`."""
+    markers, floor = _points_of_interest(result)[:, :2], floor[..., :2].reshape(-1, 2)
+    geometry = scenery[:: len(scenery) * 3 // _MOST_POINTS + 1, :, :2].reshape(-1, 2)
+    if len(markers):
+        seeds = markers = _cluster(markers, _central_point(markers), stretch=10 * _EMPTY_STRETCH)
+    else:
+        seeds = _central_point(floor if len(floor) else geometry)
+    level = built = _around(_cluster(geometry if len(geometry) else floor, seeds), _MARGIN)
+    if len(floor):
+        level = _around(np.vstack([floor, markers]), _MARGIN)
+        if _width(level) > _VAST and _width(built) >= _NARROWEST:
+            level = level.clip(*built)
+    opening = level
+    if len(markers):
+        reach = max((sense.range for observer in result.snapshot.observers for sense in observer.senses), default=0.0)
+        near = _around(markers, min(reach, _MOST_REACH) + 3 * _MARGIN)
+        if _width(level) < _NARROWEST:
+            level = opening = near
+        elif _width(level) > max(_VAST, _MUCH_WIDER * _width(near)):
+            opening = near
+    return Extent(level, opening, _around(np.vstack([level, built]), 0))
+
+
+def _points_of_interest(result: Result) -> Floats:
     """The positions (n, 3) of the markers, over a sample of the frames, and of the routes' ends and corners."""
     snapshot = result.snapshot
     frames = snapshot.frames[:: max(len(snapshot.frames) // 20, 1)]
@@ -41,35 +67,6 @@ def points_of_interest(result: Result) -> Floats:
     points += [end for link in snapshot.links for end in (link.start, link.end)]
     points += [point for route in result.routes for point in (route.start, *(route.corners or ()), route.end)]
     return np.array(points, dtype=float).reshape(-1, 3)
-
-
-def is_backdrop(batch: PartBatch, floor: Floats) -> Mask:
-    """Per triangle, whether it is on a shell, such as a sky box, that stands clear round and over the `floor`."""
-    found = np.zeros(len(batch.soup.part), bool)
-    if len(floor):
-        low, high = floor.min(axis=(0, 1)) - _BACKDROP_GAP, floor.max(axis=(0, 1)) + _BACKDROP_GAP
-        shells = batch.shells
-        around = (shells.low[:, :2] <= low[:2]).all(axis=1) & (shells.high >= high).all(axis=1)
-        for shell in np.flatnonzero(around):
-            points = batch.soup.corners[shells.triangles(shell)].reshape(-1, 3)
-            found[shells.triangles(shell)] = not overlapping(points, points, low, high).any()
-    return found
-
-
-def level_extent(corners: Floats, result: Result) -> Extent:
-    """The extent of a level, from its triangles `corners` (n, 3, 3) and its markers and routes."""
-    geometry = corners[:: len(corners) * 3 // _MOST_POINTS + 1, :, :2].reshape(-1, 2)
-    markers = points_of_interest(result)[:, :2]
-    if not len(markers):
-        level = _around(_cluster(geometry, _central_point(geometry)), _MARGIN)
-        return Extent(level, level)
-    markers = _cluster(markers, _central_point(markers), stretch=10 * _EMPTY_STRETCH)
-    level = _around(_cluster(geometry, markers), _MARGIN)
-    reach = max((sense.range for observer in result.snapshot.observers for sense in observer.senses), default=0.0)
-    near = _around(markers, min(reach, _MOST_REACH) + 5 * _MARGIN)
-    if _width(level) < _NARROWEST:
-        return Extent(near, near)
-    return Extent(level, near if _width(level) > _MUCH_WIDER * _width(near) else level)
 
 
 def _central_point(points: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Samples the navmesh's heights on a coarse grid, to find the storeys and the height at which to cut walls."""
+"""Samples the floor's heights on a coarse grid, to find the storeys and the height at which to cut walls."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,15 +36,14 @@ class SampleGrid:
 
 @dataclass(frozen=True, eq=False)
 class FloorSamples:
-    """The height and island of each floor over the centre of each cell, sorted by cell and then by height."""
+    """The height of each floor over the centre of each cell, sorted by cell and then by height."""
 
     grid: SampleGrid
     cells: Ints
     heights: Floats
-    islands: Ints
 
     def only(self, which: Mask) -> "FloorSamples":
-        return FloorSamples(self.grid, self.cells[which], self.heights[which], self.islands[which])
+        return FloorSamples(self.grid, self.cells[which], self.heights[which])
 
     def under(self, points: Floats) -> Ints:
         """For each point (n, 3), the index of the highest sample below it in its cell or one beside it, or -1."""
@@ -63,7 +62,7 @@ class FloorSamples:
         return self.cells * _CELL_STRIDE + self.heights
 
 
-def sample_floor(corners: Floats, islands: Ints, area: Floats) -> FloorSamples:
+def sample_floor(corners: Floats, area: Floats) -> FloorSamples:
     """Samples the triangles `corners` (n, 3, 3) within the rectangle `area`."""
     size = area[1] - area[0]
     cell = max(float(size.max()) / _MOST_CELLS_ACROSS, _SMALLEST_CELL)
@@ -72,13 +71,13 @@ def sample_floor(corners: Floats, islands: Ints, area: Floats) -> FloorSamples:
     local = (corners - np.append(area[0] + cell / 2, 0)) / np.array([cell, cell, 1])
     normal = normals(local)
     flat = abs(normal[:, 2]) > 1e-9
-    local, normal, islands = local[flat], normal[flat], islands[flat]
+    local, normal = local[flat], normal[flat]
     triangle, columns, rows = _covered(local[..., :2], grid.shape)
     anchor, rise = local[triangle, 0], (-normal[:, :2] / normal[:, 2:])[triangle]
     heights = anchor[:, 2] + (columns - anchor[:, 0]) * rise[:, 0] + (rows - anchor[:, 1]) * rise[:, 1]
     cells = rows * grid.shape[1] + columns
     order = np.argsort(cells * _CELL_STRIDE + heights, kind="stable")
-    return FloorSamples(grid, cells[order], heights[order], islands[triangle[order]])
+    return FloorSamples(grid, cells[order], heights[order])
 
 
 def _covered(corners: Floats, shape: tuple[int, int]) -> tuple[Ints, Ints, Ints]:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.geometry.store import PartBatch
+from ...core.geometry.triangles import flatten
 from ...core.result import Result
-from .extent import Extent, is_backdrop, level_extent, points_of_interest
+from .extent import Extent, level_extent
 from .floor_samples import sample_floor
 from .storeys import Storeys, find_storeys
 from .walls import WallCutter, Walls
@@ -23,12 +23,10 @@ class FloorPlan:
 
 
 def floor_plan_of(result: Result) -> FloorPlan:
-    batch = PartBatch(result.snapshot.parts)
-    floor = result.navmesh
-    floor_corners = floor.vertices[floor.triangles] if floor else np.zeros((0, 3, 3))
-    corners = batch.soup.corners[~is_backdrop(batch, floor_corners)]
-    extent = level_extent(corners if len(corners) else floor_corners, result)
-    samples = sample_floor(floor_corners, floor.islands if floor else np.zeros(0, int), extent.level)
-    storeys = find_storeys(samples, points_of_interest(result))
+    """The plan of the playable floor: a roof or a sky box makes no storey, and does not widen it."""
+    soup, found = flatten(result.snapshot.parts), result.playable
+    floor = found.vertices[found.triangles[found.playable & ~found.perch]] if found else np.zeros((0, 3, 3))
+    extent = level_extent(floor, soup.corners, result)
+    storeys = find_storeys(sample_floor(floor, extent.level))
     cutter = WallCutter(storeys)
-    return FloorPlan(extent, storeys, cutter, cutter.cut(batch.soup))
+    return FloorPlan(extent, storeys, cutter, cutter.cut(soup))

@@ -18,15 +18,13 @@ _LEAST_SHARE = 0.03
 _CLEARANCE = 0.4
 _HEIGHT_STEP = 0.1
 _MOST_STEPS = 20_000
-# Where no marker says which islands matter, those smaller than this share of the largest do not: crates, treetops.
-_SMALL_ISLAND = 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Storeys:
     """A level's storeys, numbered from 0 at the bottom.
 
-    `cuts` are the rising heights at which each but the first begins. `samples` cover only the islands that matter.
+    `cuts` are the rising heights at which each but the first begins. `samples` are of the playable floor.
     """
 
     cuts: Floats
@@ -50,9 +48,8 @@ class Storeys:
         return self.samples.only(self.at_height(self.samples.heights) == storey)
 
 
-def find_storeys(samples: FloorSamples, markers: Floats) -> Storeys:
-    """Splits the floor into storeys. The points `markers` (n, 3) decide which navmesh islands count."""
-    samples = samples.only(np.isin(samples.islands, _islands_that_matter(samples, markers)))
+def find_storeys(samples: FloorSamples) -> Storeys:
+    """Splits the floor into storeys."""
     stacked = (np.diff(samples.cells) == 0) & (np.diff(samples.heights) > 2 * _CLEARANCE + _HEIGHT_STEP)
     lower, upper = samples.heights[:-1][stacked] + _CLEARANCE, samples.heights[1:][stacked] - _CLEARANCE
     least = max(_LEAST_AREA / samples.grid.cell**2, _LEAST_SHARE * len(lower))
@@ -65,15 +62,6 @@ def find_storeys(samples: FloorSamples, markers: Floats) -> Storeys:
         cuts.append(cut)
         lower, upper = lower[~parted], upper[~parted]
     return Storeys(np.sort(cuts), samples)
-
-
-def _islands_that_matter(samples: FloorSamples, markers: Floats) -> Ints:
-    """The islands that a marker stands over; or if there are none, all but the small ones."""
-    below = samples.under(markers)
-    if (below >= 0).any():
-        return samples.islands.take(below[below >= 0])
-    sizes = np.bincount(samples.islands, minlength=1)
-    return np.flatnonzero(sizes >= _SMALL_ISLAND * sizes.max())
 
 
 def _best_cut(lower: Floats, upper: Floats, floors: Floats) -> float:

@@ -59,6 +59,8 @@ def _figures(document: Document) -> Iterator[tuple[str, str]]:
         yield "Detected", _detected(document, roles["target"])
     if routes := Counter(route["status"] for route in document["routes"]):
         yield "Routes", ", ".join(f"{count:,} {STATUS_WORDS[status]}" for status, count in sorted(routes.items()))
+    if (playable := document["playable"]) and playable["area"]:
+        yield "Playable", square_metres(playable["area"]) + ", which is a guess" * playable["guessed"]
     if (exposure := document["exposure"]) and exposure["floor_area"] and exposure["observers"]:
         stand, crouch = (
             percent(exposure[stance]["seen_area"] / exposure["floor_area"]) for stance in ("stand", "crouch")

@@ -1,13 +1,12 @@
-"""The page's data on what does not move: storeys, navmesh, walls and floor maps."""
+"""The page's data on what does not move: storeys, floor, moves, walls and floor maps."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ....core.analyses.floor_map import FloorMap
-from ....core.arrays import Floats, Ints
-from ....core.result import Exposure, FloorGrid, NavMeshData
+from ....core.arrays import Floats, Ints, distinct_rows
+from ....core.result import MOVE_KINDS, Exposure, FloorGrid, PlayableData
 from ...document.content import rounded
 from ...document.exposure_grid import squares
 from ...document.packing import pack
@@ -19,6 +18,8 @@ from ...floor_plan.walls import CENTIMETRES, Walls
 # Past this many seen squares, summed over the observers, the page does without each observer's own exposure map.
 _MOST_COVERAGE = 50_000_000
 _AREA_STEPS = 1000
+# Metres. The places on a perch get one dot for each cube of this size.
+_PERCH_SPACING = 0.4
 # Floor maps are translucent, so that cones and routes show on them. The class that covers most floor is faintest.
 _OPACITY = 0.5
 _OPACITIES = {"exposure": (0.16, 0.62, 0.4), "change": (0.0, 0.85, 0.85)}
@@ -29,13 +30,11 @@ def ground_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
     result = findings.result
     maps = floor_maps_of(result)
     grids = {grid: _PageGrid(grid, plan) for grid in dict.fromkeys(floor_map.grid for floor_map in maps.values())}
-    exposure = result.exposure
+    exposure, floor = result.exposure, result.playable
     return {
         "cuts": rounded(plan.storeys.cuts),
-        "storeys": [
-            {"heights": _heights(plan, storey), **walls_data(walls)} for storey, walls in enumerate(plan.walls)
-        ],
-        "navmesh": _navmesh(result.navmesh, plan) if result.navmesh else None,
+        "storeys": [{**_storey(plan, storey), **walls_data(walls)} for storey, walls in enumerate(plan.walls)],
+        "floor": floor and {**_triangles(floor), "perches": _perches(floor), "moves": _moves(floor)},
         "grids": [grid.layers for grid in grids.values()],
         "views": [
             _floor_map(key, floor_map, grids[floor_map.grid], list(grids).index(floor_map.grid))
@@ -51,7 +50,7 @@ def walls_data(walls: Walls) -> dict[str, str]:
 
 
 def pack_points(points: Floats) -> str:
-    """Packs points (n, 2 or 3), given in metres, as columns of whole centimetres."""
+    """Packs rows of coordinates, given in metres, as columns of whole centimetres."""
     return pack(*np.rint(points.T * CENTIMETRES).astype(np.int64))
 
 
@@ -67,17 +66,34 @@ class _PageGrid:
         ]
 
 
-def _heights(plan: FloorPlan, storey: int) -> Sequence[float] | None:
-    """The range of heights of most of the storey's floor: a stair's few steps do not widen it."""
-    heights = plan.storeys.floor_of(storey).heights
-    return (np.quantile(heights, (0.05, 0.95)).round(1) + 0.0).tolist() if len(heights) else None
+def _storey(plan: FloorPlan, storey: int) -> dict[str, Any]:
+    """The area of a storey's floor, and the range of heights of most of it: a stair's few steps do not widen that."""
+    floor = plan.storeys.floor_of(storey)
+    heights = (np.quantile(floor.heights, (0.05, 0.95)).round(1) + 0.0).tolist() if len(floor.heights) else None
+    return {"heights": heights, "area": round(len(floor.heights) * floor.grid.cell**2)}
 
 
-def _navmesh(floor: NavMeshData, plan: FloorPlan) -> dict[str, str]:
-    in_play = np.isin(floor.islands, np.unique(plan.storeys.samples.islands))
+def _triangles(floor: PlayableData) -> dict[str, str]:
+    """The navmesh, and the crouch-high floor that is playable."""
+    shown = ~floor.perch & (floor.playable | ~floor.low)
+    used, corners = np.unique(floor.triangles[shown], return_inverse=True)
+    columns = np.stack([floor.islands, floor.playable, floor.low])[:, shown]
+    return {"vertices": pack_points(floor.vertices[used]), "triangles": pack(*corners.reshape(-1, 3).T, *columns)}
+
+
+def _perches(floor: PlayableData) -> str:
+    """Points on the playable perches."""
+    points = floor.vertices[floor.triangles[floor.perch & floor.playable]].mean(axis=1)
+    cubes = distinct_rows(np.floor(points / _PERCH_SPACING))[1]
+    return pack_points(points[np.unique(cubes, return_index=True)[1]])
+
+
+def _moves(floor: PlayableData) -> dict[str, str]:
+    """By kind, the moves that start on playable floor: each one's start, and the step from there to its end."""
+    steps = np.hstack([floor.moves[:, 0], floor.moves[:, 1] - floor.moves[:, 0]])
     return {
-        "vertices": pack_points(floor.vertices),
-        "triangles": pack(*floor.triangles.T, floor.islands, in_play.astype(int)),
+        kind: pack_points(steps[floor.move_playable & (floor.move_kinds == number)])
+        for number, kind in enumerate(MOVE_KINDS)
     }
 
 

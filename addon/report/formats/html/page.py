@@ -22,6 +22,7 @@ _SCRIPTS = (
     "actors.js",
     "camera.js",
     "ground.js",
+    "moves.js",
     "floor-maps.js",
     "pen.js",
     "overlay.js",

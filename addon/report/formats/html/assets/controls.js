@@ -3,7 +3,7 @@
 const MOST_OUTLINED = 60; // observers
 
 /** The layers that this level has anything in: key, label, and the swatches that serve as its legend. */
-function layersOf({ report, actors, ground }) {
+function layersOf({ report, actors, ground, moves }) {
   const hasShape = (kind) => actors.shapes.some((shape) => shape.kind === kind);
   const hasMarkers = actors.observers.size + actors.targets.size > 0;
   const hasWitness = report.rules.some((rule) => !rule.passed && rule.witness) || report.changes.length;
@@ -12,7 +12,11 @@ function layersOf({ report, actors, ground }) {
   const key = (colour, shape, text) => element("span", {}, swatch(`var(--${colour})`, shape), text);
   const walls = [key("walls", "line", "Walls"), key("cover", "thin", "low")];
   return [
-    ["navmesh", true, key("floor-low", "", "Floor")],
+    ["navmesh", true, key("floor-low", "", "Playable floor")],
+    ["low", ground.has("low"), key("low", "dots", "Crouch-high")],
+    ["perches", moves.hasPerches, key("perch", "dot", "Perches")],
+    ["unplayable", ground.has("unplayable"), key("cover", "stripes", "Not playable")],
+    ["moves", moves.kinds.length, "Moves:", ...moves.kinds.toReversed().map((kind) => key(kind, "line", `${kind}s`))],
     ["walls", true, ...walls, hasBarriers ? key("barriers", "thin", "see-through") : null],
     ["markers", hasMarkers, key("ink", "arrow", "Observers"), key("card", "dot", "targets")],
     ["cone", hasShape("cone"), key("cone", "", "Cones")],
@@ -34,6 +38,7 @@ function hasStory({ actors, report }) {
 
 /** Whether a layer is on at first: not if it would hide the rest. A picked observer always shows its shapes. */
 function startsOn(layer, level) {
+  if (layer === "moves") return false;
   if (layer === "sightlines") return !hasStory(level);
   return !["cone", "strip", "hearing"].includes(layer) || level.actors.observers.size <= MOST_OUTLINED;
 }
@@ -77,9 +82,9 @@ function addChoosers(map) {
   map.update({ storey: busiestStorey(map.level), view: opening ?? "height" });
 }
 
-/** The storey with most markers, or with none the most walls: never the bare floor of a skybox. */
+/** The storey with most markers, and of those the one with most playable floor. */
 function busiestStorey({ ground, actors }) {
-  const scores = ground.walls.map(({ walls }) => walls.pieces / (walls.pieces + 1));
+  const scores = ground.storeys.map(({ area }) => area / (area + 1));
   for (const track of [...actors.observers.values(), ...actors.targets.values()]) scores[actors.pose(track).storey]++;
   return scores.indexOf(Math.max(...scores));
 }
@@ -108,12 +113,12 @@ function addObserverChooser(map) {
 }
 
 function legendOf({ floorMap, view, level }) {
-  const { navmesh } = level.report;
+  const { navmesh, playable } = level.report;
   const item = (...children) => element("li", {}, ...children);
-  if (!navmesh?.triangles) return [item("The level has no walkable floor.")];
+  if (!navmesh?.triangles && !playable?.area) return [item("The level has no walkable floor.")];
   if (view === "islands") return [item(`${plural(navmesh.islands, "island")}. No walk joins two of different colours.`)];
   if (!floorMap) {
-    const shades = { "floor-low": "Low", "floor-high": "High", "floor-apart": "Cut off from play" };
+    const shades = { "floor-low": "Low", "floor-high": "High" };
     return Object.entries(shades).map(([colour, label]) => item(swatch(`var(--${colour})`), label));
   }
   const total = floorMap.legend.reduce((sum, { area }) => sum + area, 0);

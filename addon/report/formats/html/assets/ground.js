@@ -1,9 +1,17 @@
-// The navmesh and the walls of each storey, as paths in centimetres from the level's corner.
+// The floor and the walls of each storey, as paths in centimetres from the level's corner.
 // (A canvas keeps 32-bit coordinates, which would wobble on a level far from the origin.)
 
 const WALL_KINDS = ["cover", "barriers", "walls"];
 const HEIGHT_SHADES = 8;
 const ISLAND_COLOURS = ["#56B4E9", "#E69F00", "#009E73", "#CC79A7", "#F0E442", "#0072B2", "#D55E00"];
+// Crouch-high floor is not part of the navmesh.
+const NO_ISLAND = -1;
+// Whether triangle `i` is in each part of the floor.
+const FLOOR_PARTS = {
+  playable: ([, , , , isPlayable], i) => isPlayable[i],
+  unplayable: ([, , , , isPlayable], i) => !isPlayable[i],
+  low: ([, , , , , isLow], i) => isLow[i],
+};
 // A canvas takes far longer over one huge path than over many small ones.
 const PIECES_PER_PATH = 400;
 
@@ -33,9 +41,14 @@ class Ground {
       walls: await allWalls(data.storeys),
       movingWalls: await Promise.all((movingParts?.states ?? []).map(allWalls)),
       movingAt: movingParts?.at,
-      vertices: data.navmesh && (await unpack(data.navmesh.vertices, 3)),
-      triangles: data.navmesh ? await unpack(data.navmesh.triangles, 5) : [[]],
+      vertices: data.floor && (await unpack(data.floor.vertices, 3)),
+      triangles: data.floor ? await unpack(data.floor.triangles, 6) : [[]],
     });
+  }
+
+  /** Whether the level has any of a part of the floor: see FLOOR_PARTS. */
+  has(part) {
+    return this.triangles[0].some((_, i) => FLOOR_PARTS[part](this.triangles, i));
   }
 
   storeyAt(height) {
@@ -53,19 +66,24 @@ class Ground {
     return [`Storey ${storey + 1}`, this.heightOf(storey)].filter(Boolean).join(", ");
   }
 
-  /** Fills the storey's navmesh: by "islands", by "height" or "flat". The last two are faint where no marker can go. */
+  /** Fills the storey's playable floor: by "islands", by "height" or "flat". */
   drawFloor(pen, storey, style) {
-    pen.inWorld(this.origin, (context, pixel) => {
-      for (const [shade, { paths }] of this.#floorPaths(storey, style)) {
-        const colour = style === "islands" ? ISLAND_COLOURS[shade] : shadeColour(pen.theme, shade);
-        // The hairline closes the seams that antialiasing leaves between triangles.
-        Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: 0.7 * pixel, lineJoin: "bevel" });
-        for (const path of paths) {
-          context.fill(path);
-          context.stroke(path);
-        }
-      }
-    });
+    const colourOf = (shade) => (style === "islands" ? islandColour(pen.theme, shade) : shadeColour(pen.theme, shade));
+    this.#fill(pen, this.#floorPaths("playable", storey, style), colourOf);
+  }
+
+  /** Hatches the storey's navmesh that no player can get to. Each island has its own colour if `style` is "islands". */
+  drawUnplayable(pen, storey, style) {
+    const byIsland = style === "islands";
+    const colourOf = (shade) => (byIsland ? islandColour(pen.theme, shade) : pen.theme["floor-apart"]);
+    this.#fill(pen, this.#floorPaths("unplayable", storey, byIsland ? style : "flat"), colourOf);
+    pen.hatch("stripes");
+  }
+
+  /** Dots the storey's crouch-high floor. */
+  drawLow(pen, storey) {
+    this.#fill(pen, this.#floorPaths("low", storey, "flat"), () => pen.theme.low);
+    pen.hatch("dots");
   }
 
   drawWalls(pen, storey) {
@@ -88,14 +106,28 @@ class Ground {
     });
   }
 
-  #floorPaths(storey, style) {
-    const key = `${storey} ${style}`;
-    if (!this.#floors.has(key)) this.#floors.set(key, this.#traceFloor(storey, style));
+  #fill(pen, bundles, colourOf) {
+    pen.inWorld(this.origin, (context, pixel) => {
+      for (const [shade, { paths }] of bundles) {
+        const colour = colourOf(shade);
+        // The hairline closes the seams that antialiasing leaves between triangles.
+        Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: 0.7 * pixel, lineJoin: "bevel" });
+        for (const path of paths) {
+          context.fill(path);
+          context.stroke(path);
+        }
+      }
+    });
+  }
+
+  #floorPaths(part, storey, style) {
+    const key = `${part} ${storey} ${style}`;
+    if (!this.#floors.has(key)) this.#floors.set(key, this.#traceFloor(part, storey, style));
     return this.#floors.get(key);
   }
 
-  #traceFloor(storey, style) {
-    const [first, second, third, islands, inPlay] = this.triangles;
+  #traceFloor(part, storey, style) {
+    const [first, second, third, islands, , isLow] = this.triangles;
     const band = [this.cuts[storey - 1] ?? -Infinity, this.cuts[storey] ?? Infinity].map((z) => z * CENTIMETRES);
     const [low, high] = (this.storeys[storey].heights ?? [0, 0]).map((z) => z * CENTIMETRES);
     const shadeHeight = Math.max((high - low) / (HEIGHT_SHADES - 1), 40);
@@ -109,10 +141,11 @@ class Ground {
     };
     const shadeAt = (z) => clamp(Math.round((z - low) / shadeHeight), 0, HEIGHT_SHADES - 1);
     for (let i = 0; i < first.length; i++) {
+      if (!FLOOR_PARTS[part](this.triangles, i)) continue;
       const triangle = [first[i], second[i], third[i]].map((vertex) => this.vertices.map((axis) => axis[vertex]));
       const polygon = betweenHeights(triangle, ...band);
-      if (style !== "height" || !inPlay[i]) {
-        add(style === "islands" ? islands[i] % ISLAND_COLOURS.length : inPlay[i] - 1, polygon);
+      if (style !== "height") {
+        add(style !== "islands" ? 0 : isLow[i] ? NO_ISLAND : islands[i] % ISLAND_COLOURS.length, polygon);
         continue;
       }
       const shades = polygon.map(([, , z]) => shadeAt(z));
@@ -125,8 +158,11 @@ class Ground {
   }
 }
 
+function islandColour(theme, shade) {
+  return shade === NO_ISLAND ? theme["floor-low"] : ISLAND_COLOURS[shade];
+}
+
 function shadeColour(theme, shade) {
-  if (shade < 0) return theme["floor-apart"];
   return `color-mix(in srgb, ${theme["floor-high"]} ${(100 * shade) / (HEIGHT_SHADES - 1)}%, ${theme["floor-low"]})`;
 }
 

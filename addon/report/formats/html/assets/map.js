@@ -16,11 +16,11 @@ class LevelMap extends EventTarget {
   previewed = null;
 
   #backdrop = { canvas: element("canvas"), key: null };
-  #sheet = element("canvas");
+  #sheets = [];
   #scheduled = false;
   #untouched = true;
 
-  /** `level` holds the report, extent, clock, actors, ground and floorMaps. */
+  /** `level` holds the report, extent, clock, actors, ground, moves and floorMaps. */
   constructor(canvas, level) {
     super();
     Object.assign(this, { canvas, level });
@@ -59,7 +59,7 @@ class LevelMap extends EventTarget {
   fit() {
     const before = this.camera.scale;
     this.camera.fit(this.level.extent.opening);
-    if (this.camera.scale === before) this.camera.fit(this.level.extent.level);
+    if (this.camera.scale === before) this.camera.fit(this.level.extent.whole);
     this.moved();
   }
 
@@ -145,29 +145,42 @@ class LevelMap extends EventTarget {
   }
 
   #drawGround(pen, storey) {
-    const { ground } = this.level;
-    const drawStorey = (number) => {
-      if (this.layers.has("navmesh")) this.#drawFloor(pen, number);
-      if (this.layers.has("walls") && [storey - 1, storey].includes(number)) ground.drawWalls(pen, number);
+    const { layers } = this;
+    const { ground, moves } = this.level;
+    pen.context.fillStyle = pen.theme.map;
+    pen.context.fillRect(0, 0, ...pen.camera.size);
+    // Under all else, so that a roof hides nothing.
+    if (layers.has("unplayable")) this.#onSheet(pen, (sheet) => ground.drawUnplayable(sheet, storey, this.view));
+    const drawOthers = (sheet) => {
+      // Higher floors go underneath: they show where a hill rises out of this storey, and nowhere else.
+      for (let higher = ground.storeys.length - 1; higher > storey; higher--) this.#drawFloor(sheet, higher);
+      for (let lower = 0; lower < storey; lower++) this.#drawFloor(sheet, lower);
+      if (layers.has("walls") && storey) ground.drawWalls(sheet, storey - 1);
+      sheet.fadeTo(pen.theme.map, OTHER_STOREYS);
     };
-    const veil = (opacity) => {
-      pen.context.fillStyle = pen.theme.map;
-      pen.faded(opacity, () => pen.context.fillRect(0, 0, ...pen.camera.size));
-    };
-    veil(1);
-    // Higher floors go underneath: they show where a hill rises out of this storey, and nowhere else.
-    for (let higher = ground.storeys.length - 1; higher > storey; higher--) drawStorey(higher);
-    for (let lower = 0; lower < storey; lower++) drawStorey(lower);
-    veil(1 - OTHER_STOREYS);
-    drawStorey(storey);
+    if (ground.storeys.length > 1) this.#onSheet(pen, drawOthers);
+    this.#drawFloor(pen, storey);
+    if (layers.has("low")) this.#onSheet(pen, (sheet) => ground.drawLow(sheet, storey));
+    if (layers.has("walls")) ground.drawWalls(pen, storey);
+    if (layers.has("moves")) moves.draw(pen, storey);
+    if (layers.has("perches")) moves.drawPerches(pen, storey);
   }
 
   #drawFloor(pen, storey) {
     const { floorMap, level } = this;
-    const sheet = new Pen(this.#sheet, pen.camera, pen.theme, pen.density);
-    level.ground.drawFloor(sheet, storey, floorMap ? "flat" : this.view);
-    floorMap?.draw(sheet, storey);
-    pen.context.drawImage(this.#sheet, 0, 0, ...pen.camera.size);
+    if (!this.layers.has("navmesh")) return;
+    this.#onSheet(pen, (sheet) => {
+      level.ground.drawFloor(sheet, storey, floorMap ? "flat" : this.view);
+      floorMap?.draw(sheet, storey);
+    });
+  }
+
+  /** Runs `draw` with a pen on a clear canvas, and lays that over what `pen` has drawn. It may be nested. */
+  #onSheet(pen, draw) {
+    const canvas = this.#sheets.pop() ?? element("canvas");
+    draw(new Pen(canvas, pen.camera, pen.theme, pen.density));
+    pen.context.drawImage(canvas, 0, 0, ...pen.camera.size);
+    this.#sheets.push(canvas);
   }
 
   #drawOverlay(pen, storey, spotlight) {

@@ -127,9 +127,17 @@ class Overlay {
       this.#onStorey(this.#isHere(point), () => pen.glyph(point, glyph, colour, heading));
       if (named && this.#isHere(point)) this.#label(3, point, text);
     };
+    for (const move of route.moves ?? []) {
+      const isHere = this.#isHere(move.from) || this.#isHere(move.to);
+      this.#onStorey(isHere, () => {
+        const top = pen.hop(move.from, move.to, theme[move.kind], width);
+        if (named && isHere) this.#label(3, top, moveName(move), theme[move.kind]);
+      });
+    }
     if (route.gap) {
+      const { move, move_size: size, cause } = route.gap;
       this.#course([route.gap.from, route.gap.to], { colour: theme.danger, width: 3, cased: true });
-      mark(route.gap.from, CROSS, theme.danger, words(route.gap.cause), Math.PI / 4);
+      mark(route.gap.from, CROSS, theme.danger, move ? `Needs a ${move} of ${metres(size)}` : words(cause), Math.PI / 4);
     }
     if (route.furthest_safe) mark(route.furthest_safe, CROSS, theme.danger, "Furthest safe point", Math.PI / 4);
     if (route.schedule) {

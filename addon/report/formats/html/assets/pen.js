@@ -3,7 +3,14 @@
 const THEME_COLOURS = [
   ...["map", "floor-low", "floor-high", "floor-apart", "walls", "cover", "barriers", "ink", "card"],
   ...["cone", "strip", "hearing", "cone-edge", "strip-edge", "hearing-edge", "route", "danger", "zone", "accent"],
+  ...["low", "perch", "jump", "drop", "leap"],
 ];
+// Whether each pixel of a repeating square is kept by a hatching. As the swatches of those names in map.css.
+const HATCHINGS = {
+  stripes: { side: 7, keeps: (x, y) => (x + y) % 7 < 2 },
+  dots: { side: 6, keeps: (x, y) => x < 2 && y < 2 },
+};
+const ARROWHEAD_GLYPH = [[3, 0], [-6, 4.5], [-6, -4.5]];
 
 /** The colours of theme.css as they apply to `node`. */
 function themeOf(node) {
@@ -74,6 +81,40 @@ class Pen {
     this.#fill(fill);
   }
 
+  /** An arrow that bows to one side, and by enough to be seen even if its ends are on one pixel. Returns its top. */
+  hop(from, to, colour, width) {
+    const [[x0, y0], [x1, y1]] = [from, to].map((point) => this.camera.toScreen(point));
+    const bow = Math.max(0.5 * Math.hypot(x1 - x0, y1 - y0), 18);
+    // The arc rises towards the top of the screen, like a jump seen from the side.
+    const side = Math.atan2(y1 - y0, x1 - x0) + (x1 < x0 ? 1 : -1) * (Math.PI / 2);
+    const [x, y] = [(x0 + x1) / 2 + bow * Math.cos(side), (y0 + y1) / 2 + bow * Math.sin(side)];
+    this.context.beginPath();
+    this.context.moveTo(x0, y0);
+    this.context.quadraticCurveTo(x, y, x1, y1);
+    this.faded(0.8, () => this.#stroke(this.theme.card, width + 2));
+    this.#stroke(colour, width);
+    this.glyph(to, ARROWHEAD_GLYPH, colour, Math.atan2(y - y1, x1 - x));
+    return this.camera.toWorld([x, y]);
+  }
+
+  /** Mixes `colour` into all that has been drawn, so that `strength` of it is left. */
+  fadeTo(colour, strength) {
+    this.#paintOver("source-atop", `color-mix(in srgb, ${colour}, transparent ${100 * strength}%)`);
+  }
+
+  /** Thins all that has been drawn to one of HATCHINGS, and leaves a trace of it in between. */
+  hatch(name) {
+    const { side, keeps } = HATCHINGS[name];
+    const tile = element("canvas", { width: side, height: side }).getContext("2d");
+    for (let y = 0; y < side; y++) {
+      for (let x = 0; x < side; x++) {
+        tile.globalAlpha = keeps(x, y) ? 1 : 0.2;
+        tile.fillRect(x, y, 1, 1);
+      }
+    }
+    this.#paintOver("destination-in", this.context.createPattern(tile.canvas, "repeat"));
+  }
+
   /** Keeps labels off a marker. */
   reserve(point, radius) {
     const [x, y] = this.camera.toScreen(point);
@@ -105,6 +146,12 @@ class Pen {
     const corners = [[left, y - 4], [left, y], [right, y], [right, y - 4]].map((pixel) => camera.toWorld(pixel));
     this.line(corners, { colour: this.theme.ink, cased: true });
     this.#write(`${Number(length.toPrecision(1))} m`, right + 7, y - 2, this.theme.ink);
+  }
+
+  #paintOver(globalCompositeOperation, fillStyle) {
+    this.context.save();
+    Object.assign(this.context, { globalCompositeOperation, fillStyle }).fillRect(0, 0, ...this.camera.size);
+    this.context.restore();
   }
 
   #write(text, x, y, colour) {

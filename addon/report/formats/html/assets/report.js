@@ -8,7 +8,8 @@ async function loadLevel(data, tables) {
     Ground.load(data.ground, data.actors.movingParts, extent.level[0]),
     FloorMaps.load(data.ground),
   ]);
-  return { report, extent, clock, actors, ground, floorMaps };
+  const moves = await Moves.load(data.ground.floor, ground);
+  return { report, extent, clock, actors, ground, moves, floorMaps };
 }
 
 function addTable(section, map, select) {

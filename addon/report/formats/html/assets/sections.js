@@ -19,6 +19,7 @@ function sectionsOf({ report, clock }, tables, analyses, spotlights) {
     report.frames.count > 1 && timelineSection(tables.timeline, report.frames, clock),
     detectionsSection(tables.detections, report.frames),
     routesSection(report),
+    movesSection(report),
     scheduleSection(report),
     ...analyses.map(analysisSection),
     markersSection(tables.markers, report),
@@ -129,6 +130,22 @@ function routesSection({ routes }) {
       numberColumn("Walked", 1.1, (row) => row.length, metres),
       numberColumn("Time", 0.9, (row) => row.seconds, seconds),
       { title: "Exposed", width: 1.6, value: (row) => row.exposed_length, text: exposed },
+    ],
+  };
+}
+
+function movesSection({ routes }) {
+  return {
+    id: "moves",
+    title: "Moves on routes",
+    rows: routes.flatMap((route) => (route.moves ?? []).map((move) => ({ route, ...move }))),
+    spotlight: (spotlights, row) => spotlights.move(row),
+    columns: [
+      textColumn("Route", 2, (row) => row.route.name),
+      textColumn("Move", 1.1, (row) => words(row.kind), (row) => swatch(`var(--${row.kind})`, "line")),
+      textColumn("From", 1.9, (row) => coordinates(row.from)),
+      textColumn("To", 1.9, (row) => coordinates(row.to)),
+      numberColumn("Size", 0.9, (row) => row.size, metres),
     ],
   };
 }

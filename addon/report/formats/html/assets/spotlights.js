@@ -18,11 +18,22 @@ function outcomeOf({ kind, reason, blocker, marginal }) {
 
 function routeRemark(route) {
   if (route.status !== "complete") return route.message ?? route.gap?.message ?? "";
-  if (!route.schedule) return route.message ?? "";
-  const waits = waitsOf(route);
+  return [route.schedule && waitsRemark(waitsOf(route)), movesRemark(route.moves ?? []), route.message].filter(Boolean).join(" ");
+}
+
+function waitsRemark(waits) {
   const waited = seconds(waits.reduce((sum, wait) => sum + wait.seconds, 0));
-  const undetected = waits.length ? `Undetected, with ${plural(waits.length, "wait")} (${waited}).` : "Undetected.";
-  return `${undetected} ${route.message ?? ""}`.trim();
+  return waits.length ? `Undetected, with ${plural(waits.length, "wait")} (${waited}).` : "Undetected.";
+}
+
+function movesRemark(moves) {
+  const kinds = moves.map(({ kind }) => kind);
+  const counts = [...new Set(kinds)].map((kind) => plural(kinds.filter((own) => own === kind).length, kind));
+  return counts.length ? `It takes ${new Intl.ListFormat("en-GB").format(counts)}.` : "";
+}
+
+function moveName({ kind, size }) {
+  return `${words(kind)} ${metres(size)}`;
 }
 
 function legRemark({ isWait, from, to, length }) {
@@ -82,6 +93,12 @@ class Spotlights {
     const { first, fps } = this.report.frames;
     const text = `${row.route.name}, at ${seconds(row.start)}: ${legRemark(row)}.`;
     return { row, text, route: row.route, points: [row.from, row.to], frame: first + row.start * fps };
+  }
+
+  /** A jump, drop or leap on a route. */
+  move(row) {
+    const text = `${row.route.name}: ${moveName(row)}, from ${coordinates(row.from)} to ${coordinates(row.to)}.`;
+    return { row, text, route: row.route, ...this.#witness(row, row.kind) };
   }
 
   /** A row of an analysis's own table. */

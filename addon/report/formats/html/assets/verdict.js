@@ -25,7 +25,16 @@ function showReasons({ report, failures, cautions }, spotlights, select) {
     return rest ? [...items, element("li", {}, sign("neutral"), element("a", { href: "#tables" }, `and ${whole(rest)} more`))] : items;
   };
   byId("failures").append(...listed(failures, MOST_FAILURES_LISTED, "failed"), ...listed(cautions, MOST_CAUTIONS_LISTED, "warning"));
+  if (report.playable?.guessed) byId("failures").append(guessNotice());
   byId("notes").append(...(report.baseline?.notes ?? []).map((note) => element("p", {}, sign("warning"), note)));
+}
+
+function guessNotice() {
+  const advice =
+    "No marker, zone or route says where players start. The maps and sightlines leave out the hatched floor. " +
+    "Press Add Player Start in Blender, or put a target in the config file, and bake again.";
+  const text = element("p", {}, element("b", {}, "The playable floor is a guess"), advice);
+  return element("li", { id: "guess" }, sign("warning"), text);
 }
 
 function showFigures({ report, actors }) {
@@ -37,14 +46,15 @@ function showFigures({ report, actors }) {
 }
 
 /** Each figure's value, label and table; or something false if it does not apply. */
-function figuresOf({ exposure, routes, sightlines, warnings, baseline, navmesh, frames }, { lines, targets, observers }) {
+function figuresOf({ exposure, routes, sightlines, warnings, baseline, playable, navmesh, frames }, { lines, targets, observers }) {
   const outOf = (count, total) => `${whole(count)} of ${whole(total)}`;
   const detected = new Set(lines.map((row) => row.target)).size;
   const complete = routes.filter((route) => route.status === "complete").length;
   const floor = observers.size && exposure?.floor_area;
   return [
     observers.size && targets.size && [outOf(detected, targets.size), "targets detected", frames.count > 1 ? "timeline" : "detections"],
-    floor && [percent(exposure.stand.seen_area / floor), `of ${squareMetres(floor)} seen standing`],
+    playable?.area && [squareMetres(playable.area), playable.guessed ? "playable, as a guess" : "playable"],
+    floor && [percent(exposure.stand.seen_area / floor), "seen standing"],
     floor && [percent(exposure.crouch.seen_area / floor), "seen even crouched"],
     !floor && navmesh && [squareMetres(navmesh.area), `of navmesh in ${plural(navmesh.islands, "island")}`],
     baseline?.floor?.exposed_area && [squareMetres(baseline.floor.exposed_area), "more exposed than before"],
