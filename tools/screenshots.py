@@ -12,9 +12,13 @@ from tools.window import ROOT, Steps, Window, run
 
 SCREEN = (1700, 960)
 # In the sidebar of the arena, with no object active.
-RULES_HEADER = (0.3, 448)
+RULES_HEADER = (0.3, 500)
 # In the sidebar of the demo, once it has guesses.
 GUESSES_HEADER = (0.3, 116)
+# In the same place, before it has any.
+RESULTS_HEADER = GUESSES_HEADER
+# On the demo's wall, which a player gets onto from the terrace.
+OVER_THE_GATE = (-2.2, -12, 3.3)
 # What is added to the demo for it to guess at: each box's centre and size.
 HELPERS = {
     "Trigger_Alarm": ((0, -8, 1.25), (5, 4, 2.5)),
@@ -62,11 +66,24 @@ def pose(window: Window) -> Steps:
     show_only("shapes", "targets", floor="exposure")
     yield from photograph("exposure", (0.5, -2.5, 0), 45, 58)
     show_only(floor="navmesh")
+    bpy.context.scene.sightline_view.floor_by_island = True
     yield from photograph("navmesh")
+    bpy.context.scene.sightline_view.floor_by_island = False
     show_only("shapes", "footprints", "routes")
     stealth = next(route for route in window.session.overall_result.routes if route.schedule)
     bpy.context.scene.frame_set(round(0.72 * stealth.seconds * bpy.context.scene.render.fps))
     yield from photograph("stealth", (-3, 0, 1), 28, 48)
+
+    bpy.context.scene.frame_set(1)
+    show_only(floor="navmesh")
+    bpy.context.view_layer.objects.active = None
+    bpy.ops.sightline.show_way(location=OVER_THE_GATE)
+    yield from window.open_tab()
+    yield from window.hover(window.in_sidebar(*RESULTS_HEADER))
+    yield from window.press("LEFTMOUSE")
+    yield from photograph("way", (4.4, -3.0, 0), 42, 46)
+    yield from window.press("LEFTMOUSE")
+    bpy.ops.sightline.show(kind="none")
 
     show_only()
     bpy.context.scene.sightline.use_frames = False

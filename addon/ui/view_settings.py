@@ -30,7 +30,7 @@ FLOORS = (
     ("watched", "Time Watched", "The share of the baked frames in which each place is seen", 4),
     ("openness", "Openness", "How much floor can be seen from each place", 5),
     ("change", "Since the Baseline", "The floor that became exposed or hidden, after comparing with a baseline", 7),
-    ("navmesh", "Navmesh", "The walkable floor, with one colour for each island", 6),
+    ("navmesh", "Navmesh", "The walkable floor, and which of it a player can get to", 6),
 )
 DETAILS = (
     ("auto", "Auto", "Footprints, rays and hearing for all observers while they are few, else for the selection", 0),
@@ -67,6 +67,7 @@ class SightlineView(bpy.types.PropertyGroup):
     detail: _choice("Detail", "Which observers are drawn in detail", DETAILS)
     floor: _choice("Floor", "The map to draw on the floor", FLOORS)
     floor_selected_only: _switch("Selected Observers Only", "Count only the selected observers in the map", False)
+    floor_by_island: _switch("Islands", "Colour the navmesh by island: the floor that walking alone joins", False)
     detected_only: _switch("Detected Only", "List only what is detected", False)
     selected_only: _switch("Selected Only", "List only the results of selected observers and targets", False)
     search: props.StringProperty(

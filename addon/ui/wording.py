@@ -1,10 +1,10 @@
 """The words and sentences in which the panel and the overlay show results."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..core.analyses.section import Section, SectionRow
-from ..core.result import Detection, RuleResult
+from ..core.result import Detection, Move, RuleResult
 from ..core.settings.table import SENSES
 from ..core.snapshot import Guess, Intake
 from ..core.wording import percent, square_metres
@@ -65,6 +65,16 @@ def why_sentences(row: Detection, length: Callable[[float], str]) -> list[str]:
 def witness_caption(rule: RuleResult) -> str:
     """The label of a rule's witness in the viewport."""
     return {"holds": "", "fails": "Failed: ", "unchecked": "Not checked: "}[rule.outcome] + rule.name
+
+
+def move_words(move: Move, length: Callable[[float], str]) -> str:
+    """A move and its size, such as "Jump 0.9 m"."""
+    return f"{move.kind.capitalize()} {length(move.size)}"
+
+
+def numbered_moves(moves: Sequence[Move], length: Callable[[float], str]) -> list[str]:
+    """A way's moves, each with its place, so that a label in the viewport can be matched to its row in the panel."""
+    return [f"{number}. {move_words(move, length)}" for number, move in enumerate(moves, 1)]
 
 
 def cell_texts(section: Section, row: SectionRow, length: Callable[[float], str]) -> list[str]:

@@ -33,7 +33,11 @@ def test_a_glb_keeps_the_panels_rules_routes_agent_bake_settings_and_frames(stag
     for expect, enabled in (("reachable", True), ("max_sightline", True), ("seen", False)):
         rule = panel.rules.add()
         rule.name, rule.expect, rule.start, rule.end, rule.enabled = "Rule", expect, "Guard", "*", enabled
+        rule.jumps, rule.stance = True, "crouch"
+    panel.agent.jump, panel.agent.drop, panel.agent.crouch_speed, route.jumps = 1.3, 0, 1.5, True
     before = read()
+    assert [(rule.jumps, rule.stance) for rule in before.rules] == [(True, "crouch"), (False, "stand")]
+    assert (before.agent.jump, before.agent.drop, before.agent.crouch_speed) == (1.3, 0, 1.5) and before.routes[0].jumps
     after = read_file(export_glb(stage))
     for name in ("rules", "routes", "agent", "options", "warnings"):
         assert getattr(after, name) == getattr(before, name)
@@ -55,6 +59,8 @@ def test_words_and_numbers_as_another_tool_writes_them_are_kept(stage):
         ({"version": FORMAT_VERSION + 1, "rules": 3}, "saved by a newer Sightline"),
         ({"rules": [{**SEEN, "expect": 99}]}, 'rule "Watch": expect is 99, but must be one of hidden'),
         ({"rules": [{"name": "Lane", "expect": "max_sightline"}]}, 'rule "Lane": limit is missing'),
+        ({"rules": [{**SEEN, "expect": "reachable", "stance": 2}]}, "stance is 2, but must be one of stand, crouch"),
+        ({"agent": {"leap": 50}}, "leap is 50"),
         ({"rules": "none"}, "rules must be a list of tables"),
         ({"routes": [{"end_point": [1, 2]}]}, 'route "1": end_point is'),
         ({"agent": {"radius": -1}}, "radius is -1, but must be a number"),

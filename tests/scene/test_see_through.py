@@ -236,5 +236,6 @@ def test_a_marker_on_water_is_told_what_it_stands_on(stage):
     stage.box("Bed", (-9, -9, -5), (9, 9, -4))
     stage.box("Water", (-9, -9, -4), (9, 9, 0))
     stage.target()
-    (warning,) = api.bake(stage.save()).data["warnings"]
+    guess, warning = api.bake(stage.save()).data["warnings"]
+    assert guess["code"] == "floor_guessed"
     assert '"Water" under it does not block movement' in warning["message"]

@@ -76,6 +76,7 @@ def test_stored_words_keep_their_numbers():
         table.HEARING["mode"]: "path straight",
         table.TARGET["stance"]: "stand crouch point surface",
         table.ROUTE["stance"]: "stand crouch point",
+        table.RULE["stance"]: "stand crouch",
         table.RULE["expect"]: "hidden seen unheard heard reachable unreachable max_sightline stealth_route",
     }
     for setting, words in released.items():

@@ -6,6 +6,7 @@ import pytest
 
 from addon.core.settings import table
 from addon.core.settings.config import parse_config
+from addon.core.settings.presets import AGENT_PRESETS
 from support import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "samples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -41,6 +42,14 @@ def row_for(setting):
 @pytest.mark.parametrize("heading", SECTIONS)
 def test_the_settings_page_is_the_settings_table(heading):
     assert rows_under(heading) == [row_for(setting) for setting in SECTIONS[heading].values()]
+
+
+@pytest.mark.parametrize("key", [key for key in AGENT_PRESETS if key != "sightline"])
+def test_the_settings_page_gives_each_presets_moves_and_a_dash_for_those_it_lacks(key):
+    label, _, values = AGENT_PRESETS[key]
+    names = ("jump", "drop", "leap", "crouch_height", "crouch_speed")
+    cells = " | ".join(f"{values[name]:g}" if name in values else "–" for name in names)
+    assert f"| {label} | {cells} |" in (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
 
 
 def test_the_settings_page_has_every_kind_of_rule():

@@ -19,6 +19,7 @@ from tests.support.stage import Stage
 
 # Where the tab's first buttons are: the share of the sidebar's width, and pixels from its top.
 ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.7, 78), (0.5, 184)
+SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 160), (0.5, 200), (0.5, 243)
 
 
 def new_level():
@@ -157,6 +158,7 @@ def asking_why(window):
     settings.frame_end = 3
     bpy.ops.sightline.add_route(start="Player", end="Lurker")
     bpy.ops.sightline.add_rule(start="Guard", end="Player")
+    bpy.ops.sightline.add_rule(expect="reachable", start="Guard", end="Player")
     bpy.ops.sightline.accept_baseline()
     bpy.data.objects.remove(bpy.data.objects["Wall"])
     bpy.ops.sightline.compare_baseline()
@@ -174,6 +176,46 @@ def asking_why(window):
     assert window.session is None
     for twin in twins:
         bpy.utils.unregister_class(twin)
+
+
+def where_the_player_goes(window):
+    stage = new_level()
+    yield
+    stage.box("Crate", (-6, -4, 0), (-3, -1, 0.9))
+    stage.save()
+    yield from open_level(window)
+    yield from window.click(window.in_sidebar(*SHOW_PLAYABLE_FLOOR))
+    yield from window.settle()
+    assert window.session.floor_guessed and window.session.display.picture.legend.swatches
+
+    yield from window.click(window.in_sidebar(*ADD_PLAYER_START))
+    yield from window.settle()
+    assert bpy.context.object.name == "Player Start" and not window.session.floor_guessed
+    yield from undo(window)
+    assert "Player Start" not in bpy.data.objects and window.session.floor_guessed
+    yield from undo(window, shift=True)
+    bpy.data.objects["Player Start"].location = (4, -2, 0)
+    bpy.context.view_layer.objects.active = None
+    yield from window.settle()
+
+    before = window.space.region_3d.view_matrix.copy()
+    yield from window.click(window.in_sidebar(*HOW_TO_GET_HERE))
+    assert "SIGHTLINE_OT_show_way" in bpy.context.window.modal_operators
+    yield from window.press("ESC")
+    yield from window.click(window.pixel_of((0, -8, 0)))
+    assert window.session.display.focus is None, "Esc ends the picking"
+    bpy.context.view_layer.objects.active = None
+    yield from window.settle()
+    yield from window.click(window.in_sidebar(*HOW_TO_GET_HERE))
+    yield from window.click(window.pixel_of((-4.5, -2, 0.9)))
+    yield from window.settle()
+    way = window.session.display.explanation.way
+    assert [move.kind for move in way.moves] == ["jump"] and np.allclose(way.end, (-4.5, -2, 0.9), atol=0.1)
+    assert window.space.region_3d.view_matrix == before
+    bpy.ops.sightline.frame_way(move=1)
+    assert window.space.region_3d.view_distance < 15
+    yield from window.press("ESC")
+    assert window.session.display.focus is None
 
 
 def playing(window):

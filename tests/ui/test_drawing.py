@@ -96,12 +96,14 @@ def test_after_random_edits_the_picture_is_the_one_that_a_new_session_draws(yard
         }
 
     random, view = np.random.default_rng(seed), yard.scene.sightline_view
+    yard.box("Crate", (-5, -3, 0), (-3, -1, 0.9))
     bpy.ops.sightline.add_route(start="Player", end="Lurker")
     for _ in range(10):
-        owner = select(str(random.choice(["Guard", "Wall", "Player", "Lurker", "Runner"])))
+        owner = select(str(random.choice(["Guard", "Wall", "Crate", "Player", "Lurker", "Runner"])))
         owner.location.x += random.uniform(-1.5, 1.5)
         bpy.data.objects["Guard"].sightline.cone_angle = random.choice([120, 120, 270])
         view.floor = str(random.choice(["none", "exposure", "heard", "navmesh"]))
+        view.floor_by_island, view.show_moves = (random.random(2) < 0.5).tolist()
         scheduler.session_of(yard.scene).step(yard.scene, 0)  # The next edit comes before this one is done with.
     edited = picture()
     scheduler.unregister()

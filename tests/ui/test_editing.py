@@ -3,8 +3,10 @@ import math
 import bpy
 import pytest
 
+from addon.core.settings.presets import AGENT_PRESETS
+from addon.core.snapshot import Agent
 from addon.scene.fcurves import curves_of
-from addon.ui.presets import PRESETS
+from addon.ui.presets import PRESETS, fill
 
 ops = bpy.ops.sightline
 
@@ -105,6 +107,28 @@ def test_an_agent_preset_sizes_the_agent_and_can_be_taken_back(yard, settled):
     assert settled().result.snapshot.agent.climb == 0.25
     ops.agent_preset(preset="sightline")
     assert settled().result.snapshot.agent.climb == 0.4
+
+
+@pytest.mark.parametrize("key", AGENT_PRESETS)
+def test_an_agent_preset_sets_what_its_source_gives_and_says_which_moves_it_leaves(yard, settled, capfd, key):
+    own = {"jump": 0.7, "drop": 2.5, "leap": 1.25, "crouch_height": 1.2}
+    fill(yard.scene.sightline.agent, own)
+    ops.agent_preset(preset=key)
+    given, agent = AGENT_PRESETS[key].values, settled().result.snapshot.agent
+    assert {name: getattr(agent, name) for name in own | given} == own | given
+    tooltip = ops.agent_preset.get_rna_type().properties["preset"].enum_items[key].description
+    report = capfd.readouterr().out
+    for name, value in own.items():
+        words = name.replace("_", " ")
+        assert (words in tooltip) == (f"{words} {value} m" in report) == (name not in given)
+
+
+def test_the_agent_presets_of_the_release_keep_their_numbers_and_sightlines_undoes_any(yard, settled):
+    items = ops.agent_preset.get_rna_type().properties["preset"].enum_items
+    assert [items[key].value for key in ("sightline", "unity", "godot", "recast")] == [0, 1, 2, 3]
+    for key in reversed(AGENT_PRESETS):
+        ops.agent_preset(preset=key)
+    assert settled().result.snapshot.agent == Agent()
 
 
 def test_a_new_rule_and_route_join_the_selected_markers(yard, select, settled):

@@ -21,6 +21,11 @@ def test_why_look_through_esc_and_every_panel_work(window, blender, tmp_path):
     assert (tmp_path / "level.baseline.json").is_file()
 
 
+def test_an_unmarked_level_shows_its_floor_gets_a_start_and_says_how_to_get_to_a_spot(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS}:where_the_player_goes", tmp_path, SCREEN)
+    assert (tmp_path / "finished").is_file()
+
+
 def test_playback_keeps_the_frame_bake_and_a_change_of_view_layer_is_seen(window, blender, tmp_path):
     run(blender, f"{SCENARIOS}:playing", tmp_path, SCREEN)
     assert (tmp_path / "finished").is_file()

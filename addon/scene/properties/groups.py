@@ -19,6 +19,7 @@ from ...core.settings.setting import Setting, SettingTable
 from .values import (
     GROUP,
     GROUP_IS_SEPARATE,
+    RULE_ROW,
     SENSE_ROW,
     custom_property_senses,
     default_of,
@@ -156,7 +157,7 @@ def _scene_group() -> Any:
     )
     rule = _group(
         "SightlineRule",
-        {name: table.RULE[name] for name in ("expect", "limit", "route")},
+        RULE_ROW,
         start=_text("From", table.RULE["from"].help),
         end=_text("To", table.RULE["to"].help),
         **row,

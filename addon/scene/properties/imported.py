@@ -11,7 +11,7 @@ from typing import Any
 from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.setting import Setting, SettingTable, located
-from .values import GROUP, GROUP_IS_SEPARATE, group_contents, newer_format_message
+from .values import GROUP, GROUP_IS_SEPARATE, RULE_ROW, group_contents, newer_format_message
 
 _LARGEST_INT = 2**31 - 1
 _VERSION = Setting("version", "count", "", "", high=_LARGEST_INT)
@@ -32,7 +32,7 @@ _SCENE = {
 _SECTIONS = {"agent": table.AGENT, "bake": table.BAKE}
 _LISTS = {
     "routes": {**_ROW, **_settings(start_point="point", end_point="point"), **table.ROUTE},
-    "rules": {**_ROW, **{name: table.RULE[name] for name in ("expect", "limit", "route")}},
+    "rules": {**_ROW, **RULE_ROW},
 }
 
 

@@ -13,7 +13,7 @@ from ...core.settings.routes_and_rules import merged, route_from, rule_from
 from ...core.settings.senses import unused_name
 from ...core.settings.setting import SettingTable, Values, located, parse_values
 from ...core.snapshot import Agent, BakeOptions, Route, Rule
-from .values import GROUP, group_contents, single_precision
+from .values import GROUP, RULE_ROW, group_contents, single_precision
 
 
 class SceneSettings(NamedTuple):
@@ -94,10 +94,11 @@ def _route(row: Any, unit_scale: float) -> Route:
 
 def _rule(row: Any) -> Rule:
     """A row's rule. Fields left from other expectations, empty fields and a limit of 0 are not set."""
-    fields = {"from": row.start, "to": row.end, "limit": single_precision(row.limit), "route": row.route}
+    fields = {"from": row.start, "to": row.end, **group_contents(row, RULE_ROW)}
     with located(f'rule "{row.name or row.expect}"'):
         # Blender gives no word for a stored number that it does not know.
         expect = row.expect or table.RULE["expect"].parse(row.get("expect"))
         needed, optional = table.RULE_FIELDS[expect]
-        own = {name: fields[name] for name in (*needed, *optional) if fields[name]}
+        own = {name: fields[name] for name in (*needed, *optional) if fields.get(name)}
+        own |= {name: table.RULE[name].parse(own[name]) for name in own if table.RULE[name].kind != "text"}
         return rule_from({"name": row.name, "expect": expect, **own})

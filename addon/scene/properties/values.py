@@ -21,6 +21,8 @@ GROUP_IS_SEPARATE = bpy.app.version >= (5, 0, 0)
 _WITH_PANEL = ("OBJECT", "MATERIAL", "COLLECTION", "SCENE")
 # What a row of the panel's list of senses can hold, whichever its kind.
 SENSE_ROW: SettingTable = {"kind": table.SENSE_KIND, **table.HEARING, **table.STRIP, **table.CONE}
+# What a row of the panel's list of rules stores under the table's own names.
+RULE_ROW: SettingTable = {name: setting for name, setting in table.RULE.items() if name not in ("name", "from", "to")}
 
 
 class _Source(NamedTuple):

@@ -10,8 +10,7 @@ from ...core.arrays import Floats, Ints, lengths
 from ...core.geometry.triangles import bounds, flatten, normals, triangle_count
 from ...core.snapshot import Part
 from ...core.wording import plural
-from .floors import Legend
-from .marks import Drawing, faces, lines
+from .marks import Drawing, Legend, faces, lines
 from .palette import BLOCKING, Swatch
 
 # The level is drawn in this many groups of objects, so that an edit rebuilds only one.

@@ -8,10 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...core.arrays import Floats, Ints, Vec3, along, lengths, spread, vec3
 from ...core.geometry.triangles import normals
-from .palette import Ink
+from .palette import Ink, Swatch
 
 # Metres. What lies on the floor floats this far above it, clear of the floor's own faces.
 FLOOR_LIFT = np.array([0.0, 0.0, 0.03])
+# A navmesh is a simplified floor, and may dip a little below the real one.
+MAP_LIFT = 2 * FLOOR_LIFT
 _SUN, _TONES = np.array([0.48, -0.6, 0.64]), (0.7, 0.8, 0.9, 1.0)
 
 
@@ -41,6 +43,14 @@ class Label(NamedTuple):
     position: Vec3
     text: str
     ink: Ink = "plain"
+
+
+class Legend(NamedTuple):
+    """The key to a drawing's colours. Without `swatches` nothing is drawn, and `why_empty` may say why."""
+
+    title: str = ""
+    swatches: tuple[Swatch, ...] = ()
+    why_empty: str = ""
 
 
 Drawing = list[Mark | Label]
@@ -148,11 +158,11 @@ def beads(centres: ArrayLike, radius: float, ink: Ink, through: float = 0.5) -> 
 
 
 def arrow(start: ArrayLike, end: ArrayLike, size: float = 0.3) -> Floats:
-    """The four barbs, as segments, of an arrow head at `end`."""
-    tip = np.asarray(end, dtype=float)
-    heading = tip - np.asarray(start)
-    heading /= max(float(lengths(heading)), 1e-9)
-    side = np.cross(heading, (1.0, 0.0, 0.0) if abs(heading[2]) > 0.9 else (0.0, 0.0, 1.0))
-    side /= max(float(lengths(side)), 1e-9)
-    spokes = np.array([side, -side, np.cross(heading, side), np.cross(side, heading)])
-    return np.stack([tip + (0.4 * spokes - heading) * size, np.broadcast_to(tip, (4, 3))], axis=1)
+    """The four barbs, as segments (..., 4, 2, 3), of an arrow head at each `end` (..., 3)."""
+    tip = np.asarray(end, dtype=float)[..., None, :]
+    heading = tip - np.asarray(start)[..., None, :]
+    heading /= np.maximum(lengths(heading), 1e-9)[..., None]
+    side = np.cross(heading, np.where(abs(heading[..., 2:]) > 0.99, (1.0, 0.0, 0.0), (0.0, 0.0, 1.0)))
+    side /= np.maximum(lengths(side), 1e-9)[..., None]
+    spokes = np.concatenate([side, -side, np.cross(heading, side), np.cross(side, heading)], axis=-2)
+    return np.stack([tip + (0.4 * spokes - heading) * size, np.broadcast_to(tip, spokes.shape)], axis=-2)

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from ...core.arrays import Vec3, vec3
+
 # With more observers than this, automatic detail leaves footprints and rays to the selection.
 FEW_OBSERVERS = 12
 # The most rows that a list in the panel shows. The report has them all.
@@ -34,6 +36,7 @@ LAYERS = {
     "blocking": LayerSwitch(
         "What Blocks", "Tint each face by whether it blocks sight, movement, both or neither", False
     ),
+    "moves": LayerSwitch("Moves", "Draw every jump, drop and leap that the agent can make", False),
     "lanes": LayerSwitch(
         "Longest Sightlines",
         "Find and draw the longest clear lines between two standing eyes",
@@ -66,12 +69,20 @@ class Detail(IntEnum):
 class Focus(NamedTuple):
     """The answer being explained.
 
-    `kind` is `pair` or `change` (of observer, sense and target), `rule`, `route`, or `row` (of a stage's section, by
-    its rank from 1).
+    `kind` is `pair` or `change` (of observer, sense and target), `rule`, `route`, `row` (of a stage's section, by its
+    rank from 1), or `way` (to a spot, by its coordinates in metres).
     """
 
     kind: str
     names: tuple[str, ...]
+
+    @classmethod
+    def on_way_to(cls, spot: Vec3) -> "Focus":
+        return cls("way", tuple(map(str, spot)))
+
+    @property
+    def spot(self) -> Vec3:
+        return vec3([float(number) for number in self.names])
 
     def is_pair_of(self, observer: str, sense: str) -> bool:
         return self.kind == "pair" and self.names[:2] == (observer, sense)
@@ -90,6 +101,7 @@ class Focus(NamedTuple):
             "ghost",
             "section",
             "failures",
+            "moves",
         )
         return layer[0] in about_something_else and layer[1:] != self.names[:2]
 
@@ -111,6 +123,7 @@ class DisplayOptions:
     detail: str = "auto"
     layers: frozenset[str] = frozenset()
     floor: str = "none"
+    floor_by_island: bool = False
     floor_observers: frozenset[str] | None = None
     focus: Focus | None = None
     looking_through: str | None = None

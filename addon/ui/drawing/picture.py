@@ -8,11 +8,11 @@ from typing import NamedTuple
 from ...core.analyses.section import Section
 from ...core.arrays import Vec3
 from ...core.progress import Progress, Work
-from ...core.result import Result, SenseResult
+from ...core.result import Result, RouteResult, SenseResult
 from ...core.snapshot import Hearing, Part
 from ...report.floor_maps import BASELINE, FLOOR_MAPS
-from . import blocking, figures, floors, routes, senses
-from .marks import Drawing, Label, Mark
+from . import blocking, figures, floors, moves, routes, senses
+from .marks import Drawing, Label, Legend, Mark
 from .options import Detail, DisplayOptions
 from .palette import Ink
 
@@ -26,7 +26,8 @@ class PictureContent:
 
     `compared` is the bake that was last compared with a baseline. `sections` are those that are switched on, by stage.
     `witness` is the line in focus, with its caption, drawn in `ink`. `blocker` is the name and bounds of what blocks
-    or blocked it. `skipped` are the meshes that block nothing, which a snapshot leaves out.
+    or blocked it. `skipped` are the meshes that block nothing, which a snapshot leaves out. `way` is how a player
+    gets to the spot in focus.
     """
 
     now: Result
@@ -37,6 +38,7 @@ class PictureContent:
     blocker: tuple[str, Vec3, Vec3] | None = None
     ink: Ink = "alert"
     skipped: tuple[Part, ...] = ()
+    way: RouteResult | None = None
 
 
 class Layer(NamedTuple):
@@ -66,7 +68,7 @@ class Picture:
     def __init__(self) -> None:
         self.layers: dict[tuple[str, ...], Layer] = {}
         self.behind: set[tuple[str, ...]] = set()
-        self.legend = self.blocking_legend = floors.Legend()
+        self.legend = self.blocking_legend = self.moves_legend = Legend()
         self._tinted: tuple[Sequence[Part], Sequence[Part], list[_LayerRecipe]] | None = None
         self._parts: Sequence[Part] = ()
         self._geometry = 0
@@ -82,6 +84,7 @@ class Picture:
         recipes = [*_sense_recipes(content.now, options, self._geometry), *_marker_recipes(content, options)]
         recipes += [*_focus_recipes(content, options, self._geometry), *_level_recipes(content, options)]
         recipes += [self._floor_recipe(content, options), *self._blocking_recipes(content, options)]
+        recipes += self._move_recipes(content.now, options)
         self.layers = {recipe.name: self.layers[recipe.name] for recipe in recipes if recipe.name in self.layers}
         due = [
             recipe for recipe in recipes if recipe.name not in self.layers or self.layers[recipe.name].key != recipe.key
@@ -99,7 +102,7 @@ class Picture:
 
     def _blocking_recipes(self, content: PictureContent, options: DisplayOptions) -> list[_LayerRecipe]:
         if "blocking" not in options.layers:
-            self._tinted, self.blocking_legend = None, floors.Legend()
+            self._tinted, self.blocking_legend = None, Legend()
             return []
         parts, skipped = content.now.snapshot.parts, content.skipped
         if not (self._tinted and self._tinted[0] is parts and self._tinted[1] is skipped):
@@ -111,9 +114,20 @@ class Picture:
             self._tinted = (parts, skipped, recipes)
         return self._tinted[2]
 
+    def _move_recipes(self, result: Result, options: DisplayOptions) -> list[_LayerRecipe]:
+        if "moves" not in options.layers:
+            self.moves_legend = Legend()
+            return []
+
+        def build() -> Drawing:
+            drawing, self.moves_legend = moves.all_moves(result.playable)
+            return drawing
+
+        return [_LayerRecipe(("moves",), "playable", result.playable, build)]
+
     def _floor_recipe(self, content: PictureContent, options: DisplayOptions) -> _LayerRecipe:
         kind = FLOOR_MAPS.get(options.floor)
-        result, stage = content.now, kind.stage if kind else "navmesh"
+        result, stage = content.now, kind.stage if kind else "navmesh" if options.floor_by_island else "playable"
         if stage == BASELINE:
             result = content.compared or result
         elif kind and kind.over_time:
@@ -123,7 +137,7 @@ class Picture:
             drawing, self.legend = floors.floor(result, options)
             return drawing
 
-        key = (stage in result.answers, result.answers.get(stage), options.floor, options.floor_observers)
+        key = (stage, stage in result.answers, result.answers.get(stage), options.floor, options.floor_observers)
         # The frame range's map is out of date when its timeline is.
         return _LayerRecipe(("floor",), "timeline" if kind and kind.over_time else stage, key, build)
 
@@ -205,6 +219,9 @@ def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: i
         start, end, caption = content.witness
         build = partial(routes.witness, start, end, content.ink, caption, 4.0)
         yield _LayerRecipe(("witness",), "rules", content.witness, build)
+    if content.way:
+        build = partial(routes.way, content.way, options.length)
+        yield _LayerRecipe(("way",), "playable", (content.way, options.length), build)
     if content.blocker:
         yield _LayerRecipe(("blocker",), BASELINE, content.blocker, partial(routes.box, *content.blocker))
     for found in filter(partial(_is_in_focus, options), result.senses):

@@ -9,8 +9,9 @@ from ...core.analyses.section import Section
 from ...core.arrays import Floats, Vec3, vec3
 from ...core.result import RouteResult, RuleResult
 from ...core.snapshot import Link, Zone
-from ..wording import row_label, witness_caption
-from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, halfway, lines, polyline, rings
+from ..wording import numbered_moves, row_label, witness_caption
+from . import moves
+from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, halfway, lines, rings
 from .palette import Ink
 
 # Seconds. A shorter halt is not worth a mark.
@@ -23,22 +24,46 @@ _BOX_FLOOR = [(0, 4, 6), (0, 6, 2)]
 
 
 def route(found: RouteResult, length: Callable[[float], str], focused: bool) -> Drawing:
-    """Draws a route with its exposed stretches, waits and length, or else where it fails."""
+    """Draws a route with its moves, exposed stretches, waits and length, or else where it fails."""
     ends = lines(rings([found.start, found.end], 0.3), "route" if found.corners else "alert", width=2.0)
     if not found.corners or found.length is None:
-        return [ends, *_failure(found)]
+        return [ends, *_failure(found, length)]
     width = 5.0 if focused else 3.0
-    drawing: Drawing = [ends, lines(polyline(found.corners) + ROUTE_LIFT, "route", width=width, through=0.35)]
-    drawing += [lines(polyline(part) + ROUTE_LIFT, "alert", width=width + 1, through=0.35) for part in found.exposed]
+    drawing: Drawing = [ends, *_walk(found, width, length if focused else None)]
+    for part in found.exposed:
+        drawing.append(lines(moves.arched(part, found.moves) + ROUTE_LIFT, "alert", width=width + 1, through=0.35))
     for position, seconds in waits(found):
         drawing += [lines(rings(position, 0.45), "route", width=2.5), Label(position, f"Wait {seconds:.1f} s", "route")]
     return [*drawing, Label(halfway(found.corners), f"{found.name}: {length(found.length)}", "route")]
 
 
-def _failure(found: RouteResult) -> Drawing:
+def way(found: RouteResult, length: Callable[[float], str]) -> Drawing:
+    """Draws how a player gets to a spot, or else marks the spot and the gap that keeps players from it."""
+    if found.corners:
+        ends = lines(rings([found.start, found.end], 0.3), "route", width=2.0, through=0.7)
+        return [ends, *_walk(found, 5.0, length), Label(found.start, "Start", "route")]
+    drawing: Drawing = [lines(rings(found.end, 0.3), "alert", width=3.0, through=0.7)]
+    drawing.append(Label(found.end, "Out of reach", "alert"))
+    return [*drawing, *(witness(found.gap.start, found.gap.end, "alert") if found.gap else ())]
+
+
+def _walk(found: RouteResult, width: float, length: Callable[[float], str] | None) -> Drawing:
+    """Draws a route's line, with its moves as arcs. Given `length`, it is in focus, and they are labelled."""
+    segments = [moves.arched(found.corners or (), found.moves), moves.arrow_heads(found.moves, 0.3).reshape(-1, 2, 3)]
+    through = 0.7 if length else 0.35
+    drawing: Drawing = [lines(np.concatenate(segments) + ROUTE_LIFT, "route", width=width, through=through)]
+    if length:
+        for move, text in zip(found.moves, numbered_moves(found.moves, length), strict=True):
+            drawing.append(Label(vec3(moves.on_arc(move, [0.5])[0]), text))
+    return drawing
+
+
+def _failure(found: RouteResult, length: Callable[[float], str]) -> Drawing:
     if gap := found.gap:
         across = np.array([gap.start, gap.end]) + ROUTE_LIFT
         text = f"{found.name}: {gap.cause.replace('_', ' ')}"
+        if gap.move and gap.move_size is not None:
+            text = f"{found.name}: needs a {gap.move} of {length(gap.move_size)}"
         return [*witness(vec3(across[0]), vec3(across[1]), "alert"), Label(vec3(across.mean(axis=0)), text, "alert")]
     if position := found.furthest_safe:
         text = f"{found.name}: stopped by {found.stopped_by}" if found.stopped_by else f"{found.name}: no safe way on"
@@ -61,7 +86,7 @@ def waits(found: RouteResult) -> list[tuple[Vec3, float]]:
 def position_at(found: RouteResult, seconds: float) -> Floats:
     """Where the walker of a stealth route is, this long after the first baked frame."""
     times, *axes = np.array(found.schedule).T
-    return np.array([np.interp(seconds, times, axis) for axis in axes])
+    return moves.lifted(np.array([np.interp(seconds, times, axis) for axis in axes]), found.moves)
 
 
 def witness(start: Vec3, end: Vec3, ink: Ink, text: str = "", width: float = 3.0) -> Drawing:

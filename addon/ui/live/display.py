@@ -14,7 +14,7 @@ from ..drawing.options import DisplayOptions, Focus, layers_shown, sections_show
 from ..drawing.picture import Picture, PictureContent
 from ..units import Units
 from ..wording import ONE_FRAME_WARNING
-from .focus import Explanation, look_up
+from .focus import Explanation, WayFinder, look_up
 from .job import Job
 from .listing import Filter, Listing
 
@@ -45,6 +45,7 @@ class Display:
         self.explanation: Explanation | None = None
         self.looking_through: str | None = None
         self.compared: Compared | None = None
+        self._ways = WayFinder()
 
     @property
     def comparison(self) -> Comparison | None:
@@ -65,7 +66,10 @@ class Display:
         settings = scene.sightline_view
         options = self.options = self._options(scene, now.snapshot)
         self.sections = {stage: found for stage in sections_shown(settings) if (found := section(stage))}
-        self.explanation = self.focus and look_up(self.focus, now, overall, section, self.comparison, options.length)
+        if (focus := self.focus) and focus.kind == "way":
+            self.explanation = self._ways.look_up(focus, now)
+        else:
+            self.explanation = focus and look_up(focus, now, overall, section, self.comparison, options.length)
         wanted = Filter(settings.search, settings.detected_only, options.selected if settings.selected_only else None)
         self.listing.update(now, wanted, settings.intake_search, settings.guess_search)
         own = [each for each in now.warnings if not (has_frame_range and each.code == ONE_FRAME_WARNING)]
@@ -81,6 +85,7 @@ class Display:
             ink=self.explanation.ink if self.explanation else "alert",
             blocker=self.explanation.blocker if self.explanation else None,
             skipped=self.skipped,
+            way=self.explanation.way if self.explanation else None,
         )
         self.drawing.start(self.picture.update(content, options))
 
@@ -101,6 +106,7 @@ class Display:
             detail=settings.detail,
             layers=layers_shown(settings) - (frozenset() if settings.show_overlay else {"blocking"}),
             floor=settings.floor,
+            floor_by_island=settings.floor_by_island,
             floor_observers=selected if settings.floor_selected_only else None,
             focus=self.focus,
             looking_through=self.looking_through,

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...core.analyses.section import Section
 from ...core.arrays import Vec3, vec3
-from ...core.result import BodyRay, Result
-from ...core.snapshot import Hearing
+from ...core.result import BodyRay, Result, RouteResult
+from ...core.snapshot import Hearing, Snapshot
 from ...report.baseline.compare import Comparison
 from ...report.baseline.lane_changes import LaneChange
 from ...report.baseline.line_changes import LineChange
@@ -21,7 +21,7 @@ class Explanation(NamedTuple):
     """What is shown for the answer in focus.
 
     `points` are what to bring into view, `objects` the names of what is to blame, and `frame` when it happens.
-    `ink` is the colour of the `witness`.
+    `ink` is the colour of the `witness`. `way` is how a player gets to the spot in focus.
     """
 
     points: tuple[Vec3, ...]
@@ -32,6 +32,25 @@ class Explanation(NamedTuple):
     frame: int | None = None
     blocker: tuple[str, Vec3, Vec3] | None = None
     ink: Ink = "alert"
+    way: RouteResult | None = None
+
+
+class WayFinder:
+    """Explains how a player gets to a spot. It searches once for each snapshot, since a search can be slow."""
+
+    def __init__(self) -> None:
+        self._focus: Focus | None = None
+        self._read: Snapshot | None = None
+        self._found: Explanation | None = None
+
+    def look_up(self, focus: Focus, result: Result) -> Explanation | None:
+        """The way in this result. Until its playable floor is baked, the last way to the same spot, if any."""
+        if focus != self._focus:
+            self._focus, self._read, self._found = focus, None, None
+        if result.as_read is not self._read and "playable" not in result.pending:
+            way = result.queries.way_to(focus.spot)
+            self._read, self._found = result.as_read, _walk(way)._replace(sentences=(way.message,), way=way)
+        return self._found
 
 
 def look_up(
@@ -86,8 +105,10 @@ def _row(section: Section | None, rank: str, length: Callable[[float], str]) -> 
 
 def _route(name: str, result: Result) -> Explanation | None:
     route = next((route for route in result.routes if route.name == name), None)
-    if route is None:
-        return None
+    return _walk(route) if route else None
+
+
+def _walk(route: RouteResult) -> Explanation:
     if route.gap:
         return Explanation((route.gap.start, route.gap.end), objects=(route.gap.blocker,) if route.gap.blocker else ())
     return Explanation(route.corners or (route.start, route.end))

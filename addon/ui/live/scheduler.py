@@ -190,10 +190,11 @@ def _config_written(scene: Any) -> int | None:
 
 
 def _wants_floor(scene: Any) -> bool:
-    """Whether a floor map, the navmesh, a section or the tint of what blocks is on. Those need no marker."""
+    """Whether a floor map, the navmesh, the moves, a section or the tint of what blocks is on. Those need no marker."""
     return scene.is_property_set("sightline_view") and (
         scene.sightline_view.floor != "none"
         or scene.sightline_view.show_blocking
+        or scene.sightline_view.show_moves
         or bool(sections_shown(scene.sightline_view))
     )
 
@@ -231,12 +232,7 @@ def _on_update(scene: Any, depsgraph: Any, frame_changed: bool = False) -> None:
         _rescan()
         return
     session = existing_session(scene)
-    # With guesses, it stays: a click on one of them would otherwise take the list away.
-    if (
-        session
-        and session.unmarked
-        and not (session.busy or _wants_floor(scene) or session.display.listing.guesses.rows)
-    ):
+    if session and session.unmarked and not (session.busy or _wants_floor(scene) or _is_in_use(session)):
         del _state.sessions[scene.session_uid]
         _state.scanned.discard(scene.session_uid)
     if session := existing_session(scene):
@@ -247,6 +243,11 @@ def _on_update(scene: Any, depsgraph: Any, frame_changed: bool = False) -> None:
     elif not frame_changed and any(_may_bring_markers(update.id.original) for update in depsgraph.updates):
         _state.scanned.discard(scene.session_uid)
         wake()
+
+
+def _is_in_use(session: "Session") -> bool:
+    """Whether it shows a way or lists guesses, which a click on one of them would otherwise take away."""
+    return bool(session.display.explanation or session.display.listing.guesses.rows)
 
 
 def _may_bring_markers(changed: Any) -> bool:

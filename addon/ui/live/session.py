@@ -120,6 +120,11 @@ class Session:
         )
 
     @property
+    def floor_guessed(self) -> bool:
+        """Whether the last bake had nothing to start from, and so guessed the playable floor."""
+        return bool(self.result and self.result.playable and self.result.playable.guessed)
+
+    @property
     def outdated(self) -> bool:
         """Whether the scene may have changed since the current frame's result."""
         waiting_since = self._revisions.edited if self._interrupted else 0
@@ -237,6 +242,10 @@ class Session:
             self.poll_blocks(at_once=True)
             self._frame_updates = FrameUpdates()
             self.frame_range.start(scene, frames, self._revisions.latest)
+
+    def bake_current_frame(self) -> None:
+        """Has the timer bake the current frame, even with Live off."""
+        self._force(frozenset())
 
     def request(self, scene: Any, then: Callable[[Result], str]) -> None:
         """Starts the bake that the command line would give. `then` gets its result, and returns the `notice`.

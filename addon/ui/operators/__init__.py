@@ -15,6 +15,7 @@ from . import (
     patrols,
     routes_and_rules,
     scene_settings,
+    ways,
 )
 
 _MODULES = (
@@ -31,6 +32,7 @@ _MODULES = (
     patrols,
     handles,
     scene_settings,
+    ways,
 )
 CLASSES = [kind for each in _MODULES for kind in each.CLASSES]
 register, _unregister_classes = for_classes(CLASSES)

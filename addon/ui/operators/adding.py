@@ -1,4 +1,4 @@
-"""The operators that add observers, targets, zones and links."""
+"""The operators that add observers, targets, a player start, zones and links."""
 
 import math
 from itertools import product
@@ -20,7 +20,6 @@ BODY_HEIGHTS = {"stand": 1.7, "crouch": 1.0}
 _BOX_FACES = ((0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5))
 # Pixels that the mouse must move, with the button down, before it aims the marker.
 AIM_THRESHOLD = 12
-_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 _HINT = "Click the floor to place it, and drag to aim.   Enter: leave it here.   Esc: cancel"
 
 
@@ -49,9 +48,13 @@ class _Add(_Placement, Operator):
         """Makes and returns the marker's object, which `run` then positions."""
         raise NotImplementedError
 
+    def usual_place(self, context: Any) -> Any:
+        """Where the marker goes if no location is given."""
+        return context.scene.cursor.location
+
     def run(self, context: Any) -> None:
         if not self.properties.is_property_set("location"):
-            self.location = context.scene.cursor.location
+            self.location = self.usual_place(context)
         marker = self.make(context)
         marker.location, marker.rotation_euler.z = self.location, self.heading
         select_only(context, marker)
@@ -60,7 +63,7 @@ class _Add(_Placement, Operator):
     def invoke(self, context: Any, _event: Any) -> Any:
         if not (self.pick and context.area and context.area.type == "VIEW_3D"):
             return self.execute(context)
-        region = _main_region(context)
+        region = picking.main_region(context)
         if middle := picking.under_pixel(context, region, (region.width / 2, region.height / 2)):
             self.location = middle
         self._selection, self._active = context.selected_objects, context.object
@@ -68,26 +71,24 @@ class _Add(_Placement, Operator):
             return {"CANCELLED"}
         self._marker = context.object
         self._pressed_at: Vector | None = None
-        context.area.header_text_set(_HINT)
-        context.window.cursor_modal_set("CROSSHAIR")
-        context.window_manager.modal_handler_add(self)
+        picking.begin(context, self, _HINT)
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> Any:
-        region, pressed = _main_region(context), event.value == "PRESS"
+        region, pressed = picking.main_region(context), event.value == "PRESS"
         pixel = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
-        if event.type in _NAVIGATION or (event.alt and event.type == "LEFTMOUSE"):
+        if picking.is_navigation(event):
             return {"PASS_THROUGH"}
-        if pressed and event.type in ("ESC", "RIGHTMOUSE"):
+        if pressed and event.type in picking.CANCEL_KEYS:
             self._remove_marker(context)
             return {"CANCELLED"}
-        if pressed and event.type in ("RET", "NUMPAD_ENTER", "SPACE"):
+        if pressed and event.type in picking.CONFIRM_KEYS:
             return self._confirm(context)
         if self._pressed_at is not None:
             self._aim(region, pixel, self._pressed_at)
             if event.type == "LEFTMOUSE" and event.value == "RELEASE":
                 return self._confirm(context)
-        elif _over_the_scene(context, event):
+        elif picking.is_over_scene(context, event):
             if event.type in ("MOUSEMOVE", "LEFTMOUSE") and (floor := picking.under_pixel(context, region, pixel[:])):
                 self._marker.location = floor
             if pressed and event.type == "LEFTMOUSE":
@@ -97,9 +98,7 @@ class _Add(_Placement, Operator):
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Any) -> None:
-        if context.area:
-            context.area.header_text_set(None)
-        context.window.cursor_modal_restore()
+        picking.end(context)
 
     def _aim(self, region: Any, pixel: Vector, pressed_at: Vector) -> None:
         location = self._marker.location
@@ -153,11 +152,22 @@ class SIGHTLINE_OT_add_target(_Add):
     running: props.BoolProperty(name="Running", description="Only a running target is heard", options={"SKIP_SAVE"})
 
     def make(self, context: Any) -> Any:
-        target = _empty(context, "Runner" if self.running else "Target")
-        presets.fill(target.sightline, {"role": "target", "stance": self.stance, "running": self.running})
-        if self.stance in BODY_HEIGHTS:
-            _show_as_arrow(context, target, BODY_HEIGHTS[self.stance])
-        return target
+        return _target(context, "Runner" if self.running else "Target", self.stance, self.running)
+
+
+class SIGHTLINE_OT_add_player_start(_Add):
+    """Add a standing target for the playable floor to start from: on the guessed floor, or else at the 3D cursor"""
+
+    bl_idname, bl_label = "sightline.add_player_start", "Add Player Start"
+
+    def usual_place(self, context: Any) -> Any:
+        floor = None if self.pick else scheduler.session_of(context.scene).now(context.scene).playable
+        if floor and floor.guessed and floor.start:
+            return Vector(floor.start) / metres_per_unit(context.scene)
+        return super().usual_place(context)
+
+    def make(self, context: Any) -> Any:
+        return _target(context, "Player Start", "stand", running=False)
 
 
 class SIGHTLINE_OT_add_zone(_Add):
@@ -187,6 +197,14 @@ class SIGHTLINE_OT_add_link(_Add):
         return link
 
 
+def _target(context: Any, name: str, stance: str, running: bool) -> Any:
+    target = _empty(context, name)
+    presets.fill(target.sightline, {"role": "target", "stance": stance, "running": running})
+    if stance in BODY_HEIGHTS:
+        _show_as_arrow(context, target, BODY_HEIGHTS[stance])
+    return target
+
+
 def _empty(context: Any, name: str) -> Any:
     empty = new_object(context, name, None)
     empty.empty_display_type, empty.empty_display_size = "SPHERE", EMPTY_RADIUS / metres_per_unit(context.scene)
@@ -198,18 +216,10 @@ def _show_as_arrow(context: Any, empty: Any, height: float) -> None:
     empty.empty_display_type, empty.empty_display_size = "SINGLE_ARROW", height / metres_per_unit(context.scene)
 
 
-def _main_region(context: Any) -> Any:
-    """The area's last main region, which in a quad view is the one in perspective."""
-    return [region for region in context.area.regions if region.type == "WINDOW"][-1]
-
-
-def _over_the_scene(context: Any, event: Any) -> bool:
-    under = {
-        region.type
-        for region in context.area.regions
-        if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
-    }
-    return "WINDOW" in under and not under & {"UI", "HEADER"}
-
-
-CLASSES = (SIGHTLINE_OT_add_observer, SIGHTLINE_OT_add_target, SIGHTLINE_OT_add_zone, SIGHTLINE_OT_add_link)
+CLASSES = (
+    SIGHTLINE_OT_add_observer,
+    SIGHTLINE_OT_add_target,
+    SIGHTLINE_OT_add_player_start,
+    SIGHTLINE_OT_add_zone,
+    SIGHTLINE_OT_add_link,
+)

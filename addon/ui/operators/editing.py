@@ -6,12 +6,13 @@ from bpy import props
 
 from ...core.errors import SightlineError
 from ...core.settings import table
-from ...core.settings.presets import AGENT_PRESETS
+from ...core.settings.presets import AGENT_PRESETS, AgentPreset
 from ...core.settings.senses import senses_of, unused_name
 from ...scene.properties import groups
 from ...scene.properties.values import custom_property_senses, senses_from_data, stored_values, value_in_force
 from .. import keyframes, presets
 from ..live import scheduler
+from ..units import Units
 from .base import EDITS, Operator, active_observer, editable_object, editable_scene, editable_selection, role_in_force
 from .facing import store_forward
 
@@ -169,23 +170,29 @@ class SIGHTLINE_OT_key_setting(Operator):
         groups.notify(owner)
 
 
+def _either(words: list[str]) -> str:
+    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _preset_tooltip(preset: AgentPreset) -> str:
+    lacking = [table.AGENT[name].label.lower() for name in preset.lacks]
+    return f"From {preset.source}" + (f". It gives no {_either(lacking)}, and leaves yours" if lacking else "")
+
+
 class SIGHTLINE_OT_agent_preset(Operator):
-    """Give the agent the size that an engine's navmesh is baked for by default"""
+    """Give the agent an engine's default size, and those of its moves that the engine gives"""
 
     bl_idname, bl_label, bl_options = "sightline.agent_preset", "Agent Preset", EDITS
     needs = (editable_scene,)
     preset: props.EnumProperty(
-        name="Preset",
-        items=[
-            ("sightline", "Sightline", "Sightline's own defaults"),
-            *((key, preset.label, f"From {preset.source}") for key, preset in AGENT_PRESETS.items()),
-        ],
+        name="Preset", items=[(key, preset.label, _preset_tooltip(preset)) for key, preset in AGENT_PRESETS.items()]
     )
 
-    def run(self, context: Any) -> None:
-        defaults = {name: table.AGENT[name].default for name in ("radius", "height", "climb", "slope")}
-        chosen = AGENT_PRESETS.get(self.preset)
-        presets.fill(context.scene.sightline.agent, chosen.values if chosen else defaults)
+    def run(self, context: Any) -> str | None:
+        agent, chosen, length = context.scene.sightline.agent, AGENT_PRESETS[self.preset], Units.of(context.scene)
+        presets.fill(agent, chosen.values)
+        kept = [f"{table.AGENT[name].label.lower()} {length.exactly(getattr(agent, name))}" for name in chosen.lacks]
+        return f"Not given by {chosen.label}, and left as before: {', '.join(kept)}" if kept else None
 
 
 CLASSES = (

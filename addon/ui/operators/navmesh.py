@@ -46,7 +46,8 @@ class SIGHTLINE_OT_make_map_mesh(Operator):
 
     def run(self, context: Any) -> str:
         from ...report.floor_maps import floor_map_of
-        from ..drawing.floors import MAP_LIFT, map_inks
+        from ..drawing.floors import map_inks
+        from ..drawing.marks import MAP_LIFT
         from .floor_meshes import coloured_navmesh
 
         scene = context.scene

@@ -1,13 +1,19 @@
-"""The Floor panel: the navmesh, the floor maps, and the analyses' sections."""
+"""The Floor panel: the navmesh, the floor maps, the way to a spot, and the analyses' sections."""
 
 from typing import TYPE_CHECKING, Any
 
 from ..drawing.options import LAYERS
+from ..units import Units
+from ..wording import numbered_moves
 from . import section
-from .widgets import Panel, baked, button, labelled_value, paragraph
+from .results import select_buttons
+from .widgets import Panel, baked, button, is_narrow, labelled_value, paragraph
 
 if TYPE_CHECKING:
+    from ..live.focus import Explanation
     from ..live.session import Session
+
+MOST_MOVES = 20
 
 
 class SIGHTLINE_PT_floor(Panel):
@@ -20,6 +26,8 @@ class SIGHTLINE_PT_floor(Panel):
         row.prop(settings, "floor", text="")
         if session and session.display.map_is_by_observer:
             row.prop(settings, "floor_selected_only", text="", icon="RESTRICT_SELECT_OFF")
+        if settings.floor == "navmesh":
+            row.prop(settings, "floor_by_island", toggle=True)
         if session and settings.floor != "none":
             _legend(layout, context.scene, session)
         if settings.floor == "navmesh":
@@ -28,6 +36,12 @@ class SIGHTLINE_PT_floor(Panel):
             row = layout.row(align=True)
             button(row, "export_map", "PNG", "IMAGE_DATA")
             button(row, "make_map_mesh", "Mesh", "VPAINT_HLT")
+        button(layout, "show_way", "How to Get Here?" if is_narrow() else None, "EYEDROPPER", pick=True)
+        if session and (explanation := session.display.explanation) and explanation.way:
+            box = layout.box()
+            box.active = not session.is_stale("playable")
+            _way(box, context.scene, explanation)
+        layout.prop(settings, "show_moves")
         for name, layer in LAYERS.items():
             if layer.stage:
                 layout.prop(settings, f"show_{name}")
@@ -35,6 +49,24 @@ class SIGHTLINE_PT_floor(Panel):
                 column = layout.column()
                 column.active = not session.is_stale(layer.stage)
                 section.draw(column, context, layer.stage, found)
+
+
+def _way(box: Any, scene: Any, explanation: "Explanation") -> None:
+    """Draws the way to the spot in focus, with a button that frames each move, or says why there is none."""
+    way = explanation.way
+    assert way
+    header = box.row(align=True)
+    header.label(text="The way here" if way.corners else "No way here", icon="CHECKMARK" if way.corners else "ERROR")
+    header.operator("sightline.frame_way", text="", icon="ZOOM_SELECTED", emboss=False).move = 0
+    header.operator("sightline.show", text="", icon="X", emboss=False).kind = "none"
+    paragraph(box, way.message)
+    column = box.column(align=True) if way.moves else None
+    for number, text in enumerate(numbered_moves(way.moves[:MOST_MOVES], Units.of(scene)), 1):
+        button(column, "frame_way", text, move=number)
+    if way.moves[MOST_MOVES:]:
+        paragraph(box, f"And {len(way.moves) - MOST_MOVES} more.", quiet=True)
+    if explanation.objects:
+        select_buttons(box, explanation.objects)
 
 
 def _legend(layout: Any, scene: Any, session: "Session") -> None:

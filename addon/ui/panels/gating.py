@@ -8,6 +8,7 @@ import bpy
 
 from ...core.settings.table import ROUTE, RULE_FIELDS
 from ..units import Units
+from ..wording import move_words
 from . import lists
 from .results import select_buttons
 from .verdicts import Verdicts, outcome
@@ -117,6 +118,8 @@ class SIGHTLINE_PT_routes(_RoutesOrRules):
             labelled_value(column, "Walk", f"{length(found.length)}, {found.seconds:.1f} s")
             if found.message:
                 paragraph(column, found.message, quiet=True)
+            if found.moves:
+                paragraph(column, ", ".join(move_words(move, length) for move in found.moves).capitalize(), quiet=True)
             labelled_value(column, "Straight", length(math.dist(found.start, found.end)))
             if found.exposed_length is not None:
                 labelled_value(column, "Exposed", f"{length(found.exposed_length)}, {found.exposed_seconds:.1f} s")
@@ -134,12 +137,12 @@ class SIGHTLINE_PT_rules(_RoutesOrRules):
             name = _RULE_PROPERTIES.get(field, field)
             line = layout.row()
             line.alert = field in needed and not getattr(row, name)
-            if field == "limit":
-                setting(line, row, name, {})
+            if field in _RULE_PROPERTIES:
+                lists.marker_field(line, context, row, name)
             elif field == "route":
                 line.prop_search(row, name, context.scene.sightline, "routes", results_are_suggestions=True)
             else:
-                lists.marker_field(line, context, row, name)
+                setting(line, row, name, {})
 
     def draw_answer(self, context: Any, layout: Any, found: "RuleResult", icon: str) -> None:
         paragraph(layout, found.message, icon)

@@ -36,6 +36,8 @@ class SIGHTLINE_PT_warnings(ClosedPanel):
             paragraph(box, warning.message, quiet=bool(from_range and session and session.range_outdated))
             if warning.code == ONE_FRAME_WARNING:
                 button(box, "use_frame_range", icon="TIME")
+            if warning.code == "floor_guessed":
+                button(box, "add_player_start", icon="PLAY")
             if session and warning.code == "see_through":
                 for row in session.display.listing.guesses.by_object.get(warning.object, ()):
                     if "blocks_sight" in dict(row.guess.confirm) and f'material "{row.guess.name}"' in warning.message:

@@ -40,6 +40,10 @@ class SIGHTLINE_PT_main(Panel):
             paragraph(layout.box(), error, "ERROR", alert=True)
         elif advice := _next_step(session):
             paragraph(layout.box(), advice, "INFO")
+        if session and session.floor_guessed:
+            _guessed_floor(layout.box(), context)
+        elif not session and context.scene.sightline_view.floor == "none":
+            button(layout, "show_playable_floor", icon="MESH_GRID")
         if has_imported(context.scene):
             _imported_settings(layout.box())
         if session and session.notice:
@@ -66,6 +70,14 @@ def _baking(layout: Any, context: Any, session: "Session | None") -> None:
     button(wider, "export_report")
     if state and state.share is None and not (session and session.error):
         paragraph(layout, state.text, "ERROR")
+
+
+def _guessed_floor(box: Any, context: Any) -> None:
+    paragraph(box, "The playable floor is a guess. Say where players start.", "QUESTION")
+    column = box.column(align=True)
+    if context.scene.sightline_view.floor == "none":
+        button(column, "show_playable_floor", icon="MESH_GRID")
+    button(column, "add_player_start", icon="PLAY")
 
 
 def _imported_settings(box: Any) -> None:

@@ -24,6 +24,7 @@ def _draw_markers(layout: Any, pick: bool) -> None:
     entry("add_target", "Target", ROLES["target"][2])
     entry("add_target", "Crouched Target", ROLES["target"][2], stance="crouch")
     entry("add_target", "Runner", "ARMATURE_DATA", running=True)
+    entry("add_player_start", "Player Start", "PLAY")
     layout.separator()
     entry("add_zone", "Zone", ROLES["zone"][2])
     entry("add_link", "Link", ROLES["link"][2])

@@ -8,6 +8,8 @@ from ..wording import pair_name
 from .widgets import ClosedPanel, button, form, labelled_value, pair, paragraph, setting
 
 MOST_SPANS = 12
+# The Agent panel's headings, by the setting that each stands above.
+_HEADINGS = {"radius": "Walking", "jump": "Moves (0 is off)", "crouch_height": "Crouching", "exposure": "Bake"}
 
 
 class SIGHTLINE_PT_time(ClosedPanel):
@@ -60,10 +62,12 @@ class SIGHTLINE_PT_agent(ClosedPanel):
         settings, session = context.scene.sightline, scheduler.existing_session(context.scene)
         for section, described in (("agent", table.AGENT), ("bake", table.BAKE)):
             overridden = getattr(session.config, section) if session else {}
-            column = form(layout)
             for name in described:
+                if name in _HEADINGS:
+                    layout.label(text=_HEADINGS[name])
+                    column = form(layout)
                 setting(column, getattr(settings, section), name, overridden)
-            layout.separator()
+        layout.separator()
         layout.prop(settings, "config", text="", placeholder="<level>.sightline.toml")
         if session and session.result:
             paragraph(layout, f"Rays are cast with {session.result.caster}.", quiet=True)

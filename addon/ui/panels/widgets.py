@@ -1,5 +1,6 @@
 """The pieces that the panels are made of."""
 
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -22,6 +23,8 @@ _MARGINS, _ICON = 68, 20
 _NARROW = 250
 _KEY_ICONS = {"still": "DECORATE", "animated": "DECORATE_ANIMATE", "keyed": "DECORATE_KEYFRAME"}
 _CLOSED: Any = {"DEFAULT_CLOSED"}
+# A number keeps its unit on its line.
+_WORD = re.compile(r"\S*\d (?:m²?|s)\b\S*|\S+")
 
 
 class Panel(bpy.types.Panel):
@@ -136,7 +139,7 @@ def paragraph(layout: Any, text: str, icon: str = "NONE", quiet: bool = False, a
 def _wrapped(text: str, width: float) -> Iterator[str]:
     """The text in lines of at most `width` pixels. It breaks at spaces, and inside a word too long, such as a path."""
     line = ""
-    for word in text.split():
+    for word in _WORD.findall(text):
         if line and blf.dimensions(0, f"{line} {word}")[0] > width:
             yield line
             line = ""

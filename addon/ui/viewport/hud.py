@@ -70,10 +70,12 @@ def draw(context: Any, session: "Session") -> None:
     right, bottom = _free_corner(context)
     x, y = right - 0.7 * pen.unit, bottom + 0.7 * pen.unit
     if context.scene.sightline_view.show_legend:
-        if session.result and session.result.snapshot.targets and context.scene.sightline_view.show_targets:
-            inks = {"undetected", *(found.sense.kind for found in session.result.senses)}
+        result = session.result
+        if result and result.senses and result.snapshot.targets and context.scene.sightline_view.show_targets:
+            inks = {"undetected", *(found.sense.kind for found in result.senses)}
             y = _legend(pen, x, y, "", [swatch for swatch in _SENSES if swatch.ink in inks])
-        for legend in (session.display.picture.legend, session.display.picture.blocking_legend):
+        picture = session.display.picture
+        for legend in (picture.legend, picture.moves_legend, picture.blocking_legend):
             if legend.swatches:
                 y = _legend(pen, x, y, legend.title, legend.swatches)
     if state := status(session):
@@ -112,7 +114,10 @@ def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
     selected = session.display.options.selected
     layers = sorted(
         session.display.picture.layers.items(),
-        key=lambda item: (item[0][0] not in ("why", "witness"), not any(name in selected for name in item[0][1:2])),
+        key=lambda item: (
+            item[0][0] not in ("why", "witness", "way"),
+            not any(name in selected for name in item[0][1:2]),
+        ),
     )
     taken: list[_Box] = []
     for layer, label in (

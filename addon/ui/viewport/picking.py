@@ -15,7 +15,41 @@ UP = Vector((0, 0, 1))
 LEVEL_ENOUGH = 0.6
 # Metres that a marker stands off a wall that was pointed at.
 WALL_CLEARANCE = 0.5
+CANCEL_KEYS, CONFIRM_KEYS = ("ESC", "RIGHTMOUSE"), ("RET", "NUMPAD_ENTER", "SPACE")
+_NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 _MOST_SURFACES = 16
+
+
+def begin(context: Any, operator: Any, hint: str) -> None:
+    """Hands the mouse to an operator's `modal`, with a crosshair and a hint in the header, until `end`."""
+    context.area.header_text_set(hint)
+    context.window.cursor_modal_set("CROSSHAIR")
+    context.window_manager.modal_handler_add(operator)
+
+
+def end(context: Any) -> None:
+    if context.area:
+        context.area.header_text_set(None)
+    context.window.cursor_modal_restore()
+
+
+def is_navigation(event: Any) -> bool:
+    """Whether an event moves the view, which goes on working while the designer picks."""
+    return bool(event.type in _NAVIGATION or (event.alt and event.type == "LEFTMOUSE"))
+
+
+def main_region(context: Any) -> Any:
+    """The area's last main region, which in a quad view is the one in perspective."""
+    return [region for region in context.area.regions if region.type == "WINDOW"][-1]
+
+
+def is_over_scene(context: Any, event: Any) -> bool:
+    under = {
+        region.type
+        for region in context.area.regions
+        if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
+    }
+    return "WINDOW" in under and not under & {"UI", "HEADER"}
 
 
 def under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> Vector | None:
