@@ -169,6 +169,14 @@ def test_a_leap_across_the_seam_between_two_tiles(level, along):
     assert status(level, (20, 25.5, 0), (30, 25.5, 0), jumps=True) == "complete"
 
 
+@pytest.mark.parametrize("out", [0.4, 0.62])
+def test_a_leap_across_the_corner_of_a_bare_tile(out):
+    level, near, far = Sketch().floor((-60, 60), (-60, 60)), 25.62 - out, 25.62 + out
+    level.box("One", (near - 2, near), (far, far + 2), (0, 6))
+    level.box("Other", (far, far + 2), (near - 2, near), (0, 6))
+    assert status(level, (near - 1, far + 1, 6), (far + 1, near - 1, 6), jumps=True) == "complete"
+
+
 def test_moves_join_an_authored_navmesh(yard):
     low, high = platform(yard, 0.8)
     for x, z in (((-9.5, -0.4), 0.1), ((0.4, 9.5), 0.9)):

@@ -93,10 +93,10 @@ def test_a_camera_on_a_pole_is_no_start(yard):
     assert heights(yard) == [0, 3]
 
 
-@pytest.mark.parametrize("tops", [[0.4], [0.4, 0.75], [0.35, 0.7]])
-def test_a_small_top_that_is_a_step_up_keeps_its_height(yard, tops):
+@pytest.mark.parametrize(("width", "tops"), [(0.5, [0.4]), (0.7, [0.4]), (0.5, [0.4, 0.75]), (0.5, [0.35, 0.7])])
+def test_a_small_top_that_is_a_step_up_keeps_its_height(yard, width, tops):
     for number, top in enumerate(tops):
-        yard.box("Block", (0, 0.5), (0.45 * number, 0.45 * (number + 1)), (0, top))
+        yard.box("Block", (0, width), (0.9 * width * number, 0.9 * width * (number + 1)), (0, top))
     yard.target("Player", (-5, 0, 0))
     floor = yard.bake().playable
     assert yard.own(floor.vertices[floor.triangles[floor.playable, 0]])[:, 2].max() == pytest.approx(tops[-1], abs=0.01)

@@ -61,7 +61,7 @@ def test_every_example_config_is_valid():
     examples = [(name, code) for name, text in texts for code in re.findall(r"```toml\n(.*?)```", text, re.DOTALL)]
     configs = [parse_config(code.encode(), name) for name, code in examples]
     assert len(configs) >= 5
-    assert all(config.changes or config.rules or config.bake or config.frames for config in configs)
+    assert all(config.changes or config.agent or config.rules or config.bake or config.frames for config in configs)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

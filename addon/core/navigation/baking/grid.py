@@ -88,11 +88,16 @@ class Grid:
         return math.ceil(self.agent.leap / self.cell + 2 * math.sqrt(2) * self.clearance) + 2
 
     @cached_property
+    def bare_margin(self) -> int:
+        """Cells round a tile that affect its navmesh. If they are bare too, no move can cut across its corner."""
+        for_moves = math.ceil(self.longest_move / (2 * math.sqrt(2)))
+        return max(math.ceil(self.clearance) + 3, 2 * BLUR + 2, for_moves * self.agent.has_moves)
+
+    @cached_property
     def margin(self) -> int:
         """Cells round a tile that affect its navmesh, its perches, and the moves whose middle is in it."""
-        for_floor = max(math.ceil(self.clearance) + 3, 2 * BLUR + 2)
         for_moves = max(self.longest_move // 2 + OVERLAP, self.rim + PERCH_SQUARE) + math.ceil(self.clearance) + 1
-        return max(for_floor, for_moves * self.agent.has_moves)
+        return max(self.bare_margin, for_moves * self.agent.has_moves)
 
     @cached_property
     def width(self) -> int:

@@ -37,6 +37,9 @@ def find_perches(floors: Floors, sheets: Sheets, heights: Floats, air: Air, grid
     It stands for floor that is wide and that it follows closely, at its blurred `heights`, and for the rim of that.
     """
     sound = sheets.kept & (sheets.slack >= SURE_SLACK) & (floors.z - heights <= HEIGHT_TOLERANCE / 2)
+    # The middle of a small top is not blurred, but the navmesh may pass under it all the same.
+    blurred = floors.z != heights
+    sound &= blurred | ~floors.near(blurred, 2) if blurred.any() else True
     inward = _rim(floors, sound, grid)
     found = _with_room(floors, np.flatnonzero(inward[:-1] < 0), sheets.kept, air, grid)
 

@@ -118,7 +118,7 @@ class TileBaker:
         if not self._is_known(block, key):
             if not len(triangles().kinds):
                 self._known[block] = _BakedBlock(key, None)
-            elif patch := plain(triangles(), self._square(block), low, high, self.grid):
+            elif patch := self._plain(triangles(), block):
                 self._known[block] = _BakedBlock(key, Tile(patch))
             elif block.size > 1:
                 self._known[block] = _BakedBlock(key, None, split=True)
@@ -128,6 +128,11 @@ class TileBaker:
                 yield from self._leaves(quarter, kinds, triangles, split)
         else:
             yield block, key
+
+    def _plain(self, triangles: Triangles, block: Block) -> Patch | None:
+        square, margin = self._square(block), (self.grid.bare_margin + 0.5) * self.grid.cell
+        low, high = square[0] - margin, square[1] + margin
+        return plain(_touching(triangles, low, high), square, low, high, self.grid)
 
     def _is_known(self, block: Block, key: int) -> bool:
         return block in self._known and self._known[block].key == key
