@@ -5,7 +5,7 @@ WORKERS ?= auto
 REQUIREMENTS := pyproject.toml $(wildcard constraints/*.txt)
 # In worker processes, so that a crash of bpy at exit cannot change the verdict.
 PYTEST := -m pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
-NO_PROGRAMS := -m "not (blender or window or chromium or tsc or release)"
+NO_PROGRAMS := -m "not (blender or window or chromium or tsc or release or one_blender)"
 
 .PHONY: demo test test-oldest test-newest test-release lint dist bench samples screenshots
 

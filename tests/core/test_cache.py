@@ -204,6 +204,7 @@ def with_constant_key(broken):
     return Broken
 
 
+@pytest.mark.one_blender
 @pytest.mark.parametrize(
     "function",
     [
@@ -233,6 +234,7 @@ def test_that_comparison_catches_a_key_that_is_constant(function, monkeypatch):
         check_against_cold_bakes(0, interrupted=False)
 
 
+@pytest.mark.one_blender
 def test_the_broken_cache_is_sound_but_for_its_one_function(monkeypatch):
     history(0)
     monkeypatch.setattr(bake, "Cache", with_constant_key(None))

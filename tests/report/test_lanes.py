@@ -123,6 +123,7 @@ def test_nudging_a_screen_opens_nothing(pose, surveyed):
 
 @either_baseline
 @pytest.mark.parametrize("at", [(0, 0), (-22, 21), (10, -24)])
+@pytest.mark.one_blender
 def test_a_pillar_in_the_open_makes_no_lane_by_coming_or_going(pose, at, surveyed):
     bare, hall = (Sketch(pose).floor((-25, 25), (-25, 25)) for _ in range(2))
     hall.box("Pillar", (at[0] - 0.4, at[0] + 0.4), (at[1] - 0.4, at[1] + 0.4))
@@ -219,6 +220,7 @@ def yard(seed):
 
 @either_baseline
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.one_blender
 def test_edits_below_the_eye_open_and_close_nothing(seed, surveyed):
     now = yard(seed)
     for number, (x, y) in enumerate(np.random.default_rng(seed + 99).uniform(-18, 18, (4, 2))):
