@@ -106,6 +106,11 @@ def distinct_rows(rows: Floats) -> tuple[Floats, Ints]:
     return rows[order[new]], number
 
 
+def first_of_each(rows: Floats) -> Ints:
+    """The index at which each distinct row first appears, in the rows' sorted order."""
+    return np.unique(distinct_rows(rows)[1], return_index=True)[1]
+
+
 def dots(a: Floats, b: Floats) -> Floats:
     """Dot products along the last axis."""
     product: Floats = a[..., 0] * b[..., 0]

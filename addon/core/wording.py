@@ -20,4 +20,9 @@ def listed(names: Sequence[str]) -> str:
     quoted = [f'"{name}"' for name in names[:3]]
     if len(names) > 3:
         quoted[2] = f"{len(names) - 2} more"
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return series(quoted)
+
+
+def series(words: Sequence[str], last: str = "and") -> str:
+    """The words as in "a, b and c"."""
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

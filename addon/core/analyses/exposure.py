@@ -65,12 +65,12 @@ def _grid_and_samples(
     floor: PlayableFloor, cell: float, fine_area: FineSquares | None
 ) -> tuple[FloorGrid, BodySamples]:
     grid, nav_points = floor_grid_on(floor.mesh, floor.triangles, cell, fine_area)
-    return grid, BodySamples(nav_points, floor.floor.standing)
+    return grid, BodySamples(nav_points, floor.whole.standing)
 
 
 def _low_samples(samples: BodySamples, floor: PlayableFloor, crouching: Navigator) -> _LowSamples:
-    squares = np.flatnonzero(floor.floor.kinds[samples.nav_points.triangles] == LOW)
-    nav_points = on_navmesh_of(crouching, samples.nav_points.select(squares), floor.floor)
+    squares = np.flatnonzero(floor.whole.kinds[samples.nav_points.triangles] == LOW)
+    nav_points = on_navmesh_of(crouching, samples.nav_points.select(squares), floor.whole)
     return _LowSamples(squares, BodySamples(nav_points, crouching))
 
 

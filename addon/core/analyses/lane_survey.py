@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, distinct_rows, evenly_spread, lengths, raised
+from ..arrays import Floats, Ints, Mask, distinct_rows, evenly_spread, first_of_each, lengths, raised
 from ..context import BakeContext
 from ..geometry.collision import CollisionFrames
 from ..navigation.mesh import NavPoints
@@ -82,7 +82,7 @@ def pairs_clear_from(places: Floats, collisions: CollisionFrames) -> Work[Ints]:
 def is_on_floor(survey: LaneSurvey, places: Floats, tolerance: float) -> Mask:
     """Whether each place is within `tolerance` metres of the surveyed floor."""
     floor = survey.floor
-    snapped = floor.floor.snap(places, crouch=False)
+    snapped = floor.whole.snap(places, crouch=False)
     return np.isin(snapped.triangles, np.flatnonzero(floor.holds)) & (lengths(snapped.points - places) <= tolerance)
 
 
@@ -92,8 +92,7 @@ def _survey(
     on_rim = round(count * RIM_SHARE)
     rim, spacing = rim_of(floor, on_rim)
     # A curved wall has many corners, and would take more than its share.
-    squares = distinct_rows(np.floor(rim.points / min(spacing, 2.0)))[1]
-    rim_places = rim.points[np.unique(squares, return_index=True)[1]]
+    rim_places = rim.points[first_of_each(np.floor(rim.points / min(spacing, 2.0)))]
     inside = grid_points(floor.mesh, floor.standing, max(math.sqrt(floor.standing_area / (count - on_rim)), 1.5)).points
     chosen = [
         rim_places[evenly_spread(len(rim_places), on_rim)],

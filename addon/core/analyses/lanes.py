@@ -102,7 +102,7 @@ class LineLengthener:
         """The end itself, places round it, and places straight on from it."""
         near = self._places[lengths(self._places - end) <= self._reach]
         pushes = self._reach * np.array([0.05, 0.15, 0.4, 1, 3, 10])
-        start = self._survey.floor.floor.snap(end[None].repeat(len(pushes), 0), crouch=False)
+        start = self._survey.floor.whole.snap(end[None].repeat(len(pushes), 0), crouch=False)
         start = start.select(start.triangles >= 0)
         goals = start.points + outward * pushes[: len(start.points), None]
         onward = trace(self._survey.floor.mesh, start, goals).stops.points

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, distinct_rows, lengths
+from ..arrays import first_of_each, lengths
 from .graph import WalkGraph
 from .mesh import NavPoints
 from .search import walks_within
@@ -68,13 +68,11 @@ def _thinned(graph: WalkGraph, every: NavPoints) -> tuple[NavPoints, float]:
     """A subset with one point for each island in each cell of a grid, and the cell's size."""
     islands, size = graph.mesh.islands[every.triangles], 0.1
     most = MOST_POINTS + len(np.unique(islands))
-    while len(kept := _firsts(np.column_stack([(every.points - every.points.min(axis=0)) // size, islands]))) > most:
+    while (
+        len(kept := first_of_each(np.column_stack([(every.points - every.points.min(axis=0)) // size, islands]))) > most
+    ):
         size *= 1.5
     return every.select(kept), size
-
-
-def _firsts(rows: Floats) -> Ints:
-    return np.unique(distinct_rows(rows)[1], return_index=True)[1]
 
 
 def _near(every: NavPoints, centre: NavPoints, spacing: float) -> NavPoints:

@@ -1,5 +1,6 @@
 """The navmesh: anticlockwise triangles that join through shared edges."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,7 +9,9 @@ import numpy as np
 from ..arrays import Floats, Ints, Mask, components, cross_2d, frozen, lengths
 from ..geometry.triangles import bounds, normals
 from ..result import NavMeshData
-from .stitching import twins
+from ..snapshot import Agent
+from .baking.grid import Patch
+from .stitching import join_patches, twins
 
 # Radians by which the floor must wrap past a straight line for a walk to turn there.
 LEAST_CORNER = 1e-8
@@ -129,3 +132,7 @@ class NavMesh:
         """X and Y, by corner and triangle."""
         xy: Floats = self.corners.T[:2].copy()
         return xy
+
+
+def baked_mesh(patches: Sequence[Patch], agent: Agent) -> NavMesh:
+    return NavMesh(*join_patches(patches, agent), authored=False)

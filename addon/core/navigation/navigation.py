@@ -9,22 +9,21 @@ from ..errors import SightlineError
 from ..geometry.backend import Triangulate
 from ..geometry.collision import Collision
 from ..progress import Work, finish
-from ..snapshot import Agent, Link, Snapshot
+from ..snapshot import Link, Snapshot
 from .authored.floating import floating_heights, lowered
 from .authored.joining import authored_mesh
-from .baking.grid import Grid, Patch
+from .baking.grid import Grid
 from .baking.tiles import TileBaker, Tiles
 from .enclosures.kinds import ShellKinds
 from .enclosures.places import Places
 from .enclosures.rooms import Rooms
 from .enclosures.scenery import Backdrops, Clusters
 from .enclosures.table import ShellTable
-from .mesh import NavMesh
+from .mesh import baked_mesh
 from .navigator import Navigator
-from .player.floor import PlayerFloor
+from .player.floor import WholeFloor
 from .player.rough_ways import RoughWays
 from .snapping import MOST_DROP
-from .stitching import join_patches
 
 
 class Navigation:
@@ -39,8 +38,8 @@ class Navigation:
         self._crouching = None if any(tile.differs_crouched for _, tile in self._tiles) else standing
 
     @cached_property
-    def floor(self) -> PlayerFloor:
-        return PlayerFloor(self.standing, self._links, [tile for _, tile in self._tiles])
+    def floor(self) -> WholeFloor:
+        return WholeFloor(self.standing, self._links, [tile for _, tile in self._tiles])
 
     @cached_property
     def rough_ways(self) -> RoughWays:
@@ -86,10 +85,6 @@ def bake_navigation(
         if any((navigation.standing.snap(points).triangles >= 0).any() for points in places.starts()):
             return navigation
     return (yield from baked(kinds))
-
-
-def baked_mesh(patches: Sequence[Patch], agent: Agent) -> NavMesh:
-    return NavMesh(*join_patches(patches, agent), authored=False)
 
 
 def _tiles_unless_too_many(baker: TileBaker, kinds: ShellKinds) -> Work[Tiles | None]:

@@ -8,7 +8,7 @@ import numpy as np
 from ..snapshot import Observer, Snapshot, Target
 from .baking.grid import PERCH
 from .mesh import NavPoints
-from .player.floor import PlayerFloor
+from .player.floor import WholeFloor
 from .zones import ZoneFloor
 
 
@@ -19,7 +19,7 @@ class Starts(NamedTuple):
     names: list[str]
 
 
-def starts_of(snapshot: Snapshot, floor: PlayerFloor, targets: NavPoints, zones: Iterable[ZoneFloor]) -> Starts:
+def starts_of(snapshot: Snapshot, floor: WholeFloor, targets: NavPoints, zones: Iterable[ZoneFloor]) -> Starts:
     """The markers in every frame, the ends of routes and each zone's main floor, where they are on the floor.
 
     `targets` are the first frame's, snapped to the navmesh already, which spares doing it again for thousands.

@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints, Mask, Vec3, vec3
 from ..result import Gap, Move
 from .baking.grid import LOW, PERCH, STANDING
 from .closest_walk import ClosestWalk
-from .gaps import Gaps, closest_gap
+from .gaps import Gaps
 from .mesh import NavPoints
 from .navigation import Navigation
 from .player.connections import LINK, Connections
@@ -173,8 +173,7 @@ class Jumper(Walker):
 
     def _plain_gap(self, start: NavPoints, end: NavPoints) -> Gap:
         floor = self._floor
-        near, far = self._graph.reached_from(floor.islands_at(start)), self._graph.leading_to(floor.islands_at(end))
-        return closest_gap(floor.mesh, near[floor.mesh.islands], far[floor.mesh.islands], self.navigator)
+        return floor.gap(floor.islands_at(start), floor.islands_at(end), self.navigator, crouch=self.crouch)
 
 
 def _standing_part(place: ZoneFloor | NavPoints, kinds: Ints) -> ZoneFloor | NavPoints:

@@ -15,7 +15,7 @@ from .box_index import BoxIndex
 from .closest_walk import ClosestWalk, closest_walk
 from .mesh import NO_NAV_POINTS, NavMesh, NavPoints
 from .navigator import Navigator
-from .player.floor import PlayerFloor
+from .player.floor import WholeFloor
 from .sampling import grid_points
 from .snapping import MOST_FLOAT
 from .tracing import SAME_FLOOR
@@ -39,7 +39,7 @@ class ZoneFloor:
     floor. The mesh is a navmesh, or else that of a player's `floor`.
     """
 
-    def __init__(self, zone: Zone, mesh: NavMesh, agent: Agent, floor: PlayerFloor | None = None) -> None:
+    def __init__(self, zone: Zone, mesh: NavMesh, agent: Agent, floor: WholeFloor | None = None) -> None:
         self.zone, self.mesh, self._agent, self._floor = zone, mesh, agent, floor
         below, above = (max(agent.climb, MOST_FLOAT), MOST_FLOAT) if mesh.authored else (agent.climb, TOP_MARGIN)
         self._take(*self._clip(below, -TOP_MARGIN))

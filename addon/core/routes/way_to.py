@@ -7,17 +7,16 @@ import numpy as np
 
 from ..arrays import Vec3, vec3
 from ..navigation.baking.grid import LOW
-from ..navigation.gaps import closest_gap
 from ..navigation.mesh import NavPoints
 from ..navigation.navigation import Navigation
 from ..navigation.no_floor import no_floor_causes
 from ..navigation.player.connections import LINK
 from ..navigation.player.missing_move import with_missing_move
 from ..navigation.player.playable import PlayableFloor
-from ..navigation.player.ways import connection_costs, polished
+from ..navigation.player.ways import connection_costs, exact_way
 from ..navigation.starts import Starts
 from ..result import RouteResult
-from ..wording import plural
+from ..wording import plural, series
 from .walks import completed_route, unreachable_route
 
 # Metres that a player would sooner walk than make one more move, or crouch once more.
@@ -35,7 +34,7 @@ class WaysFromStarts:
 
     def to(self, point: Vec3) -> RouteResult:
         """The way with the fewest moves, and a message that describes it or says why there is none."""
-        floor, starts = self.playable.floor, self.starts.points
+        floor, starts = self.playable.whole, self.starts.points
         blank, goal = RouteResult("", "off_navmesh", point, point), floor.nearest([point])
         if goal.triangles[0] < 0 or not len(starts.points):
             (cause,) = no_floor_causes(np.array([point], float), floor.standing)
@@ -48,21 +47,20 @@ class WaysFromStarts:
         taken = rough.connections[rough.connections >= 0]
         crouches = bool(own.crouched[taken].any() or LOW in floor.kinds[[*own.triangles[taken, 0], *goal.triangles]])
         navigator = self.navigation.of_stance("crouch" if crouches else "stand")
-        way = polished(rough, starts, goal, costs, floor, navigator)
+        way = exact_way(rough, starts, goal, costs, floor, navigator)
         route = completed_route(replace(blank, start=vec3(way.polyline[0])), way, self.speed)
         means = [plural(count, kind) for kind, count in Counter(move.kind for move in way.moves).items()]
         means += ["a link"] * bool((own.kinds[taken] == LINK).any()) + ["a crouch"] * crouches
-        how = " and ".join(filter(None, [", ".join(means[:-1]), *means[-1:]]))
+        how = series(means)
         start = f'"{name}"' if (name := self.starts.names[way.start]) else "the guessed start"
         message = f"A player gets here from {start} in {way.length:.1f} m, {f'with {how}' if how else 'on foot'}."
         return replace(route, message=message)
 
     def _none(self, blank: RouteResult, goal: NavPoints) -> RouteResult:
-        floor, mesh = self.playable.floor, self.playable.mesh
+        floor = self.playable.whole
         if self.playable.holds[goal.triangles[0]]:
             return replace(blank, message="A player gets here only once a door or a lift has moved.")
         here, there = floor.islands_at(self.starts.points), floor.islands_at(goal)
-        near, far = floor.graph().reached_from(here), floor.graph().leading_to(there)
-        gap = closest_gap(mesh, near[mesh.islands], far[mesh.islands], floor.standing)
+        gap = floor.gap(here, there, floor.standing, crouch=True)
         gap = with_missing_move(gap, here, there, floor, crouch=True, jumps=True)
         return unreachable_route(blank, gap, "No player gets here. The playable floor comes closest")

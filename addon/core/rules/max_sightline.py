@@ -37,7 +37,7 @@ def _floor_caveats(floor: PlayableFloor) -> Iterator[str]:
     """Sentences on the floor that was not searched."""
     if floor.guess:
         yield "The playable floor is a guess, as nothing stands on it."
-    if (left := float(floor.floor.standing.mesh.areas.sum()) - floor.standing_area) >= LEAST_AREA:
+    if (left := float(floor.whole.standing.mesh.areas.sum()) - floor.standing_area) >= LEAST_AREA:
         yield f"{square_metres(left)} of floor that no player gets to was not searched."
     if (low := floor.area - floor.standing_area) >= LEAST_AREA:
         yield f"The eyes are standing, so {square_metres(low)} of crouch-high floor was not searched."

@@ -60,11 +60,8 @@ def _within_earshot(
 def _failure(rule: Rule, failed: RouteResult, context: BakeContext) -> RuleResult:
     points = np.array([failed.start, failed.end])
     route = next(route for route in context.snapshot.routes if route.name == failed.name)
-    off, stance = (
-        np.flatnonzero(context.walker(route.stance, jumps=route.jumps).snap(points).triangles < 0),
-        route.stance,
-    )
-    heights = np.full(len(off), body_height(Target("", failed.start, stance, running=True)))
+    off = np.flatnonzero(context.walker(route.stance, jumps=route.jumps).snap(points).triangles < 0)
+    heights = np.full(len(off), body_height(Target("", failed.start, route.stance, running=True)))
     for at, cause in zip(off, burials(points[off], heights, context.navigator, context.collisions.first), strict=True):
         if cause:
             end = (failed.start, failed.end)[at]

@@ -252,7 +252,7 @@ class ListComparer(Comparer):
         return stand_ins(line, self.survey.places, clear, self._sight(frame))
 
     def _was_searched(self, places: Floats) -> Mask:
-        return np.isin(self.survey.floor.floor.nearest(places).triangles, self._searched)
+        return np.isin(self.survey.floor.whole.nearest(places).triangles, self._searched)
 
     def _was_left_out(self, line: Floats) -> bool:
         """Whether both ends may have had floor, and one is where the baseline did not look, such as on a perch."""
@@ -280,7 +280,7 @@ def _searched_floor(before: ReportFields, survey: LaneSurvey, snapshot: Snapshot
 
     It knew no moves: it covered the navmesh's islands that have a marker, or with no marker all of them.
     """
-    floor, standing = survey.floor.floor, survey.floor.standing
+    floor, standing = survey.floor.whole, survey.floor.standing
     if not before.markers:
         return standing
     places = [*(marker.position for marker in snapshot.frames[0].markers), *feet_of(before.sightlines).reshape(-1, 3)]

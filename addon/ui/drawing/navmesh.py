@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Mask, lengths
+from ...core.arrays import Floats, Ints, Mask, first_of_each, lengths
 from ...core.geometry.triangles import normals
 from ...core.result import NavMeshData, PlayableData
 from ...core.wording import plural, square_metres
@@ -25,7 +25,8 @@ def playable_floor(floor: PlayableData) -> tuple[Drawing, Legend]:
     areas = lengths(normals(corners)) / 2
     standing, low = (floor.playable & ~floor.perch & (floor.low == is_low) for is_low in (False, True))
     rest = ~floor.playable & ~floor.perch
-    perches = _spaced(corners[floor.playable & floor.perch].mean(axis=1))
+    places = corners[floor.playable & floor.perch].mean(axis=1)
+    perches = places[first_of_each(np.floor(places / PERCH_SPACING))]
     drawing: Drawing = [
         faces(corners[rest], UNPLAYABLE, UNPLAYABLE_OPACITY),
         lines(_border(floor.vertices, floor.triangles[rest]), UNPLAYABLE, 0.7, width=1.0, through=0.0),
@@ -71,8 +72,3 @@ def _border(vertices: Floats, triangles: Ints) -> Floats:
     _, first, uses = np.unique(edges[:, 0] * len(vertices) + edges[:, 1], return_index=True, return_counts=True)
     border: Floats = vertices[edges[first[uses == 1]]] + MAP_LIFT
     return border
-
-
-def _spaced(points: Floats) -> Floats:
-    _, first = np.unique(np.floor(points / PERCH_SPACING), axis=0, return_index=True)
-    return points[first]

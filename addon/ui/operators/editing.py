@@ -8,6 +8,7 @@ from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.presets import AGENT_PRESETS, AgentPreset
 from ...core.settings.senses import senses_of, unused_name
+from ...core.wording import series
 from ...scene.properties import groups
 from ...scene.properties.values import custom_property_senses, senses_from_data, stored_values, value_in_force
 from .. import keyframes, presets
@@ -170,13 +171,9 @@ class SIGHTLINE_OT_key_setting(Operator):
         groups.notify(owner)
 
 
-def _either(words: list[str]) -> str:
-    return " or ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
-
-
 def _preset_tooltip(preset: AgentPreset) -> str:
     lacking = [table.AGENT[name].label.lower() for name in preset.lacks]
-    return f"From {preset.source}" + (f". It gives no {_either(lacking)}, and leaves yours" if lacking else "")
+    return f"From {preset.source}" + (f". It gives no {series(lacking, 'or')}, and leaves yours" if lacking else "")
 
 
 class SIGHTLINE_OT_agent_preset(Operator):

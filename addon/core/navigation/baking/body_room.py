@@ -57,17 +57,13 @@ def room_for(starts: TakeOffs, found: Landings, air: Air, grid: Grid) -> tuple[I
     return top, room
 
 
-def gaps_under(starts: TakeOffs, found: Landings, fragments: Fragments, grid: Grid) -> Floats:
+def gaps_under(starts: TakeOffs, found: Landings, air: Air, fragments: Fragments, grid: Grid) -> Floats:
     """Per move, the metres across its hole. They are measured to the triangles in the cells on either side."""
     gaps, own = np.zeros(len(found.top)), np.flatnonzero(found.hole[:, 0])
     if not len(own):
         return gaps
     starts, found = starts.select(own), found.select(own)
-    x, y = (
-        along.astype(np.int64).clip(0, grid.width - 1)
-        for along in cells_ahead(starts, (found.hole + np.array([-1, 1])).T)
-    )
-    feet = (y * fragments.stride + x) * COLUMN + (starts.key & (COLUMN - 1))
+    feet = air.columns(*cells_ahead(starts, (found.hole + np.array([-1, 1])).T)) + (starts.key & (COLUMN - 1))
     lowest = feet + np.minimum(found.height, 0) - quanta(grid.agent.climb + LIMIT_TOLERANCE)
     boxes = fragments.bounds_within(lowest.ravel(), (feet + found.top).ravel()).reshape(2, 2, 2, -1)
     heading = np.stack([np.cos(starts.heading), np.sin(starts.heading)])[:, None]

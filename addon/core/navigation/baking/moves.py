@@ -94,7 +94,7 @@ def _tested(
     done, tried = np.zeros(len(twins), bool), 0.0
     for tries in TRIES:
         own = np.flatnonzero((rank >= tried) & (rank < tried + tries) & ~done[twins])
-        gap[own] = gaps_under(starts.select(own), found.select(own), fragments, grid)
+        gap[own] = gaps_under(starts.select(own), found.select(own), air, fragments, grid)
         own, tried = own[_ways(found.select(own), gap[own], grid).any(axis=1)], tried + tries
         found.top[own], room[own] = room_for(starts.select(own), found.select(own), air, grid)
         allowed = _ways(found.select(own), gap[own], grid)

@@ -36,11 +36,11 @@ def find_perches(floors: Floors, sheets: Sheets, heights: Floats, air: Air, grid
 
     It stands for floor that is wide and that it follows closely, at its blurred `heights`, and for the rim of that.
     """
-    sound = sheets.kept & (sheets.slack >= SURE_SLACK) & (floors.z - heights <= HEIGHT_TOLERANCE / 2)
+    covered = sheets.kept & (sheets.slack >= SURE_SLACK) & (floors.z - heights <= HEIGHT_TOLERANCE / 2)
     # The middle of a small top is not blurred, but the navmesh may pass under it all the same.
     blurred = floors.z != heights
-    sound &= blurred | ~floors.near(blurred, 2) if blurred.any() else True
-    inward = _rim(floors, sound, grid)
+    covered &= blurred | ~floors.near(blurred, 2) if blurred.any() else True
+    inward = _rim(floors, covered, grid)
     found = _with_room(floors, np.flatnonzero(inward[:-1] < 0), sheets.kept, air, grid)
 
     number = np.full(len(floors.key), -1)
@@ -57,13 +57,13 @@ def find_perches(floors: Floors, sheets: Sheets, heights: Floats, air: Air, grid
     return Perches(found, place, places, steps, _entrances(floors, found, place, inward, sheets.kept, air, grid))
 
 
-def _rim(floors: Floors, sound: Mask, grid: Grid) -> Ints:
-    """Per floor, the next on a short way to `sound` floor that takes no step down; itself if it is sound; or -1."""
-    inward, others = np.where(sound, np.arange(len(sound)), -1), np.flatnonzero(~sound[:-1])
+def _rim(floors: Floors, covered: Mask, grid: Grid) -> Ints:
+    """Per floor, the next on a short way to `covered` floor that takes no step down; itself if it is covered; or -1."""
+    inward, others = np.where(covered, np.arange(len(covered)), -1), np.flatnonzero(~covered[:-1])
     inward[floors.none], most_rise = floors.none, max(grid.slope_rise, HEIGHT_TOLERANCE)
-    beside = np.zeros(len(sound), bool)
+    beside = np.zeros(len(covered), bool)
     beside[floors.links.take(others, 1)] = True
-    front = np.flatnonzero(beside & sound)
+    front = np.flatnonzero(beside & covered)
     for _ in range(grid.rim):
         there, here = floors.links.take(front, 1).ravel(), np.tile(front, 4)
         new = inward[there] < 0

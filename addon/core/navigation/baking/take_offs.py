@@ -79,5 +79,5 @@ def from_perches(floors: Floors, perches: Perches, kept: Mask) -> TakeOffs:
     counts = np.maximum(-(-POST_HEADINGS // sharing), PERCH_HEADINGS) * (~kept[places] | (sharing <= MOST_ON_A_POST))
     turn = (floors.x[places] + 2.0 * floors.y[places]) * (math.sqrt(5) - 1) / 2 % 1 * math.tau / np.maximum(counts, 1)
     owner, step = spread(np.zeros(count, np.intp), counts)
-    own, fan = places[owner], math.tau / counts[owner]
-    return TakeOffs(floors.key[own], floors.x[own], floors.y[own], turn[owner] + step * fan, np.ones(len(own), bool))
+    own, headings = places[owner], turn[owner] + step * (math.tau / counts[owner])
+    return TakeOffs(floors.key[own], floors.x[own], floors.y[own], headings, np.ones(len(own), bool))

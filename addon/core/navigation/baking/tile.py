@@ -127,7 +127,7 @@ def _perches_and_moves(
     starts = round_corners(edges, ground.pieces >= 0, air, grid).plus(from_perches(floors, perches, sheets.kept))
     found = find_moves(starts, ground.pieces, air, fragments, grid)
 
-    kinds, places = ground.kinds[found.spans], floors.points(perches.places)
+    kinds, places = (ground.pieces[found.spans] % FLOOR_KINDS).astype(np.int8), floors.points(perches.places)
     ends = air.points(ground.ends[found.spans])
     top = air.points(found.spans[:, 0])[:, 2] + found.top
     moves = Moves(ends, kinds, top, found.rises, found.gap, found.two_way, found.crouched | (kinds == LOW).any(axis=1))
@@ -138,14 +138,14 @@ def _perches_and_moves(
 
 
 class _Ground:
-    """What the floor of each span of air is: its kind, the span that a move to it `ends` in, and its connected piece.
+    """What the floor of each span of air is: the span that a move to it `ends` in, and its connected piece.
 
-    The piece is -1 where nobody can stand.
+    The piece is -1 where nobody can stand. Any other, modulo `FLOOR_KINDS`, is its kind.
     """
 
     def __init__(self, air: Air, grid: Grid) -> None:
         self._air, self._grid = air, grid
-        self.kinds, self.ends = np.zeros(len(air.floors), np.int8), np.arange(len(air.floors))
+        self.ends = np.arange(len(air.floors))
         self.pieces = np.full(len(air.floors), -1)
 
     def add(self, floors: Floors, sheets: Sheets, kind: int) -> None:
@@ -155,9 +155,9 @@ class _Ground:
         outer = own[pieces < 0]
         size = max(int(2 * self._grid.clearance), 1)
         pieces[pieces < 0] = len(floors.key) + (floors.y[outer] // size * self._grid.width + floors.x[outer] // size)
-        self.kinds[spans], self.ends[spans], self.pieces[spans] = kind, spans, pieces * FLOOR_KINDS + kind
+        self.pieces[spans] = pieces * FLOOR_KINDS + kind
 
     def add_perches(self, floors: Floors, perches: Perches) -> None:
         spans = self._air.over(floors.key[perches.floors])
-        self.kinds[spans], self.ends[spans] = PERCH, self._air.over(floors.key[perches.places])[perches.place]
+        self.ends[spans] = self._air.over(floors.key[perches.places])[perches.place]
         self.pieces[spans] = components(len(perches.places), *perches.steps.T)[perches.place] * FLOOR_KINDS + PERCH

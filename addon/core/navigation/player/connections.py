@@ -10,7 +10,7 @@ from ...snapshot import Agent
 from ..baking.grid import LIMIT_TOLERANCE
 from ..baking.tile import Moves
 
-JUMP, DROP, LEAP = range(len(MOVE_KINDS))
+LEAP = MOVE_KINDS.index("leap")
 # The kinds that are not moves: a step along a perch or onto crouch-high floor, and a link.
 STEP, LINK = -1, -2
 # Metres. A narrower gap is stepped over.

@@ -6,15 +6,16 @@ from functools import cached_property
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, Vec3, batches, components, distinct_rows, least_per_group, lengths
+from ...result import Gap
 from ...snapshot import Agent, Link
 from ..baking.grid import HEIGHT_TOLERANCE, LOW, PERCH, STANDING, Grid
 from ..baking.tile import NO_MOVES, Moves, Tile
 from ..box_index import BoxIndex
-from ..mesh import NavMesh, NavPoints
+from ..gaps import closest_gap
+from ..mesh import NavMesh, NavPoints, baked_mesh
 from ..navigator import Navigator
 from ..snapping import Snapper
-from ..stitching import join_patches
-from .connections import LINK, STEP, Connections, of_links, of_moves
+from .connections import LINK, STEP, Connections, each_way, of_links, of_moves
 from .islands import IslandGraph
 
 # Cells by which a simplified outline may pass inside the centre of a cell that it keeps.
@@ -23,7 +24,7 @@ POINTS_AT_ONCE = 20_000
 _SQUARE = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
 
 
-class PlayerFloor:
+class WholeFloor:
     """One `mesh` of the navmesh's triangles, then those of crouch-high floor, then a square for each place on a perch.
 
     The three do not join, except through `connections`. `kinds` has `STANDING`, `LOW` or `PERCH` for each triangle.
@@ -32,8 +33,8 @@ class PlayerFloor:
 
     def __init__(self, standing: Navigator, links: Sequence[Link], tiles: Sequence[Tile]) -> None:
         self.standing, self.agent = standing, standing.agent
-        self._cell, moves = Grid(self.agent).cell, NO_MOVES.plus(*(tile.moves for tile in tiles))
-        low = NavMesh(*join_patches([tile.low for tile in tiles if tile.low], self.agent), authored=False)
+        moves = NO_MOVES.plus(*(tile.moves for tile in tiles))
+        low = baked_mesh([tile.low for tile in tiles if tile.low], self.agent)
         ends, floors = self._ends_on(low, moves)
         # A top can be wide enough for a few cells of navmesh, but not for a triangle. That makes it a perch too.
         perched = ends.triangles < 0
@@ -43,7 +44,7 @@ class PlayerFloor:
         places, place = distinct_rows(places.round(6))
         counts = len(standing.mesh.triangles), len(low.triangles), 2 * len(places)
         self.kinds = np.array([STANDING, LOW, PERCH], np.int8).repeat(counts)
-        self.mesh = _joined(standing.mesh, low, places, self._cell)
+        self.mesh = _joined(standing.mesh, low, places, Grid(self.agent).cell)
         self.places = self.mesh.nav_points(sum(counts[:2]) + 2 * np.arange(len(places)), places)
         ends.points[perched], ends.triangles[perched] = self.places.select(place[: perched.sum()])
 
@@ -101,6 +102,16 @@ class PlayerFloor:
     def nearest(self, points: Floats | Sequence[Vec3]) -> NavPoints:
         """Where a marker at each point stands, on whichever floor is nearest."""
         return self._snapper.snap(np.array(points, dtype=float).reshape(-1, 3), self.standing.collision.movement)
+
+    def triangles_under(self, moves: Moves) -> Ints:
+        """For `each_way` of some moves that are not among its own, the triangle (n, 2) at each end, or -1."""
+        triangles = self.nearest(moves.ends.reshape(-1, 3)).triangles.reshape(-1, 2)
+        return each_way(triangles, moves.two_way).astype(np.intp)
+
+    def gap(self, start: Ints, end: Ints, navigator: Navigator, *, crouch: bool) -> Gap:
+        """Where what a player gets to from the islands `start` comes closest to what leads on to `end`."""
+        graph, islands = self.graph(crouch=crouch), self.mesh.islands
+        return closest_gap(self.mesh, graph.reached_from(start)[islands], graph.leading_to(end)[islands], navigator)
 
     @cached_property
     def _snapper(self) -> Snapper:

@@ -8,7 +8,7 @@ from ...arrays import Floats, Ints, Mask, distinct_rows, dots, raised
 from ...geometry.triangles import normals
 from ..baking.grid import STANDING
 from ..mesh import NavPoints
-from .floor import PlayerFloor
+from .floor import WholeFloor
 
 # Square metres. A larger floor is no likelier for that: it may be the ground or the sea under the level.
 AMPLE_AREA = 1000.0
@@ -19,7 +19,7 @@ DETAIL_REACH = 15.0
 BACK_FACE_WEIGHT = 0.05
 
 
-def guessed_start(floor: PlayerFloor) -> NavPoints:
+def guessed_start(floor: WholeFloor) -> NavPoints:
     """A point on the floor that has the most detail round it, or none if there is no navmesh.
 
     Islands that lead to each other count together. Detail is the number of triangles that face them at waist height.
@@ -44,7 +44,7 @@ def guessed_start(floor: PlayerFloor) -> NavPoints:
     return mesh.nav_points(largest, mesh.corners[largest].mean(axis=1))
 
 
-def _detail(points: Floats, group: Ints, count: int, floor: PlayerFloor) -> tuple[Ints, Mask]:
+def _detail(points: Floats, group: Ints, count: int, floor: WholeFloor) -> tuple[Ints, Mask]:
     """For each group of points, how many triangles face it, and whether most of it is on front faces."""
     solid, waists = floor.standing.collision.movement, raised(points, floor.agent.height / 2)
     under = normals(solid.first_hit(waists, raised(points, -floor.agent.height / 2)).corners())[:, 2]

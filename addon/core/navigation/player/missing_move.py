@@ -8,8 +8,8 @@ from ...arrays import Ints, Mask, lengths
 from ...result import MOVE_KINDS, Gap
 from ..baking.grid import LIMIT_TOLERANCE, Grid
 from ..baking.tiles import moves_round
-from .connections import demands, each_way, limits
-from .floor import PlayerFloor
+from .connections import demands, limits
+from .floor import WholeFloor
 
 # Cells along the square round a gap in which moves are looked for, and the most with its margin.
 WINDOW, WIDEST_WINDOW = 32, 200
@@ -19,7 +19,7 @@ SPARE_HEIGHT, SPARE_SPAN = 4.0, 0.5
 LOWEST_CROUCH = 0.3
 
 
-def with_missing_move(gap: Gap, start: Ints, end: Ints, floor: PlayerFloor, *, crouch: bool, jumps: bool) -> Gap:
+def with_missing_move(gap: Gap, start: Ints, end: Ints, floor: WholeFloor, *, crouch: bool, jumps: bool) -> Gap:
     """The gap between the islands `start` and `end`, with the move that it needs, if one is found."""
     headroom, gap = gap.move_size, replace(gap, move=None, move_size=None)
 
@@ -52,7 +52,7 @@ def _beyond(kind: str, size: float, limit: float) -> str:
     return f"a {kind} of {size:.{digits}f} m; the agent's is " + (f"{limit:.{digits}f} m" if limit else "off")
 
 
-def _way_out(gap: Gap, start: Ints, end: Ints, floor: PlayerFloor, *, crouch: bool, may_crouch: bool) -> int | None:
+def _way_out(gap: Gap, start: Ints, end: Ints, floor: WholeFloor, *, crouch: bool, may_crouch: bool) -> int | None:
     """A move from where walking ends that leads on to `end`: one that gets straight there if any does, near the gap."""
     own, walking = floor.connections, floor.graph(crouch=crouch, jumps=False)
     tails, heads = floor.mesh.islands[own.triangles].T
@@ -62,7 +62,7 @@ def _way_out(gap: Gap, start: Ints, end: Ints, floor: PlayerFloor, *, crouch: bo
     return int(best[0]) if len(best) and own.kinds[best[0]] >= 0 else None
 
 
-def _least_move(gap: Gap, near: Mask, far: Mask, floor: PlayerFloor) -> list[tuple[str, float, float]]:
+def _least_move(gap: Gap, near: Mask, far: Mask, floor: WholeFloor) -> list[tuple[str, float, float]]:
     """Of the least move at the gap from a `near` island to a `far` one, each kind, size and limit that it exceeds."""
     agent, offset = floor.agent, np.subtract(gap.end, gap.start)
     height, span = abs(offset[2]) + SPARE_HEIGHT, float(lengths(offset[:2])) + SPARE_SPAN
@@ -70,8 +70,7 @@ def _least_move(gap: Gap, near: Mask, far: Mask, floor: PlayerFloor) -> list[tup
     if gap.cause == "one_way" or grid.width > WIDEST_WINDOW:
         return []
     moves = moves_round(gap.start + offset / 2, floor.standing.shells, grid)
-    triangles = floor.nearest(moves.ends.reshape(-1, 3)).triangles.reshape(-1, 2)
-    tails, heads = each_way(triangles, moves.two_way).astype(np.intp).T
+    tails, heads = floor.triangles_under(moves).T
     islands = floor.mesh.islands
     sizes = demands(moves, agent)[(tails >= 0) & (heads >= 0) & near[islands[tails]] & far[islands[heads]]]
     excess = np.maximum(sizes - limits(agent) - LIMIT_TOLERANCE, 0)

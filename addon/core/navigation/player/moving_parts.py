@@ -11,8 +11,7 @@ from ...snapshot import Frame, Part
 from ..baking.grid import TILE, Grid
 from ..baking.tiles import moves_round
 from ..mesh import NavPoints
-from .connections import each_way
-from .floor import PlayerFloor
+from .floor import WholeFloor
 
 # Metres between the points at which floor is looked for round a moving part, unless that would make too many.
 RING_SPACING, MOST_ALONG_A_SIDE = 0.25, 200
@@ -20,7 +19,7 @@ RING_SPACING, MOST_ALONG_A_SIDE = 0.25, 200
 STOP_SPACING, MOST_STOPS = 0.5, 24
 
 
-def ways_by_movers(floor: PlayerFloor, frames: Sequence[Frame]) -> Ints:
+def ways_by_movers(floor: WholeFloor, frames: Sequence[Frame]) -> Ints:
     """Pairs (n, 2) of islands, of which the first leads to the second because something that blocks movement moves.
 
     As a door, it joins those round its foot in the first frame, and lets moves through. As a lift, it joins those that
@@ -49,19 +48,18 @@ def _in_a_ring(islands: Ints) -> Ints:
     return np.column_stack([islands, np.roll(islands, 1)])
 
 
-def _moves_without(part: Part, floor: PlayerFloor) -> Ints:
+def _moves_without(part: Part, floor: WholeFloor) -> Ints:
     """The islands at the ends of the moves round a part, if it were not there: it may be a trapdoor, or on a ledge."""
     corners, grid = flatten([part]).corners.reshape(-1, 3), Grid(floor.agent)
     low, high = corners.min(axis=0), corners.max(axis=0)
     grid = Grid(floor.agent, min(int((high - low)[:2].max() / grid.cell) + grid.longest_move, TILE))
     moves = moves_round((low + high) / 2, floor.standing.shells, grid, without=part.name)
-    triangles = floor.nearest(moves.ends.reshape(-1, 3)).triangles.reshape(-1, 2)
-    triangles = each_way(triangles, moves.two_way).astype(np.intp)
+    triangles = floor.triangles_under(moves)
     islands: Ints = floor.mesh.islands[triangles[(triangles >= 0).all(axis=1)]]
     return islands
 
 
-def _beside_door(part: Part, floor: PlayerFloor) -> Ints:
+def _beside_door(part: Part, floor: WholeFloor) -> Ints:
     ring, low, high = _ring(part, floor)
     # A door may reach well below the floor.
     return floor.islands_at(
@@ -69,14 +67,14 @@ def _beside_door(part: Part, floor: PlayerFloor) -> Ints:
     )
 
 
-def _beside_lift(part: Part, floor: PlayerFloor) -> Ints:
+def _beside_lift(part: Part, floor: WholeFloor) -> Ints:
     ring, _, top = _ring(part, floor)
     step = max(floor.agent.jump, floor.agent.climb)
     found = _floor_at(ring, np.array([top, top + step - floor.agent.climb]), floor)
     return floor.islands_at(found.select(found.points[:, 2] >= top - step))
 
 
-def _ring(part: Part, floor: PlayerFloor) -> tuple[Floats, float, float]:
+def _ring(part: Part, floor: WholeFloor) -> tuple[Floats, float, float]:
     """Points (n, 2) a radius outside a part's bounds, and its lowest and highest Z."""
     corners, radius = flatten([part]).corners.reshape(-1, 3), floor.agent.radius
     margin = np.array([radius, radius, 0])
@@ -86,5 +84,5 @@ def _ring(part: Part, floor: PlayerFloor) -> tuple[Floats, float, float]:
     return np.linspace(square, np.roll(square, -1, axis=0), count, endpoint=False).reshape(-1, 2), low[2], high[2]
 
 
-def _floor_at(ring: Floats, heights: Floats, floor: PlayerFloor) -> NavPoints:
+def _floor_at(ring: Floats, heights: Floats, floor: WholeFloor) -> NavPoints:
     return floor.snap(np.column_stack([np.tile(ring, (len(heights), 1)), heights.repeat(len(ring))]))

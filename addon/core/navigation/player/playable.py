@@ -10,7 +10,7 @@ from ...result import PlayableData
 from ..baking.grid import LOW, PERCH, STANDING
 from ..mesh import NavMesh, NavPoints
 from ..navigator import Navigator
-from .floor import PlayerFloor, located
+from .floor import WholeFloor, located
 
 # Metres. Each perch and each small top has a lookout in every cube of this size.
 LOOKOUT_SPACING = 4.0
@@ -20,18 +20,18 @@ SMALL_TOP = 10.0
 
 @dataclass(frozen=True)
 class PlayableFloor:
-    """Some islands of a player's floor. `packed` has a byte for each island, so that this compares by value.
+    """Some islands of the `whole` floor. `packed` has a byte for each island, so that this compares by value.
 
     `guess` is the point that they were reached from, if there was nothing to start from.
     """
 
-    floor: PlayerFloor
+    whole: WholeFloor
     packed: bytes = field(repr=False)
     guess: Vec3 | None = None
 
     @property
     def mesh(self) -> NavMesh:
-        return self.floor.mesh
+        return self.whole.mesh
 
     @cached_property
     def holds(self) -> Mask:
@@ -42,19 +42,19 @@ class PlayableFloor:
     @cached_property
     def standing(self) -> Ints:
         """Its triangles on the navmesh."""
-        return np.flatnonzero(self.holds & (self.floor.kinds == STANDING))
+        return np.flatnonzero(self.holds & (self.whole.kinds == STANDING))
 
     @cached_property
     def rim(self) -> Ints:
         """The sides on the boundary of its part of the navmesh."""
-        walls = self.floor.standing.mesh.walls
+        walls = self.whole.standing.mesh.walls
         rim: Ints = walls[self.holds[walls // 3]]
         return rim
 
     @cached_property
     def triangles(self) -> Ints:
         """Its triangles that count for areas: those on the navmesh and on crouch-high floor."""
-        return np.flatnonzero(self.holds & (self.floor.kinds != PERCH))
+        return np.flatnonzero(self.holds & (self.whole.kinds != PERCH))
 
     @cached_property
     def area(self) -> float:
@@ -67,14 +67,14 @@ class PlayableFloor:
     @cached_property
     def perches(self) -> NavPoints:
         """Its places on perches."""
-        return self.floor.places.select(self.holds[self.floor.places.triangles])
+        return self.whole.places.select(self.holds[self.whole.places.triangles])
 
     def lookouts(self, most: int) -> NavPoints:
         """Up to `most` points on its perches and small tops: the top of each first, then more along long ones."""
         mesh, own = self.mesh, self.standing
         own = own[np.bincount(mesh.islands, mesh.areas)[mesh.islands[own]] < SMALL_TOP]
         places = self.perches.plus(mesh.nav_points(own, mesh.corners[own].mean(axis=1)))
-        top = self.floor.tops[mesh.islands[places.triangles]]
+        top = self.whole.tops[mesh.islands[places.triangles]]
         cubes = distinct_rows(np.column_stack([top, np.floor(places.points / LOOKOUT_SPACING)]))[1]
         spread = least_per_group(cubes, -places.points[:, 2].round(2))
         firsts = spread[least_per_group(top[spread], -places.points[spread, 2].round(2))]
@@ -84,7 +84,7 @@ class PlayableFloor:
     def holds_on(self, navigator: Navigator) -> Mask:
         """Per triangle of the navmesh of some stance, whether it is playable."""
         mesh, other = self.mesh, navigator.mesh
-        if navigator is self.floor.standing:
+        if navigator is self.whole.standing:
             return self.holds[: len(other.triangles)]
         own = self.triangles[np.argsort(-mesh.areas[self.triangles], kind="stable")]
         own = own[np.unique(mesh.islands[own], return_index=True)[1]]
@@ -94,7 +94,7 @@ class PlayableFloor:
     @cached_property
     def data(self) -> PlayableData:
         """The floor as a result stores it."""
-        mesh, kinds, connections = self.mesh, self.floor.kinds, self.floor.connections
+        mesh, kinds, connections = self.mesh, self.whole.kinds, self.whole.connections
         moves = connections.select(connections.kinds >= 0)
         return PlayableData(
             mesh.vertices,
@@ -113,7 +113,7 @@ class PlayableFloor:
         )
 
 
-def islands_reached(floor: PlayerFloor, starts: NavPoints, more_ways: Ints) -> Mask:
+def islands_reached(floor: WholeFloor, starts: NavPoints, more_ways: Ints) -> Mask:
     """Per island, whether it can be got to from `starts`. Each of `more_ways` (n, 2) leads from one to another."""
     reached, (tails, heads) = floor.graph().reached_from(floor.islands_at(starts)), more_ways.T
     while len(behind := heads[reached[tails] & ~reached[heads]]):

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints, Mask, least_per_group, lengths, spread
 from ..mesh import NavPoints
-from .floor import PlayerFloor
+from .floor import WholeFloor
 
 # Metres between the nodes on a side that two triangles share, unless that would make too many.
 NODE_SPACING, MOST_ON_A_SIDE = 1.5, 10
@@ -34,7 +34,7 @@ class RoughWay(NamedTuple):
 class RoughWays:
     """Nodes at the start of each connection, at the end of each, and along the sides that triangles share."""
 
-    def __init__(self, floor: PlayerFloor) -> None:
+    def __init__(self, floor: WholeFloor) -> None:
         mesh, connections = floor.mesh, floor.connections
         sides = np.flatnonzero(mesh.twin > np.arange(len(mesh.twin)))
         start, end = mesh.ends(sides)

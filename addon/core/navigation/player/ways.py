@@ -13,7 +13,7 @@ from ..baking.grid import PERCH
 from ..mesh import NavPoints
 from ..navigator import Navigator
 from ..search import shortest_walks
-from .floor import PlayerFloor, located
+from .floor import WholeFloor, located
 from .rough_ways import RoughWay, RoughWays
 
 # Metres that a move adds to a way's cost, so that none is made for next to nothing.
@@ -44,14 +44,14 @@ class _Stop(NamedTuple):
     cost: float = 0.0
 
 
-def connection_costs(floor: PlayerFloor, usable: Mask, per_move: float = LEAST_GAIN) -> Floats:
+def connection_costs(floor: WholeFloor, usable: Mask, per_move: float = LEAST_GAIN) -> Floats:
     """The metres that each connection counts for: its length, and `per_move` for a move. Infinite if not `usable`."""
     own = floor.connections
     return np.where(usable, lengths(own.ends[:, 1] - own.ends[:, 0]) + per_move * (own.kinds >= 0), np.inf)
 
 
-def polished(
-    rough: RoughWay, starts: NavPoints, goals: NavPoints, costs: Floats, floor: PlayerFloor, navigator: Navigator
+def exact_way(
+    rough: RoughWay, starts: NavPoints, goals: NavPoints, costs: Floats, floor: WholeFloor, navigator: Navigator
 ) -> Way:
     """The cheapest way through the connections of a rough one, or others beside them, by walks on `navigator`."""
     connections, seams = floor.connections, floor.seams
@@ -90,14 +90,14 @@ def polished(
 
 
 def find_way(
-    search: RoughWays, starts: NavPoints, goals: NavPoints, costs: Floats, floor: PlayerFloor, navigator: Navigator
+    search: RoughWays, starts: NavPoints, goals: NavPoints, costs: Floats, floor: WholeFloor, navigator: Navigator
 ) -> Way | None:
     """A nearly cheapest way from any of `starts` to any of `goals`, which are all on the floor, or None."""
     rough = search.find(starts, goals, costs)
-    return rough and polished(rough, starts, goals, costs, floor, navigator)
+    return rough and exact_way(rough, starts, goals, costs, floor, navigator)
 
 
-def on_navmesh_of(navigator: Navigator, points: NavPoints, floor: PlayerFloor) -> NavPoints:
+def on_navmesh_of(navigator: Navigator, points: NavPoints, floor: WholeFloor) -> NavPoints:
     """Points of the floor as points of the navmesh of some stance. Those on a perch are off it."""
     own = points if navigator is floor.standing else located(points.points, navigator.mesh, navigator.agent)
     off = (points.triangles < 0) | (own.triangles >= len(navigator.mesh.triangles))
@@ -105,7 +105,7 @@ def on_navmesh_of(navigator: Navigator, points: NavPoints, floor: PlayerFloor) -
     return NavPoints(np.where(off[:, None], points.points, own.points), np.where(off, -1, own.triangles))
 
 
-def _connections_like(index: int, costs: Floats, floor: PlayerFloor) -> list[_Stop]:
+def _connections_like(index: int, costs: Floats, floor: WholeFloor) -> list[_Stop]:
     """A connection, and the nearest others between the same two islands."""
     own = floor.connections
     distance = lengths(own.ends[:, 0] - own.ends[index, 0])
@@ -122,7 +122,7 @@ def _ends_like(index: int, every: NavPoints, towards: Floats) -> list[_Stop]:
     return [_Stop(each, every.select(np.array([each, each]))) for each in chosen]
 
 
-def _walks(pairs: Sequence[tuple[_Stop, _Stop]], floor: PlayerFloor, navigator: Navigator) -> list[Floats | None]:
+def _walks(pairs: Sequence[tuple[_Stop, _Stop]], floor: WholeFloor, navigator: Navigator) -> list[Floats | None]:
     """The walk from each stop to the other of its pair, or None."""
     points = np.array([(tail.ends.points[1], head.ends.points[0]) for tail, head in pairs])
     triangles: Ints = np.array([(tail.ends.triangles[1], head.ends.triangles[0]) for tail, head in pairs])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ....core.analyses.floor_map import FloorMap
-from ....core.arrays import Floats, Ints, distinct_rows
+from ....core.arrays import Floats, Ints, first_of_each
 from ....core.result import MOVE_KINDS, Exposure, FloorGrid, PlayableData
 from ...document.content import rounded
 from ...document.exposure_grid import squares
@@ -84,8 +84,7 @@ def _triangles(floor: PlayableData) -> dict[str, str]:
 def _perches(floor: PlayableData) -> str:
     """Points on the playable perches."""
     points = floor.vertices[floor.triangles[floor.perch & floor.playable]].mean(axis=1)
-    cubes = distinct_rows(np.floor(points / _PERCH_SPACING))[1]
-    return pack_points(points[np.unique(cubes, return_index=True)[1]])
+    return pack_points(points[first_of_each(np.floor(points / _PERCH_SPACING))])
 
 
 def _moves(floor: PlayableData) -> dict[str, str]:
