@@ -323,3 +323,26 @@ def test_a_stealth_route_crosses_perches_when_the_guard_has_gone(level):
     route = level.walk(start, end, stealth=True, jumps=True)
     assert (route.status, [move.kind for move in route.moves]) == ("complete", ["leap", "leap"])
     assert np.interp(49 / 24 - 0.1, *np.transpose([(row[0], level.own(row[1:])[0]) for row in route.schedule])) < -0.5
+
+
+def test_a_runner_who_may_walk_a_beam_is_said_to_be_unheard_there(level):
+    start, end = chasm(level, 8)
+    level.box("Beam", (-4, 4), (0, 0.2), (-0.2, 0))
+    level.agent = Agent(leap=0)
+    level.observer(Hearing(range=20), at=(0, 2, -1))
+    level.box("Ledge", (-2, 2), (1, 3), (-1.2, -1))
+    level.route(start, end, name="Sneak", stealth=True, running=True, jumps=True)
+    rule = level.verdict("stealth_route", route="Sneak")
+    assert rule.passed and "A runner on a perch" in rule.message
+
+
+def test_a_navmesh_with_no_geometry_under_it_is_said_to_have_no_moves(level):
+    for name, x in (("A", -5.8), ("B", 0.8)):
+        level.mesh(
+            "Navmesh", [(x, -2, 0), (x + 5, -2, 0), (x + 5, 2, 0), (x, 2, 0)], [(0, 1, 2, 3)], into=level.navmesh
+        )
+        level.target(name, (x + 2, 0, 0))
+    rule = level.verdict("unreachable", "A", "B", jumps=True)
+    assert rule.passed and "no geometry under it" in rule.message
+    level.agent = Agent(jump=0, drop=0, leap=0)
+    assert "no geometry under it" not in level.verdict("unreachable", "A", "B", jumps=True).message

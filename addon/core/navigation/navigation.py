@@ -29,11 +29,13 @@ from .snapping import MOST_DROP
 class Navigation:
     """The `standing` navigator, and what is made from the same tiles when it is first needed.
 
-    It `lacks_moves` if an authored navmesh is too large to search for them.
+    It `lacks_moves` if an authored navmesh is too large to search for them, and `lacks_ground` if it has no geometry
+    to search.
     """
 
     def __init__(self, standing: Navigator, links: Sequence[Link], baker: TileBaker, tiles: Tiles | None) -> None:
         self.standing, self.lacks_moves = standing, tiles is None
+        self.lacks_ground = standing.mesh.authored and standing.agent.has_moves and tiles == ()
         self._links, self._baker, self._tiles = links, baker, tiles or ()
         self._crouching = None if any(tile.differs_crouched for _, tile in self._tiles) else standing
 

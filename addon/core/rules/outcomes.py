@@ -72,6 +72,8 @@ def playable_caveats(context: BakeContext) -> list[str]:
 
 
 def moves_caveats(context: BakeContext) -> list[str]:
+    if context.navigation.lacks_ground:
+        return ["No jump, drop or leap was looked for, as the navmesh has no geometry under it."]
     return ["The level is too large to search for jumps, drops and leaps."] if context.navigation.lacks_moves else []
 
 

@@ -33,7 +33,7 @@ def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[Ru
         return buried(rule, burial, context.snapshot)
     message = f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s."
     caveats = [*footing.caveats(), *first_floor_caveats(context), *opaque_caveats(context.snapshot)]
-    if any(route.moves for route in routes if route.name in running):
+    if any(route.jumps for route in context.snapshot.routes if route.name in running):
         caveats.append("A runner on a perch, or in the air over a gap, is not heard.")
     if not any(running or not track.listens for track in context.tracks):
         caveats.append("No observer has a sense that could detect it.")
