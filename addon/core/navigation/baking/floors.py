@@ -9,8 +9,6 @@ from .grid import BLUR, LIMIT_TOLERANCE, Grid
 from .raster import COLUMN, HEIGHT_BITS, HEIGHT_QUANTUM, ZERO_HEIGHT, Fragments, quanta
 
 EAST, NORTH, WEST, SOUTH = range(4)
-# At a crest, a cell takes the height of the plateau that only touches it, which is this many cells up the slope.
-CREST_CELLS = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +57,7 @@ def find_floors(fragments: Fragments, grid: Grid) -> Floors:
     top, above = fragments.highest, fragments.ceiling
     found = np.flatnonzero(above - top >= headroom)
     ground = np.maximum.accumulate(np.arange(len(top), dtype=np.int32) * fragments.walkable)[found]
-    by_triangle = np.maximum(CREST_CELLS * fragments.rise, quanta(grid.agent.climb)) + quanta(LIMIT_TOLERANCE)
-    step = by_triangle.clip(max=COLUMN >> 4).astype(np.int64)[fragments.triangle[ground]]
+    step = fragments.step[fragments.source[ground]]
     # Anything up to a step above a walkable face, such as a rail or a kerb, is stood on too.
     kept = (top[found] - fragments.highest_walkable[found] <= step) & ~_inside_solid(fragments, found)
     found, step = found[kept], step[kept]

@@ -1,20 +1,23 @@
 """Triangles cut into fragments: one for each cell that a triangle touches, with the heights that it spans there."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, group_starts, lengths, spread
 from ...geometry.triangles import normals
 from ..enclosures.kinds import SHEET, SOLID
-from .grid import Grid, Triangles
+from .grid import LIMIT_TOLERANCE, Grid, Triangles
 
 # A key is a cell's number above a height in whole quanta, so sorting keys sorts each column from the bottom up.
 HEIGHT_QUANTUM = 1e-4
 HEIGHT_BITS = 37
 ZERO_HEIGHT = 1 << (HEIGHT_BITS - 2)
 COLUMN = 1 << HEIGHT_BITS
+# At a crest, a cell takes the height of the plateau that only touches it, which is this many cells up the slope.
+CREST_CELLS = 1.5
 
 
 def quanta(metres: float) -> int:
@@ -80,18 +83,18 @@ class Fragments:
     """The fragments of one tile, sorted by `bottom`. That and `top` are keys of a cell and a height.
 
     `entering` is 1 where going up through a cell's centre enters a solid, -1 on leaving.
-    `rise` is per triangle: the quanta that it climbs from one corner of a cell to the other.
+    `source` numbers what each was cut from. `step` is per source: the quanta that can be stepped from it.
+    `extents` gives the bounds (4, n) of sources in the cells at X and Y, and may overshoot the cell.
     """
 
     bottom: Ints
     top: Ints
-    triangle: Ints
+    source: Ints
     walkable: Mask
     entering: Ints
-    rise: Floats
+    step: Ints
     stride: int
-    rows: Slicer
-    columns: Slicer
+    extents: Callable[[Ints, Ints, Ints], Floats]
 
     @cached_property
     def highest(self) -> Ints:
@@ -110,7 +113,7 @@ class Fragments:
     def in_columns(self, wanted: Mask) -> "Fragments":
         """The fragments of some columns alone. `wanted` has an entry for each cell's number."""
         own = np.flatnonzero(wanted[self.bottom >> HEIGHT_BITS])
-        columns = ("bottom", "top", "triangle", "walkable", "entering")
+        columns = ("bottom", "top", "source", "walkable", "entering")
         return replace(self, **{name: getattr(self, name)[own] for name in columns})
 
     def bounds_within(self, low: Ints, high: Ints, *, walkable: bool = False) -> Floats:
@@ -120,18 +123,16 @@ class Fragments:
         reaches = (self.top[fragment] >= low[owner]) & (self.walkable[fragment] | (not walkable))
         owner, union = owner[reaches], np.full((4, len(low)), np.nan)
         if len(owner):
-            boxes, starts = self._boxes(fragment[reaches]), group_starts(owner)
+            boxes, starts = self.boxes(fragment[reaches]), group_starts(owner)
             union[:2, owner[starts]] = np.minimum.reduceat(boxes[:2], starts, axis=1)
             union[2:, owner[starts]] = np.maximum.reduceat(boxes[2:], starts, axis=1)
         return union
 
-    def _boxes(self, which: Ints) -> Floats:
+    def boxes(self, which: Ints | slice) -> Floats:
         """The bounds (4, n), in cells, of each fragment within its cell: least X, least Y, most X, most Y."""
         y, x = np.divmod(self.bottom[which] >> HEIGHT_BITS, self.stride)
-        ((x_low, x_high),) = self.rows.extents(self.triangle[which], y, (0,))
-        ((y_low, y_high),) = self.columns.extents(self.triangle[which], x, (1,))
         cell = np.stack([x, y, x, y])
-        boxes: Floats = np.minimum(np.maximum(np.stack([x_low, y_low, x_high, y_high]), cell), cell + 1)
+        boxes: Floats = np.minimum(np.maximum(self.extents(self.source[which], x, y), cell), cell + 1)
         return boxes
 
 
@@ -143,7 +144,7 @@ def faces(triangles: Triangles, grid: Grid) -> tuple[Floats, Mask]:
     return normal, (upness >= grid.least_upness) & ~triangles.scenery
 
 
-def rasterise(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
+def cut_up(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
     """The fragments in the square of `grid.width` cells that starts at cell `origin`."""
     normal, walkable = faces(triangles, grid)
     corners = triangles.corners.copy()
@@ -159,21 +160,23 @@ def rasterise(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
 
     gentle = abs(normal[:, 2]) >= grid.least_upness
     half_span = np.where(upright, np.inf, abs(rise).sum(axis=1) / 2)
-    pieces = raster.cut(np.flatnonzero(gentle), None), raster.cut(np.flatnonzero(~gentle), half_span)
+    step = np.maximum(CREST_CELLS * abs(rise).sum(axis=1), quanta(grid.agent.climb)) + quanta(LIMIT_TOLERANCE)
+    step = step.clip(max=COLUMN >> 4).astype(np.int64)
+    # Of faces at one height the last counts, and that must not depend on the order of the triangles.
+    layers = np.flatnonzero(gentle)[np.argsort(step[gentle], kind="stable")]
+    pieces = raster.cut(layers, None), raster.cut(np.flatnonzero(~gentle), half_span)
     bottom, top, triangle, crossing = map(np.concatenate, zip(*pieces, strict=True))
     order = np.argsort(bottom, kind="stable")
     triangle = triangle[order]
+    extents = partial(_extents, raster.rows, raster.columns)
     return Fragments(
-        bottom[order],
-        top[order],
-        triangle,
-        walkable[triangle],
-        crossing[order],
-        abs(rise).sum(axis=1),
-        raster.stride,
-        raster.rows,
-        raster.columns,
+        bottom[order], top[order], triangle, walkable[triangle], crossing[order], step, raster.stride, extents
     )
+
+
+def _extents(rows: Slicer, columns: Slicer, triangle: Ints, x: Ints, y: Ints) -> Floats:
+    ((x_low, x_high),), ((y_low, y_high),) = rows.extents(triangle, y, (0,)), columns.extents(triangle, x, (1,))
+    return np.stack([x_low, y_low, x_high, y_high])
 
 
 @dataclass(frozen=True, eq=False)

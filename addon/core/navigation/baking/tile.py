@@ -1,5 +1,6 @@
 """Bakes one tile: its navmesh, its crouch-high floor, its perches, and the moves between them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from ...arrays import Floats, Ints, Mask, components
 from ...geometry.backend import Triangulate
 from .air import Air
+from .batching import rasterise
 from .clearance import clearances
 from .contours import trace_contours
 from .crouching import LowFloor, find_low_floor
@@ -15,7 +17,7 @@ from .floors import Floors, find_floors, ground_heights
 from .grid import FLOOR_KINDS, LOW, PERCH, STANDING, Grid, Patch, Triangles
 from .moves import find_moves
 from .perches import Perches, find_perches
-from .raster import Fragments, faces, rasterise
+from .raster import Fragments
 from .sheets import Sheets, find_sheets
 from .surface import build_patch
 from .take_offs import SPACING, from_edges, from_perches, round_corners
@@ -67,12 +69,10 @@ class Tile:
     moves: Moves = NO_MOVES
 
 
-def bake_tile(triangles: Triangles, origin: Ints, grid: Grid, triangulate: Triangulate | None) -> Tile:
+def bake_tile(batches: Iterable[Triangles], origin: Ints, grid: Grid, triangulate: Triangulate | None) -> Tile:
     """The tile whose margin starts at the cell `origin`. Without `triangulate`, it has only perches and moves."""
-    if not faces(triangles, grid)[1].any():
-        return Tile()
-    fragments = rasterise(triangles, origin, grid)
-    if not fragments.walkable.any():
+    fragments = rasterise(batches, origin, grid)
+    if fragments is None or not fragments.walkable.any():
         return Tile()
     floors = find_floors(fragments, grid)
     clearance = clearances(floors, fragments, grid)

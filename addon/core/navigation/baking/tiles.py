@@ -1,6 +1,6 @@
 """Splits a level into tiles with a quadtree, so that work follows the occupied area, and bakes each once."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple, Protocol
@@ -92,10 +92,10 @@ class TileBaker:
                 yield Progress(done / len(tiles))
         return [patch for _, tile in tiles if (patch := self._crouching.get(tile, tile.patch))]
 
-    def _input(self, block: Block, kinds: ShellKinds, grid: Grid) -> tuple[Triangles, Ints]:
+    def _input(self, block: Block, kinds: ShellKinds, grid: Grid) -> tuple[Iterable[Triangles], Ints]:
         """A tile's triangles, and the cell at which its margin starts."""
         triangles = _without_far_scenery(_triangles(kinds, *self._bounds(block)), self.grid)
-        return triangles, np.array([block.x, block.y]) * TILE - grid.margin
+        return [triangles], np.array([block.x, block.y]) * TILE - grid.margin
 
     def _roots(self, store: GeometryStore) -> list[Block]:
         """The four blocks round the origin that hold the level."""
@@ -157,7 +157,7 @@ def moves_round(point: Floats, kinds: ShellKinds, grid: Grid, without: str | Non
     """The moves whose middle is in one tile of `grid` that is centred on a point, `without` the parts of one name."""
     origin = np.floor(grid.to_cells(point[:2])).astype(np.int64) - grid.width // 2
     triangles = _triangles(kinds, *grid.to_world(origin + np.array([[0.0], [grid.width]])), without=without)
-    return bake_tile(triangles, origin, grid, None).moves
+    return bake_tile([triangles], origin, grid, None).moves
 
 
 def _triangles(kinds: ShellKinds, low: Floats, high: Floats, *, without: str | None = None) -> Triangles:
