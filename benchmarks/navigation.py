@@ -18,6 +18,7 @@ from addon.core.geometry.backend import Backend
 from addon.core.geometry.collision import Collision
 from addon.core.geometry.raycast import CasterStore
 from addon.core.geometry.store import GeometryStore
+from addon.core.geometry.triangles import flatten
 from addon.core.navigation.navigation import bake_navigation
 from addon.core.navigation.navigator import Navigator
 from addon.core.navigation.sampling import grid_points
@@ -86,7 +87,7 @@ def _cold_navigator(snapshot: Snapshot, backend: Backend) -> Navigator:
     # New meshes, so that nothing learnt about them in an earlier run is used again.
     meshes = {mesh: Mesh(mesh.vertices, mesh.triangles) for mesh in {part.mesh for part in snapshot.parts}}
     store = GeometryStore.of([replace(part, mesh=meshes[part.mesh]) for part in snapshot.parts])
-    collision = Collision(store, CasterStore(backend.build_caster))
+    collision = Collision(store, CasterStore(backend))
     navigation = finish(bake_navigation(snapshot, collision, backend.triangulate, Cache()))
     # The stage's time includes joining the moves up.
     navigation.floor.graph()
@@ -141,7 +142,7 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
         )
 
     fan = np.stack([nav_points.points[[0] * len(nav_points.points)], nav_points.points], axis=1)
-    theirs = peer.seconds(baked.collision.store.base.soup.corners, pairs, fan)
+    theirs = peer.seconds(flatten(baked.collision.store.base.parts).corners, pairs, fan)
     for (work, against, most), ours, its, count in zip(
         _WORKS, (bake, walking_only, routes, distances), (theirs[0], *theirs), (1, 1, len(pairs), 1), strict=True
     ):

@@ -49,7 +49,7 @@ def _detection() -> Iterator[Figure]:
     corners = flatten(snapshot.parts).corners
 
     backend = blender_backend()
-    collision = Collision(GeometryStore.of(snapshot.parts), CasterStore(backend.build_caster))
+    collision = Collision(GeometryStore.of(snapshot.parts), CasterStore(backend))
 
     def ours() -> None:
         next(step for step in Baker(backend).bake(snapshot) if step.partial)
@@ -102,7 +102,7 @@ def _exposure() -> Figure:
 
     places = mapped().grid.points
     scene = EmbreeScene(robust=True)
-    TriangleMesh(scene, context.collisions.first.store.base.soup.corners.astype(np.float32))
+    TriangleMesh(scene, flatten(context.snapshot.parts).corners.astype(np.float32))
     peer = 0.0
     for observer in context.snapshot.observers:
         eye, directions, distances = (part.astype(np.float32) for part in _rays(observer, places, ("stand", "crouch")))

@@ -1,6 +1,6 @@
 """Array type aliases, and the small numpy helpers that the core shares."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -84,6 +84,20 @@ def batches(count: int, size: int) -> Iterator[slice]:
     return (slice(start, min(start + size, count)) for start in range(0, count, size))
 
 
+def batches_by_total(sizes: Ints, most: int) -> Iterator[slice]:
+    """Slices that cover items of these `sizes`. Each comes to at most `most`, or else is one item."""
+    ends, start = np.cumsum(sizes), 0
+    while start < len(sizes):
+        stop = max(int(np.searchsorted(ends, ends[start] - sizes[start] + most, side="right")), start + 1)
+        yield slice(start, stop)
+        start = stop
+
+
+def offsets_of(sizes: Ints | Sequence[int]) -> Ints:
+    """Where each of some runs begins, if they are laid end to end."""
+    return np.cumsum(sizes, dtype=np.int64) - np.asarray(sizes, np.int64)
+
+
 def evenly_spread(count: int, most: int) -> Ints:
     """At most `most` indices below `count`, from the first to the last."""
     indices: Ints = np.linspace(0, count - 1, min(count, most)).round().astype(np.intp)
@@ -130,3 +144,18 @@ def raised(points: Floats, height: float | Floats) -> Floats:
     copy = np.array(points, dtype=float)
     copy[..., 2] += height
     return copy
+
+
+def overlapping(lows: Floats, highs: Floats, low: Floats, high: Floats) -> Mask:
+    """Which of many boxes touch one box, which may have fewer axes than they do."""
+    touches = np.ones(len(lows), bool)
+    for axis in range(len(low)):
+        touches &= (lows[:, axis] <= high[axis]) & (highs[:, axis] >= low[axis])
+    return touches
+
+
+def mixed(numbers: Ints) -> Ints:
+    """A hash of each unsigned 64-bit number."""
+    for _ in range(2):
+        numbers = (numbers ^ numbers >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
+    return numbers

@@ -26,7 +26,7 @@ class Baker:
 
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._casters = CasterStore(backend.build_caster)
+        self._casters = CasterStore(backend)
         self._cache = Cache()
         self._still: tuple[tuple[Part, ...], Collision] | None = None
         self._ahead: dict[str, float] = {}

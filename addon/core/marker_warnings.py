@@ -7,7 +7,7 @@ import numpy as np
 
 from .arrays import Vec3, dots, raised, unit, vec3
 from .context import BakeContext
-from .geometry.store import PartBatch
+from .geometry.batch import PartBatch
 from .geometry.triangles import normals
 from .navigation.baking.grid import LOW
 from .navigation.navigator import Navigator

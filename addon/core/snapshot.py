@@ -191,6 +191,11 @@ class Agent:
         return min(self.crouch_height or self.height, self.height)
 
     @property
+    def highest_rise(self) -> float:
+        """How far above a floor the next may be: a jump or a step, onto something that lies a step high on that."""
+        return max(self.jump, self.climb) + self.climb
+
+    @property
     def has_moves(self) -> bool:
         return bool(self.jump or self.drop or self.leap)
 

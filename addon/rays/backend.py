@@ -2,14 +2,12 @@
 
 import logging
 import os
-from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
-from ..core.arrays import Floats
 from ..core.errors import SightlineError
-from ..core.geometry.backend import Backend, Caster
+from ..core.geometry.backend import Backend, Instances
 from .bvh import BvhCaster
 from .triangulation import triangulate
 
@@ -26,22 +24,28 @@ def blender_backend() -> Backend:
         raise SightlineError(f'SIGHTLINE_CASTER is "{wanted}"; it must be embree or bvhtree.')
     embree = None if wanted == "bvhtree" else _working_embree()
     if embree:
-        return Backend("Embree", embree, triangulate)
+        return embree
     if wanted == "embree":
         raise SightlineError("SIGHTLINE_CASTER is embree, but the embreex package is missing or does not work.")
     return Backend("BVHTree", BvhCaster, triangulate)
 
 
 @cache
-def _working_embree() -> Callable[[Floats], Caster] | None:
-    """`EmbreeCaster` if it passes a test of two rays, else None. In Blender, the wheel may bind to Blender's Embree."""
+def _working_embree() -> Backend | None:
+    """Embree, if it passes a test of a few rays. Inside Blender, the wheel's library may bind to Blender's own."""
     try:
-        from .embree import EmbreeCaster
+        from .embree import EmbreeCaster, EmbreeInstances
 
-        caster = EmbreeCaster(np.array([[(-1, -1, 1), (1, -1, 1), (0, 1, 1)]], np.float32))
-        rays = np.zeros((2, 3), np.float32), np.array([(0, 0, 1)] * 2, np.float32), np.array([2, 0.5], np.float32)
-        if caster.first_hit(*rays).tolist() == [0, -1] and caster.any_hit(*rays).tolist() == [True, False]:
-            return EmbreeCaster
+        corners = np.array([[(5, 5, 1), (6, 5, 1), (5, 6, 1)], [(-1, -1, 1), (1, -1, 1), (0, 1, 1)]], np.float32)
+        matrices = np.tile(np.identity(4)[:3], (3, 1, 1))
+        matrices[:, 2, 3] = 2, 1, 0
+        groups = [Instances(corners + 9, matrices), Instances(corners, matrices)]
+        rays = np.zeros((2, 3), np.float32), np.array([(0, 0, 1)] * 2, np.float32), np.array([5, 0.5], np.float32)
+        if all(
+            caster.first_hit(*rays).tolist() == [first, -1] and caster.any_hit(*rays).tolist() == [True, False]
+            for caster, first in ((EmbreeCaster(corners), 1), (EmbreeInstances(groups), 11))
+        ):
+            return Backend("Embree", EmbreeCaster, triangulate, EmbreeInstances)
         _log.warning("Embree gave wrong answers to its self-test; using BVHTree")
     except ModuleNotFoundError:
         _log.info("embreex is not installed; using BVHTree")

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from ..core.errors import SightlineError
+from ..core.geometry.instancing import stored_triangles
 from ..core.geometry.triangles import triangle_count
 from ..core.limits import MAX_FRAMES, MAX_MARKERS, MAX_TRIANGLES
 from ..core.snapshot import Part
@@ -22,7 +23,7 @@ def too_many_triangles(heaviest: str) -> SightlineError:
 
 
 def refuse_too_many_triangles(parts: tuple[Part, ...]) -> None:
-    if triangle_count(parts) > MAX_TRIANGLES:
+    if stored_triangles(parts).total() > MAX_TRIANGLES:
         by_name: Counter[str] = Counter()
         for part in parts:
             by_name[part.name] += triangle_count((part,))

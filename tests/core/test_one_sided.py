@@ -99,7 +99,7 @@ def test_an_edit_leaves_the_face_that_was_back_to_back_with_a_removed_one(yard):
     front = card(yard, "Front", 2)
     yard.parts += [replace(front, name="Twin"), card(yard, "Back", 2, facing=1, into=[])]
     store = GeometryStore.of(yard.parts).edited([part for part in yard.parts if part.name not in ("Front", "Back")])
-    sight = Collision(store, CasterStore(blender_backend().build_caster)).sight
+    sight = Collision(store, CasterStore(blender_backend())).sight
     ends = np.array([yard.world((0, 0, 1)), yard.world((0, 5, 1))])
     assert not store.present.all()
     assert sight.first_hit(ends, ends[::-1]).names().tolist() == ["Twin", None]
@@ -107,7 +107,8 @@ def test_an_edit_leaves_the_face_that_was_back_to_back_with_a_removed_one(yard):
 
 def test_a_level_without_any_builds_one_caster(yard):
     built = []
-    casters = CasterStore(lambda corners: built.append(corners) or blender_backend().build_caster(corners))
+    backend = blender_backend()
+    casters = CasterStore(replace(backend, build_caster=lambda own: built.append(own) or backend.build_caster(own)))
     collision = Collision(GeometryStore.of(yard.parts), casters)
     for scene in (collision.sight, collision.movement, collision.walls):
         assert scene.backwards() is scene

@@ -15,7 +15,7 @@ def sight_of(parts, caster, monkeypatch):
     if caster == "embree":
         pytest.importorskip("embreex")
     monkeypatch.setenv("SIGHTLINE_CASTER", caster)
-    return Collision(GeometryStore.of(parts), CasterStore(blender_backend().build_caster)).sight
+    return Collision(GeometryStore.of(parts), CasterStore(blender_backend())).sight
 
 
 def test_both_casters_give_the_same_hits(level, monkeypatch):

@@ -2,28 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Mask, batches, dots, lengths
+from ..arrays import Floats, Ints, Mask, batches, dots, lengths, overlapping
 from ..snapshot import Surface
-from .backend import Caster
-from .one_sided import FacesByNormal, OneSidedCaster
-from .store import GeometryStore, PartBatch
+from .backend import Backend
+from .batch import PartBatch
+from .casters import MOST_TIP_GROWTH, BuiltCaster, build_casters, flat_caster
+from .store import GeometryStore
 from .triangles import normals
 
-# Both casters let rays through the seams between triangles, unless each is grown in its plane by this many metres.
-SEAM_GROWTH = 0.0005
-# The tip of a sliver would otherwise grow into a long needle.
-MOST_TIP_GROWTH = 0.003
 # Metres left off each end of a segment, so that a point on a surface is not hidden by that surface.
 END_CLEARANCE = 0.002
-# Rays are float32, so each set of triangles is moved near the origin, by a multiple of this.
-CENTRE_STEP = 64.0
 
 # A test of a surface that selects a group of triangles. Each group gets one caster, shared by all kinds of ray.
 Group = Callable[[Surface], bool]
@@ -101,16 +96,14 @@ class _BatchCaster:
 
     batch: PartBatch
     group: Group
-    triangles: Ints
-    caster: Caster
-    centre: Floats
+    built: BuiltCaster
     present: Mask | None = None
 
     def any_hit(self, rays: _Rays) -> Mask:
         if self.present is not None:
             return self.first_hit(rays) >= 0
-        origins, directions, distances = rays.for_caster(self.centre)
-        return self.caster.any_hit(origins, directions, distances) & (distances > 0)
+        origins, directions, distances = rays.for_caster(self.built.centre)
+        return self.built.caster.any_hit(origins, directions, distances) & (distances > 0)
 
     def first_hit(self, rays: _Rays) -> Ints:
         """Per ray, an index into the batch's triangles, or -1."""
@@ -118,7 +111,7 @@ class _BatchCaster:
         if self.present is None:
             return triangle
         again, skip = np.flatnonzero(triangle >= 0), np.zeros(len(triangle))
-        while len(again := again[~self.present[self.batch.soup.part[triangle[again]]]]):
+        while len(again := again[~self.present[self.batch.part_of(triangle[again])]]):
             own = rays.select(again)
             skip[again] = np.maximum(self.distance_to(triangle[again], own), skip[again] + END_CLEARANCE)
             triangle[again] = self._cast(own, skip[again])
@@ -126,8 +119,8 @@ class _BatchCaster:
         return triangle
 
     def backwards(self) -> "_BatchCaster":
-        caster = self.caster
-        return replace(self, caster=replace(caster, side=-caster.side)) if isinstance(caster, OneSidedCaster) else self
+        caster, reverse = self.built[:2]
+        return replace(self, built=self.built._replace(caster=reverse, reverse=caster)) if reverse else self
 
     def without(self, cover: str) -> "_BatchCaster":
         if self.group not in _OF_TARGETS or (others := self.batch.names != cover).all():
@@ -136,7 +129,7 @@ class _BatchCaster:
 
     def distance_to(self, triangles: Ints, rays: _Rays) -> Floats:
         """Metres along each ray to its triangle. Computed here in float64, so that every caster gives the same."""
-        corners = self.batch.soup.corners.take(triangles, 0)
+        corners = self.batch.corners(triangles)
         normal = normals(corners)
         closing, gap = dots(normal, rays.offsets.T), dots(normal, corners[:, 0] - rays.starts.T)
         share = np.divide(gap, closing, out=np.zeros(len(gap)), where=closing != 0)
@@ -144,9 +137,11 @@ class _BatchCaster:
         return distance
 
     def _cast(self, rays: _Rays, skip: Floats | float) -> Ints:
-        origins, directions, distances = rays.for_caster(self.centre, skip)
-        hit = self.caster.first_hit(origins, directions, distances)
-        return np.where((hit >= 0) & (distances > 0), self.triangles[hit], -1)
+        origins, directions, distances = rays.for_caster(self.built.centre, skip)
+        hit = self.built.caster.first_hit(origins, directions, distances)
+        triangles, found = np.full(len(hit), -1, np.int64), np.flatnonzero((hit >= 0) & (distances > 0))
+        triangles[found] = self.built.in_batch(hit[found])
+        return triangles
 
 
 class Hits:
@@ -154,7 +149,7 @@ class Hits:
 
     def __init__(self, rays: _Rays, sources: list[_BatchCaster]) -> None:
         self._rays, self._sources = rays, sources
-        self._source, self._triangle = np.full((2, len(rays.lengths)), -1)
+        self._source, self._triangle = np.full((2, len(rays.lengths)), -1, np.int64)
         for index, source in enumerate(sources):
             triangle = source.first_hit(rays)
             nearer = triangle >= 0
@@ -177,7 +172,7 @@ class Hits:
         names = np.full(len(self._source), None, dtype=object)
         for index, source in enumerate(self._sources):
             own = self._source == index
-            names[own] = source.batch.names[source.batch.soup.part[self._triangle[own]]]
+            names[own] = source.batch.names[source.batch.part_of(self._triangle[own])]
         return names
 
     def corners(self) -> Floats:
@@ -185,7 +180,7 @@ class Hits:
         corners = np.zeros((len(self._source), 3, 3))
         for index, source in enumerate(self._sources):
             own = self._source == index
-            corners[own] = source.batch.soup.corners[self._triangle[own]]
+            corners[own] = source.batch.corners(self._triangle[own])
         return corners
 
     def _distances(self, which: Ints) -> Floats:
@@ -244,9 +239,9 @@ class RayScene:
 class CasterStore:
     """Builds casters on first use, and keeps them for as long as their batch lives."""
 
-    def __init__(self, build_caster: Callable[[Floats], Caster]) -> None:
-        self._build_caster = build_caster
-        self._built: WeakKeyDictionary[PartBatch, dict[Group, tuple[Ints, Caster, Floats] | None]] = WeakKeyDictionary()
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._built: WeakKeyDictionary[PartBatch, dict[Group, list[BuiltCaster]]] = WeakKeyDictionary()
 
     def ray_scene(self, store: GeometryStore, groups: tuple[Group, ...]) -> RayScene:
         """The triangles of `store` that are in any of `groups`."""
@@ -255,54 +250,31 @@ class CasterStore:
         )
 
     def _sources(self, batch: PartBatch, present: Mask, group: Group) -> list[_BatchCaster]:
-        if not any(map(group, batch.soup.surfaces)):
+        if not any(map(group, batch.surfaces)):
             return []
-        built = self._built.setdefault(batch, {})
+        built, copies, one_sided = self._built.setdefault(batch, {}), batch.copies, group in _FROM_FRONT
         if group not in built:
-            built[group] = self._build(batch, group, np.flatnonzero(batch.soup.where(group)))
-        if not (whole := built[group]):
-            return []
-        source = _BatchCaster(batch, group, *whole)
+            built[group] = build_casters(batch, np.arange(len(copies.part)), group, self._backend, one_sided=one_sided)
         if present.all():
-            return [source]
-        # A ray that steps past a removed face also steps past any that coincides with it, so those get a caster too.
+            return [_BatchCaster(batch, group, own) for own in built[group]]
+        # A ray that steps past a removed face also steps past any that coincides with it, so those get casters too.
         margin = MOST_TIP_GROWTH + 2 * END_CLEARANCE
-        near = np.zeros(len(batch.soup.part), bool)
-        for low, high in _few_boxes(batch.low[~present] - margin, batch.high[~present] + margin):
-            near[batch.triangles_within(low, high)] = True
-        patch = self._build(batch, group, np.flatnonzero(near & batch.soup.where(group) & present[batch.soup.part]))
-        return [replace(source, present=present), *([_BatchCaster(batch, group, *patch)] if patch else [])]
+        boxes = _few_boxes(batch.low[~present] - margin, batch.high[~present] + margin)
 
-    def _build(self, batch: PartBatch, group: Group, triangles: Ints) -> tuple[Ints, Caster, Floats] | None:
-        if not len(triangles):
-            return None
-        sample = batch.soup.corners[triangles[:: len(triangles) // 1000 + 1]]
-        centre = np.round(np.median(sample.reshape(-1, 3), axis=0) / CENTRE_STEP) * CENTRE_STEP
-        corners = np.empty((len(triangles), 3, 3), np.float32)
-        for some in batches(len(triangles), 8192):
-            corners[some] = _grown(batch.soup.corners.take(triangles[some], 0) - centre)
-        if group in _FROM_FRONT:
-            return (
-                triangles,
-                OneSidedCaster(FacesByNormal(corners, np.arange(len(corners)), self._build_caster)),
-                centre,
-            )
-        return triangles, self._build_caster(corners), centre
+        def is_near(lows: Floats, highs: Floats) -> Mask:
+            return reduce(np.logical_or, (overlapping(lows, highs, *box) for box in boxes))
+
+        near = is_near(copies.low, copies.high) & present[copies.part]
+        flat = (found.triangles for found in batch.search_in(np.flatnonzero(near & ~copies.instanced), is_near))
+        patches = flat_caster(batch, flat, group, self._backend, one_sided=one_sided)
+        patches += build_casters(
+            batch, np.flatnonzero(near & copies.instanced), group, self._backend, one_sided=one_sided
+        )
+        return [_BatchCaster(batch, group, own, present) for own in built[group]] + [
+            _BatchCaster(batch, group, own) for own in patches
+        ]
 
 
 def _few_boxes(lows: Floats, highs: Floats, most: int = 16) -> list[tuple[Floats, Floats]]:
     """At most `most` boxes that together cover all the given ones."""
     return [(lows[some].min(axis=0), highs[some].max(axis=0)) for some in batches(len(lows), -(-len(lows) // most))]
-
-
-def _grown(corners: Floats) -> Floats:
-    """Each triangle scaled about its incentre, so that every side moves out by `SEAM_GROWTH`."""
-    corners = np.asfortranarray(corners)
-    a, b, c = corners[:, 0], corners[:, 1], corners[:, 2]
-    sides = [lengths(side)[:, None] for side in (c - b, a - c, b - a)]
-    perimeter = np.maximum(sides[0] + sides[1] + sides[2], 1e-30)
-    outward = corners - ((a * sides[0] + b * sides[1] + c * sides[2]) / perimeter)[:, None]
-    inradius = np.maximum(lengths(normals(corners))[:, None] / perimeter, 1e-30)
-    scale = np.minimum(SEAM_GROWTH / inradius, MOST_TIP_GROWTH / np.maximum(lengths(outward), 1e-30))
-    grown: Floats = corners + outward * scale[..., None]
-    return grown

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, lengths, raised, unit, vec3
-from ..geometry.store import overlapping
+from ..arrays import Floats, Ints, Mask, batches, lengths, overlapping, raised, unit, vec3
 from ..geometry.triangles import normals
 from ..result import Gap
 from .box_index import BoxIndex

@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
+
+from ..arrays import Floats
 from ..cache import Cache
 from ..errors import SightlineError
 from ..geometry.backend import Triangulate
@@ -15,6 +18,7 @@ from .authored.joining import authored_mesh
 from .baking.grid import Grid
 from .baking.tiles import TileBaker, Tiles
 from .enclosures.kinds import ShellKinds
+from .enclosures.overhead import Overhead
 from .enclosures.places import Places
 from .enclosures.rooms import Rooms
 from .enclosures.scenery import Backdrops, Clusters
@@ -67,15 +71,26 @@ def bake_navigation(
     agent, links = replace(snapshot.agent, speed=0.0, crouch_speed=0.0), snapshot.links
     grid, places = Grid(agent), Places(snapshot, collision.movement, MOST_DROP)
     kinds = cache.call(Rooms, cache.call(ShellTable, collision, agent)).kinds(places)
+
+    def within_reach(kinds: ShellKinds, *floors: tuple[Floats, Floats]) -> Work[ShellKinds]:
+        """The kinds, with what is out of reach overhead. `floors` are boxes that a player can get to."""
+        if not (overhead := (yield from cache.work(Overhead.of, kinds, grid.least_upness))):
+            return kinds
+        entered = overhead.entered(*map(np.concatenate, zip(places.boxes, *floors, strict=True)))
+        overhead = yield from cache.work(Overhead.with_whole, overhead, entered)
+        return cache.call(ShellKinds.with_overhead, kinds, overhead)
+
     if snapshot.navmesh_parts:
         given = cache.call(authored_mesh, snapshot.navmesh_parts, agent)
         mesh = cache.call(lowered, given, cache.call(floating_heights, given, collision, agent))
         baker = cache.call(TileBaker, grid, triangulate, given)
+        if agent.has_moves:
+            kinds = yield from within_reach(kinds, (given.low, given.high))
         tiles = yield from cache.work(_tiles_unless_too_many, baker, kinds)
         return cache.call(Navigation, cache.call(Navigator, mesh, agent, collision, links, kinds), links, baker, tiles)
 
     def baked(kinds: ShellKinds) -> Work[Navigation]:
-        baker = cache.call(TileBaker, grid, triangulate)
+        baker, kinds = cache.call(TileBaker, grid, triangulate), (yield from within_reach(kinds))
         tiles = yield from cache.work(TileBaker.tiles, baker, kinds)
         mesh = cache.call(baked_mesh, tuple(tile.patch for _, tile in tiles if tile.patch), agent)
         return cache.call(Navigation, cache.call(Navigator, mesh, agent, collision, links, kinds), links, baker, tiles)

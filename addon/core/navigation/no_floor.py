@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats, Mask, cross_2d, raised, unit
-from ..geometry.store import PartBatch
+from ..geometry.batch import PartBatch
 from ..geometry.triangles import normals
 from .box_index import BoxIndex
 from .navigator import Navigator
@@ -81,16 +81,23 @@ def _causes(points: Floats, navigator: Navigator, ignored: PartBatch | None) -> 
 
 def _passable_floors(points: Floats, batch: PartBatch, present: Mask, above: float) -> Iterator[tuple[int, str]]:
     """Each point that stands on, or wades in, a face that does not block movement, and the name of that face's part."""
-    if not len(points) or all(surface.blocks_movement for surface in batch.soup.surfaces):
+    if not len(points):
         return
-    near = batch.triangles_within(points.min(axis=0) - MOST_DROP, points.max(axis=0) + above)
-    near = near[~batch.soup.where(lambda surface: surface.blocks_movement, near) & present[batch.soup.part[near]]]
-    point, triangle = BoxIndex(batch.triangle_low[near], batch.triangle_high[near]).pairs(points)
-    offsets = batch.soup.corners[near[triangle]] - points[point, None]
-    weights = cross_2d(offsets[:, [1, 2, 0]], offsets[:, [2, 0, 1]])
-    under = np.flatnonzero(((weights >= 0).all(axis=1) | (weights <= 0).all(axis=1)) & (weights.sum(axis=1) != 0))
-    rise = (weights[under] * offsets[under, :, 2]).sum(axis=1) / weights[under].sum(axis=1)
-    fits = (rise <= above) & (rise >= -MOST_DROP)
-    names = batch.names[batch.soup.part[near[triangle[under[fits]]]]]
-    for _, name, index in sorted(zip(abs(rise[fits]).round(3), names, point[under[fits]].tolist(), strict=True)):
+    found: list[tuple[float, str, int]] = []
+    parts = present & batch.parts_with(lambda surface: not surface.blocks_movement)
+
+    def is_near(low: Floats, high: Floats) -> Mask:
+        return np.isin(np.arange(len(low)), BoxIndex(low, high).pairs(points)[1])
+
+    for own in batch.search(is_near, parts) if parts.any() else ():
+        near = own.select(np.flatnonzero(~batch.where(lambda surface: surface.blocks_movement, own.triangles)))
+        point, triangle = BoxIndex(near.low, near.high).pairs(points)
+        offsets = near.corners[triangle] - points[point, None]
+        weights = cross_2d(offsets[:, [1, 2, 0]], offsets[:, [2, 0, 1]])
+        under = np.flatnonzero(((weights >= 0).all(axis=1) | (weights <= 0).all(axis=1)) & (weights.sum(axis=1) != 0))
+        rise = (weights[under] * offsets[under, :, 2]).sum(axis=1) / weights[under].sum(axis=1)
+        fits = (rise <= above) & (rise >= -MOST_DROP)
+        names = batch.names[batch.part_of(near.triangles[triangle[under[fits]]])]
+        found += zip(abs(rise[fits]).round(3).tolist(), names, point[under[fits]].tolist(), strict=True)
+    for _, name, index in sorted(found):
         yield index, name

@@ -6,8 +6,19 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, cross_2d, distinct_rows, least_per_group, lengths, raised, spread, unit
-from ..geometry.store import overlapping
+from ..arrays import (
+    Floats,
+    Ints,
+    Mask,
+    cross_2d,
+    distinct_rows,
+    least_per_group,
+    lengths,
+    overlapping,
+    raised,
+    spread,
+    unit,
+)
 from ..geometry.triangles import bounds, clipped, normals
 from ..snapshot import Agent, Zone
 from .baking.grid import LOW, STANDING

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, dots, unit
+from ..arrays import Floats, Ints, Mask, dots, lengths, mixed, overlapping, unit
 from ..geometry.store import GeometryStore
 from ..geometry.triangles import normals
 
@@ -71,14 +71,32 @@ def triangles_between(one: Floats, other: Floats, store: GeometryStore) -> Float
     ahead = unit((other.mean(axis=0) - one.mean(axis=0)) * (1, 1, 0))
     axes = np.array([ahead, (-ahead[1], ahead[0], 0)])
     hull = np.concatenate([one, other])
+    box = hull.min(axis=0) - WIDEST, hull.max(axis=0) + WIDEST
     low, high = (hull @ axes.T).min(axis=0) - WIDEST, (hull @ axes.T).max(axis=0) + WIDEST
-    found = []
+
+    def is_between(lows: Floats, highs: Floats) -> Mask:
+        middles, reach = (lows + highs) / 2 @ axes.T, (highs - lows) / 2 @ abs(axes.T)
+        return overlapping(lows, highs, *box) & overlapping(middles - reach, middles + reach, low, high)
+
+    corners, lots = np.zeros((0, 3, 3)), np.zeros(0)
     for batch, present in store.batches():
-        near = batch.triangles_within(hull.min(axis=0) - WIDEST, hull.max(axis=0) + WIDEST)
-        opaque = batch.soup.where(lambda surface: surface.blocks_sight, near)
-        corners = batch.soup.corners[near[opaque & present[batch.soup.part[near]]]]
-        local = corners @ axes.T
-        found.append(corners[((local.max(axis=1) >= low) & (local.min(axis=1) <= high)).all(axis=1)])
-    corners = np.concatenate(found)
-    thinned: Floats = corners[:: len(corners) // MOST_TRIANGLES + 1]
-    return thinned
+        for found in batch.search(is_between, present):
+            own = found.corners[batch.where(lambda surface: surface.blocks_sight, found.triangles)]
+            local = own @ axes.T
+            own = own[overlapping(local.min(axis=1), local.max(axis=1), low, high)]
+            corners, lots = np.concatenate([corners, own]), np.concatenate([lots, _lots(own)])
+            if len(lots) > MOST_TRIANGLES:
+                kept = lots.argpartition(MOST_TRIANGLES)[:MOST_TRIANGLES]
+                corners, lots = corners[kept], lots[kept]
+    return corners
+
+
+def _lots(corners: Floats) -> Floats:
+    """For each triangle, a random number that is lower for a long one, so that a wall is kept before a leaf."""
+    chance = (
+        mixed(mixed(np.ascontiguousarray(corners.sum(axis=1) @ (1, 0.7548777, 0.5698403)).view(np.uint64))) / 2.0**64
+    )
+    lots: Floats = chance / np.maximum(
+        lengths(corners[:, 1] - corners[:, 0]) + lengths(corners[:, 2] - corners[:, 0]), 1e-9
+    )
+    return lots

@@ -5,8 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ...core.arrays import Floats, Mask
-from ...core.geometry.store import overlapping
+from ...core.arrays import Floats, Mask, overlapping
 from ...core.geometry.triangles import by_mesh
 from ...core.snapshot import Part
 

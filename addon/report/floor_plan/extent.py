@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats
+from ...core.geometry.batch import PartBatch
 from ...core.result import Result
 
 _MOST_POINTS = 60_000
@@ -33,10 +34,11 @@ class Extent(NamedTuple):
     whole: Floats
 
 
-def level_extent(floor: Floats, scenery: Floats, result: Result) -> Extent:
-    """The extent of a level, from the triangles (n, 3, 3) of its playable `floor` and its `scenery`."""
+def level_extent(floor: Floats, scenery: PartBatch, result: Result) -> Extent:
+    """The extent of a level, from its `scenery` and the triangles (n, 3, 3) of its playable `floor`."""
     markers, floor = _points_of_interest(result)[:, :2], floor[..., :2].reshape(-1, 2)
-    geometry = scenery[:: len(scenery) * 3 // _MOST_POINTS + 1, :, :2].reshape(-1, 2)
+    count = scenery.copies.size.sum()
+    geometry = scenery.corners(np.arange(0, count, count * 3 // _MOST_POINTS + 1))[..., :2].reshape(-1, 2)
     if len(markers):
         seeds = markers = _cluster(markers, _central_point(markers), stretch=10 * _EMPTY_STRETCH)
     else:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...core.geometry.triangles import flatten
+from ...core.geometry.batch import PartBatch
 from ...core.result import Result
 from .extent import Extent, level_extent
 from .floor_samples import sample_floor
@@ -24,9 +24,9 @@ class FloorPlan:
 
 def floor_plan_of(result: Result) -> FloorPlan:
     """The plan of the playable floor: a roof or a sky box makes no storey, and does not widen it."""
-    soup, found = flatten(result.snapshot.parts), result.playable
+    batch, found = PartBatch(result.snapshot.parts), result.playable
     floor = found.vertices[found.triangles[found.playable & ~found.perch]] if found else np.zeros((0, 3, 3))
-    extent = level_extent(floor, soup.corners, result)
+    extent = level_extent(floor, batch, result)
     storeys = find_storeys(sample_floor(floor, extent.level))
     cutter = WallCutter(storeys)
-    return FloorPlan(extent, storeys, cutter, cutter.cut(soup))
+    return FloorPlan(extent, storeys, cutter, cutter.cut(batch))

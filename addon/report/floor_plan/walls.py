@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, group_starts, least_per_group, lengths
-from ...core.geometry.triangles import TriangleSoup, bounds, normals
+from ...core.arrays import Floats, Ints, Mask, group_starts, least_per_group, lengths
+from ...core.geometry.batch import PartBatch
+from ...core.geometry.triangles import normals
 from .storeys import Storeys
 
 CENTIMETRES = 100
@@ -14,6 +15,8 @@ CENTIMETRES = 100
 _EYE, _KNEE = 1.603, 0.603
 _STEEPEST_FLOOR = np.cos(np.radians(50))
 _MOST_SEGMENTS = 80_000
+# Cells. A box that reaches no further from its middle is compared with the floor near it, and not the whole storey's.
+_AROUND = 1
 
 
 class Walls(NamedTuple):
@@ -33,22 +36,39 @@ class WallCutter:
     def __init__(self, storeys: Storeys) -> None:
         self._grid = storeys.samples.grid
         self._floor_heights = [_floor_heights(storeys, storey) for storey in range(len(storeys))]
+        shape = self._grid.shape
+        self._heights_around = [
+            (_widened(lowest.reshape(shape), np.fmin, _AROUND), _widened(highest.reshape(shape), np.fmax, _AROUND))
+            for lowest, highest in self._floor_heights
+        ]
 
-    def cut(self, soup: TriangleSoup) -> list[Walls]:
+    def cut(self, batch: PartBatch) -> list[Walls]:
         """The walls of each storey."""
-        normal = normals(soup.corners)
-        blocking = soup.where(lambda surface: surface.blocks_sight or surface.blocks_movement)
-        steep = (abs(normal[:, 2]) < _STEEPEST_FLOOR * lengths(normal)) & blocking
-        corners, opaque = soup.corners[steep], soup.where(lambda surface: surface.blocks_sight)[steep]
-        low, high = (ends[:, 0] for ends in bounds(corners[..., 2:]))
-        storeys = []
-        for lowest, highest in self._floor_heights:
-            near = (high > lowest.min() + _KNEE) & (low < highest.max() + _EYE)
-            solid, clear = (self._over(corners[near & kind], lowest, highest) for kind in (opaque, ~opaque))
-            walls, cover = _section(*solid, _EYE), _section(*solid, _KNEE)
-            cover = cover[~np.isin(_hashes(cover), _hashes(walls))]
-            storeys.append(Walls(walls, cover, _section(*clear, _KNEE)))
-        return storeys
+        storeys = [[_Section(_EYE), _Section(_KNEE), _Section(_KNEE)] for _ in self._floor_heights]
+        for found in batch.search(self._may_cross):
+            normal = normals(found.corners)
+            steep = abs(normal[:, 2]) < _STEEPEST_FLOOR * lengths(normal)
+            opaque = batch.where(lambda surface: surface.blocks_sight, found.triangles)
+            clear = batch.where(lambda surface: surface.blocks_movement, found.triangles) & ~opaque
+            for (lowest, highest), (walls, cover, barriers) in zip(self._floor_heights, storeys, strict=True):
+                near = steep & (found.high[:, 2] > lowest.min() + _KNEE) & (found.low[:, 2] < highest.max() + _EYE)
+                solid = self._over(found.corners[near & opaque], lowest, highest)
+                walls.add(*solid)
+                cover.add(*solid)
+                barriers.add(*self._over(found.corners[near & clear], lowest, highest))
+        return [
+            Walls(walls, cover[~np.isin(_hashes(cover), _hashes(walls))], barriers)
+            for walls, cover, barriers in (map(_Section.segments, sections) for sections in storeys)
+        ]
+
+    def _may_cross(self, low: Floats, high: Floats) -> Mask:
+        """Which boxes may hold a triangle that some storey's cuts cross."""
+        small = (high - low)[:, :2].max(axis=1) <= 2 * _AROUND * self._grid.cell
+        cells, crosses = self._grid.cells_of((low + high) / 2), np.zeros(len(low), bool)
+        for least, most in self._heights_around:
+            under, over = np.where(small, least.take(cells), least.min()), np.where(small, most.take(cells), most.max())
+            crosses |= (high[:, 2] > under + _KNEE) & (low[:, 2] <= over + _EYE)
+        return crosses
 
     def _over(self, corners: Floats, lowest: Floats, highest: Floats) -> tuple[Floats, Floats]:
         """The triangles in XY (n, 3, 2), and their corners' heights (n, 3) over the floor.
@@ -69,12 +89,13 @@ def _floor_heights(storeys: Storeys, storey: int) -> tuple[Floats, Floats]:
     np.fmax.at(heights.reshape(-1), floor.cells, floor.heights)
     if not len(floor.cells):
         heights[:] = storeys.cuts[storey - 1] if storey else 0.0
-    return _widened(heights, np.fmin).ravel(), _widened(heights, np.fmax).ravel()
+    # By two cells, over the strip that the navmesh leaves along walls.
+    return _widened(heights, np.fmin, 2).ravel(), _widened(heights, np.fmax, 2).ravel()
 
 
-def _widened(heights: Floats, pick: np.ufunc) -> Floats:
-    """Spreads heights by two cells, over the strip that the navmesh leaves along walls, then into all other gaps."""
-    for _ in range(2):
+def _widened(heights: Floats, pick: np.ufunc, cells: int) -> Floats:
+    """Spreads heights by some cells, then into all other gaps."""
+    for _ in range(cells):
         padded = np.pad(heights, 1, constant_values=np.nan)
         across = pick(pick(padded[:, :-2], padded[:, 1:-1]), padded[:, 2:])
         heights = pick(pick(across[:-2], across[1:-1]), across[2:])
@@ -92,16 +113,42 @@ def _filled(heights: Floats) -> Floats:
     return np.where(gaps, coarse.repeat(2, axis=0).repeat(2, axis=1)[:rows, :columns], heights)
 
 
-def _section(xy: Floats, heights: Floats, cut_height: float) -> Ints:
-    """The segments (n, 4), in centimetres, along which the triangles cross `cut_height`."""
-    above = heights > cut_height
-    crossed = above != np.roll(above, -1, axis=1)
-    # A triangle has no crossed edge or two, so these come in pairs.
-    triangle, corner = np.nonzero(crossed)
-    start, end = (triangle, corner), (triangle, (corner + 1) % 3)
-    share = (cut_height - heights[start]) / (heights[end] - heights[start])
-    segments = (xy[start] + share[:, None] * (xy[end] - xy[start])).reshape(-1, 2, 2)
-    return _thinned(_joined(segments[lengths(segments[:, 1] - segments[:, 0]) > 1e-6]))
+class _Section:
+    """The segments along which triangles cross one height above the floor."""
+
+    def __init__(self, height: float) -> None:
+        self._height, self._snap = height, 1
+        self._found: list[Floats] = [np.zeros((0, 2, 2))]
+
+    def add(self, xy: Floats, heights: Floats) -> None:
+        above = heights > self._height
+        crossed = above != np.roll(above, -1, axis=1)
+        # A triangle has no crossed edge or two, so these come in pairs.
+        triangle, corner = np.nonzero(crossed)
+        start, end = (triangle, corner), (triangle, (corner + 1) % 3)
+        share = (self._height - heights[start]) / (heights[end] - heights[start])
+        segments = (xy[start] + share[:, None] * (xy[end] - xy[start])).reshape(-1, 2, 2)
+        segments = segments[lengths(segments[:, 1] - segments[:, 0]) > 1e-6]
+        self._found.append(segments if self._snap == 1 else self._snapped(segments).reshape(-1, 2, 2) / CENTIMETRES)
+        if sum(map(len, self._found)) > 5 * _MOST_SEGMENTS:
+            self._found = [self.segments().reshape(-1, 2, 2) / CENTIMETRES]
+
+    def segments(self) -> Ints:
+        """The segments (n, 4) in whole centimetres. If they are too many to draw, short ones go on a coarser grid."""
+        joined = _joined(np.concatenate(self._found))
+        while len(kept := self._snapped(joined)) > _MOST_SEGMENTS:
+            self._snap *= 2
+        return kept
+
+    def _snapped(self, segments: Floats) -> Ints:
+        """The segments that have a length once they are snapped, each once."""
+        snap = np.where(lengths(segments[:, 1] - segments[:, 0]) * CENTIMETRES < 2 * self._snap, self._snap, 1)[:, None]
+        snapped = np.rint(segments.reshape(-1, 4) * CENTIMETRES / snap).astype(np.int64) * snap
+        snapped = snapped[(snapped[:, :2] != snapped[:, 2:]).any(axis=1)]
+        hashes = _hashes(snapped)
+        order = np.argsort(hashes, kind="stable")
+        kept: Ints = snapped[np.sort(order[group_starts(hashes[order])])]
+        return kept
 
 
 def _joined(segments: Floats) -> Floats:
@@ -121,20 +168,6 @@ def _joined(segments: Floats) -> Floats:
     run = np.repeat(np.cumsum(np.append(False, apart)), 2)
     first, last = (least_per_group(run, sign * along.ravel()) for sign in (1, -1))
     return segments.reshape(-1, 2).take(np.column_stack([first, last]), axis=0)
-
-
-def _thinned(segments: Floats) -> Ints:
-    """The segments (n, 4) in whole centimetres, each once; on a coarser grid if there are too many to draw quickly."""
-    snap = 1
-    while True:
-        snapped = np.rint(segments.reshape(-1, 4) * CENTIMETRES / snap).astype(np.int64) * snap
-        snapped = snapped[(snapped[:, :2] != snapped[:, 2:]).any(axis=1)]
-        hashes = _hashes(snapped)
-        order = np.argsort(hashes, kind="stable")
-        kept: Ints = snapped[np.sort(order[group_starts(hashes[order])])]
-        if len(kept) <= _MOST_SEGMENTS:
-            return kept
-        snap *= 3
 
 
 def _hashes(segments: Ints) -> Ints:

@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, cross_2d, group_starts, lengths
-from ...geometry.solids import OPEN, OUTWARD
-from ...geometry.store import PartBatch
+from ...arrays import Floats, Ints, Mask, cross_2d, lengths, unit
+from ...geometry.batch import PartBatch
+from ...geometry.mesh_shells import OPEN, OUTWARD
+from ...geometry.shells import shells_of
+from ...geometry.triangles import normals
 from ...snapshot import Agent, Part
 from ..mesh import NavMesh
 from ..stitching import AUTHORED, Tolerance, split_edges, weld
@@ -44,14 +46,10 @@ def authored_mesh(parts: Sequence[Part], agent: Agent) -> NavMesh:
 def _faces(parts: Sequence[Part]) -> tuple[Floats, Ints]:
     """The triangles that count, and for each a number for the object, or the instance, that it is on."""
     batch = PartBatch(parts)
-    part, shells = batch.soup.part, batch.shells
-    sizes = np.array([len(own.mesh.triangles) for own in batch.parts], np.intp)
-    starts = group_starts(part)
-    place = np.arange(len(part)) - starts.repeat(np.diff(starts, append=len(part)))
-    owner = np.cumsum(place % sizes[part] == 0) - 1
-    facing = shells.facing[shells.of_triangle]
-    counts = (facing == OPEN) | (np.where(facing == OUTWARD, shells.upness, -shells.upness) > 1e-4)
-    return batch.soup.corners[counts], owner[counts]
+    triangles, shells = np.arange(batch.copies.size.sum()), shells_of(batch)
+    corners, facing = batch.corners(triangles), shells.facing[shells.of(triangles)]
+    counts = (facing == OPEN) | (unit(normals(corners))[:, 2] * np.where(facing == OUTWARD, 1, -1) > 1e-4)
+    return corners[counts], batch.copies.locate(triangles[counts])[0]
 
 
 def _stitched(corners: Floats, tolerance: Tolerance) -> tuple[Floats, Ints, Ints]:

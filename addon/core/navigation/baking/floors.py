@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Floats, Ints, Mask, group_starts
 from .grid import BLUR, LIMIT_TOLERANCE, Grid
 from .raster import COLUMN, HEIGHT_BITS, HEIGHT_QUANTUM, ZERO_HEIGHT, Fragments, quanta
 
@@ -78,8 +78,11 @@ def find_floors(fragments: Fragments, grid: Grid) -> Floors:
 def _inside_solid(fragments: Fragments, found: Ints) -> Mask:
     if not fragments.entering.any():
         return np.zeros(len(found), bool)
-    # Every solid that a column enters it also leaves, so one running sum serves all columns.
-    return np.cumsum(fragments.entering, dtype=np.int32)[found] > 0
+    # Each column starts afresh, since the top of a solid is left out if it is out of reach overhead.
+    depth, first = np.cumsum(fragments.entering, dtype=np.int32), group_starts(fragments.bottom >> HEIGHT_BITS)
+    before = (depth[first] - fragments.entering[first]).repeat(np.diff(first, append=len(depth)))
+    inside: Mask = (depth > before)[found]
+    return inside
 
 
 def _steps(key: Ints, ceiling: Ints, shift: int, headroom: int, step: Ints) -> tuple[Ints, Ints]:

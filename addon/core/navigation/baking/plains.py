@@ -24,11 +24,8 @@ def touching(corners: Floats, low: Floats, high: Floats) -> Mask:
 
 def plain(triangles: Triangles, square: Floats, low: Floats, high: Floats, grid: Grid) -> Patch | None:
     """The patch for `square` (two corners), if one walkable plane is all there is to stand on from `low` to `high`."""
-    normal, walkable = faces(triangles.select(np.arange(min(len(triangles.kinds), 64))), grid)
-    if (abs(normal[:, 2]) < grid.least_upness).any():
-        return None
     normal, walkable = faces(triangles, grid)
-    if not walkable.any():
+    if not walkable.any() or (abs(normal[:, 2]) < grid.least_upness).any():
         return None
     first = int(np.argmax(np.where(walkable, triangles.high[:, 2], -np.inf)))
     upward = normal[first] / normal[first, 2]

@@ -1,23 +1,29 @@
 """Splits a level into tiles with a quadtree, so that work follows the occupied area, and bakes each once."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...arrays import Floats, Ints
+from ...arrays import Floats, Ints, Mask, overlapping
 from ...errors import SightlineError
 from ...geometry.backend import Triangulate
-from ...geometry.store import GeometryStore, overlapping
+from ...geometry.shells import shells_of
+from ...geometry.store import GeometryStore
 from ...limits import MAX_CELLS
 from ...progress import Progress, Work
+from ...snapshot import Surface
 from ..enclosures.kinds import SOLID, ShellKinds
 from .grid import TILE, Grid, Patch, Triangles
 from .plains import plain, touching
 from .tile import Moves, Tile, bake_tile
+
+# A block with more triangles than this is taken for no plain, and goes to its tiles in batches.
+MOST_GATHERED = 50_000
+NO_TRIANGLES = Triangles(np.zeros((0, 3, 3)), np.zeros(0, np.int8), np.zeros(0, bool), *np.zeros((2, 0, 3)))
 
 
 class Block(NamedTuple):
@@ -68,7 +74,7 @@ class TileBaker:
         split: set[Block] = set()
         unbaked = 0
         for block in self._roots(kinds.table.store):
-            for leaf, key in self._leaves(block, kinds, partial(_triangles, kinds, *self._bounds(block)), split):
+            for leaf, key in self._leaves(block, kinds, split):
                 leaves.append((leaf, key))
                 unbaked += not self._is_known(leaf, key)
                 self._refuse_if_over(unbaked)
@@ -94,8 +100,8 @@ class TileBaker:
 
     def _input(self, block: Block, kinds: ShellKinds, grid: Grid) -> tuple[Iterable[Triangles], Ints]:
         """A tile's triangles, and the cell at which its margin starts."""
-        triangles = _without_far_scenery(_triangles(kinds, *self._bounds(block)), self.grid)
-        return [triangles], np.array([block.x, block.y]) * TILE - grid.margin
+        _, triangles = _gathered(_triangles(kinds, *self._bounds(block)), self.grid)
+        return triangles, np.array([block.x, block.y]) * TILE - grid.margin
 
     def _roots(self, store: GeometryStore) -> list[Block]:
         """The four blocks round the origin that hold the level."""
@@ -106,33 +112,33 @@ class TileBaker:
         size = 1 << int(extent / self.grid.cell / TILE + 1).bit_length()
         return Block(-size, -size, 2 * size).quarters()
 
-    def _leaves(
-        self, block: Block, kinds: ShellKinds, source: Callable[[], Triangles], split: set[Block]
-    ) -> Iterator[tuple[Block, int]]:
+    def _leaves(self, block: Block, kinds: ShellKinds, split: set[Block]) -> Iterator[tuple[Block, int]]:
         """The blocks in `block` that are not split further, each with its key. Those that are go into `split`."""
         low, high = self._bounds(block)
         key = kinds.key_within(low, high)
         if not key or (self._authored and not overlapping(self._authored.low, self._authored.high, low, high).any()):
             return
-        triangles = cache(lambda: _without_far_scenery(_touching(source(), low, high), self.grid))
         if not self._is_known(block, key):
-            if not len(triangles().kinds):
+            is_bare = not kinds.holds_obstacle(*self._square(block))
+            triangles = _gathered(_triangles(kinds, low, high), self.grid)[0] if is_bare else None
+            if triangles and not len(triangles.kinds):
                 self._known[block] = _BakedBlock(key, None)
-            elif patch := self._plain(triangles(), block):
+            elif triangles and (patch := self._plain(triangles, block)):
                 self._known[block] = _BakedBlock(key, Tile(patch))
             elif block.size > 1:
                 self._known[block] = _BakedBlock(key, None, split=True)
         if self._is_known(block, key) and self._known[block].split:
             split.add(block)
             for quarter in block.quarters():
-                yield from self._leaves(quarter, kinds, triangles, split)
+                yield from self._leaves(quarter, kinds, split)
         else:
             yield block, key
 
     def _plain(self, triangles: Triangles, block: Block) -> Patch | None:
         square, margin = self._square(block), (self.grid.bare_margin + 0.5) * self.grid.cell
         low, high = square[0] - margin, square[1] + margin
-        return plain(_touching(triangles, low, high), square, low, high, self.grid)
+        near = _touching(triangles.corners, triangles.low, triangles.high, low, high)
+        return plain(triangles.select(np.flatnonzero(near)), square, low, high, self.grid)
 
     def _is_known(self, block: Block, key: int) -> bool:
         return block in self._known and self._known[block].key == key
@@ -157,21 +163,42 @@ def moves_round(point: Floats, kinds: ShellKinds, grid: Grid, without: str | Non
     """The moves whose middle is in one tile of `grid` that is centred on a point, `without` the parts of one name."""
     origin = np.floor(grid.to_cells(point[:2])).astype(np.int64) - grid.width // 2
     triangles = _triangles(kinds, *grid.to_world(origin + np.array([[0.0], [grid.width]])), without=without)
-    return bake_tile([triangles], origin, grid, None).moves
+    return bake_tile(triangles, origin, grid, None).moves
 
 
-def _triangles(kinds: ShellKinds, low: Floats, high: Floats, *, without: str | None = None) -> Triangles:
-    """The triangles that block movement and whose bounds touch the square from `low` to `high`."""
-    found = []
-    for batch, present, shells in kinds.table.batches():
-        near, present = batch.triangles_within(low, high), present & (batch.names != without) if without else present
-        near = near[batch.soup.where(lambda surface: surface.blocks_movement, near) & present[batch.soup.part[near]]]
-        shell, corners = shells[batch.shells.of_triangle[near]], batch.soup.corners.take(near, 0)
-        flipped = np.flatnonzero(kinds.flipped[shell])
-        corners[flipped] = corners[flipped, ::-1]
-        bounds = batch.triangle_low.take(near, 0), batch.triangle_high.take(near, 0)
-        found.append(Triangles(corners, kinds.for_walking[shell], kinds.scenery[shell], *bounds))
-    return found[0] if len(found) == 1 else Triangles(*map(np.concatenate, zip(*found, strict=True)))
+def _triangles(kinds: ShellKinds, low: Floats, high: Floats, *, without: str | None = None) -> Iterator[Triangles]:
+    """In batches, the triangles that block movement and may touch the square from `low` to `high`."""
+    agent = kinds.table.agent
+    for (batch, present, rows), reach in zip(kinds.table.batches(), kinds.reaches(), strict=True):
+        parts = present & batch.parts_with(_blocks_movement)
+        ceilings = None if reach is None else reach + (agent.highest_rise + agent.height)
+        for found in batch.within(low, high, parts & (batch.names != without) if without else parts, ceilings):
+            kept = batch.where(_blocks_movement, found.triangles) & _touching(
+                found.corners, found.low, found.high, low, high
+            )
+            triangles, corners, lows, highs = found if kept.all() else found.select(np.flatnonzero(kept))
+            shell = rows[shells_of(batch).of(triangles)]
+            flipped, scenery = np.flatnonzero(kinds.flipped[shell]), kinds.scenery[shell]
+            corners[flipped] = corners[flipped, ::-1]
+            if reach is not None:
+                scenery |= lows[:, 2] > reach[batch.copies.locate(triangles)[0]] + agent.highest_rise
+            if len(shell):
+                yield Triangles(corners, kinds.for_walking[shell], scenery, lows, highs)
+
+
+def _blocks_movement(surface: Surface) -> bool:
+    return surface.blocks_movement
+
+
+def _gathered(batches: Iterator[Triangles], grid: Grid) -> tuple[Triangles | None, Iterable[Triangles]]:
+    """The triangles as one batch, without far scenery, or None if they are too many for that; and in batches."""
+    first, count = [NO_TRIANGLES], 0
+    for own in batches:
+        first.append(own)
+        if (count := count + len(own.kinds)) > MOST_GATHERED:
+            return None, chain(first[1:], batches)
+    whole = _without_far_scenery(Triangles(*map(np.concatenate, zip(*first, strict=True))), grid)
+    return whole, [whole]
 
 
 def _without_far_scenery(triangles: Triangles, grid: Grid) -> Triangles:
@@ -186,10 +213,10 @@ def _without_far_scenery(triangles: Triangles, grid: Grid) -> Triangles:
     return triangles.select(np.flatnonzero(near | (triangles.kinds == SOLID)))
 
 
-def _touching(triangles: Triangles, low: Floats, high: Floats) -> Triangles:
-    """The triangles that may touch the square from `low` to `high`."""
-    near = np.flatnonzero(overlapping(triangles.low, triangles.high, low, high))
+def _touching(corners: Floats, lows: Floats, highs: Floats, low: Floats, high: Floats) -> Mask:
+    """Which triangles, given with their bounds, may touch the square from `low` to `high`."""
+    near, span = overlapping(lows, highs, low, high), highs - lows
     # Only a large triangle can have its bounds on the square and lie far from it.
-    span = triangles.high.take(near, 0) - triangles.low.take(near, 0)
-    large = np.flatnonzero(np.minimum(span[:, 0], span[:, 1]) > (high[0] - low[0]) / 8)
-    return triangles.select(np.delete(near, large[~touching(triangles.corners[near[large], :, :2], low, high)]))
+    large = np.flatnonzero(near & (np.minimum(span[:, 0], span[:, 1]) > (high[0] - low[0]) / 8))
+    near[large] = touching(corners[large, :, :2], low, high)
+    return near

@@ -7,6 +7,7 @@ from itertools import chain
 import numpy as np
 
 from ...arrays import Floats, Mask, Vec3, raised
+from ...geometry.batch import PartBatch
 from ...geometry.raycast import RayScene
 from ...snapshot import Observer, Snapshot, Target
 
@@ -59,6 +60,16 @@ class Places:
     def zone_boxes(self) -> tuple[Floats, Floats]:
         reach = _points(np.array(zone.half_size) @ abs(np.array(zone.axes)) for zone in self._snapshot.zones)
         return self._zone_centres - reach, self._zone_centres + reach
+
+    @cached_property
+    def boxes(self) -> tuple[Floats, Floats]:
+        """The low and high corners of the `points`, the zones, and the moving parts, any of which may be a lift."""
+        frames = (*self._snapshot.frames, *self._snapshot.route_frames)
+        moving = PartBatch(list({part for frame in frames for part in frame.moving_parts})).copies
+        low, high = map(
+            np.concatenate, zip((self.points, self.points), self.zone_boxes, (moving.low, moving.high), strict=True)
+        )
+        return low, high
 
     def starts(self) -> Iterator[Floats]:
         """Batches of points from which the level is walked, a few at first: one on the floor is usually enough."""

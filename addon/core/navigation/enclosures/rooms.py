@@ -4,9 +4,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Mask, groups, raised
-from ...geometry.solids import INWARD, OUTWARD
-from ...geometry.store import overlapping
+from ...arrays import Floats, Mask, groups, overlapping, raised
+from ...geometry.mesh_shells import INWARD, OUTWARD
 from ..box_index import BoxIndex
 from .kinds import ShellKinds
 from .places import BODY_HEIGHT, Places

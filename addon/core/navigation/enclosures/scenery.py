@@ -1,14 +1,18 @@
 """Scenery: shells that no marker, zone, link or route end can get to, and that therefore need no navmesh."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, batches, components, raised
-from ...geometry.solids import OUTWARD
-from ...geometry.store import overlapping
+from ...arrays import Floats, Ints, Mask, batches, components, lengths, overlapping, raised, unit
+from ...geometry.batch import Found
+from ...geometry.mesh_shells import OUTWARD
+from ...geometry.shells import shells_of
+from ...geometry.triangles import normals
 from ..box_index import touching_pairs
-from .kinds import SHEET, ShellKinds
+from .kinds import ShellKinds
 from .places import Places
 
 # Metres. A room higher than this, with this many square metres of other floor in it, is a sky.
@@ -18,6 +22,7 @@ DEEPEST_DROP = 4.0
 # Metres. Geometry with less empty space than this between it and the level is never distant.
 NEAREST_SCENERY = 50.0
 MOST_CLUSTER_CELLS = 200_000
+_ALL = np.full(3, -np.inf), np.full(3, np.inf)
 
 
 class Backdrops:
@@ -42,29 +47,32 @@ class Backdrops:
 
     def _floor_of(self, row: int) -> tuple[Floats, Floats]:
         """The bounds of the triangles of a room that could be stood on, grown by a step."""
-        batch, triangles = self._table.triangles(row)
-        upness = batch.shells.upness[triangles] * (-1 if self._table.facing[row] == OUTWARD else 1)
-        floor, step = triangles[upness >= self._upness], self._table.agent.climb + 0.01
-        return batch.triangle_low[floor] - step, batch.triangle_high[floor] + step
+        up, step, boxes = -1 if self._table.facing[row] == OUTWARD else 1, self._table.agent.climb + 0.01, []
+        for found in self._table.triangles(row):
+            floor = unit(normals(found.corners))[:, 2] * up >= self._upness
+            boxes.append((found.low[floor] - step, found.high[floor] + step))
+        low, high = map(np.concatenate, zip(*boxes, strict=True))
+        return low, high
 
     def _is_reached(self, row: int, floor: tuple[Floats, Floats], kinds: ShellKinds) -> bool:
         """Whether a room's floor may be part of the level: other floor leads to it, or there is hardly any other."""
         table = self._table
         others = table.blocks_some & table.touching(row) & ~table.around(row)
-        lows, highs, area = [], [], 0.0
-        for batch, _, rows in table.batches():
-            triangles = np.flatnonzero(abs(batch.shells.upness) >= self._upness)
-            shell = rows[batch.shells.of_triangle[triangles]]
-            faces_up = (batch.shells.upness[triangles] > 0) != kinds.flipped[shell]
-            triangles = triangles[(shell >= 0) & others[shell] & (faces_up | (kinds.for_walking[shell] == SHEET))]
-            lows.append(batch.triangle_low[triangles])
-            highs.append(batch.triangle_high[triangles])
-            area += float(batch.shells.areas[triangles].sum(dtype=float))
-        if area < LEAST_OWN_FLOOR and row in kinds.enclosing and not self._floats_in(row, others):
-            return True
+        if row in kinds.enclosing and not self._floats_in(row, others):
+            areas = (lengths(normals(found.corners)).sum() / 2 for found in self._floors_of(others, kinds))
+            if not any(area >= LEAST_OWN_FLOOR for area in accumulate(areas)):
+                return True
         if self._is_high(row):
-            return _any_touch(np.concatenate(lows), np.concatenate(highs), *floor)
+            box = floor[0].min(axis=0, initial=np.inf), floor[1].max(axis=0, initial=-np.inf)
+            return any(_any_touch(found.low, found.high, *floor) for found in self._floors_of(others, kinds, box))
         return _any_touch(raised(table.low[others], -max(DEEPEST_DROP, table.agent.drop)), table.high[others], *floor)
+
+    def _floors_of(self, shells: Mask, kinds: ShellKinds, box: tuple[Floats, Floats] = _ALL) -> Iterator[Found]:
+        """In batches, the triangles of some shells that could be stood on, and that touch a box."""
+        for batch, present, rows in self._table.batches():
+            for found in batch.within(*box, present):
+                row = rows[shells_of(batch).of(found.triangles)]
+                yield found.select(np.flatnonzero(shells[row] & kinds.floors(found.corners, row, self._upness)))
 
     def _floats_in(self, row: int, others: Mask) -> bool:
         return bool(self._table.low[others, 2].min(initial=np.inf) > self._table.low[row, 2] + DEEPEST_DROP)
@@ -145,10 +153,10 @@ def _filled_boxes(kinds: ShellKinds, least_upness: float) -> tuple[Ints, Floats,
     large = counts & ((table.high - table.low).max(axis=1) > NEAREST_SCENERY)
     small = np.flatnonzero(counts & ~large)
     found: list[tuple[Ints, Floats, Floats]] = [(small, table.low[small], table.high[small])]
-    for batch, _, rows in table.batches() if large.any() else ():
-        row = rows[batch.shells.of_triangle]
-        own = np.flatnonzero((row >= 0) & large[row] & (abs(batch.shells.upness) >= least_upness))
-        found.append((row[own], batch.triangle_low[own], batch.triangle_high[own]))
+    for row in np.flatnonzero(large).tolist():
+        for own in table.triangles(row):
+            gentle = abs(unit(normals(own.corners))[:, 2]) >= least_upness
+            found.append((np.full(gentle.sum(), row), own.low[gentle], own.high[gentle]))
     row, low, high = map(np.concatenate, zip(*found, strict=True))
     return row, low, high
 

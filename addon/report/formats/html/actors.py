@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ....core.arrays import Floats, cross_2d, lengths
-from ....core.geometry.triangles import flatten
+from ....core.geometry.batch import PartBatch
 from ....core.result import Result
 from ....core.senses.sight_outline import sight_outline
 from ....core.snapshot import Frame, Hearing, Observer, Sense, Target
@@ -184,4 +184,4 @@ def _moving_parts(frames: Sequence[Frame], plan: FloorPlan) -> dict[str, Any] | 
     keys = [tuple(part.key for part in frame.moving_parts) for frame in frames]
     parts = {key: frame.moving_parts for key, frame in zip(keys, frames, strict=True)}
     states, at = _distinct(keys)
-    return {"states": [list(map(walls_data, plan.cutter.cut(flatten(parts[key])))) for key in states], "at": at}
+    return {"states": [list(map(walls_data, plan.cutter.cut(PartBatch(parts[key])))) for key in states], "at": at}
