@@ -1,6 +1,9 @@
 """Sizes past which a bake is refused at once, rather than left to run out of time or memory."""
 
-MAX_TRIANGLES = 30_000_000
+# The triangles that are stored: an instanced mesh counts once. Every copy counts towards the second limit.
+MAX_TRIANGLES, MAX_PLACED_TRIANGLES = 30_000_000, 5_000_000_000
+# What is stored for each frame: matrices, the vertices of meshes that change shape, and any faces that change too.
+MAX_FRAME_BYTES = 2_000_000_000
 MAX_CELLS = 400_000_000
 MAX_FRAMES = 50_000
 MAX_MARKERS = 50_000

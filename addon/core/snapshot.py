@@ -232,7 +232,10 @@ BLOCKS_NOTHING = Surface(blocks_sight=False, blocks_movement=False)
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Triangles in an object's own space, shared by all its copies: finite `vertices` (n, 3), `triangles` (m, 3)."""
+    """Triangles in an object's own space, shared by all its copies: finite `vertices` (n, 3), `triangles` (m, 3).
+
+    The vertices may be float32, as Blender stores them.
+    """
 
     vertices: Floats
     triangles: Ints
@@ -248,7 +251,7 @@ class Mesh:
     def bounds(self) -> Floats:
         """Its lowest and highest coordinates, (2, 3)."""
         columns = np.ascontiguousarray(self.vertices.T)
-        return np.array([columns.min(axis=1), columns.max(axis=1)])
+        return np.array([columns.min(axis=1), columns.max(axis=1)], float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -256,7 +259,8 @@ class Part:
     """Copies of one mesh, under the name of the object that places them. Several parts may share a name.
 
     `matrices` (k, 4, 4) take the mesh to world metres. `surface_ids` has an index into `surfaces` for each triangle,
-    or is None if all have the first. Two parts are equal if their content is.
+    or is None if all have the first. `source` names the object that the mesh comes from, if that is another. Two parts
+    are equal if their content is.
     """
 
     name: str
@@ -264,6 +268,7 @@ class Part:
     matrices: Floats
     surfaces: tuple[Surface, ...] = (Surface(),)
     surface_ids: Ints | None = None
+    source: str = ""
 
     @cached_property
     def key(self) -> bytes:

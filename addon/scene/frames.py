@@ -1,5 +1,6 @@
 """Helpers for reading a frame range: restoring the current frame, and separating still parts from moving ones."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import chain
@@ -9,12 +10,12 @@ from typing import Any
 import bpy
 
 from ..core.errors import SightlineError
-from ..core.snapshot import BakeWarning, Frame, Link, Mesh, Part, Snapshot, Zone
+from ..core.snapshot import BakeWarning, Frame, Link, Part, Snapshot, Zone
 from ..core.wording import listed
 from .evaluate.unkeyed import animated_blocks, keeping_unkeyed_values
 from .extract.frame_markers import FrameMarkers
 from .index.objects import Uid
-from .limits import refuse_too_much_deforming
+from .limits import refuse_too_much_movement
 
 
 @contextmanager
@@ -73,8 +74,8 @@ class FrameRecorder:
         self._first: dict[Uid, tuple[Part, ...]] = {}
         self._frames: list[tuple[Frame, dict[Uid, tuple[Part, ...]]]] = []
         self._names: set[str] = set()
-        self._meshes: set[Mesh] = set()
-        self._triangles = 0
+        self._arrays: dict[int, object] = {}
+        self._stored: Counter[str] = Counter()
         self._seen: tuple[Part, ...] | None = None
         self.numbers: set[int] = set()
 
@@ -122,8 +123,9 @@ class FrameRecorder:
         """The parts of each object that differs from the first frame; empty for one that is gone."""
         changed = {uid: parts for uid, parts in by_object.items() if parts is not self._first.get(uid)}
         for part in chain(*changed.values()):
-            if part.mesh not in self._meshes:
-                self._meshes.add(part.mesh)
-                self._triangles += len(part.mesh.triangles)
-                refuse_too_much_deforming(self._triangles, part.name)
+            arrays = {id(own): own for own in (part.mesh.vertices, part.mesh.triangles)}
+            new = sum(own.nbytes for key, own in arrays.items() if key not in self._arrays)
+            self._stored[part.source or part.name] += new + part.matrices.nbytes
+            self._arrays |= arrays
+        refuse_too_much_movement(self._stored)
         return changed | dict.fromkeys(self._first.keys() - by_object.keys(), ())

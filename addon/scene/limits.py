@@ -3,9 +3,8 @@
 from collections import Counter
 
 from ..core.errors import SightlineError
-from ..core.geometry.instancing import stored_triangles
-from ..core.geometry.triangles import triangle_count
-from ..core.limits import MAX_FRAMES, MAX_MARKERS, MAX_TRIANGLES
+from ..core.geometry.instancing import placed_triangles, stored_triangles
+from ..core.limits import MAX_FRAME_BYTES, MAX_FRAMES, MAX_MARKERS, MAX_PLACED_TRIANGLES, MAX_TRIANGLES
 from ..core.snapshot import Part
 
 # Placed meshes. Prefabs within prefabs multiply, so this is checked while they are expanded.
@@ -14,28 +13,37 @@ MAX_COPIES = 3_000_000
 _LAST_FRAME = 1_048_574
 
 
-def too_many_triangles(heaviest: str) -> SightlineError:
-    """The error for a level with too many triangles. `heaviest` names the object that has the most."""
-    return SightlineError(
-        f'The level has more than {MAX_TRIANGLES:,} triangles; "{heaviest}" has the most. '
-        "Set role to ignore on detail that blocks nothing, or lower its subdivision."
-    )
+def too_many_triangles(name: str, source: str) -> SightlineError:
+    """The error for a level that stores too many triangles. The most are in a mesh that the object `name` places."""
+    return _too_heavy(f"{MAX_TRIANGLES:,} triangles", name, source)
 
 
 def refuse_too_many_triangles(parts: tuple[Part, ...]) -> None:
-    if stored_triangles(parts).total() > MAX_TRIANGLES:
-        by_name: Counter[str] = Counter()
-        for part in parts:
-            by_name[part.name] += triangle_count((part,))
-        raise too_many_triangles(by_name.most_common(1)[0][0])
+    for count, limit, what in (
+        (stored_triangles, MAX_TRIANGLES, "triangles"),
+        (placed_triangles, MAX_PLACED_TRIANGLES, "triangles in all its instances"),
+    ):
+        if (by_mesh := count(parts)).total() > limit:
+            mesh = by_mesh.most_common(1)[0][0]
+            part = max((part for part in parts if part.mesh is mesh), key=lambda part: len(part.matrices))
+            raise _too_heavy(f"{limit:,} {what}", part.name, part.source)
 
 
-def refuse_too_much_deforming(triangles: int, latest: str) -> None:
-    """Raises if the baked frames hold too many triangles. A deforming mesh is kept once for every frame."""
-    if triangles > MAX_TRIANGLES:
+def _too_heavy(limit: str, name: str, source: str) -> SightlineError:
+    # Ignoring what places a mesh may take the ground away with it.
+    heaviest = f'"{source}", which "{name}" places,' if source else f'"{name}"'
+    return SightlineError(
+        f"The level has more than {limit}; {heaviest} has the most. "
+        f'Give "{source or name}" fewer faces, or set its role to ignore if it blocks nothing.'
+    )
+
+
+def refuse_too_much_movement(stored: Counter[str]) -> None:
+    """Raises if the baked frames take too much memory. `stored` has the bytes of each object that differs in them."""
+    if stored.total() > MAX_FRAME_BYTES:
         raise SightlineError(
-            f'Meshes that change shape, such as "{latest}", come to more than {MAX_TRIANGLES:,} triangles over the '
-            "baked frames. Set their role to ignore, or give the frame range a step."
+            f"Meshes that move or change shape take more than {MAX_FRAME_BYTES / 1e9:g} GB over the baked frames; "
+            f'"{stored.most_common(1)[0][0]}" takes the most. Set its role to ignore, or give the frame range a step.'
         )
 
 

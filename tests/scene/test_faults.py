@@ -122,13 +122,22 @@ def test_a_driver_that_could_not_run_is_reported(stage, expression, runs, disabl
     assert (snapshot.parts[0].matrices[0, 0, 3] == 5) == runs
 
 
-def test_too_many_triangles_are_refused_by_name(stage):
+def test_a_scatter_counts_its_mesh_once(stage):
     bpy.ops.mesh.primitive_grid_add(x_subdivisions=200, y_subdivisions=200)
     scatter(stage, "Forest", [(x, 0, 0) for x in range(400)], bpy.context.object)
-    with pytest.raises(SightlineError, match=r'triangles; "Forest".*role'):
+    assert [len(part.matrices) * len(part.mesh.triangles) for part in read().parts] == [32_000_000, 80_000]
+
+
+@pytest.mark.parametrize("limit", ["MAX_TRIANGLES", "MAX_PLACED_TRIANGLES"])
+def test_too_many_triangles_are_blamed_on_the_mesh_and_not_on_the_ground_that_scatters_it(stage, monkeypatch, limit):
+    monkeypatch.setattr(f"addon.scene.limits.{limit}", 50_000)
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=200, y_subdivisions=200)
+    grid = bpy.context.object
+    scatter(stage, "Terrain", [(x, 0, 0) for x in range(400)], grid)
+    with pytest.raises(SightlineError, match=r'50,000 triangles.*; "Grid", which "Terrain" places, has.*Give "Grid"'):
         read()
-    bpy.data.objects["Forest"].sightline.role = "ignore"
-    assert [part.name for part in read().parts] == ["Grid"]
+    grid.sightline.role = "ignore"
+    assert not read().parts
 
 
 @pytest.mark.parametrize("kind", ["mesh", "geometry nodes", "text"])

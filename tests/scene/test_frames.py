@@ -113,6 +113,19 @@ def test_a_deforming_mesh_and_a_moving_scatter_are_followed(stage):
     assert_equals_frame_by_frame(reopened(stage, frames=FRAMES))
 
 
+def test_a_deforming_mesh_stores_its_faces_once_and_is_refused_by_what_it_stores(stage, monkeypatch):
+    bpy.ops.mesh.primitive_grid_add(x_subdivisions=30, y_subdivisions=30)
+    bpy.context.object.modifiers.new("Wave", "WAVE")
+    keyed(stage, wall(stage))
+    frames = read(frames=range(1, 11)).frames
+    meshes = [part.mesh for frame in frames for part in frame.moving_parts if part.name == "Grid"]
+    assert (len({mesh.key for mesh in meshes}), len({id(mesh.triangles) for mesh in meshes})) == (10, 1)
+    monkeypatch.setattr("addon.scene.limits.MAX_FRAME_BYTES", 12 * 31**2 * 15)
+    read(frames=range(1, 11))
+    with pytest.raises(SightlineError, match='change shape.*"Grid" takes the most'):
+        read(frames=range(1, 21))
+
+
 def test_what_is_keyed_but_stands_still_is_still(stage):
     key(wall(stage), "location", {20: (0, 0, 0), 30: (5, 0, 0)})
     snapshot = read(frames=FRAMES)

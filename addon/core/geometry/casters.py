@@ -57,6 +57,7 @@ def flat_caster(
     triangles = np.concatenate([np.zeros(0, np.int64), *(own[batch.where(test, own)] for own in candidates)])
     if not len(triangles):
         return []
+    triangles = triangles.astype(np.int32) if triangles.max() < 2**31 else triangles
     centre = _centre(batch.corners(triangles[evenly_spread(len(triangles), 1000)]).reshape(-1, 3))
     corners = np.empty((len(triangles), 3, 3), np.float32)
     for some in batches(len(triangles), 8192):
@@ -106,7 +107,7 @@ def _instances(
     stretches = SCALE_STEP ** np.round(np.log(abs(scales)) / np.log(SCALE_STEP))[:, :, None] * shears
     mesh, firsts = batch.meshes[batch.copies.mesh[copies[0]]], batch.copies.first[copies]
     kept = np.flatnonzero(batch.where(test, firsts[0] + np.arange(len(mesh.triangles))))
-    middle = mesh.bounds.mean(axis=0, dtype=float)
+    middle = mesh.bounds.mean(axis=0)
     for own in groups(distinct_rows(stretches.reshape(-1, 9))[1]) if len(kept) else ():
         stretch, corners = stretches[own[0]], np.empty((len(kept), 3, 3), np.float32)
         for some in batches(len(kept), 8192):

@@ -15,7 +15,7 @@ OPEN, OUTWARD, INWARD = 0, 1, 2
 """A shell is an open sheet, or is closed and faces out or in."""
 
 # Triangles at a time, so that a dense mesh takes little more memory than it does itself.
-AT_ONCE = 400_000
+AT_ONCE = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ def _shells(triangles: Ints, welded: Ints) -> tuple[Ints, Mask]:
     sides = ((triangles[some, :2].ravel(), triangles[some, 1:].ravel()) for some in batches(len(triangles), AT_ONCE))
     shell, triangles = _joined(len(welded), sides)[triangles[:, 0]], welded[triangles]
     rest = _has_open_edge(triangles, shell)
-    triangles = triangles[rest]
+    triangles = triangles if rest.all() else triangles[rest]
     shell[rest] = len(welded) + _joined(len(triangles), _sharing_edges(triangles))
     rest[rest] = _has_open_edge(triangles, shell[rest])
     return shell, ~rest
@@ -93,7 +93,12 @@ def _joined(count: int, pairs: Iterable[tuple[Ints, Ints]]) -> Ints:
     """As `components`, for edges that come in batches."""
     label = np.arange(count, dtype=np.int32)
     for first, second in pairs:
-        label = components(count, label[first], label[second]).astype(np.int32)[label]
+        first, second = label[first], label[second]
+        apart = first != second
+        nodes, ends = np.unique(np.concatenate([first[apart], second[apart]]), return_inverse=True)
+        lowest = np.arange(count, dtype=np.int32)
+        lowest[nodes] = nodes[components(len(nodes), *ends.reshape(2, -1))]
+        label = lowest[label]
     return label
 
 
@@ -105,12 +110,12 @@ def _edges(start: Ints, end: Ints) -> Ints:
 
 def _sharing_edges(triangles: Ints) -> Iterator[tuple[Ints, Ints]]:
     """In batches, pairs of triangles that join all those that share an edge."""
-    count = -(-len(triangles) // AT_ONCE)
+    count = min(-(-len(triangles) // AT_ONCE), 256)
     batch = np.empty(triangles.shape, np.uint8)
     for side in range(3):
         batch[:, side] = np.minimum(triangles[:, side], triangles[:, side - 2]) % max(count, 1)
     for number in range(count):
-        triangle, corner = np.nonzero(batch == number)
+        triangle, corner = np.divmod(np.flatnonzero(batch == number), 3)
         edge = _edges(triangles[triangle, corner], triangles[triangle, corner - 2])
         order = np.argsort(edge)
         shared = np.flatnonzero(edge[order[1:]] == edge[order[:-1]])

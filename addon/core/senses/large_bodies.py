@@ -170,4 +170,6 @@ def _inset(part: Part) -> Part:
     scale = lengths(part.matrices[:, :3, :3].swapaxes(1, 2)).max(axis=0)
     low, high = part.mesh.bounds
     inset = np.minimum(INSET / np.maximum(scale, 1e-9), (high - low) / 4)
-    return replace(part, mesh=Mesh(part.mesh.vertices.clip(low + inset, high - inset), part.mesh.triangles))
+    return replace(
+        part, mesh=Mesh(part.mesh.vertices.astype(float).clip(low + inset, high - inset), part.mesh.triangles)
+    )

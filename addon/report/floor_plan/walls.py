@@ -15,6 +15,8 @@ CENTIMETRES = 100
 _EYE, _KNEE = 1.603, 0.603
 _STEEPEST_FLOOR = np.cos(np.radians(50))
 _MOST_SEGMENTS = 80_000
+# Triangles. For fewer, sorting them into chunks costs more than it saves.
+_MOST_UNSORTED = 1_000_000
 # Cells. A box that reaches no further from its middle is compared with the floor near it, and not the whole storey's.
 _AROUND = 1
 
@@ -45,7 +47,8 @@ class WallCutter:
     def cut(self, batch: PartBatch) -> list[Walls]:
         """The walls of each storey."""
         storeys = [[_Section(_EYE), _Section(_KNEE), _Section(_KNEE)] for _ in self._floor_heights]
-        for found in batch.search(self._may_cross):
+        everything = map(batch.found, batch.triangles_of(np.arange(len(batch.copies.size))))
+        for found in batch.search(self._may_cross) if batch.copies.size.sum() > _MOST_UNSORTED else everything:
             normal = normals(found.corners)
             steep = abs(normal[:, 2]) < _STEEPEST_FLOOR * lengths(normal)
             opaque = batch.where(lambda surface: surface.blocks_sight, found.triangles)

@@ -1,11 +1,12 @@
 """Reads a Blender object's mesh as triangles, without those that are broken or have no area."""
 
+from hashlib import blake2b
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Mask, Vec3, frozen, vec3
+from ...core.arrays import Floats, Ints, Mask, Vec3, batches, frozen, vec3
 from ...core.limits import MAX_TRIANGLES
 from ...core.snapshot import Mesh
 from ..index.objects import SURFACE_TYPES, Uid, materials_of
@@ -50,6 +51,8 @@ class GeometryReader:
 
     def __init__(self) -> None:
         self._by_content: WeakValueDictionary[bytes, Mesh] = WeakValueDictionary()
+        # A mesh that changes shape keeps its faces, which are then stored once for all frames.
+        self._triangles: WeakValueDictionary[bytes, Ints] = WeakValueDictionary()
         self._by_address: dict[int, ObjectGeometry] = {}
 
     def forget_addresses(self) -> None:
@@ -94,14 +97,14 @@ class GeometryReader:
         corners = _column(data.loop_triangles, "loops", np.uint32, 3 * len(data.loop_triangles))
         triangles = _attribute(data, ".corner_vert", "value", np.int32, len(data.loops))[corners].reshape(-1, 3)
         valid = (np.abs(vertices) < _HUGE).all(axis=1)
-        points = np.where(valid[:, None], vertices, 0).astype(np.float64)
-        whole = valid[triangles].all(axis=1)
-        kept = whole & _have_area(points, triangles)
+        points, whole = np.where(valid[:, None], vertices, np.float32(0)), valid[triangles].all(axis=1)
+        kept = whole & np.concatenate([_have_area(points, triangles[some]) for some in batches(len(triangles), 65_536)])
         fault = None if kept.all() else _fault(_faces(data), whole, kept)
         if not kept.any():
             return ObjectGeometry(None, fault=fault)
         mesh = Mesh(frozen(points), frozen(triangles)) if kept.all() else submesh(Mesh(points, triangles), kept)
-        slots = b""
+        shared = self._triangles.setdefault(blake2b(mesh.triangles.data, digest_size=16).digest(), mesh.triangles)
+        mesh, slots = Mesh(mesh.vertices, shared), b""
         if "material_index" in data.attributes:
             by_face = _attribute(data, "material_index", "value", np.int32, len(data.polygons))
             slots = by_face[_faces(data)[kept]].clip(0, 0xFFFF).astype(np.uint16).tobytes() if by_face.any() else b""
@@ -123,7 +126,7 @@ def _with_materials(geometry: ObjectGeometry, obj: Any) -> ObjectGeometry:
 
 
 def _have_area(points: Floats, triangles: Ints) -> Mask:
-    x, y, z = (np.ascontiguousarray(points[:, axis])[triangles.T] for axis in range(3))
+    x, y, z = points.take(triangles, 0).T.astype(np.float64, order="C")
     (ax, bx), (ay, by), (az, bz) = x[1:] - x[0], y[1:] - y[0], z[1:] - z[0]
     area = (ay * bz - az * by) ** 2 + (az * bx - ax * bz) ** 2 + (ax * by - ay * bx) ** 2
     longest = np.maximum(ax * ax + ay * ay + az * az, bx * bx + by * by + bz * bz)

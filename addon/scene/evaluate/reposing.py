@@ -26,4 +26,4 @@ def reposed(obj: Any, before: ObjectGeometry | None) -> ObjectGeometry | None:
     obj.data.attributes["position"].data.foreach_get("vector", vertices.ravel())
     if not np.isfinite(vertices).all():
         return None
-    return before._replace(mesh=Mesh(frozen(vertices.astype(np.float64)), before.mesh.triangles))
+    return before._replace(mesh=Mesh(frozen(vertices), before.mesh.triangles))

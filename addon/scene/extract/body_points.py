@@ -39,7 +39,7 @@ def are_far_apart(points: Sequence[Vec3]) -> bool:
 @lru_cache(maxsize=256)
 def _on_mesh(mesh: Mesh, scale: Vec3) -> Floats:
     """Points (n, 3) in the mesh's own space that are evenly spread once it is scaled."""
-    corners = (mesh.vertices * scale)[mesh.triangles]
+    corners = (mesh.vertices * np.array(scale))[mesh.triangles]
     area = np.cumsum(lengths(normals(corners)))
     count = np.arange(_CANDIDATES) + 0.5
     chosen = corners[np.searchsorted(area, count / _CANDIDATES * area[-1])]

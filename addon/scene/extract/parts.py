@@ -52,6 +52,7 @@ class _PartInTemplate(NamedTuple):
     copies: slice
     surfaces: tuple[Surface, ...]
     surface_ids: Ints | None
+    source: str
 
 
 class PartTemplate:
@@ -85,7 +86,7 @@ class PartTemplate:
             return PlacedParts((), (), tuple(warnings), passable)
         matrices = frozen(matrix @ self._stack)
         solid, walkable = (
-            [Part(name, mesh, matrices[copies], surfaces, ids) for mesh, copies, surfaces, ids in faces]
+            [Part(name, mesh, matrices[copies], surfaces, ids, source) for mesh, copies, surfaces, ids, source in faces]
             for faces in (self._solid, self._walkable)
         )
         (a, b, c, x), (d, e, f, y), (g, h, i, z), _ = matrix.tolist()
@@ -111,7 +112,7 @@ class PartTemplate:
         blockings = {slot: resolved.blocking_of(piece.rules, geometry.materials[slot]) for slot in used}
         if piece.geometry and any(blocking.counts for blocking in blockings.values()):
             if geometry.too_heavy:
-                raise too_many_triangles(name)
+                raise too_many_triangles(name, piece.label)
             self._warn_of_faults(piece.label, geometry)
             if geometry.mesh is None:
                 blockings = {0: UNUSABLE}
@@ -122,19 +123,20 @@ class PartTemplate:
                     ("see_through", message): None for message in see_through_messages(blocking, material)
                 }
         if geometry.mesh and any(blocking.counts for blocking in blockings.values()):
-            self._add(geometry.mesh, piece.matrices, blockings, slots)
+            self._add(geometry.mesh, piece, blockings, slots)
         elif geometry.mesh and any(g.convention in _STOOD_ON for own in blockings.values() for g in own.guesses):
             self._passable.append((geometry.mesh, piece.matrices))
 
-    def _add(self, mesh: Mesh, matrices: Floats, by_slot: Mapping[int, Blocking], slots: Ints | None) -> None:
+    def _add(self, mesh: Mesh, piece: MeshCopies, by_slot: Mapping[int, Blocking], slots: Ints | None) -> None:
+        matrices = piece.matrices
         copies = slice(self.copies, self.copies + len(matrices))
         self.copies = copies.stop
         self._matrices.append(matrices)
         if any(blocking.blocks for blocking in by_slot.values()):
-            self._solid.append(_PartInTemplate(mesh, copies, *_surfaces(by_slot, slots)))
+            self._solid.append(_PartInTemplate(mesh, copies, *_surfaces(by_slot, slots), piece.label))
         if walkable := [slot for slot, blocking in by_slot.items() if blocking.navmesh]:
             own = mesh if slots is None or len(walkable) == len(by_slot) else submesh(mesh, np.isin(slots, walkable))
-            self._walkable.append(_PartInTemplate(own, copies, (BLOCKS_NOTHING,), None))
+            self._walkable.append(_PartInTemplate(own, copies, (BLOCKS_NOTHING,), None, piece.label))
         # The sum, not the larger: it carries a NaN along.
         self._reach += 2 * float(_reach_of(mesh, matrices).max())
 
@@ -194,4 +196,4 @@ def _within_reach(part: Part) -> Iterator[Part]:
         near = np.abs(mesh.vertices @ matrix[:3, :3].T + matrix[:3, 3]).max(axis=1) <= MAX_COORDINATE
         if (kept := near[mesh.triangles].all(axis=1)).any():
             ids = None if part.surface_ids is None else part.surface_ids[kept]
-            yield Part(part.name, submesh(mesh, kept), frozen(matrix[None]), part.surfaces, ids)
+            yield Part(part.name, submesh(mesh, kept), frozen(matrix[None]), part.surfaces, ids, part.source)
