@@ -9,7 +9,7 @@ REPEATS = 3
 
 
 class Figure(NamedTuple):
-    """`ours` and `peer` are in the same `unit`. The target is met if their ratio is at most `most`."""
+    """`ours` and `peer` are in the same `unit`. The target is a ratio of at most `most`."""
 
     work: str
     ours: float
@@ -20,8 +20,8 @@ class Figure(NamedTuple):
 
     def row(self) -> str:
         ratio = self.ours / self.peer
-        verdict = "" if self.most is None else f"{_ratio(self.most)}: {'met' if ratio <= self.most else '**missed**'}"
-        cells = self.work, self._amount(self.ours), self.against, self._amount(self.peer), _ratio(ratio), verdict
+        target = "" if self.most is None else _ratio(self.most)
+        cells = self.work, self._amount(self.ours), self.against, self._amount(self.peer), _ratio(ratio), target
         return f"| {' | '.join(cells)} |"
 
     def _amount(self, value: float) -> str:

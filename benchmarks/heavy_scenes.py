@@ -9,7 +9,6 @@ import numpy as np
 
 from addon.core.arrays import Floats
 
-NO_MAPS = "[bake]\nexposure = false\nsightlines = 0\n"
 BLOCK = 12.0
 _context: Any = bpy.context
 

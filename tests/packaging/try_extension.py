@@ -17,7 +17,7 @@ seen = {
     "imported_embree": "embreex" in sys.modules,
     "has_demo": import_module(f"{MODULE}.addon.samples").demo_path().is_file(),
     "caster": import_module(f"{MODULE}.addon.rays.backend").blender_backend().caster_name,
-    "embree_file": getattr(sys.modules.get("embreex.rtcore_scene"), "__file__", None),
+    "embree_file": getattr(sys.modules.get("embreex.rtcore"), "__file__", None),
 }
 bpy.ops.preferences.addon_disable(module=MODULE)
 seen["left_settings"] = hasattr(bpy.types.Object, "sightline")

@@ -122,7 +122,7 @@ def test_a_deforming_mesh_stores_its_faces_once_and_is_refused_by_what_it_stores
     assert (len({mesh.key for mesh in meshes}), len({id(mesh.triangles) for mesh in meshes})) == (10, 1)
     monkeypatch.setattr("addon.scene.limits.MAX_FRAME_BYTES", 12 * 31**2 * 15)
     read(frames=range(1, 11))
-    with pytest.raises(SightlineError, match='change shape.*"Grid" takes the most'):
+    with pytest.raises(SightlineError, match=r'change shape.*"Grid" takes the most'):
         read(frames=range(1, 21))
 
 
