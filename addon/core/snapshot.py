@@ -242,8 +242,8 @@ class Mesh:
 
     @cached_property
     def key(self) -> bytes:
-        """A digest of its vertices and triangles."""
-        digest = blake2b(np.ascontiguousarray(self.vertices).data, digest_size=16)
+        """A digest of its vertices and triangles. A baseline stores part of it, so it must not change."""
+        digest = blake2b(np.ascontiguousarray(self.vertices, np.float64).data, digest_size=16)
         digest.update(np.ascontiguousarray(self.triangles).data)
         return digest.digest()
 

@@ -18,14 +18,16 @@ def too_many_triangles(name: str, source: str) -> SightlineError:
     return _too_heavy(f"{MAX_TRIANGLES:,} triangles", name, source)
 
 
-def refuse_too_many_triangles(parts: tuple[Part, ...]) -> None:
-    for count, limit, what in (
-        (stored_triangles, MAX_TRIANGLES, "triangles"),
-        (placed_triangles, MAX_PLACED_TRIANGLES, "triangles in all its instances"),
+def refuse_too_many_triangles(parts: tuple[Part, ...], navmesh_parts: tuple[Part, ...]) -> None:
+    """Raises if a bake would have to hold too many triangles, or to place too many. A navmesh is always flattened."""
+    stored = stored_triangles(parts) + placed_triangles(navmesh_parts)
+    for by_mesh, limit, what in (
+        (stored, MAX_TRIANGLES, "triangles"),
+        (placed_triangles(parts), MAX_PLACED_TRIANGLES, "triangles in all its instances"),
     ):
-        if (by_mesh := count(parts)).total() > limit:
+        if by_mesh.total() > limit:
             mesh = by_mesh.most_common(1)[0][0]
-            part = max((part for part in parts if part.mesh is mesh), key=lambda part: len(part.matrices))
+            part = max((own for own in parts + navmesh_parts if own.mesh is mesh), key=lambda own: len(own.matrices))
             raise _too_heavy(f"{limit:,} {what}", part.name, part.source)
 
 

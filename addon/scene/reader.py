@@ -202,7 +202,7 @@ class SceneReader:
         cache.check_config_matches()
         parts = cache.parts.all
         if parts is not self._sized[0]:
-            refuse_too_many_triangles((*parts, *cache.navmesh_parts.all))
+            refuse_too_many_triangles(parts, cache.navmesh_parts.all)
             self._sized = (parts, size_of(parts))
         size = implausible_size(self._sized[1], [marker.position for marker in frame_markers.markers])
         return replace(

@@ -78,25 +78,26 @@ def triangles_between(one: Floats, other: Floats, store: GeometryStore) -> Float
         middles, reach = (lows + highs) / 2 @ axes.T, (highs - lows) / 2 @ abs(axes.T)
         return overlapping(lows, highs, *box) & overlapping(middles - reach, middles + reach, low, high)
 
-    corners, lots = np.zeros((0, 3, 3)), np.zeros(0)
+    kept = [np.zeros((0, 3, 3))]
     for batch, present in store.batches():
-        for found in batch.search(is_between, present):
+        copies = batch.copies
+        near = present[copies.part] & is_between(copies.low, copies.high)
+        repeated = np.flatnonzero(near & copies.instanced)
+        repeated = repeated[:: copies.size[repeated].sum() // (10 * MOST_TRIANGLES) + 1]
+        for found in batch.search_in(np.union1d(np.flatnonzero(near & ~copies.instanced), repeated), is_between):
             own = found.corners[batch.where(lambda surface: surface.blocks_sight, found.triangles)]
             local = own @ axes.T
-            own = own[overlapping(local.min(axis=1), local.max(axis=1), low, high)]
-            corners, lots = np.concatenate([corners, own]), np.concatenate([lots, _lots(own)])
-            if len(lots) > MOST_TRIANGLES:
-                kept = lots.argpartition(MOST_TRIANGLES)[:MOST_TRIANGLES]
-                corners, lots = corners[kept], lots[kept]
-    return corners
+            kept.append(own[overlapping(local.min(axis=1), local.max(axis=1), low, high)])
+            if sum(map(len, kept)) > 2 * MOST_TRIANGLES:
+                kept = [_thinned(np.concatenate(kept))]
+    return _thinned(np.concatenate(kept))
 
 
-def _lots(corners: Floats) -> Floats:
-    """For each triangle, a random number that is lower for a long one, so that a wall is kept before a leaf."""
-    chance = (
-        mixed(mixed(np.ascontiguousarray(corners.sum(axis=1) @ (1, 0.7548777, 0.5698403)).view(np.uint64))) / 2.0**64
-    )
-    lots: Floats = chance / np.maximum(
-        lengths(corners[:, 1] - corners[:, 0]) + lengths(corners[:, 2] - corners[:, 0]), 1e-9
-    )
-    return lots
+def _thinned(corners: Floats) -> Floats:
+    """At most `MOST_TRIANGLES`, drawn by a hash of their places. A long one is likelier, so a wall outlasts a leaf."""
+    if len(corners) <= MOST_TRIANGLES:
+        return corners
+    lots = mixed(mixed(dots(corners.sum(axis=1), np.array([1, 0.7548777, 0.5698403])).view(np.uint64))) / 2.0**64
+    sizes = lengths(corners[:, 1] - corners[:, 0]) + lengths(corners[:, 2] - corners[:, 0])
+    kept: Floats = corners[(lots / np.maximum(sizes, 1e-9)).argpartition(MOST_TRIANGLES)[:MOST_TRIANGLES]]
+    return kept

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...arrays import Floats, Ints, distinct_rows, evenly_spread
+from ...geometry.batch import PartBatch
+from ...geometry.instancing import instanced_meshes
 from ...geometry.triangles import flatten
 from ...snapshot import Frame, Part
 from ..baking.grid import TILE, Grid
@@ -50,8 +52,7 @@ def _in_a_ring(islands: Ints) -> Ints:
 
 def _moves_without(part: Part, floor: WholeFloor) -> Ints:
     """The islands at the ends of the moves round a part, if it were not there: it may be a trapdoor, or on a ledge."""
-    corners, grid = flatten([part]).corners.reshape(-1, 3), Grid(floor.agent)
-    low, high = corners.min(axis=0), corners.max(axis=0)
+    (low, high), grid = _bounds(part), Grid(floor.agent)
     grid = Grid(floor.agent, min(int((high - low)[:2].max() / grid.cell) + grid.longest_move, TILE))
     moves = moves_round((low + high) / 2, floor.standing.shells, grid, without=part.name)
     triangles = floor.triangles_under(moves)
@@ -76,12 +77,19 @@ def _beside_lift(part: Part, floor: WholeFloor) -> Ints:
 
 def _ring(part: Part, floor: WholeFloor) -> tuple[Floats, float, float]:
     """Points (n, 2) a radius outside a part's bounds, and its lowest and highest Z."""
-    corners, radius = flatten([part]).corners.reshape(-1, 3), floor.agent.radius
-    margin = np.array([radius, radius, 0])
-    low, high = corners.min(axis=0) - margin, corners.max(axis=0) + margin
+    low, high = _bounds(part) + np.outer((-1, 1), (1, 1, 0)) * floor.agent.radius
     square = np.array([low[:2], (high[0], low[1]), high[:2], (low[0], high[1])])
     count = int(np.clip((high - low)[:2].max() / RING_SPACING, 4, MOST_ALONG_A_SIDE))
     return np.linspace(square, np.roll(square, -1, axis=0), count, endpoint=False).reshape(-1, 2), low[2], high[2]
+
+
+def _bounds(part: Part) -> Floats:
+    """A part's lowest and highest coordinates (2, 3); a little wider if it is too many copies to flatten."""
+    if instanced_meshes([part]):
+        batch = PartBatch([part])
+        return np.concatenate([batch.low, batch.high])
+    corners = flatten([part]).corners.reshape(-1, 3)
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 
 def _floor_at(ring: Floats, heights: Floats, floor: WholeFloor) -> NavPoints:
