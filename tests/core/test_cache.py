@@ -31,6 +31,7 @@ from addon.report.document.content import describe
 from addon.report.floor_maps import floor_maps_of
 from addon.report.formats.json_text import render_json
 from support.sketch import Sketch, turned
+from support.variants import first_everywhere
 
 FRAMES = 24
 
@@ -163,7 +164,7 @@ def check_against_cold_bakes(seed, interrupted=True):
         assert whole_report(finish(baker.bake(snapshot))) == expected
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", first_everywhere(range(2)))
 def test_after_random_edits_and_cancelled_bakes_the_report_is_that_of_a_cold_bake(seed):
     check_against_cold_bakes(seed)
 

@@ -13,6 +13,7 @@ import pytest
 
 from addon.core.snapshot import Cone, Hearing
 from support.sketch import Sketch, turned
+from support.variants import first_everywhere
 
 HALF, CELL, FRAMES, RADIUS = 7.0, 0.125, 20, 0.3
 # Metres by which the reference makes a box larger or smaller, so that it disagrees only with a clear mistake.
@@ -163,7 +164,7 @@ class Scene:
         return bool(self.clear(start, end, witness.frame, -SIGHT_MARGIN))
 
 
-@pytest.mark.parametrize("seed", (*range(6), 9, 13))
+@pytest.mark.parametrize("seed", first_everywhere((*range(6), 9, 13)))
 def test_every_rule_that_holds_agrees_with_the_reference(seed):
     scene = Scene(seed)
     level, pairs = scene.level, [("Guard", name) for name in (*scene.targets, "North")]

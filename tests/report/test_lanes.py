@@ -16,12 +16,13 @@ from addon.rays.backend import blender_backend
 from addon.report.baseline.reader import fields_of
 from addon.report.findings import gather
 from support.sketch import Sketch, scatter_boxes, turned
+from support.variants import first_everywhere
 
 POSES = {"square": None, "turned": turned(37, (120.3, -45.1, 8))}
 either_baseline = pytest.mark.parametrize("surveyed", [True, False], ids=["survey", "release"])
 
 
-@pytest.fixture(params=POSES)
+@pytest.fixture(params=first_everywhere(reversed(POSES)))
 def pose(request):
     return POSES[request.param]
 
@@ -159,7 +160,7 @@ def test_a_lane_opens_behind_a_list_that_is_cut_off(pose):
     assert (report.passed, lanes(report)) == (False, [(about(49.5), "Level")])
 
 
-@pytest.mark.parametrize("sightlines", [0, 10])
+@pytest.mark.parametrize("sightlines", first_everywhere([10, 0]))
 def test_a_baseline_that_cannot_tell_fails_with_the_cause(sightlines):
     before = baseline_of(joined(screened(None, y=(55, 59), lengths=MANY)), False, sightlines=sightlines)
     report = baked(joined(streets(None, MANY)), before, limit=40)
@@ -230,7 +231,7 @@ def test_edits_below_the_eye_open_and_close_nothing(seed, surveyed):
     assert baked(now, before).data["baseline"]["lanes"] == []
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", first_everywhere(range(3)))
 def test_an_opened_lane_is_clear_now_and_was_blocked_by_what_it_names(seed):
     before, now = yard(seed), yard(seed)
     gone = {part.name for part in now.parts[1::3]}
