@@ -45,6 +45,14 @@ def spread(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     return owner, np.arange(len(owner)) + np.repeat(starts - (np.cumsum(counts) - counts), counts)
 
 
+def rows_of(columns: Sequence[NDArray[Any]], which: Ints | Mask | slice) -> list[NDArray[Any]]:
+    """The same rows of each of some arrays; several times faster than indexing each."""
+    if isinstance(which, slice):
+        return [column[which] for column in columns]
+    indices = np.flatnonzero(which) if which.dtype == bool else which
+    return [column.take(indices, 0) for column in columns]
+
+
 def group_starts(keys: Ints) -> Ints:
     """Where each run of equal keys begins."""
     first = np.ones(len(keys), dtype=bool)
@@ -118,6 +126,22 @@ def distinct_rows(rows: Floats) -> tuple[Floats, Ints]:
     number = np.empty(len(rows), np.intp)
     number[order] = np.cumsum(new) - 1
     return rows[order[new]], number
+
+
+def row_numbers(columns: Sequence[Ints]) -> Ints:
+    """For rows of whole numbers, given by column, which of the sorted distinct rows each is. It sorts only once."""
+    keys: Any = 0
+    size = 1
+    for column in columns:
+        if not len(column):
+            return np.zeros(0, np.intp)
+        span = int(column.max()) - int(column.min()) + 1
+        if size * span >> 62:
+            keys, column = (np.unique(own, return_inverse=True)[1] for own in (keys, column))
+            size = span = len(column)
+        keys, size = keys * span + (column.astype(np.int64) - column.min()), size * span
+    numbers: Ints = np.unique(keys, return_inverse=True)[1]
+    return numbers
 
 
 def first_of_each(rows: Floats) -> Ints:

@@ -7,6 +7,7 @@ import pytest
 
 from addon.core.geometry.triangles import bounds
 from addon.core.navigation.baking import batching
+from addon.core.navigation.baking.air import Air
 from addon.core.navigation.baking.floors import find_floors
 from addon.core.navigation.baking.grid import Grid, Triangles
 from addon.core.navigation.baking.tile import bake_tile
@@ -39,7 +40,8 @@ def cluttered(random):
 
 
 def arrays(tile):
-    return [tile.patch.vertices, tile.patch.triangles, tile.low.vertices, tile.perches, *tile.moves]
+    low, _, perches, moves = tile.extras()
+    return [tile.patch.vertices, tile.patch.triangles, low.vertices, perches, *moves]
 
 
 @pytest.mark.parametrize("most", [batching.MOST_FRAGMENTS, 20_000], ids=["whole", "merged"])
@@ -62,7 +64,7 @@ def test_merging_fragments_keeps_the_floors_and_their_steps(seed, monkeypatch):
     monkeypatch.setattr(batching, "MOST_FRAGMENTS", 0)
     merged = batching.rasterise([triangles], ORIGIN, GRID)
     assert len(merged.bottom) < len(whole.bottom)
-    one, other = find_floors(whole, GRID), find_floors(merged, GRID)
+    one, other = (find_floors(Air(fragments, GRID), GRID) for fragments in (whole, merged))
     assert np.array_equal(one.key, other.key) and np.array_equal(one.links, other.links)
 
 

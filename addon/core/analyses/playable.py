@@ -1,6 +1,7 @@
 """The playable floor, as a stage of the bake."""
 
 from ..context import BakeContext
+from ..navigation.navigation import Navigation
 from ..progress import Progress, Work
 from ..result import PlayableData
 from ..snapshot import BakeWarning
@@ -9,6 +10,7 @@ from ..wording import square_metres
 
 def playable(context: BakeContext) -> Work[PlayableData]:
     """The playable floor stage. It warns if that is a guess, or lacks the moves."""
+    yield from context.cache.work(Navigation.find_extras, context.navigation)
     found = context.playable
     yield Progress(1.0)
     if found.guess:

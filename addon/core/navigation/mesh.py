@@ -40,26 +40,44 @@ NO_NAV_POINTS = NavPoints(np.zeros((0, 3)), np.zeros(0, np.intp))
 class NavMesh:
     """Walkable triangles, with their neighbours and `islands`, which are numbered from the largest.
 
-    Side 3t + i of triangle t runs from its corner i. `twin` is the side that runs back along it, or -1.
+    Side 3t + i of triangle t runs from its corner i. `twin` is the side that runs back along it, or -1. Give it only
+    for triangles that are already those of navmeshes.
     """
 
-    def __init__(self, vertices: Floats, triangles: Ints, *, authored: bool) -> None:
-        self.authored = authored
-        self.twin = twins(triangles)
-        sides = np.arange(len(self.twin))
-        self.next_side = sides - sides % 3 + (sides + 1) % 3
+    def __init__(self, vertices: Floats, triangles: Ints, *, authored: bool, twin: Ints | None = None) -> None:
+        self.authored, self.twin = authored, twins(triangles) if twin is None else twin
         shared = np.flatnonzero(self.twin >= 0)
-        # Faces that meet only in a vertex do not join, so each fan of faces gets a vertex of its own.
-        fans, own = np.unique(components(len(sides), shared, self.next_side[self.twin[shared]]), return_inverse=True)
-        self.vertices = frozen(vertices[triangles.ravel()[fans]])
-        self.triangles = frozen(own.reshape(-1, 3))
-        self.corners = self.vertices[self.triangles]
-        self.low, self.high = bounds(self.corners)
-        normal = normals(self.corners)
-        self.areas = normal[:, 2] / 2
-        self.slopes = -normal[:, :2] / np.maximum(normal[:, 2:], 1e-30)
-        _, piece = np.unique(components(len(triangles), shared // 3, self.twin[shared] // 3), return_inverse=True)
-        self.islands = frozen(np.argsort(np.argsort(-np.bincount(piece, self.areas), kind="stable"))[piece])
+        if twin is None:
+            # Faces that meet only in a vertex do not join, so each fan of faces gets a vertex of its own.
+            fans, own = _numbered(components(len(self.twin), shared, self.next_side[self.twin[shared]]))
+            vertices, triangles = vertices.take(triangles.ravel()[fans], 0), own.reshape(-1, 3)
+        self.vertices, self.triangles = frozen(vertices), frozen(triangles)
+        self.corners = vertices.take(triangles, 0)
+        self._normals = normals(self.corners)
+        self.areas = self._normals[:, 2] / 2
+        shared = shared[np.flatnonzero(shared < self.twin[shared])]
+        piece = _numbered(components(len(triangles), shared // 3, self.twin[shared] // 3))[1]
+        by_area = np.argsort(-np.bincount(piece, self.areas), kind="stable")
+        rank = np.empty_like(by_area)
+        rank[by_area] = np.arange(len(rank))
+        self.islands = frozen(rank[piece])
+
+    @cached_property
+    def next_side(self) -> Ints:
+        return np.arange(len(self.twin)).reshape(-1, 3).take([1, 2, 0], 1).ravel()
+
+    @cached_property
+    def slopes(self) -> Floats:
+        slopes: Floats = -self._normals[:, :2] / np.maximum(self._normals[:, 2:], 1e-30)
+        return slopes
+
+    @property
+    def low(self) -> Floats:
+        return self._bounds[0]
+
+    @property
+    def high(self) -> Floats:
+        return self._bounds[1]
 
     @cached_property
     def data(self) -> NavMeshData:
@@ -121,11 +139,15 @@ class NavMesh:
         corners = self.corners.take(triangles, 0)
         start = corners[:, [1, 2, 0], :2]
         weights = np.maximum(cross_2d(corners[:, [2, 0, 1], :2] - start, points[:, None, :2] - start), 1e-30)
-        weights /= weights.sum(axis=1, keepdims=True)
+        weights /= (weights[:, 0] + weights[:, 1] + weights[:, 2])[:, None]
         # Towards the middle, not away from each side: in a sliver that would be a long way.
-        size = lengths(self.high[triangles] - self.low[triangles])[:, None]
+        size = lengths(np.subtract(*bounds(corners)))[:, None]
         weights += (1 / 3 - weights) * np.minimum(POINT_INSET / size, 1)
         return NavPoints(np.einsum("ij,ijk->ik", weights, corners), triangles)
+
+    @cached_property
+    def _bounds(self) -> tuple[Floats, Floats]:
+        return bounds(self.corners)
 
     @cached_property
     def _xy(self) -> Floats:
@@ -136,3 +158,9 @@ class NavMesh:
 
 def baked_mesh(patches: Sequence[Patch], agent: Agent) -> NavMesh:
     return NavMesh(*join_patches(patches, agent), authored=False)
+
+
+def _numbered(labels: Ints) -> tuple[Ints, Ints]:
+    """For the labels that `components` gives, the distinct ones, and which of them each is."""
+    is_first = labels == np.arange(len(labels))
+    return np.flatnonzero(is_first), (np.cumsum(is_first) - 1)[labels]

@@ -11,7 +11,7 @@ from ..cache import Cache
 from ..errors import SightlineError
 from ..geometry.backend import Triangulate
 from ..geometry.collision import Collision
-from ..progress import Work, finish
+from ..progress import Progress, Work, finish
 from ..snapshot import Link, Snapshot
 from .authored.floating import floating_heights, lowered
 from .authored.joining import authored_mesh
@@ -41,21 +41,29 @@ class Navigation:
         self.standing, self.lacks_moves = standing, tiles is None
         self.lacks_ground = standing.mesh.authored and standing.agent.has_moves and tiles == ()
         self._links, self._baker, self._tiles = links, baker, tiles or ()
-        self._crouching = None if any(tile.differs_crouched for _, tile in self._tiles) else standing
+        self._crouching: Navigator | None = None
 
     @cached_property
     def floor(self) -> WholeFloor:
-        return WholeFloor(self.standing, self._links, [tile for _, tile in self._tiles])
+        return WholeFloor(self.standing, self._links, [tile.extras() for _, tile in self._tiles])
 
     @cached_property
     def rough_ways(self) -> RoughWays:
         return RoughWays(self.floor)
+
+    def find_extras(self) -> Work[None]:
+        """Finds, a tile at a time, what `floor` needs and the navmesh did not wait for."""
+        for done, (_, tile) in enumerate(self._tiles):
+            tile.extras()
+            yield Progress(done / len(self._tiles))
 
     def of_stance(self, stance: str) -> Navigator:
         return finish(self.crouching()) if stance == "crouch" else self.standing
 
     def crouching(self) -> Work[Navigator]:
         """The navigator for a crouch. It is the standing one if the level has no crouch-high floor."""
+        if self._crouching is None and not any(tile.extras().differs_crouched for _, tile in self._tiles):
+            self._crouching = self.standing
         if self._crouching is None:
             own = self.standing
             patches = yield from self._baker.crouching_patches(own.shells, self._tiles)

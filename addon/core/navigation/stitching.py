@@ -88,7 +88,7 @@ def vertices_on_open_sides(
 
     The vertices tried are `loose`, or else the ends of the open sides.
     """
-    near = np.flatnonzero(candidates[triangles].sum(axis=1) >= 2)
+    near = np.flatnonzero(sum(candidates[corner].view(np.int8) for corner in triangles.T) >= 2)
     sides = (3 * near[:, None] + np.arange(3)).ravel()[twins(triangles[near]) < 0]
     start, end, apex = (triangles[sides // 3, (sides + turn) % 3] for turn in range(3))
     both = candidates[start] & candidates[end]

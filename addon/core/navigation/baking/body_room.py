@@ -13,7 +13,7 @@ from .take_offs import TakeOffs
 
 # Cells between the points at which a body's way is tested. At this spacing no cell is missed, at any heading.
 PITCH = 0.7
-CELLS_AT_ONCE = 150_000
+CELLS_AT_ONCE = 60_000
 
 
 def room_for(starts: TakeOffs, found: Landings, air: Air, grid: Grid) -> tuple[Ints, Ints]:
@@ -30,25 +30,33 @@ def room_for(starts: TakeOffs, found: Landings, air: Air, grid: Grid) -> tuple[I
     shafts = found.top[:, None] - ends > quanta(grid.agent.climb)
     counts = np.ceil((found.length + radius * shafts.sum(axis=1)) / PITCH).astype(np.intp) + 1
     top, room = np.zeros((2, len(counts)), np.int64)
+    cos, sin, heads = (
+        np.cos(starts.heading),
+        np.sin(starts.heading),
+        (starts.key & (COLUMN - 1)) + found.top + air.least,
+    )
     for some in batches(len(counts), CELLS_AT_ONCE // (len(aside) * int(counts.max(initial=1)))):
         move, step = spread(np.zeros(some.stop - some.start, np.intp), counts[some])
         firsts, move = group_starts(move), move + some.start
-        length, before, after = found.length[move], radius * shafts[move, 0], radius * shafts[move, 1]
+        length, before, after = found.length[move], radius * shafts[:, 0][move], radius * shafts[:, 1][move]
         ahead = step / (counts[move] - 1) * (length + before + after) - before
         # Past an end, the points close in on the body's round outline.
         past = np.maximum(np.maximum(-ahead, ahead - length), 0)
         side = aside[:, None] * np.sqrt(np.maximum(1 - (past / max(radius, 1e-9)) ** 2, 0))
-        own = starts.select(move)
-        x, y = cells_ahead(own, ahead)
-        feet = air.columns(x - side * np.sin(own.heading), y + side * np.cos(own.heading)) + (own.key & (COLUMN - 1))
-        span = air.reaching(feet + (found.top[move] + air.least))
-        ground = air.floors[span] - feet
-        crossing = np.where(past > 0, 0, (ground - rounding[:, None]).max(axis=0))
+        own_cos, own_sin, own_top = cos[move], sin[move], found.top[move] + air.least
+        x, y = starts.x[move] + 0.5 + ahead * own_cos, starts.y[move] + 0.5 + ahead * own_sin
+        keys = air.columns(x - side * own_sin, y + side * own_cos)
+        np.add(keys, heads[move], out=keys)
+        span = air.reaching(keys)
+        # Both are measured from `own_top`.
+        ground, headroom = air.floors.take(span) - keys, (air.ceilings.take(span) - keys).min(axis=0) + own_top
+        crossing = ((ground - rounding[:, None]).max(axis=0) + own_top) * (past == 0)
         top[some] = np.maximum(np.maximum.reduceat(crossing, firsts), found.top[some])
-        headroom = (air.ceilings[span] - feet).min(axis=0)
         for end, distance in enumerate((ahead, ahead - length)):
-            in_shaft = shafts[move, end] & (distance**2 + side**2 <= radius**2 + 1e-6)
-            headroom[(in_shaft & (ground >= ends[move, end] + air.least)).any(axis=0)] = 0
+            near = np.flatnonzero(shafts[:, end][move] & (distance**2 <= radius**2 + 1e-6))
+            in_shaft = distance[near] ** 2 + side.take(near, 1) ** 2 <= radius**2 + 1e-6
+            overhead = ground.take(near, 1) >= ends[:, end][move[near]] + air.least - own_top[near]
+            headroom[near[(in_shaft & overhead).any(axis=0)]] = 0
         room[some] = np.minimum.reduceat(headroom, firsts) - top[some]
     # Something beside the centre line may have lifted it, and then the way up needs room too.
     lifted = ((top[:, None] - ends > quanta(grid.agent.climb)) & ~shafts).any(axis=1) & (room >= air.least)

@@ -60,7 +60,10 @@ def _obstacles(floors: Floors, fragments: Fragments, floor: Ints, side: Ints, gr
     boxes = fragments.bounds_within(beyond + step + 1, beyond + quanta(grid.agent.height) - 1)
 
     ledge = np.flatnonzero(np.isnan(boxes[0]))
-    own = fragments.bounds_within(key[ledge] - step[ledge], key[ledge], walkable=True)
+    # A floor is often on a ledge on two sides.
+    ledges, which = np.unique(floor[ledge], return_inverse=True)
+    key = floors.key[ledges]
+    own = fragments.bounds_within(key - floors.step[ledges], key, walkable=True)[:, which]
     x, y = floors.x[floor[ledge]], floors.y[floor[ledge]]
     rim = np.stack([x, y, x + 1, y + 1]).astype(float)
     for towards, bound in ((EAST, 2), (NORTH, 3), (WEST, 0), (SOUTH, 1)):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask
+from .air import Air
 from .clearance import clearances
 from .floors import Floors, find_floors
 from .grid import LIMIT_TOLERANCE, Grid
@@ -31,16 +32,19 @@ class LowFloor(NamedTuple):
     sheets: Sheets | None
 
 
-def find_low_floor(fragments: Fragments, floors: Floors, sheets: Sheets, grid: Grid) -> LowFloor | None:
+def find_low_floor(fragments: Fragments, air: Air, floors: Floors, sheets: Sheets, grid: Grid) -> LowFloor | None:
     """The floor that a crouch adds to the standing `floors` and `sheets`, or None if it adds none."""
-    if not len(low := _low_columns(fragments, grid)):
+    low = air.walkable & (air.ceilings - quanta(grid.agent.height - LIMIT_TOLERANCE) < air.floors)
+    if not low.any():
         return None
-    fragments = fragments.in_columns(_round(low, fragments.stride, 2 * math.ceil(grid.clearance) + 2))
     crouching = Grid(replace(grid.agent, height=grid.agent.least_height))
-    own = find_floors(fragments, crouching)
+    own = find_floors(
+        air, crouching, _round(air.floors[low] >> HEIGHT_BITS, air.stride, 2 * math.ceil(grid.clearance) + 2)
+    )
     clearance = clearances(own, fragments, crouching)
-    same = np.searchsorted(floors.key[:-1], own.key)
-    same[floors.key[same] != own.key] = floors.none
+    same = np.full(len(air.floors), floors.none)
+    same[floors.span] = np.arange(len(floors.span))
+    same = same[own.span]
     standing = sheets.kept[same]
     if not (added := (clearance >= grid.clearance) & ~standing).any():
         return None
@@ -51,15 +55,6 @@ def find_low_floor(fragments: Fragments, floors: Floors, sheets: Sheets, grid: G
     beside = np.where(same == floors.none, np.inf, -sheets.slack[same] - 1e-9)
     slack = np.where(own.near(wide, SLIVER + 1), np.minimum(clearance - grid.clearance, beside), -1)
     return LowFloor(own, clearance, standing, find_sheets(own, grid.clearance + slack, grid))
-
-
-def _low_columns(fragments: Fragments, grid: Grid) -> Ints:
-    """The cell numbers of the columns with something to stand on that has room only for a crouch."""
-    agent, room = grid.agent, fragments.ceiling - fragments.highest
-    least, most = (quanta(height - LIMIT_TOLERANCE) for height in (agent.least_height, agent.height))
-    low = np.flatnonzero((room >= least) & (room < most))
-    low = low[fragments.highest[low] - fragments.highest_walkable[low] <= quanta(agent.climb + LIMIT_TOLERANCE)]
-    return fragments.highest[low] >> HEIGHT_BITS
 
 
 def _round(cells: Ints, stride: int, reach: int) -> Mask:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, group_starts
+from ...arrays import Floats, Ints, Mask
+from .air import SKY, Air, KeyIndex
 from .grid import BLUR, LIMIT_TOLERANCE, Grid
-from .raster import COLUMN, HEIGHT_BITS, HEIGHT_QUANTUM, ZERO_HEIGHT, Fragments, quanta
+from .raster import COLUMN, HEIGHT_BITS, HEIGHT_QUANTUM, ZERO_HEIGHT, quanta
 
 EAST, NORTH, WEST, SOUTH = range(4)
 
@@ -17,7 +18,7 @@ class Floors:
 
     `links[side, floor]` is the floor that a step to that side reaches, or `none`.
 
-    `step` is how many quanta it may differ from the next: the agent's climb, or more on a slope.
+    `span` is the air over it. `step` is how many quanta it may differ from the next: a climb, or more on a slope.
     `none` is one more floor at the end of every array, linked only to itself, so that lookups need no guard.
     """
 
@@ -26,6 +27,7 @@ class Floors:
     y: Ints
     z: Floats
     links: Ints
+    span: Ints
     step: Ints
 
     @property
@@ -38,8 +40,10 @@ class Floors:
 
     def near(self, floors: Mask, steps: int) -> Mask:
         """Which floors are at most so many steps from any of `floors`."""
-        near, others = floors.copy(), np.flatnonzero(~floors[:-1])
-        front = others[floors[self.links.take(others, 1)].any(axis=0)]
+        near, few = floors.copy(), 2 * np.count_nonzero(floors) < len(floors)
+        own = np.flatnonzero(floors[:-1] == few)
+        beside = self.links.take(own, 1)
+        front = beside[~floors[beside]] if few else own[floors[beside].any(axis=0)]
         near[self.none], slot = True, np.zeros(len(near), np.intp)
         for _ in range(steps):
             near[front] = True
@@ -51,52 +55,30 @@ class Floors:
         return near
 
 
-def find_floors(fragments: Fragments, grid: Grid) -> Floors:
-    """The walkable tops of fragments that have headroom and are not inside a solid, linked to their neighbours."""
-    headroom = quanta(grid.agent.height - LIMIT_TOLERANCE)
-    top, above = fragments.highest, fragments.ceiling
-    found = np.flatnonzero(above - top >= headroom)
-    ground = np.maximum.accumulate(np.arange(len(top), dtype=np.int32) * fragments.walkable)[found]
-    step = fragments.step[fragments.source[ground]]
-    # Anything up to a step above a walkable face, such as a rail or a kerb, is stood on too.
-    kept = (top[found] - fragments.highest_walkable[found] <= step) & ~_inside_solid(fragments, found)
-    found, step = found[kept], step[kept]
+def find_floors(air: Air, grid: Grid, columns: Mask | None = None) -> Floors:
+    """The walkable floors of the air that have headroom, linked to their neighbours.
 
-    key = top[found]
-    ceiling = np.minimum(above[found], key | (COLUMN - 1))
-    links = np.full((4, len(key) + 1), len(key))
-    for side, back, cells in ((EAST, WEST, 1), (NORTH, SOUTH, fragments.stride)):
-        here, there = _steps(key, ceiling, cells * COLUMN, headroom, step)
-        links[side][here], links[back][there] = there, here
-    key = np.append(key, 0)
-    cell = key >> HEIGHT_BITS
-    y = cell // fragments.stride
-    z = ((key & (COLUMN - 1)) - ZERO_HEIGHT) * HEIGHT_QUANTUM
-    return Floors(key, cell - y * fragments.stride, y, z, links, np.append(step, 0))
-
-
-def _inside_solid(fragments: Fragments, found: Ints) -> Mask:
-    if not fragments.entering.any():
-        return np.zeros(len(found), bool)
-    # Each column starts afresh, since the top of a solid is left out if it is out of reach overhead.
-    depth, first = np.cumsum(fragments.entering, dtype=np.int32), group_starts(fragments.bottom >> HEIGHT_BITS)
-    before = (depth[first] - fragments.entering[first]).repeat(np.diff(first, append=len(depth)))
-    inside: Mask = (depth > before)[found]
-    return inside
-
-
-def _steps(key: Ints, ceiling: Ints, shift: int, headroom: int, step: Ints) -> tuple[Ints, Ints]:
-    """The pairs of floors that a step joins, from one column to the one whose keys are `shift` higher.
-
-    Only the lowest floor next door whose ceiling clears the agent's head can be the one stepped onto.
+    `columns` has an entry for each cell's number, if only some are wanted.
     """
-    shifted = key + shift
-    there = np.minimum(np.searchsorted(ceiling, shifted + headroom), len(key) - 1)
-    height = key[there]
-    fits = abs(height - shifted) <= np.maximum(step, step[there])
-    fits &= (ceiling + shift - height >= headroom) & (ceiling[there] >= shifted + headroom)
-    here = np.flatnonzero(fits)
-    return here, there[here]
+    headroom = quanta(grid.agent.height - LIMIT_TOLERANCE)
+    wanted = air.walkable & (air.ceilings - headroom >= air.floors)
+    span = np.append(np.flatnonzero(wanted if columns is None else wanted & columns[air.floors >> HEIGHT_BITS]), 0)
+    key, step, none = air.floors.take(span), air.step.take(span), len(span) - 1
+    ceiling = np.minimum(air.ceilings.take(span), key | (COLUMN - 1))
+    key[none], step[none], ceiling[none] = 0, 0, SKY
+    # Only the lowest floor next door whose ceiling clears the agent's head can be the one stepped onto.
+    by_ceiling, heads, each = KeyIndex(ceiling, grid), key + headroom, np.arange(len(key))
+    links, spare = np.full((4, len(key)), none), ceiling - heads
+    for side, back, cells in ((EAST, WEST, 1), (NORTH, SOUTH, air.stride)):
+        there = by_ceiling.at_or_above(heads + cells * COLUMN)
+        rise = key.take(there) - key - cells * COLUMN
+        there[(abs(rise) > np.maximum(step, step.take(there))) | (rise > spare)] = there[none] = none
+        links[side], links[back][there] = there, each
+    links[:, none] = none
+    cell = key >> HEIGHT_BITS
+    y = cell // air.stride
+    z = ((key & (COLUMN - 1)) - ZERO_HEIGHT) * HEIGHT_QUANTUM
+    return Floors(key, cell - y * air.stride, y, z, links, span, step)
 
 
 def ground_heights(floors: Floors, grid: Grid) -> Floats:

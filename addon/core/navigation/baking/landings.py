@@ -1,11 +1,12 @@
 """Landings: the floors that the middle of a body comes to, straight ahead of a take-off."""
 
 import math
-from typing import NamedTuple
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, batches
+from ...arrays import Floats, Ints, Mask, batches, rows_of
 from .air import Air
 from .grid import LIMIT_TOLERANCE, Grid
 from .raster import COLUMN, quanta
@@ -19,6 +20,8 @@ CELLS_AT_ONCE = 60_000
 FARTHEST = 1 << 29
 # Cells and radians by which a take-off is varied, to get through a doorway that it just misses.
 ASIDE, TURNS = np.arange(-2, 3), np.radians([-20, -10, 0, 10, 20])
+
+_Rows = TypeVar("_Rows", Ints, Mask)
 
 
 class Landings(NamedTuple):
@@ -38,15 +41,15 @@ class Landings(NamedTuple):
     hole: Ints
 
     def select(self, which: Ints | Mask) -> "Landings":
-        return Landings._make(column[which] for column in self)
+        return Landings._make(rows_of(self, which))
 
 
 def worth_following(take_offs: TakeOffs, stood_on: Mask, air: Air, grid: Grid) -> TakeOffs:
     """The take-offs that face neither a wall nor more floor, as most do."""
     step = quanta(grid.agent.climb + LIMIT_TOLERANCE)
     span, ground = _ahead(take_offs, max(math.ceil(grid.clearance) + 2, MOST_RUN_UP), air)
-    runs_on = (stood_on[span] & (abs(ground) <= step))[: MOST_RUN_UP + 1].all(axis=0)
-    open_ = _is_climbed(np.maximum.accumulate(ground, axis=0), grid).all(axis=0) & ~runs_on
+    runs_on = (stood_on.take(span) & (abs(ground) <= step))[: MOST_RUN_UP + 1].all(axis=0)
+    open_ = _is_climbed(_highest_yet(ground), grid).all(axis=0) & ~runs_on
     return take_offs.select(open_)
 
 
@@ -62,20 +65,30 @@ def find_landings(take_offs: TakeOffs, stood_on: Mask, air: Air, grid: Grid) -> 
 def _landings(take_offs: TakeOffs, stood_on: Mask, air: Air, grid: Grid) -> Landings:
     agent, step = grid.agent, quanta(grid.agent.climb + LIMIT_TOLERANCE)
     span, ground = _ahead(take_offs, grid.longest_move, air)
-    top = np.maximum.accumulate(ground, axis=0)
+    top, changes = _highest_yet(ground), abs(ground[1:] - ground[:-1])
     deepest = quanta(max(agent.drop, agent.jump, agent.climb) + grid.slope_rise * _run_up(grid))
-    lands = stood_on[span] & np.logical_and.accumulate(_is_climbed(top, grid), axis=0) & (ground >= top - deepest)
+    lands = stood_on.take(span) & ~_highest_yet(~_is_climbed(top, grid)) & (ground >= top - deepest)
     # Floor that runs on under a ledge is landed on only where all of the body is past that.
     heads = ground + np.int32(air.least)
     for back in range(1, math.ceil(agent.radius / grid.cell) + 2):
         lands[back:] &= ground[:-back] < heads[back:]
-    first = lands[1:] & ~(lands[:-1] & (abs(np.diff(ground, axis=0)) <= max(step, quanta(grid.slope_rise))))
-    length, ray = np.nonzero(first)
-    length += 1
-    height, top, ground = ground[length, ray], top[length, ray], ground[:, ray]
-    hole = (ground < np.minimum(height, 0) - step) & (np.arange(len(ground))[:, None] < length)
-    ends = np.column_stack([hole.argmax(axis=0), len(hole) - 1 - hole[::-1].argmax(axis=0)]) * hole.any(axis=0)[:, None]
-    return Landings(ray, span[length, ray], length, height, top, _sloped(ground, length, top, grid), ends)
+    first = lands[1:] & ~(lands[:-1] & (changes <= max(step, quanta(grid.slope_rise))))
+    length, ray = np.divmod(np.flatnonzero(first) + len(take_offs.key), max(len(take_offs.key), 1))
+    height, top = ground[length, ray], top[length, ray]
+    cells = np.arange(len(ground), dtype=np.int32)[:, None]
+    hole = (ground.take(ray, 1) < np.minimum(height, 0) - np.int32(step)) & (cells < length.astype(np.int32))
+    last = (hole * cells).max(axis=0)
+    ends = np.column_stack([(len(cells) - 1 - (hole * cells[::-1]).max(axis=0)) * (last > 0), last])
+    sloped = _sloped(ground, changes > quanta(math.sqrt(2) * grid.slope_rise), length, ray, top, grid)
+    return Landings(ray, span[length, ray], length, height, top, sloped, ends)
+
+
+def _highest_yet(rows: _Rows) -> _Rows:
+    """The running maximum down the rows; several times faster than `np.maximum.accumulate`."""
+    highest = rows.copy()
+    for before, row in pairwise(highest):
+        np.maximum(before, row, out=row)
+    return highest
 
 
 def cells_ahead(take_offs: TakeOffs, distances: Floats | Ints) -> tuple[Floats, Floats]:
@@ -92,19 +105,25 @@ def _run_up(grid: Grid) -> int:
 def _is_climbed(top: Ints, grid: Grid) -> Mask:
     """By cell ahead and take-off, whether the highest ground so far may be within a jump, with a slope's help."""
     jump, slope = quanta(max(grid.agent.jump, grid.agent.climb)), quanta(grid.slope_rise)
-    climbed: Mask = (top <= jump + slope * _run_up(grid)) & (np.diff(top, axis=0, prepend=top[:1]) <= jump + slope)
+    climbed: Mask = top <= jump + slope * _run_up(grid)
+    climbed[1:] &= top[1:] - top[:-1] <= jump + slope
     return climbed
 
 
-def _sloped(ground: Ints, length: Ints, top: Ints, grid: Grid) -> Ints:
-    """The `sloped` of `Landings`. A jump onto a roof is to its eave, though the navmesh is higher up."""
-    cells, each, reach = np.arange(len(ground))[:, None], np.arange(len(length)), _run_up(grid)
-    broken = (abs(np.diff(ground, axis=0)) > quanta(math.sqrt(2) * grid.slope_rise)) & (cells[:-1] < length)
-    first = np.where(broken, cells[:-1], reach).min(axis=0).clip(max=np.minimum(reach, length))
-    last = np.maximum(np.where(broken, cells[1:], 0).max(axis=0), np.maximum(length - reach, first))
-    between = np.where((cells >= first) & (cells <= last), ground, ground[first, each]).max(axis=0)
-    lips = np.column_stack([ground[first, each], ground[last, each] - ground[length, each]])
-    sloped: Ints = (top - between)[:, None] + lips
+def _sloped(ground: Ints, broken: Mask, length: Ints, ray: Ints, top: Ints, grid: Grid) -> Ints:
+    """The `sloped` of `Landings`. A jump onto a roof is to its eave, though the navmesh is higher up.
+
+    The ground is `broken` where it changes by more than a slope from one cell to the next.
+    """
+    cells, reach = np.arange(len(ground), dtype=np.int32)[:, None], _run_up(grid)
+    lip = np.where(broken[:reach], cells[:-1][:reach], reach).min(axis=0)
+    first = np.minimum(lip[ray], length)
+    last = np.maximum(_highest_yet(broken * cells[1:])[length - 1, ray], np.maximum(length - reach, first))
+    past_lip = _highest_yet(np.where(cells < lip, np.int32(-FARTHEST), ground))
+    between = np.maximum(past_lip[last, ray], ground[first, ray])
+    sloped: Ints = (top - between)[:, None] + np.column_stack(
+        [ground[first, ray], ground[last, ray] - ground[length, ray]]
+    )
     return sloped
 
 
@@ -117,13 +136,14 @@ def beside(take_offs: TakeOffs, stood_on: Mask, air: Air, grid: Grid) -> tuple[T
     feet = air.columns(x, y) + (take_offs.key[source] & (COLUMN - 1))
     span = air.reaching(feet + air.least)
     on = stood_on[span] & (abs(air.floors[span] - feet) <= quanta(grid.agent.climb))
-    return TakeOffs(air.floors[span], x, y, (take_offs.heading + turn).ravel(), take_offs.fans[source]).select(
-        on
-    ), source[on]
+    others = TakeOffs(span, air.floors[span], x, y, (take_offs.heading + turn).ravel(), take_offs.fans[source])
+    return others.select(on), source[on]
 
 
 def _ahead(take_offs: TakeOffs, cells: int, air: Air) -> tuple[Ints, Ints]:
     """By cell ahead and take-off: the span that a body would be in, and its floor's quanta above the take-off."""
-    feet = air.columns(*cells_ahead(take_offs, np.arange(cells + 1)[:, None])) + (take_offs.key & (COLUMN - 1))
-    span = air.reaching(feet + air.least)
-    return span, (air.floors[span] - feet).clip(-FARTHEST, FARTHEST).astype(np.int32)
+    heads = air.columns(*cells_ahead(take_offs, np.arange(cells + 1.0)[:, None]))
+    np.add(heads, (take_offs.key & (COLUMN - 1)) + air.least, out=heads)
+    span = air.reaching(heads)
+    ground = (air.floors.take(span) - heads).clip(-FARTHEST, FARTHEST).astype(np.int32)
+    return span, ground + np.int32(air.least)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, distinct_rows, group_starts, least_per_group
+from ...arrays import Floats, Ints, Mask, group_starts, least_per_group, row_numbers
 from .air import Air
 from .body_room import gaps_under, room_for
 from .grid import FLOOR_KINDS, LIMIT_TOLERANCE, OVERLAP, PERCH, Grid
@@ -50,7 +50,7 @@ def find_moves(take_offs: TakeOffs, pieces: Ints, air: Air, fragments: Fragments
     moves, chosen, blocked = _tested(starts, found, pieces, air, fragments, grid)
 
     # Where every way between two floors brushed a wall, a doorway may still be wide enough.
-    place = _twins(starts, found, pieces, air, grid, DOORWAY_SQUARE)
+    place = _twins(starts, found, pieces, grid, DOORWAY_SQUARE)
     blocked &= ~np.isin(place, place[chosen])
     again = np.flatnonzero(blocked)
     again = again[least_per_group(place[again], found.length[again] * 1.0)]
@@ -77,8 +77,8 @@ def _candidates(take_offs: TakeOffs, pieces: Ints, air: Air, grid: Grid) -> tupl
     # A straight edge finds every way down. Only a corner or a perch may be too small for that to find.
     wanted = starts.fans | (found.height <= quanta(grid.agent.climb))
     # A perch has steps of its own, along it and onto the navmesh.
-    is_step = (_rises(found).max(axis=1) <= quanta(grid.agent.climb)) & (found.hole[:, 0] == 0)
-    wanted &= ~(is_step & starts.fans & (pieces[air.over(starts.key)] % FLOOR_KINDS == PERCH))
+    is_step = (np.maximum(*_rises(found).T) <= quanta(grid.agent.climb)) & (found.hole[:, 0] == 0)
+    wanted &= ~(is_step & starts.fans & (pieces[starts.span] % FLOOR_KINDS == PERCH))
     wanted &= _ways(found, _least_gaps(found, grid), grid).any(axis=1)
     return starts.select(wanted), found.select(wanted)
 
@@ -87,13 +87,14 @@ def _tested(
     starts: TakeOffs, found: Landings, pieces: Ints, air: Air, fragments: Fragments, grid: Grid
 ) -> tuple[CellMoves, Ints, Mask]:
     """The best of each set of twins that has room; which candidates those are; and which were found to have none."""
-    ways, twins = _ways(found, _least_gaps(found, grid), grid), _twins(starts, found, pieces, air, grid, TWIN_SQUARE)
+    ways, twins = _ways(found, _least_gaps(found, grid), grid), _twins(starts, found, pieces, grid, TWIN_SQUARE)
     rank, found = _ranks(twins, starts, found, ways, grid), found._replace(top=found.top.copy())
     gap, room = np.zeros(len(twins)), np.full(len(twins), _UNTRIED)
     standing = quanta(grid.agent.height - LIMIT_TOLERANCE)
     done, tried = np.zeros(len(twins), bool), 0.0
     for tries in TRIES:
-        own = np.flatnonzero((rank >= tried) & (rank < tried + tries) & ~done[twins])
+        if not len(own := np.flatnonzero((rank >= tried) & (rank < tried + tries) & ~done[twins])):
+            break
         gap[own] = gaps_under(starts.select(own), found.select(own), air, fragments, grid)
         own, tried = own[_ways(found.select(own), gap[own], grid).any(axis=1)], tried + tries
         found.top[own], room[own] = room_for(starts.select(own), found.select(own), air, grid)
@@ -107,7 +108,7 @@ def _tested(
     downward = np.where((found.height > 0)[:, None], ways[:, ::-1], ways)
     kind = twins * 8 + (room < standing) * 4 + downward[:, 0] * 2 + downward[:, 1]
     kept = kept[np.unique(kind[kept], return_index=True)[1]]
-    back, spans, rises = ~ways[kept, :1], _spans(starts, found, air)[kept], _rises(found)[kept] * HEIGHT_QUANTUM
+    back, spans, rises = ~ways[kept, :1], _spans(starts, found)[kept], _rises(found)[kept] * HEIGHT_QUANTUM
     moves = CellMoves(
         np.where(back, spans[:, ::-1], spans),
         (found.top[kept] - found.height[kept] * back[:, 0]) * HEIGHT_QUANTUM,
@@ -119,8 +120,8 @@ def _tested(
     return moves, kept, ~fits & (room != _UNTRIED)
 
 
-def _spans(starts: TakeOffs, found: Landings, air: Air) -> Ints:
-    return np.column_stack([air.over(starts.key), found.span])
+def _spans(starts: TakeOffs, found: Landings) -> Ints:
+    return np.column_stack([starts.span, found.span])
 
 
 def _least_gaps(found: Landings, grid: Grid) -> Floats:
@@ -129,29 +130,29 @@ def _least_gaps(found: Landings, grid: Grid) -> Floats:
 
 
 def _rises(found: Landings) -> Ints:
-    rises: Ints = np.column_stack([found.top, found.top - found.height]) - found.sloped
+    rises: Ints = np.array([found.top - found.sloped[:, 0], found.top - found.height - found.sloped[:, 1]]).T
     return rises
 
 
 def _ways(found: Landings, gap: Floats, grid: Grid) -> Mask:
     """Whether the agent can make each move (n, 2) from its take-off, and back."""
-    agent, rises = grid.agent, _rises(found)
+    agent, (out, back) = grid.agent, _rises(found).T
     jump, drop = (quanta(max(limit, agent.climb) + LIMIT_TOLERANCE) for limit in (agent.jump, agent.drop))
-    ways: Mask = (rises <= jump) & (rises[:, ::-1] <= drop) & (gap <= agent.leap + LIMIT_TOLERANCE)[:, None]
-    return ways
+    leaps = gap <= agent.leap + LIMIT_TOLERANCE
+    return np.array([(out <= jump) & (back <= drop) & leaps, (back <= jump) & (out <= drop) & leaps]).T
 
 
 def _middles(starts: TakeOffs, found: Landings, grid: Grid) -> Floats:
     """The middle (n, 2) of each move, in metres from the tile's corner."""
-    middles: Floats = (np.column_stack(cells_ahead(starts, found.length / 2)) - grid.margin) * grid.cell
+    middles: Floats = (np.array(cells_ahead(starts, found.length / 2)).T - grid.margin) * grid.cell
     return middles
 
 
-def _twins(starts: TakeOffs, found: Landings, pieces: Ints, air: Air, grid: Grid, square: float) -> Ints:
+def _twins(starts: TakeOffs, found: Landings, pieces: Ints, grid: Grid, square: float) -> Ints:
     """A number for each move, shared by those between the same two floors whose middles are in one square."""
     storey = ((starts.key & (COLUMN - 1)) + np.maximum(found.height, 0)) // quanta(grid.agent.height)
-    floors = np.sort(pieces[_spans(starts, found, air)], axis=1)
-    return distinct_rows(np.column_stack([_middles(starts, found, grid) // square, storey, floors]))[1]
+    (x, y), one, other = np.floor(_middles(starts, found, grid).T / square), pieces[starts.span], pieces[found.span]
+    return row_numbers([x.astype(np.int64), y.astype(np.int64), storey, np.minimum(one, other), np.maximum(one, other)])
 
 
 def _ranks(twins: Ints, starts: TakeOffs, found: Landings, ways: Mask, grid: Grid) -> Ints:

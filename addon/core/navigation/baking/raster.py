@@ -1,12 +1,12 @@
 """Triangles cut into fragments: one for each cell that a triangle touches, with the heights that it spans there."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, group_starts, lengths, spread
+from ...arrays import Floats, Ints, Mask, group_starts, lengths, rows_of, spread
 from ...geometry.triangles import normals
 from ..enclosures.kinds import SHEET, SOLID
 from .grid import LIMIT_TOLERANCE, Grid, Triangles
@@ -96,36 +96,17 @@ class Fragments:
     stride: int
     extents: Callable[[Ints, Ints, Ints], Floats]
 
-    @cached_property
-    def highest(self) -> Ints:
-        """Per fragment, the highest top so far. Any air above it starts there."""
-        return np.maximum.accumulate(self.top)
-
-    @cached_property
-    def ceiling(self) -> Ints:
-        """Per fragment, the bottom of the next, which under an open sky is in a later column."""
-        return np.append(self.bottom[1:], np.iinfo(np.int64).max)
-
-    @cached_property
-    def highest_walkable(self) -> Ints:
-        return np.maximum.accumulate(self.top * self.walkable)
-
-    def in_columns(self, wanted: Mask) -> "Fragments":
-        """The fragments of some columns alone. `wanted` has an entry for each cell's number."""
-        own = np.flatnonzero(wanted[self.bottom >> HEIGHT_BITS])
-        columns = ("bottom", "top", "source", "walkable", "entering")
-        return replace(self, **{name: getattr(self, name)[own] for name in columns})
-
     def bounds_within(self, low: Ints, high: Ints, *, walkable: bool = False) -> Floats:
         """For ranges of keys in one column each, the box (4, n) round the fragments that reach into them, or NaN."""
         first = np.searchsorted(self.bottom, high & ~(COLUMN - 1))
         owner, fragment = spread(first, np.searchsorted(self.bottom, high, side="right") - first)
-        reaches = (self.top[fragment] >= low[owner]) & (self.walkable[fragment] | (not walkable))
-        owner, union = owner[reaches], np.full((4, len(low)), np.nan)
+        reaches = self.top.take(fragment) >= low.take(owner)
+        owner, fragment = rows_of((owner, fragment), reaches & self.walkable.take(fragment) if walkable else reaches)
+        union = np.full((4, len(low)), np.nan)
         if len(owner):
-            boxes, starts = self.boxes(fragment[reaches]), group_starts(owner)
-            union[:2, owner[starts]] = np.minimum.reduceat(boxes[:2], starts, axis=1)
-            union[2:, owner[starts]] = np.maximum.reduceat(boxes[2:], starts, axis=1)
+            boxes, starts = self.boxes(fragment), group_starts(owner)
+            for bound, own in enumerate(boxes):
+                union[bound][owner[starts]] = (np.minimum if bound < 2 else np.maximum).reduceat(own, starts)
         return union
 
     def boxes(self, which: Ints | slice) -> Floats:

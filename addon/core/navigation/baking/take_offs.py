@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, components, least_per_group, spread
+from ...arrays import Floats, Ints, Mask, components, least_per_group, rows_of, spread
 from .air import Air
 from .floors import Floors
 from .grid import Grid
@@ -23,8 +23,12 @@ ALONG_EDGE, INSIDE_EDGE = 3.5, 1.5
 
 
 class TakeOffs(NamedTuple):
-    """The `key` and cell of each take-off's floor, and its heading in radians. One that `fans` out has several."""
+    """Each take-off's `span` of air, its floor's `key` and cell, and its heading in radians.
 
+    One that `fans` out has several headings.
+    """
+
+    span: Ints
     key: Ints
     x: Ints
     y: Ints
@@ -32,7 +36,7 @@ class TakeOffs(NamedTuple):
     fans: Mask
 
     def select(self, which: Ints | Mask | slice) -> "TakeOffs":
-        return TakeOffs._make(column[which] for column in self)
+        return TakeOffs._make(rows_of(self, which))
 
     def plus(self, *others: "TakeOffs") -> "TakeOffs":
         return TakeOffs._make(map(np.concatenate, zip(self, *others, strict=True)))
@@ -50,7 +54,7 @@ def from_edges(floors: Floors, kept: Mask, clearance: Floats, grid: Grid) -> Tak
     mean = (np.bincount(group, outward.real) + 1j * np.bincount(group, outward.imag)) / np.bincount(group)
     # The clearance falls least steeply at a corner.
     best = edge[least_per_group(group, abs(outward))]
-    return TakeOffs(floors.key[best], floors.x[best], floors.y[best], np.angle(mean), np.zeros(len(best), bool))
+    return _at(floors, best, np.angle(mean), fans=False)
 
 
 def round_corners(edges: TakeOffs, stood_on: Mask, air: Air, grid: Grid) -> TakeOffs:
@@ -80,4 +84,8 @@ def from_perches(floors: Floors, perches: Perches, kept: Mask) -> TakeOffs:
     turn = (floors.x[places] + 2.0 * floors.y[places]) * (math.sqrt(5) - 1) / 2 % 1 * math.tau / np.maximum(counts, 1)
     owner, step = spread(np.zeros(count, np.intp), counts)
     own, headings = places[owner], turn[owner] + step * (math.tau / counts[owner])
-    return TakeOffs(floors.key[own], floors.x[own], floors.y[own], headings, np.ones(len(own), bool))
+    return _at(floors, own, headings, fans=True)
+
+
+def _at(floors: Floors, own: Ints, headings: Floats, *, fans: bool) -> TakeOffs:
+    return TakeOffs(floors.span[own], floors.key[own], floors.x[own], floors.y[own], headings, np.full(len(own), fans))

@@ -1,12 +1,11 @@
 """Bakes one tile: its navmesh, its crouch-high floor, its perches, and the moves between them."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, components
+from ...arrays import Floats, Ints, Mask, components, rows_of
 from ...geometry.backend import Triangulate
 from .air import Air
 from .batching import rasterise
@@ -39,7 +38,7 @@ class Moves(NamedTuple):
     crouched: Mask
 
     def select(self, which: Ints | Mask) -> "Moves":
-        return Moves._make(column[which] for column in self)
+        return Moves._make(rows_of(self, which))
 
     def plus(self, *others: "Moves") -> "Moves":
         return Moves._make(map(np.concatenate, zip(self, *others, strict=True)))
@@ -55,18 +54,30 @@ def _steps(ends: Floats, floors: tuple[int, int]) -> Moves:
 NO_MOVES = _steps(np.zeros((0, 2, 3)), (STANDING, STANDING))
 
 
-@dataclass(frozen=True, eq=False)
-class Tile:
-    """What one block holds, in world metres: its navmesh, its `low` floor, the places (n, 3) on its perches, and moves.
+class Extras(NamedTuple):
+    """What a tile has beside its navmesh: its `low` floor, the places (n, 3) on its perches, and moves.
 
     If it `differs_crouched`, a navmesh for a crouch is not the same there, if only by a sliver.
     """
 
-    patch: Patch | None = None
     low: Patch | None = None
     differs_crouched: bool = False
-    perches: Floats = field(default_factory=lambda: np.zeros((0, 3)))
+    perches: Floats = np.zeros((0, 3))
     moves: Moves = NO_MOVES
+
+
+class Tile:
+    """What one block holds, in world metres: a `patch` of navmesh, and extras, which are found on first use."""
+
+    def __init__(self, patch: Patch | None = None, find_extras: Callable[[], Extras] = Extras) -> None:
+        self.patch = patch
+        self._extras: Extras | Callable[[], Extras] = find_extras
+
+    def extras(self) -> Extras:
+        """The tile's extras. Until this is called, it holds on to all of its cells."""
+        if not isinstance(self._extras, Extras):
+            self._extras = self._extras()
+        return self._extras
 
 
 def bake_tile(batches: Iterable[Triangles], origin: Ints, grid: Grid, triangulate: Triangulate | None) -> Tile:
@@ -74,10 +85,9 @@ def bake_tile(batches: Iterable[Triangles], origin: Ints, grid: Grid, triangulat
     fragments = rasterise(batches, origin, grid)
     if fragments is None or not fragments.walkable.any():
         return Tile()
-    floors = find_floors(fragments, grid)
-    clearance = clearances(floors, fragments, grid)
-    sheets, heights = find_sheets(floors, clearance, grid), ground_heights(floors, grid)
-    low = find_low_floor(fragments, floors, sheets, grid) if triangulate else None
+    air = Air(fragments, grid)
+    floors = find_floors(air, grid)
+    sheets, heights = find_sheets(floors, clearances(floors, fragments, grid), grid), ground_heights(floors, grid)
 
     def patch(floors: Floors, sheets: Sheets, heights: Floats) -> Patch | None:
         if not triangulate or sheets.sheet.max() < 0:
@@ -87,17 +97,20 @@ def bake_tile(batches: Iterable[Triangles], origin: Ints, grid: Grid, triangulat
     def in_world(points: Floats) -> Floats:
         return np.concatenate([grid.to_world(points[..., :2] + origin), points[..., 2:]], axis=-1)
 
-    perches, moves = np.zeros((0, 3)), _crouches(low, grid)
-    if grid.agent.has_moves:
-        perches, others = _perches_and_moves(fragments, floors, heights, sheets, low, grid)
-        moves = moves.plus(others)
-    return Tile(
-        patch(floors, sheets, heights),
-        patch(low.floors, low.sheets, ground_heights(low.floors, grid)) if low and low.sheets else None,
-        low is not None,
-        in_world(perches),
-        moves._replace(ends=in_world(moves.ends)),
-    )
+    def extras() -> Extras:
+        low = find_low_floor(fragments, air, floors, sheets, grid) if triangulate else None
+        perches, moves = np.zeros((0, 3)), _crouches(low, grid)
+        if grid.agent.has_moves:
+            perches, others = _perches_and_moves(fragments, air, floors, heights, sheets, low, grid)
+            moves = moves.plus(others)
+        return Extras(
+            patch(low.floors, low.sheets, ground_heights(low.floors, grid)) if low and low.sheets else None,
+            low is not None,
+            in_world(perches),
+            moves._replace(ends=in_world(moves.ends)),
+        )
+
+    return Tile(patch(floors, sheets, heights), extras)
 
 
 def _crouches(low: LowFloor | None, grid: Grid) -> Moves:
@@ -113,10 +126,9 @@ def _crouches(low: LowFloor | None, grid: Grid) -> Moves:
 
 
 def _perches_and_moves(
-    fragments: Fragments, floors: Floors, heights: Floats, sheets: Sheets, low: LowFloor | None, grid: Grid
+    fragments: Fragments, air: Air, floors: Floors, heights: Floats, sheets: Sheets, low: LowFloor | None, grid: Grid
 ) -> tuple[Floats, Moves]:
     """The tile's places on perches, and its moves, with X and Y in cells."""
-    air = Air(fragments, grid)
     perches, ground = find_perches(floors, sheets, heights, air, grid), _Ground(air, grid)
     edges = from_edges(floors, sheets.kept, sheets.slack + grid.clearance, grid)
     if low and low.sheets:
@@ -144,13 +156,13 @@ class _Ground:
     """
 
     def __init__(self, air: Air, grid: Grid) -> None:
-        self._air, self._grid = air, grid
+        self._grid = grid
         self.ends = np.arange(len(air.floors))
         self.pieces = np.full(len(air.floors), -1)
 
     def add(self, floors: Floors, sheets: Sheets, kind: int) -> None:
         own = np.flatnonzero(sheets.kept)
-        spans, pieces = self._air.over(floors.key[own]), sheets.sheet[own]
+        spans, pieces = floors.span[own], sheets.sheet[own]
         # The margin has no sheets. There, floors that share a square as small as the agent are taken to join.
         outer = own[pieces < 0]
         size = max(int(2 * self._grid.clearance), 1)
@@ -158,6 +170,6 @@ class _Ground:
         self.pieces[spans] = pieces * FLOOR_KINDS + kind
 
     def add_perches(self, floors: Floors, perches: Perches) -> None:
-        spans = self._air.over(floors.key[perches.floors])
-        self.ends[spans] = self._air.over(floors.key[perches.places])[perches.place]
+        spans = floors.span[perches.floors]
+        self.ends[spans] = floors.span[perches.places][perches.place]
         self.pieces[spans] = components(len(perches.places), *perches.steps.T)[perches.place] * FLOOR_KINDS + PERCH

@@ -39,13 +39,18 @@ class Block(NamedTuple):
 
 
 Tiles = tuple[tuple[Block, Tile], ...]
+# Tiles. After an edit of no more than this, the navmesh does not wait for their extras. Each holds its cells meanwhile.
+MOST_PUT_OFF = 4
 
 
 class Bounded(Protocol):
     """Triangles, of which `low` and `high` are the bounds."""
 
-    low: Floats
-    high: Floats
+    @property
+    def low(self) -> Floats: ...
+
+    @property
+    def high(self) -> Floats: ...
 
 
 class _BakedBlock(NamedTuple):
@@ -66,13 +71,14 @@ class TileBaker:
         self.grid, self._authored = grid, authored
         self._triangulate = None if authored else triangulate
         self._known: dict[Block, _BakedBlock] = {}
+        self._unfinished: dict[Block, Tile] = {}
         self._crouching: WeakKeyDictionary[Tile, Patch | None] = WeakKeyDictionary()
 
     def tiles(self, kinds: ShellKinds) -> Work[Tiles]:
         """The tile of each block that has one. Afterwards it forgets the blocks that the level no longer has."""
         leaves: list[tuple[Block, int]] = []
         split: set[Block] = set()
-        unbaked = 0
+        unbaked, is_edit = 0, bool(self._known)
         for block in self._roots(kinds.table.store):
             for leaf, key in self._leaves(block, kinds, split):
                 leaves.append((leaf, key))
@@ -83,6 +89,7 @@ class TileBaker:
         for done, (leaf, key) in enumerate(todo):
             tile = bake_tile(*self._input(leaf, kinds, self.grid), self.grid, self._triangulate)
             self._known[leaf] = _BakedBlock(key, tile)
+            self._put_off(leaf, tile, MOST_PUT_OFF if is_edit and len(todo) <= MOST_PUT_OFF else 0)
             yield Progress((done + 1) / len(todo))
         used = {leaf for leaf, _ in leaves}
         self._known = {block: known for block, known in self._known.items() if block in used or block in split}
@@ -93,10 +100,17 @@ class TileBaker:
         agent = self.grid.agent
         grid = Grid(replace(agent, height=agent.least_height, jump=0, drop=0, leap=0))
         for done, (block, tile) in enumerate(tiles):
-            if tile.differs_crouched and tile not in self._crouching:
+            if tile.extras().differs_crouched and tile not in self._crouching:
                 self._crouching[tile] = bake_tile(*self._input(block, kinds, grid), grid, self._triangulate).patch
                 yield Progress(done / len(tiles))
         return [patch for _, tile in tiles if (patch := self._crouching.get(tile, tile.patch))]
+
+    def _put_off(self, block: Block, tile: Tile, most: int) -> None:
+        """Leaves a tile's extras until they are asked for, and finds those of all but the `most` latest tiles."""
+        self._unfinished.pop(block, None)
+        self._unfinished[block] = tile
+        while len(self._unfinished) > most:
+            self._unfinished.pop(next(iter(self._unfinished))).extras()
 
     def _input(self, block: Block, kinds: ShellKinds, grid: Grid) -> tuple[Iterable[Triangles], Ints]:
         """A tile's triangles, and the cell at which its margin starts."""
@@ -163,7 +177,7 @@ def moves_round(point: Floats, kinds: ShellKinds, grid: Grid, without: str | Non
     """The moves whose middle is in one tile of `grid` that is centred on a point, `without` the parts of one name."""
     origin = np.floor(grid.to_cells(point[:2])).astype(np.int64) - grid.width // 2
     triangles = _triangles(kinds, *grid.to_world(origin + np.array([[0.0], [grid.width]])), without=without)
-    return bake_tile(triangles, origin, grid, None).moves
+    return bake_tile(triangles, origin, grid, None).extras().moves
 
 
 def _triangles(kinds: ShellKinds, low: Floats, high: Floats, *, without: str | None = None) -> Iterator[Triangles]:

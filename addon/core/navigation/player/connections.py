@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, vec3
+from ...arrays import Floats, Ints, Mask, rows_of, vec3
 from ...result import MOVE_KINDS, Move
 from ...snapshot import Agent
 from ..baking.grid import LIMIT_TOLERANCE
@@ -32,7 +32,7 @@ class Connections(NamedTuple):
     crouched: Mask
 
     def select(self, which: Ints | Mask) -> "Connections":
-        return Connections._make(column[which] for column in self)
+        return Connections._make(rows_of(self, which))
 
     def plus(self, other: "Connections") -> "Connections":
         return Connections._make(map(np.concatenate, zip(self, other, strict=True)))
@@ -51,23 +51,34 @@ def each_way(pairs: Floats | Ints, two_way: Mask) -> Floats:
 def demands(moves: Moves, agent: Agent) -> Floats:
     """For `each_way` of the moves, the metres (n, 3) of its jump, drop and leap. Up to a step counts as none."""
     heights, gaps = each_way(moves.rises, moves.two_way), np.concatenate([moves.gap, moves.gap[moves.two_way]])
-    return np.column_stack([heights * (heights > agent.climb + 2 * LIMIT_TOLERANCE), gaps])
+    return np.column_stack([_past_a_step(heights, agent), gaps])
 
 
 def limits(agent: Agent) -> Floats:
     return np.array([agent.jump, agent.drop, agent.leap])
 
 
-def of_moves(moves: Moves, ends: Floats, triangles: Ints, agent: Agent) -> Connections:
-    """The moves as connections between `ends` on `triangles`. Each has the kind that comes nearest to its limit."""
-    own = np.concatenate([np.arange(len(ends)), np.flatnonzero(moves.two_way)])
-    sizes = demands(moves, agent)
-    kinds = (sizes / np.maximum(limits(agent), LIMIT_TOLERANCE)).argmax(axis=1)
-    size = sizes[np.arange(len(own)), kinds].round(3)
-    ends, on = each_way(ends, moves.two_way), each_way(triangles, moves.two_way).astype(np.intp)
-    return Connections(
-        ends, on, np.where(size > LEAST_LEAP * (kinds == LEAP), kinds, STEP), size, moves.top[own], moves.crouched[own]
-    )
+def of_moves(moves: Moves, ends: Floats, triangles: Ints, kept: Mask, agent: Agent) -> Connections:
+    """The `kept` moves as connections between `ends` on `triangles`. Each has the kind that is nearest to its limit."""
+    # Ends are numbered two to a move, so the other end differs in the last bit.
+    start = np.concatenate([2 * np.flatnonzero(kept), 2 * np.flatnonzero(kept & moves.two_way) + 1])
+    own, pairs = start >> 1, np.column_stack([start, start ^ 1])
+    heights = _past_a_step(moves.rises, agent).ravel()
+    kinds, size, nearest = np.zeros(len(own), np.intp), np.zeros(len(own)), np.full(len(own), -np.inf)
+    for kind, (sizes, limit) in enumerate(
+        zip((heights[start], heights[start ^ 1], moves.gap[own]), limits(agent), strict=True)
+    ):
+        share = sizes / max(limit, LIMIT_TOLERANCE)
+        nearer = share > nearest
+        kinds[nearer], size, nearest = kind, np.where(nearer, sizes, size), np.maximum(share, nearest)
+    size = size.round(3)
+    kinds[size <= LEAST_LEAP * (kinds == LEAP)] = STEP
+    ends, on = ends.reshape(-1, 3).take(pairs, 0), triangles.take(pairs)
+    return Connections(ends, on, kinds, size, moves.top[own], moves.crouched[own])
+
+
+def _past_a_step(heights: Floats, agent: Agent) -> Floats:
+    return heights * (heights > agent.climb + 2 * LIMIT_TOLERANCE)
 
 
 def of_links(ends: Floats, triangles: Ints, two_way: Mask) -> Connections:

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, Vec3, batches, components, distinct_rows, least_per_group, lengths
+from ...arrays import Floats, Ints, Mask, Vec3, batches, components, least_per_group, lengths, row_numbers, rows_of
 from ...result import Gap
 from ...snapshot import Agent, Link
-from ..baking.grid import HEIGHT_TOLERANCE, LOW, PERCH, STANDING, Grid
-from ..baking.tile import NO_MOVES, Moves, Tile
+from ..baking.grid import GRID_SHIFT, HEIGHT_TOLERANCE, LOW, PERCH, STANDING, Grid
+from ..baking.raster import HEIGHT_QUANTUM
+from ..baking.tile import NO_MOVES, Extras, Moves
 from ..box_index import BoxIndex
 from ..gaps import closest_gap
 from ..mesh import NavMesh, NavPoints, baked_mesh
@@ -22,6 +23,7 @@ from .islands import IslandGraph
 OUTLINE_SLACK = 1.5
 POINTS_AT_ONCE = 20_000
 _SQUARE = np.array([(-0.5, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (-0.5, 0.5, 0)])
+_SQUARE_TWINS = np.array([-1, -1, 3, 2, -1, -1])
 
 
 class WholeFloor:
@@ -31,25 +33,27 @@ class WholeFloor:
     A point on the standing navmesh is a point on this mesh as well.
     """
 
-    def __init__(self, standing: Navigator, links: Sequence[Link], tiles: Sequence[Tile]) -> None:
+    def __init__(self, standing: Navigator, links: Sequence[Link], tiles: Sequence[Extras]) -> None:
         self.standing, self.agent = standing, standing.agent
         moves = NO_MOVES.plus(*(tile.moves for tile in tiles))
         low = baked_mesh([tile.low for tile in tiles if tile.low], self.agent)
         ends, floors = self._ends_on(low, moves)
         # A top can be wide enough for a few cells of navmesh, but not for a triangle. That makes it a perch too.
-        perched = ends.triangles < 0
-        kept = ~(perched & (floors == LOW)).reshape(-1, 2).any(axis=1)
-        perched &= kept.repeat(2)
-        places = np.concatenate([ends.points[perched], *(tile.perches for tile in tiles)])
-        places, place = distinct_rows(places.round(6))
+        off = ends.triangles < 0
+        lost = off & (floors == LOW)
+        kept = ~(lost[::2] | lost[1::2])
+        perched = np.flatnonzero(off & kept.repeat(2))
+        places = np.concatenate([ends.points.take(perched, 0), *(tile.perches for tile in tiles)])
+        places, place = _distinct_cells(places, Grid(self.agent))
+        places = places.round(6)
         counts = len(standing.mesh.triangles), len(low.triangles), 2 * len(places)
         self.kinds = np.array([STANDING, LOW, PERCH], np.int8).repeat(counts)
         self.mesh = _joined(standing.mesh, low, places, Grid(self.agent).cell)
         self.places = self.mesh.nav_points(sum(counts[:2]) + 2 * np.arange(len(places)), places)
-        ends.points[perched], ends.triangles[perched] = self.places.select(place[: perched.sum()])
+        ends.points[perched], ends.triangles[perched] = rows_of(self.places, place[: len(perched)])
 
-        pairs = ends.points.reshape(-1, 2, 3)[kept], ends.triangles.reshape(-1, 2)[kept]
-        self.connections = of_moves(moves.select(kept), *pairs, self.agent).plus(self._links(links))
+        found = of_moves(moves, ends.points.reshape(-1, 2, 3), ends.triangles.reshape(-1, 2), kept, self.agent)
+        self.connections = found.plus(self._links(links)) if links else found
         self._graphs: dict[tuple[bool, bool], IslandGraph] = {}
 
     @cached_property
@@ -73,6 +77,8 @@ class WholeFloor:
 
     def usable(self, *, crouch: bool = True, jumps: bool = True) -> Mask:
         """Which connections a player can take, with or without crouching and moves."""
+        if crouch and jumps:
+            return np.ones(len(self.connections.kinds), bool)
         own, kinds = self.connections, self.kinds[self.connections.triangles]
         walked = self.seams | (own.kinds == LINK) & (kinds != PERCH).all(axis=1)
         usable: Mask = (walked | jumps) & (~own.crouched & (kinds != LOW).all(axis=1) | crouch)
@@ -81,7 +87,7 @@ class WholeFloor:
     def graph(self, *, crouch: bool = True, jumps: bool = True) -> IslandGraph:
         """The islands, joined by the `usable` connections."""
         if (crouch, jumps) not in self._graphs:
-            pairs = self.mesh.islands[self.connections.triangles[self.usable(crouch=crouch, jumps=jumps)]]
+            pairs = self.mesh.islands[self.connections.triangles.compress(self.usable(crouch=crouch, jumps=jumps), 0)]
             self._graphs[crouch, jumps] = IslandGraph(len(self.island_kinds), pairs)
         return self._graphs[crouch, jumps]
 
@@ -127,7 +133,10 @@ class WholeFloor:
             (mesh, 0, (floors != PERCH) | mesh.authored),
         ):
             own = np.flatnonzero(wanted & (ends.triangles < 0))
-            found = self.standing.snap(points[own]) if own_mesh.authored else located(points[own], own_mesh, self.agent)
+            # Many moves share an end.
+            cells, cell = _distinct_cells(points.take(own, 0), Grid(self.agent))
+            found = self.standing.snap(cells) if own_mesh.authored else located(cells, own_mesh, self.agent)
+            found = NavPoints(*rows_of(found, cell))
             on = found.triangles >= 0
             ends.points[own[on]], ends.triangles[own[on]] = found.points[on], found.triangles[on] + first
         return ends, floors
@@ -147,17 +156,19 @@ def located(points: Floats, mesh: NavMesh, agent: Agent) -> NavPoints:
         return found
     aside, rise = OUTLINE_SLACK * Grid(agent).cell, min(agent.climb + 2 * HEIGHT_TOLERANCE, agent.least_height / 2)
     rise += Grid(agent).slope_rise
-    index = BoxIndex(mesh.low - aside, mesh.high + aside)
+    index, lowest, highest = (
+        BoxIndex(mesh.low - aside, mesh.high + aside),
+        mesh.low[:, 2] - rise,
+        mesh.high[:, 2] + rise,
+    )
     for some in batches(len(points), POINTS_AT_ONCE):
         point, triangle = index.pairs(points[some])
         point = point + some.start
-        height = points[point, 2]
-        near = (mesh.low[triangle, 2] - rise <= height) & (mesh.high[triangle, 2] + rise >= height)
-        point, triangle = point[near], triangle[near]
-        near = mesh.may_be_within(aside, triangle, points[point])
-        point, triangle = point[near], triangle[near]
-        nearest = mesh.nearest_in(triangle, points[point])
-        offsets = nearest - points[point]
+        height = points[:, 2][point]
+        point, triangle = rows_of((point, triangle), (lowest[triangle] <= height) & (highest[triangle] >= height))
+        point, triangle = rows_of((point, triangle), mesh.may_be_within(aside, triangle, points.take(point, 0)))
+        nearest = mesh.nearest_in(triangle, points.take(point, 0))
+        offsets = nearest - points.take(point, 0)
         fits = np.flatnonzero((lengths(offsets[:, :2]) <= aside) & (abs(offsets[:, 2]) <= rise))
         best = fits[least_per_group(point[fits], lengths(offsets[fits] * (1, 1, 0.1)))]
         found.points[point[best]], found.triangles[point[best]] = mesh.nav_points(triangle[best], nearest[best])
@@ -171,4 +182,16 @@ def _joined(standing: NavMesh, low: NavMesh, places: Floats, cell: float) -> Nav
     vertices = np.concatenate([standing.vertices, low.vertices, (places[:, None] + _SQUARE * cell).reshape(-1, 3)])
     firsts = len(standing.vertices), len(standing.vertices) + len(low.vertices)
     triangles = np.concatenate([standing.triangles, low.triangles + firsts[0], squares + firsts[1]])
-    return NavMesh(vertices, triangles, authored=standing.authored)
+    across = _SQUARE_TWINS + 6 * np.arange(len(places))[:, None] * (_SQUARE_TWINS >= 0)
+    sides = len(standing.twin), len(standing.twin) + len(low.twin)
+    twin = [own + first * (own >= 0) for own, first in zip((low.twin, across.ravel()), sides, strict=True)]
+    return NavMesh(vertices, triangles, authored=standing.authored, twin=np.concatenate([standing.twin, *twin]))
+
+
+def _distinct_cells(centres: Floats, grid: Grid) -> tuple[Floats, Ints]:
+    """The distinct ones, sorted, among the centres of some cells' floors, and which of them each is."""
+    x, y = (np.floor(centres[:, axis] / grid.cell + GRID_SHIFT[axis]) for axis in range(2))
+    number = row_numbers([whole.astype(np.int64) for whole in (x, y, np.rint(centres[:, 2] / HEIGHT_QUANTUM))])
+    one = np.zeros(number.max(initial=-1) + 1, np.intp)
+    one[number] = np.arange(len(number))
+    return centres.take(one, 0), number

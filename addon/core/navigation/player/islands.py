@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Ints, Mask, components, spread
+from ...arrays import Ints, Mask, components, group_starts, rows_of, spread
 
 
 class IslandGraph:
@@ -12,10 +12,14 @@ class IslandGraph:
     """
 
     def __init__(self, count: int, pairs: Ints) -> None:
-        one, other = np.divmod(keys := np.unique(pairs[:, 0].astype(np.int64) * count + pairs[:, 1]), max(count, 1))
-        mutual = np.isin(other * count + one, keys, assume_unique=True)
-        self.groups = components(count, one[mutual], other[mutual])
-        self._pairs = self.groups[np.column_stack([one, other])[~mutual]]
+        # A key is the lower island, the higher one and a bit for the way, so the two ways between them sort together.
+        tails, heads = pairs.T.astype(np.int64)
+        keys = np.sort((np.minimum(tails, heads) << 32 | np.maximum(tails, heads) << 1) + (tails > heads))
+        keys = keys[group_starts(keys)]
+        mutual = keys[np.flatnonzero(keys[1:] >> 1 == keys[:-1] >> 1)]
+        self.groups = components(count, mutual >> 32, (mutual & 0xFFFFFFFF) >> 1)
+        tails, heads = self.groups[tails], self.groups[heads]
+        self._pairs = np.column_stack(rows_of((tails, heads), tails != heads))
 
     def reached_from(self, islands: Ints) -> Mask:
         """Per island, whether any of `islands` leads to it."""
