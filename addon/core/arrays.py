@@ -60,11 +60,22 @@ def group_starts(keys: Ints) -> Ints:
     return np.flatnonzero(first)
 
 
+def sorting_order(keys: Ints) -> Ints:
+    """The stable order of the keys. numpy sorts many of 16 bits ten times as fast, so wider ones go 16 at a time."""
+    if len(keys) <= 500 or keys.dtype.kind != "i" or (span := int(keys.max()) - int(keys.min())) >> 48:
+        return np.argsort(keys, kind="stable")
+    keys = keys.astype(np.int64, copy=False) - keys.min()
+    order = np.argsort(keys.astype(np.uint16), kind="stable")
+    for shift in range(16, span.bit_length(), 16):
+        order = order[np.argsort((keys >> shift).astype(np.uint16)[order], kind="stable")]
+    return order
+
+
 def least_per_group(keys: Ints, values: Floats) -> Ints:
     """For each distinct key, in order, the index of its smallest value; the earliest on a tie."""
     if not len(keys):
         return np.zeros(0, dtype=np.intp)
-    order = np.argsort(keys, kind="stable")
+    order = sorting_order(keys)
     starts, ordered = group_starts(keys[order]), values[order]
     least = np.repeat(np.minimum.reduceat(ordered, starts), np.diff(starts, append=len(keys)))
     winners = order[ordered == least]
@@ -140,7 +151,8 @@ def row_numbers(columns: Sequence[Ints]) -> Ints:
             keys, column = (np.unique(own, return_inverse=True)[1] for own in (keys, column))
             size = span = len(column)
         keys, size = keys * span + (column.astype(np.int64) - column.min()), size * span
-    numbers: Ints = np.unique(keys, return_inverse=True)[1]
+    order, numbers = sorting_order(keys), np.empty(len(keys), np.intp)
+    numbers[order] = np.cumsum(np.diff(keys[order], prepend=keys[order[0]]) != 0)
     return numbers
 
 

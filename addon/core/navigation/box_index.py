@@ -2,7 +2,36 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, spread
+from ..arrays import Floats, Ints, group_starts, sorting_order, spread
+
+
+class _Level:
+    """Some boxes on one grid: for each cell that any of them covers, those that do."""
+
+    def __init__(self, cell: float, boxes: Ints, low: Floats, high: Floats) -> None:
+        first, last = (np.floor(bound.take(boxes, 1) / cell).astype(np.int64) for bound in (low, high))
+        self._cell, self._first = cell, first.min(axis=1)
+        # One more each way, to stand for all that is outside.
+        self._size = last.max(axis=1) - self._first + 2
+        (x, y), (across, along) = first - self._first[:, None], last - first + 1
+        box, row = spread(y, along)
+        entry, keys = spread(row * self._size[0] + x[box], across[box])
+        order = sorting_order(keys)
+        self._boxes, keys = boxes[box].astype(np.int32)[entry[order]], keys[order]
+        starts = group_starts(keys)
+        self._keys, self._starts = keys[starts], np.append(starts, len(keys))
+
+    def pairs(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
+        """Each point, with each box that covers its cell."""
+        column, row = (
+            (np.floor(along / self._cell).astype(np.int64) - first).clip(-1, size - 1)
+            for along, first, size in zip((x, y), self._first, self._size, strict=True)
+        )
+        wanted = row * self._size[0] + column
+        cell = np.minimum(np.searchsorted(self._keys, wanted), len(self._keys) - 1)
+        first = self._starts[cell]
+        point, entry = spread(first, (self._starts[cell + 1] - first) * (self._keys[cell] == wanted))
+        return point, self._boxes[entry]
 
 
 class BoxIndex:
@@ -11,29 +40,18 @@ class BoxIndex:
     def __init__(self, low: Floats, high: Floats) -> None:
         self._low, self._high = np.ascontiguousarray(low[:, :2].T), np.ascontiguousarray(high[:, :2].T)
         rank = np.ceil(np.log2(np.maximum((self._high - self._low).max(axis=0), 0.01)) / 2)
-        self._grids: list[tuple[float, Ints, Ints]] = []
-        for own_rank in np.unique(rank):
-            cell, boxes = float(4.0 ** (own_rank - 1)), np.flatnonzero(rank == own_rank)
-            first, last = (np.floor(bound[:, boxes] / cell).astype(np.int64) for bound in (self._low, self._high))
-            across, along = last - first + 1
-            owner, offset = spread(np.zeros(len(boxes), np.intp), across * along)
-            dy, dx = np.divmod(offset, across[owner])
-            keys = _cell_keys(first[0, owner] + dx, first[1, owner] + dy)
-            order = np.argsort(keys, kind="stable")
-            self._grids.append((cell, keys[order], boxes[owner[order]]))
+        self._levels = [
+            _Level(float(4.0 ** (own - 1)), np.flatnonzero(rank == own), self._low, self._high)
+            for own in np.unique(rank)
+        ]
 
     def pairs(self, points: Floats) -> tuple[Ints, Ints]:
         """The point index and box index of every pair in which the box holds the point."""
-        x, y = points[:, 0], points[:, 1]
-        found: list[tuple[Ints, Ints]] = [(np.zeros(0, np.intp), np.zeros(0, np.intp))]
-        for cell, keys, boxes in self._grids:
-            wanted = _cell_keys(np.floor(x / cell).astype(np.int64), np.floor(y / cell).astype(np.int64))
-            first = np.searchsorted(keys, wanted)
-            point, entry = spread(first, np.searchsorted(keys, wanted, side="right") - first)
-            found.append((point, boxes[entry]))
+        x, y = np.ascontiguousarray(points[:, :2].T)
+        found = [(np.zeros(0, np.intp), np.zeros(0, np.intp)), *(level.pairs(x, y) for level in self._levels)]
         point, box = map(np.concatenate, zip(*found, strict=True))
         x, y = x[point], y[point]
-        holds = (
+        holds = np.flatnonzero(
             (x >= self._low[0][box]) & (x <= self._high[0][box]) & (y >= self._low[1][box]) & (y <= self._high[1][box])
         )
         return point[holds], box[holds]
@@ -53,7 +71,3 @@ def touching_pairs(low: Floats, high: Floats, other_low: Floats, other_high: Flo
     one, other = map(np.concatenate, zip(*found, strict=True))
     touch = ((low[one] <= other_high[other]) & (high[one] >= other_low[other])).all(axis=1)
     return one[touch], other[touch]
-
-
-def _cell_keys(x: Ints, y: Ints) -> Ints:
-    return (y << 32) + x

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, components, group_starts, lengths
+from ..arrays import Floats, Ints, Mask, components, group_starts, lengths, sorting_order
 from ..snapshot import Agent
 from .baking.grid import Patch
 from .box_index import BoxIndex
@@ -35,13 +35,18 @@ def join_patches(patches: Sequence[Patch], agent: Agent) -> tuple[Floats, Ints]:
 
 def twins(triangles: Ints) -> Ints:
     """For side 3t + i of each triangle t, which runs from its corner i, the side that runs back along it, or -1."""
-    start, end = triangles.ravel().astype(np.int64), triangles[:, [1, 2, 0]].ravel().astype(np.int64)
-    order = np.argsort(start << 32 | end, kind="stable")
-    found = (
-        order.take(np.searchsorted((start << 32 | end)[order], end << 32 | start), mode="clip") if len(order) else order
-    )
-    mutual = (start[found] == end) & (end[found] == start) & (found[found] == np.arange(len(found)))
-    return np.where(mutual, found, -1)
+    start, end = triangles.ravel().astype(np.int64), triangles.take([1, 2, 0], 1).ravel().astype(np.int64)
+    # The two ways along an edge sort together. Of several sides that run the same way, only the first has a twin.
+    keys = 2 * (np.minimum(start, end) * (int(start.max(initial=0)) + 1) + np.maximum(start, end)) + (start > end)
+    order = sorting_order(keys)
+    order = order[group_starts(keys[order])]
+    first = np.flatnonzero(keys[order[1:]] ^ keys[order[:-1]] == 1)
+    twin = np.full(len(keys), -1)
+    twin[order[first]], twin[order[first + 1]] = order[first + 1], order[first]
+    # A side with no length runs back along itself.
+    points = order[start[order] == end[order]]
+    twin[points] = points
+    return twin
 
 
 def weld(vertices: Floats, candidates: Mask, tolerance: Tolerance) -> Ints:

@@ -11,6 +11,8 @@ from .floors import EAST, NORTH, SOUTH, WEST, Floors
 from .grid import Grid
 from .raster import COLUMN, Fragments, quanta
 
+_SHIFTS = np.array([[-1], [0], [1]])
+
 
 def clearances(floors: Floors, fragments: Fragments, grid: Grid) -> Floats:
     """Per floor, cells to the nearest wall or ledge. Exact up to a cell beyond `grid.clearance`, then infinite."""
@@ -22,24 +24,30 @@ def clearances(floors: Floors, fragments: Fragments, grid: Grid) -> Floats:
     squared[floors.none] = -1
     improved = np.zeros(len(floors.key), bool)
 
-    def offer(floor: Ints, box: Ints) -> None:
-        dx = np.maximum(abs(floors.x[floor] - middle_x[box]) - half_x[box], 0)
-        dy = np.maximum(abs(floors.y[floor] - middle_y[box]) - half_y[box], 0)
-        distance = dx * dx + dy * dy
+    def offer(floor: Ints, box: Ints, distance: Floats) -> None:
         better = np.flatnonzero(distance < squared[floor])
         floor = floor[better]
         squared[floor], nearest[floor], improved[floor] = distance[better], box[better], True
 
+    def squares(floor: Ints, box: Ints, shifts: Ints) -> list[Floats]:
+        """Along X and along Y, the squared distance to each box from its floor, moved by each of `shifts` (n, 1)."""
+        return [
+            np.maximum(abs(along[floor] + shifts - middle[box]) - half[box], 0) ** 2
+            for along, middle, half in ((floors.x, middle_x, half_x), (floors.y, middle_y, half_y))
+        ]
+
     # One side at a time, so that no floor appears twice in an offer.
+    (x,), (y,) = squares(edge_floor, np.arange(len(edge_floor)), _SHIFTS[1:2])
     for side in range(4):
         edges = np.flatnonzero(edge_side == side)
-        offer(edge_floor[edges], edges)
+        offer(edge_floor[edges], edges, x[edges] + y[edges])
     while len(front := np.flatnonzero(improved)):
         improved[front] = False
         front = front[squared[front] < (grid.clearance + 0.75) ** 2]
         box = nearest[front]
-        for side in range(4):
-            offer(floors.links[side][front], box)
+        (west, x, east), (south, y, north) = squares(front, box, _SHIFTS)
+        for links, distance in zip(floors.links, (east + y, x + north, west + y, x + south), strict=True):
+            offer(links[front], box, distance)
     squared[floors.none] = 0
     cells: Floats = np.sqrt(squared)
     return cells

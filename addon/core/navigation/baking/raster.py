@@ -1,15 +1,17 @@
 """Triangles cut into fragments: one for each cell that a triangle touches, with the heights that it spans there."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Floats, Ints, Mask, group_starts, lengths, rows_of, spread
 from ...geometry.triangles import normals
 from ..enclosures.kinds import SHEET, SOLID
-from .grid import LIMIT_TOLERANCE, Grid, Triangles
+from .grid import GRID_SHIFT, LIMIT_TOLERANCE, Grid, Triangles
 
 # A key is a cell's number above a height in whole quanta, so sorting keys sorts each column from the bottom up.
 HEIGHT_QUANTUM = 1e-4
@@ -18,6 +20,12 @@ ZERO_HEIGHT = 1 << (HEIGHT_BITS - 2)
 COLUMN = 1 << HEIGHT_BITS
 # At a crest, a cell takes the height of the plateau that only touches it, which is this many cells up the slope.
 CREST_CELLS = 1.5
+# Few enough to stay in the processor's cache.
+STRIPS_AT_ONCE = 12_000
+# The order of three corners, by the bits for: the first is past the second, is past the third, the second is past that.
+_ORDERS = np.array([(0, 1, 2), (1, 0, 2), (0, 1, 2), (1, 2, 0), (0, 2, 1), (0, 1, 2), (2, 0, 1), (2, 1, 0)]).T
+
+_Repeater = Callable[[NDArray[Any]], NDArray[Any]]
 
 
 def quanta(metres: float) -> int:
@@ -29,8 +37,10 @@ class Slicer:
     """Cuts triangles across one axis. Their corners are sorted along it: first, middle, last."""
 
     def __init__(self, corners: Floats, axis: int) -> None:
-        order = np.argsort(corners[:, :, axis], axis=1) + 3 * np.arange(len(corners))[:, None]
-        self._values = np.ascontiguousarray(corners.reshape(-1, 3).take(order, 0).transpose(2, 1, 0))
+        values = np.ascontiguousarray(corners.transpose(2, 1, 0))
+        a, b, c = values[axis]
+        order = (_ORDERS * len(a)).take((a > b) + 2 * (a > c) + 4 * (b > c), 1) + np.arange(len(a))
+        self._values = values.reshape(len(values), -1).take(order, 1, mode="wrap")
         self.first, self._middle, self.last = self._values[axis]
         spans = np.stack([self.last - self.first, self._middle - self.first, self.last - self._middle])
         self._per_span = np.divide(1, spans, out=np.zeros_like(spans), where=spans > 1e-12)
@@ -48,13 +58,10 @@ class Slicer:
         start, end = np.maximum(strip, first), np.minimum(strip + 1, last)
         long, before, after = (per_span[triangle] for per_span in self._per_span)
         on_long = (start - first) * long, (end - last) * long
-        # The short sides bend at the middle corner: where the strip starts and ends, and nearest to the bend.
+        # The short sides bend at the middle corner, which is in one strip.
         start, end = start - middle, end - middle
-        on_short = [
-            (np.minimum(at, 0) * before, np.maximum(at, 0) * after)
-            for at in (start, end, np.minimum(np.maximum(start, 0), end))
-        ]
-        extents = []
+        on_short = [(np.minimum(at, 0) * before, np.maximum(at, 0) * after) for at in (start, end)]
+        bends, extents = np.flatnonzero((start < 0) & (end > 0)), []
         for axis in axes:
             a, b, c = (values[triangle] for values in self._values[axis])
             rise, rise_before, rise_after = c - a, b - a, c - b
@@ -64,6 +71,7 @@ class Slicer:
                 value = b + share_before * rise_before + share_after * rise_after
                 np.minimum(low, value, out=low)
                 np.maximum(high, value, out=high)
+            low[bends], high[bends] = np.minimum(low[bends], b[bends]), np.maximum(high[bends], b[bends])
             extents.append((low, high))
         return extents
 
@@ -128,24 +136,25 @@ def faces(triangles: Triangles, grid: Grid) -> tuple[Floats, Mask]:
 def cut_up(triangles: Triangles, origin: Ints, grid: Grid) -> Fragments:
     """The fragments in the square of `grid.width` cells that starts at cell `origin`."""
     normal, walkable = faces(triangles, grid)
-    corners = triangles.corners.copy()
-    corners[..., :2] = grid.to_cells(corners[..., :2]) - origin
-    corners[..., 2] = corners[..., 2] / HEIGHT_QUANTUM + (ZERO_HEIGHT + 0.5)
+    by_axis = triangles.corners.transpose(2, 1, 0).copy()
+    by_axis[:2] = by_axis[:2] / grid.cell + GRID_SHIFT[:, None, None] - origin[:, None, None]
+    by_axis[2] = by_axis[2] / HEIGHT_QUANTUM + (ZERO_HEIGHT + 0.5)
+    corners, (x, y, z) = by_axis.transpose(2, 1, 0), by_axis[:, 0]
     upright = abs(normal[:, 2]) < 1e-6
-    rise = normal[:, :2] * (-grid.cell / HEIGHT_QUANTUM / np.where(upright, np.inf, normal[:, 2]))[:, None]
-    at_first_centre = corners[:, 0, 2] + np.einsum("ij,ij->i", rise, 0.5 - corners[:, 0, :2])
+    rise = normal.T[:2] * (-grid.cell / HEIGHT_QUANTUM / np.where(upright, np.inf, normal[:, 2]))
+    at_first_centre, span = z + (rise[0] * (0.5 - x) + rise[1] * (0.5 - y)), abs(rise[0]) + abs(rise[1])
     entering = np.where((triangles.kinds == SOLID) & (normal[:, 2] != 0), np.where(normal[:, 2] < 0, 1, -1), 0)
     raster = _Raster(
         Slicer(corners, 1), Slicer(corners, 0), grid.width, rise, at_first_centre, entering.astype(np.int8)
     )
 
     gentle = abs(normal[:, 2]) >= grid.least_upness
-    half_span = np.where(upright, np.inf, abs(rise).sum(axis=1) / 2)
-    step = np.maximum(CREST_CELLS * abs(rise).sum(axis=1), quanta(grid.agent.climb)) + quanta(LIMIT_TOLERANCE)
+    half_span = np.where(upright, np.inf, span / 2)
+    step = np.maximum(CREST_CELLS * span, quanta(grid.agent.climb)) + quanta(LIMIT_TOLERANCE)
     step = step.clip(max=COLUMN >> 4).astype(np.int64)
     # Of faces at one height the last counts, and that must not depend on the order of the triangles.
     layers = np.flatnonzero(gentle)[np.argsort(step[gentle], kind="stable")]
-    pieces = raster.cut(layers, None), raster.cut(np.flatnonzero(~gentle), half_span)
+    pieces = [*raster.cut(layers, None), *raster.cut(np.flatnonzero(~gentle), half_span)]
     bottom, top, triangle, crossing = map(np.concatenate, zip(*pieces, strict=True))
     order = np.argsort(bottom, kind="stable")
     triangle = triangle[order]
@@ -176,20 +185,26 @@ class _Raster:
         """Cell numbers per row: one more than the width, so that the end of a row does not neighbour the next."""
         return self.width + 1
 
-    def cut(self, which: Ints, half_span: Floats | None) -> tuple[Ints, Ints, Ints, Ints]:
-        """The `bottom`, `top`, `triangle` and `entering` of the fragments of the triangles `which`.
+    def cut(self, which: Ints, half_span: Floats | None) -> Iterator[tuple[Ints, Ints, Ints, Ints]]:
+        """In batches, the `bottom`, `top`, `triangle` and `entering` of the fragments of the triangles `which`.
 
         Gentle faces have no `half_span`: each is a thin layer at the height of the cell's centre.
         """
+        rows = np.minimum(self.rows.last[which] - self.rows.first[which] + 1, self.width)
+        for some in np.split(which, group_starts(np.cumsum(rows.astype(np.intp)) // STRIPS_AT_ONCE)[1:]):
+            yield self._cut(some, half_span)
+
+    def _cut(self, which: Ints, half_span: Floats | None) -> tuple[Ints, Ints, Ints, Ints]:
         triangle, y, _ = self.rows.strips(which, self.width)
         (x_low, x_high), (z_low, z_high) = self.rows.extents(triangle, y, (0, 2))
         first = np.maximum(np.floor(x_low), 0).astype(np.intp)
         counts = np.maximum(np.minimum(np.floor(x_high), self.width - 1).astype(np.intp) - first + 1, 0)
-        x = np.arange(counts.sum()) + (first - np.cumsum(counts) + counts).repeat(counts)
-        at_row_start = self.at_first_centre[triangle] + self.rise[triangle, 1] * y
-        centre = at_row_start.repeat(counts) + self.rise[triangle, 0].repeat(counts) * x
-        z_low, z_high, owner = z_low.repeat(counts), z_high.repeat(counts), triangle.repeat(counts)
-        column = ((y * self.stride).repeat(counts) + x).astype(np.int64) << HEIGHT_BITS
+        each = _repeater(counts)
+        x: Ints = np.add(np.arange(counts.sum()), each(first - np.cumsum(counts) + counts))
+        at_row_start = self.at_first_centre[triangle] + self.rise[1][triangle] * y
+        centre = each(at_row_start) + each(self.rise[0][triangle]) * x
+        z_low, z_high, owner = each(z_low), each(z_high), each(triangle)
+        column = (each(y * self.stride) + x).astype(np.int64, copy=False) << HEIGHT_BITS
         if half_span is None:
             bottom = top = column + np.minimum(np.maximum(centre, z_low), z_high).astype(np.int64)
         else:
@@ -197,8 +212,8 @@ class _Raster:
             half = half_span[owner]
             z_low, z_high = np.maximum(z_low, across_low), np.minimum(z_high, across_high)
             bottom = column + np.minimum(np.maximum(centre - half, z_low), z_high).astype(np.int64)
-            top = np.maximum(column + np.minimum(centre + half, z_high).clip(0).astype(np.int64), bottom)
-        return bottom, top, owner, self._crossings(triangle, y, counts, x)
+            top = np.maximum(column + np.maximum(np.minimum(centre + half, z_high), 0).astype(np.int64), bottom)
+        return bottom, top, owner, self._crossings(triangle, y, each, x)
 
     def _column_heights(self, which: Ints, owner: Ints, x: Ints) -> tuple[Floats, Floats]:
         """The lowest and highest that each fragment's triangle is in its strip of X.
@@ -207,16 +222,24 @@ class _Raster:
         """
         triangle, strip, counts = self.columns.strips(which, self.width)
         ((low, high),) = self.columns.extents(triangle, strip, (2,))
-        offset = np.zeros(len(self.entering), np.intp)
+        offset = np.empty(len(self.entering), np.intp)
         offset[which] = np.cumsum(counts) - counts - np.maximum(np.floor(self.columns.first[which]), 0)
         at = offset[owner] + x
         return low.take(at, mode="clip"), high.take(at, mode="clip")
 
-    def _crossings(self, triangle: Ints, y: Ints, counts: Ints, x: Ints) -> Ints:
+    def _crossings(self, triangle: Ints, y: Ints, each: _Repeater, x: Ints) -> Ints:
         """Per fragment, its triangle's `entering` if that covers the cell's centre, or else 0."""
         entering = self.entering[triangle]
         if not entering.any():
             return np.zeros(len(x), np.int8)
         low, high = (np.ceil(end - 0.5).astype(np.intp) for end in self.rows.chords(triangle, y + 0.5, 0))
-        crossing: Ints = entering.repeat(counts) * ((x >= low.repeat(counts)) & (x < high.repeat(counts)))
+        crossing: Ints = np.multiply(each(entering), (x >= each(low)) & (x < each(high)))
         return crossing
+
+
+def _repeater(counts: Ints) -> _Repeater:
+    """A function that repeats each value `counts` times. For short runs, an index is faster than `repeat`."""
+    if counts.sum() > 8 * len(counts):
+        return lambda values: values.repeat(counts)
+    owner = np.arange(len(counts)).repeat(counts)
+    return lambda values: values.take(owner, mode="wrap")

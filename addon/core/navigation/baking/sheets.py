@@ -44,15 +44,19 @@ def find_sheets(floors: Floors, clearance: Floats, grid: Grid) -> Sheets:
 
 def _number_sheets(floors: Floors, used: Mask) -> Ints:
     """Per floor, the sheet of its quad, or -1 if that is not `used`. Sheets are built from runs of quads."""
-    is_head = used & ~used[floors.links[WEST]]
+    west = floors.links[WEST]
+    is_head = used & ~used[west]
     heads = np.flatnonzero(is_head)
     tails = np.flatnonzero(used & ~used[floors.links[EAST]])
-    head = np.where(used & ~is_head, floors.links[WEST], np.arange(len(used)))
-    while not is_head[head[tails]].all():
-        head = head[head]
-    run = np.full(len(used), -1)
-    run[heads] = np.arange(len(heads))
-    run = run[head]
+    # Where there is one storey, a run's floors are next to each other in the arrays, and count as one stretch.
+    begins = is_head | used & (west != np.arange(-1, len(used) - 1))
+    firsts, stretch = np.flatnonzero(begins), np.cumsum(begins) * used
+    head = np.append(0, stretch[np.where(is_head[firsts], firsts, west[firsts])])
+    while not np.array_equal(jumped := head[head], head):
+        head = jumped
+    run = np.full(len(head), -1)
+    run[stretch[heads]] = np.arange(len(heads))
+    run = run[head][stretch]
     last_x = np.zeros(len(heads), np.intp)
     last_x[run[tails]] = floors.x[tails]
 
@@ -102,7 +106,8 @@ class _Runs:
             for run, first, last in zip(runs.tolist(), self.first[runs].tolist(), self.last[runs].tolist(), strict=True)
         }
         neighbours: dict[int, list[int]] = defaultdict(list)
-        for lower, upper in zip(self.lower.tolist(), self.upper.tolist(), strict=True):
+        among = np.isin(self.lower, runs)
+        for lower, upper in zip(self.lower[among].tolist(), self.upper[among].tolist(), strict=True):
             neighbours[lower].append(upper)
             neighbours[upper].append(lower)
         sheet: dict[int, int] = {}

@@ -5,7 +5,7 @@ All sheets of a tile are laid side by side in one plane, the atlas, and triangul
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, cross_2d, least_per_group, spread
+from ...arrays import Floats, Ints, Mask, cross_2d, group_starts, least_per_group, spread
 from ...geometry.backend import Triangulate
 from ...geometry.triangles import normals
 from .contours import Contours
@@ -112,10 +112,16 @@ def _follow_ground(outline: _Outline, triangles: Ints, points: Floats, sheet: In
     """Adds the worst-fitting sample of each triangle as a vertex, until all samples are near enough."""
     is_vertex = np.arange(len(points)) < len(outline.points)
     samples = np.flatnonzero(~is_vertex)
-    samples = samples[np.lexsort((points[samples, 0], points[samples, 1]))]
-    finished = []
+    # They come by row and column within each sheet, so this sort has little to do.
+    samples = samples[
+        np.argsort(points[:, 1][samples] * (points[:, 0].max() + 1) + points[:, 0][samples], kind="stable")
+    ]
+    finished, fitting = [], np.zeros(0, np.int64)
     for _ in range(MOST_HEIGHT_ROUNDS):
-        worst = samples[_worst_samples(points[triangles], points[samples])]
+        # A triangle that is still there from the last round missed no sample.
+        keys = np.sort(triangles, axis=1) @ len(points) ** np.arange(3, dtype=np.int64)
+        new, fitting = triangles[~np.isin(keys, fitting, assume_unique=True)], keys
+        worst = samples[_worst_samples(points.take(new, 0), points.take(samples, 0))]
         if not len(worst):
             break
         is_vertex[worst] = True
@@ -130,7 +136,7 @@ def _worst_samples(corners: Floats, samples: Floats) -> Ints:
     """Per triangle, the sample that it misses by most, if by too much. `samples` are sorted by row, then column."""
     if not len(samples) or not len(corners):
         return np.zeros(0, np.intp)
-    rows, slicer = np.unique(samples[:, 1]), Slicer(corners, 1)
+    rows, slicer = samples[group_starts(samples[:, 1].astype(np.intp)), 1], Slicer(corners, 1)
     first = np.searchsorted(rows, slicer.first)
     triangle, row = spread(first, np.searchsorted(rows, slicer.last) - first)
     row_span = max(samples[:, 0].max(), corners[..., 0].max()) + 1

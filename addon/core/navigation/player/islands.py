@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Ints, Mask, components, group_starts, rows_of, spread
+from ...arrays import Ints, Mask, components, rows_of, sorting_order, spread
 
 
 class IslandGraph:
@@ -12,12 +12,12 @@ class IslandGraph:
     """
 
     def __init__(self, count: int, pairs: Ints) -> None:
-        # A key is the lower island, the higher one and a bit for the way, so the two ways between them sort together.
-        tails, heads = pairs.T.astype(np.int64)
-        keys = np.sort((np.minimum(tails, heads) << 32 | np.maximum(tails, heads) << 1) + (tails > heads))
-        keys = keys[group_starts(keys)]
-        mutual = keys[np.flatnonzero(keys[1:] >> 1 == keys[:-1] >> 1)]
-        self.groups = components(count, mutual >> 32, (mutual & 0xFFFFFFFF) >> 1)
+        # The two ways between a pair of islands sort together.
+        tails, heads = pairs.T.astype(np.int64, order="C")
+        keys = 2 * (np.minimum(tails, heads) * count + np.maximum(tails, heads)) + (tails > heads)
+        keys = keys[sorting_order(keys)]
+        mutual = keys[np.flatnonzero(keys[1:] ^ keys[:-1] == 1)] >> 1
+        self.groups = components(count, *np.divmod(mutual, max(count, 1)))
         tails, heads = self.groups[tails], self.groups[heads]
         self._pairs = np.column_stack(rows_of((tails, heads), tails != heads))
 
