@@ -71,6 +71,12 @@ def sorting_order(keys: Ints) -> Ints:
     return order
 
 
+def distinct(keys: Ints) -> Ints:
+    """The distinct keys, sorted; faster than `np.unique`."""
+    keys = keys[sorting_order(keys)]
+    return keys[group_starts(keys)]
+
+
 def least_per_group(keys: Ints, values: Floats) -> Ints:
     """For each distinct key, in order, the index of its smallest value; the earliest on a tie."""
     if not len(keys):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Floats, Mask, groups, overlapping, raised
 from ...geometry.mesh_shells import INWARD, OUTWARD
-from ..box_index import BoxIndex
+from ..box_index import BoxIndex, touching_pairs
 from .kinds import ShellKinds
 from .places import BODY_HEIGHT, Places
 from .table import SAMPLE_INSET, ShellTable
@@ -85,7 +85,10 @@ class Rooms:
             total = np.cumsum(weights)
             probes = np.searchsorted(total, (np.arange(256) + 0.5) / 256 * total[-1])
             low, high = np.quantile(table.low[probes], 0.2, axis=0), np.quantile(table.high[probes], 0.8, axis=0)
-            votes += overlapping(table.low, table.high, low, high)
+            near = np.flatnonzero(table.roomy & overlapping(table.low, table.high, low, high))
+            # For the same reason it touches about half of the probes.
+            touched, _ = touching_pairs(table.low[near], table.high[near], table.low[probes], table.high[probes])
+            votes[near] += np.bincount(touched, minlength=len(near)) > len(probes) / 8
         rows = np.flatnonzero(table.roomy & (votes >= 2))
         found: set[int] = set()
         for row in rows[np.lexsort((table.hashes[rows], -table.volume[rows]))].tolist():

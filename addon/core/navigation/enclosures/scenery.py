@@ -6,7 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, batches, components, lengths, overlapping, raised, unit
+from ...arrays import Floats, Ints, Mask, batches, components, distinct, lengths, overlapping, raised, unit
 from ...geometry.batch import Found
 from ...geometry.mesh_shells import OUTWARD
 from ...geometry.shells import shells_of
@@ -108,7 +108,7 @@ class Clusters:
         self._cell = NEAREST_SCENERY / 2
         while True:
             first, last = self._cells(low - NEAREST_SCENERY / 2), self._cells(high + NEAREST_SCENERY / 2) + 1
-            self._lines = [np.union1d(first[:, axis], last[:, axis]) for axis in range(3)]
+            self._lines = [distinct(np.append(first[:, axis], last[:, axis])) for axis in range(3)]
             if np.prod([float(len(lines)) for lines in self._lines]) <= MOST_CLUSTER_CELLS:
                 break
             self._cell *= 2

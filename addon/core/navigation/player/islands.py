@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Ints, Mask, components, rows_of, sorting_order, spread
+from ...arrays import Ints, Mask, components, distinct, rows_of, spread
 
 
 class IslandGraph:
@@ -15,7 +15,7 @@ class IslandGraph:
         # The two ways between a pair of islands sort together.
         tails, heads = pairs.T.astype(np.int64, order="C")
         keys = 2 * (np.minimum(tails, heads) * count + np.maximum(tails, heads)) + (tails > heads)
-        keys = keys[sorting_order(keys)]
+        keys = distinct(keys)
         mutual = keys[np.flatnonzero(keys[1:] ^ keys[:-1] == 1)] >> 1
         self.groups = components(count, *np.divmod(mutual, max(count, 1)))
         tails, heads = self.groups[tails], self.groups[heads]
