@@ -1,18 +1,21 @@
-"""One tile's bake, however its triangles are handed over."""
+"""One tile's bake, however its triangles are handed over and whenever its extras are found."""
 
 import tracemalloc
 
 import numpy as np
 import pytest
 
+from addon.core.bake import Baker
 from addon.core.geometry.triangles import bounds
-from addon.core.navigation.baking import batching
+from addon.core.navigation.baking import batching, tile
 from addon.core.navigation.baking.air import Air
 from addon.core.navigation.baking.floors import find_floors
 from addon.core.navigation.baking.grid import Grid, Triangles
 from addon.core.navigation.baking.tile import bake_tile
 from addon.core.navigation.enclosures.kinds import SHEET, SOLID
+from addon.core.progress import finish
 from addon.core.snapshot import Agent
+from addon.rays.backend import blender_backend
 from addon.rays.triangulation import triangulate
 from support.sketch import Sketch, scatter_boxes
 
@@ -39,9 +42,9 @@ def cluttered(random):
     return Triangles._make(map(np.concatenate, zip(boxes, specks(random, 2000), strict=True)))
 
 
-def arrays(tile):
-    low, _, perches, moves = tile.extras()
-    return [tile.patch.vertices, tile.patch.triangles, low.vertices, perches, *moves]
+def arrays(baked):
+    low, _, perches, moves = baked.extras()
+    return [baked.patch.vertices, baked.patch.triangles, low.vertices, perches, *moves]
 
 
 @pytest.mark.parametrize("most", [batching.MOST_FRAGMENTS, 20_000], ids=["whole", "merged"])
@@ -77,3 +80,18 @@ def test_memory_does_not_grow_with_the_number_of_tiny_triangles(monkeypatch):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] < 1.5 * peaks[0]
+
+
+def test_an_edit_shows_its_navmesh_before_any_move_is_looked_for(monkeypatch):
+    level, baker, searches = Sketch().floor((4, 20), (4, 20)), Baker(blender_backend()), []
+    level.target("Player", (5, 5, 0))
+    finish(baker.bake(level.snapshot()))
+    find_moves = tile.find_moves
+    monkeypatch.setattr(tile, "find_moves", lambda *arguments: searches.append(1) or find_moves(*arguments))
+    for x in (8, 12, 16):
+        level.box(f"Crate {x}", (x, x + 2), (10, 12), (0, 0.8))
+        next(step for step in baker.bake(level.snapshot()) if step.partial and step.stage == "navmesh")
+    assert not searches
+    moves = finish(baker.bake(level.snapshot())).playable.moves
+    assert len(searches) == 1 and len(moves)
+    assert np.array_equal(moves, level.bake().playable.moves)

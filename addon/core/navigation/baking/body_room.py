@@ -30,11 +30,8 @@ def room_for(starts: TakeOffs, found: Landings, air: Air, grid: Grid) -> tuple[I
     shafts = found.top[:, None] - ends > quanta(grid.agent.climb)
     counts = np.ceil((found.length + radius * shafts.sum(axis=1)) / PITCH).astype(np.intp) + 1
     top, room = np.zeros((2, len(counts)), np.int64)
-    cos, sin, heads = (
-        np.cos(starts.heading),
-        np.sin(starts.heading),
-        (starts.key & (COLUMN - 1)) + found.top + air.least,
-    )
+    cos, sin = np.cos(starts.heading), np.sin(starts.heading)
+    heads = (starts.key & (COLUMN - 1)) + found.top + air.least
     for some in batches(len(counts), CELLS_AT_ONCE // (len(aside) * int(counts.max(initial=1)))):
         move, step = spread(np.zeros(some.stop - some.start, np.intp), counts[some])
         firsts, move = group_starts(move), move + some.start
@@ -48,7 +45,7 @@ def room_for(starts: TakeOffs, found: Landings, air: Air, grid: Grid) -> tuple[I
         keys = air.columns(x - side * own_sin, y + side * own_cos)
         np.add(keys, heads[move], out=keys)
         span = air.reaching(keys)
-        # Both are measured from `own_top`.
+        # The ground is measured from `own_top`, and the headroom from the take-off.
         ground, headroom = air.floors.take(span) - keys, (air.ceilings.take(span) - keys).min(axis=0) + own_top
         crossing = ((ground - rounding[:, None]).max(axis=0) + own_top) * (past == 0)
         top[some] = np.maximum(np.maximum.reduceat(crossing, firsts), found.top[some])

@@ -38,9 +38,8 @@ def find_low_floor(fragments: Fragments, air: Air, floors: Floors, sheets: Sheet
     if not low.any():
         return None
     crouching = Grid(replace(grid.agent, height=grid.agent.least_height))
-    own = find_floors(
-        air, crouching, _round(air.floors[low] >> HEIGHT_BITS, air.stride, 2 * math.ceil(grid.clearance) + 2)
-    )
+    columns = _round(air.floors[low] >> HEIGHT_BITS, air.stride, 2 * math.ceil(grid.clearance) + 2)
+    own = find_floors(air, crouching, columns)
     clearance = clearances(own, fragments, crouching)
     same = np.full(len(air.floors), floors.none)
     same[floors.span] = np.arange(len(floors.span))

@@ -112,7 +112,7 @@ def _follow_ground(outline: _Outline, triangles: Ints, points: Floats, sheet: In
     """Adds the worst-fitting sample of each triangle as a vertex, until all samples are near enough."""
     is_vertex = np.arange(len(points)) < len(outline.points)
     samples = np.flatnonzero(~is_vertex)
-    # They come by row and column within each sheet, so this sort has little to do.
+    # By row, then column.
     samples = samples[
         np.argsort(points[:, 1][samples] * (points[:, 0].max() + 1) + points[:, 0][samples], kind="stable")
     ]

@@ -65,9 +65,8 @@ def of_moves(moves: Moves, ends: Floats, triangles: Ints, kept: Mask, agent: Age
     own, pairs = start >> 1, np.column_stack([start, start ^ 1])
     heights = _past_a_step(moves.rises, agent).ravel()
     kinds, size, nearest = np.zeros(len(own), np.intp), np.zeros(len(own)), np.full(len(own), -np.inf)
-    for kind, (sizes, limit) in enumerate(
-        zip((heights[start], heights[start ^ 1], moves.gap[own]), limits(agent), strict=True)
-    ):
+    demanded = heights[start], heights[start ^ 1], moves.gap[own]
+    for kind, (sizes, limit) in enumerate(zip(demanded, limits(agent), strict=True)):
         share = sizes / max(limit, LIMIT_TOLERANCE)
         nearer = share > nearest
         kinds[nearer], size, nearest = kind, np.where(nearer, sizes, size), np.maximum(share, nearest)

@@ -156,11 +156,8 @@ def located(points: Floats, mesh: NavMesh, agent: Agent) -> NavPoints:
         return found
     aside, rise = OUTLINE_SLACK * Grid(agent).cell, min(agent.climb + 2 * HEIGHT_TOLERANCE, agent.least_height / 2)
     rise += Grid(agent).slope_rise
-    index, lowest, highest = (
-        BoxIndex(mesh.low - aside, mesh.high + aside),
-        mesh.low[:, 2] - rise,
-        mesh.high[:, 2] + rise,
-    )
+    index = BoxIndex(mesh.low - aside, mesh.high + aside)
+    lowest, highest = mesh.low[:, 2] - rise, mesh.high[:, 2] + rise
     for some in batches(len(points), POINTS_AT_ONCE):
         point, triangle = index.pairs(points[some])
         point = point + some.start

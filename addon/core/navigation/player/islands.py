@@ -14,8 +14,7 @@ class IslandGraph:
     def __init__(self, count: int, pairs: Ints) -> None:
         # The two ways between a pair of islands sort together.
         tails, heads = pairs.T.astype(np.int64, order="C")
-        keys = 2 * (np.minimum(tails, heads) * count + np.maximum(tails, heads)) + (tails > heads)
-        keys = distinct(keys)
+        keys = distinct(2 * (np.minimum(tails, heads) * count + np.maximum(tails, heads)) + (tails > heads))
         mutual = keys[np.flatnonzero(keys[1:] ^ keys[:-1] == 1)] >> 1
         self.groups = components(count, *np.divmod(mutual, max(count, 1)))
         tails, heads = self.groups[tails], self.groups[heads]
