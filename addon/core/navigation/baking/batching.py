@@ -106,15 +106,8 @@ def _bounded(batches: Iterable[Triangles], origin: Ints, grid: Grid) -> Iterator
 def _costs(triangles: Triangles, origin: Ints, grid: Grid) -> Ints:
     """Per triangle, roughly how many fragments it has in the tile, and its own `TRIANGLE_COST`."""
     corners = triangles.corners
-    x, y = (
-        np.subtract(
-            *(
-                (bound[:, axis] / grid.cell - origin[axis]).clip(0, grid.width)
-                for bound in (triangles.high, triangles.low)
-            )
-        )
-        for axis in range(2)
-    )
+    low, high = (bound.T[:2].copy() / grid.cell - origin[:, None] for bound in (triangles.low, triangles.high))
+    x, y = high.clip(0, grid.width) - low.clip(0, grid.width)
     area = abs(cross_2d(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])) / (2 * grid.cell**2)
     costs: Ints = (np.minimum(area, x * y) + x + y).astype(np.int64) + TRIANGLE_COST
     return costs
