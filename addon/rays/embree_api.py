@@ -2,9 +2,11 @@
 
 import ctypes
 from ctypes import c_size_t, c_uint, c_void_p
-from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+# Importing the wrapper loads the libraries that Embree itself needs.
+from embreex import rtcore
 
 GEOMETRY_TRIANGLE, GEOMETRY_INSTANCE_ARRAY = 0, 122
 BUFFER_INDEX, BUFFER_VERTEX, BUFFER_TRANSFORM = 0, 1, 23
@@ -35,8 +37,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 
 def _load() -> ctypes.CDLL:
-    # Importing the wrapper loads the libraries that Embree itself needs.
-    package = Path(str(import_module("embreex.rtcore").__file__)).parent
+    package = Path(rtcore.__file__).parent
     # By its full path, since Blender has an Embree of its own, which is built with other layouts.
     (path,) = (*package.parent.glob("embreex.libs/*embree4*"), *package.glob(".dylibs/*embree4*"))
     library = ctypes.CDLL(str(path))

@@ -2,28 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple, Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, overlapping
+from ...arrays import Floats, Ints, overlapping
 from ...errors import SightlineError
 from ...geometry.backend import Triangulate
-from ...geometry.shells import shells_of
 from ...geometry.store import GeometryStore
 from ...limits import MAX_CELLS
 from ...progress import Progress, Work
-from ...snapshot import Surface
-from ..enclosures.kinds import SOLID, ShellKinds
+from ..enclosures.kinds import ShellKinds
 from .grid import TILE, Grid, Patch, Triangles
-from .plains import plain, touching
+from .obstacles import gathered, may_touch, triangles_in
+from .plains import plain
 from .tile import Moves, Tile, bake_tile
-
-# A block with more triangles than this is taken for no plain, and goes to its tiles in batches.
-MOST_GATHERED = 50_000
-NO_TRIANGLES = Triangles(np.zeros((0, 3, 3)), np.zeros(0, np.int8), np.zeros(0, bool), *np.zeros((2, 0, 3)))
 
 
 class Block(NamedTuple):
@@ -114,7 +108,7 @@ class TileBaker:
 
     def _input(self, block: Block, kinds: ShellKinds, grid: Grid) -> tuple[Iterable[Triangles], Ints]:
         """A tile's triangles, and the cell at which its margin starts."""
-        _, triangles = _gathered(_triangles(kinds, *self._bounds(block)), self.grid)
+        _, triangles = gathered(triangles_in(kinds, *self._bounds(block)), self.grid)
         return triangles, np.array([block.x, block.y]) * TILE - grid.margin
 
     def _roots(self, store: GeometryStore) -> list[Block]:
@@ -134,7 +128,7 @@ class TileBaker:
             return
         if not self._is_known(block, key):
             is_bare = not kinds.holds_obstacle(*self._square(block))
-            triangles = _gathered(_triangles(kinds, low, high), self.grid)[0] if is_bare else None
+            triangles = gathered(triangles_in(kinds, low, high), self.grid)[0] if is_bare else None
             if triangles and not len(triangles.kinds):
                 self._known[block] = _BakedBlock(key, None)
             elif triangles and (patch := self._plain(triangles, block)):
@@ -151,8 +145,7 @@ class TileBaker:
     def _plain(self, triangles: Triangles, block: Block) -> Patch | None:
         square, margin = self._square(block), (self.grid.bare_margin + 0.5) * self.grid.cell
         low, high = square[0] - margin, square[1] + margin
-        near = _touching(triangles.corners, triangles.low, triangles.high, low, high)
-        return plain(triangles.select(np.flatnonzero(near)), square, low, high, self.grid)
+        return plain(triangles.select(np.flatnonzero(may_touch(triangles, low, high))), square, low, high, self.grid)
 
     def _is_known(self, block: Block, key: int) -> bool:
         return block in self._known and self._known[block].key == key
@@ -176,61 +169,5 @@ class TileBaker:
 def moves_round(point: Floats, kinds: ShellKinds, grid: Grid, without: str | None = None) -> Moves:
     """The moves whose middle is in one tile of `grid` that is centred on a point, `without` the parts of one name."""
     origin = np.floor(grid.to_cells(point[:2])).astype(np.int64) - grid.width // 2
-    triangles = _triangles(kinds, *grid.to_world(origin + np.array([[0.0], [grid.width]])), without=without)
+    triangles = triangles_in(kinds, *grid.to_world(origin + np.array([[0.0], [grid.width]])), without=without)
     return bake_tile(triangles, origin, grid, None).extras().moves
-
-
-def _triangles(kinds: ShellKinds, low: Floats, high: Floats, *, without: str | None = None) -> Iterator[Triangles]:
-    """In batches, the triangles that block movement and may touch the square from `low` to `high`."""
-    agent = kinds.table.agent
-    for (batch, present, rows), reach in zip(kinds.table.batches(), kinds.reaches(), strict=True):
-        parts = present & batch.parts_with(_blocks_movement)
-        ceilings = None if reach is None else reach + (agent.highest_rise + agent.height)
-        for found in batch.within(low, high, parts & (batch.names != without) if without else parts, ceilings):
-            kept = batch.where(_blocks_movement, found.triangles) & _touching(
-                found.corners, found.low, found.high, low, high
-            )
-            triangles, corners, lows, highs = found if kept.all() else found.select(np.flatnonzero(kept))
-            shell = rows[shells_of(batch).of(triangles)]
-            flipped, scenery = np.flatnonzero(kinds.flipped[shell]), kinds.scenery[shell]
-            corners[flipped] = corners[flipped, ::-1]
-            if reach is not None:
-                scenery |= lows[:, 2] > reach[batch.copies.locate(triangles)[0]] + agent.highest_rise
-            if len(shell):
-                yield Triangles(corners, kinds.for_walking[shell], scenery, lows, highs)
-
-
-def _blocks_movement(surface: Surface) -> bool:
-    return surface.blocks_movement
-
-
-def _gathered(batches: Iterator[Triangles], grid: Grid) -> tuple[Triangles | None, Iterable[Triangles]]:
-    """The triangles as one batch, without far scenery, or None if they are too many for that; and in batches."""
-    first, count = [NO_TRIANGLES], 0
-    for own in batches:
-        first.append(own)
-        if (count := count + len(own.kinds)) > MOST_GATHERED:
-            return None, chain(first[1:], batches)
-    whole = _without_far_scenery(Triangles(*map(np.concatenate, zip(*first, strict=True))), grid)
-    return whole, [whole]
-
-
-def _without_far_scenery(triangles: Triangles, grid: Grid) -> Triangles:
-    """The triangles, less the scenery that is far above or below all others. A solid has to stay whole."""
-    if not triangles.scenery.any():
-        return triangles
-    others, agent = ~triangles.scenery, grid.agent
-    if not others.any():
-        return triangles.select(np.zeros(0, np.intp))
-    low, high, reach = triangles.low[:, 2], triangles.high[:, 2], agent.height + max(agent.climb, agent.jump)
-    near = (high >= low[others].min() - reach) & (low <= high[others].max() + reach)
-    return triangles.select(np.flatnonzero(near | (triangles.kinds == SOLID)))
-
-
-def _touching(corners: Floats, lows: Floats, highs: Floats, low: Floats, high: Floats) -> Mask:
-    """Which triangles, given with their bounds, may touch the square from `low` to `high`."""
-    near, span = overlapping(lows, highs, low, high), highs - lows
-    # Only a large triangle can have its bounds on the square and lie far from it.
-    large = np.flatnonzero(near & (np.minimum(span[:, 0], span[:, 1]) > (high[0] - low[0]) / 8))
-    near[large] = touching(corners[large, :, :2], low, high)
-    return near
