@@ -52,16 +52,29 @@ def group_starts(keys: Ints) -> Ints:
     return np.flatnonzero(first)
 
 
+def sorting_order(keys: Ints) -> Ints:
+    """The stable order of the keys. numpy sorts many of 16 bits ten times as fast."""
+    short = len(keys) > 500 and keys.dtype.kind == "i" and keys.min() >= 0 and keys.max() < 1 << 16
+    return np.argsort(keys.astype(np.uint16) if short else keys, kind="stable")
+
+
 def least_per_group(keys: Ints, values: Floats) -> Ints:
     """For each distinct key, in order, the index of its smallest value; the earliest on a tie."""
     if not len(keys):
         return np.zeros(0, dtype=np.intp)
-    order = np.argsort(keys, kind="stable")
+    order = sorting_order(keys)
     starts, ordered = group_starts(keys[order]), values[order]
     least = np.repeat(np.minimum.reduceat(ordered, starts), np.diff(starts, append=len(keys)))
     winners = order[ordered == least]
     first: Ints = winners[group_starts(keys[winners])]
     return first
+
+
+def least_by_key(keys: Ints, values: Floats, count: int) -> Floats:
+    """For each key below `count`, its smallest value, or infinity."""
+    least = np.full(count, np.inf)
+    np.minimum.at(least, keys, values)
+    return least
 
 
 def components(count: int, first: Ints, second: Ints) -> Ints:

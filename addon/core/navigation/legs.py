@@ -1,88 +1,75 @@
-"""Walks that are straight seen from above, and their lengths over the ground."""
-
-from dataclasses import dataclass
-from typing import NamedTuple
+"""Walks that are straight seen from above, whose lengths over the ground are measured only when asked for."""
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Vec3, cross_2d, lengths
-from .mesh import NavMesh
+from ..arrays import Floats, Ints, Mask, least_by_key, lengths
+from .beams import Beams, Found, Sides, direction_of
+from .ground import Courses, ground_lengths
+from .mesh import NavPoints
 
 
-class Creases(NamedTuple):
-    """Linked lists of the sides at which the ground bends under a beam. `before` is the previous entry, or -1."""
-
-    before: Ints
-    side: Ints
-
-
-@dataclass(frozen=True, eq=False)
 class Legs:
-    """Walks that are straight seen from above, leg i from `sources[source[i]]` to `targets[target[i]]`.
+    """Legs from `sources[source[i]]` to `target[i]`, which numbers the `turning_points` and then the `goals`.
 
-    `crease` is each leg's last entry in `creases`, or -1 if the ground under it does not bend.
+    `least` is what each is known to measure at least. Unless they were `swept`, a wall may yet be found in the way.
     """
 
-    mesh: NavMesh
-    sources: Floats
-    targets: Floats
-    source: Ints
-    target: Ints
-    crease: Ints
-    creases: Creases
+    def __init__(
+        self,
+        sides: Sides,
+        beams: Beams,
+        found: Found,
+        sources: Floats,
+        turning_points: Floats,
+        goals: NavPoints,
+        swept: bool,
+    ) -> None:
+        self._sides, self._beams, self._found, self._swept = sides, beams, found, swept
+        self.sources, self._turning_points, self._goals = sources, turning_points, goals
+        self.source, self.target = beams.source[found.beam], found.target
+        self.least = lengths(self._ends(self.target) - sources.take(self.source, 0))
+        self._measured = ~found.bent
 
-    def chords(self) -> Floats:
-        """Each leg's length in a straight line, which is never more than its length over the ground."""
-        return lengths(self.targets.take(self.target, 0) - self.sources.take(self.source, 0))
+    def measure(self, which: Ints, most: Floats | None = None) -> Floats:
+        """The lengths over the ground of the legs `which`. One is infinite if blocked, and may be if over `most`."""
+        (new,) = (~self._measured[which]).nonzero()
+        if len(new):
+            legs, limit = which[new], np.full(len(new), np.inf) if most is None else most[new]
+            # A leg that is listed twice is measured once, as far as either needs.
+            same = np.empty(len(self.least), np.intp)
+            same[legs] = np.arange(len(legs))
+            limit = -least_by_key(same[legs], -limit, len(legs))
+            legs, limit = legs[limit > -np.inf], limit[limit > -np.inf]
+            walked, last = ground_lengths(self._sides, self.courses(legs), limit)
+            self._measured[legs] = finished = np.isfinite(walked)
+            if not self._swept:
+                walked[~self._ends_in(legs, last)] = np.inf
+            self.least[legs] = np.where(finished, walked, limit)
+        return np.where(self._measured[which], self.least[which], np.inf)
 
-    def ground_lengths(self, which: Ints) -> Floats:
-        """The length over the ground of each of the legs `which`."""
-        start, at = self.sources.take(self.source[which], 0), self.targets.take(self.target[which], 0)
-        heading, total = at - start, np.zeros(len(which))
-        crease = self.crease[which]
-        going = np.flatnonzero(crease >= 0)
-        crease = crease[going]
-        while len(going):
-            bend = self._crossing(crease, start.take(going, 0), heading.take(going, 0))
-            total[going] += lengths(bend - at.take(going, 0))
-            at[going] = bend
-            crease = self.creases.before[crease]
-            going, crease = going[crease >= 0], crease[crease >= 0]
-        return total + lengths(at - start)
-
-    def polyline(self, leg: int) -> list[Vec3]:
-        """The leg with a point on each crease. A route has few of either, so plain Python beats numpy here."""
-        (x, y, z), (end_x, end_y, end_z) = (
-            self.sources[self.source[leg]].tolist(),
-            self.targets[self.target[leg]].tolist(),
+    def courses(self, which: Ints) -> Courses:
+        beams, beam = self._beams, self._found.beam[which]
+        return Courses(
+            self.sources.take(self.source[which], 0),
+            self._ends(self.target[which]),
+            direction_of(self._found.bearing[which]) * np.conj(beams.turn[beam]),
+            np.where(self._found.bent[which], self._sides.mesh.twin[beams.side[beam]], -1),
         )
-        dx, dy, crease, points = end_x - x, end_y - y, self.crease[leg], [(end_x, end_y, end_z)]
-        while crease >= 0:
-            triangle, corner = divmod(int(self.creases.side[crease]), 3)
-            corners = self.mesh.corners[triangle].tolist()
-            (ax, ay, az), (bx, by, bz) = corners[corner], corners[corner - 2]
-            to_a, to_b = dx * (ay - y) - dy * (ax - x), dx * (by - y) - dy * (bx - x)
-            share = min(max(to_a / max(to_a - to_b, 1e-30), 0), 1)
-            points.append((ax + (bx - ax) * share, ay + (by - ay) * share, az + (bz - az) * share))
-            crease = self.creases.before[crease]
-        return [(x, y, z), *reversed(points)]
 
-    def select(self, which: Ints) -> "Legs":
-        """These legs alone, without the creases that only the others need."""
-        needed = np.zeros(len(self.creases.side) + 1, bool)
-        needed[-1] = True
-        chain = self.crease[which]
-        while len(chain := chain[~needed[chain]]):
-            needed[chain] = True
-            chain = self.creases.before[chain]
-        number = np.append(np.cumsum(needed[:-1]) - 1, -1)
-        creases = Creases(number[self.creases.before[needed[:-1]]], self.creases.side[needed[:-1]])
-        columns = self.source[which], self.target[which], number[self.crease[which]]
-        return Legs(self.mesh, self.sources, self.targets, *columns, creases)
+    def _ends(self, target: Ints) -> Floats:
+        turns = len(self._turning_points)
+        if not turns or not len(self._goals.points):
+            return (self._turning_points if turns else self._goals.points).take(target, 0)
+        ends: Floats = self._turning_points.take(target, 0, mode="clip")
+        ends[target >= turns] = self._goals.points[target[target >= turns] - turns]
+        return ends
 
-    def _crossing(self, crease: Ints, start: Floats, heading: Floats) -> Floats:
-        a, b = self.mesh.ends(self.creases.side[crease])
-        to_a, to_b = cross_2d(heading, a - start), cross_2d(heading, b - start)
-        share = (to_a / np.maximum(to_a - to_b, 1e-30)).clip(0, 1)
-        crossing: Floats = a + (b - a) * share[:, None]
-        return crossing
+    def _ends_in(self, legs: Ints, last: Ints) -> Mask:
+        """Whether each leg's target is on the triangle that it entered `last`, or for -1 on its first."""
+        triangle = np.where(last < 0, self._beams.side[self._found.beam[legs]] // 3, last)
+        target, turns = self.target[legs], len(self._turning_points)
+        (goal,), (turning,) = (target >= turns).nonzero(), (target < turns).nonzero()
+        there = np.empty(len(legs), bool)
+        there[goal] = self._goals.triangles[target[goal] - turns] == triangle[goal]
+        there[turning] = (self._sides.turning.reshape(-1, 3)[triangle[turning]] == target[turning, None]).any(axis=1)
+        return there

@@ -10,7 +10,7 @@ from ..geometry.collision import Collision
 from ..snapshot import Agent, Link
 from .enclosures.kinds import ShellKinds
 from .graph import WalkGraph
-from .mesh import NO_NAV_POINTS, NavMesh, NavPoints
+from .mesh import NavMesh, NavPoints
 from .search import walks_within
 from .snapping import Snapper
 from .visibility import NavVisibility
@@ -41,8 +41,6 @@ class Navigator:
 
     def snap(self, points: Floats | Sequence[Vec3]) -> NavPoints:
         """Where on the navmesh a marker at each point stands. The triangle is -1 for one that is off it."""
-        if not len(points):
-            return NO_NAV_POINTS
         return self.snapper.snap(np.array(points, dtype=float).reshape(-1, 3), self.collision.movement)
 
     def sound_walks(self, origins: NavPoints, goals: NavPoints, origin: Ints, goal: Ints, cutoffs: Floats) -> Floats:

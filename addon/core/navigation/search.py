@@ -1,75 +1,21 @@
 """Shortest walks: from one point to another, and from one to many within a cut-off."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from heapq import heapify, heappop, heappush
+from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Vec3, batches, least_per_group, lengths, spread, vec3
-from .graph import Edges, WalkGraph
+from ..arrays import Floats, Ints, Mask, batches, least_by_key, lengths, sorting_order, spread
+from .graph import SOURCES_AT_ONCE, WalkGraph, edges_of
+from .ground import Courses, polylines
 from .legs import Legs
 from .mesh import NavPoints
-from .tracing import trace
+from .trees import LEAST_GAIN, EndLegs, Trees
 
-_ORIGIN = -1
-
-
-class _Tree:
-    """Shortest walks from one origin to the nodes that a search has reached."""
-
-    def __init__(self, graph: WalkGraph, first_legs: Edges, *, sound: bool) -> None:
-        self._graph, self._first_legs, self._sound = graph, first_legs, sound
-        self.distance = dict(zip(first_legs.nodes, first_legs.lengths, strict=True))
-        self._parent = dict.fromkeys(first_legs.nodes, _ORIGIN)
-
-    def grow(
-        self, limit: float, goal: list[float] | None = None, to_goal: dict[int, float] | None = None
-    ) -> int | None:
-        """Extends the tree to every node within `limit` metres, by Dijkstra's search.
-
-        With a `goal` it is A*, and returns the last node of the shortest walk under `limit`, if there is one. `to_goal`
-        has the length of the final leg from each node that has one.
-        """
-        graph, distance, parent, points = self._graph, self.distance, self._parent, self._graph.point_list
-        dist, inf, last = math.dist, math.inf, None
-        waiting = [(far + (dist(points[node], goal) if goal else 0), far, node) for node, far in distance.items()]
-        heapify(waiting)
-        while waiting:
-            estimate, far, node = heappop(waiting)
-            if estimate >= limit:
-                break
-            if far > distance[node]:
-                continue
-            if to_goal and node in to_goal and far + to_goal[node] < limit:
-                limit, last = far + to_goal[node], node
-            if goal and node not in graph.whole:
-                graph.explore_from(node)
-            others, steps, _, _ = graph.edges[node]
-            if node in graph.jumps:
-                jumps = [jump for jump in graph.jumps[node] if self._sound or not jump.sound_only]
-                others, steps = others + [jump.node for jump in jumps], steps + [jump.length for jump in jumps]
-            for other, step in zip(others, steps, strict=True):
-                further = far + step
-                if further < distance.get(other, inf):
-                    distance[other], parent[other] = further, node
-                    heappush(waiting, (further + dist(points[other], goal) if goal else further, further, other))
-        return last
-
-    def polylines_to(self, node: int) -> list[list[Vec3]]:
-        """The polyline of each leg or link on the way from the origin to `node`."""
-        pieces = []
-        while node != _ORIGIN:
-            parent = self._parent[node]
-            edges = self._first_legs if parent == _ORIGIN else self._graph.edges[parent]
-            leg = edges.nodes.index(node) if node in edges.nodes else None
-            if leg is not None and self.distance.get(parent, 0.0) + edges.lengths[leg] <= self.distance[node]:
-                pieces.append(edges.legs.polyline(edges.first + leg))
-            else:
-                pieces.append([vec3(self._graph.points[end]) for end in (parent, node)])
-            node = parent
-        return pieces[::-1]
+# Each round measures the last legs whose walks could be within this share of the most promising to their goal.
+ROUNDS = (0.0, 0.03, 1e9)
+LAST_LEGS_AT_ONCE = 200_000
 
 
 def shortest_walks(graph: WalkGraph, starts: NavPoints, ends: NavPoints) -> Iterator[Floats | None]:
@@ -81,23 +27,45 @@ def shortest_walks(graph: WalkGraph, starts: NavPoints, ends: NavPoints) -> Iter
 
 
 def _shortest_walks(graph: WalkGraph, origins: NavPoints, goals: NavPoints) -> Iterator[Floats | None]:
-    traces = trace(graph.mesh, origins, goals.points, keep_steps=True)
-    direct = {int(pair): traces.polyline(pair) for pair in np.flatnonzero(traces.reached)}
-    to_beat = np.full(len(goals.points), np.inf)
-    to_beat[list(direct)] = [lengths(np.diff(polyline, axis=0)).sum() for polyline in direct.values()]
+    direct, pairs = graph.visibility.legs_between(origins, goals), np.arange(len(goals.points))
+    to_beat = direct.measure(pairs)
+    walk: Ints = pairs[:0]
+    courses, backward = direct.courses(walk), walk < 0
     # Only a straight walk that goes up and down can be beaten.
-    searched = to_beat > lengths(goals.points - origins.points) + 1e-6
-    edges = graph.edges_from(origins.select(searched).plus(goals.select(searched)))
-    both_ends = zip(edges, edges[len(edges) // 2 :], strict=False)
-    for pair, goal in enumerate(goals.points.tolist()):
-        if searched[pair]:
-            out, back = next(both_ends)
-            tree = _Tree(graph, out, sound=False)
-            last = tree.grow(to_beat[pair] - 1e-9, goal, dict(zip(back.nodes, back.lengths, strict=True)))
-            if last is not None:
-                yield _joined([*tree.polylines_to(last), back.legs.polyline(back.first + back.nodes.index(last))[::-1]])
-                continue
-        yield direct.get(pair)
+    if len(searched := np.flatnonzero(to_beat > lengths(goals.points - origins.points) + 1e-6)):
+        walk, courses, backward = _detours(graph, origins.select(searched), goals.select(searched), to_beat[searched])
+        walk = searched[walk]
+    to_beat[walk] = np.inf
+    (straight,) = np.isfinite(to_beat).nonzero()
+    found = polylines(
+        graph.visibility.sides,
+        np.append(walk, straight),
+        courses.plus(direct.courses(straight)),
+        np.append(backward, straight < 0),
+    )
+    return map(found.get, pairs.tolist())
+
+
+def _detours(graph: WalkGraph, origins: NavPoints, goals: NavPoints, to_beat: Floats) -> tuple[Ints, Courses, Mask]:
+    """The shortest walk by way of nodes from each origin to its goal, if it is under `to_beat`, for `polylines`."""
+    count, ends, limits = len(to_beat), origins.plus(goals), np.tile(to_beat, 2)
+    legs = graph.legs_from(ends, limits if np.isfinite(limits).any() else None)
+    most = limits[legs.source] - lengths(
+        graph.points.take(legs.target, 0) - goals.plus(origins).points.take(legs.source, 0)
+    )
+    (useful,) = (legs.least < most).nonzero()
+    source, edges = edges_of(legs, useful, most[useful])
+    first, last = (
+        EndLegs(source[own] % count, ends.points[source[own]], edges.select(own))
+        for own in (source < count, source >= count)
+    )
+    trees = Trees(graph, first, to_beat - LEAST_GAIN, sound=False)
+    best = trees.grow_to(goals.points, last)
+    (found,) = (best >= 0).nonzero()
+    back = last.edges.select(best[found])
+    walk, courses = trees.courses_to(found, back.node)
+    courses = courses.plus(Courses(goals.points[found], graph.points[back.node], back.heading, back.side))
+    return np.append(found[walk], found), courses, np.arange(len(courses.side)) >= len(walk)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,81 +74,108 @@ class Walks:
 
     goals: Ints
     lengths: Floats
-    _tree: _Tree
+    _graph: WalkGraph
+    _trees: Trees
+    _search: int
     _legs: Legs
     _last_leg: Ints
     _nodes: Ints
 
     def polyline(self, index: int) -> Floats:
-        """The points of the walk to goal `goals[index]`."""
-        leg = int(self._last_leg[index])
-        source = self._legs.source[leg]
-        before = self._tree.polylines_to(int(self._nodes[source])) if source < len(self._nodes) else []
-        return _joined([*before, self._legs.polyline(leg)])
+        """The points of the walk to goal `goals[index]`. The first call finds those of every walk."""
+        return self._polylines[index]
+
+    @cached_property
+    def _polylines(self) -> dict[int, Floats]:
+        source = self._legs.source[self._last_leg]
+        (bent,) = (source < len(self._nodes)).nonzero()
+        walk, courses = self._trees.courses_to(np.full(len(bent), self._search), self._nodes[source[bent]])
+        walk, courses = np.append(bent[walk], np.arange(len(source))), courses.plus(self._legs.courses(self._last_leg))
+        return polylines(self._graph.visibility.sides, walk, courses, walk < 0)
 
 
 def walks_within(
-    graph: WalkGraph, origins: NavPoints, cutoffs: Floats, goals: NavPoints, *, sound: bool = True
+    graph: WalkGraph,
+    origins: NavPoints,
+    cutoffs: Floats,
+    goals: NavPoints,
+    *,
+    sound: bool = True,
+    places: Ints | None = None,
 ) -> Iterator[Walks]:
-    """For each origin, the shortest walks to all `goals` within its cut-off. `sound` allows sound-only links."""
-    for some in batches(len(cutoffs), max(min(graph.batch_size, 500_000 // (len(goals.points) + 1)), 16)):
-        yield from _walks_within(graph, origins.select(some), cutoffs[some], goals, sound)
+    """For each origin, the shortest walks to all `goals` within its cut-off. `sound` allows sound-only links.
+
+    `places` groups the origins by rising numbers from 0. Each place then has one cut-off, and walks from any of them.
+    """
+    places = np.arange(len(cutoffs)) if places is None else places
+    size = min(max(500_000 // (len(goals.points) + 1), 16), graph.batch_size)
+    for some in batches(len(cutoffs), min(size, SOURCES_AT_ONCE * len(cutoffs) // max(len(places), 1))):
+        own = slice(*np.searchsorted(places, [some.start, some.stop]))
+        yield from _walks_within(graph, origins.select(own), places[own] - some.start, cutoffs[some], goals, sound)
 
 
 def _walks_within(
-    graph: WalkGraph, origins: NavPoints, cutoffs: Floats, goals: NavPoints, sound: bool
+    graph: WalkGraph, origins: NavPoints, places: Ints, cutoffs: Floats, goals: NavPoints, sound: bool
 ) -> Iterator[Walks]:
-    graph.explore_round(origins, cutoffs)
-    trees = [_Tree(graph, edges, sound=sound) for edges in graph.edges_from(origins, cutoffs)]
-    reached, left = [], np.full(len(graph.points), -1.0)
-    for tree, cutoff in zip(trees, cutoffs.tolist(), strict=True):
-        tree.grow(cutoff)
-        own, far = np.array(list(tree.distance), np.intp), np.array(list(tree.distance.values()))
-        own, far = own[far < cutoff], far[far < cutoff]
-        left[own] = np.maximum(left[own], cutoff - far)
-        reached.append((own, far))
+    graph.explore_round(origins, cutoffs[places])
+    first = graph.legs_from(origins, cutoffs[places])
+    (near,) = (first.least < cutoffs[places[first.source]]).nonzero()
+    source, edges = edges_of(first, near)
+    trees = Trees(graph, EndLegs(places[source], origins.points[source], edges), cutoffs, sound=sound)
+    keys = trees.grow()
+    (place, node), far = np.divmod(keys, max(len(graph.points), 1)), trees.far[keys]
 
-    # The last leg of every walk, found once for all origins.
-    nodes = np.flatnonzero(left >= 0)
-    beams = graph.beams_from_nodes(nodes).plus(
-        graph.visibility.beams_from_points(origins, np.arange(len(trees)) + len(nodes))
-    )
-    sources, reach = np.concatenate([graph.points[nodes], origins.points]), np.concatenate([left[nodes], cutoffs])
+    # The last leg of every walk starts at a node or an origin. Those legs are found once for all places.
+    nodes, source = np.unique(node, return_inverse=True)
+    own = np.arange(len(places)) + len(nodes)
+    place, source, far = np.append(places, place), np.append(own, source), np.append(np.zeros(len(own)), far)
+    reach = -least_by_key(source, far - cutoffs[place], len(nodes) + len(own))
+    beams = graph.beams_from_nodes(nodes).plus(graph.visibility.beams_from_points(origins, own))
+    sources = np.concatenate([graph.points[nodes], origins.points])
     legs = graph.visibility.legs(beams, sources, goals, to_turns=False, reach=reach)
-    chords = legs.chords()
-    by_source = np.flatnonzero(chords <= reach[legs.source])
-    by_source = by_source[np.argsort(legs.source[by_source], kind="stable")]
-    cuts = np.searchsorted(legs.source[by_source], np.arange(len(sources) + 1))
 
-    for index, (tree, cutoff, (own, far)) in enumerate(zip(trees, cutoffs, reached, strict=True)):
-        source = np.append(np.searchsorted(nodes, own), len(nodes) + index)
-        owner, entry = spread(cuts[source], cuts[source + 1] - cuts[source])
-        leg: Ints = by_source[entry]
-        before = np.append(far, 0.0)[owner]
-        near = np.flatnonzero(before + chords[leg] <= cutoff)
-        leg, length = _shortest_per_target(legs, leg[near], before[near], chords[leg[near]])
-        leg, length = leg[length <= cutoff], length[length <= cutoff]
-        yield Walks(legs.target[leg] - len(graph.visibility.turning_points), length, tree, legs, leg, nodes)
+    for some, leg, start in _last_legs(legs, place, source, len(cutoffs)):
+        key = (place[start] - some.start) * len(goals.points) + legs.target[leg]
+        limits = cutoffs[some].astype(float).repeat(len(goals.points))
+        best, length = (
+            own.reshape(some.stop - some.start, -1) for own in _shortest(legs, leg, key, far[start], limits)
+        )
+        for search, (last, metres) in enumerate(zip(best, length, strict=True), some.start):
+            (reached,) = (last >= 0).nonzero()
+            yield Walks(reached, metres[reached], graph, trees, search, legs, last[reached], nodes)
 
 
-def _shortest_per_target(legs: Legs, leg: Ints, before: Floats, chords: Floats) -> tuple[Ints, Floats]:
-    """For each target, the last leg of its shortest walk and that walk's length.
+def _last_legs(legs: Legs, place: Ints, source: Ints, count: int) -> Iterator[tuple[slice, Ints, Ints]]:
+    """For some of the `count` places at a time, each leg from a `source` of theirs, and the index of that source."""
+    if count == 1:
+        yield slice(0, 1), np.arange(len(legs.source)), np.argsort(source)[legs.source]
+        return
+    by_source, counts = sorting_order(legs.source), np.bincount(legs.source, minlength=len(legs.sources))
+    firsts = np.cumsum(counts) - counts
+    for some in batches(count, count * LAST_LEGS_AT_ONCE // (int(counts[source].sum()) + 1)):
+        (starts,) = ((place >= some.start) & (place < some.stop)).nonzero()
+        owner, entry = spread(firsts[source[starts]], counts[source[starts]])
+        yield some, by_source[entry], starts[owner]
 
-    Ground lengths are slow, so they are found for the best leg by chord, then only for those that could beat it.
+
+def _shortest(legs: Legs, leg: Ints, key: Ints, before: Floats, limits: Floats) -> tuple[Ints, Floats]:
+    """For each key, the last leg of its shortest walk within its limit, or -1, and that walk's length.
+
+    Each `leg` ends a walk that is so many metres long `before` it. Only those that may still win are measured.
     """
-    target, least = legs.target[leg], before + chords
-    best = least_per_group(target, least)
-    length = before[best] + legs.ground_lengths(leg[best])
-    to_beat = np.zeros(len(legs.targets))
-    to_beat[target[best]], least[best] = length, np.inf
-    rivals = np.flatnonzero(least < to_beat[target] - 1e-9)
-    if not len(rivals):
-        return leg[best], length
-    length = np.concatenate([length, before[rivals] + legs.ground_lengths(leg[rivals])])
-    leg = leg[np.concatenate([best, rivals])]
-    best = least_per_group(legs.target[leg], length)
-    return leg[best], length[best]
-
-
-def _joined(polylines: list[list[Vec3]]) -> Floats:
-    return np.array([polylines[0][0], *(point for polyline in polylines for point in polyline[1:])])
+    best, length = np.full(len(limits), -1), np.nextafter(limits, np.inf)
+    for share in ROUNDS:
+        least = before + legs.least[leg]
+        (hopeful,) = (least < length[key]).nonzero()
+        if not len(hopeful):
+            break
+        leg, key, before, least = leg[hopeful], key[hopeful], before[hopeful], least[hopeful]
+        now = least <= (least_by_key(key, least, len(limits)) * (1 + share) + share)[key]
+        own, own_key, start = leg[now], key[now], before[now]
+        walked = start + legs.measure(own, length[own_key] - start + 1e-9)
+        (wins,) = (
+            (walked < length[own_key]) & (walked == least_by_key(own_key, walked, len(limits))[own_key])
+        ).nonzero()
+        best[own_key[wins]], length[own_key[wins]] = own[wins], walked[wins]
+        before[now] = np.inf
+    return best, length

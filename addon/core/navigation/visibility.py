@@ -1,15 +1,29 @@
 """Straight legs on the navmesh, from many sources at once to the turning points and goals in their line of sight."""
 
+import math
+from functools import cached_property
+
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, spread
-from .beams import BEAM_TOLERANCE, Beams, ComplexXY, Sides, Sweep, bearing_of, complex_xy, is_between
+from ..arrays import Floats, Ints
+from .beams import (
+    BEAM_TOLERANCE,
+    Beams,
+    ComplexXY,
+    Found,
+    Sides,
+    Sweep,
+    bearing_of,
+    complex_xy,
+    is_between,
+    kept_inside,
+)
 from .legs import Legs
 from .mesh import LEAST_CORNER, NavMesh, NavPoints
+from .outline import Outline
 
-# Half the width of a beam that is aimed at one target.
-AIMED_BEAM = 1e-8
-PAIRS_AT_ONCE = 50_000
+# What the outline costs to make, in steps of a beam: at least, and for each inner vertex.
+OUTLINE_STEPS, OUTLINE_STEPS_PER_VERTEX = 100_000, 30
 
 
 class NavVisibility:
@@ -20,25 +34,30 @@ class NavVisibility:
 
     def __init__(self, mesh: NavMesh) -> None:
         self.mesh = mesh
-        vertex = mesh.triangles.ravel()
-        start = complex_xy(mesh.vertices)[vertex]
-        along = start[mesh.next_side] - start
-        spans = np.angle(-along[mesh.next_side[mesh.next_side]] * np.conj(along))
-        wrap = np.bincount(vertex, abs(spans), minlength=len(mesh.vertices))
-        leaving = mesh.walls[wrap[vertex[mesh.walls]] > np.pi + LEAST_CORNER]
+        vertex, number = mesh.triangles.ravel(), np.full(len(mesh.vertices), -1)
+        number[vertex[mesh.walls]] = np.arange(len(mesh.walls))
+        outer = np.flatnonzero((number >= 0)[vertex])
+        xy, wall = complex_xy(mesh.vertices), number[vertex[outer]]
+        ahead, behind = (
+            xy[vertex[own]] - xy[vertex[outer]]
+            for own in (mesh.next_side[outer], mesh.next_side[mesh.next_side[outer]])
+        )
+        wrap = np.bincount(wall, abs(np.angle(behind * np.conj(ahead))), minlength=len(mesh.walls))
+        turns = wrap > np.pi + LEAST_CORNER
+        leaving = mesh.walls[turns]
         self.turning_points, self.turning_islands = mesh.vertices[vertex[leaving]], mesh.islands[leaving // 3]
-        self._turning_xy = start[leaving]
-        number = np.full(len(mesh.vertices), -1)
-        number[vertex[leaving]] = np.arange(len(leaving))
-        self._sides = Sides(mesh, start, number[vertex])
-        self._round = np.argsort(self._sides.turning, kind="stable")
-        self._round_starts = np.searchsorted(self._sides.turning[self._round], np.arange(len(leaving) + 1))
+        self._turning_xy = xy[vertex[leaving]]
+        number[vertex[mesh.walls]] = np.where(turns, np.cumsum(turns) - 1, -1)
+        self.sides = Sides(mesh, number[mesh.triangles])
+        # Round the post of a spiral stair, one direction leads to two storeys, which the outline could mix up.
+        self._spirals = bool((wrap > 2 * np.pi + LEAST_CORNER).any())
         # A taut walk passes a turning point along a line within this fan of directions, either way.
-        excess = wrap[vertex[leaving]] - np.pi
+        excess, along = wrap[turns] - np.pi, self.sides.along[leaving]
         self._half_fan = np.minimum(excess / 2 + BEAM_TOLERANCE, np.pi / 2)
-        self._fan_axis = along[leaving] / abs(along[leaving]) * np.exp(0.5j * excess)
+        self._fan_axis = along / abs(along) * np.exp(0.5j * excess)
         self._fan_slope = np.tan(self._half_fan)
         self.interior_vertices = len(mesh.vertices) - len(mesh.walls)
+        self._outline: Outline | None = None
 
     def beams_from_points(self, origins: NavPoints, sources: Ints) -> Beams:
         """Three beams from each point, one through each side of its triangle."""
@@ -47,9 +66,8 @@ class NavVisibility:
 
     def beams_from_turning_points(self, points: Ints, sources: Ints) -> Beams:
         """Beams from the turning points with these indices, only in the directions that a taut walk can take."""
-        owner, entry = spread(self._round_starts[points], self._round_starts[points + 1] - self._round_starts[points])
-        own = self._round[entry]
-        whole = self._beams_through(self.mesh.next_side[own], self._sides.start[own], sources[owner])
+        owner, facing = self.sides.facing(points)
+        whole = self._beams_through(facing, self.sides.apex[facing], sources[owner])
         axis, half = self._fan_axis[points[owner]] * whole.turn, self._half_fan[points[owner]]
         halves = []
         for middle in (np.angle(axis), np.angle(-axis)):
@@ -63,50 +81,89 @@ class NavVisibility:
     ) -> Legs:
         """The legs from each beam's source to the `goals` in it, and with `to_turns` to the turning points in it.
 
-        A turning point counts only if a taut walk could go on round it. Targets number the turning points first, then
-        the goals. A source's `reach` is how many metres it need look.
+        A turning point counts only if a taut walk could go on round it. Those are numbered first, if they are wanted,
+        and then the goals. A source's `reach` is how many metres it need look.
         """
-        turns, reach = len(self.turning_points), None if reach is None else reach[beams.source]
-        # A wide beam splits at every vertex inside the floor. Rolling ground has far more of those than targets.
-        if turns * to_turns + 4 * len(goals.points) < self.interior_vertices:
-            beams, reach = self._aimed(beams, complex_xy(goals.points), to_turns, reach)
-        (beam, target, crease), creases = Sweep(self._sides, beams, goals, turns, to_turns, reach).run()
-        if to_turns:
-            kept = target >= turns
-            passed = np.flatnonzero(~kept)
-            kept[passed] = self._is_taut(target[passed], beams.origin[beam[passed]])
-            beam, target, crease = beam[kept], target[kept], crease[kept]
-        targets = np.concatenate([self.turning_points, goals.points])
-        return Legs(self.mesh, sources, targets, beams.source[beam], target, crease, creases)
+        turns, reach = len(self.turning_points) * to_turns, None if reach is None else reach[beams.source]
+        # A beam splits at every vertex inside the floor. Rolling ground may have far more of those than targets.
+        aimed = self._aimed(beams, turns, goals, reach)
+        found = aimed or self._swept(beams, turns, goals, reach)
+        return Legs(
+            self.sides,
+            beams,
+            self._taut(found, beams) if turns else found,
+            sources,
+            self.turning_points[:turns],
+            goals,
+            not aimed,
+        )
 
-    def _is_taut(self, turning: Ints, origins: ComplexXY) -> Mask:
-        """Whether a shortest walk from each origin could bend round its turning point."""
-        heading = (self._turning_xy[turning] - origins) * np.conj(self._fan_axis[turning])
-        taut: Mask = abs(heading.imag) <= abs(heading.real) * self._fan_slope[turning]
-        return taut
+    def legs_between(self, origins: NavPoints, goals: NavPoints) -> Legs:
+        """One leg from each origin to the goal of the same index."""
+        pairs = np.arange(len(origins.points))
+        beams = self.beams_from_points(origins, pairs)
+        bearing = bearing_of((complex_xy(goals.points).repeat(3) - beams.origin) * beams.turn)
+        beam = 3 * pairs + np.maximum(beams.right - bearing, bearing - beams.left).reshape(-1, 3).argmin(axis=1)
+        found = Found(beam, pairs, kept_inside(bearing, beams.right, beams.left)[beam], pairs >= 0)
+        return Legs(self.sides, beams, found, origins.points, self.turning_points[:0], goals, False)
 
-    def _aimed(self, beams: Beams, goals: ComplexXY, to_turns: bool, reach: Floats | None) -> tuple[Beams, Floats]:
-        """One thin beam at each target in each wide one, and how far each has to go."""
-        turning = np.arange(len(self.turning_points) * to_turns)
-        targets = np.concatenate([self._turning_xy[turning], goals])
-        found = [(np.zeros(0, np.intp), np.zeros(0, complex))]
-        for some in batches(len(beams.side), PAIRS_AT_ONCE // (len(targets) + 1)):
-            offsets = targets - beams.origin[some, None]
-            wanted = np.ones(offsets.shape, bool) if reach is None else abs(offsets) <= reach[some, None]
-            wanted[:, : len(turning)] &= self._is_taut(turning, beams.origin[some, None])
-            beam = np.nonzero(wanted)[0] + some.start
-            turned = offsets[wanted] * beams.turn[beam]
-            within = is_between(bearing_of(turned), beams.right[beam], beams.left[beam]) | (turned == 0)
-            found.append((beam[within], turned[within]))
-        beam, turned = map(np.concatenate, zip(*found, strict=True))
-        wide = beams.select(beam)
-        bearing = bearing_of(turned).clip(wide.right, wide.left)
-        right, left = np.maximum(wide.right, bearing - AIMED_BEAM), np.minimum(wide.left, bearing + AIMED_BEAM)
-        return wide._replace(right=right, left=left), abs(turned)
+    def _aimed(self, beams: Beams, turns: int, goals: NavPoints, reach: Floats | None) -> Found | None:
+        """The targets in the directions of each beam, whatever is in the way; None if there are too many to try."""
+        if self.interior_vertices < len(self.mesh.walls) / 2 or not len(beams.side):
+            return None
+        targets = np.concatenate([self._turning_xy[:turns], complex_xy(goals.points)])
+        near = np.arange(len(targets))
+        if reach is not None:
+            middle = beams.origin.mean()
+            (near,) = (abs(targets - middle) <= (abs(beams.origin - middle) + reach).max()).nonzero()
+        if len(beams.side) * len(near) > self.interior_vertices:
+            return None
+        offsets = (targets[near] - beams.origin[:, None]) * beams.turn[:, None]
+        bearing = bearing_of(offsets)
+        within = is_between(bearing, beams.right[:, None], beams.left[:, None]) | (offsets == 0)
+        beam, target = (within if reach is None else within & (abs(offsets) <= reach[:, None])).nonzero()
+        return Found(
+            beam, near[target], kept_inside(bearing[beam, target], beams.right[beam], beams.left[beam]), beam >= 0
+        )
+
+    def _swept(self, beams: Beams, turns: int, goals: NavPoints, reach: Floats | None) -> Found:
+        """The targets that each beam meets, found on the outline if that is quicker."""
+        if not self._is_worth_outline(beams, reach):
+            return Sweep(self.sides, beams, goals, turns, turns > 0, reach).run()
+        outline = self._outline = self._outline or Outline(self.sides)
+        whole, cut = outline.beams(beams)
+        found = Sweep(
+            outline.sides, cut, outline.locate(goals), turns, turns > 0, None if reach is None else reach[whole]
+        ).run()
+        return found._replace(beam=whole[found.beam], bent=np.ones(len(found.beam), bool))
+
+    def _is_worth_outline(self, beams: Beams, reach: Floats | None) -> bool:
+        """Whether the beams would take more steps on the navmesh, by a rough count, than the outline costs."""
+        if self.interior_vertices < len(self.mesh.walls) / 2 or self._spirals:
+            return False
+        density, far = self._openness
+        passed = math.pi * density * (far if reach is None else np.minimum(reach, far)) ** 2
+        steps = ((beams.left - beams.right) / 4 * passed**1.5).sum()
+        return bool(steps > OUTLINE_STEPS + (0 if self._outline else OUTLINE_STEPS_PER_VERTEX * self.interior_vertices))
+
+    @cached_property
+    def _openness(self) -> tuple[float, float]:
+        """The inner vertices to a square metre, and twice the metres that a beam goes on average before a wall."""
+        area = float(self.mesh.areas.sum())
+        return self.interior_vertices / area, 2 * math.pi * area / float(abs(self.sides.along[self.mesh.walls]).sum())
+
+    def _taut(self, found: Found, beams: Beams) -> Found:
+        """Without the turning points that no shortest walk from the beam's origin could bend round."""
+        turning = np.minimum(found.target, len(self.turning_points) - 1)
+        heading = (self._turning_xy[turning] - beams.origin[found.beam]) * np.conj(self._fan_axis[turning])
+        (kept,) = (
+            (abs(heading.imag) <= abs(heading.real) * self._fan_slope[turning]) | (found.target > turning)
+        ).nonzero()
+        return Found._make(column[kept] for column in found)
 
     def _beams_through(self, sides: Ints, origins: ComplexXY, sources: Ints) -> Beams:
-        right = self._sides.start[sides] - origins
-        left = self._sides.start[self.mesh.next_side[sides]] - origins
+        right = self.sides.start[sides] - origins
+        left = self.sides.start[self.mesh.next_side[sides]] - origins
         half = abs(np.angle(left * np.conj(right))) / 2
         turn = np.exp(-1j * (np.angle(right) + half))
         return Beams(sources, origins, turn, sides, bearing_of(right * turn), bearing_of(left * turn))
