@@ -78,9 +78,10 @@ def polylines(sides: Sides, walk: Ints, courses: Courses, backward: Mask) -> dic
         bends[:, block.ended] &= np.arange(len(bends))[:, None] < block.steps
         own, profile = block.own[bends.nonzero()[1]], block.profile[1:][bends]
         distance = profile.real
-        xy = complex_xy(courses.start.take(own, 0)) + courses.heading[own] * distance
-        points = np.column_stack([xy.real, xy.imag, profile.imag])
-        found.append((own, np.where(backward[own], -distance, distance), points))
+        xy: ComplexXY = complex_xy(courses.start.take(own, 0)) + courses.heading[own] * distance
+        found.append(
+            (own, np.where(backward[own], -distance, distance), np.column_stack([xy.real, xy.imag, profile.imag]))
+        )
     course, order, points = map(np.concatenate, zip(*found, strict=True))
     order = np.lexsort((order, course, walk[course]))
     points, cuts = points[order], [*np.searchsorted(walk[course[order]], numbers).tolist(), len(points)]

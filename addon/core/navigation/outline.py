@@ -42,7 +42,7 @@ class Outline:
         mesh, self._ground, self._rounds = ground.mesh, ground, list[_Round]()
         xy, inner = complex_xy(mesh.vertices), np.ones(len(mesh.vertices), bool)
         inner[mesh.triangles.ravel()[mesh.walls]] = False
-        corners = mesh.triangles.copy()
+        corners: Ints = mesh.triangles.copy()
         numbers: Ints = np.arange(len(corners))
         random = np.random.default_rng(0)
         while (count := int(inner.sum())) * WALLS_PER_INNER_VERTEX > len(mesh.walls):

@@ -97,10 +97,8 @@ class Snapper:
         runs = index.boxes_in_use(self._low - margin, self._high + margin)
         triangles = (runs[:, None] * RUN + np.arange(RUN)).ravel()
         triangles = triangles[triangles < len(mesh.triangles)]
-        low, high = (
-            mesh.low.take(triangles, 0) - (margin, margin, 0),
-            mesh.high.take(triangles, 0) + (margin, margin, 0),
-        )
+        aside = np.array([margin, margin, 0])
+        low, high = mesh.low.take(triangles, 0) - aside, mesh.high.take(triangles, 0) + aside
         point, box = index.pairs(low, high)
         y = points[:, 1][point]
         in_height = (low[:, 2][box] <= highest[point]) & (high[:, 2][box] >= lowest[point])

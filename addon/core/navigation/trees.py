@@ -104,7 +104,7 @@ class Trees:
         (best,) = (far == self.far[keys]).nonzero()
         self._parent[keys[best]] = best
         best = best[self._parent[keys[best]] == best]
-        keys = keys.take(best)
-        self._edge[keys], self._parent[keys] = edge[best], parents[best]
-        self._reached.append(keys)
-        return keys
+        improved: Ints = keys[best]
+        self._edge[improved], self._parent[improved] = edge[best], parents[best]
+        self._reached.append(improved)
+        return improved

@@ -1,14 +1,14 @@
 """Walkers: how a route or a rule gets about, in its stance and with or without moves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Vec3, vec3
+from ..arrays import Floats, Ints, Mask, Vec3, batches, least_by_key, vec3
 from ..result import Gap, Move
 from .baking.grid import LOW, PERCH, STANDING
-from .closest_walk import ClosestWalk
+from .closest_walk import ClosestWalk, thinned, together, walks_at_most
 from .gaps import Gaps
 from .mesh import NavPoints
 from .navigation import Navigation
@@ -18,6 +18,10 @@ from .player.playable import PlayableFloor
 from .player.ways import Way, connection_costs, find_way, on_navmesh_of
 from .search import shortest_walks
 from .zones import ZoneFloor, walk_between
+
+# The points of a zone that stand for it in a search to many places.
+POINTS_PER_ZONE = 24
+STARTS_AT_ONCE = 16
 
 
 class Walker:
@@ -56,6 +60,17 @@ class Walker:
         """The shortest way from any of one zone or set of points to any of another, or None."""
         return walk_between(start, end, self.navigator, sound=False)
 
+    def at_most(
+        self, starts: Sequence[ZoneFloor | NavPoints], ends: Sequence[ZoneFloor | NavPoints]
+    ) -> Iterator[Floats]:
+        """For each start, the metres of some way to each end, or infinity. It is close to the shortest.
+
+        It searches once from each start, and only from a few points of a zone.
+        """
+        goals = [self._few_points(end) for end in ends]
+        for some in batches(len(starts), STARTS_AT_ONCE):
+            yield from self._at_most([self._few_points(start) for start in starts[some]], goals)
+
     def gap(self, start: NavPoints, end: NavPoints) -> Gap:
         """The gap between two single points that no way joins. It caches, since many routes may fail at one."""
         floor = self.navigation.floor
@@ -91,6 +106,12 @@ class Walker:
 
     def _plain_gap(self, start: NavPoints, end: NavPoints) -> Gap:
         return self._gaps.between(start, end)
+
+    def _at_most(self, starts: list[NavPoints], ends: list[NavPoints]) -> Iterator[Floats]:
+        yield from walks_at_most(self.navigator.graph, starts, ends)
+
+    def _few_points(self, place: ZoneFloor | NavPoints) -> NavPoints:
+        return thinned(place.mesh, place.boundary_points, POINTS_PER_ZONE)[0] if isinstance(place, ZoneFloor) else place
 
 
 class Jumper(Walker):
@@ -162,6 +183,20 @@ class Jumper(Walker):
         if not len(ends.points):
             return None
         return find_way(self.navigation.rough_ways, starts, ends, self._costs, self._floor, self.navigator)
+
+    def _at_most(self, starts: list[NavPoints], ends: list[NavPoints]) -> Iterator[Floats]:
+        goals, owner = together(ends)
+        on_navmesh = self.on_navmesh(goals)
+        walks = super()._at_most(
+            [self.on_navmesh(own) for own in starts], [on_navmesh.select(owner == end) for end in range(len(ends))]
+        )
+        for start, walked in zip(starts, walks, strict=True):
+            if (reached := self.reaches(start.triangles, goals)).any():
+                origins = start.select(start.triangles >= 0)
+                costs = self.navigation.rough_ways.costs_to(origins, goals.select(reached), owner[reached], self._costs)
+                yield np.minimum(walked, least_by_key(owner[reached], costs, len(ends)))
+            else:
+                yield walked
 
     def _entrances(self, place: ZoneFloor | NavPoints, other: ZoneFloor | NavPoints) -> NavPoints:
         """The points of a place at which a way to or from the `other` may end."""

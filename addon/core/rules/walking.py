@@ -1,15 +1,18 @@
 """The rules `reachable` and `unreachable`. A zone is reached when any of its floor is."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import repeat
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints, vec3
+from ..arrays import Floats, Ints, vec3
 from ..context import BakeContext
-from ..navigation.closest_walk import ClosestWalk
-from ..navigation.mesh import NO_NAV_POINTS, NavPoints
+from ..navigation.closest_walk import ClosestWalk, together
+from ..navigation.mesh import NavPoints
+from ..navigation.player.ways import Way
 from ..navigation.walkers import Walker
 from ..navigation.zones import ZoneFloor
 from ..progress import Progress, Work
@@ -72,6 +75,14 @@ def _moved(names: list[str], context: BakeContext) -> list[str]:
     return [f"It takes {listed(sorted(moved))} to stand as in frame {frames[0].number}."] if moved else []
 
 
+class _Pair(NamedTuple):
+    """A start and an end, whose way is at `most` so many metres."""
+
+    most: float
+    start: str
+    end: str
+
+
 class _WalkRule:
     """The check of one `reachable` or `unreachable` rule."""
 
@@ -85,12 +96,12 @@ class _WalkRule:
         self._nav_points = {name: snapped.select(slice(index, index + 1)) for index, name in enumerate(names)}
         self._nav_points |= {name: floor.middle.plus(floor.boundary_points) for name, floor in zones.items()}
         self._way = "way" if walker.jumps else "walk"
+        self._lengths: dict[tuple[str, str], float] = {}
 
     def check(self, wanted: bool) -> Work[RuleResult]:
         starts, ends, limit = self._ends.starts, self._ends.ends, self._rule.limit
-        goals = _concatenated([self._nav_points[end] for end in ends])
-        owner = np.arange(len(ends)).repeat([len(self._nav_points[end].points) for end in ends])
-        longest = 0.0
+        goals, owner = together([self._nav_points[end] for end in ends])
+        bounds, pairs = self._bounds(), list[_Pair]()
         for done, start in enumerate(starts):
             others = np.array(ends, dtype=object) != start
             reached = self._walker.reaches(self._nav_points[start].triangles, goals)
@@ -98,12 +109,17 @@ class _WalkRule:
             if len(wrong := np.flatnonzero(others & (joined != wanted))):
                 return self._unjoined(start, ends[wrong[0]]) if wanted else self._joined(start, ends[wrong[0]], "")
             if wanted and limit is not None:
-                walks = yield from self._walks(start, [end for end in ends if end != start], done / len(starts))
-                if over := [end for end, length in walks.items() if length > limit + 1e-4]:
-                    return self._joined(start, max(over, key=walks.__getitem__), f", over the limit of {limit:g} m")
-                longest = max(longest, *walks.values(), 0.0)
+                own = [
+                    _Pair(most, start, end)
+                    for most, end in zip(next(bounds).tolist(), ends, strict=True)
+                    if end != start
+                ]
+                if (end := (yield from self._furthest_over(limit + 1e-4, own, done / len(starts)))) is not None:
+                    return self._joined(start, end, f", over the limit of {limit:g} m")
+                pairs += own
         if not wanted:
             return self._outcome(True, f"No {self._way} leads from {listed(starts)} to {listed(ends)}.")
+        longest = yield from self._longest(pairs)
         within = "" if limit is None else f" in at most {longest:.1f} m; the limit is {limit:g} m"
         measured = "" if limit is None else self._measured([*starts, *ends])
         return self._outcome(True, f"{listed(ends)} can be reached from {listed(starts)}{within}.{measured}")
@@ -113,28 +129,49 @@ class _WalkRule:
         zones = [name for name in dict.fromkeys(names) if name in self._zones]
         return f" Measured to the nearest point of {listed(zones)}." if zones else ""
 
-    def _walks(self, start: str, ends: list[str], share: float) -> Work[dict[str, float]]:
-        zones = self._zones
-        plain = [] if start in zones else [end for end in ends if end not in zones]
-        origins, goals = (
-            _concatenated([self._nav_points[start]] * len(plain)),
-            _concatenated([self._nav_points[end] for end in plain]),
-        )
-        walks = dict(zip(plain, self._lengths(origins, goals), strict=True))
-        for end in ends:
-            if end not in walks:
-                walks[end] = self._shortest(start, end).length
-                yield Progress(share)
-        yield Progress(share)
-        return walks
+    def _bounds(self) -> Iterator[Floats]:
+        """For each start, an upper bound on the way to each end, so that only pairs that matter are measured."""
+        starts, ends = ([self._place(name) for name in names] for names in (self._ends.starts, self._ends.ends))
+        return self._walker.at_most(starts, ends) if len(starts) * len(ends) > 2 else repeat(np.full(len(ends), np.inf))
 
-    def _lengths(self, starts: NavPoints, ends: NavPoints) -> list[float]:
-        return [way.length if way else math.inf for way in self._walker.ways(starts, ends)]
+    def _furthest_over(self, limit: float, pairs: list[_Pair], share: float) -> Work[str | None]:
+        """The end of the first of the longest ways, if that is over the limit."""
+        over: dict[str, float] = {}
+        for most, start, end in sorted(pairs, reverse=True):
+            if most < max(over.values(), default=limit) - 1e-5:
+                break
+            if (length := self._length(start, end)) > limit:
+                over[end] = length
+            yield Progress(share)
+        yield Progress(share)
+        return max((end for _, _, end in pairs if end in over), key=over.__getitem__, default=None)
+
+    def _longest(self, pairs: list[_Pair]) -> Work[float]:
+        """The metres of the longest way, to the one decimal that is shown."""
+        longest = 0.0
+        for most, start, end in sorted(pairs, reverse=True):
+            if round(most, 1) <= longest:
+                break
+            longest = max(longest, round(self._length(start, end), 1))
+            yield Progress(1.0)
+        return longest
+
+    def _length(self, start: str, end: str) -> float:
+        if (start, end) not in self._lengths:
+            way: Way | ClosestWalk | None
+            if start in self._zones or end in self._zones:
+                way = self._shortest(start, end)
+            else:
+                way = next(self._walker.ways(self._nav_points[start], self._nav_points[end]))
+            self._lengths[start, end] = way.length if way else math.inf
+        return self._lengths[start, end]
+
+    def _place(self, name: str) -> ZoneFloor | NavPoints:
+        return self._zones.get(name, self._nav_points[name])
 
     def _shortest(self, start: str, end: str) -> ClosestWalk:
         """The shortest walk between two markers that are known to be joined."""
-        origins, goals = (self._zones.get(name, self._nav_points[name]) for name in (start, end))
-        walk = self._walker.closest(origins, goals)
+        walk = self._walker.closest(self._place(start), self._place(end))
         assert walk
         return walk
 
@@ -162,7 +199,3 @@ class _WalkRule:
 
     def _outcome(self, passed: bool, message: str) -> RuleResult:
         return RuleResult(self._rule.name, self._rule.expect, passed, message)
-
-
-def _concatenated(nav_points: list[NavPoints]) -> NavPoints:
-    return NavPoints(*map(np.concatenate, zip(NO_NAV_POINTS, *nav_points, strict=True)))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, least_per_group, lengths, spread
+from ...arrays import Floats, Ints, Mask, group_starts, least_per_group, lengths, spread
 from ..mesh import NavPoints
 from .floor import WholeFloor
 
@@ -56,7 +56,24 @@ class RoughWays:
 
     def find(self, starts: NavPoints, goals: NavPoints, costs: Floats) -> RoughWay | None:
         """The cheapest way from any start to any goal, by A*. `costs` are metres for each connection, or infinite."""
-        nodes = len(self._points)
+        points, far, parent = self._search(starts, goals, np.zeros(len(goals.points), np.intp), costs)
+        nodes, first_goal = len(self._points), len(points) - len(goals.points)
+        if np.isinf(far[first_goal:]).all():
+            return None
+        path = [first_goal + int(far[first_goal:].argmin())]
+        while parent[path[-1]] >= 0:
+            path.append(int(parent[path[-1]]))
+        way = np.array(path[::-1])
+        taken = np.where(way[:-1] < self._count, way[:-1], _WALKED)
+        return RoughWay(path[-1] - nodes, path[0] - first_goal, points[way], taken)
+
+    def costs_to(self, starts: NavPoints, goals: NavPoints, places: Ints, costs: Floats) -> Floats:
+        """For each goal, the cost of a way from any start. It is the cheapest for the nearest goal of each place."""
+        return self._search(starts, goals, places, costs)[1][-len(places) :]
+
+    def _search(self, starts: NavPoints, goals: NavPoints, places: Ints, costs: Floats) -> tuple[Floats, Floats, Ints]:
+        """The nodes, starts and goals, and the cost and parent of each. `places` numbers the goals' groups, rising."""
+        nodes, first_of_place = len(self._points), group_starts(places)
         points = np.concatenate([self._points, starts.points, goals.points])
         leaves = np.full((len(points), 2), len(self._firsts) - 2)
         leaves[:nodes], leaves[nodes : nodes + len(starts.points), 0] = self._leaves, starts.triangles
@@ -82,12 +99,6 @@ class RoughWays:
             better = np.flatnonzero(further < far[head] - 1e-9)
             better = better[least_per_group(head[better], further[better])]
             far[head[better]], parent[head[better]] = further[better], tail[better]
-            waiting, best = np.union1d(waiting[~now], head[better]), far[first_goal:].min()
-        if best == math.inf:
-            return None
-        path = [first_goal + int(far[first_goal:].argmin())]
-        while parent[path[-1]] >= 0:
-            path.append(int(parent[path[-1]]))
-        way = np.array(path[::-1])
-        taken = np.where(way[:-1] < self._count, way[:-1], _WALKED)
-        return RoughWay(path[-1] - nodes, path[0] - first_goal, points[way], taken)
+            waiting = np.union1d(waiting[~now], head[better])
+            best = np.minimum.reduceat(far[first_goal:], first_of_place).max()
+        return points, far, parent
