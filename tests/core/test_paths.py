@@ -6,11 +6,19 @@ import math
 import numpy as np
 import pytest
 
+from addon.core.arrays import along
 from addon.core.errors import SightlineError
+from addon.core.navigation.graph import WalkGraph
+from addon.core.navigation.mesh import NO_NAV_POINTS, NavMesh
+from addon.core.navigation.outline import Outline
+from addon.core.navigation.search import shortest_walks, walks_within
+from addon.core.navigation.visibility import NavVisibility
 from addon.core.snapshot import Cone, Hearing, Strip
 from support.sketch import Sketch, rows, turned
 
 SIZE = 9
+# Squares of hilly ground along one cell of a maze.
+FINE = 4
 
 
 def random_maze(random):
@@ -76,6 +84,95 @@ def test_routes_and_hearing_match_a_plain_visibility_graph(seed, cuts):
     assert lengths == pytest.approx([far[pair] for pair in pairs], abs=1e-4)
     heard = [math.inf if row.path_length is None else row.path_length for row in result.detections()]
     assert heard == pytest.approx(far[0, : len(points)].tolist(), abs=1e-4)
+
+
+def ground_length(start, end, heights):
+    """Cuts the segment at every side of a grid's triangles, whose diagonals rise in X and Y."""
+    cuts = [0, 1]
+    for a, b in ((start[0], end[0]), (start[1], end[1]), (start[0] - start[1], end[0] - end[1])):
+        cuts += [
+            (line / FINE - a) / (b - a) for line in range(math.ceil(min(a, b) * FINE), math.ceil(max(a, b) * FINE))
+        ]
+    xy = np.add(start, np.outer(sorted(cuts), np.subtract(end, start)))
+    return along(np.column_stack([xy, height_at(xy, heights)]))[-1]
+
+
+def height_at(xy, heights):
+    cell = (xy * FINE).astype(int).clip(0, SIZE * FINE - 1)
+    (x, y), (u, v) = cell.T, (xy * FINE - cell).T
+    corner = np.where(u > v, heights[x + 1, y], heights[x, y + 1])
+    return heights[x, y] * (1 - np.maximum(u, v)) + corner * abs(u - v) + heights[x + 1, y + 1] * np.minimum(u, v)
+
+
+def plain_shortest_over_hills(points, open_, heights):
+    """As `plain_shortest`, over the ground. A leg may only graze a corner: hills could make others shorter."""
+    closed = ~np.pad(open_, 1)
+    rising, falling = closed[:-1, :-1].astype(int) + closed[1:, 1:], closed[1:, :-1].astype(int) + closed[:-1, 1:]
+    nodes = [(point, 0) for point in points.tolist()]
+    nodes += [((x, y), 1 if rising[x, y] else -1) for x, y in np.argwhere(rising + falling == 1).tolist()]
+    far = np.where(np.eye(len(nodes)), 0, math.inf)
+    for (i, (a, at_a)), (j, (b, at_b)) in itertools.combinations(enumerate(nodes), 2):
+        slant = (b[0] - a[0]) * (b[1] - a[1])
+        if slant * at_a <= 0 and slant * at_b <= 0 and is_clear(a, b, open_):
+            far[i, j] = far[j, i] = ground_length(a, b, heights)
+    for via in range(len(points), len(nodes)):
+        far = np.minimum(far, far[:, [via]] + far[[via]])
+    return far[: len(points), : len(points)]
+
+
+def grid_mesh(vertices, open_):
+    """A navmesh of the `open_` cells of a grid of vertices (x, y, 3), with two triangles to each in turn."""
+    first, row = np.argwhere(open_) @ (vertices.shape[1], 1), vertices.shape[1]
+    triangles = first[:, None] + (0, row, row + 1, 0, row + 1, 1)
+    return NavMesh(vertices.reshape(-1, 3), triangles.reshape(-1, 3), authored=True)
+
+
+def walks_between_all(mesh, points, search, monkeypatch):
+    """The metres between each two points: by routes, by walks to many, and along the polylines of those walks."""
+    with monkeypatch.context() as patch:
+        patch.setattr(NavVisibility, "_is_worth_outline", lambda *_: search == "outline")
+        graph, count = WalkGraph(NavVisibility(mesh), (), NO_NAV_POINTS), len(points.points)
+        graph.visibility.interior_vertices = 10**9 if search == "aimed" else 0
+        found = np.full((3, count, count), math.inf)
+        for row, walks in enumerate(walks_within(graph, points, np.full(count, 99.0), points)):
+            found[1, row, walks.goals] = walks.lengths
+            found[2, row, walks.goals] = [along(walks.polyline(index))[-1] for index in range(len(walks.goals))]
+        routes = shortest_walks(graph, *map(points.select, np.indices((count, count)).reshape(2, -1)))
+        found[0].flat = [math.inf if route is None else along(route)[-1] for route in routes]
+    return found
+
+
+def random_points(mesh, random, count):
+    triangles = random.choice(len(mesh.triangles), count)
+    return mesh.nav_points(
+        triangles, np.einsum("ij,ijk->ik", random.dirichlet([1] * 3, count), mesh.corners[triangles])
+    )
+
+
+@pytest.mark.one_blender
+@pytest.mark.parametrize("seed", range(4))
+def test_walks_over_hills_match_a_plain_search(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    open_, heights = random_maze(random), random.uniform(0, 0.3, (SIZE * FINE + 1,) * 2)
+    mesh = grid_mesh(np.dstack([*np.indices(heights.shape) / FINE, heights]), open_.repeat(FINE, 0).repeat(FINE, 1))
+    points = random_points(mesh, random, 10)
+    far = plain_shortest_over_hills(points.points[:, :2], open_, heights)
+    for search in ("navmesh", "outline", "aimed"):
+        assert walks_between_all(mesh, points, search, monkeypatch) == pytest.approx(np.array([far] * 3), abs=1e-4)
+
+
+@pytest.mark.one_blender
+@pytest.mark.parametrize("seed", range(3))
+def test_the_outline_keeps_storeys_apart(seed, monkeypatch):
+    random = np.random.default_rng(seed)
+    radius, angle = np.meshgrid(np.linspace(1, 7, 13), np.linspace(0, 5 * np.pi, 61), indexing="ij")
+    ramp = np.dstack([radius * np.cos(angle), radius * np.sin(angle), angle / 2 + random.uniform(0, 0.2, angle.shape)])
+    mesh = grid_mesh(ramp, random.random((12, 60)) > 0.02)
+    points = random_points(mesh, random, 20)
+    assert len(Outline(NavVisibility(mesh).sides).sides.mesh.triangles) < len(mesh.triangles) / 3
+    far = walks_between_all(mesh, points, "navmesh", monkeypatch)[0]
+    for search in ("outline", "aimed"):
+        assert walks_between_all(mesh, points, search, monkeypatch) == pytest.approx(np.array([far] * 3), abs=1e-4)
 
 
 def test_a_route_has_only_its_true_corners(yard):

@@ -29,7 +29,8 @@ PAIRS_AT_ONCE = 30_000
 
 def complex_xy(points: Floats) -> ComplexXY:
     """Points (n, 2 or more) as x + iy."""
-    xy: ComplexXY = points[:, 0] + 1j * points[:, 1]
+    xy = np.empty(len(points), complex)
+    xy.real, xy.imag = points[:, 0], points[:, 1]
     return xy
 
 

@@ -89,7 +89,8 @@ def polylines(sides: Sides, walk: Ints, courses: Courses, backward: Mask) -> dic
 
 
 def _profile_ends(courses: Courses) -> ComplexXY:
-    ends: ComplexXY = lengths(courses.end[:, :2] - courses.start[:, :2]) + 1j * courses.end[:, 2]
+    ends = np.empty(len(courses.end), complex)
+    ends.real, ends.imag = abs(complex_xy(courses.end) - complex_xy(courses.start)), courses.end[:, 2]
     return ends
 
 
