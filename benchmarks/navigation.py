@@ -33,11 +33,12 @@ from .recast import AGENT, Recast
 from .town import Town
 
 ROUTES, PLACES = 200, 10_000
+# Each work, its peer, and the greatest ratio for the mean of the real levels and for any one level.
 _WORKS = (
-    ("Navmesh bake", "Recast", 2.5),
-    ("Navmesh bake with no moves or crouch", "Recast", 2),
-    ("One route", "Detour", 100),
-    ("Walks to 10,000 places", "Detour", 2),
+    ("Navmesh bake", "Recast", 2.5, None),
+    ("Navmesh bake with no moves or crouch", "Recast", 2, None),
+    ("One route", "Detour", 30, 100),
+    ("Walks to 10,000 places", "Detour", 1, 5),
 )
 
 
@@ -51,7 +52,7 @@ def figures(levels: Path | None) -> Iterator[Figure]:
         for name, snapshot, ends in _real_levels(levels) if levels else ():
             real.append(list(_level(name, snapshot, ends, peer)))
             yield from real[-1]
-    for (work, against, most), column in zip(_WORKS, zip(*real, strict=True), strict=False):
+    for (work, against, most, _), column in zip(_WORKS, zip(*real, strict=True), strict=False):
         ours, theirs = (geometric_mean(times) for times in zip(*((f.ours, f.peer) for f in column), strict=True))
         yield Figure(f"**{work}, geometric mean of the real levels**", ours, against, theirs, most)
 
@@ -142,9 +143,7 @@ def _level(name: str, snapshot: Snapshot, ends: Floats | None, peer: Recast) -> 
 
     fan = np.stack([nav_points.points[[0] * len(nav_points.points)], nav_points.points], axis=1)
     theirs = peer.seconds(baked.collision.store.base.soup.corners, pairs, fan)
-    for (work, against, most), ours, its, count in zip(
+    for (work, against, _, most), ours, its, count in zip(
         _WORKS, (bake, walking_only, routes, distances), (theirs[0], *theirs), (1, 1, len(pairs), 1), strict=True
     ):
-        yield Figure(
-            f"{work}, {name}", seconds(ours) / count, against, its / count, None if against == "Recast" else most
-        )
+        yield Figure(f"{work}, {name}", seconds(ours) / count, against, its / count, most)

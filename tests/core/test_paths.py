@@ -131,8 +131,8 @@ def walks_between_all(mesh, points, search, monkeypatch):
     """The metres between each two points: by routes, by walks to many, and along the polylines of those walks."""
     with monkeypatch.context() as patch:
         patch.setattr(NavVisibility, "_is_worth_outline", lambda *_: search == "outline")
+        patch.setattr("addon.core.navigation.visibility.AIMED_PAIRS", math.inf if search == "aimed" else -math.inf)
         graph, count = WalkGraph(NavVisibility(mesh), (), NO_NAV_POINTS), len(points.points)
-        graph.visibility.interior_vertices = 10**9 if search == "aimed" else 0
         found = np.full((3, count, count), math.inf)
         for row, walks in enumerate(walks_within(graph, points, np.full(count, 99.0), points)):
             found[1, row, walks.goals] = walks.lengths

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -121,10 +120,9 @@ class WalkGraph:
 
     def explore_round(self, origins: NavPoints, cutoffs: Floats) -> None:
         """Finds every leg that a walk from an origin could take within its cut-off."""
-        wanted, lacking, (order, xs) = [], False, self._by_x
-        firsts, ends = np.searchsorted(xs, [origins.points[:, 0] - cutoffs, origins.points[:, 0] + cutoffs])
-        for point, triangle, cutoff, first, end in zip(*origins, cutoffs, firsts, ends, strict=True):
-            nodes = order[first:end]
+        wanted, lacking, link_ends = [], False, np.arange(len(self.visibility.turning_points), len(self.points))
+        for point, triangle, cutoff in zip(*origins, cutoffs, strict=True):
+            nodes = np.append(self.visibility.turning_near(complex(*point[:2]), cutoff), link_ends)
             needed = cutoff - lengths(self.points.take(nodes, 0) - point)
             islands = self.islands_from(int(self.mesh.islands[triangle]), sound=True)
             own = (needed > 0) & (self._islands[nodes, None] == list(islands)).any(axis=1)
@@ -135,19 +133,13 @@ class WalkGraph:
             nodes, reach = np.unique(np.concatenate(wanted)), float(cutoffs.max())
             self._explore(nodes[self._reach[nodes] < reach], reach)
 
-    @cached_property
-    def _by_x(self) -> tuple[Ints, Floats]:
-        """The nodes in the order of their X, and those."""
-        order = np.argsort(self.points[:, 0])
-        return order, self.points[order, 0]
-
     def _explore(self, nodes: Ints, reach: float) -> None:
         """Finds the edges of the sorted `nodes` within `reach` metres, and adds them after those that there are."""
         for some in batches(len(nodes), SOURCES_AT_ONCE):
             own = nodes[some]
             limit = None if reach == math.inf else np.full(len(own), reach)
             legs = self.visibility.legs(
-                self.beams_from_nodes(own), self.points[own], self.link_ends, to_turns=True, reach=limit
+                self.beams_from_nodes(own), self.points[own], self.link_ends, to_turns=True, reach=limit, may_aim=False
             )
             source, edges = edges_of(legs, np.flatnonzero(legs.least <= reach))
             (links,) = np.isin(self._tails, own).nonzero()

@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Mask, batches, lengths
 from .beams import ComplexXY, Sides, complex_xy
 
 # Sides are found one by one but measured in blocks: longer ones for few courses, since each call of numpy takes time.
-COURSES_AT_ONCE, CROSSINGS_AT_ONCE, FEWEST_STEPS, MOST_STEPS = 4096, 8192, 6, 16
+COURSES_AT_ONCE, CROSSINGS_AT_ONCE, FEWEST_STEPS, MOST_STEPS = 4096, 8192, 8, 16
 # A length within this share of the straight line's is that, as it would be had the ground not been measured.
 LEAST_EXCESS = 1e-6
 
@@ -59,7 +59,8 @@ def ground_lengths(sides: Sides, courses: Courses, most: Floats) -> tuple[Floats
         last[own[ended]] = np.where(steps > 0, entered[steps - 1, ended], before)
         over = own[so_far + abs(ends[own] - profile[-1]) > most[own]]
         total[over], going[over] = np.inf, False
-    return np.where(total > chords * (1 + LEAST_EXCESS), total, chords), last // 3
+    # Rounded, since the order of the sum depends on the other courses, and must not decide between equal walks.
+    return np.where(total > chords * (1 + LEAST_EXCESS), total.round(9), chords), last // 3
 
 
 def polylines(sides: Sides, walk: Ints, courses: Courses, backward: Mask) -> dict[int, Floats]:

@@ -12,7 +12,7 @@ from .beams import Beams, ComplexXY, Sides, bearing_of, complex_xy
 from .mesh import NavMesh, NavPoints
 
 # One inner vertex is left for so many on the boundary. Without them the triangles are long, and beams cross more.
-WALLS_PER_INNER_VERTEX = 4
+WALLS_PER_INNER_VERTEX = 10
 # Square metres, doubled. No smaller triangle is made.
 LEAST_AREA = 1e-6
 MOST_NEIGHBOURS = 12
@@ -60,7 +60,7 @@ class Outline:
     def beams(self, beams: Beams) -> tuple[Ints, Beams]:
         """The navmesh's beams, cut up by the sides of the outline that they exit by, after the index of each."""
         ground, sides = self._ground, self.sides
-        at_corner = ground.apex[beams.side] == beams.origin
+        at_corner = (ground.apex[beams.side] == beams.origin) & (ground.apex_turning[beams.side] >= 0)
         (turning,), (free,) = at_corner.nonzero(), (~at_corner).nonzero()
         owner, facing = sides.facing(ground.apex_turning[beams.side[turning]])
         around = 3 * self._triangles(beams.origin[free], beams.side[free] // 3)[:, None] + np.arange(3)

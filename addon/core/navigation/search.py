@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, least_by_key, lengths, sorting_order, spread
+from ..arrays import Floats, Ints, Mask, batches, least_by_key, least_per_group, lengths, sorting_order, spread
 from .graph import SOURCES_AT_ONCE, WalkGraph, edges_of
 from .ground import Courses, polylines
 from .legs import Legs
@@ -14,8 +14,10 @@ from .mesh import NavPoints
 from .trees import LEAST_GAIN, EndLegs, Trees
 
 # Each round measures the last legs whose walks could be within this share of the most promising to their goal.
-ROUNDS = (0.0, 0.03, 1e9)
+# A few are quicker to measure all in the last.
+ROUNDS, FEW_LEGS = (0.0, 0.03, 1e9), 500
 LAST_LEGS_AT_ONCE = 200_000
+MANY_LEGS_PER_ROUTE = 30
 
 
 def shortest_walks(graph: WalkGraph, starts: NavPoints, ends: NavPoints) -> Iterator[Floats | None]:
@@ -48,11 +50,12 @@ def _shortest_walks(graph: WalkGraph, origins: NavPoints, goals: NavPoints) -> I
 
 def _detours(graph: WalkGraph, origins: NavPoints, goals: NavPoints, to_beat: Floats) -> tuple[Ints, Courses, Mask]:
     """The shortest walk by way of nodes from each origin to its goal, if it is under `to_beat`, for `polylines`."""
-    count, ends, limits = len(to_beat), origins.plus(goals), np.tile(to_beat, 2)
-    legs = graph.legs_from(ends, limits if np.isfinite(limits).any() else None)
-    most = limits[legs.source] - lengths(
-        graph.points.take(legs.target, 0) - goals.plus(origins).points.take(legs.source, 0)
-    )
+    count, ends = len(to_beat), origins.plus(goals)
+    legs = graph.legs_from(ends, np.tile(to_beat, 2) if np.isfinite(to_beat).any() else None)
+    if len(legs.source) > MANY_LEGS_PER_ROUTE * count:
+        to_beat = np.minimum(to_beat, _by_one_node(legs, count, len(graph.points)) + 1e-6)
+    others = goals.plus(origins).points.take(legs.source, 0)
+    most = to_beat[legs.source % count] - lengths(graph.points.take(legs.target, 0) - others)
     (useful,) = (legs.least < most).nonzero()
     source, edges = edges_of(legs, useful, most[useful])
     first, last = (
@@ -66,6 +69,16 @@ def _detours(graph: WalkGraph, origins: NavPoints, goals: NavPoints, to_beat: Fl
     walk, courses = trees.courses_to(found, back.node)
     courses = courses.plus(Courses(goals.points[found], graph.points[back.node], back.heading, back.side))
     return np.append(found[walk], found), courses, np.arange(len(courses.side)) >= len(walk)
+
+
+def _by_one_node(legs: Legs, count: int, nodes: int) -> Floats:
+    """For each of `count` routes, the length of a walk with one turn, or infinity. It spares measuring most `legs`."""
+    (out,), (back,) = (legs.source < count).nonzero(), (legs.source >= count).nonzero()
+    keys = legs.source % count * nodes + legs.target
+    _, one, other = np.intersect1d(keys[out], keys[back], return_indices=True)
+    both = np.array([out[one], back[other]])
+    both = both[:, least_per_group(legs.source[both[0]], legs.least[both].sum(axis=0))]
+    return least_by_key(legs.source[both[0]], legs.measure(both.ravel()).reshape(2, -1).sum(axis=0), count)
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +177,7 @@ def _shortest(legs: Legs, leg: Ints, key: Ints, before: Floats, limits: Floats) 
     Each `leg` ends a walk that is so many metres long `before` it. Only those that may still win are measured.
     """
     best, length = np.full(len(limits), -1), np.nextafter(limits, np.inf)
-    for share in ROUNDS:
+    for share in ROUNDS if len(leg) > FEW_LEGS else ROUNDS[-1:]:
         least = before + legs.least[leg]
         (hopeful,) = (least < length[key]).nonzero()
         if not len(hopeful):

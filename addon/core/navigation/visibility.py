@@ -22,6 +22,8 @@ from .legs import Legs
 from .mesh import LEAST_CORNER, NavMesh, NavPoints
 from .outline import Outline
 
+# So many pairs of a beam and a target, and one more for each inner vertex, are quicker to try than to sweep for.
+AIMED_PAIRS = 6000
 # What the outline costs to make, in steps of a beam: at least, and for each inner vertex.
 OUTLINE_STEPS, OUTLINE_STEPS_PER_VERTEX = 100_000, 30
 
@@ -77,16 +79,23 @@ class NavVisibility:
         return both.select(both.left > both.right)
 
     def legs(
-        self, beams: Beams, sources: Floats, goals: NavPoints, *, to_turns: bool, reach: Floats | None = None
+        self,
+        beams: Beams,
+        sources: Floats,
+        goals: NavPoints,
+        *,
+        to_turns: bool,
+        reach: Floats | None,
+        may_aim: bool = True,
     ) -> Legs:
         """The legs from each beam's source to the `goals` in it, and with `to_turns` to the turning points in it.
 
         A turning point counts only if a taut walk could go on round it. Those are numbered first, if they are wanted,
-        and then the goals. A source's `reach` is how many metres it need look.
+        and then the goals. A source's `reach` is how many metres it need look. With `may_aim`, a few legs are tried
+        one by one instead of swept for. One that grazes a corner may then be missed, for the two that meet there.
         """
         turns, reach = len(self.turning_points) * to_turns, None if reach is None else reach[beams.source]
-        # A beam splits at every vertex inside the floor. Rolling ground may have far more of those than targets.
-        aimed = self._aimed(beams, turns, goals, reach)
+        aimed = self._aimed(beams, turns, goals, reach) if may_aim else None
         found = aimed or self._swept(beams, turns, goals, reach)
         return Legs(
             self.sides,
@@ -107,18 +116,29 @@ class NavVisibility:
         found = Found(beam, pairs, kept_inside(bearing, beams.right, beams.left)[beam], pairs >= 0)
         return Legs(self.sides, beams, found, origins.points, self.turning_points[:0], goals, False)
 
+    def turning_near(self, centre: complex, radius: float) -> Ints:
+        """The turning points within `radius` metres of a point, seen from above."""
+        order, xs = self._by_x
+        near = order[slice(*np.searchsorted(xs, [centre.real - radius, centre.real + radius]))]
+        return near.compress(abs(self._turning_xy[near] - centre) <= radius)
+
+    @cached_property
+    def _by_x(self) -> tuple[Ints, Floats]:
+        order = np.argsort(self.turning_points[:, 0], kind="stable")
+        return order, self.turning_points[order, 0]
+
     def _aimed(self, beams: Beams, turns: int, goals: NavPoints, reach: Floats | None) -> Found | None:
         """The targets in the directions of each beam, whatever is in the way; None if there are too many to try."""
-        if self.interior_vertices < len(self.mesh.walls) / 2 or not len(beams.side):
-            return None
-        targets = np.concatenate([self._turning_xy[:turns], complex_xy(goals.points)])
-        near = np.arange(len(targets))
-        if reach is not None:
+        near: Ints = np.arange(turns if reach is None else 0)
+        if turns and reach is not None and len(reach):
             middle = beams.origin.mean()
-            (near,) = (abs(targets - middle) <= (abs(beams.origin - middle) + reach).max()).nonzero()
-        if len(beams.side) * len(near) > self.interior_vertices:
+            near = self.turning_near(middle, (abs(beams.origin - middle) + reach).max())
+        if len(beams.side) * (len(near) + len(goals.points)) > AIMED_PAIRS + self.interior_vertices:
             return None
-        offsets = (targets[near] - beams.origin[:, None]) * beams.turn[:, None]
+        offsets = (np.append(self._turning_xy[near], complex_xy(goals.points)) - beams.origin[:, None]) * beams.turn[
+            :, None
+        ]
+        near = np.append(near, np.arange(len(goals.points)) + turns)
         bearing = bearing_of(offsets)
         within = is_between(bearing, beams.right[:, None], beams.left[:, None]) | (offsets == 0)
         beam, target = (within if reach is None else within & (abs(offsets) <= reach[:, None])).nonzero()
