@@ -138,19 +138,17 @@ class _Visits(NamedTuple):
 
 
 class Sweep:
-    """One pass of beams over the navmesh, to find the `goals` in them, and with `to_turns` the turning points.
+    """One pass of beams over the navmesh, to find the `goals` in them, and the turning points.
 
-    `reach` is in metres, per beam. `first_goal` is the target number of the first goal.
+    `turns` is how many of those there are, or 0 if they are not wanted. `reach` is in metres, per beam.
     """
 
-    def __init__(
-        self, sides: Sides, beams: Beams, goals: NavPoints, first_goal: int, to_turns: bool, reach: Floats | None
-    ) -> None:
-        self._sides, self._beams, self._to_turns, self._reach = sides, beams, to_turns, reach
+    def __init__(self, sides: Sides, beams: Beams, goals: NavPoints, turns: int, reach: Floats | None) -> None:
+        self._sides, self._beams, self._to_turns, self._reach = sides, beams, turns > 0, reach
         # Zeros cost nothing until they are touched, so a short search does not pay for a large navmesh.
         self._counts, self._firsts = np.zeros((2, len(sides.mesh.triangles)), np.intp)
         order = sorting_order(goals.triangles)
-        self._goals, self._numbers = complex_xy(goals.points)[order], order + first_goal
+        self._goals, self._numbers = complex_xy(goals.points)[order], order + turns
         firsts = group_starts(goals.triangles[order])
         held = goals.triangles[order[firsts]]
         self._counts[held], self._firsts[held] = np.diff(firsts, append=len(order)), firsts

@@ -17,6 +17,7 @@ from .trees import LEAST_GAIN, EndLegs, Trees
 # A few are quicker to measure all in the last.
 ROUNDS, FEW_LEGS = (0.0, 0.03, 1e9), 500
 LAST_LEGS_AT_ONCE = 200_000
+# With more first and last legs than this, it pays to find any walk first, and measure only those that could beat it.
 MANY_LEGS_PER_ROUTE = 30
 
 
@@ -72,7 +73,7 @@ def _detours(graph: WalkGraph, origins: NavPoints, goals: NavPoints, to_beat: Fl
 
 
 def _by_one_node(legs: Legs, count: int, nodes: int) -> Floats:
-    """For each of `count` routes, the length of a walk with one turn, or infinity. It spares measuring most `legs`."""
+    """For each of `count` routes, the length of a walk with one turn, or infinity. `legs` are from its two ends."""
     (out,), (back,) = (legs.source < count).nonzero(), (legs.source >= count).nonzero()
     keys = legs.source % count * nodes + legs.target
     _, one, other = np.intersect1d(keys[out], keys[back], return_indices=True)
@@ -186,9 +187,8 @@ def _shortest(legs: Legs, leg: Ints, key: Ints, before: Floats, limits: Floats) 
         now = least <= (least_by_key(key, least, len(limits)) * (1 + share) + share)[key]
         own, own_key, start = leg[now], key[now], before[now]
         walked = start + legs.measure(own, length[own_key] - start + 1e-9)
-        (wins,) = (
-            (walked < length[own_key]) & (walked == least_by_key(own_key, walked, len(limits))[own_key])
-        ).nonzero()
+        shortest = least_by_key(own_key, walked, len(limits))
+        (wins,) = ((walked < length[own_key]) & (walked == shortest[own_key])).nonzero()
         best[own_key[wins]], length[own_key[wins]] = own[wins], walked[wins]
         before[now] = np.inf
     return best, length

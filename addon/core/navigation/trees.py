@@ -102,6 +102,7 @@ class Trees:
         self.far[keys] = np.inf
         np.minimum.at(self.far, keys, far)
         (best,) = (far == self.far[keys]).nonzero()
+        # Of walks that tie, one is kept.
         self._parent[keys[best]] = best
         best = best[self._parent[keys[best]] == best]
         improved: Ints = keys[best]

@@ -97,15 +97,8 @@ class NavVisibility:
         turns, reach = len(self.turning_points) * to_turns, None if reach is None else reach[beams.source]
         aimed = self._aimed(beams, turns, goals, reach) if may_aim else None
         found = aimed or self._swept(beams, turns, goals, reach)
-        return Legs(
-            self.sides,
-            beams,
-            self._taut(found, beams) if turns else found,
-            sources,
-            self.turning_points[:turns],
-            goals,
-            not aimed,
-        )
+        found = self._taut(found, beams) if turns else found
+        return Legs(self.sides, beams, found, sources, self.turning_points[:turns], goals, swept=aimed is None)
 
     def legs_between(self, origins: NavPoints, goals: NavPoints) -> Legs:
         """One leg from each origin to the goal of the same index."""
@@ -113,8 +106,8 @@ class NavVisibility:
         beams = self.beams_from_points(origins, pairs)
         bearing = bearing_of((complex_xy(goals.points).repeat(3) - beams.origin) * beams.turn)
         beam = 3 * pairs + np.maximum(beams.right - bearing, bearing - beams.left).reshape(-1, 3).argmin(axis=1)
-        found = Found(beam, pairs, kept_inside(bearing, beams.right, beams.left)[beam], pairs >= 0)
-        return Legs(self.sides, beams, found, origins.points, self.turning_points[:0], goals, False)
+        found = Found(beam, pairs, kept_inside(bearing, beams.right, beams.left)[beam], np.ones(len(pairs), bool))
+        return Legs(self.sides, beams, found, origins.points, self.turning_points[:0], goals, swept=False)
 
     def turning_near(self, centre: complex, radius: float) -> Ints:
         """The turning points within `radius` metres of a point, seen from above."""
@@ -135,26 +128,23 @@ class NavVisibility:
             near = self.turning_near(middle, (abs(beams.origin - middle) + reach).max())
         if len(beams.side) * (len(near) + len(goals.points)) > AIMED_PAIRS + self.interior_vertices:
             return None
-        offsets = (np.append(self._turning_xy[near], complex_xy(goals.points)) - beams.origin[:, None]) * beams.turn[
-            :, None
-        ]
+        targets = np.append(self._turning_xy[near], complex_xy(goals.points))
+        offsets = (targets - beams.origin[:, None]) * beams.turn[:, None]
         near = np.append(near, np.arange(len(goals.points)) + turns)
         bearing = bearing_of(offsets)
         within = is_between(bearing, beams.right[:, None], beams.left[:, None]) | (offsets == 0)
         beam, target = (within if reach is None else within & (abs(offsets) <= reach[:, None])).nonzero()
-        return Found(
-            beam, near[target], kept_inside(bearing[beam, target], beams.right[beam], beams.left[beam]), beam >= 0
-        )
+        bearing = kept_inside(bearing[beam, target], beams.right[beam], beams.left[beam])
+        return Found(beam, near[target], bearing, bent=np.ones(len(beam), bool))
 
     def _swept(self, beams: Beams, turns: int, goals: NavPoints, reach: Floats | None) -> Found:
         """The targets that each beam meets, found on the outline if that is quicker."""
         if not self._is_worth_outline(beams, reach):
-            return Sweep(self.sides, beams, goals, turns, turns > 0, reach).run()
+            return Sweep(self.sides, beams, goals, turns, reach).run()
         outline = self._outline = self._outline or Outline(self.sides)
         whole, cut = outline.beams(beams)
-        found = Sweep(
-            outline.sides, cut, outline.locate(goals), turns, turns > 0, None if reach is None else reach[whole]
-        ).run()
+        reach = None if reach is None else reach[whole]
+        found = Sweep(outline.sides, cut, outline.locate(goals), turns, reach).run()
         return found._replace(beam=whole[found.beam], bent=np.ones(len(found.beam), bool))
 
     def _is_worth_outline(self, beams: Beams, reach: Floats | None) -> bool:
@@ -176,9 +166,8 @@ class NavVisibility:
         """Without the turning points that no shortest walk from the beam's origin could bend round."""
         turning = np.minimum(found.target, len(self.turning_points) - 1)
         heading = (self._turning_xy[turning] - beams.origin[found.beam]) * np.conj(self._fan_axis[turning])
-        (kept,) = (
-            (abs(heading.imag) <= abs(heading.real) * self._fan_slope[turning]) | (found.target > turning)
-        ).nonzero()
+        taut = abs(heading.imag) <= abs(heading.real) * self._fan_slope[turning]
+        (kept,) = (taut | (found.target > turning)).nonzero()
         return Found._make(column[kept] for column in found)
 
     def _beams_through(self, sides: Ints, origins: ComplexXY, sources: Ints) -> Beams:
