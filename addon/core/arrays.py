@@ -89,6 +89,13 @@ def least_per_group(keys: Ints, values: Floats) -> Ints:
     return first
 
 
+def least_by_key(keys: Ints, values: Floats, count: int) -> Floats:
+    """For each key below `count`, its smallest value, or infinity."""
+    least = np.full(count, np.inf)
+    np.minimum.at(least, keys, values)
+    return least
+
+
 def components(count: int, first: Ints, second: Ints) -> Ints:
     """For each of `count` nodes, the lowest node that the edges `first`-`second` join it to."""
     label = np.arange(count)
