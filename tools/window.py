@@ -150,7 +150,9 @@ class Window:
         """Waits for the live bake, and for the screen to show it."""
         for _ in range(2):
             yield
-            yield from self.until(lambda: not (self.session and self.session.busy))
+            yield from self.until(
+                lambda: not (self.session and (self.session.busy or self.session.display.drag.under_way))
+            )
             yield
             yield
 

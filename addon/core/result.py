@@ -61,7 +61,7 @@ class SenseResult:
     path_lengths: Floats
     marginal: Mask
 
-    @property
+    @cached_property
     def detected(self) -> Ints:
         """The detected targets, as indices into the snapshot's targets."""
         detected: Ints = self.targets[self.reasons == DETECTED]

@@ -18,12 +18,16 @@ MOST_FLOAT = 0.6
 UP = np.array([0.0, 0.0, 1.0])
 
 
+def snap_reach(agent: Agent) -> float:
+    return agent.radius + 2 * agent.cell_size
+
+
 class Snapper:
     """Moves points onto the navmesh, by up to `reach` metres sideways."""
 
     def __init__(self, mesh: NavMesh, agent: Agent) -> None:
         self._mesh, self._agent = mesh, agent
-        self.reach = agent.radius + 2 * agent.cell_size
+        self.reach = snap_reach(agent)
         self._index = BoxIndex(mesh.low - self.reach, mesh.high + self.reach)
         slack = max(agent.climb, MOST_FLOAT) + 3 * LIMIT_TOLERANCE + 4 * self.reach
         self._lowest, self._highest = mesh.low[:, 2] - slack, mesh.high[:, 2] + MOST_DROP + slack

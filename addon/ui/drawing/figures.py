@@ -1,13 +1,15 @@
 """The figures drawn for observers and targets, most of which are empties and have no body of their own."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 
-from ...core.arrays import Floats, lengths
+from ...core.arrays import Floats, Ints, lengths
 from ...core.geometry.triangles import flatten
-from ...core.result import SenseResult
-from ...core.snapshot import Observer, Part, Target
+from ...core.navigation.snapping import snap_reach
+from ...core.result import Result, SenseResult
+from ...core.snapshot import Hearing, Observer, Part, Target
 from .marks import FLOOR_LIFT, Drawing, beads, copies, faces, lathe, lines, lit_faces, rings
 
 KINDS = ("cone", "strip", "hearing")
@@ -28,11 +30,31 @@ _CHEVRON = np.array([(0, 0.8), (-0.22, 0.45), (0, 0.55), (0, 0.8), (0, 0.55), (0
 
 def targets_by_ink(senses: Iterable[SenseResult], target_count: int) -> dict[str, tuple[int, ...]]:
     """By ink, the indices of its targets. If several kinds of sense detect one, the first in `KINDS` wins."""
-    ranks = np.full(target_count, len(KINDS))
-    for found in senses:
-        ranks[found.detected] = np.minimum(ranks[found.detected], KINDS.index(found.sense.kind))
+    ranks, senses = np.full(target_count, len(KINDS)), list(senses)
+    for rank, kind in reversed(list(enumerate(KINDS))):
+        ranks[_detected(found for found in senses if found.sense.kind == kind)] = rank
     inks = (*KINDS, "undetected")
     return {ink: tuple(np.flatnonzero(ranks == rank).tolist()) for rank, ink in enumerate(inks)}
+
+
+def awaiting_hearing(result: Result, unheard: frozenset[str]) -> set[int]:
+    """The targets whose ink may change once the hearing of the observers named `unheard` is checked again."""
+    if not unheard:
+        return set()
+    old = {found for found in result.senses if found.observer.name in unheard and isinstance(found.sense, Hearing)}
+    waiting = set(_detected(old).tolist())
+    runners = {index: target for index, target in enumerate(result.snapshot.targets) if target.running}
+    columns = np.array([(*runner.position[:2], runner.loudness) for runner in runners.values()]).reshape(-1, 3)
+    slack = 2 * snap_reach(result.snapshot.agent)
+    for observer in (observer for observer in result.snapshot.observers if observer.name in unheard):
+        if ranges := [sense.range for sense in observer.senses if isinstance(sense, Hearing)]:
+            near = lengths(columns[:, :2] - observer.position[:2]) <= max(ranges) * columns[:, 2] + slack
+            waiting.update(compress(runners, near.tolist()))
+    return waiting.difference(_detected(found for found in result.senses if found not in old).tolist())
+
+
+def _detected(senses: Iterable[SenseResult]) -> Ints:
+    return np.concatenate([np.zeros(0, np.intp), *(found.detected for found in senses)])
 
 
 def target_figures(targets: Sequence[Target], bodies: Mapping[str, Sequence[Part]], ink: str) -> Drawing:

@@ -1,12 +1,13 @@
 """The marks and labels that the overlay paints, and the basic shapes that they are made of."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...core.arrays import Floats, Ints, Vec3, along, lengths, spread, vec3
+from ...core.arrays import Floats, Ints, Vec3, along, frozen, lengths, spread, vec3
 from ...core.geometry.triangles import normals
 from .palette import Ink, Swatch
 
@@ -116,15 +117,20 @@ def dashed(segments: ArrayLike, period: float = 0.4) -> Floats:
     return dashes
 
 
+@cache
 def circle(count: int = 32) -> Floats:
     """Points (count + 1, 3) once round the unit circle in the XY plane, anticlockwise."""
     turn = np.linspace(0, 2 * np.pi, count + 1)
-    return np.stack([np.cos(turn), np.sin(turn), np.zeros_like(turn)], axis=-1)
+    return frozen(np.stack([np.cos(turn), np.sin(turn), np.zeros_like(turn)], axis=-1))
 
 
 def copies(figure: Floats, positions: ArrayLike) -> Floats:
     """The vertices of `figure` at each of `positions` (n, 3)."""
-    placed: Floats = _vertices(positions)[:, None] + _vertices(figure)
+    vertices, places = _vertices(figure), _vertices(positions)
+    # An axis at a time, since numpy is slow over a short last axis.
+    placed = np.empty((len(places), *vertices.shape), np.float32)
+    for axis in range(3):
+        np.add.outer(places[:, axis], vertices[:, axis], out=placed[..., axis])
     return placed
 
 
@@ -151,10 +157,12 @@ def lathe(profile: list[tuple[float, float]], sides: int = 12) -> Floats:
     return sheet(radius * circle(sides) + height * np.array([0.0, 0.0, 1.0]))
 
 
+_BALL = lathe([(0, -1), (0.7, -0.7), (1, 0), (0.7, 0.7), (0, 1)], sides=8)
+
+
 def beads(centres: ArrayLike, radius: float, ink: Ink, through: float = 0.5) -> Mark:
     """A mark of small balls, one at each of `centres`."""
-    ball = lathe([(0, -1), (0.7, -0.7), (1, 0), (0.7, 0.7), (0, 1)], sides=8) * radius
-    return faces(copies(ball, centres), ink, 1.0, through, solid=True)
+    return faces(copies(_BALL * radius, centres), ink, 1.0, through, solid=True)
 
 
 def arrow(start: ArrayLike, end: ArrayLike, size: float = 0.3) -> Floats:

@@ -114,12 +114,14 @@ def in_metres(length: float) -> str:
 class DisplayOptions:
     """All that decides how a result is drawn.
 
-    `selected` and `hidden` hold markers' names, and `layers` the overlay's switches that are on. `floor` is `none`,
-    `navmesh` or the key of a floor map. `length` formats metres.
+    `selected` and `hidden` hold markers' names, and `unheard` those of observers whose hearing is yet to be checked
+    again. `layers` holds the overlay's switches that are on. `floor` is `none`, `navmesh` or the key of a floor map.
+    `length` formats metres.
     """
 
     selected: frozenset[str] = frozenset()
     hidden: frozenset[str] = frozenset()
+    unheard: frozenset[str] = frozenset()
     detail: str = "auto"
     layers: frozenset[str] = frozenset()
     floor: str = "none"

@@ -17,7 +17,7 @@ from .options import Detail, DisplayOptions
 from .palette import Ink
 
 # The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
-_SLOW = {"footprint": 1, "hearing_outline": 2, "blocking": 3}
+_SLOW = {"footprint": 1, "paths": 2, "hearing_outline": 3, "blocking": 4}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,27 +54,33 @@ class Layer(NamedTuple):
 
 
 class _LayerRecipe(NamedTuple):
-    """How to build one layer. `key` holds all that its drawing depends on."""
+    """How to build one layer. `key` holds all that its drawing depends on. `unheard` is whether it awaits hearing."""
 
     name: tuple[str, ...]
     stage: str
     key: object
     build: Callable[[], Drawing]
+    unheard: bool = False
 
 
 class Picture:
-    """The overlay's layers by name, and their legends. `behind` names the layers that are yet to be rebuilt."""
+    """The overlay's layers by name, and their legends.
+
+    `behind` names the layers that are yet to be rebuilt, or that await hearing. `only_slow_left` is whether all that
+    must keep up with a drag has been rebuilt.
+    """
 
     def __init__(self) -> None:
         self.layers: dict[tuple[str, ...], Layer] = {}
         self.behind: set[tuple[str, ...]] = set()
+        self.only_slow_left = True
         self.legend = self.blocking_legend = self.moves_legend = Legend()
         self._tinted: tuple[Sequence[Part], Sequence[Part], list[_LayerRecipe]] | None = None
         self._parts: Sequence[Part] = ()
         self._geometry = 0
 
     def update(self, content: PictureContent, options: DisplayOptions) -> Work[None]:
-        """Rebuilds the layers whose keys have changed, and yields after each.
+        """Rebuilds the layers whose keys have changed, and yields before each.
 
         The picture can be painted, and the work dropped, at any yield.
         """
@@ -91,14 +97,20 @@ class Picture:
         ]
         # `Queries` cannot answer for hearing until that stage has run; till then the old layer stays.
         due = [recipe for recipe in due if recipe.stage != "hearing" or recipe.stage not in content.now.pending]
+        due.sort(key=lambda recipe: _SLOW.get(recipe.name[0], 0))
+        quick = sum(recipe.name[0] not in _SLOW for recipe in due)
         # A tint that is yet to be rebuilt is mostly right, and would flicker if it were faded.
         self.behind = {recipe.name for recipe in due if recipe.name[0] != "blocking"}
-        for done, (name, stage, key, build) in enumerate(sorted(due, key=lambda recipe: _SLOW.get(recipe.name[0], 0))):
+        self.behind |= {recipe.name for recipe in recipes if recipe.unheard}
+        for done, (name, stage, key, build, unheard) in enumerate(due):
+            self.only_slow_left = done >= quick
+            yield Progress(done / len(due))
             drawing = build()
             marks = [mark for mark in drawing if isinstance(mark, Mark) and len(mark.vertices)]
             self.layers[name] = Layer(stage, key, marks, [label for label in drawing if isinstance(label, Label)])
-            self.behind.discard(name)
-            yield Progress(done / len(due))
+            if not unheard:
+                self.behind.discard(name)
+        self.only_slow_left = True
 
     def _blocking_recipes(self, content: PictureContent, options: DisplayOptions) -> list[_LayerRecipe]:
         if "blocking" not in options.layers:
@@ -175,19 +187,20 @@ def _hearing_recipes(
 ) -> Iterator[_LayerRecipe]:
     observer, hearing, queries = found.observer, found.sense, result.queries
     assert isinstance(hearing, Hearing)
-    names = (observer.name, hearing.name)
+    names, unheard = (observer.name, hearing.name), observer.name in options.unheard
     if "hearing" not in options.layers:
         return
     if detail is Detail.OUTLINE:
-        yield _LayerRecipe(("hearing_outline", *names), "sight", observer, partial(senses.hearing_ring, observer))
+        yield _LayerRecipe(
+            ("hearing_outline", *names), "sight", observer, partial(senses.hearing_ring, observer), unheard
+        )
         return
     key = (observer, hearing, result.navmesh, result.snapshot.links, detail)
-    yield _LayerRecipe(
-        ("hearing_outline", *names), "hearing", key, partial(senses.hearing_outline, observer, hearing, queries, detail)
-    )
+    build = partial(senses.hearing_outline, observer, hearing, queries, detail)
+    yield _LayerRecipe(("hearing_outline", *names), "hearing", key, build, unheard)
     if not _is_in_focus(options, found):
         build = partial(senses.heard_paths, found, result.snapshot.targets, queries, options.length, detail)
-        yield _LayerRecipe(("paths", *names), "hearing", (found, options.length, detail), build)
+        yield _LayerRecipe(("paths", *names), "hearing", (found, options.length, detail), build, unheard)
 
 
 def _is_in_focus(options: DisplayOptions, found: SenseResult) -> bool:
@@ -201,16 +214,25 @@ def _marker_recipes(content: PictureContent, options: DisplayOptions) -> Iterato
     if "shapes" in options.layers:
         yield _LayerRecipe(("observers",), "sight", observers, partial(figures.observer_figures, observers))
     if "targets" in options.layers:
-        for ink, indices in figures.targets_by_ink(content.now.senses, len(snapshot.targets)).items():
-            targets = [snapshot.targets[index] for index in indices if snapshot.targets[index].name not in unshown]
-            key = (targets, [snapshot.bodies.get(target.name) for target in targets])
-            yield _LayerRecipe(
-                ("targets", ink), "sight", key, partial(figures.target_figures, targets, snapshot.bodies, ink)
-            )
+        yield from _target_recipes(content.now, options.unheard, unshown)
     if "names" in options.layers:
         labels: Drawing = [Label(observer.eye, observer.name) for observer in observers]
         labels += [Label(senses.head(target), target.name) for target in snapshot.targets if target.name not in unshown]
         yield _LayerRecipe(("names",), "sight", labels, labels.copy)
+
+
+def _target_recipes(result: Result, unheard: frozenset[str], unshown: set[str | None]) -> Iterator[_LayerRecipe]:
+    """A layer for the targets of each ink, and one more for those of them whose ink awaits hearing."""
+    snapshot, every, waiting = result.snapshot, result.snapshot.targets, figures.awaiting_hearing(result, unheard)
+    for ink, indices in figures.targets_by_ink(result.senses, len(every)).items():
+        layers: dict[tuple[str, ...], Sequence[int]] = {("targets", ink): indices}
+        if own := sorted(waiting.intersection(indices)):
+            layers = {("targets", ink): [at for at in indices if at not in waiting], ("targets", ink, "unheard"): own}
+        for name, chosen in layers.items():
+            targets = [every[index] for index in chosen if every[index].name not in unshown]
+            key = (targets, [snapshot.bodies.get(target.name) for target in targets] if snapshot.bodies else None)
+            build = partial(figures.target_figures, targets, snapshot.bodies, ink)
+            yield _LayerRecipe(name, "sight", key, build, "unheard" in name)
 
 
 def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: int) -> Iterator[_LayerRecipe]:
@@ -229,7 +251,9 @@ def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: i
         name, targets, queries = options.focus.names[2], result.snapshot.targets, result.queries
         if isinstance(found.sense, Hearing):
             build = partial(senses.heard_paths, found, targets, queries, options.length, Detail.FULL, name)
-            yield _LayerRecipe(("why",), "hearing", (found, name, options.length), build)
+            yield _LayerRecipe(
+                ("why",), "hearing", (found, name, options.length), build, found.observer.name in options.unheard
+            )
         elif target := next((target for target in targets if target.name == name), None):
             build = partial(senses.explained_rays, found.observer, found.sense, target, queries)
             yield _LayerRecipe(("why",), "sight", (found, target, geometry), build)

@@ -14,8 +14,9 @@ from ..drawing.options import DisplayOptions, Focus, layers_shown, sections_show
 from ..drawing.picture import Picture, PictureContent
 from ..units import Units
 from ..wording import ONE_FRAME_WARNING
+from .drag import Drag
 from .focus import Explanation, WayFinder, look_up
-from .job import Job
+from .job import FIRST_ANSWER, Job, after
 from .listing import Filter, Listing
 
 
@@ -45,6 +46,7 @@ class Display:
         self.explanation: Explanation | None = None
         self.looking_through: str | None = None
         self.compared: Compared | None = None
+        self.drag = Drag()
         self._ways = WayFinder()
 
     @property
@@ -63,8 +65,7 @@ class Display:
         def section(stage: str) -> Section | None:
             return section_of(overall if STAGES[stage].over_time else now, stage)
 
-        settings = scene.sightline_view
-        options = self.options = self._options(scene, now.snapshot)
+        settings, options = scene.sightline_view, self.options
         self.sections = {stage: found for stage in sections_shown(settings) if (found := section(stage))}
         if (focus := self.focus) and focus.kind == "way":
             self.explanation = self._ways.look_up(focus, now)
@@ -89,20 +90,41 @@ class Display:
         )
         self.drawing.start(self.picture.update(content, options))
 
-    def fades(self, layer: tuple[str, ...]) -> bool:
-        """Whether a layer is painted faintly: it is yet to be rebuilt, or is not about the answer in focus."""
-        return layer in self.picture.behind or bool(self.focus and self.explanation and self.focus.fades(layer))
+    def draw(self, seconds: float) -> None:
+        """Rebuilds the picture for this long, or for up to `FIRST_ANSWER` while its colours and shapes are old."""
+        out_of_time, out_of_patience = after(seconds), after(max(seconds, FIRST_ANSWER))
+        self.drawing.advance(lambda: out_of_time() if self.picture.only_slow_left else out_of_patience())
+        if self.drag.under_way:
+            self.drag.layers |= self.picture.behind
 
-    def _options(self, scene: Any, snapshot: Snapshot) -> DisplayOptions:
+    def end_drag(self) -> None:
+        """Has what was kept faint during a drag shown in full again."""
+        if self.drag.under_way:
+            self.revision = 0
+        self.drag = Drag()
+
+    def fades(self, layer: tuple[str, ...]) -> bool:
+        """Whether a layer is painted faintly: it is yet to be worked out again, or is not about the answer in focus."""
+        behind = layer in self.picture.behind or layer in self.drag.layers
+        return behind or bool(self.focus and self.explanation and self.focus.fades(layer))
+
+    def choose_options(self, scene: Any, snapshot: Snapshot, unheard: frozenset[str], *, hurried: bool) -> None:
+        """Sets `options` for the next `update`. If `hurried` or in a drag, it keeps `hidden`, which is slow to find."""
         settings = scene.sightline_view
         layer: Any = bpy.context.view_layer
-        objects = {chosen.name for chosen in layer.objects.selected if chosen}
-        selected = frozenset(marker for marker, owner in snapshot.owners.items() if owner in objects)
-        owners = set(snapshot.owners.values())
-        hidden = {each.name for each in layer.objects if each and each.name in owners and not each.visible_get()}
-        return DisplayOptions(
+        selected = _markers_of(snapshot, {chosen.name for chosen in layer.objects.selected if chosen})
+        hidden = self.options.hidden
+        if not (hurried or self.drag.under_way):
+            owners = set(snapshot.owners.values())
+            hidden = _markers_of(
+                snapshot, {o.name for o in layer.objects if o and o.name in owners and not o.visible_get()}
+            )
+        if self.drag.under_way:
+            unheard = self.drag.listeners = unheard | self.drag.listeners
+        self.options = DisplayOptions(
             selected=selected,
-            hidden=frozenset(marker for marker, owner in snapshot.owners.items() if owner in hidden),
+            hidden=hidden,
+            unheard=unheard,
             detail=settings.detail,
             layers=layers_shown(settings) - (frozenset() if settings.show_overlay else {"blocking"}),
             floor=settings.floor,
@@ -113,3 +135,8 @@ class Display:
             frame=scene.frame_current_final,
             length=Units.of(scene),
         )
+
+
+def _markers_of(snapshot: Snapshot, objects: set[str]) -> frozenset[str]:
+    """The names of the markers that these objects place."""
+    return frozenset([marker for marker, owner in snapshot.owners.items() if owner in objects])

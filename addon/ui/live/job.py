@@ -10,6 +10,8 @@ _Value = TypeVar("_Value")
 
 # Seconds before work shows progress and the earlier answer fades. Without them, a drag would flicker.
 GRACE = 0.3
+# Seconds that the first answer after an edit may hold up the viewport.
+FIRST_ANSWER = 0.1
 
 
 class Job(Generic[_Value]):

@@ -160,6 +160,7 @@ def _step(scene: Any, session: "Session") -> None:
         session.note_edit()
     blender.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
     session.poll_blocks()
+    session.poll_drag()
     if not session.busy or blender_jobs.running():
         return
     before = dict(session.display.picture.layers)

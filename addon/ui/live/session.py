@@ -1,9 +1,8 @@
-"""All that the extension knows about one scene. The architecture page describes a session's life cycle."""
+"""Reads, bakes and shows one scene as it is edited. The architecture page describes a session's life cycle."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import bpy
@@ -11,9 +10,6 @@ import bpy
 from ...core.errors import SightlineError
 from ...core.progress import Work
 from ...core.result import Result
-from ...core.settings.config import Config
-from ...core.settings.setting import Values
-from ...core.snapshot import Observer, Part, Snapshot
 from ...core.stages import STAGES
 from ...report.baseline.compare import Comparison
 from ...report.floor_maps import BASELINE, FLOOR_MAPS, with_floor_change
@@ -24,39 +20,25 @@ from ...scene.skipped_faces import SkippedFaces
 from .. import errors
 from ..drawing.options import DisplayOptions, Focus, sections_shown
 from . import blender_jobs
-from .current_frame import FIRST_ANSWER, CurrentFrameBake
-from .display import Compared, Display
-from .frame_range import FrameRangeBake
-from .job import Job, after
+from .display import Compared
+from .job import FIRST_ANSWER, Job, after
 from .renames import Renames
-from .revisions import Revisions, is_edit, is_scene_only
+from .revisions import is_edit, is_scene_only
+from .state import Read, SessionState
 from .unreported import FrameUpdates, PolledBlocks
 
 # Seconds of baking between two looks at the user's input. A floor map gets longer, so that it keeps up with a drag.
-SLICE, MAP_SLICE, LONGEST_SLICE = 0.025, 0.08, 0.5
+DRAG_SLICE, SLICE, MAP_SLICE, LONGEST_SLICE = 0.01, 0.025, 0.08, 0.5
 
 
-class Session:
-    """One scene's results and what is shown of them. Handlers only tell it what happened; `step` does the work.
-
-    `error` is why the last bake failed, and `notice` what the last one that was asked for led to.
-    """
+class Session(SessionState):
+    """Keeps one scene's state up to date. Handlers only tell it what happened; `step` does the work."""
 
     def __init__(self) -> None:
-        self.current_frame = CurrentFrameBake()
-        self.frame_range = FrameRangeBake()
-        self.display = Display()
-        self.error = self.notice = ""
-        self.report_page: Path | None = None
-        self.has_frame_range = False
-        self._revisions = Revisions()
-        self._reader = SceneReader()
+        super().__init__(Job(self._take))
         self._skipped_faces: SkippedFaces | None = None
-        self._reading: Job[tuple[Snapshot, tuple[Part, ...]]] = Job(self._take)
         self._renames = Renames()
         self._frame_updates, self._blocks = FrameUpdates(), PolledBlocks()
-        # Whether a job of Blender's has had the scene since the last step, and whether it may have changed the level.
-        self._interrupted = self._edited_by_job = False
         # What waits for a whole bake, and the revision at which the last of it asked.
         self._requests: list[Callable[[Result], str]] = []
         self._requested_at = 0
@@ -66,107 +48,6 @@ class Session:
         self._skip: frozenset[str] | None = None
         self._frame: int | None = None
         self._working = self._playback_started = False
-
-    # What the session knows.
-
-    @property
-    def result(self) -> Result | None:
-        """The current frame's result."""
-        return self.current_frame.result
-
-    @property
-    def range_result(self) -> Result | None:
-        return self.frame_range.result
-
-    @property
-    def overall_result(self) -> Result | None:
-        """The frame range's result if there is one, and else the current frame's."""
-        return self.range_result or self.result
-
-    @property
-    def owners(self) -> Mapping[str, str]:
-        """By marker of the current frame's result, the name of the object that places it."""
-        return self.result.snapshot.owners if self.result else {}
-
-    @property
-    def config(self) -> Config:
-        """The config file as last read."""
-        return self._reader.config
-
-    @property
-    def baking(self) -> bool:
-        return self._reading.running or self.current_frame.job.running or self.frame_range.running
-
-    @property
-    def busy(self) -> bool:
-        """Whether `step` has anything left to do."""
-        behind = min(self._revisions.handled, self.display.revision) < self._revisions.latest
-        return behind or self._interrupted or self.baking or self.display.drawing.running
-
-    @property
-    def activity(self) -> tuple[str, float] | None:
-        """The label and the finished share of work that has run for long enough to show progress, or None."""
-        jobs = (self._reading, self.current_frame.job, self.frame_range.reading, self.frame_range.baking)
-        for share, stage, _ in (job.progress for job in jobs if job.running and job.late):
-            return STAGES[stage].label if stage in STAGES else "Reading the scene", share
-        return None
-
-    @property
-    def unmarked(self) -> bool:
-        """Whether the last bake found no marker, route or rule."""
-        read = self.result.snapshot if self.result else None
-        return read is not None and not any(
-            (read.observers, read.targets, read.zones, read.links, read.routes, read.rules)
-        )
-
-    @property
-    def floor_guessed(self) -> bool:
-        """Whether the last bake had nothing to start from, and so guessed the playable floor."""
-        return bool(self.result and self.result.playable and self.result.playable.guessed)
-
-    @property
-    def outdated(self) -> bool:
-        """Whether the scene may have changed since the current frame's result."""
-        waiting_since = self._revisions.edited if self._interrupted else 0
-        return self._edited_by_job or self.current_frame.revision < max(self._revisions.handled, waiting_since)
-
-    @property
-    def range_outdated(self) -> bool:
-        """Whether the level has been edited since the frame range's result."""
-        return bool(self.range_result) and (self._edited_by_job or self.frame_range.revision < self._revisions.edited)
-
-    @property
-    def comparison_outdated(self) -> bool:
-        """Whether the level has been edited since it was compared with the baseline."""
-        return self.display.compared is not None and self.display.compared.revision < self._revisions.edited
-
-    def is_stale(self, stage: str) -> bool:
-        """Whether a stage's answer is shown greyed: it is out of date, and no new one is about to come."""
-        if stage == BASELINE:
-            return self.comparison_outdated
-        if self.range_result and STAGES[stage].over_time:
-            return self.range_outdated
-        about_to_come = any(job.running and not job.late for job in (self._reading, self.current_frame.job))
-        return (self.outdated or not self.result or stage in self.result.pending) and not about_to_come
-
-    def doubt(self, stage: str) -> str | None:
-        """A word or two on why the routes or rules on show may not be those that the command gives, or else None."""
-        if self.has_frame_range and not self.range_result:
-            return "Not baked"
-        if self.range_result:
-            return "Out of date" if self.error or self.range_outdated else None
-        if self.result and not self.outdated and stage not in self.result.pending:
-            return None
-        return "Checking" if self.baking else "Out of date"
-
-    def configured(self, owner: Any) -> Values:
-        """The settings of an object or material that the config file overrides, with its values."""
-        return self._reader.configured(owner)
-
-    def observer_of(self, object_name: str) -> Observer | None:
-        """The observer that an object is or places; the first, if it places several."""
-        observers = self.result.snapshot.observers if self.result else ()
-        return next((each for each in observers if self.owners.get(each.name) == object_name), None)
 
     # What happened.
 
@@ -205,6 +86,11 @@ class Session:
             self.note_setting(block)
             if block.id_type == "ACTION" and not evaluated:  # The reader cannot tell which objects that moves.
                 self._forget_scene()
+
+    def poll_drag(self) -> None:
+        """Ends a drag once the hand has rested."""
+        if self.display.drag.has_stopped and self._revisions.handled == self._revisions.latest:
+            self.display.end_drag()
 
     def note_playback(self) -> None:
         self._playback_started = True
@@ -292,12 +178,16 @@ class Session:
         self.frame_range.stop()
         self._forced, self._requests = None, []
 
-    def step(self, scene: Any, seconds: float = LONGEST_SLICE) -> None:
-        """Works for about this long, or for the usual slice if that is longer."""
-        usual = MAP_SLICE if scene.sightline_view.floor in FLOOR_MAPS else SLICE
+    def step(self, scene: Any, seconds: float = LONGEST_SLICE, *, watched: bool = True) -> None:
+        """Works for about this long, or for the usual slice if that is longer.
+
+        If the viewport is `watched` between steps, the first after an edit ends once it has new colours and shapes.
+        """
+        has_map = scene.sightline_view.floor in FLOOR_MAPS
+        usual = MAP_SLICE if has_map else DRAG_SLICE if self.display.drag.under_way else SLICE
         with self._own_updates():
             try:
-                self._advance(scene, min(max(seconds, usual), LONGEST_SLICE))
+                self._advance(scene, min(max(seconds, usual), LONGEST_SLICE), may_hurry=watched and not has_map)
             except Exception as error:
                 self.cancel()
                 self.display.drawing.stop()
@@ -339,10 +229,11 @@ class Session:
 
     def _step_while(self, scene: Any, unfinished: Callable[[], bool]) -> None:
         try:
-            self.step(scene)
+            self.display.end_drag()
+            self.step(scene, watched=False)
             while unfinished():
                 _refuse_during_job()
-                self.step(scene)
+                self.step(scene, watched=False)
         except KeyboardInterrupt:
             self.cancel()
             raise
@@ -361,7 +252,7 @@ class Session:
         finally:
             self._working = False
 
-    def _advance(self, scene: Any, seconds: float) -> None:
+    def _advance(self, scene: Any, seconds: float, *, may_hurry: bool) -> None:
         if self._interrupted:
             self._catch_up(scene)
         if self._revisions.handled < self._revisions.latest:
@@ -372,6 +263,9 @@ class Session:
             self.frame_range.stop()  # Its frames would not all be of one level.
         if self._reading.running:
             return
+        if hurried := may_hurry and self.current_frame.sight_is_enough:
+            seconds = 0.0
+            self.display.drag.note_step()
         if self.current_frame.job.running:
             self.current_frame.advance(seconds)
         elif self.frame_range.running:
@@ -382,8 +276,8 @@ class Session:
             self._answer(scene)
         changed = shown != (self.result, self.range_result, self.display.compared)
         if changed or self.display.revision < self._revisions.latest:
-            self._present(scene)
-        self.display.drawing.advance(after(max(seconds, FIRST_ANSWER)))
+            self._present(scene, hurried=hurried)
+        self.display.draw(seconds if hurried or self.display.drag.under_way else max(seconds, FIRST_ANSWER))
 
     def _advance_reading(self, seconds: float) -> None:
         try:
@@ -422,7 +316,7 @@ class Session:
         else:
             self._reading.stop()
 
-    def _read(self, scene: Any) -> Work[tuple[Snapshot, tuple[Part, ...]]]:
+    def _read(self, scene: Any) -> Work[Read]:
         """Reads the snapshot and, only while the overlay tints them, the meshes that block nothing."""
         settings, scale = scene.sightline_view, metres_per_unit(scene)
         tinted = settings.show_overlay and settings.show_blocking
@@ -443,7 +337,7 @@ class Session:
     def _answered(self) -> set[str]:
         return set(self.result.answers) if self.result else set()
 
-    def _take(self, read: tuple[Snapshot, tuple[Part, ...]]) -> None:
+    def _take(self, read: Read) -> None:
         """Hands a finished read to the current frame's bake."""
         snapshot, skipped = read
         if self._revisions.note_read(snapshot):
@@ -479,9 +373,10 @@ class Session:
         else:
             self.notice = "The level was edited during the bake. Try again."
 
-    def _present(self, scene: Any) -> None:
+    def _present(self, scene: Any, *, hurried: bool = False) -> None:
         self.display.revision = self._revisions.latest
         if self.result and self.overall_result:
+            self.display.choose_options(scene, self.result.snapshot, self.current_frame.unheard, hurried=hurried)
             self.display.update(scene, self.result, self.overall_result, self.has_frame_range)
 
 

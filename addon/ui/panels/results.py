@@ -23,7 +23,8 @@ class SIGHTLINE_UL_results(lists.Rows):
         return session.display.listing.rows if session else ()
 
     def draw_row(self, context: Any, layout: Any, row: Any) -> None:
-        line = layout.row(align=True)
+        line, session = layout.row(align=True), baked(context)
+        line.active = not (session and row.kind == "hearing" and row.observer in session.display.options.unheard)
         sign = line.row()
         sign.ui_units_x, sign.active = 1, row.detected
         if row.detected:
@@ -49,6 +50,7 @@ class SIGHTLINE_PT_results(Panel):
         layout: Any = self.layout
         if (session := baked(context)) and session.result:
             count = f"{session.display.listing.detected_targets} of {len(session.result.snapshot.targets)} "
+            layout.active = not any(name[0] == "targets" for name in session.display.picture.behind)
             layout.label(text=count if is_narrow() else f"{count}detected ")
 
     def draw(self, context: Any) -> None:
@@ -66,7 +68,9 @@ class SIGHTLINE_PT_results(Panel):
         if listing.more_rows:
             paragraph(layout, f"These are the first {MOST_ROWS}. Search for the rest.", quiet=True)
         if session.display.focus and session.display.focus.kind == "pair" and session.display.explanation:
-            _why(column.box(), session.display.focus.names[1], session.display.explanation)
+            box = column.box()
+            box.active = ("why",) not in session.display.picture.behind
+            _why(box, session.display.focus.names[1], session.display.explanation)
         elif listing.rows:
             paragraph(layout, "Click a result to see why.", quiet=True)
         elif settings.search or settings.detected_only or settings.selected_only:
