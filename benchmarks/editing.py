@@ -1,4 +1,4 @@
-"""Reading a scene, and what an edit costs beside a cold bake."""
+"""Reading a scene, and what an edit costs beside a cold bake and beside the last release."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -15,6 +15,7 @@ from addon.rays.backend import blender_backend
 from addon.scene.reader import ReadOptions, SceneReader
 from addon.ui.live.session import Session
 
+from . import release
 from .figures import Figure, seconds
 from .town import Town
 
@@ -36,12 +37,16 @@ def figures() -> Iterator[Figure]:
         guard = town.observers(50, **SENSES)[0]
         town.targets(500)
         started = time.perf_counter()
-        cold = finish(Baker(blender_backend()).bake(town.snapshot())).timings
+        finish(Baker(blender_backend()).bake(town.snapshot()))
         whole = time.perf_counter() - started
-        yield Figure("Drag one of 50 observers, with draw data", _drag(town, guard), "a cold bake", whole, 0.01)
-        sight, navmesh = _move_wall(town, guard)
+        first, full = _drag(town, guard)
+        old_drag, old_navmesh = release.measure(release.EDITING)
+        sight, navmesh, playable = _move_wall(town, guard)
+        yield Figure("Drag one of 50 observers: colours and shapes", first, "the release's drag", old_drag, 1 / 6)
+        yield Figure("The same, with footprint and hearing", full, "the release's drag", old_drag, 1)
         yield Figure("Move one wall: reading and sight", sight, "a cold bake", whole, 0.03)
-        yield Figure("Move one wall: navmesh", navmesh, "a cold navmesh", cold["navmesh"], 0.1)
+        yield Figure("Then the navmesh", navmesh, "the release's navmesh", old_navmesh, 0.25)
+        yield Figure("Then hearing and the playable floor", playable, "the release's navmesh", old_navmesh)
     finally:
         addon.extension.unregister()
 
@@ -84,32 +89,39 @@ def _edits(moved: Any, note: Callable[[Any, Any], object]) -> Iterator[float]:
         handlers.remove(handler)
 
 
-def _drag(town: Town, guard: Any) -> float:
+def _drag(town: Town, guard: Any) -> list[float]:
+    """The seconds until the viewport has new colours and shapes, and until it has all. It steps as the timer does."""
     guard.select_set(True)
     session = Session()
     session.finish(town.scene)
-    times = []
+    shape, times = ("shape", guard.name, "cone"), []
     for noting in _edits(guard, lambda scene, depsgraph: session.note_updates(scene, depsgraph, False)):
-        started = time.perf_counter()
-        session.finish(town.scene)
-        times.append(noting + time.perf_counter() - started)
-    return median(times)
+        picture, started = session.display.picture, time.perf_counter() - noting
+        old = picture.layers[shape]
+        while picture.layers[shape] is old or not picture.only_slow_left:
+            session.step(town.scene, 0)
+        first = time.perf_counter() - started
+        while session.busy:
+            session.step(town.scene, 0)
+        times.append((first, time.perf_counter() - started))
+    return [median(column) for column in zip(*times, strict=True)]
 
 
-def _move_wall(town: Town, guard: Any) -> tuple[float, float]:
+def _move_wall(town: Town, guard: Any) -> list[float]:
+    """The seconds until sight is done, from then to the navmesh, and from then to the playable floor."""
     walls = [wall for wall in town.scene.objects if wall.name.startswith("Wall")]
     wall = min(walls, key=lambda wall: (wall.location - guard.location).length)
-    reader, baker, times = SceneReader(), Baker(blender_backend()), []
+    reader, baker = SceneReader(), Baker(blender_backend())
 
     def until_playable(started: float) -> list[float]:
-        """The seconds until sight is done, and those of the navmesh with the playable floor."""
-        steps = (step for step in baker.bake(finish(reader.read(town.scene, ReadOptions()))) if step.partial)
-        next(steps)
-        sight = time.perf_counter() - started
-        return [sight, next(s.partial for s in steps if s.partial and s.partial.playable).timings["navmesh"]]
+        ends = {}
+        for step in baker.bake(finish(reader.read(town.scene, ReadOptions()))):
+            ends[step.stage] = time.perf_counter()
+            if step.partial and step.partial.playable:
+                break
+        return [ends["sight"] - started, ends["navmesh"] - ends["sight"], ends["playable"] - ends["navmesh"]]
 
     until_playable(0)
-    for noting in _edits(wall, lambda _, depsgraph: reader.note_updates(depsgraph)):
-        times.append(until_playable(time.perf_counter() - noting))
-    sight, navmesh = map(median, zip(*times, strict=True))
-    return sight, navmesh
+    edits = _edits(wall, lambda _, depsgraph: reader.note_updates(depsgraph))
+    times = [until_playable(time.perf_counter() - noting) for noting in edits]
+    return [median(column) for column in zip(*times, strict=True)]

@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from . import release
 from .figures import Figure
 
 _Value = TypeVar("_Value")
@@ -34,6 +35,8 @@ def figures(levels: Path | None) -> Iterator[Figure]:
     for noun, small, large in GROWTHS:
         yield Figure(f"Ten times the {noun}: time", costs[large][0], "a tenth", costs[small][0], 12)
         yield Figure(f"Ten times the {noun}: memory", costs[large][1], "a tenth", costs[small][1], 12, "MB")
+    (old,) = release.measure(release.FRAMES)
+    yield Figure("Exposure over 1,000 frames, the whole bake", costs[Case(frames=1000)][0], "the release", old, 0.5)
     yield Figure("Peak memory, 1M triangles on 200 × 200 m", costs[GROWTHS[0][2]][1], "the limit", 1500, 1, "MB")
     (single, _), (many, memory) = _apart(_bake_patrols, 1), _apart(_bake_patrols, 1000)
     yield Figure("The demo with 10 guards, 1,000 frames and a stealth route", many, "one frame", single, 30)
