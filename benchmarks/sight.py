@@ -74,7 +74,7 @@ def _detection() -> Iterator[Figure]:
     time, work = seconds(ours), "Detection, 200 observers × 3,000 targets, 240k triangles"
     looping = seconds(loop)
     yield Figure(work, time, "`BVHTree` loop", seconds(build_tree) + looping, 0.1)
-    warm = seconds(lambda: finish(SightDetector().results(snapshot.frames[0], collision, Cache())))
+    warm = seconds(lambda: finish(SightDetector().results(snapshot.frames[0], collision)))
     yield Figure("The same, with both trees already built", warm, "`BVHTree` loop", looping, 0.1)
     total = sum(len(distances) for _, _, distances in rays)
     yield Figure(

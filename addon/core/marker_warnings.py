@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .arrays import Vec3, dots, raised, unit, vec3
+from .arrays import Vec3, batches, dots, raised, unit, vec3
 from .context import BakeContext
+from .geometry.collision import Collision
 from .geometry.store import PartBatch
 from .geometry.triangles import normals
 from .navigation.baking.grid import LOW
@@ -22,6 +23,8 @@ _RISES = np.maximum(_TURNS - 11.5, 0) / 12
 _DIRECTIONS = np.column_stack([np.cos(2.4 * _TURNS), np.sin(2.4 * _TURNS), _RISES / np.sqrt(1 - _RISES**2)])
 INSIDE_SHARE = 0.7
 INSIDE_REACH = 15.0
+# Eyes that are cached together, so that a drag looks again from only a few.
+_EYES_AT_ONCE = 8
 
 
 def marker_warnings(context: BakeContext) -> Iterator[BakeWarning]:
@@ -39,21 +42,32 @@ def marker_warnings(context: BakeContext) -> Iterator[BakeWarning]:
 
 
 def _eyes_inside_geometry(observers: list[Observer], context: BakeContext) -> Iterator[BakeWarning]:
-    eyes, shells = np.array([observer.eye for observer in observers]).reshape(-1, 3), context.navigator.shells
-    around = shells.solids_around(eyes, sight=True)
+    for some in batches(len(observers), _EYES_AT_ONCE):
+        eyes = tuple(observer.eye for observer in observers[some])
+        around = context.cache.call(_around, eyes, context.navigator, context.collisions.first)
+        for observer, (solid, block) in zip(observers[some], around, strict=True):
+            if solid is not None or (block is not None and not _sees_a_marker(observer, context)):
+                name = block if solid is None else solid
+                message = f'The eye of "{observer.name}" is inside "{name}", which blocks its view.'
+                yield BakeWarning("eye_inside_geometry", observer.name, message)
+
+
+def _around(
+    points: tuple[Vec3, ...], navigator: Navigator, collision: Collision
+) -> list[tuple[str | None, str | None]]:
+    """For each eye, the name of the solid that it is in, and that of a block which shuts it in and is not its room."""
+    eyes, shells = np.array(points), navigator.shells
     starts, rays = eyes.repeat(len(_DIRECTIONS), axis=0), np.tile(unit(_DIRECTIONS) * INSIDE_REACH, (len(eyes), 1))
-    hits = context.collisions.first.sight.first_hit(starts, starts + rays)
+    hits = collision.sight.first_hit(starts, starts + rays)
     from_behind = (dots(normals(hits.corners()), rays) > 0).reshape(-1, len(_DIRECTIONS))
     names = hits.names().reshape(from_behind.shape)
     shut_in = hits.found.reshape(from_behind.shape).all(axis=1) & (from_behind.mean(axis=1) >= INSIDE_SHARE)
+    blocks: list[str | None] = [None] * len(eyes)
     for index in np.flatnonzero(shut_in):
         ((name, _),) = Counter(names[index, from_behind[index]]).most_common(1)
-        if around[index] is None and shells.rooms_around(eyes[[index]])[0] != name:
-            around[index] = None if _sees_a_marker(observers[index], context) else name
-    for observer, name in zip(observers, around, strict=True):
-        if name is not None:
-            message = f'The eye of "{observer.name}" is inside "{name}", which blocks its view.'
-            yield BakeWarning("eye_inside_geometry", observer.name, message)
+        if shells.rooms_around(eyes[[index]])[0] != name:
+            blocks[index] = name
+    return list(zip(shells.solids_around(eyes, sight=True), blocks, strict=True))
 
 
 def _sees_a_marker(observer: Observer, context: BakeContext) -> bool:

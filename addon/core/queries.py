@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Vec3, lengths
+from .arrays import Floats, Mask, Vec3, lengths
 from .geometry.collision import CollisionFrames
 from .navigation.walkers import Walker
 from .result import BodyRay, RouteResult, SenseResult
@@ -40,13 +40,14 @@ class FrameQueries:
         hits = self.collisions.at(self.frame).sight.first_hit(starts, ends)
         return np.where(hits.found, hits.distance / np.maximum(lengths(ends - starts), 1e-30), 1.0), hits.names()
 
+    def clear(self, eye: Vec3, ends: Floats) -> Mask:
+        return ~self.collisions.at(self.frame).sight.blocked(np.array(eye), ends)
+
     def body_rays(self, observer: Observer, sense: Sight, target: Target) -> list[BodyRay]:
         return body_rays(observer, sense, target, self.collisions.at(self.frame))
 
     def hearing_outline(self, observer: Observer, sense: Hearing) -> Floats:
-        return (
-            hearing_outline(observer, sense, self.runners.navigation.standing) if self.runners else np.zeros((0, 2, 3))
-        )
+        return hearing_outline(observer, sense, self.runners) if self.runners else np.zeros((0, 2, 3))
 
     def hearing_paths(self, found: SenseResult, names: Container[str] | None = None) -> Mapping[str, Floats]:
         return hearing_paths(found, self.runners, names) if self.runners else {}

@@ -296,6 +296,9 @@ class Queries(Protocol):
     def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
         """Per segment (n, 3), the share of it before the first sight blocker (1 if clear), and that one's name."""
 
+    def clear(self, eye: Vec3, ends: Floats) -> Mask:
+        """Whether nothing blocks sight from an eye to each of `ends` (n, 3)."""
+
     def body_rays(self, observer: Observer, sense: Sight, target: Target) -> list[BodyRay]:
         """The line to each of the target's body points, which shows why the sense sees it or does not."""
 

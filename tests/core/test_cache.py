@@ -23,7 +23,6 @@ from addon.core.progress import Progress, finish
 from addon.core.routes import planner
 from addon.core.routes.stealth import stealth_route
 from addon.core.rules.encounters import find_encounter
-from addon.core.senses.bodies import bodies_of
 from addon.core.senses.hearing import HearingTargets
 from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip, Surface
 from addon.rays.backend import blender_backend
@@ -218,7 +217,6 @@ def with_constant_key(broken):
         Navigator,
         ZoneFloor,
         Collision.key_near,
-        bodies_of,
         HearingTargets,
         planner._shortest,
         planner._exposed,

@@ -11,7 +11,7 @@ from .level_warnings import level_warnings
 def sight(context: BakeContext) -> Work[list[SenseResult]]:
     """The sight stage: a result for each cone and strip."""
     detector = context.cache.call(SightDetector)
-    return detector.results(context.snapshot.frames[0], context.collisions.first, context.cache)
+    return detector.results(context.snapshot.frames[0], context.collisions.first)
 
 
 def hearing(context: BakeContext) -> Work[list[SenseResult]]:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..arrays import Vec3, batches, lengths
-from ..cache import Cache
+from ..arrays import Ints, Vec3, batches, lengths
 from ..geometry.collision import Collision
 from ..navigation.navigator import ORIGINS_AT_ONCE
 from ..progress import Progress, Work
 from ..result import SenseResult
 from ..snapshot import Frame, Hearing, Observer, Sense, Target
-from .bodies import bodies_of
+from .bodies import Bodies, bodies_of
 from .hearing import HearingTargets, hearing_results
 from .shapes import reach
 from .sight import sight_result
@@ -53,11 +52,11 @@ class _ResultCache:
             if lengths(xy - _source(found)[:2]).min() > radius(found) * loudest + BODY_MARGIN
         }
 
-    def get(self, observer: Observer, sense: Sense, key: object) -> SenseResult | None:
+    def get(self, observer: Observer, sense: Sense, key: object = None) -> SenseResult | None:
+        """The sense's result, if it is of this observer and, where a `key` is given, of that geometry."""
         known_key, found = self._known.get((observer.name, sense.name), (None, None))
-        return (
-            found if found and known_key == key and (found.observer is observer or found.observer == observer) else None
-        )
+        same = found and key in (None, known_key) and (found.observer is observer or found.observer == observer)
+        return found if same else None
 
     def put(self, found: SenseResult, key: object) -> SenseResult:
         self._known[found.observer.name, found.sense.name] = key, found
@@ -69,21 +68,32 @@ class SightDetector:
 
     def __init__(self) -> None:
         self._results = _ResultCache()
+        # The `GeometryStore.key` of the level that all of those results are true of, if there is one.
+        self._level: int | None = None
+        self._bodies: tuple[object, list[tuple[Ints, Bodies]]] = None, []
 
-    def results(self, frame: Frame, collision: Collision, cache: Cache) -> Work[list[SenseResult]]:
+    def results(self, frame: Frame, collision: Collision) -> Work[list[SenseResult]]:
         senses = [(o, sense) for o in frame.observers for sense in o.senses if not isinstance(sense, Hearing)]
         self._results.forget_stale(senses, frame.targets, _radius)
         results: list[SenseResult] = []
-        cast = 0
+        cast, same_level, self._level = 0, self._level == collision.store.key, None
         for observer, sense in senses:
-            key = cache.call(Collision.key_near, collision, observer.eye, reach(sense) + BODY_MARGIN)
+            if same_level and (found := self._results.get(observer, sense)):
+                results.append(found)
+                continue
+            key = collision.key_near(observer.eye, reach(sense) + BODY_MARGIN)
             if not (found := self._results.get(observer, sense, key)):
-                if not cast:
-                    bodies = cache.call(bodies_of, frame.targets, collision)
-                found, cast = self._results.put(sight_result(observer, sense, bodies, collision), key), cast + 1
+                # Not in the bake's cache, which would hash every target at each step of a drag.
+                if not cast and self._bodies[0] != (inputs := (frame.targets, collision.store.key)):
+                    self._bodies = inputs, bodies_of(frame.targets, collision)
+                found, cast = (
+                    self._results.put(sight_result(observer, sense, self._bodies[1], collision), key),
+                    cast + 1,
+                )
                 if cast % SENSES_PER_STEP == 0:
                     yield Progress(len(results) / len(senses))
             results.append(found)
+        self._level = collision.store.key
         return results
 
 

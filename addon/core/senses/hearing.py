@@ -1,12 +1,12 @@
 """What an observer hears: a runner to whom the walk is complete and short enough."""
 
 from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Mask, distinct_rows, lengths
+from ..arrays import Floats, Mask, Vec3, distinct_rows, lengths
 from ..navigation.mesh import NavPoints
 from ..navigation.navigation import Navigation
 from ..navigation.navigator import Navigator
@@ -27,6 +27,7 @@ class HearingTargets:
 
     targets: tuple[Target, ...]
     navigation: Navigation
+    _last_ears: dict[Navigator, tuple[Sequence[Vec3], NavPoints]] = field(default_factory=dict, init=False)
 
     @cached_property
     def positions(self) -> Floats:
@@ -44,6 +45,12 @@ class HearingTargets:
     def nav_points(self) -> NavPoints:
         """The targets' positions, snapped to the navmesh for standing."""
         return self.navigation.standing.snap(self.positions)
+
+    def ears(self, navigator: Navigator, positions: Sequence[Vec3]) -> NavPoints:
+        """Listeners' positions, snapped. The last are kept, since the overlay asks about the one that just moved."""
+        if navigator not in self._last_ears or self._last_ears[navigator][0] != positions:
+            self._last_ears[navigator] = positions, navigator.snap(positions)
+        return self._last_ears[navigator][1]
 
     @cached_property
     def by_navmesh(self) -> list[tuple[Navigator, Mask, NavPoints]]:
@@ -81,7 +88,7 @@ def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: Hear
     for navigator, served, snapped in runners.by_navmesh if by_path.any() else ():
         if not len(walking := np.flatnonzero(served[target] & by_path[ear])):
             continue
-        ears = navigator.snap(positions)
+        ears = runners.ears(navigator, [observer.position for observer, _ in listeners])
         starts, ends = ears.select(ear[walking]), snapped.select(target[walking])
         joined = navigator.graph.joins(starts, ends, sound=True)
         reasons[walking[~joined]] = UNREACHABLE
@@ -137,7 +144,7 @@ def hearing_paths(found: SenseResult, runners: HearingTargets, names: Container[
         return {}
     paths, cutoff = dict[str, Floats](), np.array([found.path_lengths[rows].max() + EDGE_TOLERANCE])
     for navigator, served, snapped in runners.by_navmesh:
-        ear, targets = navigator.snap([found.observer.position]), found.targets[rows]
+        ear, targets = runners.ears(navigator, [found.observer.position]), found.targets[rows]
         targets = targets[served[targets] & (snapped.triangles[targets] >= 0)]
         # While a live bake is under way, `found` may be older than the navmesh.
         if ear.triangles[0] >= 0 and len(targets):

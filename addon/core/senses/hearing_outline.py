@@ -3,26 +3,28 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, distinct_rows, lengths
-from ..geometry.triangles import bounds
-from ..navigation.navigator import Navigator
+from ..geometry.store import overlapping
 from ..navigation.search import walks_within
 from ..snapshot import Hearing, Observer
+from .hearing import HearingTargets
 
 # The floor is cut into pieces this many times smaller than the range, and distance is taken as linear over each.
 PIECES_PER_RANGE = 10
 RING_SEGMENTS = 96
 
 
-def hearing_outline(observer: Observer, sense: Hearing, navigator: Navigator) -> Floats:
+def hearing_outline(observer: Observer, sense: Hearing, runners: HearingTargets) -> Floats:
     """The outline as segments (n, 2, 3): where the range runs out, and the navmesh's edge where that comes first."""
     if sense.mode == "straight":
         angles = np.linspace(0, 2 * np.pi, RING_SEGMENTS + 1)
         ring = observer.position + sense.range * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
         return np.stack([ring[:-1], ring[1:]], axis=1)
-    mesh, ear, size = navigator.mesh, navigator.snap([observer.position]), sense.range / PIECES_PER_RANGE
+    navigator = runners.navigation.standing
+    mesh, ear, size = navigator.mesh, runners.ears(navigator, [observer.position]), sense.range / PIECES_PER_RANGE
     if ear.triangles[0] < 0:
         return np.zeros((0, 2, 3))
-    near = np.flatnonzero(_within(mesh.low, mesh.high, ear.points[0], sense.range))
+    near = np.flatnonzero(overlapping(mesh.low, mesh.high, ear.points[0] - sense.range, ear.points[0] + sense.range))
+    near = near[_within(mesh.low[near], mesh.high[near], ear.points[0], sense.range)]
     near = near[
         np.isin(mesh.islands[near], list(navigator.graph.islands_from(mesh.islands[ear.triangles[0]], sound=True)))
     ]
@@ -48,24 +50,28 @@ def _pieces(
     corners: Floats, triangle: Ints, is_wall: Mask, centre: Floats, radius: float, size: float
 ) -> tuple[Floats, Ints, Mask]:
     """Halves each triangle's longest side until none is over `size`, dropping what falls outside the radius."""
-    done = []
-    while len(corners):
-        sides = lengths(corners[:, [1, 2, 0]] - corners)
-        small = sides.max(axis=1) <= size
-        done.append((corners[small], triangle[small], is_wall[small]))
-        rows, order = np.flatnonzero(~small)[:, None], (sides[~small].argmax(axis=1)[:, None] + np.arange(3)) % 3
-        corners, is_wall = np.tile(corners[rows, order], (2, 1, 1)), np.tile(is_wall[rows, order], (2, 1))
-        half = len(rows)
-        corners[:half, 1] = corners[half:, 0] = (corners[:half, 0] + corners[:half, 1]) / 2
-        is_wall[:half, 1] = is_wall[half:, 2] = False
-        kept = _within(*bounds(corners), centre, radius)
-        corners, triangle, is_wall = corners[kept], np.tile(triangle[~small], 2)[kept], is_wall[kept]
-    corners, triangle, is_wall = map(np.concatenate, zip(*done, strict=True))
-    return corners, triangle, is_wall
+    # Pieces run along the last axis, where numpy is quickest: `xyz` is (corner, axis, n) and `walls` (side, n).
+    xyz, walls, done = np.ascontiguousarray(corners.transpose(1, 2, 0)), is_wall.T, []
+    while len(triangle):
+        sides = lengths((xyz[[1, 2, 0]] - xyz).swapaxes(1, 2))
+        small = sides.max(axis=0) <= size
+        done.append((xyz.compress(small, 2), triangle[small], walls.compress(small, 1)))
+        large = np.tile(np.flatnonzero(~small), 2)
+        order, half = (sides.take(large, 1).argmax(axis=0) + np.arange(3)[:, None]) % 3, len(large) // 2
+        xyz = xyz.take((3 * order[:, None] + np.arange(3)[:, None]) * len(triangle) + large)
+        walls = walls[order, large]
+        xyz[1, :, :half] = xyz[0, :, half:] = (xyz[0, :, :half] + xyz[1, :, :half]) / 2
+        walls[1, :half] = walls[2, half:] = False
+        kept = _within(xyz.min(axis=0).T, xyz.max(axis=0).T, centre, radius)
+        xyz, triangle, walls = xyz.compress(kept, 2), triangle[large[kept]], walls.compress(kept, 1)
+    xyz, triangle, walls = (np.concatenate(column, axis=-1) for column in zip(*done, strict=True))
+    return xyz.transpose(2, 0, 1), triangle, walls.T
 
 
 def _outline(corners: Floats, excess: Floats, is_wall: Mask) -> Floats:
     """The segments round the corners whose `excess` over the range is at most 0, by marching triangles."""
+    shown = np.flatnonzero((excess <= 0).any(axis=1) & ((excess > 0) | is_wall).any(axis=1))
+    corners, excess, is_wall = corners[shown], excess[shown], is_wall[shown]
     ahead, excess_ahead = corners[:, [1, 2, 0]], excess[:, [1, 2, 0]]
     heard, heard_ahead = excess <= 0, excess_ahead <= 0
     crosses = heard != heard_ahead

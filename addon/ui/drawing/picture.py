@@ -229,7 +229,8 @@ def _target_recipes(result: Result, unheard: frozenset[str], unshown: set[str | 
         if own := sorted(waiting.intersection(indices)):
             layers = {("targets", ink): [at for at in indices if at not in waiting], ("targets", ink, "unheard"): own}
         for name, chosen in layers.items():
-            targets = [every[index] for index in chosen if every[index].name not in unshown]
+            targets = [every[index] for index in chosen]
+            targets = [target for target in targets if target.name not in unshown] if any(unshown) else targets
             key = (targets, [snapshot.bodies.get(target.name) for target in targets] if snapshot.bodies else None)
             build = partial(figures.target_figures, targets, snapshot.bodies, ink)
             yield _LayerRecipe(name, "sight", key, build, "unheard" in name)

@@ -52,9 +52,7 @@ def rims(cone: Cone) -> list[Floats]:
 
 def in_view(observer: Observer, points: Floats, queries: Queries) -> Mask:
     """Which points (..., 3) have a clear line to the eye."""
-    ends = points.reshape(-1, 3)
-    shares, _ = queries.cast(np.broadcast_to(observer.eye, ends.shape), ends)
-    return (shares >= 1).reshape(points.shape[:-1])
+    return queries.clear(observer.eye, points.reshape(-1, 3)).reshape(points.shape[:-1])
 
 
 def _sweep(full_angle: float) -> Floats:

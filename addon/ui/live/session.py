@@ -28,7 +28,7 @@ from .state import Read, SessionState
 from .unreported import FrameUpdates, PolledBlocks
 
 # Seconds of baking between two looks at the user's input. A floor map gets longer, so that it keeps up with a drag.
-DRAG_SLICE, SLICE, MAP_SLICE, LONGEST_SLICE = 0.01, 0.025, 0.08, 0.5
+DRAG_SLICE, SLICE, MAP_SLICE, LONGEST_SLICE = 0.016, 0.025, 0.08, 0.5
 
 
 class Session(SessionState):
