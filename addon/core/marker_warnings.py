@@ -7,8 +7,8 @@ import numpy as np
 
 from .arrays import Vec3, batches, dots, raised, unit, vec3
 from .context import BakeContext
+from .geometry.batch import PartBatch
 from .geometry.collision import Collision
-from .geometry.store import PartBatch
 from .geometry.triangles import normals
 from .navigation.baking.grid import LOW
 from .navigation.navigator import Navigator

@@ -191,6 +191,11 @@ class Agent:
         return min(self.crouch_height or self.height, self.height)
 
     @property
+    def highest_rise(self) -> float:
+        """How far above a floor the next may be: a jump or a step, onto something that lies a step high on that."""
+        return max(self.jump, self.climb) + self.climb
+
+    @property
     def has_moves(self) -> bool:
         return bool(self.jump or self.drop or self.leap)
 
@@ -227,15 +232,18 @@ BLOCKS_NOTHING = Surface(blocks_sight=False, blocks_movement=False)
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Triangles in an object's own space, shared by all its copies: finite `vertices` (n, 3), `triangles` (m, 3)."""
+    """Triangles in an object's own space, shared by all its copies: finite `vertices` (n, 3), `triangles` (m, 3).
+
+    The vertices may be float32, as Blender stores them.
+    """
 
     vertices: Floats
     triangles: Ints
 
     @cached_property
     def key(self) -> bytes:
-        """A digest of its vertices and triangles."""
-        digest = blake2b(np.ascontiguousarray(self.vertices).data, digest_size=16)
+        """A digest of its vertices and triangles. A baseline stores part of it, so it must not change."""
+        digest = blake2b(np.ascontiguousarray(self.vertices, np.float64).data, digest_size=16)
         digest.update(np.ascontiguousarray(self.triangles).data)
         return digest.digest()
 
@@ -243,7 +251,7 @@ class Mesh:
     def bounds(self) -> Floats:
         """Its lowest and highest coordinates, (2, 3)."""
         columns = np.ascontiguousarray(self.vertices.T)
-        return np.array([columns.min(axis=1), columns.max(axis=1)])
+        return np.array([columns.min(axis=1), columns.max(axis=1)], float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -251,7 +259,8 @@ class Part:
     """Copies of one mesh, under the name of the object that places them. Several parts may share a name.
 
     `matrices` (k, 4, 4) take the mesh to world metres. `surface_ids` has an index into `surfaces` for each triangle,
-    or is None if all have the first. Two parts are equal if their content is.
+    or is None if all have the first. `source` names the object that the mesh comes from, if that is another. Two parts
+    are equal if their content is.
     """
 
     name: str
@@ -259,6 +268,7 @@ class Part:
     matrices: Floats
     surfaces: tuple[Surface, ...] = (Surface(),)
     surface_ids: Ints | None = None
+    source: str = ""
 
     @cached_property
     def key(self) -> bytes:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, distinct_rows, lengths
-from ..geometry.store import overlapping
+from ..arrays import Floats, Ints, Mask, distinct_rows, lengths, overlapping
 from ..navigation.search import walks_within
 from ..snapshot import Hearing, Observer
 from .hearing import HearingTargets
