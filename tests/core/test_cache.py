@@ -13,7 +13,7 @@ from addon.core import bake
 from addon.core.analyses import exposure, openness, sightlines
 from addon.core.bake import Baker
 from addon.core.cache import Cache
-from addon.core.geometry.collision import Collision, CollisionFrames
+from addon.core.geometry.collision import CollisionFrames
 from addon.core.navigation.baking.tiles import TileBaker
 from addon.core.navigation.navigation import Navigation
 from addon.core.navigation.navigator import Navigator
@@ -217,7 +217,6 @@ def with_constant_key(broken):
         PlayableFloor,
         Navigator,
         ZoneFloor,
-        Collision.key_near,
         HearingTargets,
         planner._shortest,
         planner._exposed,

@@ -95,18 +95,22 @@ def _observer_map(
         # Far-apart poses first: they cover most of the floor, which the rest can then skip.
         poses = [poses[pose] for pose in sorted(range(len(poses)), key=lambda pose: f"{pose:020b}"[::-1])]
         if track.listens:
-            crouched = (low.squares[own] for own in low.samples.heard(track, poses, 1.0)) if low else iter(())
+            heard_low = heard[low.squares] if low else heard[:0]
+            crouched = low.samples.heard(track, poses, 1.0, skip=heard_low) if low else iter(())
             for done, squares in enumerate(samples.heard(track, poses, 1.0, skip=heard)):
-                heard[squares] = heard[next(crouched, squares[:0])] = True
+                heard[squares] = heard_low[next(crouched, squares[:0])] = True
                 yield Progress((index + done / len(poses)) / len(tracks))
+            if low:
+                heard[low.squares[heard_low]] = True
             continue
-        sweeps = (
-            samples.seen(track, poses, "stand", collisions),
-            samples.seen(track, poses, "crouch", collisions, skip=crouch),
-        )
-        for done, (frames, standing, crouching) in enumerate(zip(poses, *sweeps, strict=True)):
+        for done, frames in enumerate(poses):
+            standing, crouching = samples.seen_in(track, frames[0], {"stand": None, "crouch": crouch}, collisions)
             stand[standing] = crouch[crouching] = True
-            when[standing] |= np.packbits(np.isin(sampled, frames))
+            during = np.zeros(len(collisions.variant), bool)
+            during[frames] = True
+            bits = np.packbits(during[sampled])
+            for byte in np.flatnonzero(bits):
+                when[standing, byte] |= bits[byte]
             yield Progress((index + done / len(poses)) / len(tracks))
     coverage = Coverage(*(frozen(np.flatnonzero(layer).astype(np.int32)) for layer in (stand, crouch, heard)))
     return _ObserverMap(coverage, when[coverage.stand])

@@ -72,9 +72,9 @@ class Bodies:
         offsets = self.offsets[:, points]
         return self.origins.take(which, 1)[:, None] + (offsets if offsets.shape[2] == 1 else offsets.take(which, 2))
 
-    def points(self, which: Ints, eyes: Floats, points: slice = slice(None)) -> Floats:
+    def points(self, which: Ints, eyes: Floats) -> Floats:
         """The points (3, k, n) of some bodies, as they face `eyes`: one column for all, or one for each."""
-        spines, sides = self.spines(which, points), self.sides[points]
+        spines, sides = self.spines(which), self.sides
         if sides.any():
             away = spines[:2, 0] - eyes[:2]
             away /= np.maximum(lengths(away.T), 1e-9)
@@ -82,6 +82,18 @@ class Bodies:
                 spines[0, point] += away[1] * sides[point]
                 spines[1, point] -= away[0] * sides[point]
         return spines
+
+    def chosen_points(self, which: Ints, points: Ints, eye: Floats) -> tuple[Floats, Floats]:
+        """One of `points` for each of `which`, as (3, n): before it is moved sideways, and as it faces `eye` (3, 1)."""
+        spines = self.origins.take(which, 1)
+        spines += self.offsets[..., 0].take(points, 1) if self.offsets.shape[2] == 1 else self.offsets[:, points, which]
+        if not len(aside := np.flatnonzero(sides := self.sides[points])):
+            return spines, spines
+        moved, away = spines.copy(), spines[:2].take(aside, 1) - eye[:2]
+        away /= np.maximum(lengths(away.T), 1e-9)
+        moved[0, aside] += away[1] * sides[aside]
+        moved[1, aside] -= away[0] * sides[aside]
+        return spines, moved
 
 
 def bodies_at(origins: Floats, stance: str, collision: Collision | None) -> Bodies:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Mask, dots, lengths, unit, vec3
+from ..arrays import Floats, Ints, Mask, lengths, unit, vec3
 from ..geometry.collision import Collision
 from ..geometry.raycast import RayScene
 from ..result import DETECTED, OCCLUDED, OUT_OF_SHAPE, TOO_LITTLE_VISIBLE, BodyRay, SenseResult
@@ -74,27 +74,41 @@ def sight_result(
     return SenseResult(observer, sense, targets, reasons, distances, visibilities, blockers, walks, marginal)
 
 
-def detected_among(observer: Observer, sense: Sight, bodies: Bodies, which: Ints, collision: Collision) -> Ints:
-    """Those of `which` that the sense detects. It gives no reasons, and so stops at the first point seen."""
+def detected_among(
+    observer: Observer, sense: Sight, bodies: Bodies, which: Ints, collision: Collision, hidden: Mask | None = None
+) -> Ints:
+    """Those of `which` that the sense detects. It gives no reasons, and so stops early at a body whose head is seen.
+
+    `hidden` (k, n) marks points of theirs that are known to be hidden.
+    """
     eye = _eye(observer)
-    which = which[_may_see(observer, sense, bodies, which)]
-    if _least_visibility(sense) or len(which) < FEW_BODIES or bodies.large or bodies.covers:
-        return (
-            which[_body_visibility(eye, observer.axes, sense, bodies, which, collision).detected(sense)]
-            if len(which)
-            else which
-        )
-    detected = np.zeros(len(which), bool)
-    for point in range(len(bodies.names)):
-        rest = np.flatnonzero(~detected & bodies.counts[point, which])
-        points = bodies.points(which[rest], eye, slice(point, point + 1))[:, 0]
-        seen = np.flatnonzero(inside((observer.axes @ (points - eye)).T, sense))
+    if _least_visibility(sense) or bodies.large or bodies.covers:
+        if not len(which := which[_may_see(observer, sense, bodies, which)]):
+            return which
+        return which[_body_visibility(eye, observer.axes, sense, bodies, which, collision).detected(sense)]
+
+    def look_at(columns: Ints, points: Ints) -> None:
+        spines, ends = bodies.chosen_points(which[columns], points, eye)
+        rays = np.flatnonzero(inside((observer.axes @ (ends - eye)).T, sense))
         if sense.occlusion:
-            seen = seen[~collision.sight.blocked(eye.T, points.take(seen, 1).T)]
-        if sense.occlusion and bodies.sides[point]:
-            spines = bodies.spines(which[rest[seen]], slice(point, point + 1))[:, 0]
-            seen = seen[~collision.sight.crossed(spines.T, points.take(seen, 1).T)]
-        detected[rest[seen]] = True
+            rays = rays[~collision.sight.blocked(eye.T, ends.take(rays, 1).T)]
+            detected[columns[rays[bodies.sides[points[rays]] == 0]]] = True
+            # A shoulder that pokes through a wall is not seen there.
+            rays = rays[~detected[columns[rays]]]
+            rays = rays[~collision.sight.crossed(spines.take(rays, 1).T, ends.take(rays, 1).T)]
+        detected[columns[rays]] = True
+
+    detected, wanted = np.zeros(len(which), bool), bodies.counts.take(which, 1)
+    if hidden is not None:
+        wanted &= ~hidden
+    if len(which) >= FEW_BODIES:
+        heads = np.flatnonzero(wanted[0])
+        look_at(heads, np.zeros_like(heads))
+        wanted[0] = False
+    rest = np.flatnonzero(~detected)
+    rest = rest[_may_see(observer, sense, bodies, which[rest])]
+    points, columns = np.nonzero(wanted.take(rest, 1))
+    look_at(rest[columns], points)
     found: Ints = which[detected]
     return found
 
@@ -151,6 +165,9 @@ def _result_columns(
     reasons, visibilities = np.full(len(near), OUT_OF_SHAPE, np.int8), np.zeros(len(near))
     blockers = np.empty(len(near), dtype=object)
     if len(faced := np.flatnonzero(_may_see(observer, sense, bodies, near))):
+        # In order of bearing, since rays that run side by side are cast faster.
+        right, ahead = observer.axes[:2] @ (bodies.centres.take(near[faced], 1) - eye)
+        faced = faced[np.argsort((np.arctan2(right, ahead, dtype=np.float32) * 1e4).astype(np.int16), kind="stable")]
         body = _body_visibility(eye, observer.axes, sense, bodies, near[faced], collision)
         detected, (hidden, highest) = body.detected(sense), body.highest_hidden()
         reasons[faced[hidden]] = OCCLUDED
@@ -166,10 +183,17 @@ def _result_columns(
 
 def _distances(eye: Floats, bodies: Bodies, which: Ints) -> Floats:
     """The distance to each body's nearest point. A move sideways is at right angles to the line from the eye."""
-    offsets = bodies.spines(which)
-    offsets -= eye[:, None]
-    squared = dots(offsets.T, offsets.T).T + bodies.sides[:, None] ** 2
-    squared[~bodies.counts.take(which, 1)] = np.inf
+    # The points of an upright body share their X and Y, which are then squared only once.
+    upright = bodies.offsets.shape[2] == 1 and not bodies.offsets[:2].any()
+    x, y = bodies.spines(which, slice(1 if upright else None))[:2] - eye[:2, None]
+    heights = bodies.offsets[2]
+    squared = bodies.origins[2].take(which) + (heights if heights.shape[1] == 1 else heights.take(which, 1))
+    squared -= eye[2]
+    squared *= squared
+    squared += x * x + y * y
+    squared += bodies.sides[:, None] ** 2
+    if not (counts := bodies.counts.take(which, 1)).all():
+        squared[~counts] = np.inf
     distances: Floats = np.sqrt(squared.min(axis=0))
     for column, body in enumerate(which.tolist() if bodies.large else ()):
         if large := bodies.large[body]:
@@ -199,7 +223,9 @@ def _body_visibility(
     local = axes @ offsets.reshape(3, -1) if axes.ndim == 2 else np.einsum("nij,jkn->ikn", axes, offsets).reshape(3, -1)
     in_shape = inside(local.T, sense).reshape(counts.shape) & counts
     seen = in_shape.copy()
-    for sight, rays in _scenes(collision, bodies, which, np.flatnonzero(in_shape)) if sense.occlusion else ():
+    # The rays to one body are cast together, which is faster.
+    by_body = np.arange(in_shape.size).reshape(in_shape.shape).T[in_shape.T]
+    for sight, rays in _scenes(collision, bodies, which, by_body) if sense.occlusion else ():
         starts = eyes if axes.ndim == 2 else eyes.take(rays % len(which), 1)
         seen.ravel()[rays] = ~sight.blocked(starts.T, points.reshape(3, -1).take(rays, 1).T)
     if sense.occlusion and bodies.sides.any():
