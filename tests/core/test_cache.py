@@ -13,7 +13,7 @@ from addon.core import bake
 from addon.core.analyses import exposure, openness, sightlines
 from addon.core.bake import Baker
 from addon.core.cache import Cache
-from addon.core.geometry.collision import Collision, CollisionFrames
+from addon.core.geometry.collision import CollisionFrames
 from addon.core.navigation.baking.tiles import TileBaker
 from addon.core.navigation.navigation import Navigation
 from addon.core.navigation.navigator import Navigator
@@ -23,7 +23,6 @@ from addon.core.progress import Progress, finish
 from addon.core.routes import planner
 from addon.core.routes.stealth import stealth_route
 from addon.core.rules.encounters import find_encounter
-from addon.core.senses.bodies import bodies_of
 from addon.core.senses.hearing import HearingTargets
 from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip, Surface
 from addon.rays.backend import blender_backend
@@ -218,8 +217,6 @@ def with_constant_key(broken):
         PlayableFloor,
         Navigator,
         ZoneFloor,
-        Collision.key_near,
-        bodies_of,
         HearingTargets,
         planner._shortest,
         planner._exposed,

@@ -20,12 +20,16 @@ UP = np.array([0.0, 0.0, 1.0])
 RUN = 64
 
 
+def snap_reach(agent: Agent) -> float:
+    return agent.radius + 2 * agent.cell_size
+
+
 class Snapper:
     """Moves points onto the navmesh, by up to `reach` metres sideways."""
 
     def __init__(self, mesh: NavMesh, agent: Agent) -> None:
         self._mesh, self._agent = mesh, agent
-        self.reach = agent.radius + 2 * agent.cell_size
+        self.reach = snap_reach(agent)
         firsts = np.arange(0, len(mesh.triangles), RUN)
         self._low, self._high = np.minimum.reduceat(mesh.low, firsts), np.maximum.reduceat(mesh.high, firsts)
 
