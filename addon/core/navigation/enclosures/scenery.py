@@ -103,7 +103,11 @@ class Clusters:
     def __init__(self, kinds: ShellKinds, least_upness: float) -> None:
         self._row, low, high = _filled_boxes(kinds, least_upness)
         self._count = 0
-        if not len(low) or (low.max(axis=0) - high.min(axis=0)).max() < NEAREST_SCENERY:
+        if not len(low):
+            return
+        # Most levels lie on one ground.
+        widest = (high[:, 0] - low[:, 0] + high[:, 1] - low[:, 1]).argmax()
+        if overlapping(low, high, low[widest] - NEAREST_SCENERY, high[widest] + NEAREST_SCENERY).all():
             return
         self._cell = NEAREST_SCENERY / 2
         while True:
