@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pytest
 
+from addon.core.navigation.baking.tiles import TileBaker
 from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip
 from support.sketch import NO_MAPS, Sketch, detected, scatter_boxes, turned
 
@@ -59,6 +60,24 @@ def test_a_vast_floor_is_fine_only_near_the_observers():
     assert len(exposure.grid.points) < 200_000
     assert exposure.grid.areas.sum() == pytest.approx(1999.4**2, rel=1e-3)
     assert exposure.area("stand") == pytest.approx(math.pi * 400, rel=0.02)
+
+
+@pytest.mark.one_blender
+def test_on_a_vast_floor_a_crouch_is_baked_only_within_earshot(monkeypatch):
+    level = Sketch().floor((-10, 200), (-10, 10))
+    for x in (0, 150):
+        level.box("Deck", (x + 2, x + 12), (-4, 4), (1.3, 1.5))
+    level.observer(Hearing(range=8))
+    level.options = EXPOSURE
+    whole, baked, patches = level.bake().exposure, [], TileBaker.crouching_patches
+    monkeypatch.setattr("addon.core.analyses.floor_grid.MOST_EVEN_SQUARES", 1000)
+    monkeypatch.setattr("addon.core.analyses.floor_grid.MOST_COARSE_SQUARES", 1000)
+    monkeypatch.setattr(TileBaker, "crouching_patches", lambda *given: baked.extend(given[2]) or patches(*given))
+    local = level.bake().exposure
+    ours, theirs = (sorted(own.grid.points[own.by_observer["Guard"].heard].round(3).tolist()) for own in (local, whole))
+    assert ours == theirs
+    assert whole.area("heard") > 0.9 * math.pi * 8**2
+    assert 0 < max(block.x for block, _ in baked) + 1 < 3
 
 
 def test_a_long_thin_sense_on_a_vast_floor_stays_fine_and_a_vast_one_warns():

@@ -226,6 +226,6 @@ def test_copies_of_a_mesh_share_it_and_nothing_can_be_written_to(stage):
     stage.place("Twin", wall(stage).data, (10, 0, 0))
     first, second = read().parts
     assert first.mesh is second.mesh
-    for array in (first.mesh.vertices, first.matrices):
-        assert array.dtype == np.float64
+    for array, kind in ((first.mesh.vertices, np.float32), (first.matrices, np.float64)):
+        assert array.dtype == kind
         assert not array.flags.writeable

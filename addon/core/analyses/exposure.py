@@ -10,6 +10,7 @@ from ..arrays import Ints, evenly_spread, frozen
 from ..context import BakeContext
 from ..geometry.collision import CollisionFrames
 from ..navigation.baking.grid import LOW
+from ..navigation.navigation import Navigation
 from ..navigation.navigator import Navigator
 from ..navigation.player.playable import PlayableFloor
 from ..navigation.player.ways import on_navmesh_of
@@ -24,6 +25,8 @@ from .floor_grid import FineSquares, fine_squares, floor_grid_on
 MOST_WATCH_FRAMES = 1024
 # In map cells. A moving eye or ear is tested again once it has moved this far.
 EYE_STEP, EAR_STEP = 1.0, 2.0
+# Metres. On a vast floor, the navmesh for a crouch is baked only round the listeners, in squares of this size.
+EARSHOT_STEP = 16.0
 _BITS_SET = np.array([number.bit_count() for number in range(256)], np.uint8)
 
 
@@ -53,7 +56,9 @@ def exposure(context: BakeContext) -> Work[Exposure | None]:
     grid, samples = cache.call(_grid_and_samples, floor, cell, fine_area)
     low, maps = None, []
     if len(floor.triangles) > len(floor.standing) and any(track.listens for track in context.tracks):
-        low = cache.call(_low_samples, samples, floor, (yield from context.navigation.crouching()))
+        navigation, ears = context.navigation, tuple(_earshot(track) for track in context.tracks if track.listens)
+        baking = cache.work(Navigation.crouching_within, navigation, ears) if fine_area else navigation.crouching()
+        low = cache.call(_low_samples, samples, floor, (yield from baking))
     for index, (name, own) in enumerate(tracks.items()):
         work = cache.work(_observer_map, own, samples, low if any(t.listens for t in own) else None, collisions, cell)
         maps.append((name, (yield from part_of(work, index, len(tracks)))))
@@ -66,6 +71,12 @@ def _grid_and_samples(
 ) -> tuple[FloorGrid, BodySamples]:
     grid, nav_points = floor_grid_on(floor.mesh, floor.triangles, cell, fine_area)
     return grid, BodySamples(nav_points, floor.whole.standing)
+
+
+def _earshot(track: Track) -> tuple[float, ...]:
+    """The least and most X and Y of all that a track may hear, in whole steps, so that a drag seldom changes them."""
+    places, reach = track.origins[:, :2] / EARSHOT_STEP, (track.reaches.max() + 2) / EARSHOT_STEP
+    return tuple(np.append(np.floor(places.min(axis=0) - reach), np.ceil(places.max(axis=0) + reach)) * EARSHOT_STEP)
 
 
 def _low_samples(samples: BodySamples, floor: PlayableFloor, crouching: Navigator) -> _LowSamples:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, overlapping
 from ..cache import Cache
 from ..errors import SightlineError
 from ..geometry.backend import Triangulate
@@ -62,14 +62,24 @@ class Navigation:
 
     def crouching(self) -> Work[Navigator]:
         """The navigator for a crouch. It is the standing one if the level has no crouch-high floor."""
-        if self._crouching is None and not any(tile.extras().differs_crouched for _, tile in self._tiles):
-            self._crouching = self.standing
         if self._crouching is None:
-            own = self.standing
-            patches = yield from self._baker.crouching_patches(own.shells, self._tiles)
-            agent = replace(own.agent, height=own.agent.least_height)
-            self._crouching = Navigator(baked_mesh(patches, agent), agent, own.collision, self._links, own.shells)
+            self._crouching = yield from self._crouching_on(self._tiles)
         return self._crouching
+
+    def crouching_within(self, squares: tuple[tuple[float, ...], ...]) -> Work[Navigator]:
+        """A navigator for a crouch that may end outside some squares, each given as its least and most X and Y."""
+        low, high = np.array(squares).reshape(-1, 2, 2).swapaxes(0, 1)
+        return self._crouching_on(
+            tuple(own for own in self._tiles if overlapping(low, high, *self._baker.bounds(own[0])).any())
+        )
+
+    def _crouching_on(self, tiles: Tiles) -> Work[Navigator]:
+        own = self.standing
+        if not any(tile.extras().differs_crouched for _, tile in tiles):
+            return own
+        patches = yield from self._baker.crouching_patches(own.shells, tiles)
+        agent = replace(own.agent, height=own.agent.least_height)
+        return Navigator(baked_mesh(patches, agent), agent, own.collision, self._links, own.shells)
 
 
 def bake_navigation(

@@ -90,7 +90,7 @@ class TileBaker:
         return tuple((leaf, own) for leaf, _ in leaves if (own := self._known[leaf].tile))
 
     def crouching_patches(self, kinds: ShellKinds, tiles: Tiles) -> Work[list[Patch]]:
-        """The patches of a whole navmesh for a crouch. Only the tiles that have a low ceiling are baked again."""
+        """The patches of some tiles for a crouch. Only the tiles that have a low ceiling are baked again."""
         agent = self.grid.agent
         grid = Grid(replace(agent, height=agent.least_height, jump=0, drop=0, leap=0))
         for done, (block, tile) in enumerate(tiles):
@@ -108,7 +108,7 @@ class TileBaker:
 
     def _input(self, block: Block, kinds: ShellKinds, grid: Grid) -> tuple[Iterable[Triangles], Ints]:
         """A tile's triangles, and the cell at which its margin starts."""
-        _, triangles = gathered(triangles_in(kinds, *self._bounds(block)), self.grid)
+        _, triangles = gathered(triangles_in(kinds, *self.bounds(block)), self.grid)
         return triangles, np.array([block.x, block.y]) * TILE - grid.margin
 
     def _roots(self, store: GeometryStore) -> list[Block]:
@@ -122,7 +122,7 @@ class TileBaker:
 
     def _leaves(self, block: Block, kinds: ShellKinds, split: set[Block]) -> Iterator[tuple[Block, int]]:
         """The blocks in `block` that are not split further, each with its key. Those that are go into `split`."""
-        low, high = self._bounds(block)
+        low, high = self.bounds(block)
         key = kinds.key_within(low, high)
         if not key or (self._authored and not overlapping(self._authored.low, self._authored.high, low, high).any()):
             return
@@ -160,7 +160,8 @@ class TileBaker:
     def _square(self, block: Block) -> Floats:
         return self.grid.to_world((np.array([block.x, block.y]) + np.array([[0], [block.size]])) * TILE + 0.5)
 
-    def _bounds(self, block: Block) -> tuple[Floats, Floats]:
+    def bounds(self, block: Block) -> tuple[Floats, Floats]:
+        """The corners of a block with its margin."""
         low, high = self._square(block)
         margin = (self.grid.margin + 0.5) * self.grid.cell
         return low - margin, high + margin
