@@ -25,6 +25,8 @@ from .section import Section, SectionColumn, SectionRow
 RIM_EYES, FLOOR_EYES, LOOKOUT_EYES = 1100, 300, 300
 # A line may also jump to the ends in a set this many times denser.
 DENSER = 5
+# The rim has at least one on each of its sides, and that of a forest has a million.
+MOST_FAR_ENDS = 100_000
 BEARINGS = 16
 MOST_ROUNDS = 4
 NUDGE_ROUNDS, NUDGES, JUMPS = 18, 40, 200
@@ -127,6 +129,7 @@ def _thinned(ends: NavPoints, floor: PlayableFloor) -> NavPoints:
 def _longest(floor: PlayableFloor, collision: Collision, count: int) -> Work[tuple[Sightline, ...]]:
     mesh, sight = floor.mesh, collision.sight
     few = _thinned(ends := _candidate_ends(floor), floor)
+    ends = ends.select(evenly_spread(len(ends.points), MOST_FAR_ENDS))
     ends = ends.plus(floor.perches.select(evenly_spread(len(floor.perches.points), LOOKOUT_EYES * DENSER)))
     guesses = yield from part_of(_guesses(few, sight), 0, 2)
     lines = few.points[guesses]
