@@ -73,9 +73,9 @@ def _detection() -> Iterator[Figure]:
 
     time, work = seconds(ours), "Detection, 200 observers × 3,000 targets, 240k triangles"
     looping = seconds(loop)
-    yield Figure(work, time, "`BVHTree` loop", seconds(build_tree) + looping, 0.1)
+    yield Figure(work, time, "`BVHTree` loop", seconds(build_tree) + looping, 1 / 7)
     warm = seconds(lambda: finish(SightDetector().results(snapshot.frames[0], collision)))
-    yield Figure("The same, with both trees already built", warm, "`BVHTree` loop", looping, 0.1)
+    yield Figure("The same, with both trees already built", warm, "`BVHTree` loop", looping)
     total = sum(len(distances) for _, _, distances in rays)
     yield Figure(
         "The same, from cold",

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from ctypes import addressof
 from itertools import repeat
 from typing import Any
 from weakref import finalize
@@ -19,6 +20,8 @@ from .embree_api import DEVICE, PACKET, rtc
 RAYS_AT_ONCE = 8192
 # Past this many triangles, a tree that is a third of the size is worth its slower rays.
 COMPACT_FROM = 2_000_000
+# The first and last rays of a packet run together if their starts and directions differ by less than this.
+TOGETHER = 0.15
 
 
 class _Scene:
@@ -102,8 +105,10 @@ class EmbreeCaster:
         packets.view(np.int32)[:, api.MASK] = packets.view(np.int32)[:, api.GEOMETRY :] = -1
         start, step = packets.ctypes.data, packets.strides[0]
         addresses = range(start, start + len(packets) * step, step)
+        # Embree's path for rays that run together is faster, but may pick another of two faces in one place.
+        hint = addressof(api.COHERENT) if rows == api.RAY_ROWS and _run_together(packets) else None
         # One call for each packet, with no loop in Python.
-        deque(map(query, repeat(_VALID.ctypes.data), repeat(self._scene.handle), addresses, repeat(None)), 0)
+        deque(map(query, repeat(_VALID.ctypes.data), repeat(self._scene.handle), addresses, repeat(hint)), 0)
         return packets
 
 
@@ -119,6 +124,12 @@ class EmbreeInstances(EmbreeCaster):
         group = packets[:, api.INSTANCE_ARRAY]
         numbers = self._firsts[group] + self._sizes[group] * packets[:, api.INSTANCE] + packets[:, api.PRIMITIVE]
         return np.where(packets[:, api.GEOMETRY] < 0, -1, numbers)
+
+
+def _run_together(packets: Floats) -> bool:
+    """Whether the rays of most packets leave from one place in about one direction."""
+    rays = packets[::8, : api.DIRECTION.stop]
+    return 2 * np.count_nonzero(abs(rays[..., 0] - rays[..., -1]).max(axis=1) < TOGETHER) > len(rays)
 
 
 def _padded(array: Floats) -> Floats:

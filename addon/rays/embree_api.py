@@ -18,6 +18,15 @@ PACKET, PACKET_ALIGNMENT = 16, 64
 ORIGIN, DIRECTION, FAR, MASK, RAY_ROWS = slice(0, 3), slice(4, 7), 8, 9, 12
 PRIMITIVE, GEOMETRY, INSTANCE_ARRAY, INSTANCE, HIT_ROWS = 17, 18, 19, 20, 21
 
+
+class QueryArguments(ctypes.Structure):
+    """An `RTCIntersectArguments`, or an `RTCOccludedArguments`."""
+
+    _fields_ = (("flags", c_uint), ("features", c_uint), *((name, c_void_p) for name in ("context", "filter", "test")))
+
+
+COHERENT = QueryArguments(flags=1 << 16, features=0xFFFFFFFF)
+
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "rtcNewDevice": (c_void_p, c_void_p),
     "rtcGetDeviceError": (c_uint, c_void_p),

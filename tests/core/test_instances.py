@@ -104,6 +104,11 @@ def test_rays_hit_instances_as_they_hit_flattened_copies(seed, instancing, colli
         same = (ours.names() == theirs.names()) & (abs(ours.distance - theirs.distance) < 0.005)
         assert (~same).sum() <= 4
         assert (ours.corners() == theirs.corners()).all(axis=(1, 2)).mean() > 0.98
+    # Rays that run together take another path through Embree.
+    eye, fan = np.array([3000, -225, 0]), np.array([(2988 + x / 8, -188, z - 12) for z, x in np.ndindex(24, 192)])
+    found = kept.sight.first_hit(eye, fan).found
+    assert 0.2 < found.mean() < 0.95
+    assert (kept.sight.blocked(eye, fan) == found).all()
 
 
 @pytest.mark.parametrize("scale", [(0.01, 0.01, 0.01), (1.2, 1.2, 1.2), (300, 1, 0.02)])

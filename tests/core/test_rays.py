@@ -44,6 +44,20 @@ def test_no_ray_slips_through_a_seam(caster, shift, monkeypatch):
     assert sight_of(level.parts, caster, monkeypatch).blocked(seam - offsets, seam + offsets).all()
 
 
+def test_rays_that_run_together_are_blocked_as_scattered_ones_are(level, monkeypatch):
+    random = np.random.default_rng(3)
+    for x, z in np.ndindex(8, 3):
+        if (x + z) % 4:
+            level.box("Brick", (x - 4, x - 3), (6, 6.3), (z, z + 1))
+    sight, eye = sight_of(level.parts, "embree", monkeypatch), np.array(level.world((0.3, 0, 1.6)))
+    # Every 16th is aimed at a seam.
+    ends = np.array([level.world((x / 16 - 4, 6, z / 16)) for z, x in np.ndindex(48, 128)])
+    ends, order = 2 * ends - eye, random.permutation(len(ends))
+    together = sight.blocked(eye, ends)
+    assert 0.5 < together.mean() < 0.95
+    assert (together[order] == sight.blocked(eye, ends[order])).all()
+
+
 @pytest.mark.parametrize("caster", ["embree", "bvhtree"])
 def test_a_point_on_a_surface_is_not_hidden_by_it(yard, caster, monkeypatch):
     points = np.array([yard.world((x, 3, 0)) for x in np.linspace(-9, 9, 200)])
