@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Floats, Ints, Vec3
 from ..result import FloorGrid
 
 # Okabe and Ito's colours, and viridis for amounts: both can be told apart with any colour blindness.
@@ -21,14 +21,28 @@ class MapClass(NamedTuple):
     colour: str | None
 
 
+class MapLines(NamedTuple):
+    """`segments` (n, 2, 3) on the floor, `width` pixels wide. The legend calls them by their `label`."""
+
+    label: str
+    colour: str
+    width: float
+    segments: Floats
+
+
 @dataclass(frozen=True, eq=False)
 class FloorMap:
-    """The squares of a floor grid, sorted into classes. `classes` has, per square, an index into `legend`."""
+    """The squares of a floor grid, sorted into classes. `classes` has, per square, an index into `legend`.
+
+    `lines` are drawn over the squares, and `labels` are texts at points.
+    """
 
     title: str
     grid: FloorGrid
     classes: Ints
     legend: Sequence[MapClass]
+    lines: Sequence[MapLines] = ()
+    labels: Sequence[tuple[Vec3, str]] = ()
 
     @property
     def areas(self) -> list[float]:

@@ -15,13 +15,28 @@ class SectionColumn(NamedTuple):
     unit: Unit
 
 
+class Stroke(NamedTuple):
+    """A polyline that is drawn with a row, such as a walk. Without a `colour` (#rrggbb), it is thin and faint."""
+
+    points: tuple[Vec3, ...]
+    colour: str | None = None
+
+
 class SectionRow(NamedTuple):
-    """A row of a section: its cells, and the caption and the line or point that picking it shows in the level."""
+    """A row of a section: its cells, and the caption and the line or point that picking it shows in the level.
+
+    `strokes` are drawn with it, and `label` beside it, in place of its cells. `objects` are those that it is about.
+    If its line runs `between_eyes`, the view can be put at either end.
+    """
 
     cells: tuple[str | float | Vec3 | None, ...]
     caption: str
     line: tuple[Vec3, Vec3] | None = None
     point: Vec3 | None = None
+    strokes: tuple[Stroke, ...] = ()
+    label: str = ""
+    objects: tuple[str, ...] = ()
+    between_eyes: bool = False
 
     @property
     def ends(self) -> tuple[Vec3, Vec3] | None:
@@ -30,8 +45,9 @@ class SectionRow(NamedTuple):
 
 
 class Section(NamedTuple):
-    """A titled table of an analysis's answer."""
+    """A titled table of an analysis's answer. The `note` explains it, or says why it has no rows."""
 
     title: str
     columns: tuple[SectionColumn, ...]
     rows: tuple[SectionRow, ...]
+    note: str = ""
