@@ -112,6 +112,7 @@ class Target:
     cover: str | None = None
     origin: Vec3 | None = None
     below_origin: float = 0.0
+    team: str = ""
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,7 @@ class Zone:
     centre: Vec3
     half_size: Vec3
     axes: tuple[Vec3, Vec3, Vec3] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+    team: str = ""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,18 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from .analyses import detections, exposure, lane_survey, openness, playable, sightlines, timeline
+from .analyses import (
+    arrival_maps,
+    arrivals,
+    contacts,
+    detections,
+    exposure,
+    lane_survey,
+    openness,
+    playable,
+    sightlines,
+    timeline,
+)
 from .analyses.section import Section
 from .context import BakeContext
 from .progress import Work
@@ -41,8 +52,25 @@ STAGES = {
     "navmesh": Stage("Baking the navmesh", BakeContext.bake_navmesh),
     "hearing": Stage("Checking hearing", detections.hearing, timing="detections"),
     "playable": Stage("Finding the playable floor", playable.playable, timing="navmesh", entry=playable.entry),
+    "arrival_map": Stage("Mapping arrivals", arrival_maps.arrival_map, timing="teams", optional=True),
+    "arrivals": Stage(
+        "Timing arrivals",
+        arrivals.arrivals,
+        timing="teams",
+        optional=True,
+        entry=arrivals.entry,
+        section=arrivals.section,
+    ),
     "timeline": Stage("Checking frames", timeline.timeline, timing="detections", optional=True, over_time=True),
     "routes": Stage("Finding routes", planner.routes, optional=True, over_time=True, check=planner.route_ends),
+    "contacts": Stage(
+        "Finding first contact",
+        contacts.contacts,
+        timing="teams",
+        optional=True,
+        entry=contacts.entry,
+        section=contacts.section,
+    ),
     "exposure": Stage("Mapping the floor", exposure.exposure, optional=True),
     "sightlines": Stage(
         "Finding sightlines", sightlines.sightlines, optional=True, entry=sightlines.entry, section=sightlines.section

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ..core.analyses import exposure_maps, openness
+from ..core.analyses import arrival_maps, exposure_maps, openness
 from ..core.analyses.floor_map import BLUE, VERMILION, FloorMap, MapClass
+from ..core.analyses.teams import NO_TEAMS
 from ..core.result import Result
 from .baseline.compare import Comparison
 from .document.exposure_grid import FloorChange
@@ -43,6 +44,8 @@ FLOOR_MAPS = {
     "count": FloorMapKind("exposure", exposure_maps.count_map, _EXPOSURE_OFF, by_observer=True),
     "heard": FloorMapKind("exposure", exposure_maps.heard_map, _EXPOSURE_OFF, by_observer=True),
     "watched": FloorMapKind("exposure", exposure_maps.watched_map, _EXPOSURE_OFF, over_time=True),
+    "arrival": FloorMapKind("arrival_map", arrival_maps.first_there, NO_TEAMS),
+    "reached": FloorMapKind("arrival_map", arrival_maps.reached, NO_TEAMS),
     "change": FloorMapKind(BASELINE, change_map, "It needs an exposure map of the same frames in both bakes."),
     "openness": FloorMapKind("openness", openness.floor_map, "Openness needs Sightlines above 0, under Agent."),
 }

@@ -29,6 +29,8 @@ FLOORS = (
     ("heard", "Hearing", "Where a runner is heard", 3),
     ("watched", "Time Watched", "The share of the baked frames in which each place is seen", 4),
     ("openness", "Openness", "How much floor can be seen from each place", 5),
+    ("arrival", "First There", "Which team gets to each place first, with contours of the time and where they meet", 8),
+    ("reached", "Reached", "The floor that each team can have reached after some time", 9),
     ("change", "Since the Baseline", "The floor that became exposed or hidden, after comparing with a baseline", 7),
     ("navmesh", "Navmesh", "The walkable floor, and which of it a player can get to", 6),
 )
@@ -68,6 +70,10 @@ class SightlineView(bpy.types.PropertyGroup):
     floor: _choice("Floor", "The map to draw on the floor", FLOORS)
     floor_selected_only: _switch("Selected Observers Only", "Count only the selected observers in the map", False)
     floor_by_island: _switch("Islands", "Colour the navmesh by island: the floor that walking alone joins", False)
+    seconds: props.FloatProperty(
+        name="After (s)", description="The seconds since the teams set out", default=5, min=0, soft_max=40, step=10,
+        precision=1, update=_changed, options=set(),
+    )  # fmt: skip
     detected_only: _switch("Detected Only", "List only what is detected", False)
     selected_only: _switch("Selected Only", "List only the results of selected observers and targets", False)
     search: props.StringProperty(

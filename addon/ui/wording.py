@@ -90,8 +90,8 @@ def cell_texts(section: Section, row: SectionRow, length: Callable[[float], str]
 
 
 def row_label(section: Section, row: SectionRow, length: Callable[[float], str]) -> str:
-    """A row's cells as one line of text."""
-    return ", ".join(filter(None, cell_texts(section, row, length)))
+    """A row's own label, or else its cells as one line of text."""
+    return row.label or ", ".join(filter(None, cell_texts(section, row, length)))
 
 
 def setting_words(values: Iterable[tuple[str, bool | str]]) -> str:

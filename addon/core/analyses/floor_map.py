@@ -34,7 +34,8 @@ class MapLines(NamedTuple):
 class FloorMap:
     """The squares of a floor grid, sorted into classes. `classes` has, per square, an index into `legend`.
 
-    `lines` are drawn over the squares, and `labels` are texts at points.
+    `lines` are drawn over the squares, and `labels` are texts at points. A map that changes with time has `since`
+    (2, n): for each square, the seconds before which it has the first class, and those from which it has the last.
     """
 
     title: str
@@ -43,6 +44,14 @@ class FloorMap:
     legend: Sequence[MapClass]
     lines: Sequence[MapLines] = ()
     labels: Sequence[tuple[Vec3, str]] = ()
+    since: Floats | None = None
+
+    def at(self, seconds: float) -> "FloorMap":
+        """The map as it is after so many seconds."""
+        if self.since is None:
+            return self
+        classes = np.select([seconds < self.since[0], seconds < self.since[1]], [0, self.classes], len(self.legend) - 1)
+        return FloorMap(f"{self.title} after {seconds:.1f} s", self.grid, classes, self.legend)
 
     @property
     def areas(self) -> list[float]:

@@ -26,7 +26,8 @@ class SectionRow(NamedTuple):
     """A row of a section: its cells, and the caption and the line or point that picking it shows in the level.
 
     `strokes` are drawn with it, and `label` beside it, in place of its cells. `objects` are those that it is about.
-    If its line runs `between_eyes`, the view can be put at either end.
+    If its line runs `between_eyes`, the view can be put at either end. The strokes of a `brief` row show only
+    while it is picked.
     """
 
     cells: tuple[str | float | Vec3 | None, ...]
@@ -37,6 +38,7 @@ class SectionRow(NamedTuple):
     label: str = ""
     objects: tuple[str, ...] = ()
     between_eyes: bool = False
+    brief: bool = False
 
     @property
     def ends(self) -> tuple[Vec3, Vec3] | None:

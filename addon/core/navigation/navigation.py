@@ -27,6 +27,7 @@ from .mesh import baked_mesh
 from .navigator import Navigator
 from .player.floor import WholeFloor
 from .player.rough_ways import RoughWays
+from .player.travel import TravelNodes
 from .snapping import MOST_DROP
 
 
@@ -50,6 +51,10 @@ class Navigation:
     @cached_property
     def rough_ways(self) -> RoughWays:
         return RoughWays(self.floor)
+
+    @cached_property
+    def travel_nodes(self) -> TravelNodes:
+        return TravelNodes(self.floor)
 
     def find_extras(self) -> Work[None]:
         """Finds, a tile at a time, what `floor` needs and the navmesh did not wait for."""

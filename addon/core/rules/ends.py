@@ -40,6 +40,14 @@ def marker_ends(rule: Rule, snapshot: Snapshot) -> Ends:
     return _distinct_ends(rule, starts, ends, _repeated([*starts, *ends], markers))
 
 
+def places(rule: Rule, snapshot: Snapshot) -> Ends:
+    """The ends of a `fair` rule: the targets and zones that are no team's spawn."""
+    markers: Sequence[Target | Zone] = (*snapshot.targets, *snapshot.zones)
+    others = [marker for marker in markers if not marker.team]
+    ends = _matches(rule, "to", rule.end, others, "target or zone without a team")
+    return Ends(ends=ends, ambiguous=sorted(_repeated(ends, others)))
+
+
 def stealth_routes(rule: Rule, snapshot: Snapshot) -> Ends:
     """The stealth routes among those that the rule names."""
     routes = _matches(rule, "route", rule.route, snapshot.routes, "route")

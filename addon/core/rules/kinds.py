@@ -10,10 +10,11 @@ from ..result import RuleResult
 from ..snapshot import Rule, Snapshot
 from ..wording import listed
 from .detection import check_detection
-from .ends import Ends, detection_ends, marker_ends, no_ends, stealth_routes
+from .ends import Ends, detection_ends, marker_ends, no_ends, places, stealth_routes
 from .max_sightline import check_max_sightline
 from .outcomes import level_caveats, unchecked, with_caveats
 from .stealth_route import check_stealth_route
+from .teams import check_fair, check_first_contact
 from .walking import check_walk
 
 
@@ -35,6 +36,8 @@ RULE_KINDS = {
     "unreachable": RuleKind(marker_ends, partial(check_walk, wanted=False)),
     "max_sightline": RuleKind(no_ends, check_max_sightline),
     "stealth_route": RuleKind(stealth_routes, check_stealth_route),
+    "fair": RuleKind(places, check_fair),
+    "first_contact": RuleKind(no_ends, check_first_contact),
 }
 
 

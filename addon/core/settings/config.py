@@ -24,7 +24,7 @@ _ENTRY_KEYS: dict[str, SettingTable] = {
     "observer": {**_keys("point", "position", "direction"), **table.OBSERVER, **table.SHORTHAND},
     "target": {**_keys("point", "position", "direction"), **table.TARGET},
     "geometry": {**_keys("text", "material"), **table.OBJECT},
-    "zone": _keys("point", "min", "max"),
+    "zone": {**_keys("point", "min", "max"), **table.ZONE},
     "link": {**_keys("point", "from", "to"), **table.LINK},
     "route": {**_keys("place", "from", "to"), **table.ROUTE},
     "rule": {"name": NAME, **table.RULE},
@@ -180,4 +180,4 @@ def _zone(values: Values) -> Zone:
     if x0 > x1 or y0 > y1 or z0 > z1:
         raise SightlineError("min must be at most max on every axis.")
     centre = ((x0 + x1) / 2, (y0 + y1) / 2, (z0 + z1) / 2)
-    return Zone(values["name"], centre, ((x1 - x0) / 2, (y1 - y0) / 2, (z1 - z0) / 2))
+    return Zone(values["name"], centre, ((x1 - x0) / 2, (y1 - y0) / 2, (z1 - z0) / 2), team=values.get("team", ""))

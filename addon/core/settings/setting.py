@@ -73,7 +73,8 @@ class Setting:
             case "word":
                 return _word(raw, self.choices)
             case "text":
-                return _text(raw)
+                # Text that is empty by default may be emptied again.
+                return raw.strip() if self.default == "" and isinstance(raw, str) else _text(raw)
             case "point":
                 return _point(raw)
             case "place":

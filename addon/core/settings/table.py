@@ -90,6 +90,8 @@ OBSERVER = _table(
 )
 # One sense of each kind, under flat names such as `cone_range`.
 SHORTHAND = _table(*(replace(s, name=f"{kind}_{s.name}") for kind, table in SENSES.items() for s in table.values()))
+_TEAM = Setting("team", "text", "Team", "The team that sets out from here. Empty: a place to arrive at", "")
+ZONE = _table(_TEAM)
 TARGET = _table(
     Setting(
         "stance", "word", "Stance", "Where its body points are: standing, crouched, at its origin, or over its mesh",
@@ -97,6 +99,7 @@ TARGET = _table(
     ),
     Setting("running", "switch", "Running", "Only a running target is heard"),
     Setting("loudness", "number", "Loudness", "Multiplies the range at which it is heard", high=1000),
+    _TEAM,
     defaults=Target,
 )  # fmt: skip
 LINK = _table(
@@ -176,13 +179,17 @@ RULE_FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
     "unreachable": (("from", "to"), ("jumps", "stance")),
     "max_sightline": (("limit",), ()),
     "stealth_route": (("route",), ()),
+    "fair": (("to", "limit"), ()),
+    "first_contact": (("limit",), ()),
 }
+# The kinds whose limit is in seconds, and the limit that the panel starts them with.
+TIME_LIMITS = {"fair": 2.0, "first_contact": 10.0}
 EXPECTATIONS = tuple(RULE_FIELDS)
 RULE = _table(
     Setting("expect", "word", "Expect", "What must hold for the bake to pass", "hidden", choices=EXPECTATIONS),
     Setting("from", "text", "From", "The markers or zones that it starts from. Wildcards are allowed"),
     Setting("to", "text", "To", "The markers or zones that it ends at. Wildcards are allowed"),
-    _length("limit", "Limit", "The longest walk or sightline allowed"),
+    _length("limit", "Limit", "The longest walk or sightline allowed. In seconds for fair and first_contact"),
     Setting("route", "text", "Route", "The stealth route that must get through"),
     _JUMPS,
     Setting("stance", "word", "Stance", "A crouch may use crouch-high floor", "stand", choices=("stand", "crouch")),

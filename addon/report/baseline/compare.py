@@ -14,6 +14,7 @@ from ..wording import STATUS_WORDS
 from .lane_changes import LaneChange, lane_changes
 from .line_changes import LineChange, frame_notes, line_changes
 from .reader import ReportFields, RouteRow, fields_of, parse_report
+from .time_changes import TimeChange, time_changes
 
 Baseline = ReportFields
 
@@ -75,6 +76,7 @@ class Comparison:
     lanes: tuple[LaneChange, ...] = ()
     rules: tuple[RuleChange, ...] = ()
     lanes_unchecked: str | None = None
+    times: tuple[TimeChange, ...] = ()
 
     @property
     def opened(self) -> tuple[LineChange, ...]:
@@ -132,6 +134,7 @@ def compare(baseline: Baseline, result: Result, document: Document | None = None
         lanes=lanes.lanes,
         rules=(*_rule_changes("added", now, baseline), *_rule_changes("removed", baseline, now)),
         lanes_unchecked=lanes.unchecked,
+        times=time_changes(baseline, now),
     )
 
 
@@ -153,6 +156,7 @@ def with_comparison(document: Document, comparison: Comparison, result: Result) 
         "new_lane_limit": result.snapshot.options.new_lane_limit or None,
         "lanes_unchecked": comparison.lanes_unchecked,
         "rules": [asdict(change) for change in comparison.rules],
+        "times": [asdict(change) for change in comparison.times],
     }
     return {
         **document,

@@ -56,6 +56,7 @@ class ReportFields:
 
     Only `schema` and `detections` are required; a field that can be None is so if missing. `spans` has the
     (first, last) frames in which each line detects. `markers` are (role, name); `kinds` are by (observer, sense).
+    `arrivals` are seconds by (team, place), and `contacts` by teams; None is never.
     """
 
     frames: range | None
@@ -71,6 +72,8 @@ class ReportFields:
     rules: Sequence[str] | None
     sightlines: tuple[Sightline, ...]
     survey: StoredSurvey | None
+    arrivals: Mapping[tuple[str, str], float | None]
+    contacts: Mapping[tuple[str, ...], float | None]
 
     def first_detected(self, line: Line, frames: Sequence[int] | None) -> int | None:
         """The earliest of the sorted `frames` (None: all of this report's) in which the line detects, or None."""
@@ -128,6 +131,10 @@ def fields_of(document: Document) -> ReportFields:
         level=_field(document, "level", str | None),
         rules=[_field(rule, "name", str) for rule in _entries(document, "rules")] if "rules" in document else None,
         sightlines=tuple(map(_sightline, _entries(document, "sightlines"))),
+        arrivals={
+            (_field(row, "team", str), _field(row, "to", str)): _seconds(row) for row in _entries(document, "arrivals")
+        },
+        contacts={tuple(map(str, _field(row, "teams", list))): _seconds(row) for row in _entries(document, "contacts")},
         survey=_survey(document, [_field(item, "object", str) for item in intake]),
     )
 
@@ -206,6 +213,11 @@ def _boxes(intake: Sequence[Entry], flag: str) -> dict[str, Box]:
         if not _is_pair(box, list) or not all(map(_is_point, box)):
             raise ValueError('"bounds" is not a pair of points')
     return boxes
+
+
+def _seconds(row: Entry) -> float | None:
+    seconds = _field(row, "seconds", float | int | None)
+    return None if seconds is None else float(seconds)
 
 
 def _sightline(line: Entry) -> Sightline:

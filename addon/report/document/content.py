@@ -14,7 +14,7 @@ from ...core.arrays import lengths
 from ...core.geometry.triangles import normals
 from ...core.names import matching
 from ...core.result import Exposure, Gap, Move, Result, RouteResult, RuleResult
-from ...core.snapshot import Observer, Snapshot
+from ...core.snapshot import Observer, Snapshot, Target, Zone
 from ...core.stages import STAGES
 from .boxes import object_boxes
 from .detections import detection_table
@@ -110,12 +110,16 @@ def _markers(snapshot: Snapshot) -> Iterator[Entry]:
         yield {"name": observer.name, "role": "observer", **pose, "senses": senses}
     for target in snapshot.targets:
         settings = {"stance": target.stance, "running": target.running, "loudness": target.loudness}
-        yield {"name": target.name, "role": "target", "position": target.position, **settings}
+        yield {"name": target.name, "role": "target", "position": target.position, **settings, **_team(target)}
     for zone in snapshot.zones:
-        yield {"name": zone.name, "role": "zone", "position": zone.centre, "half_size": zone.half_size}
+        yield {"name": zone.name, "role": "zone", "position": zone.centre, "half_size": zone.half_size, **_team(zone)}
     for link in snapshot.links:
         settings = {"two_way": link.two_way, "sound_only": link.sound_only}
         yield {"name": link.name, "role": "link", "position": link.start, "to": link.end, **settings}
+
+
+def _team(marker: Target | Zone) -> Entry:
+    return {"team": marker.team or None}
 
 
 def _rule(rule: RuleResult) -> Entry:

@@ -81,7 +81,7 @@ def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marke
         target = _with_depth(target_at(name, origin, values, feet), body, origin)
         return _with_surface(target, body) if target.stance == "surface" else target
     if role == "zone":
-        return _zone(local)
+        return replace(_zone(local), team=values.get("team", ""))
     if local.ends is None:
         return None
     return Link(

@@ -45,7 +45,7 @@ _SHOWN_PREFIX = "shown_"
 _UNIT_NAMES = {"°": "degrees", "s": "seconds", "m/s": "metres a second"}
 # What a rule in the panel gets if its kind needs a value that it lacks.
 _RULE_FALLBACKS = {"limit": 50.0, "route": "*"}
-_NOT_KEYED = ("role", "kind")
+_NOT_KEYED = ("role", "kind", "team")
 _registered: list[type] = []
 # Blender never lets go of property callbacks, and through their globals they hold `bpy`, which then cannot shut down:
 # the process crashes or hangs at exit. Python does empty the globals of a module that is itself still referred to.
@@ -160,6 +160,16 @@ def _scene_group() -> Any:
         RULE_ROW,
         start=_text("From", table.RULE["from"].help),
         end=_text("To", table.RULE["to"].help),
+        shown_seconds=props.FloatProperty(
+            name="Limit (s)",
+            description="The most that the teams' arrivals may differ, or the soonest that they may see each other",
+            min=0.01,
+            get=lambda rule: rule.limit,
+            set=lambda rule, seconds: setattr(rule, "limit", seconds),
+            step=10,
+            precision=1,
+            options=set(),
+        ),
         **row,
     )
     return _group(
@@ -193,7 +203,7 @@ def _group(type_name: str, settings: SettingTable, /, keyed: bool = False, **ext
         properties[name] = _property(
             setting, update=_written, options=options, override={"LIBRARY_OVERRIDABLE"}, **default
         )
-        if setting.kind != "text":
+        if setting.kind != "text" or setting.default is not None:
             properties[_SHOWN_PREFIX + name] = _shown_property(setting)
     group = type(type_name, (bpy.types.PropertyGroup,), {"__annotations__": properties, "settings": settings})
     bpy.utils.register_class(group)
@@ -273,6 +283,8 @@ def _point(label: str, help: str) -> Any:
 def _written(group: Any, _context: Any) -> None:
     """The update callback of every setting. It fills in the fields that a rule needs, then tells the listeners."""
     if hasattr(group, "expect"):
+        if group.expect in table.TIME_LIMITS and not group.limit:
+            group.limit = table.TIME_LIMITS[group.expect]
         for name in _RULE_FALLBACKS.keys() & table.RULE_FIELDS[group.expect][0]:
             if not getattr(group, name):
                 setattr(group, name, _RULE_FALLBACKS[name])

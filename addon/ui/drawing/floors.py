@@ -10,7 +10,7 @@ from ...core.result import FloorGrid, Result
 from ...core.wording import square_metres
 from ...report.floor_maps import NO_FLOOR, floor_map_of
 from . import navmesh
-from .marks import MAP_LIFT, Drawing, Legend, faces
+from .marks import MAP_LIFT, Drawing, Label, Legend, faces, lines
 from .options import DisplayOptions
 from .palette import DEFAULTS, Ink, Swatch, from_hex
 
@@ -34,6 +34,7 @@ def floor(result: Result, options: DisplayOptions) -> tuple[Drawing, Legend]:
     found = floor_map_of(result, options.floor, options.floor_observers)
     if isinstance(found, str):
         return [], Legend(why_empty=found)
+    found = found.at(options.seconds)
     inks, squares = map_inks(found), _squares(found.grid)
     drawing: Drawing = [
         faces(squares[found.classes == at], ink, HIDDEN_OPACITY if ink == "hidden" else MAP_OPACITY)
@@ -41,7 +42,9 @@ def floor(result: Result, options: DisplayOptions) -> tuple[Drawing, Legend]:
         if ink
     ]
     swatches = map(Swatch, inks, (swatch.label for swatch in found.legend), map(square_metres, found.areas))
-    return drawing, Legend(found.title, tuple(swatches))
+    drawing += [lines(own.segments + MAP_LIFT, from_hex(own.colour), 0.9, own.width, 0.0) for own in found.lines]
+    drawing += [Label(*label) for label in found.labels]
+    return drawing, Legend(found.title, (*swatches, *(Swatch(from_hex(own.colour), own.label) for own in found.lines)))
 
 
 def map_inks(found: FloorMap) -> list[Ink | None]:

@@ -37,6 +37,10 @@ LAYERS = {
         "What Blocks", "Tint each face by whether it blocks sight, movement, both or neither", False
     ),
     "moves": LayerSwitch("Moves", "Draw every jump, drop and leap that the agent can make", False),
+    "arrivals": LayerSwitch("Arrivals", "Time each team to each zone and target, and draw its way", False, "arrivals"),
+    "contacts": LayerSwitch(
+        "First Contact", "Find where teams can first see each other, lane by lane", False, "contacts"
+    ),
     "lanes": LayerSwitch(
         "Longest Sightlines",
         "Find and draw the longest clear lines between two standing eyes",
@@ -116,7 +120,7 @@ class DisplayOptions:
 
     `selected` and `hidden` hold markers' names, and `unheard` those of observers whose hearing is yet to be checked
     again. `layers` holds the overlay's switches that are on. `floor` is `none`, `navmesh` or the key of a floor map.
-    `length` formats metres.
+    `length` formats metres. `seconds` is the time that a map of the teams shows.
     """
 
     selected: frozenset[str] = frozenset()
@@ -130,6 +134,7 @@ class DisplayOptions:
     focus: Focus | None = None
     looking_through: str | None = None
     frame: float = 0.0
+    seconds: float = 0.0
     length: Callable[[float], str] = in_metres
 
     def detail_of(self, observer: str, observer_count: int) -> Detail:

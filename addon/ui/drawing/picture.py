@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from ...core.analyses.section import Section
+from ...core.analyses.section import Section, SectionRow
 from ...core.arrays import Vec3
 from ...core.progress import Progress, Work
 from ...core.result import Result, RouteResult, SenseResult
 from ...core.snapshot import Hearing, Part
 from ...report.floor_maps import BASELINE, FLOOR_MAPS
-from . import blocking, figures, floors, moves, routes, senses
+from . import blocking, figures, floors, moves, routes, sections, senses
 from .marks import Drawing, Label, Legend, Mark
 from .options import Detail, DisplayOptions
 from .palette import Ink
@@ -27,7 +27,7 @@ class PictureContent:
     `compared` is the bake that was last compared with a baseline. `sections` are those that are switched on, by stage.
     `witness` is the line in focus, with its caption, drawn in `ink`. `blocker` is the name and bounds of what blocks
     or blocked it. `skipped` are the meshes that block nothing, which a snapshot leaves out. `way` is how a player
-    gets to the spot in focus.
+    gets to the spot in focus, and `row` is that of a section.
     """
 
     now: Result
@@ -39,6 +39,7 @@ class PictureContent:
     ink: Ink = "alert"
     skipped: tuple[Part, ...] = ()
     way: RouteResult | None = None
+    row: SectionRow | None = None
 
 
 class Layer(NamedTuple):
@@ -149,7 +150,14 @@ class Picture:
             drawing, self.legend = floors.floor(result, options)
             return drawing
 
-        key = (stage, stage in result.answers, result.answers.get(stage), options.floor, options.floor_observers)
+        key: tuple[object, ...] = (
+            stage,
+            stage in result.answers,
+            result.answers.get(stage),
+            options.floor,
+            options.floor_observers,
+        )
+        key += (options.seconds,) * (options.floor == "reached")
         # The frame range's map is out of date when its timeline is.
         return _LayerRecipe(("floor",), "timeline" if kind and kind.over_time else stage, key, build)
 
@@ -242,6 +250,9 @@ def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: i
         start, end, caption = content.witness
         build = partial(routes.witness, start, end, content.ink, caption, 4.0)
         yield _LayerRecipe(("witness",), "rules", content.witness, build)
+    if row := content.row:
+        build = partial(sections.row_in_focus, row, with_strokes=not options.looking_through)
+        yield _LayerRecipe(("row",), "rules", (row, options.looking_through), build)
     if content.way:
         build = partial(routes.way, content.way, options.length)
         yield _LayerRecipe(("way",), "playable", (content.way, options.length), build)
@@ -271,7 +282,7 @@ def _level_recipes(content: PictureContent, options: DisplayOptions) -> Iterator
         failed = [rule for rule in failed if rule.frame in (None, round(options.frame))]
         yield _LayerRecipe(("failures",), "rules", failed, partial(routes.failures, failed))
     for stage, section in content.sections.items():
-        build = partial(routes.section_rows, section, options.length)
+        build = partial(sections.all_rows, section, options.length)
         yield _LayerRecipe(("section", stage), stage, (section, options.length), build)
     if "routes" not in options.layers:
         return

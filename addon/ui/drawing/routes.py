@@ -1,15 +1,14 @@
-"""Draws routes, links, zones, the witness lines of rules, and the rows of sections."""
+"""Draws routes, links, zones and the witness lines of rules."""
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise, product
 
 import numpy as np
 
-from ...core.analyses.section import Section
 from ...core.arrays import Floats, Vec3, vec3
 from ...core.result import RouteResult, RuleResult
 from ...core.snapshot import Link, Zone
-from ..wording import numbered_moves, row_label, witness_caption
+from ..wording import numbered_moves, witness_caption
 from . import moves
 from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, halfway, lines, rings
 from .palette import Ink
@@ -113,12 +112,6 @@ def box(name: str, low: Vec3, high: Vec3) -> Drawing:
     return [edges, Label(vec3((*corners.mean(axis=0)[:2], high[2])), name, "alert")]
 
 
-def section_rows(section: Section, length: Callable[[float], str]) -> Drawing:
-    """Draws the line or point of each row, labelled with its cells."""
-    placed = ((row.ends, row_label(section, row, length)) for row in section.rows if row.ends)
-    return [mark for ends, label in placed for mark in witness(*ends, "cover", label, 2.0)]
-
-
 def links(all_links: Sequence[Link]) -> Drawing:
     drawing: Drawing = []
     for link in all_links:
@@ -136,6 +129,9 @@ def zones(all_zones: Sequence[Zone]) -> Drawing:
         drawing += [
             faces(corners[np.array(_BOX_FLOOR)] + FLOOR_LIFT, "plain", 0.08),
             lines(dashed(corners[np.array(_BOX_EDGES)]), "plain", 0.7, width=1.2),
-            Label(vec3((*zone.centre[:2], corners[:, 2].max())), zone.name),
+            Label(
+                vec3((*zone.centre[:2], corners[:, 2].max())),
+                f"{zone.name} ({zone.team})" if zone.team.lower() not in zone.name.lower() else zone.name,
+            ),
         ]
     return drawing

@@ -87,6 +87,7 @@ class Display:
             blocker=self.explanation.blocker if self.explanation else None,
             skipped=self.skipped,
             way=self.explanation.way if self.explanation else None,
+            row=self.explanation.row if self.explanation else None,
         )
         self.drawing.start(self.picture.update(content, options))
 
@@ -133,6 +134,7 @@ class Display:
             focus=self.focus,
             looking_through=self.looking_through,
             frame=scene.frame_current_final,
+            seconds=settings.seconds,
             length=Units.of(scene),
         )
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...core.analyses.section import Section
+from ...core.analyses.section import Section, SectionRow
 from ...core.arrays import Vec3, vec3
 from ...core.result import BodyRay, Result, RouteResult
 from ...core.snapshot import Hearing, Snapshot
@@ -21,7 +21,7 @@ class Explanation(NamedTuple):
     """What is shown for the answer in focus.
 
     `points` are what to bring into view, `objects` the names of what is to blame, and `frame` when it happens.
-    `ink` is the colour of the `witness`. `way` is how a player gets to the spot in focus.
+    `ink` is the colour of the `witness`. `way` is how a player gets to the spot in focus. `row` is a section's.
     """
 
     points: tuple[Vec3, ...]
@@ -33,6 +33,7 @@ class Explanation(NamedTuple):
     blocker: tuple[str, Vec3, Vec3] | None = None
     ink: Ink = "alert"
     way: RouteResult | None = None
+    row: SectionRow | None = None
 
 
 class WayFinder:
@@ -100,7 +101,10 @@ def _line(start: Vec3, end: Vec3, caption: str, objects: tuple[str, ...] = (), f
 
 def _row(section: Section | None, rank: str, length: Callable[[float], str]) -> Explanation | None:
     row = {str(number): row for number, row in enumerate(section.rows if section else (), 1)}.get(rank)
-    return _line(*row.ends, row_label(section, row, length)) if section and row and row.ends else None
+    if not (section and row and row.ends):
+        return None
+    line = _line(*row.ends, row_label(section, row, length), row.objects)
+    return line._replace(points=(*row.ends, *(point for stroke in row.strokes for point in stroke.points)), row=row)
 
 
 def _route(name: str, result: Result) -> Explanation | None:

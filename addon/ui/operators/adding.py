@@ -8,6 +8,7 @@ import bpy
 from bpy import props
 from mathutils import Vector
 
+from ...core.settings import table
 from ...scene.properties.values import metres_per_unit
 from .. import presets
 from ..live import scheduler
@@ -174,13 +175,22 @@ class SIGHTLINE_OT_add_zone(_Add):
     """Add a box that stands for every place on its floor, such as a spawn, for use in rules"""
 
     bl_idname, bl_label = "sightline.add_zone", "Add Zone"
+    name: props.StringProperty(name="Name", description="Empty: Zone, or the team's Spawn", options={"SKIP_SAVE"})
+    team: props.StringProperty(name="Team", description=table.ZONE["team"].help, options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        return f"Add a zone that the team {properties.team} sets out from" if properties.team else str(cls.__doc__)
 
     def make(self, context: Any) -> Any:
         corners = [Vector(corner) / metres_per_unit(context.scene) for corner in product(*ZONE_EXTENT)]
         box = bpy.data.meshes.new("Zone")
         box.from_pydata(corners, [], _BOX_FACES)
-        zone = new_object(context, "Zone", box)
+        zone = new_object(context, self.name or (f"{self.team} Spawn" if self.team else "Zone"), box)
         zone.display_type, zone.hide_render, zone.sightline.role = "WIRE", True, "zone"
+        if self.team:
+            zone.sightline.team = self.team
+            _show_teams(context.scene)
         return zone
 
 
@@ -195,6 +205,14 @@ class SIGHTLINE_OT_add_link(_Add):
         far_end.parent, far_end.location.y = link, LINK_LENGTH / metres_per_unit(context.scene)
         link.sightline.role = "link"
         return link
+
+
+def _show_teams(scene: Any) -> None:
+    """Switches on the answers about teams, unless the designer has set those switches already."""
+    view = scene.sightline_view
+    for name, value in {"show_arrivals": True, "show_contacts": True, "floor": "arrival"}.items():
+        if not view.is_property_set(name) or getattr(view, name) == "none":
+            setattr(view, name, value)
 
 
 def _target(context: Any, name: str, stance: str, running: bool) -> Any:

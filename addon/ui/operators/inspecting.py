@@ -68,10 +68,29 @@ class SIGHTLINE_OT_show_row(Operator):
 
     bl_idname, bl_label, bl_options = "sightline.show_row", "Show", {"INTERNAL"}
     stage: props.StringProperty(name="Stage", description="The stage whose section has the row")
-    rank: props.IntProperty(name="Rank", description="The row's place in the section, from 1")
+    rank: props.IntProperty(name="Rank", description="The row's place in the section, from 1. 0 stops showing it")
 
     def run(self, context: Any) -> None:
-        show(context, Focus("row", (self.stage, str(self.rank))))
+        camera.go_back()
+        show(context, Focus("row", (self.stage, str(self.rank))) if self.rank else None)
+
+
+class SIGHTLINE_OT_look_along(Operator):
+    """Put the view at one end of the line that is shown, facing the other. Click again to go back"""
+
+    bl_idname, bl_label, bl_options = "sightline.look_along", "Look Through", {"INTERNAL"}
+    end: props.IntProperty(name="End", description="0 for the line's start, and 1 for its end", min=0, max=1)
+
+    def run(self, context: Any) -> None:
+        session, space = scheduler.session_of(context.scene), camera.viewport(context)
+        row = session.display.explanation and session.display.explanation.row
+        if camera.looking_through() == camera.ENDS[self.end]:
+            camera.go_back()
+        elif space and row and row.line:
+            camera.look_along(space, session, row.line, self.end)
+            scheduler.refresh(context.scene)
+        else:
+            raise SightlineError("Pick a line in a 3D viewport's Map Review first.")
 
 
 class SIGHTLINE_OT_select(Operator):
@@ -143,4 +162,5 @@ CLASSES = (
     SIGHTLINE_OT_show_row,
     SIGHTLINE_OT_select,
     SIGHTLINE_OT_look_through,
+    SIGHTLINE_OT_look_along,
 )

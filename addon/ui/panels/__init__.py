@@ -1,9 +1,9 @@
 """The Sightline tab of the 3D viewport's sidebar. Panels show what the session has prepared, and compute nothing."""
 
 from ..registry import for_classes
-from . import display, floor, gating, guesses, intake, lists, main, marker, results, setup
+from . import display, floor, gating, guesses, intake, lists, main, marker, results, review, setup
 
-_MODULES = (main, guesses, results, marker, floor, gating, setup, intake, display)
+_MODULES = (main, guesses, results, marker, floor, review, gating, setup, intake, display)
 CLASSES = [kind for each in _MODULES for kind in each.CLASSES]
 _register_classes, _unregister_classes = for_classes(CLASSES)
 

@@ -1,11 +1,9 @@
-"""The Floor panel: the navmesh, the floor maps, the way to a spot, and the analyses' sections."""
+"""The Floor panel: the navmesh, the floor maps and the way to a spot."""
 
 from typing import TYPE_CHECKING, Any
 
-from ..drawing.options import LAYERS
 from ..units import Units
 from ..wording import numbered_moves
-from . import section
 from .results import select_buttons
 from .widgets import Panel, baked, button, is_narrow, labelled_value, paragraph
 
@@ -28,6 +26,8 @@ class SIGHTLINE_PT_floor(Panel):
             row.prop(settings, "floor_selected_only", text="", icon="RESTRICT_SELECT_OFF")
         if settings.floor == "navmesh":
             row.prop(settings, "floor_by_island", toggle=True)
+        if settings.floor == "reached":
+            layout.prop(settings, "seconds", slider=True)
         if session and settings.floor != "none":
             _legend(layout, context.scene, session)
         if settings.floor == "navmesh":
@@ -42,13 +42,6 @@ class SIGHTLINE_PT_floor(Panel):
             box.active = not session.is_stale("playable")
             _way(box, context.scene, explanation)
         layout.prop(settings, "show_moves")
-        for name, layer in LAYERS.items():
-            if layer.stage:
-                layout.prop(settings, f"show_{name}")
-            if session and (found := session.display.sections.get(layer.stage)):
-                column = layout.column()
-                column.active = not session.is_stale(layer.stage)
-                section.draw(column, context, layer.stage, found)
 
 
 def _way(box: Any, scene: Any, explanation: "Explanation") -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import bpy
 
-from ...core.settings.table import ROUTE, RULE_FIELDS
+from ...core.settings.table import ROUTE, RULE_FIELDS, TIME_LIMITS
 from ..units import Units
 from ..wording import move_words
 from . import lists
@@ -141,6 +141,8 @@ class SIGHTLINE_PT_rules(_RoutesOrRules):
                 lists.marker_field(line, context, row, name)
             elif field == "route":
                 line.prop_search(row, name, context.scene.sightline, "routes", results_are_suggestions=True)
+            elif field == "limit" and row.expect in TIME_LIMITS:
+                line.prop(row, "shown_seconds")
             else:
                 setting(line, row, name, {})
 
@@ -193,6 +195,7 @@ class SIGHTLINE_PT_baseline(ClosedPanel):
             *(each.message for each in comparison.rules),
             *(each.message for each in comparison.markers),
             *(each.message for each in comparison.routes),
+            *(each.message for each in comparison.times),
             *comparison.notes,
         ]
         for message in others[:MOST_CHANGES]:
@@ -200,7 +203,7 @@ class SIGHTLINE_PT_baseline(ClosedPanel):
         if max(len(comparison.lines), len(others)) > MOST_CHANGES:
             paragraph(column, "Export a report for the rest.", quiet=True)
         if not (comparison.lines or comparison.lanes or comparison.lanes_unchecked or others):
-            paragraph(column, "No line, lane, rule, marker or route has changed.", "CHECKMARK")
+            paragraph(column, "No line, lane, rule, marker, route or time has changed.", "CHECKMARK")
 
 
 CLASSES = (SIGHTLINE_UL_routes_or_rules, SIGHTLINE_PT_routes, SIGHTLINE_PT_rules, SIGHTLINE_PT_baseline)

@@ -17,6 +17,7 @@ from .widgets import Panel, baked, button, form, pair, paragraph, setting, side_
 
 # The settings of a sense that are always in view. The rest are folded away.
 _MAIN = ("range", "angle", "width")
+_SETTINGS = {"target": table.TARGET, "zone": table.ZONE, "link": table.LINK}
 # Metres. An eye further than this from above the feet is outside the body.
 _BESIDE = 0.5
 
@@ -51,9 +52,9 @@ class SIGHTLINE_PT_marker(Panel):
             if session and session.observer_of(owner.name) and not watched:
                 button(layout, "look_through")
             _geometry(layout, context, owner, overridden)
-        elif role in ("target", "link"):
+        elif role in _SETTINGS:
             column = form(layout, keyable=role == "target")
-            for name in table.TARGET if role == "target" else table.LINK:
+            for name in _SETTINGS[role]:
                 setting(column, owner.sightline, name, overridden)
         if role in ("zone", "link", "navmesh", "ignore"):
             paragraph(layout, f"{ROLES[role][1]}.", quiet=True)

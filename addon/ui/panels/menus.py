@@ -27,6 +27,8 @@ def _draw_markers(layout: Any, pick: bool) -> None:
     entry("add_player_start", "Player Start", "PLAY")
     layout.separator()
     entry("add_zone", "Zone", ROLES["zone"][2])
+    for team in ("Red", "Blue"):
+        entry("add_zone", f"{team} Spawn", "COMMUNITY", team=team)
     entry("add_link", "Link", ROLES["link"][2])
 
 

@@ -98,7 +98,7 @@ def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
     if isinstance(value, bool):
         text = "On" if value else "Off"
     elif isinstance(value, str):
-        text = value.title()
+        text = value.title() if described.choices else value or "None"
     else:
         text = Units.of(bpy.context.scene).exactly(value) if described.unit == "m" else f"{value:g}{described.unit}"
     row = pair(layout, described.label)

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import bpy
+import numpy as np
 from mathutils import Matrix, Vector
 
-from ...core.arrays import Vec3
+from ...core.arrays import Vec3, vec3
+from ...core.settings.markers import square_axes
 from ...core.snapshot import Cone, Observer
 from ...scene.properties.values import metres_per_unit
 from ..live import scheduler
@@ -22,11 +24,15 @@ SENSOR = 72
 LEAST_FRAMED_RADIUS = 3.0
 # Metres. The view starts this far ahead of the eye, clear of the observer's own head.
 NOSE = 0.35
+# Metres. The same at the end of a line, which has no head but may have cover just ahead.
+LEAST_NOSE = 0.15
 # Metres. A surface of its own body that lies further ahead is not its head.
 LONGEST_NOSE = 2.0
 # Degrees: the narrowest and the widest. A perspective view cannot usefully show more.
 FIELD_OF_VIEW = (20, 120)
 
+# What the two ends of a line are called while the view is at one.
+ENDS = ("this end", "that end")
 _SPACE_FIELDS = ("lens", "clip_start")
 _VIEW_FIELDS = ("view_perspective", "view_location", "view_rotation", "view_distance")
 
@@ -87,6 +93,12 @@ def look_through(space: Any, session: "Session", observer: Observer) -> None:
     _put_at_eye(space, observer)
 
 
+def look_along(space: Any, session: "Session", line: tuple[Vec3, Vec3], end: int) -> None:
+    """Puts a viewport at one end of a line between two eyes, facing the other."""
+    forward, up, _ = square_axes(np.array([np.subtract(line[1 - end], line[end]), (0, 0, 1)]))
+    look_through(space, session, Observer(ENDS[end], line[end], vec3(forward), vec3(up), 0.0, (Cone(angle=75),)))
+
+
 def go_back() -> None:
     """Restores the view from before `look_through`, if there is one."""
     if not _eye_views:
@@ -115,6 +127,8 @@ def _put_at_eye(space: Any, observer: Observer) -> None:
 def _clear_of_body(observer: Observer, scale: float) -> float:
     """How many metres ahead of the eye the view must start, to be outside the observer's own mesh."""
     context: Any = bpy.context
+    if observer.name in ENDS:
+        return LEAST_NOSE
     owner = context.view_layer.objects.get(observer.name)
     if not (owner and owner.type == "MESH" and owner.visible_get()):
         return NOSE
@@ -126,7 +140,7 @@ def _clear_of_body(observer: Observer, scale: float) -> float:
 
 def _follow(session: "Session") -> None:
     """Keeps the view at the eye of an observer that moves, and leaves one that is gone."""
-    if not (_eye_views and _eye_views[0].session is session and session.result):
+    if not (_eye_views and _eye_views[0].session is session and session.result) or looking_through() in ENDS:
         return
     eye_view = _eye_views[0]
     observer = next((each for each in session.result.snapshot.observers if each.name == eye_view.observer.name), None)

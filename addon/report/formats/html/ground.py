@@ -107,7 +107,18 @@ def _floor_map(key: str, floor_map: FloorMap, grid: _PageGrid, grid_number: int)
             {**map_class._asdict(), "opacity": opacity, "area": rounded(area)}
             for map_class, opacity, area in zip(floor_map.legend, opacities, floor_map.areas, strict=True)
         ],
+        "lines": [{**own._asdict(), "segments": pack_points(own.segments.reshape(-1, 3))} for own in floor_map.lines],
+        "labels": rounded(floor_map.labels),
+        "since": None if floor_map.since is None else pack(*_tenths(floor_map.since[:, grid.order])),
+        "areas": None
+        if floor_map.since is None
+        else pack(np.rint(floor_map.grid.areas[grid.order] * 1e4).astype(np.int64)),
     }
+
+
+def _tenths(seconds: Floats) -> Ints:
+    """Whole tenths of a second, with -1 for never."""
+    return np.where(np.isfinite(seconds), np.ceil(seconds * 10), -1).astype(np.int64)
 
 
 def _coverage(exposure: Exposure, grid: _PageGrid) -> dict[str, Any] | None:

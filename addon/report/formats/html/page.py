@@ -1,5 +1,6 @@
 """Builds report.html from the report's data and the markup, styles and scripts in assets/."""
 
+from ....core.analyses.section import SectionRow
 from ....core.result import Result
 from ....core.stages import STAGES, section_of
 from ...atomic import Content
@@ -74,11 +75,18 @@ def _sections(result: Result) -> list[Entry]:
             "id": name,
             "title": section.title,
             "columns": [column._asdict() for column in section.columns],
-            "rows": rounded([{"cells": row.cells, "caption": row.caption, "ends": row.ends} for row in section.rows]),
+            "rows": rounded([_row(row) for row in section.rows]),
+            "note": section.note,
         }
         for name in STAGES
         if (section := section_of(result, name))
     ]
+
+
+def _row(row: SectionRow) -> Entry:
+    strokes = [stroke._asdict() for stroke in row.strokes]
+    fields = {name: getattr(row, name) for name in ("cells", "caption", "ends", "label", "brief")}
+    return {**fields, "strokes": strokes}
 
 
 def _reasons(reasons: list[Reason], document: Document) -> list[Entry]:

@@ -24,6 +24,8 @@ function layersOf({ report, actors, ground, moves }) {
     ["hearing", hasShape("hearing"), key("hearing-edge", "thin", "Hearing")],
     ["lines", actors.lines.length, key("cone-edge", "line", "Detections")],
     ["routes", report.routes.length, key("route", "line", "Routes"), hasExposed ? key("danger", "line", "exposed") : null],
+    ["arrivals", report.arrivals.length, key("ink", "line", "Ways of teams")],
+    ["contacts", report.contacts.some(({ from }) => from), key("ink", "dashed", "Contacts")],
     ["links", actors.links.length, key("route", "dotted", "Links")],
     ["zones", actors.zones.length, key("zone", "dashed", "Zones")],
     ["failures", hasWitness, key("danger", "dashed", "Failures")],
@@ -33,7 +35,7 @@ function layersOf({ report, actors, ground, moves }) {
 }
 
 function hasStory({ actors, report }) {
-  return actors.observers.size > 0 || report.routes.length > 0 || !report.passed;
+  return actors.observers.size > 0 || report.routes.length > 0 || report.contacts.length > 0 || !report.passed;
 }
 
 /** Whether a layer is on at first: not if it would hide the rest. A picked observer always shows its shapes. */
@@ -78,7 +80,7 @@ function addChoosers(map) {
   }
 
   // Openness is a busy picture, so it comes first only on a level with nothing else to show.
-  const opening = ["change", "exposure", ...(hasStory(map.level) ? [] : ["openness"])].find((key) => floorMaps.get(key));
+  const opening = ["change", "arrival", "exposure", ...(hasStory(map.level) ? [] : ["openness"])].find((key) => floorMaps.get(key));
   map.update({ storey: busiestStorey(map.level), view: opening ?? "height" });
 }
 
@@ -127,8 +129,9 @@ function legendOf({ floorMap, view, level }) {
     // The classes of openness are areas themselves, so the legend gives their shares of the floor instead.
     return item(swatch(tint), label, element("b", {}, view === "openness" ? percent(area / total) : squareMetres(area)));
   });
+  const lines = floorMap.lines.map(({ label, colour, width }) => item(swatch(colour, width > 2 ? "" : "thin"), label));
   const storeys = level.ground.storeys.length > 1 ? ", all storeys" : "";
-  return [item(element("strong", {}, floorMap.title + storeys)), ...entries];
+  return [item(element("strong", {}, floorMap.title + storeys)), ...entries, ...lines];
 }
 
 function addNavigation(map, spotlights) {
@@ -175,4 +178,18 @@ function addTimeSlider(clock) {
   clock.addEventListener("change", show);
   byId("time").hidden = false;
   show();
+}
+
+/** The slider of a floor map that changes with time. */
+function addMapSlider(map) {
+  const slider = byId("map-seconds");
+  slider.addEventListener("input", () => map.update({ seconds: slider.valueAsNumber }));
+  map.addEventListener("change", () => {
+    const timing = map.level.floorMaps.get(map.view)?.timing;
+    byId("map-time").hidden = !timing;
+    if (!timing) return;
+    slider.max = timing.since[0].reduce((most, tenths) => Math.max(most, tenths / 10), 5);
+    slider.value = map.seconds;
+    byId("map-seconds-label").value = seconds(map.seconds);
+  });
 }

@@ -21,7 +21,15 @@ class FloorMaps {
       return { cell, columns, rows, storeys };
     };
     const layers = await Promise.all(grids.map((grid) => Promise.all(grid.map(loadLayer))));
-    const loadView = async (view) => new FloorMap(view, layers[view.grid], (await unpack(view.classes))[0]);
+    const loadLines = async ({ segments, ...style }) => {
+      const [x, y, z] = await unpack(segments, 3);
+      return { ...style, points: Array.from(x, (_, i) => [x[i], y[i], z[i]].map((value) => value / CENTIMETRES)) };
+    };
+    const loadView = async (view) => {
+      const lines = await Promise.all(view.lines.map(loadLines));
+      const timing = view.since && { since: await unpack(view.since, 2), areas: (await unpack(view.areas))[0] };
+      return new FloorMap({ ...view, lines, timing }, layers[view.grid], (await unpack(view.classes))[0]);
+    };
     const loadRuns = async ({ name, runs: { stand, crouch, heard } }) => [
       name,
       { stand: await unpack(stand, 2), crouch: await unpack(crouch, 2), heard: await unpack(heard, 2) },
@@ -69,9 +77,24 @@ class FloorMaps {
 
 class FloorMap {
   #tiles = new Map();
+  #timed = { seconds: null };
 
-  constructor({ key, title, legend }, layers, classes) {
-    Object.assign(this, { key, title, legend, layers, classes });
+  /** `timing` has, per square, the `since` of `FloorMap` in the core in tenths of a second, and its area in cm². */
+  constructor({ key, title, legend, lines = [], labels = [], timing = null }, layers, classes) {
+    Object.assign(this, { key, title, legend, lines, labels, timing, layers, classes });
+  }
+
+  /** The map as it is after so many seconds. */
+  at(time) {
+    if (!this.timing) return this;
+    if (this.#timed.seconds === time) return this.#timed.map;
+    const has = (row, i) => this.timing.since[row][i] >= 0 && this.timing.since[row][i] <= Math.round(time * 10);
+    const classes = this.classes.map((own, i) => (has(1, i) ? this.legend.length - 1 : has(0, i) ? own : 0));
+    const legend = this.legend.map((entry) => ({ ...entry, area: 0 }));
+    classes.forEach((own, i) => (legend[own].area += this.timing.areas[i] / CENTIMETRES ** 2));
+    const map = new FloorMap({ key: this.key, title: `${this.title} after ${seconds(time)}`, legend }, this.layers, classes);
+    this.#timed = { seconds: time, map };
+    return map;
   }
 
   /** Paints over what `pen` has drawn, and nowhere else: squares would spill through the walls. */

@@ -9,6 +9,8 @@ class LevelMap extends EventTarget {
   layers = new Set();
   storey = 0;
   view = "height";
+  /** The time that a floor map which changes with it shows. */
+  seconds = 5;
   /** The names of the observers that count; null for all. */
   observers = null;
   /** What the reader has clicked, and what the pointer rests on. */
@@ -20,7 +22,7 @@ class LevelMap extends EventTarget {
   #scheduled = false;
   #untouched = true;
 
-  /** `level` holds the report, extent, clock, actors, ground, moves and floorMaps. */
+  /** `level` holds the report, extent, clock, actors, ground, moves, floorMaps and sections. */
   constructor(canvas, level) {
     super();
     Object.assign(this, { canvas, level });
@@ -33,7 +35,7 @@ class LevelMap extends EventTarget {
     const { actors, floorMaps } = this.level;
     const picked = this.selected?.markers ?? [];
     const isOneObserver = picked.length === 1 && actors.observers.has(picked[0]);
-    return floorMaps.get(this.view, isOneObserver ? new Set(picked) : this.observers);
+    return floorMaps.get(this.view, isOneObserver ? new Set(picked) : this.observers)?.at(this.seconds);
   }
 
   update(changes) {
@@ -186,7 +188,8 @@ class LevelMap extends EventTarget {
   #drawOverlay(pen, storey, spotlight) {
     const { ground, clock } = this.level;
     if (this.layers.has("walls")) ground.drawMovingWalls(pen, storey, clock.stop);
-    new Overlay(pen, this.level, { storey, spotlight, observers: this.observers, view: this.view }).draw(this.layers);
+    const { observers, view, floorMap } = this;
+    new Overlay(pen, this.level, { storey, spotlight, observers, view, floorMap }).draw(this.layers);
     pen.scaleBar();
   }
 }

@@ -19,8 +19,8 @@ const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.
 class Overlay {
   #labels = new Map();
 
-  constructor(pen, { report, ground, actors }, { storey, spotlight, observers, view }) {
-    Object.assign(this, { pen, theme: pen.theme, report, ground, actors, storey, spotlight, view });
+  constructor(pen, { report, ground, actors, sections }, { storey, spotlight, observers, view, floorMap }) {
+    Object.assign(this, { pen, theme: pen.theme, report, ground, actors, sections, storey, spotlight, view, floorMap });
     this.picked = new Set(spotlight?.markers);
     const counts = (name) => !observers || observers.has(name);
     this.watchers = [...actors.observers.values()].filter(({ name }) => counts(name));
@@ -34,12 +34,15 @@ class Overlay {
       strip: () => this.#shapes("strip"),
       cone: () => this.#shapes("cone"),
       sightlines: () => this.#sightlines(),
+      arrivals: () => this.#rows("arrivals"),
+      contacts: () => this.#rows("contacts"),
       links: () => this.#links(),
       routes: () => this.report.routes.forEach((route) => this.#route(route)),
       lines: () => this.#detectionLines(),
       failures: () => this.#witnesses(),
     };
     this.pen.faded(this.spotlight ? 0.55 : 1, () => {
+      if (this.floorMap) this.#mapLines(this.floorMap);
       for (const [layer, step] of Object.entries(steps)) if (layers.has(layer)) step();
     });
     if (this.spotlight) this.#spotlight(this.spotlight);
@@ -107,6 +110,34 @@ class Overlay {
     }
   }
 
+  #mapLines({ lines, labels }) {
+    for (const { points, colour, width } of lines) {
+      const here = points.filter((_, index) => this.#isHere(points[index - (index % 2)]));
+      if (width > 2) this.pen.line(here, { colour: this.theme.ink, width: width + 2, pairs: true });
+      this.pen.line(here, { colour, width, pairs: true });
+    }
+    for (const [point, text] of labels) if (this.#isHere(point)) this.#label(6, point, text);
+  }
+
+  /** Every row of an analysis's own table. */
+  #rows(id) {
+    for (const { ends, strokes, label, brief } of this.sections.find((section) => section.id === id).rows) {
+      if (!brief) this.#strokes(strokes, 2);
+      if (!ends) continue;
+      this.#course(ends, { colour: this.theme.ink, width: 2, dash: [6, 4], cased: true });
+      for (const end of ends) this.#onStorey(this.#isHere(end), () => this.pen.dot(end, 3.5, this.theme.ink));
+      const middle = ends[0].map((value, axis) => (value + ends[1][axis]) / 2);
+      if (ends.some((end) => this.#isHere(end))) this.#label(2.5, middle, label);
+    }
+  }
+
+  #strokes(strokes, width) {
+    for (const { points, colour } of strokes) {
+      if (colour) this.#course(points, { colour, width, cased: true });
+      else this.pen.faded(0.35, () => this.pen.line(points, { colour: this.theme.ink, width: 0.8 }));
+    }
+  }
+
   #links() {
     for (const { name, start, end, sound_only: soundOnly } of this.actors.links) {
       const colour = this.theme[soundOnly ? "hearing" : "route"];
@@ -169,7 +200,7 @@ class Overlay {
     }
   }
 
-  #spotlight({ boxes = [], line, pair, route, markers = [] }) {
+  #spotlight({ boxes = [], line, pair, route, markers = [], strokes = [] }) {
     const { pen, theme, actors } = this;
     const halo = (points) => pen.faded(0.35, () => pen.line(points, { colour: theme.accent, width: 12 }));
     for (const name of markers) if (actors.observers.has(name)) this.#shapesOf(actors.observers.get(name), 0.25);
@@ -189,6 +220,7 @@ class Overlay {
       halo(route.corners ?? [route.from, route.to]);
       this.#route(route, 3.5);
     }
+    this.#strokes(strokes, 3.5);
     if (line) {
       halo(line.points);
       pen.line(line.points, { colour: theme[line.colour], width: 3, cased: true });

@@ -9,7 +9,7 @@ async function loadLevel(data, tables) {
     FloorMaps.load(data.ground),
   ]);
   const moves = await Moves.load(data.ground.floor, ground);
-  return { report, extent, clock, actors, ground, moves, floorMaps };
+  return { report, extent, clock, actors, ground, moves, floorMaps, sections: data.sections };
 }
 
 function addTable(section, map, select) {
@@ -52,6 +52,7 @@ async function start() {
   addObserverChooser(map);
   addNavigation(map, spotlights);
   addTimeSlider(level.clock);
+  addMapSlider(map);
   byId("save").addEventListener("click", () => savePicture(map));
   onPrinting((printing) => {
     tables.forEach((table) => table.setPrinting(printing));

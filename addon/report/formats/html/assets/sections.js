@@ -38,7 +38,7 @@ function changesSection({ changes, baseline }) {
   return {
     id: "changes",
     title: "Since the baseline",
-    rows: baseline && [...changes, ...baseline.lanes, ...baseline.routes, ...baseline.markers, ...rules],
+    rows: baseline && [...changes, ...baseline.lanes, ...baseline.routes, ...baseline.times, ...baseline.markers, ...rules],
     spotlight: (spotlights, row) => spotlights.change(row),
     columns: [
       textColumn("Change", 1, (row) => words(row.change), (row) => sign(state(row))),
@@ -166,14 +166,14 @@ function scheduleSection({ routes }) {
 }
 
 /** Any table that an analysis gives: see `Section` in the core. */
-function analysisSection({ id, title, columns, rows }) {
+function analysisSection({ id, title, note, columns, rows }) {
   const amounts = { metres, seconds, square_metres: squareMetres };
   const column = ({ title, unit }, at) => {
     const cell = (row) => row.cells[at];
     if (unit in amounts) return numberColumn(title, 1, cell, amounts[unit]);
     return textColumn(title, 2, (row) => (unit === "point" ? cell(row) && coordinates(cell(row)) : cell(row)));
   };
-  return { id, title, rows, spotlight: (spotlights, row) => spotlights.analysis(row), columns: columns.map(column) };
+  return { id, title, note, rows, spotlight: (spotlights, row) => spotlights.analysis(row), columns: columns.map(column) };
 }
 
 function markersSection(markers, { exposure }) {

@@ -1,7 +1,7 @@
 // What lights up on the map for each kind of row.
 //
 // A spotlight has its `row` and a `text` for the caption, and may have: `markers` (names), `pair` (a detection),
-// `line`, `route`, `boxes` (see boxOf), further `points` to bring into view, a `crux` whose storey to show, and the `frame`
+// `line`, `route`, `strokes`, `boxes` (see boxOf), further `points` to bring into view, a `crux` whose storey to show, and the `frame`
 // to go to.
 
 function outcomeOf({ kind, reason, blocker, marginal }) {
@@ -41,6 +41,7 @@ function legRemark({ isWait, from, to, length }) {
 }
 
 function markerRemark(marker) {
+  if (marker.team) return `A spawn of ${marker.team}. ${markerRemark({ ...marker, team: null })}`;
   if (marker.role === "target") return `${words(marker.stance)}${marker.running ? ", running" : ""}`;
   if (marker.role === "zone") return `${marker.half_size.map((half) => (2 * half).toFixed(1)).join(" × ")} m`;
   if (marker.role === "link") return `${marker.two_way ? "Two" : "One"}-way${marker.sound_only ? ", sound only" : ""}`;
@@ -103,7 +104,9 @@ class Spotlights {
 
   /** A row of an analysis's own table. */
   analysis(row) {
-    return { row, text: row.caption, ...this.#witness(row.ends && { from: row.ends[0], to: row.ends[1] }, "ink") };
+    const witness = this.#witness(row.ends && { from: row.ends[0], to: row.ends[1] }, "ink");
+    const points = [...(row.ends ?? []), ...row.strokes.flatMap((stroke) => stroke.points)];
+    return { row, text: row.caption, ...witness, points, crux: row.ends?.[0], strokes: row.strokes };
   }
 
   marker(name, row = this.tables.markers.find((marker) => marker.name === name)) {
