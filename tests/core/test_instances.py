@@ -298,3 +298,19 @@ def test_after_an_edit_that_leads_to_far_tops_the_navmesh_is_a_cold_bakes(instan
             assert np.array_equal(warm.navmesh.vertices, cold.navmesh.vertices)
             areas.append(warm.playable.area)
     assert min(areas[1::2]) > max(areas[::2]) + 30
+
+
+@pytest.mark.one_blender
+def test_a_zone_leads_to_tops_though_something_in_it_is_higher(instancing):
+    level = Sketch().floor((0, 40), (0, 6))
+    level.parts.append(Part("Trees", lathe(TREE), np.array([turned(0, (x, 3, 0)) for x in (3, 37)])))
+    level.box("Mast", (12, 12.5), (0, 0.5), (0, 12))
+    level.zone("Roofs", (0, 40), (0, 6), (5.5, 7))
+    level.box("Deck", (25, 26.2), (2, 3.2), (0, 6))
+    level.observer(Cone(range=12), at=(9, 3, 0), facing=(-1, 0, 0.8))
+    level.rule("hidden", "Guard", "Roofs")
+    flat = level.bake()
+    with instancing():
+        kept = level.bake()
+    assert [flat.rules[0].passed, kept.rules[0].passed] == [False, False]
+    assert kept.playable.area == pytest.approx(flat.playable.area, rel=1e-6)

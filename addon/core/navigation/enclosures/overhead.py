@@ -40,11 +40,10 @@ class _HighestFloor:
             higher = tops[some][box] > self.heights[cell]
             np.maximum.at(self.heights, cell[higher], tops[some][box[higher]])
 
-    def under(self, low: Floats, high: Floats) -> Floats:
-        """The highest floor in the columns of each box, which must touch the rectangle."""
+    def under(self, low: Floats, high: Floats, pick: np.ufunc = np.maximum) -> Floats:
+        """The highest, or another `pick`, of the heights in the columns of each box, which must touch the rectangle."""
         found = (
-            np.maximum.reduceat(self.heights[cell], offsets_of(np.bincount(box)))
-            for _, box, cell in self._cells(low, high)
+            pick.reduceat(self.heights[cell], offsets_of(np.bincount(box))) for _, box, cell in self._cells(low, high)
         )
         return np.concatenate([np.zeros(0), *found])
 
@@ -97,7 +96,7 @@ class Overhead:
     def entered(self, low: Floats, high: Floats) -> tuple[tuple[int, int], ...]:
         """The batch and number of each copy with a floor that is in reach only from the top of one of some boxes."""
         near = np.flatnonzero(overlapping(low, high, *self._area))
-        near = near[high[near, 2] > self._floor.under(low[near], high[near])]
+        near = near[high[near, 2] > self._floor.under(low[near], high[near], np.minimum)]
         found: list[tuple[int, int]] = []
         for index, (batch, _, rows) in enumerate(self._batches if len(near) else ()):
             tall, reach = np.flatnonzero(np.isfinite(self.reach[index])), self.reach[index]
