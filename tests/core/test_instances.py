@@ -314,3 +314,45 @@ def test_a_zone_leads_to_tops_though_something_in_it_is_higher(instancing):
         kept = level.bake()
     assert [flat.rules[0].passed, kept.rules[0].passed] == [False, False]
     assert kept.playable.area == pytest.approx(flat.playable.area, rel=1e-6)
+
+
+def estate(odd_one):
+    """Two copies of one mesh: a long wall, twenty pillars, and a box that has the second of two surfaces."""
+    level, model = Sketch().floor((-2, 30), (-2, 22)), Sketch()
+    model.box("Wall", (0, 28), (8, 8.3))
+    for number in range(20):
+        model.box("Pillar", (1.4 * number, 1.4 * number + 0.5), (6, 6.5))
+    model.box("Plinth", (2, 6), (0, 4), (0, 3))
+    odd_one(model)
+    mesh = joined(*(part.mesh for part in model.parts))
+    ids = (np.arange(len(mesh.triangles)) >= len(mesh.triangles) - 12).astype(np.uint8)
+    surfaces = Surface(), model.parts[-1].surfaces[0]
+    level.parts.append(Part("Houses", mesh, np.array([turned(0), turned(0, (0, 11, 0))]), surfaces, ids))
+    level.observer(Cone(range=30), at=(4, 2, 0))
+    level.target("Player", (20, 2, 0))
+    level.target("Prisoner", (12, 2, 0))
+    level.target("Mole", (4, 3, 0))
+    level.rule("hidden", "Guard", "Player")
+    level.rule("unreachable", "Guard", "Player")
+    level.rule("unreachable", "Prisoner", "Player")
+    return level
+
+
+ODD_ONES = {
+    "glass": lambda model: model.box("Pane", (9, 10), (5, 5.1), blocks_sight=False),
+    "bush": lambda model: model.box("Bush", (9, 10), (4, 5), blocks_movement=False),
+    "rooms": lambda model: [model.box("Cell", (x, x + 4), (0, 4), (0.1, 3), inward=True) for x in (10, 23)],
+}
+
+
+@pytest.mark.one_blender
+@pytest.mark.parametrize("odd_one", ODD_ONES)
+def test_each_piece_of_an_instance_is_judged_by_itself(odd_one, instancing):
+    level = estate(ODD_ONES[odd_one])
+    flat = level.bake()
+    with instancing():
+        kept = level.bake()
+    assert "eye_inside_geometry" in {warning.code for warning in flat.warnings}
+    assert kept.warnings == flat.warnings
+    assert [rule.message for rule in kept.rules] == [rule.message for rule in flat.rules]
+    assert kept.playable.area == pytest.approx(flat.playable.area, rel=1e-6)

@@ -6,17 +6,32 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, group_starts, lengths, mixed, offsets_of, spread, unit
+from ..arrays import (
+    Floats,
+    Ints,
+    Mask,
+    batches,
+    group_starts,
+    groups,
+    lengths,
+    mixed,
+    offsets_of,
+    row_numbers,
+    spread,
+    unit,
+)
 from ..snapshot import Mesh, Surface
 from .batch import AT_ONCE, PartBatch
-from .mesh_shells import OPEN, MeshShells, shells_of_meshes
+from .mesh_shells import INWARD, OPEN, MeshShells, shells_of_meshes
 from .triangles import normals
 
 # Square metres that one triangle counts for at most, so that a ground plane does not outweigh the level on it.
 LARGEST_TRIANGLE = 1000.0
 # An instanced mesh with more shells than this has its leaves and bolts counted together: those that are open, and those
-# that are closed and under this share of its size.
+# that are closed and under this share of its size. Only those that block alike are.
 MOST_SHELLS, SMALL_SHARE = 16, 0.25
+# Metres. A shell that faces inward and is this large in any copy may be a room, and always counts by itself.
+SMALLEST_ROOM = 1.0
 
 
 class Shells:
@@ -30,7 +45,10 @@ class Shells:
     def __init__(self, batch: PartBatch) -> None:
         self._copies = copies = batch.copies
         of_meshes = shells_of_meshes(batch.meshes)
-        instanced = {number: _instanced(batch.meshes[number]) for number in np.unique(copies.mesh[copies.instanced])}
+        repeated = np.flatnonzero(copies.instanced)
+        instanced = {
+            copies.mesh[repeated[own[0]]]: _instanced(batch, repeated[own]) for own in groups(copies.mesh[repeated])
+        }
         of_meshes = [instanced[at].shells if at in instanced else own for at, own in enumerate(of_meshes)]
         self._order, self._shell, size, facing, volume = (
             np.concatenate([np.zeros(0, np.int8), *(getattr(own, column) for own in of_meshes)])
@@ -48,7 +66,7 @@ class Shells:
         self.low, self.high = np.full((3, len(own)), np.inf).T, np.full((3, len(own)), -np.inf).T
         self.area, self._sides, self._solid, self._opaque = np.zeros((4, len(own)))
         self._measure_flattened(batch)
-        for alike in batch.alike(np.flatnonzero(copies.instanced)):
+        for alike in batch.alike(repeated):
             self._measure_instanced(batch, alike, instanced[copies.mesh[alike[0]]])
         self.width = 2 * self.volume / np.maximum(self._sides, 1e-30)
         self.blocks_some, self.blocks_movement = self._solid > 0, self._solid == self.count
@@ -132,27 +150,23 @@ class _InstancedMesh(NamedTuple):
     normal_starts: Ints
 
 
-_known: WeakKeyDictionary[Mesh, _InstancedMesh] = WeakKeyDictionary()
+_known: WeakKeyDictionary[Mesh, dict[bytes, _InstancedMesh]] = WeakKeyDictionary()
+_sizes: WeakKeyDictionary[Mesh, Floats] = WeakKeyDictionary()
 
 
-def _instanced(mesh: Mesh) -> _InstancedMesh:
-    if mesh not in _known:
-        (shells,) = shells_of_meshes([mesh])
-        joined = np.zeros(len(shells.facing), bool)
-        if len(joined) > MOST_SHELLS:
-            points, starts = _points(mesh, shells)
-            sizes = (np.maximum.reduceat(points, starts, axis=1) - np.minimum.reduceat(points, starts, axis=1)).max(
-                axis=0
-            )
-            small = (shells.facing == OPEN) | (sizes < SMALL_SHARE * np.ptp(mesh.bounds, axis=0).max())
-            keys = np.where(small, -1 - shells.facing.astype(int), np.arange(len(small)))
-            _, first, number = np.unique(keys, return_index=True, return_inverse=True)
-            shells = MeshShells(
-                number[shells.shell].astype(np.int32),
-                shells.facing[first],
-                np.bincount(number, shells.volume).astype(float),
-            )
-            joined = np.bincount(number) > 1
+def _instanced(batch: PartBatch, copies: Ints) -> _InstancedMesh:
+    """What measures some copies of one mesh."""
+    mesh = batch.meshes[batch.copies.mesh[copies[0]]]
+    (shells,), known = shells_of_meshes([mesh]), _known.setdefault(mesh, {})
+    number: Ints = np.arange(len(shells.facing))
+    if len(number) > MOST_SHELLS:
+        number = _counted_together(batch, copies, mesh, shells)
+    if (key := number.tobytes()) not in known:
+        shells = MeshShells(
+            number[shells.shell].astype(np.int32),
+            shells.facing[np.unique(number, return_index=True)[1]],
+            np.bincount(number, shells.volume).astype(float),
+        )
         normal = np.concatenate(
             [
                 normals(mesh.vertices[mesh.triangles[some]].astype(float))
@@ -161,10 +175,27 @@ def _instanced(mesh: Mesh) -> _InstancedMesh:
         )
         ways, like = np.unique(np.rint(unit(normal) * 3 + 3) @ (1, 7, 49) + 343.0 * shells.shell, return_inverse=True)
         sums = np.array([np.bincount(like, column) for column in normal.T], float)
-        _known[mesh] = _InstancedMesh(
-            shells, joined, *_points(mesh, shells), sums, group_starts((ways // 343).astype(int))
+        known[key] = _InstancedMesh(
+            shells, np.bincount(number) > 1, *_points(mesh, shells), sums, group_starts((ways // 343).astype(int))
         )
-    return _known[mesh]
+    return known[key]
+
+
+def _counted_together(batch: PartBatch, copies: Ints, mesh: Mesh, shells: MeshShells) -> Ints:
+    """A number for each shell of the copies' mesh. The small ones that face and block alike share one."""
+    if mesh not in _sizes:
+        points, starts = _points(mesh, shells)
+        extents = np.maximum.reduceat(points, starts, axis=1) - np.minimum.reduceat(points, starts, axis=1)
+        _sizes[mesh] = extents.max(axis=0)
+    sizes, scale = _sizes[mesh], lengths(batch.copies.matrices[copies, :, :3].swapaxes(1, 2)).max()
+    small = (shells.facing == OPEN) | (sizes < SMALL_SHARE * np.ptp(mesh.bounds, axis=0).max())
+    small &= (shells.facing != INWARD) | (sizes * scale < SMALLEST_ROOM)
+    number = row_numbers([np.where(small, -1 - shells.facing.astype(int), np.arange(len(small)))])
+    for alike in batch.alike(copies):
+        triangles = batch.copies.first[alike[0]] + np.arange(len(mesh.triangles))
+        counts = (np.bincount(shells.shell, batch.where(test, triangles)) for test in (_is_solid, _is_opaque))
+        number = row_numbers([number, *((own == shells.size).astype(int) for own in counts)])
+    return number
 
 
 def _points(mesh: Mesh, shells: MeshShells) -> tuple[Floats, Ints]:
