@@ -356,3 +356,17 @@ def test_each_piece_of_an_instance_is_judged_by_itself(odd_one, instancing):
     assert kept.warnings == flat.warnings
     assert [rule.message for rule in kept.rules] == [rule.message for rule in flat.rules]
     assert kept.playable.area == pytest.approx(flat.playable.area, rel=1e-6)
+
+
+@pytest.mark.one_blender
+def test_with_nothing_to_start_from_the_floor_is_guessed_from_the_tops_of_instances_too(instancing):
+    level, model = Sketch().floor((-2, 26), (-2, 10)), Sketch()
+    model.box("Pier", (0, 8), (0, 8), (-1, 6))
+    model.mesh("Statue", lathe(TREE).vertices + np.array([4, 4, 6]), lathe(TREE).triangles)
+    mesh = joined(*(part.mesh for part in model.parts))
+    level.parts.append(Part("Piers", mesh, np.array([turned(0, (x, 0, 0)) for x in (0, 8, 16)])))
+    flat = level.bake()
+    with instancing():
+        kept = level.bake()
+    assert flat.playable.start[2] == pytest.approx(6, abs=0.1)
+    assert kept.playable.area == pytest.approx(flat.playable.area, rel=1e-6)

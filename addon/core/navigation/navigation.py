@@ -108,15 +108,16 @@ def bake_navigation(
         return cache.call(Navigation, cache.call(Navigator, mesh, agent, collision, links, kinds), links, baker, tiles)
 
     def baked(kinds: ShellKinds) -> Work[Navigation]:
-        baker, kinds = cache.call(TileBaker, grid, triangulate), (yield from within_reach(kinds))
+        baker = cache.call(TileBaker, grid, triangulate)
         tiles = yield from cache.work(TileBaker.tiles, baker, kinds)
         mesh = cache.call(baked_mesh, tuple(tile.patch for _, tile in tiles if tile.patch), agent)
         return cache.call(Navigation, cache.call(Navigator, mesh, agent, collision, links, kinds), links, baker, tiles)
 
     kinds = kinds.with_scenery(cache.call(Backdrops, kinds, grid.least_upness).unreached(places))
-    if len(distant := cache.call(Clusters, kinds, grid.least_upness).distant(places)):
-        navigation = yield from baked(kinds.with_scenery(distant))
-        # With nothing on the floor, the playable floor is guessed from all of it, however far away.
+    near = kinds.with_scenery(cache.call(Clusters, kinds, grid.least_upness).distant(places))
+    # With nothing on the floor, the playable floor is guessed from all of it, however far away or high up.
+    if any(map(len, places.starts())) and (near := (yield from within_reach(near))) is not kinds:
+        navigation = yield from baked(near)
         if any((navigation.standing.snap(points).triangles >= 0).any() for points in places.starts()):
             return navigation
     return (yield from baked(kinds))
