@@ -40,6 +40,7 @@ def render_junit(document: Document, name: str | None = None) -> bytes:
         remarks += [change["message"] for change in document["changes"] if change["change"] != "opened"]
         remarks += [lane["message"] for lane in baseline["lanes"] if not lane["over_limit"]]
         remarks += [f'The rule "{rule["name"]}" was {rule["change"]}.' for rule in baseline["rules"]]
+        remarks += [time["message"] for time in baseline["times"]]
         cases.append(_case(_BASELINE_CASE, of_kind("line"), "\n".join([*remarks, *baseline["notes"]])))
     if lane_limit(document):
         cases.append(_case(_LANE_CASE, of_kind("lane", "lanes_unchecked")))

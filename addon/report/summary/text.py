@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
 
 from ...core.wording import percent, plural, square_metres
-from ..document.content import Document, detected_lines
+from ..document.content import Document, Entry, detected_lines
 from ..wording import STATUS_WORDS
 from .verdict import cautions, failures, headline
 
@@ -73,8 +75,22 @@ def _figures(document: Document) -> Iterator[tuple[str, str]]:
         )
     if document["sightlines"]:
         yield "Sightline", f"the longest is {document['sightlines'][0]['length']:.1f} m"
+    yield from _times(document)
     if document["baseline"]:
         yield "Baseline", _changes(document)
+
+
+def _times(document: Document) -> Iterator[tuple[str, str]]:
+    """The figures on the teams: their arrivals at the first few places, and their first contacts."""
+
+    def when(row: Entry) -> str:
+        return "never" if row["seconds"] is None else f"{row['seconds']:.1f} s"
+
+    places = groupby(document["arrivals"], itemgetter("to"))
+    arrivals = [f"{name}: " + ", ".join(f"{row['team']} {when(row)}" for row in rows) for name, rows in places]
+    contacts = [f"{' and '.join(row['teams'])}: {when(row)}" for row in document["contacts"]]
+    for label, lines in (("Arrival", arrivals), ("Contact", contacts)):
+        yield from ((label * (not index), line) for index, line in enumerate(shortened(lines, _MOST_WARNINGS)))
 
 
 def _detected(document: Document, targets: int) -> str:
@@ -87,7 +103,7 @@ def _changes(document: Document) -> str:
     baseline = document["baseline"]
     lists = {
         "line": document["changes"],
-        **{noun: baseline[f"{noun}s"] for noun in ("lane", "marker", "route", "rule")},
+        **{noun: baseline[f"{noun}s"] for noun in ("lane", "marker", "route", "rule", "time")},
     }
     parts = [
         f"{plural(count, noun)} {change}"

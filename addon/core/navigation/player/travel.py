@@ -234,4 +234,4 @@ def _corners(polyline: Floats) -> Floats:
     polyline = polyline[np.append(lengths(np.diff(polyline, axis=0)) > 1e-6, True)[: len(polyline)]]
     legs = lengths(np.diff(polyline, axis=0))
     bends = legs[:-1] + legs[1:] > lengths(polyline[2:] - polyline[:-2]) + 1e-7
-    return polyline[np.concatenate([[True], bends, [True]])] if len(polyline) > 2 else polyline
+    return polyline.compress(np.concatenate([[True], bends, [True]])[: len(polyline)], 0)

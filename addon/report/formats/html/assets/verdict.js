@@ -46,10 +46,11 @@ function showFigures({ report, actors }) {
 }
 
 /** Each figure's value, label and table; or something false if it does not apply. */
-function figuresOf({ exposure, routes, sightlines, warnings, baseline, playable, navmesh, frames }, { lines, targets, observers }) {
+function figuresOf({ exposure, routes, sightlines, contacts, warnings, baseline, playable, navmesh, frames }, { lines, targets, observers }) {
   const outOf = (count, total) => `${whole(count)} of ${whole(total)}`;
   const detected = new Set(lines.map((row) => row.target)).size;
   const complete = routes.filter((route) => route.status === "complete").length;
+  const contact = Math.min(...contacts.map((row) => row.seconds ?? Infinity));
   const floor = observers.size && exposure?.floor_area;
   return [
     observers.size && targets.size && [outOf(detected, targets.size), "targets detected", frames.count > 1 ? "timeline" : "detections"],
@@ -60,6 +61,7 @@ function figuresOf({ exposure, routes, sightlines, warnings, baseline, playable,
     baseline?.floor?.exposed_area && [squareMetres(baseline.floor.exposed_area), "more exposed than before"],
     baseline?.floor?.hidden_area && [squareMetres(baseline.floor.hidden_area), "more hidden than before"],
     routes.length && [outOf(complete, routes.length), "routes complete", "routes"],
+    isFinite(contact) && [seconds(contact), "to first contact", "contacts"],
     sightlines.length && [metres(sightlines[0].length), "longest sightline", "sightlines"],
     warnings.length && [whole(warnings.length), warnings.length === 1 ? "warning" : "warnings", "warnings"],
   ];
