@@ -18,7 +18,7 @@ from .teams import Spawns, Team, teams
 MOST_SQUARES, SQUARES_AT_ONCE = 40_000, 4000
 # Seconds between contours: the first of these that makes no more than `MOST_CONTOURS`.
 CONTOUR_STEPS, MOST_CONTOURS = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600), 8
-_CONTOUR_COLOUR, _MEETING_COLOUR, _SHARED_COLOUR = "#3A3F47", "#FFFFFF", "#8E6BB8"
+_CONTOUR_COLOUR, _MEETING_COLOUR, _SHARED_COLOUR = "#3A3F47", "#6A2C91", "#A587CB"
 
 
 class _Squares:

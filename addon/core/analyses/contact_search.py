@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, least_per_group, lengths, raised, row_numbers, unit
+from ..arrays import Floats, Ints, Mask, batches, dots, least_per_group, lengths, raised, row_numbers, unit
 from ..geometry.raycast import RayScene
 from ..navigation.baking.grid import LOW
 from ..navigation.mesh import NavPoints
@@ -28,6 +28,8 @@ NEIGHBOURS, MOST_GUESSES = 12, 14
 NUDGE_ROUNDS, NUDGES = 28, 48
 # Two lines are one contact if each end is in view of the other's, and within this many metres or this share of it.
 SAME_CONTACT, SAME_SHARE = 6.0, 0.3
+# Metres. Lines that come this close, away from their ends, pass through one opening.
+SAME_OPENING = 1.5
 
 
 class Eyes(NamedTuple):
@@ -100,6 +102,7 @@ def earliest_lines(
     everyone = [Eyes(places, own).select(np.isfinite(own)) for own in metres]
     first_there = [Eyes(places, own).select(np.isfinite(own) & (own <= metres.min(axis=0))) for own in metres]
     guesses = yield from part_of(_guesses([own.thinned(int(LANE_EYES * share)) for own in first_there], sight), 0, 4)
+    guesses = _distinct(guesses, sight, SAME_OPENING)
     lanes = yield from part_of(_nudged(guesses, teams, floor, sight), 1, 4)
 
     # Two who can be in one place see each other, so the first contact is no later than that.
@@ -109,12 +112,12 @@ def earliest_lines(
     )
     latest = lanes.metres.min(initial=np.inf) + 2 * LEAST_SPACING
     sooner = [own.select(own.metres <= latest).thinned(int(FIRST_EYES * share)) for own in everyone]
-    guesses = yield from part_of(_guesses(sooner, sight), 2, 4)
-    return _distinct(lanes.plus((yield from part_of(_nudged(guesses, teams, floor, sight), 3, 4))), sight)
+    guesses = _distinct((yield from part_of(_guesses(sooner, sight), 2, 4)), sight, 0.0)
+    return _distinct(lanes.plus((yield from part_of(_nudged(guesses, teams, floor, sight), 3, 4))), sight, SAME_OPENING)
 
 
 def _guesses(eyes: list[Eyes], sight: RayScene) -> Work[Lines]:
-    """The earliest distinct lines between two sets of eyes, of those that no line between their neighbours beats."""
+    """The lines between two sets of eyes that no line between their neighbours beats."""
     one, other = (raised(own.places.points, EYE_HEIGHT) for own in eyes)
     metres = np.maximum.outer(*(own.metres.astype(np.float32) for own in eyes))
     for some in batches(len(one), RAYS_AT_ONCE // (len(other) + 1)):
@@ -131,7 +134,7 @@ def _guesses(eyes: list[Eyes], sight: RayScene) -> Work[Lines]:
             least = least.T.copy()
             yield Progress(1.0)
         row, column = np.nonzero(np.isfinite(metres) & (metres == least))
-    return _distinct(Lines(eyes[0].select(row), eyes[1].select(column)), sight)
+    return Lines(eyes[0].select(row), eyes[1].select(column))
 
 
 def _neighbours(eyes: Floats, sight: RayScene) -> Ints:
@@ -142,8 +145,8 @@ def _neighbours(eyes: Floats, sight: RayScene) -> Ints:
     return np.where(has_line(eyes.repeat(count, 0), eyes[nearest.ravel()], sight).reshape(-1, count), nearest, own)
 
 
-def _distinct(lines: Lines, sight: RayScene) -> Lines:
-    """The earliest line of each contact, in order."""
+def _distinct(lines: Lines, sight: RayScene, opening: float) -> Lines:
+    """The earliest line of each contact, in order. Lines that pass within `opening` metres of each other are one."""
     left = np.lexsort((lines.one.metres + lines.other.metres, lines.metres.round(3)))
     feet, chosen = lines.feet, list[int]()
     while len(left) and len(chosen) < MOST_GUESSES:
@@ -154,8 +157,18 @@ def _distinct(lines: Lines, sight: RayScene) -> Lines:
         ends = raised(feet[left[same]], EYE_HEIGHT).reshape(-1, 3)
         in_view = has_line(np.tile(raised(line, EYE_HEIGHT), (len(same), 1)), ends, sight)
         left = np.delete(left, same[in_view.reshape(-1, 2).all(axis=1)])
-        left = left[~in_lane(feet[left], line, sight)]
+        left = left[~in_lane(feet[left], line, sight) & (_closest_approach(feet[left], line) >= opening)]
     return lines.select(np.array(chosen, np.intp))
+
+
+def _closest_approach(lines: Floats, line: Floats) -> Floats:
+    """About the least metres between each of some lines and one more, leaving out a tenth at each end of both."""
+    heading, length = unit(line[1] - line[0]), float(length_of(line))
+    offsets, steps = lines[:, 0] - line[0], lines[:, 1] - lines[:, 0]
+    aside, closing = (own - np.outer(own @ heading, heading) for own in (offsets, steps))
+    share = (-dots(aside, closing) / np.maximum(dots(closing, closing), 1e-12)).clip(0.1, 0.9)
+    nearest = offsets + steps * share[:, None]
+    return lengths(nearest - np.outer((nearest @ heading).clip(0.1 * length, 0.9 * length), heading))
 
 
 def _nudged(lines: Lines, teams: tuple[Spawns, Spawns], floor: PlayableFloor, sight: RayScene) -> Work[Lines]:

@@ -14,8 +14,8 @@ from ..beams import ComplexXY
 from ..mesh import NavPoints
 from .floor import WholeFloor
 
-# Metres between the nodes on a side, unless that would make too many.
-NODE_SPACING, MOST_ON_A_SIDE = 1.5, 12
+# Metres between the nodes on a side, along it and upwards, unless that would make too many.
+NODE_SPACING, NODE_RISE, MOST_ON_A_SIDE = 1.5, 0.3, 12
 # All nodes within this many metres of the nearest that waits are expanded together.
 BAND = 6.0
 LEAST_GAIN = 1e-4
@@ -38,7 +38,7 @@ class _ByTriangle:
 class TravelNodes:
     """The start of each connection, the end of each, and then points along the sides by which triangles are entered.
 
-    A node's `points` is on the side from `left` to `right`, and leads into its `triangles`. `ahead` has the nodes that
+    A node's `points` is on a stretch of its side from `left` to `right`, and leads into its `triangles`. `ahead` has the nodes that
     each triangle leads to.
     """
 
@@ -47,11 +47,17 @@ class TravelNodes:
         self.mesh, self.lengths = mesh, lengths(connections.ends[:, 1] - connections.ends[:, 0])
         sides = np.flatnonzero(mesh.twin >= 0)
         start, end = mesh.ends(sides)
-        gaps = np.ceil(lengths(end - start) / NODE_SPACING).clip(1, MOST_ON_A_SIDE).astype(np.intp)
-        side, step = spread(np.zeros(len(sides), np.intp), gaps + 1)
+        steps = end - start
+        gaps = np.ceil(np.maximum(lengths(steps) / NODE_SPACING, abs(steps[:, 2]) / NODE_RISE)).clip(1, MOST_ON_A_SIDE)
+        side, step = spread(np.zeros(len(sides), np.intp), gaps.astype(np.intp) + 1)
+        # A node knows what its own way has climbed, so on a slope it stands only for the stretch beside it.
+        share, reach = step / gaps[side], np.where(abs(steps[:, 2]) > NODE_RISE / 2, 0.6 / gaps, 1)[side]
         ends, on = connections.ends.swapaxes(0, 1).reshape(-1, 3), connections.triangles.T.ravel()
-        self.points = np.concatenate([ends, start[side] + (end - start)[side] * (step / gaps[side])[:, None]])
-        self.left, self.right = (np.concatenate([_flat(ends), _flat(own)[side]]) for own in (start, end))
+        self.points = np.concatenate([ends, start[side] + steps[side] * share[:, None]])
+        self.left, self.right = (
+            np.concatenate([_flat(ends), _flat(start)[side] + _flat(steps)[side] * (share + way * reach).clip(0, 1)])
+            for way in (-1, 1)
+        )
         self.triangles = np.concatenate([on, sides[side] // 3])
         self.behind = np.concatenate([on, mesh.twin[sides[side]] // 3])
         self.ahead = _ByTriangle(np.arange(len(self.points)), self.behind, len(mesh.triangles))
@@ -109,7 +115,7 @@ class Travel:
         self._inside = _ByTriangle(used, self._triangles[used], len(nodes.mesh.triangles))
 
     def to(self, places: NavPoints) -> Floats:
-        """The metres to each place; infinite if it has no way or no floor. Over hills, they can be 3% too few."""
+        """The metres to each place; infinite if it has no way or no floor. Over hills, they can be 2% too few."""
         return self._last_nodes(places)[1]
 
     def ways_to(self, places: NavPoints) -> list[Floats]:
@@ -214,7 +220,10 @@ def _entries(turn: ComplexXY, left: ComplexXY, right: ComplexXY, xy: ComplexXY) 
     """The points from `left` to `right` that are nearest to the lines from each `turn` to `xy`."""
     along, heading = right - left, (xy - turn).conj()
     across = (heading * along).imag
-    share = np.divide((heading * (turn - left)).imag, across, out=np.zeros(len(turn)), where=across != 0)
+    share = np.divide((heading * (turn - left)).imag, across, out=np.zeros(len(turn)), where=abs(across) > 1e-9)
+    # A line that runs along the side, or has no length, enters where it ends.
+    flat = np.flatnonzero((abs(across) <= 1e-9) & (along != 0))
+    share[flat] = ((xy[flat] - left[flat]) / along[flat]).real
     entries: ComplexXY = left + along * share.clip(0, 1)
     return entries
 
@@ -234,4 +243,5 @@ def _corners(polyline: Floats) -> Floats:
     polyline = polyline[np.append(lengths(np.diff(polyline, axis=0)) > 1e-6, True)[: len(polyline)]]
     legs = lengths(np.diff(polyline, axis=0))
     bends = legs[:-1] + legs[1:] > lengths(polyline[2:] - polyline[:-2]) + 1e-7
-    return polyline.compress(np.concatenate([[True], bends, [True]])[: len(polyline)], 0)
+    corners: Floats = polyline[np.concatenate([[True], bends, [True]])[: len(polyline)]]
+    return corners
