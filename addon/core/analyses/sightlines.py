@@ -4,7 +4,6 @@ Eyes spread over the floor give first guesses. Each is then nudged and stretched
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +19,6 @@ from ..navigation.tracing import trace
 from ..progress import Progress, Work, part_of
 from ..snapshot import EYE_HEIGHT, BakeOptions
 from .eye_pairs import has_line, lines_clear_from, pairs_with_lines
-from .section import Section, SectionColumn, SectionRow
 
 RIM_EYES, FLOOR_EYES, LOOKOUT_EYES = 1100, 300, 300
 # A line may also jump to the ends in a set this many times denser.
@@ -49,12 +47,6 @@ class Sightline:
     end: Vec3
 
 
-def sightlines(context: BakeContext) -> Work[tuple[Sightline, ...]]:
-    """The sightlines stage: as many of the first frame's as the options ask for, longest first."""
-    count = context.snapshot.options.sightlines
-    return (yield from longest_in_frame(context, 0))[:count] if count else ()
-
-
 def longest_in_frame(context: BakeContext, frame: int) -> Work[tuple[Sightline, ...]]:
     """The longest lines in the frame of this index, longest first, whether or not the options list any."""
     # Never fewer than usual, so that a rule's result does not depend on how many lines are listed.
@@ -77,27 +69,12 @@ def frames_to_search(context: BakeContext, longest: float) -> Work[list[int]]:
     return sorted((frames | seldom) - {0})
 
 
-def entry(lines: Sequence[Sightline]) -> list[dict[str, object]]:
-    """The `sightlines` field of report.json."""
-    return [{"length": line.length, "from": line.start, "to": line.end} for line in lines]
-
-
-def section(lines: Sequence[Sightline]) -> Section:
-    """The sightlines as a table for the page and the panel."""
-    columns = SectionColumn("From", "point"), SectionColumn("To", "point"), SectionColumn("Length", "metres")
-    rows = tuple(
-        SectionRow((line.start, line.end, line.length), f"A clear line of {line.length:.1f} m.", (line.start, line.end))
-        for line in lines
-    )
-    return Section("Longest sightlines", columns, rows)
-
-
 def _opening_frames(floor: PlayableFloor, collisions: CollisionFrames, shortest: float) -> Work[list[int]]:
     """For each lane of at least `shortest` metres that moving scenery opens, the frame in which it is most open.
 
     Every first guess that moving scenery blocks in the first frame is followed through the others.
     """
-    feet = _thinned(_candidate_ends(floor), floor).points
+    feet = _thinned(candidate_ends(floor), floor).points
     pairs = np.column_stack(np.triu_indices(len(feet), 1))
     pairs = pairs[lengths(feet[pairs[:, 0]] - feet[pairs[:, 1]]) > shortest]
     clear_from = yield from lines_clear_from(feet, pairs[:, 0], pairs[:, 1], collisions)
@@ -128,7 +105,7 @@ def _thinned(ends: NavPoints, floor: PlayableFloor) -> NavPoints:
 
 def _longest(floor: PlayableFloor, collision: Collision, count: int) -> Work[tuple[Sightline, ...]]:
     mesh, sight = floor.mesh, collision.sight
-    few = _thinned(ends := _candidate_ends(floor), floor)
+    few = _thinned(ends := candidate_ends(floor), floor)
     ends = ends.select(evenly_spread(len(ends.points), MOST_FAR_ENDS))
     ends = ends.plus(floor.perches.select(evenly_spread(len(floor.perches.points), LOOKOUT_EYES * DENSER)))
     guesses = yield from part_of(_guesses(few, sight), 0, 2)
@@ -162,7 +139,7 @@ def _longest_first(lines: Floats) -> Floats:
     return lines[np.argsort(-length_of(lines), kind="stable")]
 
 
-def _candidate_ends(floor: PlayableFloor) -> NavPoints:
+def candidate_ends(floor: PlayableFloor) -> NavPoints:
     """Candidate ends for lines. Most are on the rim, where the longest end unless the ground cuts them off."""
     mesh = floor.mesh
     start, end = mesh.ends(floor.rim)
