@@ -59,7 +59,7 @@ def floor_patches(floor: PlayableFloor, collision: Collision) -> Work[FloorPatch
         sees[one, other] = sees[other, one] = True
         yield Progress(share)
     areas = counts * (side / POINTS) ** 2
-    return FloorPatches(floor, collision.sight, side, *map(frozen, (eyes, areas, np.packbits(sees, axis=1))))
+    return FloorPatches(floor, collision.sight, side, frozen(eyes), frozen(areas), frozen(np.packbits(sees, axis=1)))
 
 
 def cell_numbers(points: Floats, side: float) -> Ints:

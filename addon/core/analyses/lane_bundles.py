@@ -154,4 +154,5 @@ class _BundleSearch:
 
 
 def _both_ends(lines: Ints) -> Ints:
-    return (2 * lines[:, None] + np.arange(2)).ravel()
+    ends: Ints = (2 * lines[:, None] + np.arange(2)).ravel()
+    return ends

@@ -12,12 +12,12 @@ from ..context import BakeContext
 from ..progress import Work, part_of
 from ..snapshot import EYE_HEIGHT, Zone
 from .floor_map import VERMILION
-from .lane_bundles import END_SHARE, Bundle, bundles
+from .lane_bundles import Bundle, bundles
 from .section import Section, SectionColumn, SectionRow, Stroke
 from .sightlines import Sightline, longest_in_frame
 
-# A zone names an end that is within this many metres of its box, or as near as the lane's other lines end.
-NEAR_ZONE = 3.0
+# A zone names an end that is within this many metres of its box, or this share of the lane's length.
+NEAR_METRES, NEAR_SHARE = 3.0, 0.12
 # A metre up or down counts as this many, since another storey is another place.
 HEIGHT_WEIGHT = 3.0
 # The level in thirds, from low Y to high and from low X to high.
@@ -85,7 +85,7 @@ def _name(line: Sightline, zones: Sequence[Zone], bounds: Floats) -> str:
     # A long thin level has no sides worth naming.
     thirds[:, np.ptp(bounds, axis=0) < np.ptp(bounds[:, :2], axis=0).max() / 4] = 1
     start, end = (REGIONS[y][x] for x, y, _ in thirds)
-    near = max(NEAR_ZONE, END_SHARE * line.length)
+    near = max(NEAR_METRES, NEAR_SHARE * line.length)
     first, second = (_nearest_zone(foot, zones, near) for foot in feet)
     if first and first == second:
         return f"Across {first}"

@@ -19,21 +19,9 @@ from .floor_patches import STOREY, FloorPatches, cell_numbers, floor_patches
 FINE_SQUARES, MOST_RAYS = 4, 14_000_000
 PAIRS_AT_ONCE = 150_000
 # Square metres at which the colour changes. They are the same for every level, so that two maps can be compared.
-STEPS = (50, 100, 200, 300, 450, 650, 1000, 1500, 3000, 10_000)
-# Viridis, as `AMOUNTS` is, in more steps.
-COLOURS = (
-    "#FDE725",
-    "#BDDF26",
-    "#7AD151",
-    "#44BF70",
-    "#22A884",
-    "#21918C",
-    "#2A788E",
-    "#355F8D",
-    "#414487",
-    "#482475",
-    "#440154",
-)
+STEPS = (50, 100, 200, 300, 450, 650, 1000, 2000, 5000)
+# Pale to dark, so it reads with any colour blindness. Most levels use few of the steps, which viridis leaves too alike.
+COLOURS = ("#FFFFD9", "#FCFA8C", "#F9DC3C", "#FCA50A", "#F06A22", "#CF3048", "#932667", "#57107E", "#23127A", "#000004")
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,5 +120,4 @@ def _area_seen(eyes: Floats, wanted: Mask, patches: FloorPatches) -> Floats:
     """Per eye, the area of the patches that are `wanted` (eyes, patches) and to which it has a line."""
     patch, eye = np.divmod(np.flatnonzero(wanted.T), len(eyes))
     clear = has_line(patches.eyes.take(patch, 0), eyes.take(eye, 0), patches.sight)
-    seen: Floats = np.bincount(eye, patches.areas[patch] * clear, len(eyes))
-    return seen
+    return np.bincount(eye, patches.areas[patch] * clear, len(eyes)).astype(float)
