@@ -16,7 +16,7 @@ from .floor_map import FloorMap, MapClass
 from .floor_patches import STOREY, FloorPatches, cell_numbers, floor_patches
 
 # A patch's side has this many fine squares; or half as many, if those would take more rays than this.
-FINE_SQUARES, MOST_RAYS = 4, 14_000_000
+FINE_SQUARES, MOST_RAYS = 4, 10_000_000
 PAIRS_AT_ONCE = 150_000
 # Square metres at which the colour changes. They are the same for every level, so that two maps can be compared.
 STEPS = (50, 100, 200, 300, 450, 650, 1000, 2000, 5000)
