@@ -11,7 +11,7 @@ from ..arrays import Floats, lengths, raised, vec3
 from ..context import BakeContext
 from ..progress import Work, part_of
 from ..snapshot import EYE_HEIGHT, Zone
-from .floor_map import VERMILION
+from .floor_map import BLUE
 from .lane_bundles import Bundle, bundles
 from .section import Section, SectionColumn, SectionRow, Stroke
 from .sightlines import Sightline, longest_in_frame
@@ -21,7 +21,7 @@ NEAR_METRES, NEAR_SHARE = 3.0, 0.12
 # A metre up or down counts as this many, since another storey is another place.
 HEIGHT_WEIGHT = 3.0
 # The level in thirds, from low Y to high and from low X to high.
-REGIONS = (("south-west", "south", "south-east"), ("west", "centre", "east"), ("north-west", "north", "north-east"))
+REGIONS = (("SW", "south", "SE"), ("west", "centre", "east"), ("NW", "north", "NE"))
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def _row(lane: Lane) -> SectionRow:
         (lane.name, lane.start, lane.end, lane.length, bundle.width),
         f"{lane.name}: a clear line of {lane.length:.1f} m, in a lane {bundle.width:.1f} m wide at its narrowest.",
         (lane.start, lane.end),
-        strokes=(*lines, Stroke(tuple(map(vec3, bundle.narrowest)), VERMILION)),
+        strokes=(*lines, Stroke(tuple(map(vec3, bundle.narrowest)), BLUE)),
         between_eyes=True,
     )
 
@@ -91,7 +91,7 @@ def _name(line: Sightline, zones: Sequence[Zone], bounds: Floats) -> str:
         return f"Across {first}"
     if not (first or second) and start == end:
         return f"Across the {start}"
-    return f"{first or start.capitalize()} to {second or end}"
+    return f"{first or start[0].upper() + start[1:]} to {second or end}"
 
 
 def _nearest_zone(point: Floats, zones: Sequence[Zone], most: float) -> str | None:
