@@ -11,9 +11,10 @@ from .analyses import (
     detections,
     exposure,
     lane_survey,
+    named_lanes,
     openness,
     playable,
-    sightlines,
+    teams,
     timeline,
 )
 from .analyses.section import Section
@@ -52,6 +53,7 @@ STAGES = {
     "navmesh": Stage("Baking the navmesh", BakeContext.bake_navmesh),
     "hearing": Stage("Checking hearing", detections.hearing, timing="detections"),
     "playable": Stage("Finding the playable floor", playable.playable, timing="navmesh", entry=playable.entry),
+    "teams": Stage("Following teams", teams.teams, optional=True),
     "arrival_map": Stage("Mapping arrivals", arrival_maps.arrival_map, timing="teams", optional=True),
     "arrivals": Stage(
         "Timing arrivals",
@@ -73,9 +75,14 @@ STAGES = {
     ),
     "exposure": Stage("Mapping the floor", exposure.exposure, optional=True),
     "sightlines": Stage(
-        "Finding sightlines", sightlines.sightlines, optional=True, entry=sightlines.entry, section=sightlines.section
+        "Finding sightlines",
+        named_lanes.sightlines,
+        optional=True,
+        entry=named_lanes.entry,
+        section=named_lanes.section,
     ),
-    "openness": Stage("Mapping openness", openness.openness, timing="sightlines", optional=True, entry=openness.entry),
+    "rough_openness": Stage("Mapping openness", openness.rough_openness, timing="sightlines", optional=True),
+    "openness": Stage("Refining openness", openness.openness, timing="sightlines", optional=True, entry=openness.entry),
     "lane_survey": Stage("Surveying lanes", lane_survey.lane_survey, timing="sightlines", optional=True),
     "rules": Stage("Checking rules", kinds.check_rules, optional=True, over_time=True, check=kinds.check_names),
 }

@@ -28,6 +28,13 @@ class FloorMapKind:
     by_observer: bool = False
     # With a frame range, the viewport shows the range's map and not the current frame's.
     over_time: bool = False
+    # An earlier stage, whose answer is shown until `stage` has one with the same `source`.
+    rough: str = ""
+
+    def stage_shown(self, result: Result) -> str:
+        """The stage whose answer the map is made from."""
+        rough, fine = result.answers.get(self.rough), result.answers.get(self.stage)
+        return self.rough if rough and not (fine and fine.source is rough.source) else self.stage
 
 
 def change_map(change: FloorChange) -> FloorMap | str:
@@ -47,7 +54,9 @@ FLOOR_MAPS = {
     "arrival": FloorMapKind("arrival_map", arrival_maps.first_there, NO_TEAMS),
     "reached": FloorMapKind("arrival_map", arrival_maps.reached, NO_TEAMS),
     "change": FloorMapKind(BASELINE, change_map, "It needs an exposure map of the same frames in both bakes."),
-    "openness": FloorMapKind("openness", openness.floor_map, "Openness needs Sightlines above 0, under Agent."),
+    "openness": FloorMapKind(
+        "openness", openness.floor_map, "Openness needs Sightlines above 0, under Agent.", rough="rough_openness"
+    ),
 }
 NO_FLOOR = "No floor is walkable. Check the agent's size and the scene's unit scale."
 
@@ -55,11 +64,11 @@ NO_FLOOR = "No floor is walkable. Check the agent's size and the scene's unit sc
 def floor_map_of(result: Result, key: str, observers: frozenset[str] | None = None) -> FloorMap | str:
     """The floor map `key`, or a sentence on why there is none. Some maps count only `observers` (default: all)."""
     kind = FLOOR_MAPS[key]
-    if kind.stage not in result.answers:
+    if (stage := kind.stage_shown(result)) not in result.answers:
         if kind.stage == BASELINE:
             return "Compare with a baseline first."
         return exposure_maps.NO_FRAME_RANGE if kind.over_time else "Bake to see it."
-    if (answer := result.answers[kind.stage]) is None:
+    if (answer := result.answers[stage]) is None:
         return kind.without_answer
     if not len(answer.grid.points):
         return NO_FLOOR

@@ -140,7 +140,8 @@ class Picture:
 
     def _floor_recipe(self, content: PictureContent, options: DisplayOptions) -> _LayerRecipe:
         kind = FLOOR_MAPS.get(options.floor)
-        result, stage = content.now, kind.stage if kind else "navmesh" if options.floor_by_island else "playable"
+        result = content.now
+        stage = kind.stage_shown(result) if kind else "navmesh" if options.floor_by_island else "playable"
         if stage == BASELINE:
             result = content.compared or result
         elif kind and kind.over_time:

@@ -329,7 +329,7 @@ class Session(SessionState):
         settings = scene.sightline_view
         shown = set(sections_shown(settings))
         if (kind := FLOOR_MAPS.get(settings.floor)) and not kind.over_time and kind.stage != BASELINE:
-            shown.add(kind.stage)
+            shown |= {kind.stage, kind.rough or kind.stage}
         over_time = {name for name, stage in STAGES.items() if stage.over_time}
         from_range = self.range_result or self.frame_range.running or (self._requests and self.has_frame_range)
         return shown - over_time if from_range else shown | over_time

@@ -38,8 +38,8 @@ class _ByTriangle:
 class TravelNodes:
     """The start of each connection, the end of each, and then points along the sides by which triangles are entered.
 
-    A node's `points` is on a stretch of its side from `left` to `right`, and leads into its `triangles`. `ahead` has the nodes that
-    each triangle leads to.
+    Each of the `points` stands for its side from `left` to `right`, and leads from the triangle `behind` it into one
+    of `triangles`. `ahead` has the nodes that each triangle leads to.
     """
 
     def __init__(self, floor: WholeFloor) -> None:

@@ -104,6 +104,8 @@ class Overlay {
   }
 
   #sightlines() {
+    const { rows } = this.sections.find(({ id }) => id === "sightlines");
+    this.pen.faded(0.6, () => rows.forEach(({ strokes }) => this.#strokes(strokes, 2)));
     for (const { from, to, length } of this.report.sightlines) {
       this.#course([from, to], { colour: this.theme.ink, width: 1, dash: [1, 4] });
       if (this.#isHere(from)) this.#label(5, from.map((value, axis) => 0.8 * value + 0.2 * to[axis]), metres(length));
