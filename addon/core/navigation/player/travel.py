@@ -217,13 +217,13 @@ class Travel:
 
 
 def _entries(turn: ComplexXY, left: ComplexXY, right: ComplexXY, xy: ComplexXY) -> ComplexXY:
-    """The points from `left` to `right` that are nearest to the lines from each `turn` to `xy`."""
-    along, heading = right - left, (xy - turn).conj()
-    across = (heading * along).imag
-    share = np.divide((heading * (turn - left)).imag, across, out=np.zeros(len(turn)), where=abs(across) > 1e-9)
-    # A line that runs along the side, or has no length, enters where it ends.
-    flat = np.flatnonzero((abs(across) <= 1e-9) & (along != 0))
-    share[flat] = ((xy[flat] - left[flat]) / along[flat]).real
+    """The points from `left` to `right` by which the way from each `turn` to `xy` is shortest."""
+    along = right - left
+    scale = along.conj() / np.maximum(along.real**2 + along.imag**2, 1e-18)
+    # In the side's own measure, so that the real part is a share of it, and the other is the distance from it.
+    start, end = (turn - left) * scale, (xy - left) * scale
+    before, after = abs(start.imag) + 1e-12, abs(end.imag)
+    share = (start.real * after + end.real * before) / (before + after)
     entries: ComplexXY = left + along * share.clip(0, 1)
     return entries
 
