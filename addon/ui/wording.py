@@ -91,7 +91,9 @@ def cell_texts(section: Section, row: SectionRow, length: Callable[[float], str]
 
 def row_label(section: Section, row: SectionRow, length: Callable[[float], str]) -> str:
     """A row's own label, or else its cells as one line of text."""
-    return row.label or ", ".join(filter(None, cell_texts(section, row, length)))
+    words = (column.word for column in section.columns if column.unit != "point")
+    texts = zip(cell_texts(section, row, length), words, strict=True)
+    return row.label or ", ".join(f"{text} {word}".rstrip() for text, word in texts if text)
 
 
 def setting_words(values: Iterable[tuple[str, bool | str]]) -> str:

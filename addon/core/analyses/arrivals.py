@@ -19,8 +19,6 @@ from .teams import NO_TEAMS, Spawns, Team, teams
 
 # The ways to more places than this would hide the level, so the rest only have their times.
 MOST_DRAWN = 24
-# Seconds. A smaller lead does not show in a time with one decimal.
-LEAST_LEAD = 0.05
 
 
 class Arrival(NamedTuple):
@@ -45,8 +43,8 @@ class Place:
 
     @property
     def lead(self) -> float | None:
-        """The seconds from the first team's arrival to the second's, if two arrive."""
-        times = [arrival.seconds for arrival in self.in_order[:2] if arrival.seconds < math.inf]
+        """The seconds from the first team's arrival to the second's, if two arrive, as their times are shown."""
+        times = [round(arrival.seconds, 1) for arrival in self.in_order[:2] if arrival.seconds < math.inf]
         return times[1] - times[0] if times[1:] else None
 
     @property
@@ -62,7 +60,7 @@ class Place:
         """Such as "Site B: Red 16.2 s, Blue 21.0 s; Red leads by 4.8 s."."""
         if (lead := self.lead) is None:
             return f"{self.name}: {self.times}."
-        verdict = f"{self.in_order[0].team.name} leads by {lead:.1f} s" if lead >= LEAST_LEAD else "neither leads"
+        verdict = f"{self.in_order[0].team.name} leads by {lead:.1f} s" if lead else "neither leads"
         return f"{self.name}: {self.times}; {verdict}."
 
 

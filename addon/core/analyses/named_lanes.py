@@ -61,7 +61,7 @@ def section(lanes: Sequence[Lane]) -> Section:
         SectionColumn("From", "point"),
         SectionColumn("To", "point"),
         SectionColumn("Length", "metres"),
-        SectionColumn("Width", "metres"),
+        SectionColumn("Width", "metres", "wide"),
     )
     return Section("Longest sightlines", columns, tuple(map(_row, lanes)))
 

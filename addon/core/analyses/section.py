@@ -9,10 +9,11 @@ Unit = Literal["text", "point", "metres", "square_metres", "seconds"]
 
 
 class SectionColumn(NamedTuple):
-    """A column of a section. `unit` says what its cells hold."""
+    """A column of a section. `unit` says what its cells hold. `word` follows a cell that is read without the title."""
 
     title: str
     unit: Unit
+    word: str = ""
 
 
 class Stroke(NamedTuple):

@@ -104,7 +104,8 @@ def _row(section: Section | None, rank: str, length: Callable[[float], str]) -> 
     if not (section and row and row.ends):
         return None
     line = _line(*row.ends, row_label(section, row, length), row.objects)
-    return line._replace(points=(*row.ends, *(point for stroke in row.strokes for point in stroke.points)), row=row)
+    points = *row.ends, *(point for stroke in row.strokes for point in stroke.points)
+    return line._replace(points=points, row=row, ink="cover")
 
 
 def _route(name: str, result: Result) -> Explanation | None:

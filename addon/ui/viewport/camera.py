@@ -32,7 +32,7 @@ LONGEST_NOSE = 2.0
 FIELD_OF_VIEW = (20, 120)
 
 # What the two ends of a line are called while the view is at one.
-ENDS = ("this end", "that end")
+ENDS = ("one end", "other end")
 _SPACE_FIELDS = ("lens", "clip_start")
 _VIEW_FIELDS = ("view_perspective", "view_location", "view_rotation", "view_distance")
 
