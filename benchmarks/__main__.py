@@ -8,7 +8,7 @@ from pathlib import Path
 from .figures import Figure, print_table
 
 # Imported late: the processes of `scaling` load this module too, and must start without Blender.
-GROUPS = {"navigation": True, "sight": False, "editing": False, "scaling": True, "heavy": False}
+GROUPS = {"navigation": True, "sight": False, "editing": False, "scaling": True, "review": True, "heavy": False}
 """Each group, and whether it uses the real levels."""
 
 

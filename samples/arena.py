@@ -23,6 +23,7 @@ def build() -> None:
         route(f"Rush {team}", f"Player {team}", "Site")
         rule(f"Team {team} gets to the site quickly", "reachable", f"Player {team}", "Site", limit=20)
     configure(Paint.GLASS.material(), blocks_sight=False)
+    rule("Both teams get to the main site together", "fair", end="Site", limit=1)
     rule("No sightline is too long", "max_sightline", limit=40)
     file.select("Spawn A")
     file.set_view(centre=(5, -1.5, 0), distance=50, heading=-6, pitch=56)
@@ -43,6 +44,10 @@ def _middle() -> None:
     furnishing.container(Paint.WOOD).place("South Container", (0, -offset, 0))
     zone("Site", Model().block(Paint.WOOD, 7, 4, (-0.2, 2.2)), (0, 8.5, 0))
     Model().block(Paint.EARTH, 7, 4, (-0.1, 0.01)).place("Site Floor", (0, 8.5, 0))
+    # In the hut on Blue's side, so Blue gets there first.
+    zone("Hut Site", Model().block(Paint.WOOD, 3, 2, (-0.2, 2.2)), (-7, -7.5, 0))
+    # So high that a player behind it shows only the head.
+    wall("Parapet", (-1.2, -7.8, 0), EAST, 2.4, 1.5)
     # These shut the lanes between the side gates, which leaves the slit as the one line from base to base.
     stack = furnishing.crates(2, 2).mesh("Crates")
     for side, flank in ((-1, "South"), (1, "North")):
@@ -51,9 +56,10 @@ def _middle() -> None:
 
 def _base(team: str, side: int, paint: Paint) -> None:
     """One team's half. `side` is -1 for the west and 1 for the east."""
+    colour = "Blue" if side < 0 else "Red"
     Model().block(paint, 4, 6, (-0.1, 0.01)).place(f"Pad {team}", (17 * side, 0, 0))
-    zone(f"Spawn {team}", Model().block(paint, 4, 6, (-0.2, 2.2)), (17 * side, 0, 0))
-    target(f"Player {team}", (17 * side, 1.5, 0), -90 * side)
+    zone(f"Spawn {team}", Model().block(paint, 4, 6, (-0.2, 2.2)), (17 * side, 0, 0), team=colour)
+    target(f"Player {team}", (17 * side, 1.5, 0), -90 * side, team=colour)
     gates = [door(1.5, 1.8), door(12, 3.6), door(22.5, 1.8)]
     wall(f"Base Wall {team}", (13 * side, -12, 0), NORTH, 24, 2.6, gates, coping=paint)
     _hut(f"Hut {team}", 7 * side, -7)

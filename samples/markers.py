@@ -24,15 +24,15 @@ def observer(name: str, model: Model, at: Point, heading: float, pitch: float = 
     return marker
 
 
-def target(name: str, at: Point, heading: float, stance: str = "stand", running: bool = False) -> None:
+def target(name: str, at: Point, heading: float, stance: str = "stand", running: bool = False, **more: object) -> None:
     model = furnishing.intruder(stance, running)
-    _with_figure(name, model, at, heading, role="target", stance=stance, running=running)
+    _with_figure(name, model, at, heading, role="target", stance=stance, running=running, **more)
 
 
-def zone(name: str, model: Model, at: Point) -> None:
+def zone(name: str, model: Model, at: Point, **settings: object) -> None:
     box = model.place(name, at)
     box.display_type = "WIRE"
-    configure(box, role="zone")
+    configure(box, role="zone", **settings)
 
 
 def link(name: str, start: Point, end: Point) -> None:

@@ -38,6 +38,17 @@ def course(stage):
 
 
 @pytest.fixture
+def spawns(stage):
+    """Two teams on either side of a wall, and a flag past its end."""
+    stage.floor()
+    stage.box("Wall", (-0.1, -10, 0), (0.1, 6, 3))
+    stage.target("Red", (-5, 0, 0), team="Red")
+    stage.box("Blue", (6, -1, -1), (8, 1, 2), role="zone", team=" Blue ")
+    stage.target("Flag", (0, 8, 0))
+    return stage
+
+
+@pytest.fixture
 def bake(tmp_path):
     """Bakes the open scene with a config file's text. The report's `folder` holds its files."""
     numbers = itertools.count()

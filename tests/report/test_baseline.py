@@ -33,7 +33,7 @@ def test_an_unchanged_level_has_no_changes(post, bake):
     assert report.passed
     assert report.data["changes"] == []
     floor = {"exposed_area": 0, "hidden_area": 0}
-    lists = {key: [] for key in ("notes", "markers", "routes", "lanes", "rules")}
+    lists = {key: [] for key in ("notes", "markers", "routes", "lanes", "rules", "times")}
     assert report.data["baseline"] == {**lists, "floor": floor, "new_lane_limit": None, "lanes_unchecked": None}
 
 
@@ -211,3 +211,17 @@ def test_a_baseline_with_a_spoilt_lane_survey_is_refused(post, bake, tmp_path):
             path.write_text(json.dumps({**document, "lane_survey": {**document["lane_survey"], key: junk}}))
             with pytest.raises(SightlineError, match="not a whole report"):
                 load_baseline(path)
+
+
+def test_times_that_moved_are_listed_and_fail_nothing(spawns, bake):
+    before = bake().folder
+    assert bake(baseline=before).data["baseline"]["times"] == []
+    bpy.data.objects["Red"].location.y -= 4
+    bpy.data.objects["Flag"].location.z = 30
+    report = bake(baseline=before)
+    times = {(*row["teams"], row["to"]): row for row in report.data["baseline"]["times"]}
+    assert {key: row["change"] for key, row in times.items()} == dict.fromkeys(
+        [("Blue", "Red", None), ("Blue", "Flag"), ("Red", "Flag")], "later"
+    )
+    assert times["Red", "Flag"]["message"].startswith('The arrival of "Red" at "Flag" is later: never, from 2.')
+    assert report.passed and "3 timings later" in report.summary()

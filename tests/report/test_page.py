@@ -364,3 +364,20 @@ def test_the_index_lists_the_worst_first_and_links_only_what_was_baked(post, bak
     expect(page.locator(".level").first).to_contain_text(HOSTILE[0])
     page.get_by_role("link").click()
     expect(page.locator("#detections")).to_contain_text("Landmark")
+
+
+def test_teams_have_their_tables_their_map_and_a_slider(spawns, bake, visit):
+    bpy.data.objects["Red"]["sightline_team"] = HOSTILE[0]
+    page = visit(bake().folder / "report.html")
+    expect(page.locator("#legend")).to_contain_text("Teams meet")
+    expect(page.locator("#arrivals")).to_contain_text(HOSTILE[0])
+    page.locator("#contacts").get_by_text("and Blue").first.click()
+    expect(page.locator("#caption")).to_contain_text("First contact")
+    assert not page.locator("#x").count()
+    page.select_option("#floor-view", "reached")
+    page.locator("#map-seconds").fill("0.5")
+    expect(page.locator("#legend")).to_contain_text(re.compile(r"Reached after 0.5 s.*More than one team0 m²"))
+    early = pixels(page)
+    page.locator("#map-seconds").fill("5")
+    expect(page.locator("#legend")).not_to_contain_text("More than one team0 m²")
+    assert (pixels(page) != early).any(axis=2).mean() > 0.1

@@ -14,6 +14,7 @@ SECTIONS = {
     "Any object": {"role": table.ROLE, **table.SURFACE},
     "Observer": {**table.OBSERVER, **table.SHORTHAND},
     "Target": table.TARGET,
+    "Zone": table.ZONE,
     "Link": table.LINK,
     "Agent": table.AGENT,
     "Bake": table.BAKE,
@@ -30,6 +31,8 @@ def rows_under(heading):
 def row_for(setting):
     if setting.kind == "switch":
         default, values = f"`{str(setting.default).lower()}`", ""
+    elif setting.kind == "text":
+        return f"| `{setting.name}` | | | {setting.help}. |"
     elif setting.kind == "word":
         default, values = f"`{setting.default}`", ", ".join(f"`{word}`" for word in setting.choices)
     else:

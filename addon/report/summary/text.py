@@ -103,7 +103,8 @@ def _changes(document: Document) -> str:
     baseline = document["baseline"]
     lists = {
         "line": document["changes"],
-        **{noun: baseline[f"{noun}s"] for noun in ("lane", "marker", "route", "rule", "time")},
+        **{noun: baseline[f"{noun}s"] for noun in ("lane", "marker", "route", "rule")},
+        "timing": baseline["times"],
     }
     parts = [
         f"{plural(count, noun)} {change}"
