@@ -34,7 +34,7 @@ def _review(paths: Path) -> tuple[float, float, float]:
     from .editing import _edits
 
     addon.extension.register()
-    scene: Any = open_level(paths.with_name("level.obj"), None, "z")
+    scene: Any = open_level(paths.with_name("level.obj"), "z", None)
     routes = [route for route in json.loads(paths.read_text(encoding="utf-8")) if route["status"] == "complete"]
     longest = max(routes, key=lambda route: route["optimal_xy"])
     spawns = longest["start"], longest["end"]
