@@ -15,10 +15,11 @@ from ..mesh import NavPoints
 from .floor import WholeFloor
 
 # Metres between the nodes on a side, along it and upwards, unless that would make too many.
-NODE_SPACING, NODE_RISE, MOST_ON_A_SIDE = 1.5, 0.3, 12
+NODE_SPACING, NODE_RISE, MOST_ON_A_SIDE = 1.5, 0.5, 12
 # All nodes within this many metres of the nearest that waits are expanded together.
 BAND = 6.0
-LEAST_GAIN = 1e-4
+# Metres by which a way must be shorter to be followed up again.
+LEAST_GAIN = 0.005
 LEGS_AT_ONCE = 40_000
 
 
@@ -51,7 +52,7 @@ class TravelNodes:
         gaps = np.ceil(np.maximum(lengths(steps) / NODE_SPACING, abs(steps[:, 2]) / NODE_RISE)).clip(1, MOST_ON_A_SIDE)
         side, step = spread(np.zeros(len(sides), np.intp), gaps.astype(np.intp) + 1)
         # A node knows what its own way has climbed, so on a slope it stands only for the stretch beside it.
-        share, reach = step / gaps[side], np.where(abs(steps[:, 2]) > NODE_RISE / 2, 0.6 / gaps, 1)[side]
+        share, reach = step / gaps[side], np.where(abs(steps[:, 2]) > NODE_RISE / 4, 0.6 / gaps, 1)[side]
         ends, on = connections.ends.swapaxes(0, 1).reshape(-1, 3), connections.triangles.T.ravel()
         self.points = np.concatenate([ends, start[side] + steps[side] * share[:, None]])
         self.left, self.right = (
