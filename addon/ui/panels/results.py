@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from ...core.wording import percent
 from ..drawing.options import MOST_ROWS
 from ..operators.editing import SENSE_ICONS
 from ..wording import RAY_WORDS, pair_name, reason_word
@@ -31,10 +32,13 @@ class SIGHTLINE_UL_results(lists.Rows):
             sign.template_node_socket(color=(*context.scene.sightline_view.colour_of(row.kind), 1))
         else:
             sign.label(icon=SENSE_ICONS[row.kind])
-        if is_narrow():
-            line.label(text=pair_name(row.observer, row.sense, row.target), translate=False)
+        name, share = pair_name(row.observer, row.sense, row.target), percent(row.visibility) if row.visibility else ""
+        if not is_narrow():
+            labelled_value(line, name, f"{reason_word(row)} {share}".strip())
+        elif share:
+            labelled_value(line, name, share)
         else:
-            labelled_value(line, pair_name(row.observer, row.sense, row.target), reason_word(row))
+            line.label(text=name, translate=False)
 
 
 class SIGHTLINE_PT_results(Panel):
