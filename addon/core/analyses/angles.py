@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints, Mask, Vec3, batches, evenly_spread, first_of_
 from ..context import BakeContext
 from ..geometry.collision import Collision
 from ..geometry.raycast import RayScene
-from ..navigation.mesh import NavPoints
+from ..navigation.mesh import NO_NAV_POINTS, NavPoints
 from ..navigation.player.playable import PlayableFloor
 from ..navigation.sampling import grid_points, points_along_boundary
 from ..navigation.tracing import trace
@@ -21,8 +21,8 @@ from ..progress import Progress, Work, part_of
 from ..senses.bodies import bodies_at
 from ..senses.sight import detected_from
 from ..snapshot import EYE_HEIGHT, BakeOptions, Cone
-from .cover_pieces import CHEST, HEAD, SAME_PIECE, SHOULDERS, covers_of, pieces_of
-from .eye_pairs import RAYS_AT_ONCE, pairs_with_lines
+from .cover_pieces import CHEST, HEAD, HIPS, SAME_PIECE, SHOULDERS, covers_of, pieces_of
+from .eye_pairs import pairs_with_lines
 from .section import Section, SectionColumn, SectionRow
 
 RIM_PLACES, FLOOR_PLACES, LOOKOUTS, PLACES_AT_COVER = 500, 450, 100, 250
@@ -30,8 +30,12 @@ RIM_PLACES, FLOOR_PLACES, LOOKOUTS, PLACES_AT_COVER = 500, 450, 100, 250
 RIM_SPACING, FLOOR_SPACING = 2.0, 2.5
 # The rim is searched for cover with rays this many metres apart, unless that would make too many.
 PROBE_SPACING, MOST_PROBES = 0.5, 30_000
-MOST_GUESSES, MOST_COVERS = 8000, 600
-STRETCH_ROUNDS, STRETCH_TRIALS, MOST_STRETCHED = 8, 48, 60
+MOST_GUESSES, MOST_PER_PLACE, MOST_COVERS, LINES_AT_ONCE = 6000, 12, 600, 3000
+# For each place, so many pairs that nearly make an angle are tried so often, moved by about so many metres.
+NEAR_MISSES, NEAR_MISS_TRIALS, NEAR_MISS_STEP = 3, 6, 2.0
+STRETCH_ROUNDS, STRETCH_TRIALS, MOST_STRETCHED = 10, 48, 48
+# A line is left as it is after two rounds in which it grows by less than this factor.
+LEAST_GROWTH = 1.003
 SHORTEST = 2.0
 # The head alone is less than this share of a body.
 HEAD_ONLY, HALF = 0.2, 0.5
@@ -91,10 +95,9 @@ def _longest(floor: PlayableFloor, collision: Collision, count: int) -> Work[tup
     if not len(floor.standing):
         return ()
     places, sight = _on_ground(_places(floor, collision.sight), collision), collision.sight
-    pairs = yield from part_of(_guesses(places.points, collision), 0, 2)
-    if not len(pairs):
+    lines = yield from part_of(_guesses(places, floor, collision), 0, 2)
+    if not len(lines.points):
         return ()
-    lines = places.select(pairs.ravel())
     guesses = _some(lines, _one_to_a_metre(lines, sight))
     # Two on each piece, since one may be stuck at a short view.
     pieces = pieces_of(covers_of(*_feet_and_eyes(guesses), sight), sight)
@@ -102,8 +105,13 @@ def _longest(floor: PlayableFloor, collision: Collision, count: int) -> Work[tup
     rest = np.setdiff1d(np.flatnonzero(np.isin(pieces, pieces[first])), first)
     second = rest[np.unique(pieces[rest], return_index=True)[1]]
     stretched, random = _some(guesses, np.append(first, second)), np.random.default_rng(0)
+    stalled = np.zeros(len(first) + len(second), np.intp)
     for step in range(STRETCH_ROUNDS):
-        _stretch(stretched, floor, collision, random)
+        if not len(growing := np.flatnonzero(stalled < 2)):
+            break
+        before = _lengths(stretched)
+        _stretch(stretched, growing, floor, collision, random)
+        stalled = np.where(_lengths(stretched) > before * LEAST_GROWTH, 0, stalled + 1)
         yield Progress(0.5 + step / STRETCH_ROUNDS / 2)
     lines = stretched.plus(guesses)
     lines = _some(lines, np.argsort(-_lengths(lines), kind="stable"))
@@ -143,59 +151,83 @@ def _on_ground(places: NavPoints, collision: Collision) -> NavPoints:
     return NavPoints(raised(places.points, np.where(hits.found, 0.3 - hits.distance, 0.0)), places.triangles)
 
 
-def _guesses(feet: Floats, collision: Collision) -> Work[Ints]:
-    """The index pairs (n, 2) of places that make an angle, longest first."""
-    found, sight = [np.zeros((0, 2), np.intp)], collision.sight
+def _guesses(places: NavPoints, floor: PlayableFloor, collision: Collision) -> Work[NavPoints]:
+    """Lines that make an angle, longest first. Few pairs of places do, so those that nearly do are moved about."""
+    found, feet, sight = [np.zeros((0, 2), np.intp)], places.points, collision.sight
     # Half way between the eye and the head, since the line from each one's eye to the other's head must be clear.
     for share, one, other in pairs_with_lines(raised(feet, (EYE_HEIGHT + HEAD) / 2), sight):
         pairs = np.column_stack([np.append(one, other), np.append(other, one)])
-        found.append(pairs[_may_hold(feet[pairs[:, 0]], feet[pairs[:, 1]], sight)])
-        yield Progress(share * 0.8)
-    pairs = np.concatenate(found)
+        found.append(pairs[_uneven(feet[pairs[:, 0]], feet[pairs[:, 1]], HIPS, sight)])
+        yield Progress(share / 2)
+    pairs, random = np.concatenate(found), np.random.default_rng(0)
     pairs = pairs[np.argsort(-lengths(feet[pairs[:, 0]] - feet[pairs[:, 1]]), kind="stable")]
-    # Every place keeps its longest few, however many longer ones the others have.
+    exact = pairs[_may_hold(feet[pairs[:, 0]], feet[pairs[:, 1]], sight)]
+    exact, near = _longest_of_each(exact, MOST_GUESSES), _longest_of_each(pairs, NEAR_MISSES * len(feet))
+    pairs = np.concatenate([exact, near.repeat(NEAR_MISS_TRIALS, 0)])
+    lines = NO_NAV_POINTS
+    for some in batches(len(pairs), LINES_AT_ONCE):
+        trials = places.select(pairs[some].ravel())
+        steps = random.normal(size=trials.points.shape) * random.uniform(0, NEAR_MISS_STEP, (len(trials.points), 1))
+        steps[: 2 * max(len(exact) - some.start, 0)] = 0
+        trials = _on_ground(trace(floor.mesh, trials, trials.points + steps).stops, collision)
+        lines = lines.plus(_some(trials, _that_hold(trials, collision)))
+        yield Progress(0.5 + some.stop / len(pairs) / 2)
+    return _some(lines, np.argsort(-_lengths(lines), kind="stable"))
+
+
+def _longest_of_each(pairs: Ints, most: int) -> Ints:
+    """Of pairs that come longest first, each place's first few, however many longer ones the others have."""
     by_place = np.argsort(pairs[:, 0], kind="stable")
     rank = np.arange(len(pairs)) - np.searchsorted(pairs[by_place, 0], pairs[by_place, 0])
-    pairs = pairs[np.sort(by_place[np.argsort(rank, kind="stable")[:MOST_GUESSES]])]
-    holds = np.zeros(len(pairs), bool)
-    for some in batches(len(pairs), RAYS_AT_ONCE // 16):
-        holds[some] = _holds(feet[pairs[some, 0]], feet[pairs[some, 1]], collision)
-        yield Progress(0.8 + some.stop / len(pairs) * 0.2)
-    kept: Ints = pairs[holds]
+    kept: Ints = pairs[np.sort(by_place[np.argsort(rank, kind="stable")[: min(most, np.sum(rank < MOST_PER_PLACE))]])]
+    return kept
+
+
+def _uneven(hidden: Floats, shown: Floats, height: float, sight: RayScene) -> Ints:
+    """The indices of the pairs in which the first has cover at `height` on its half of the line, and sees a chest."""
+    which = np.flatnonzero(lengths(hidden - shown) >= SHORTEST)
+    points = raised(hidden[which], height)
+    which = which[sight.blocked((raised(shown[which], EYE_HEIGHT) + points) / 2, points)]
+    eyes = raised(hidden[which], EYE_HEIGHT)
+    kept: Ints = which[
+        ~(sight.blocked(eyes, raised(shown[which], CHEST)) & sight.blocked(eyes, raised(shown[which], HIPS)))
+    ]
     return kept
 
 
 def _may_hold(hidden: Floats, shown: Floats, sight: RayScene) -> Ints:
-    """The indices of the pairs of feet that pass the quick tests: no chest or shoulder of the first is in view."""
-    which = np.flatnonzero(lengths(hidden - shown) >= SHORTEST)
-    for height, side in ((CHEST, 0.0), (SHOULDERS, 0.25), (SHOULDERS, -0.25)):
-        points = raised(hidden[which], height)
-        points += _right(hidden[which], shown[which]) * side if side else 0.0
-        which = which[sight.blocked(raised(shown[which], EYE_HEIGHT), points)]
+    """The indices of the pairs of feet that pass the quick tests, of the first one's chest and shoulders."""
+    which = _uneven(hidden, shown, CHEST, sight)
+    for side in (0.25, -0.25):
+        shoulders = raised(hidden[which], SHOULDERS) + _right(hidden[which], shown[which]) * side
+        which = which[sight.blocked(raised(shown[which], EYE_HEIGHT), shoulders)]
     return which
 
 
-def _holds(hidden: Floats, shown: Floats, collision: Collision) -> Mask:
-    """Whether each pair of feet makes an angle, by the test that a cone makes of a standing target."""
+def _that_hold(lines: NavPoints, collision: Collision) -> Ints:
+    """The indices of the lines that make an angle, by the test that a cone makes of a standing target."""
 
     def shows(share: float, feet: Floats, watcher: Floats) -> Mask:
         cone, bodies = Cone(range=1e9, angle=360.0, min_visibility=share), bodies_at(feet, "stand", collision)
         axes = np.broadcast_to(np.eye(3), (len(feet), 3, 3))
         return detected_from(raised(watcher, EYE_HEIGHT), axes, cone, bodies, np.arange(len(feet)), collision)
 
-    which, right = np.arange(len(hidden)), _right(hidden, shown)
-    for up, aside in _SHIFTS:
+    hidden, shown = lines.points[::2], lines.points[1::2]
+    which, right = _may_hold(hidden, shown, collision.sight), _right(hidden, shown)
+    for up, aside in _SHIFTS if len(which) else ():
         one, other = (raised(own[which] + right[which] * aside, up) for own in (hidden, shown))
         kept = np.flatnonzero(~collision.sight.blocked(raised(other, EYE_HEIGHT), raised(one, HEAD)))
         kept = kept[shows(HALF, other[kept], one[kept])] if len(kept) else kept
         kept = kept[~shows(HEAD_ONLY, one[kept], other[kept])] if len(kept) else kept
         which = which[kept]
-    return np.bincount(which, minlength=len(hidden)) > 0
+    return which
 
 
-def _stretch(lines: NavPoints, floor: PlayableFloor, collision: Collision, random: np.random.Generator) -> None:
-    """Moves the ends of each line about, and keeps the longest trial that is still an angle at the same cover."""
-    line = np.arange(len(lines.points) // 2).repeat(STRETCH_TRIALS)
+def _stretch(
+    lines: NavPoints, which: Ints, floor: PlayableFloor, collision: Collision, random: np.random.Generator
+) -> None:
+    """Moves the ends of some lines about, and keeps the longest trial that is still an angle at the same cover."""
+    line = which.repeat(STRETCH_TRIALS)
     trials, before, sight = _some(lines, line), _lengths(lines)[line], collision.sight
     ends = trials.points.reshape(-1, 2, 3)
     outward = unit((ends - ends[:, ::-1]).reshape(-1, 3))
@@ -203,10 +235,9 @@ def _stretch(lines: NavPoints, floor: PlayableFloor, collision: Collision, rando
     wander = random.normal(size=outward.shape) * 0.5 * random.random((len(outward), 1))
     steps = (outward * random.normal(0.7, 0.7, (len(outward), 1)) + wander) * sizes[:, None]
     trials = _on_ground(trace(floor.mesh, trials, trials.points + steps).stops, collision)
-    hidden, shown, after = trials.points[::2], trials.points[1::2], _lengths(trials)
+    after = _lengths(trials)
     good = np.flatnonzero(after > before)
-    good = good[_may_hold(hidden[good], shown[good], sight)]
-    good = good[_holds(hidden[good], shown[good], collision)]
+    good = good[_that_hold(_some(trials, good), collision)]
     old, new = covers_of(*_feet_and_eyes(lines), sight), covers_of(*_feet_and_eyes(_some(trials, good)), sight)
     good = good[(new.names == old.names[line[good]]) & (lengths(new.points - old.points[line[good]]) <= SAME_PIECE)]
     good = good[np.argsort(-after[good], kind="stable")]

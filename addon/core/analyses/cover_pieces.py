@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints, components, lengths, raised, spread, unit
 from ..geometry.raycast import RayScene
 from ..senses.bodies import STANCES
 
-HEAD, SHOULDERS, CHEST = (STANCES["stand"][point].height for point in (0, 1, 3))
+HEAD, SHOULDERS, CHEST, HIPS = (STANCES["stand"][point].height for point in (0, 1, 3, 4))
 # Metres. Two places on one object that are this near are on one piece.
 SAME_PIECE = 1.5
 # Each place is tried against this many of the nearest, by rays this many metres apart that reach so far to each side.

@@ -21,7 +21,7 @@ from .section import Section, SectionColumn, SectionRow
 from .sightlines import Sightline
 
 # The most squares of the floor, and the most when those are counted once for each zone.
-MOST_SQUARES, MOST_SQUARES_IN_ALL = 60_000, 800_000
+MOST_SQUARES, MOST_SQUARES_IN_ALL = 40_000, 800_000
 # The rays that the search starts with: for each square, and at most for all zones together.
 RAYS_PER_SQUARE, MOST_RAYS = 6, 1_200_000
 BODY_POINTS = 768
