@@ -85,7 +85,7 @@ def test_angles_agree_with_the_detections_between_all_pairs_of_places(seed):
     random = np.random.default_rng(seed)
     sketch = open_yard(turned(random.uniform(0, 90), (120, -45, 8)))
     for number, (x, y) in enumerate(product((-5, 5), repeat=2)):
-        matrix = turned(random.uniform(0, 180), (*random.uniform(-1, 1, 2) + (x, y), 0))
+        matrix = turned(random.uniform(0, 180), (x + random.uniform(-1, 1), y + random.uniform(-1, 1), 0))
         sketch.box(f"Box {number}", (-1.5, 1.5), (-0.2, 0.2), (0, (1.5, 1.45, 1.55, 3)[number]), matrix=matrix)
     result = sketch.bake()
     found, floor = result.answers["angles"], result.answers["overlooks"].grid.points

@@ -11,7 +11,8 @@ from .floor_grid import FineSquares
 from .floor_map import AMOUNTS, MapClass
 
 # A coarse square is cut into at most this many fine ones along a side.
-MOST_CUTS = 8
+MOST_CUTS = 16
+LARGEST_EVEN = 1.0
 
 
 def cell_for(area: float, finest: float, most: int) -> float:
@@ -19,9 +20,11 @@ def cell_for(area: float, finest: float, most: int) -> float:
     return finest * max(math.ceil(math.sqrt(area / max(most, 1)) / finest), 1)
 
 
-def fine_squares_near(centres: Floats, coarse: float, finest: float, most: int) -> tuple[float, FineSquares]:
-    """The side of a fine square, and the coarse squares round some points that make about `most` fine ones."""
-    each = most / len(centres)
+def squares_round(centres: Floats, area: float, finest: float, most: int) -> tuple[float, FineSquares | None]:
+    """The `cell` and `fine_area` of a grid of about `most` squares. If those are large, half go round `centres`."""
+    if (even := cell_for(area, finest, most)) <= max(LARGEST_EVEN, finest) or not len(centres):
+        return even, None
+    coarse, each = cell_for(area, finest, most // 2), most / 2 / len(centres)
     cuts = int(max(min(MOST_CUTS, coarse / finest, math.sqrt(each) / 3), 1))
     reach = max(int(math.sqrt(each) / cuts - 1) // 2, 1)
     steps = np.arange(-reach, reach + 1)

@@ -29,6 +29,8 @@ MOST_PERCH_EYES, LOOKOUTS = 3000, 300
 BLOCK_SIDES = (16, 8, 8, 4, 4, 4, 4, 3, 3, 3, 2, 2)
 # The farthest eyes of this many blocks are moved about, in so many rounds of so many trials, for the longest line.
 FAR_EYES, STRETCH_ROUNDS, STRETCH_TRIALS = 12, 3, 48
+# With no more aims than this, the same ray comes up so often that it pays to remember those that were cast.
+FEW_AIMS = 16
 UNSEEN = -1
 
 
@@ -83,9 +85,13 @@ class Aims(NamedTuple):
 def eyes_that_see(eyes: Eyes, aims: Aims, sight: RayScene, rays: int) -> Work[tuple[Ints, Sightline | None]]:
     """The indices of the eyes that see any of `aims`, and the longest line. It starts with about so many `rays`."""
     random, count, choices = np.random.default_rng(0), len(eyes.grid.points), len(aims.points)
-    seen = np.full(count, UNSEEN)
+    seen, tried = np.full(count, UNSEEN), np.zeros(count * choices * (choices <= FEW_AIMS), bool)
 
     def look(which: Ints, aim: Ints) -> Work[None]:
+        if len(tried):
+            pairs = np.unique(which * choices + aim)
+            which, aim = np.divmod(pairs[~tried[pairs]], choices)
+            tried[pairs] = True
         for some in batches(len(which), RAYS_AT_ONCE):
             starts = eyes.over(eyes.feet.select(which[some]), aims.eye_heights[aim[some]])
             clear = ~sight.blocked(starts, aims.points.take(aim[some], 0))
