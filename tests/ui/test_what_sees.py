@@ -47,6 +47,6 @@ def test_a_spot_needs_no_marker_nor_live_and_is_in_the_scenes_units(stage, settl
     view.live, view.report_folder = False, str(tmp_path)
     stage.scene.unit_settings.scale_length, stage.scene.cursor.location = 0.5, (4, 0, 0)
     ops.show_overlook()
-    assert [label.point[:2] for label in settled().display.picture.layers["floor",].labels] == [(2, 0)]
+    assert [label.position[:2] for label in settled().display.picture.layers["floor",].labels] == [(2, 0)]
     ops.export_map()
     assert b"What sees this spot" in (tmp_path / "overlooks-storey-1.png").read_bytes()

@@ -73,7 +73,7 @@ def section(found: Sequence[Angle]) -> Section:
     rows = tuple(
         SectionRow(
             (each.blocker, each.start, each.end, each.length),
-            f"A player behind {each.blocker} shows only the head to one {each.length:.1f} m away.",
+            f'A player behind "{each.blocker}" shows only the head to one {each.length:.1f} m away.',
             (each.start, each.end),
             label=f"Head only, {each.length:.1f} m",
             objects=(each.blocker,),

@@ -142,7 +142,7 @@ def _row(zone: Overlook) -> SectionRow:
     if not (line := zone.farthest):
         return SectionRow((zone.name, zone.area, None), f"{zone.name} has no playable floor that is seen.")
     caption = f"{zone.name} is seen from {square_metres(zone.area)} of floor, and from as far as {line.length:.1f} m."
-    return SectionRow((zone.name, zone.area, line.length), caption, (line.start, line.end), between_eyes=True)
+    return SectionRow((zone.name, zone.area, line.length), caption, (line.start, line.end))
 
 
 def _of_zone(zone: ZoneFloor, eyes: Eyes, collision: Collision, most_rays: int) -> Work[Overlook]:
