@@ -207,12 +207,13 @@ class Agent:
 
 @dataclass(frozen=True)
 class BakeOptions:
-    """The settings of the exposure map, how many sightlines to list, and how long a new lane may be."""
+    """The settings of the exposure map, how many sightlines and angles to list, and how long a new lane may be."""
 
     exposure: bool = True
     exposure_cell: float = 0.25
     sightlines: int = 10
     new_lane_limit: float = 0.0
+    angles: int = 10
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from .analyses import (
+    angles,
     arrival_maps,
     arrivals,
     contacts,
+    cover_distance,
     detections,
     exposure,
     lane_survey,
     named_lanes,
     openness,
+    overlooks,
     playable,
     teams,
     timeline,
@@ -84,6 +87,13 @@ STAGES = {
     "rough_openness": Stage("Mapping openness", openness.rough_openness, timing="sightlines", optional=True),
     "openness": Stage("Refining openness", openness.openness, timing="sightlines", optional=True, entry=openness.entry),
     "lane_survey": Stage("Surveying lanes", lane_survey.lane_survey, timing="sightlines", optional=True),
+    "overlooks": Stage(
+        "Finding overlooks", overlooks.overlooks, optional=True, entry=overlooks.entry, section=overlooks.section
+    ),
+    "angles": Stage(
+        "Finding head-only angles", angles.angles, optional=True, entry=angles.entry, section=angles.section
+    ),
+    "cover_distance": Stage("Mapping cover", cover_distance.cover_distance, optional=True),
     "rules": Stage("Checking rules", kinds.check_rules, optional=True, over_time=True, check=kinds.check_names),
 }
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ..core.analyses import arrival_maps, exposure_maps, openness
+from ..core.analyses import arrival_maps, cover_distance, exposure_maps, openness, overlooks
 from ..core.analyses.floor_map import BLUE, VERMILION, FloorMap, MapClass
 from ..core.analyses.teams import NO_TEAMS
+from ..core.arrays import Vec3
 from ..core.result import Result
 from .baseline.compare import Comparison
 from .document.exposure_grid import FloorChange
@@ -28,6 +29,8 @@ class FloorMapKind:
     by_observer: bool = False
     # With a frame range, the viewport shows the range's map and not the current frame's.
     over_time: bool = False
+    # `build` also takes the names of the selected zones, and the spot in focus. The page has a map for each zone.
+    by_zone: bool = False
     # An earlier stage, whose answer is shown until `stage` has one with the same `source`.
     rough: str = ""
 
@@ -57,12 +60,19 @@ FLOOR_MAPS = {
     "openness": FloorMapKind(
         "openness", openness.floor_map, "Openness needs Sightlines above 0, under Agent.", rough="rough_openness"
     ),
+    "cover_distance": FloorMapKind("cover_distance", cover_distance.floor_map, _EXPOSURE_OFF),
+    "overlooks": FloorMapKind("overlooks", overlooks.floor_map, "", by_zone=True),
 }
 NO_FLOOR = "No floor is walkable. Check the agent's size and the scene's unit scale."
 
 
-def floor_map_of(result: Result, key: str, observers: frozenset[str] | None = None) -> FloorMap | str:
-    """The floor map `key`, or a sentence on why there is none. Some maps count only `observers` (default: all)."""
+def floor_map_of(
+    result: Result, key: str, observers: frozenset[str] | None = None, spot: Vec3 | None = None
+) -> FloorMap | str:
+    """The floor map `key`, or a sentence on why there is none. Some maps count only `observers` (default: all).
+
+    A map by zone takes those names as its zones, or else is of a `spot`.
+    """
     kind = FLOOR_MAPS[key]
     if (stage := kind.stage_shown(result)) not in result.answers:
         if kind.stage == BASELINE:
@@ -72,12 +82,18 @@ def floor_map_of(result: Result, key: str, observers: frozenset[str] | None = No
         return kind.without_answer
     if not len(answer.grid.points):
         return NO_FLOOR
+    if kind.by_zone:
+        return kind.build(answer, observers, spot)
     return kind.build(answer, observers) if kind.by_observer else kind.build(answer)
 
 
 def floor_maps_of(result: Result) -> dict[str, FloorMap]:
     """Every floor map that this bake has, by key."""
-    return {key: found for key in FLOOR_MAPS if isinstance(found := floor_map_of(result, key), FloorMap)}
+    zones = sorted(zone.name for zone in result.snapshot.zones)
+    maps = {key: floor_map_of(result, key) for key, kind in FLOOR_MAPS.items() if zones[1:] or not kind.by_zone}
+    for key in (key for key, kind in FLOOR_MAPS.items() if kind.by_zone):
+        maps |= {f"{key} {zone}": floor_map_of(result, key, frozenset([zone])) for zone in zones}
+    return {key: found for key, found in maps.items() if isinstance(found, FloorMap)}
 
 
 def with_floor_change(result: Result, comparison: Comparison) -> Result:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..core.arrays import Vec3
 from ..core.errors import SightlineError
 from ..core.result import Result
 from .atomic import Content, replace_files
@@ -62,10 +63,14 @@ def write_findings(findings: Findings, folder: Path, requested: Collection[str] 
 
 
 def write_images(
-    result: Result, folder: Path, key: str = "exposure", observers: frozenset[str] | None = None
+    result: Result,
+    folder: Path,
+    key: str = "exposure",
+    observers: frozenset[str] | None = None,
+    spot: Vec3 | None = None,
 ) -> list[Path]:
     """Writes one floor map as a PNG per storey, counting only `observers` (default: all). Returns the files."""
-    found = floor_map_of(result, key, observers)
+    found = floor_map_of(result, key, observers, spot)
     if isinstance(found, str):
         raise SightlineError(f"This bake has no {key} map to export. {found}")
     files = png.render_images(key, found, floor_plan_of(result))

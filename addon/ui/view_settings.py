@@ -31,6 +31,8 @@ FLOORS = (
     ("openness", "Openness", "How much floor can be seen from each place", 5),
     ("arrival", "First There", "Which team gets to each place first, with contours of the time and where they meet", 8),
     ("reached", "Reached", "The floor that each team can have reached after some time", 9),
+    ("overlooks", "What Sees It", "The floor with a line to the selected zones, or to any zone, by range", 20),
+    ("cover_distance", "Distance to Cover", "The metres to the nearest thing that hides a crouched player", 21),
     ("change", "Since the Baseline", "The floor that became exposed or hidden, after comparing with a baseline", 7),
     ("navmesh", "Navmesh", "The walkable floor, and which of it a player can get to", 6),
 )

@@ -44,6 +44,7 @@ class Compound(Sketch):
         self.frames, self.options = FRAMES, BakeOptions(exposure_cell=0.5, sightlines=3)
         self.floor((-7, 7), (-4, 4))
         self.box("Wall", (-0.1, 0.1), (-2, 4))
+        self.box("Parapet", (5.8, 5.9), (-1.2, -0.4), (0, 1.5))
         # Enough that an edit of one is patched in, and does not start the geometry afresh.
         for number in range(14):
             self.box(f"Crate {number}", (0, 0.6), (0, 0.6), (0, self.random.choice([1.1, 3])), matrix=self.pose_north())

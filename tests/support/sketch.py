@@ -26,7 +26,7 @@ from addon.rays.backend import blender_backend
 
 _CORNERS = np.array([(x, y, z) for x in (0, 1) for y in (0, 1) for z in (0, 1)], float)
 _QUADS = (0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)
-NO_MAPS = BakeOptions(exposure=False, sightlines=0)
+NO_MAPS = BakeOptions(exposure=False, sightlines=0, angles=0)
 
 
 def turned(degrees, shift=(0, 0, 0)):

@@ -31,7 +31,7 @@ def floor(result: Result, options: DisplayOptions) -> tuple[Drawing, Legend]:
         if not options.floor_by_island and result.playable and len(result.playable.triangles):
             return navmesh.playable_floor(result.playable)
         return [], Legend(why_empty=NO_FLOOR)
-    found = floor_map_of(result, options.floor, options.floor_observers)
+    found = floor_map_of(result, options.floor, *options.floor_choice)
     if isinstance(found, str):
         return [], Legend(why_empty=found)
     found = found.at(options.seconds)

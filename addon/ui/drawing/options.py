@@ -47,6 +47,12 @@ LAYERS = {
         False,
         stage="sightlines",
     ),
+    "overlooks": LayerSwitch(
+        "Overlooks", "List how much floor sees each zone, and draw the longest line", False, stage="overlooks"
+    ),
+    "angles": LayerSwitch(
+        "Head-Only Angles", "Find where a player shows only the head, and sees half of another", False, stage="angles"
+    ),
     "handles": LayerSwitch("Handles", "Show handles for range, angle and width on the active observer", True),
     "legend": LayerSwitch("Legend", "Show what the colours mean, in a corner of the viewport", True),
 }
@@ -74,7 +80,7 @@ class Focus(NamedTuple):
     """The answer being explained.
 
     `kind` is `pair` or `change` (of observer, sense and target), `rule`, `route`, `row` (of a stage's section, by its
-    rank from 1), or `way` (to a spot, by its coordinates in metres).
+    rank from 1), `way` (to a spot, by its coordinates in metres), or `spot` (whose overlooks are mapped, likewise).
     """
 
     kind: str
@@ -136,6 +142,13 @@ class DisplayOptions:
     frame: float = 0.0
     seconds: float = 0.0
     length: Callable[[float], str] = in_metres
+
+    @property
+    def floor_choice(self) -> tuple[frozenset[str] | None, Vec3 | None]:
+        """The markers that the floor map is limited to, and the spot that it is of."""
+        if self.floor != "overlooks":
+            return self.floor_observers, None
+        return self.selected, self.focus.spot if self.focus and self.focus.kind == "spot" else None
 
     def detail_of(self, observer: str, observer_count: int) -> Detail:
         if observer in self.selected:

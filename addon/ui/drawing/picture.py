@@ -156,7 +156,7 @@ class Picture:
             stage in result.answers,
             result.answers.get(stage),
             options.floor,
-            options.floor_observers,
+            options.floor_choice,
         )
         key += (options.seconds,) * (options.floor == "reached")
         # The frame range's map is out of date when its timeline is.

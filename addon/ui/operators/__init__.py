@@ -12,6 +12,7 @@ from . import (
     handles,
     inspecting,
     navmesh,
+    overlooks,
     patrols,
     routes_and_rules,
     scene_settings,
@@ -33,6 +34,7 @@ _MODULES = (
     handles,
     scene_settings,
     ways,
+    overlooks,
 )
 CLASSES = [kind for each in _MODULES for kind in each.CLASSES]
 register, _unregister_classes = for_classes(CLASSES)

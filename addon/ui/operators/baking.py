@@ -118,7 +118,7 @@ class SIGHTLINE_OT_export_map(_Export):
 
         folder = self.chosen_folder(context)
         result, options = scheduler.session_of(context.scene).fresh_floor_map(context.scene)
-        files = write_images(result, folder, options.floor, options.floor_observers)
+        files = write_images(result, folder, options.floor, *options.floor_choice)
         return f"Wrote {', '.join(file.name for file in files)} to {folder}"
 
 

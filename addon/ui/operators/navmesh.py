@@ -52,7 +52,7 @@ class SIGHTLINE_OT_make_map_mesh(Operator):
 
         scene = context.scene
         result, options = scheduler.session_of(scene).fresh_floor_map(scene)
-        found = floor_map_of(result, options.floor, options.floor_observers)
+        found = floor_map_of(result, options.floor, *options.floor_choice)
         if isinstance(found, str):
             raise SightlineError(f"This bake has no {options.floor} map. {found}")
         assert result.navmesh
