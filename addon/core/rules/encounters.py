@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, Vec3, distinct_rows, groups, lengths, vec3
-from ..geometry.collision import CollisionFrames
+from ..geometry.collision import Collision, CollisionFrames
 from ..navigation.mesh import NavPoints
 from ..navigation.navigator import Navigator
 from ..navigation.zones import ZoneFloor, walk_between, walk_ends
@@ -69,6 +69,15 @@ def witness(track: Track, target: Target, frame: int, collisions: CollisionFrame
     rays = body_rays(observer, sense, target, collisions.at(frame))
     end = next((ray.end for ray in rays if ray.state == "clear"), rays[0].end)
     return Encounter(observer.name, target.name, frame, (observer.eye, end), sense.name)
+
+
+def body_points(target: Target, eye: Floats, collision: Collision) -> Floats:
+    """The points (n, 3) of a target that an eye looks for."""
+    ((_, body),), which = bodies_of([target], collision), np.zeros(1, np.intp)
+    points = body.points(which, eye[:, None])[..., 0].T
+    through_wall = collision.sight.crossed(body.spines(which)[..., 0].T, points)
+    between = [large.points_from(eye) for large in body.large if large]
+    return np.concatenate([points[body.counts[:, 0] & ~through_wall], *between])
 
 
 class _EncounterSearch:
@@ -138,7 +147,7 @@ class _EncounterSearch:
                 sense = track.senses[frame]
                 # A sliver of a body does not satisfy a sense that needs a share of it.
                 if isinstance(sense, Strip) or (isinstance(sense, Cone) and not sense.min_visibility):
-                    eye, accept = Points(track.origins[[frame]]), partial(_in_shape, track.axes[frame], sense)
+                    eye, accept = Points(track.origins[[frame]]), partial(in_shape, track.axes[frame], sense)
                     aimed = AimedZoneVolume(floor, track.origins[frame], track.axes[frame], sense)
                     if found := (yield from self._leak(track.observer, zone, frame, eye, aimed, effort / 4, accept)):
                         return found._replace(sense=track.sense)
@@ -155,12 +164,7 @@ class _EncounterSearch:
         for frames in self._alike_frames(np.concatenate([eyes.hull, hull - 2, hull + 2])):
             firsts = {targets[frame]: frame for frame in frames[::-1].tolist()}
             for target, frame in sorted(firsts.items(), key=lambda item: item[1]):
-                collision, which = self._collisions.at(frame), np.zeros(1, np.intp)
-                ((_, body),) = bodies_of([target], collision)
-                points = body.points(which, eyes.hull.mean(axis=0)[:, None])[..., 0].T
-                through_wall = collision.sight.crossed(body.spines(which)[..., 0].T, points)
-                between = [large.points_from(eyes.hull.mean(axis=0)) for large in body.large if large]
-                yield frame, Points(np.concatenate([points[body.counts[:, 0] & ~through_wall], *between]))
+                yield frame, Points(body_points(target, eyes.hull.mean(axis=0), self._collisions.at(frame)))
 
     def _alike_frames(self, hull: Floats) -> list[Ints]:
         """Frame indices, grouped by having the same moving parts within the bounds of `hull`."""
@@ -222,5 +226,6 @@ def _in_reach(track: Track, volume: ZoneVolume, frames: Sequence[int]) -> list[i
     return [f for f in frames if lengths(track.origins[f].clip(low, high) - track.origins[f]) <= track.reaches[f]]
 
 
-def _in_shape(axes: Floats, sense: Sight, eyes: Floats, bodies: Floats) -> Mask:
+def in_shape(axes: Floats, sense: Sight, eyes: Floats, bodies: Floats) -> Mask:
+    """Whether each of `bodies` is in the shape of a sense at its eye, for an observer with these `axes`."""
     return inside((bodies - eyes) @ axes.T, sense)

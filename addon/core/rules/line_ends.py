@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Mask, raised, unit
+from ..arrays import Floats, Mask, evenly_spread, lengths, raised, unit
 from ..navigation.zones import ZoneFloor
 from ..senses.bodies import STANCES
 from ..snapshot import EYE_HEIGHT, Sight, Strip
@@ -12,6 +12,8 @@ from ..snapshot import EYE_HEIGHT, Sight, Strip
 _STAND, _CROUCH = ([point.height for point in STANCES[stance]] for stance in ("stand", "crouch"))
 EYE_HEIGHTS = (EYE_HEIGHT, EYE_HEIGHT - max(_STAND) + max(_CROUCH))
 BODY_HEIGHTS = tuple(sorted({*_STAND, *_CROUCH}))
+# A large body has thousands of points.
+MOST_COMPARED = 32
 
 
 class Points:
@@ -23,6 +25,11 @@ class Points:
     def sample(self, random: np.random.Generator, count: int) -> Floats:
         points: Floats = self.hull[random.integers(len(self.hull), size=count)]
         return points
+
+    def near(self, points: Floats) -> tuple[Floats, Mask]:
+        """The nearest of its own to each of `points`, and that there is one."""
+        own = self.hull[evenly_spread(len(self.hull), MOST_COMPARED)]
+        return own[lengths(points[:, None] - own).argmin(axis=1)], np.ones(len(points), bool)
 
 
 class ZoneVolume:
@@ -44,6 +51,10 @@ class ZoneVolume:
     def sample(self, random: np.random.Generator, count: int) -> Floats:
         """Random points (count, 3) over the floor, each at one of the heights."""
         return self._floor.random_points(random, self._heights, count)
+
+    def near(self, points: Floats) -> tuple[Floats, Mask]:
+        """The points as they are, and whether each is in the volume."""
+        return points, self._floor.has_room_at(points, self._heights)
 
     def meet(self, origins: Floats, directions: Floats, random: np.random.Generator) -> tuple[Floats, Mask]:
         """A point ahead on each ray, most often where it enters the volume's box, and whether it is in the volume."""

@@ -1,0 +1,143 @@
+"""Samples of all the lines that break a rule, so that a box closes the whole bundle and not just the witness."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from ...arrays import Floats, Mask, evenly_spread, lengths, raised, unit
+from ...context import BakeContext
+from ...geometry.collision import Collision
+from ...navigation.sampling import grid_points, points_along_boundary
+from ...progress import Progress, Work
+from ...snapshot import EYE_HEIGHT, Cone, Rule, Strip
+from ..encounters import body_points, in_shape
+from ..ends import Ends
+from ..leaks import Accept
+from ..line_ends import BODY_HEIGHTS, EYE_HEIGHTS, Points, ZoneVolume
+from .boxes import Box, left_open
+from .floor import FloorFinder
+
+# Shared between the views: lines tried at random, and beside known ones in each of a few steps.
+RANDOM_LINES, NEARBY_LINES, STEPS = 60_000, 8_000, 3
+MOST_VIEWS, MOST_FRAMES, MOST_KEPT = 48, 12, 1500
+FLOOR_EYES = 3000
+NO_LINES = np.zeros((0, 2, 3))
+
+
+class End(Protocol):
+    """Where a line may start or end."""
+
+    def sample(self, random: np.random.Generator, count: int) -> Floats: ...
+
+    def near(self, points: Floats) -> tuple[Floats, Mask]: ...
+
+
+class View(NamedTuple):
+    """A clear line from `eyes` to `bodies` that passes `accept` breaks the rule."""
+
+    eyes: End
+    bodies: End
+    collision: Collision
+    accept: Accept | None = None
+
+
+class FloorEyes:
+    """A line's end that is a standing eye anywhere on the playable floor."""
+
+    def __init__(self, finder: FloorFinder) -> None:
+        self._finder, floor = finder, finder.floor
+        start, end = floor.mesh.ends(rim := floor.rim[evenly_spread(len(floor.rim), 4 * FLOOR_EYES)])
+        places = points_along_boundary(floor.mesh, rim, max(lengths(end - start).sum() / FLOOR_EYES, 0.2))
+        spacing = max((floor.standing_area / FLOOR_EYES) ** 0.5, 0.5)
+        places = places.plus(grid_points(floor.mesh, floor.standing, spacing)).plus(floor.lookouts(FLOOR_EYES // 10))
+        self.sample = Points(raised(places.points, EYE_HEIGHT)).sample
+
+    def near(self, points: Floats) -> tuple[Floats, Mask]:
+        triangles, heights = self._finder.at(raised(points, -EYE_HEIGHT), 1.0)
+        return np.column_stack([points[:, :2], heights + EYE_HEIGHT]), triangles >= 0
+
+
+def sightline_views(context: BakeContext, rule: Rule, frame: int, eyes: FloorEyes) -> list[View]:
+    """The view of a `max_sightline` rule in the frame of this index."""
+    return [View(eyes, eyes, context.collisions.at(frame), partial(_longer_than, rule.limit or 0.0))]
+
+
+def hidden_views(context: BakeContext, ends: Ends, frame: int, witness: Floats) -> list[View]:
+    """Some views of a `hidden` rule: in the frame of this index and a few others, for the pairs nearest the witness."""
+    snapshot = context.snapshot
+    places = {each.name: each.position for each in snapshot.frames[frame].markers}
+    places |= {zone.name: zone.centre for zone in snapshot.zones}
+    starts, targets = (
+        sorted(names, key=lambda name: float(lengths(places[name] - point)))[:MOST_VIEWS]
+        for names, point in zip((ends.starts, ends.ends), witness, strict=True)
+    )
+    pairs = sorted(np.ndindex(len(starts), len(targets)), key=sum)[:MOST_VIEWS]
+    others = evenly_spread(len(snapshot.frames), min(MOST_VIEWS // len(pairs) - 1, MOST_FRAMES) or 1).tolist()
+    return [
+        view
+        for at in dict.fromkeys([frame, *others])
+        for start, end in pairs
+        if starts[start] != targets[end]
+        for view in _views_of_pair(context, starts[start], targets[end], at)
+    ]
+
+
+def lines_in(views: Sequence[View], known: Floats, boxes: Sequence[Box], random: np.random.Generator) -> Work[Floats]:
+    """Lines (n, 2, 3) that break the rule and pass the boxes: some found at random, and more beside the `known`."""
+    found = [NO_LINES]
+    for view in views:
+        count = RANDOM_LINES // len(views)
+        lines = np.stack([view.eyes.sample(random, count), view.bodies.sample(random, count)], axis=1)
+        own = _thinned(_breaking(view, lines, boxes), MOST_KEPT)
+        for _ in range(STEPS):
+            count = NEARBY_LINES // len(views) // 2
+            seeds = np.concatenate([each[random.integers(len(each), size=count)] for each in (known, own) if len(each)])
+            moved = _moved(seeds, random)
+            (eyes, valid), (bodies, also) = view.eyes.near(moved[:, 0]), view.bodies.near(moved[:, 1])
+            lines = _breaking(view, np.stack([eyes, bodies], axis=1)[valid & also], boxes)
+            own = np.concatenate([own, _thinned(lines, MOST_KEPT // STEPS)])
+        found.append(own)
+        yield Progress(0.0)
+    return _thinned(np.concatenate(found), MOST_KEPT)
+
+
+def _views_of_pair(context: BakeContext, start: str, end: str, frame: int) -> Iterator[View]:
+    zones, collision = context.zones, context.collisions.at(frame)
+    lookers: list[tuple[Points | ZoneVolume, Accept | None]] = [
+        (Points(track.origins[[frame]]), partial(in_shape, track.axes[frame], sense))
+        for track in context.tracks_by_observer.get(start, ())
+        if isinstance(sense := track.senses[frame], Cone | Strip)
+    ]
+    for eyes, accept in [(ZoneVolume(zones[start], EYE_HEIGHTS), None)] if start in zones else lookers:
+        if end in zones:
+            yield View(eyes, ZoneVolume(zones[end], BODY_HEIGHTS), collision, accept)
+            continue
+        target = next(target for target in context.snapshot.frames[frame].targets if target.name == end)
+        if len(points := body_points(target, eyes.hull.mean(axis=0), collision)):
+            yield View(eyes, Points(points), collision.without(target.cover), accept)
+
+
+def _breaking(view: View, lines: Floats, boxes: Sequence[Box]) -> Floats:
+    if view.accept:
+        lines = lines[view.accept(lines[:, 0], lines[:, 1])]
+    return left_open(lines[~view.collision.sight.blocked(lines[:, 0], lines[:, 1])], boxes)
+
+
+def _moved(lines: Floats, random: np.random.Generator) -> Floats:
+    """Each line swung about some point on it, so that it may still pass a slit, with its ends slid along it."""
+    count, spans = len(lines), lines[:, 1] - lines[:, 0]
+    swing = random.normal(size=(count, 1, 3)) * (1, 1, 0.2) * np.geomspace(0.02, 4, count)[:, None, None]
+    levers = np.array([0, 1]) - random.uniform(-0.2, 1.2, (count, 1))
+    slides = random.normal(size=(count, 2)) * random.choice([0, 0.3, 3], (count, 2))
+    moved: Floats = lines + swing * levers[..., None] + unit(spans)[:, None] * slides[..., None]
+    return moved
+
+
+def _thinned(lines: Floats, most: int) -> Floats:
+    return lines[evenly_spread(len(lines), most)]
+
+
+def _longer_than(limit: float, eyes: Floats, others: Floats) -> Mask:
+    return lengths(others - eyes) > limit
