@@ -34,8 +34,9 @@ class Baker:
     def bake(self, snapshot: Snapshot, skip: Collection[str] = ()) -> Work[Result]:
         """Runs every stage except the optional ones named in `skip`, yielding the result so far after each.
 
-        Raises `SightlineError` for a route or rule whose names match nothing.
+        Without the rules there are no fixes. Raises `SightlineError` for a route or rule whose names match nothing.
         """
+        skip = {*skip, "fixes"} if "rules" in skip else skip
         stages = {name: stage for name, stage in STAGES.items() if not (stage.optional and name in skip)}
         checks = [stage.check for stage in stages.values() if stage.check]
         timings, self._ahead = {stage.timing or name: 0.0 for name, stage in stages.items()} | self._ahead, {}

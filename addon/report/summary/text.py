@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from ...core.wording import percent, plural, square_metres
 from ..document.content import Document, detected_lines
 from ..wording import STATUS_WORDS
-from .verdict import cautions, failures, headline
+from .verdict import Reason, cautions, failures, headline
 
 _MOST_LISTED = 8
 _MOST_WARNINGS = 3
@@ -33,7 +33,8 @@ def summary(document: Document) -> str:
 
 def reasons(document: Document) -> list[str]:
     """The lines under the headline: what failed, and then what else it mentions."""
-    failed, noted = ([reason.sentence for reason in found(document)] for found in (failures, cautions))
+    failed = [reason.sentence + _fix_words(reason) for reason in failures(document)]
+    noted = [reason.sentence for reason in cautions(document)]
     return shortened(failed) + shortened(noted, _MOST_WARNINGS)
 
 
@@ -50,6 +51,12 @@ def subtitle(document: Document) -> str:
     when = f"frames {frames['first']} to {frames['last']}" if frames["count"] > 1 else f"frame {frames['first']}"
     markers = [plural(roles[role], role) for role in ("observer", "target", "zone") if roles[role]]
     return f"{', '.join(markers) or 'no markers'}, {when}"
+
+
+def _fix_words(reason: Reason) -> str:
+    """A few words on the boxes that would make a rule hold, if there are any."""
+    boxes = len(reason.entry.get("fixes") or ()) if reason.entry else 0
+    return f" The report has a fix: {boxes} {'box' if boxes == 1 else 'boxes'}." if boxes else ""
 
 
 def _figures(document: Document) -> Iterator[tuple[str, str]]:

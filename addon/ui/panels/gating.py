@@ -10,6 +10,7 @@ from ...core.settings.table import ROUTE, RULE_FIELDS
 from ..units import Units
 from ..wording import move_words
 from . import lists
+from .fixes import draw_fix
 from .results import select_buttons
 from .verdicts import Verdicts, outcome
 from .widgets import ClosedPanel, baked, button, form, labelled_value, paragraph, setting
@@ -149,6 +150,7 @@ class SIGHTLINE_PT_rules(_RoutesOrRules):
         if found.witness:
             _show_button(layout, context, "rule", found.name, "Show Witness")
         select_buttons(layout, found.objects)
+        draw_fix(context, layout, found)
 
 
 def _show_button(layout: Any, context: Any, kind: str, name: str, text: str) -> None:

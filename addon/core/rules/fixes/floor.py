@@ -1,14 +1,16 @@
 """What boxes do to the playable floor: a guess from the floor as it is, and the answer from a bake with them."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask, evenly_spread, least_per_group, lengths
 from ...context import BakeContext
-from ...navigation.baking.grid import PERCH
+from ...navigation.baking.grid import PERCH, STANDING
 from ...navigation.box_index import BoxIndex
 from ...navigation.player.playable import PlayableFloor
+from ..outcomes import LEAST_AREA
 from .boxes import Box
 
 # Metres to spare, beyond the agent's width, on the way round a box.
@@ -57,7 +59,7 @@ class FloorFinder:
         turns = np.array([(-x, -y), (x, -y), (x, y), (-x, y), (-x, -y)])
         sides = [
             np.linspace(start, end, int(lengths(end - start) / max(radius, 0.1)) + 2, endpoint=False)
-            for start, end in zip(turns[:-1], turns[1:], strict=True)
+            for start, end in pairwise(turns)
         ]
         under = np.linspace((-box.size[0] / 2, 0), (box.size[0] / 2, 0), int(box.size[0] / 0.1) + 2)
         points = np.concatenate([under, *sides]) @ box.axes[:2] + (*box.centre[:2], box.bottom + SAME_STOREY / 2)
@@ -77,9 +79,11 @@ def cut_off(before: FloorFinder, after: BakeContext) -> Floats:
     """
     old, new = before.floor, after.playable
     largest = least_per_group(new.mesh.islands, -new.mesh.areas)
-    points = new.mesh.corners[largest].mean(axis=1)
+    points: Floats = new.mesh.corners[largest].mean(axis=1)
     triangles = before.at(points, SAME_HEIGHT)[0]
-    was = (triangles >= 0) & (old.whole.kinds[triangles] == new.whole.kinds[largest])
+    kinds = new.whole.kinds[largest]
+    was = (triangles >= 0) & (old.whole.kinds[triangles] == kinds)
+    was &= (kinds == PERCH) | (np.bincount(new.mesh.islands, new.mesh.areas)[new.mesh.islands[largest]] >= LEAST_AREA)
     points, largest, olds = points[was], largest[was], old.mesh.islands[triangles[was]]
     news = new.mesh.islands[largest]
     lost: Mask = ~new.holds[largest]
@@ -89,6 +93,8 @@ def cut_off(before: FloorFinder, after: BakeContext) -> Floats:
     for moves in (True, False):
         earlier, now = (floor.whole.graph(crouch=moves, jumps=moves) for floor in (old, new))
         for at in np.union1d(*compared):
+            if not moves and new.whole.kinds[largest[at]] != STANDING:
+                continue
             lost |= earlier.reached_from(olds[[at]])[olds] & ~now.reached_from(news[[at]])[news]
             lost |= earlier.leading_to(olds[[at]])[olds] & ~now.leading_to(news[[at]])[news]
-    return points[lost]
+    return points.compress(lost, 0)

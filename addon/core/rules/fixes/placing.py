@@ -13,19 +13,19 @@ from ...progress import Progress, Work
 from .boxes import Box, axes_of, left_open
 from .floor import ELBOW_ROOM, FloorFinder
 
-MOST_BOXES = 8
+MOST_BOXES = 12
 # Metres.
 THICKNESS, MOST_WIDTH, MOST_HEIGHT = 0.2, 6.0, 6.0
 # Metres that a box reaches past the outermost line, and into a wall, floor or ceiling that it meets.
 MARGIN, OVERLAP = 0.3, 0.03
-# Metres that a box keeps from a marker, and from where one was turned down.
-KEEP_OFF = 0.8
+# Metres that a box keeps from a marker's body, and from where another was turned down.
+OFF_MARKERS, OFF_REFUSED = 0.4, 1.6
 # A box costs as much as this many square metres of its face, so that one is chosen before two smaller ones.
 BOX_COST = 8.0
 # How many times less a box is worth if it closes a way, or if a player may get onto it.
 CLOSING_COST, PERCH_COST = 8.0, 3.0
 # For each box: the lines along which sites are tried, the sites along each, and the lines and boxes that are weighed.
-GUIDES, SITES, MOST_WEIGHED, MOST_INSPECTED = 4, 9, 600, 60
+GUIDES, SITES, MOST_WEIGHED, MOST_INSPECTED = 4, 9, 600, 180
 _UP = np.array([0.0, 0.0, 1.0])
 
 
@@ -66,8 +66,8 @@ class BoxPlacer:
         self._finder, self._limit, self._agent = finder, limit, snapshot.agent
         self._level = context.collisions.still
         places = {marker.position for frame in snapshot.frames for marker in frame.markers}
-        places |= {end for each in (*snapshot.links, *snapshot.routes) for end in (each.start, each.end)  # type: ignore[attr-defined]
-                   if isinstance(end, tuple)}
+        places |= {end for link in snapshot.links for end in (link.start, link.end)}
+        places |= {end for route in snapshot.routes for end in (route.start, route.end) if isinstance(end, tuple)}
         self._markers = np.array(sorted(places)).reshape(-1, 3)
         self.refused: list[Vec3] = []
         # No bake would show that a box closes a way on a navmesh that was made by hand.
@@ -92,7 +92,7 @@ class BoxPlacer:
         options = [option for site in sites for option in self._options(site, lines)]
         best, most = None, 0.0
         # Inspecting an option can only lower its worth.
-        for option in sorted(options, key=lambda option: -option.worth)[:: 1][: MOST_INSPECTED * 3]:
+        for option in sorted(options, key=lambda option: -option.worth)[:MOST_INSPECTED]:
             if option.worth <= most:
                 break
             found = self._inspected(option, [box for box in boxes if box != option.site.grows], most)
@@ -108,7 +108,7 @@ class BoxPlacer:
             return
         places = [self._places_along(line, (at + 0.5) / len(guides)) for at, line in enumerate(guides)]
         points = np.concatenate(places)
-        ahead = unit((guides[:, 1] - guides[:, 0]) * (1, 1, 0)).repeat([len(own) for own in places], axis=0)
+        ahead = unit((guides[:, 1] - guides[:, 0]) * (1 - _UP)).repeat([len(own) for own in places], axis=0)
         headings = np.degrees(np.arctan2(-ahead[:, 0], ahead[:, 1]))
         aside = np.cross(ahead, _UP) * MOST_WIDTH
         hits = sight.first_hit(np.concatenate([points, points]), np.concatenate([points + aside, points - aside]))
@@ -184,12 +184,12 @@ class BoxPlacer:
         box, site, weight = option
         agent, (x, y, _), markers = self._agent, box.centre, self._markers
         beside = (markers[:, 2] > box.bottom - agent.height) & (markers[:, 2] < box.top)
-        if (box.distances(markers[beside]) < agent.radius + KEEP_OFF / 2).any():
+        if (box.distances(markers[beside]) < agent.radius + OFF_MARKERS).any():
             return None
-        if any(math.dist(point, box.centre) < 2 * KEEP_OFF for point in self.refused):
+        if any(math.dist(point, box.centre) < OFF_REFUSED for point in self.refused):
             return None
         across = np.linspace(-1, 1, 5)[:, None] * max(box.size[0] / 2 - 2 * OVERLAP, 0) * box.axes[0]
-        drops = self._room(across + (x, y, site.point[2]), -_UP * MOST_HEIGHT)
+        drops = self._room(across + np.array([x, y, site.point[2]]), -_UP * MOST_HEIGHT)
         bottom, top = min(site.point[2] - drops.max() - OVERLAP, box.bottom), box.top
         if top - bottom > MOST_HEIGHT + MARGIN:
             return None

@@ -18,8 +18,8 @@ from .floor import FloorFinder, cut_off
 from .lines import NO_LINES, FloorEyes, View, hidden_views, lines_in, sightline_views
 from .placing import BoxPlacer
 
-# Rounds of placing and baking: for one rule, and for all of a level's.
-MOST_ROUNDS, MOST_ROUNDS_IN_ALL = 6, 10
+# Rounds of placing and baking: for one rule, and for all of a level's. Checking the other rules is one more.
+MOST_ROUNDS, MOST_ROUNDS_IN_ALL = 7, 12
 # In a round, how often lines that pass the boxes are looked for without baking.
 LOOKS = 4
 
@@ -29,6 +29,15 @@ class Fix(NamedTuple):
 
     boxes: tuple[Box, ...] = ()
     searched: bool = True
+
+    @property
+    def sentence(self) -> str:
+        if not self.searched:
+            return "No fix was looked for, as many rules fail. Fix those before it first."
+        if not self.boxes:
+            return "No fix was found: no few boxes made the rule hold, kept the floor open and broke no other rule."
+        these = f"these {len(self.boxes)} boxes" if len(self.boxes) > 1 else "this box"
+        return f"In a bake with {these}, the rule holds and no floor is cut off."
 
 
 def can_be_fixed(result: RuleResult) -> bool:
@@ -45,9 +54,11 @@ def suggest_fixes(context: BakeContext) -> Work[Mapping[str, Fix]]:
     held, finder = [rule for rule, result in results if result.passed], FloorFinder(context.playable)
     fixes, rounds = {rule.name: Fix(searched=False) for rule, _ in failed}, MOST_ROUNDS_IN_ALL
     for index, (rule, result) in enumerate(failed):
-        if rounds:
+        if rounds > 0:
             search = _FixSearch(context, finder, rule, held)
-            fixes[rule.name] = Fix((yield from part_of(search.run(result, min(rounds, MOST_ROUNDS)), index, len(failed))))
+            fixes[rule.name] = Fix(
+                (yield from part_of(search.run(result, min(rounds, MOST_ROUNDS)), index, len(failed)))
+            )
             rounds -= search.rounds
     return fixes
 
@@ -106,7 +117,9 @@ class _FixSearch:
     def _judge(self, trial: BakeContext) -> Work[Floats | None]:
         """None if the boxes are a fix. Else the lines that they leave, after taking away any box that does harm."""
         if len(lost := cut_off(self._finder, trial)):
-            closing = [box for box in self._boxes if self._finder.closes_a_way(box, [b for b in self._boxes if b != box])]
+            closing = [
+                box for box in self._boxes if self._finder.closes_a_way(box, [b for b in self._boxes if b != box])
+            ]
             self._placer.may_close = False
             return self._refuse(closing[-1:] or [self._nearest(lost)])
         yield Progress(0.5)
@@ -125,8 +138,10 @@ class _FixSearch:
                 self._boxes = []
                 return None
             return lines
+        self.rounds += bool(self._held)
         for rule in self._held:
-            result = (yield from check_rule(rule, trial)) if result.passed else result
+            if result.passed:
+                result = yield from check_rule(rule, trial)
         if result.passed:
             return None
         return self._refuse([self._nearest(np.linspace(*result.witness, 50))] if result.witness else self._boxes)
