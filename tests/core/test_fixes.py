@@ -113,7 +113,7 @@ def test_a_box_among_crates_gives_no_player_a_view_from_its_top():
 
 
 def test_rules_past_the_bound_say_that_they_were_not_searched(monkeypatch):
-    monkeypatch.setattr(search, "MOST_ROUNDS_IN_ALL", 1)
+    monkeypatch.setattr(search, "MOST_EFFORT", 1)
     level = spawns(gap=(0.3, 0.5))
     level.rule("hidden", "B", "A")
     assert [(bool(fix.boxes), fix.searched) for fix in fixes(level).values()] == [(True, True), (False, False)]

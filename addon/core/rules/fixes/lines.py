@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from ...analyses.sightlines import length_of
 from ...arrays import Floats, Mask, evenly_spread, lengths, raised, unit
 from ...context import BakeContext
 from ...geometry.collision import Collision
@@ -23,6 +24,8 @@ from .floor import FloorFinder
 RANDOM_LINES, NEARBY_LINES, STEPS = 60_000, 8_000, 3
 MOST_VIEWS, MOST_FRAMES, MOST_KEPT = 48, 12, 1500
 FLOOR_EYES = 3000
+# A line of this share of the limit is followed up, since one beside it may be longer.
+NEAR_MISS = 0.9
 NO_LINES = np.zeros((0, 2, 3))
 
 
@@ -35,12 +38,13 @@ class End(Protocol):
 
 
 class View(NamedTuple):
-    """A clear line from `eyes` to `bodies` that passes `accept` breaks the rule."""
+    """A clear line from `eyes` to `bodies` breaks the rule if it passes `accept` and is longer than `limit`."""
 
     eyes: End
     bodies: End
     collision: Collision
     accept: Accept | None = None
+    limit: float = 0.0
 
 
 class FloorEyes:
@@ -61,7 +65,7 @@ class FloorEyes:
 
 def sightline_views(context: BakeContext, rule: Rule, frame: int, eyes: FloorEyes) -> list[View]:
     """The view of a `max_sightline` rule in the frame of this index."""
-    return [View(eyes, eyes, context.collisions.at(frame), partial(_longer_than, rule.limit or 0.0))]
+    return [View(eyes, eyes, context.collisions.at(frame), limit=rule.limit or 0.0)]
 
 
 def hidden_views(context: BakeContext, ends: Ends, frame: int, witness: Floats) -> list[View]:
@@ -90,16 +94,17 @@ def lines_in(views: Sequence[View], known: Floats, boxes: Sequence[Box], random:
     for view in views:
         count = RANDOM_LINES // len(views)
         lines = np.stack([view.eyes.sample(random, count), view.bodies.sample(random, count)], axis=1)
-        own = _thinned(_breaking(view, lines, boxes), MOST_KEPT)
-        for _ in range(STEPS):
-            count = NEARBY_LINES // len(views) // 2
-            seeds = np.concatenate([each[random.integers(len(each), size=count)] for each in (known, own) if len(each)])
-            moved = _moved(seeds, random)
+        own = _thinned(_clear(view, lines, boxes), MOST_KEPT)
+        for _ in range(STEPS * (3 if view.limit else 1)):
+            count = NEARBY_LINES // len(views) // 3
+            longest = own[np.argsort(-length_of(own), kind="stable")[: MOST_KEPT // 10]]
+            seeds = [each[random.integers(len(each), size=count)] for each in (known, own, longest) if len(each)]
+            moved = _moved(random.permutation(np.concatenate(seeds)), random)
             (eyes, valid), (bodies, also) = view.eyes.near(moved[:, 0]), view.bodies.near(moved[:, 1])
-            lines = _breaking(view, np.stack([eyes, bodies], axis=1)[valid & also], boxes)
+            lines = _clear(view, np.stack([eyes, bodies], axis=1)[valid & also], boxes)
             own = np.concatenate([own, _thinned(lines, MOST_KEPT // STEPS)])
-        found.append(own)
-        yield Progress(0.0)
+            yield Progress(0.0)
+        found.append(own[length_of(own) > view.limit])
     return _thinned(np.concatenate(found), MOST_KEPT)
 
 
@@ -119,7 +124,9 @@ def _views_of_pair(context: BakeContext, start: str, end: str, frame: int) -> It
             yield View(eyes, Points(points), collision.without(target.cover), accept)
 
 
-def _breaking(view: View, lines: Floats, boxes: Sequence[Box]) -> Floats:
+def _clear(view: View, lines: Floats, boxes: Sequence[Box]) -> Floats:
+    """Those of the lines that break the rule, or would if they were a little longer."""
+    lines = lines[length_of(lines) > NEAR_MISS * view.limit]
     if view.accept:
         lines = lines[view.accept(lines[:, 0], lines[:, 1])]
     return left_open(lines[~view.collision.sight.blocked(lines[:, 0], lines[:, 1])], boxes)
@@ -137,7 +144,3 @@ def _moved(lines: Floats, random: np.random.Generator) -> Floats:
 
 def _thinned(lines: Floats, most: int) -> Floats:
     return lines[evenly_spread(len(lines), most)]
-
-
-def _longer_than(limit: float, eyes: Floats, others: Floats) -> Mask:
-    return lengths(others - eyes) > limit

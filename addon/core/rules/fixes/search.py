@@ -18,8 +18,10 @@ from .floor import FloorFinder, cut_off
 from .lines import NO_LINES, FloorEyes, View, hidden_views, lines_in, sightline_views
 from .placing import BoxPlacer
 
-# Rounds of placing and baking: for one rule, and for all of a level's. Checking the other rules is one more.
-MOST_ROUNDS, MOST_ROUNDS_IN_ALL = 7, 12
+# Rounds of placing and baking, for one rule.
+MOST_ROUNDS = 6
+# The effort for all of a level's rules. A round is 1, or 2 if it searches for sightlines; checking the others is 1.
+MOST_EFFORT = 12
 # In a round, how often lines that pass the boxes are looked for without baking.
 LOOKS = 4
 
@@ -52,19 +54,17 @@ def suggest_fixes(context: BakeContext) -> Work[Mapping[str, Fix]]:
     if not failed:
         return {}
     held, finder = [rule for rule, result in results if result.passed], FloorFinder(context.playable)
-    fixes, rounds = {rule.name: Fix(searched=False) for rule, _ in failed}, MOST_ROUNDS_IN_ALL
+    fixes, effort = {rule.name: Fix(searched=False) for rule, _ in failed}, MOST_EFFORT
     for index, (rule, result) in enumerate(failed):
-        if rounds > 0:
+        if effort > 0:
             search = _FixSearch(context, finder, rule, held)
-            fixes[rule.name] = Fix(
-                (yield from part_of(search.run(result, min(rounds, MOST_ROUNDS)), index, len(failed)))
-            )
-            rounds -= search.rounds
+            fixes[rule.name] = Fix((yield from part_of(search.run(result, effort), index, len(failed))))
+            effort -= search.effort
     return fixes
 
 
 class _FixSearch:
-    """The search for one rule's fix, which must not break the rules that `held`. It counts its `rounds`."""
+    """The search for one rule's fix, which must not break the rules that `held`. It counts its `effort`."""
 
     def __init__(self, context: BakeContext, finder: FloorFinder, rule: Rule, held: Sequence[Rule]) -> None:
         self._context, self._finder, self._rule, self._held = context, finder, rule, held
@@ -76,15 +76,16 @@ class _FixSearch:
         self._boxes: list[Box] = []
         self._lines = NO_LINES
         self._views: list[View] = []
-        self.rounds = 0
+        self.effort = 0
 
-    def run(self, failure: RuleResult, most_rounds: int) -> Work[tuple[Box, ...]]:
+    def run(self, failure: RuleResult, most_effort: int) -> Work[tuple[Box, ...]]:
         """Boxes that have passed a bake, or none."""
         found: Floats | None = yield from self._lines_of(failure, self._context)
-        while found is not None and self.rounds < most_rounds:
-            self.rounds += 1
-            work = self._round(found)
-            found = yield from part_of(work, self.rounds - 1, most_rounds)
+        for done in range(MOST_ROUNDS):
+            if found is None or self.effort >= most_effort:
+                break
+            self.effort += 2 if self._eyes else 1
+            found = yield from part_of(self._round(found), done, MOST_ROUNDS)
         return tuple(self._boxes) if found is None else ()
 
     def _round(self, found: Floats) -> Work[Floats | None]:
@@ -138,7 +139,9 @@ class _FixSearch:
                 self._boxes = []
                 return None
             return lines
-        self.rounds += bool(self._held)
+        if self._eyes and result.passed and len(missed := (yield from self._missed_by(trial))):
+            return missed
+        self.effort += bool(self._held)
         for rule in self._held:
             if result.passed:
                 result = yield from check_rule(rule, trial)
@@ -156,6 +159,12 @@ class _FixSearch:
         self._views = sightline_views(context, rule, frame, self._eyes)
         lanes = yield from longest_in_frame(baked, frame)
         return np.array([(lane.start, lane.end) for lane in lanes if lane.length > (rule.limit or 0.0)])
+
+    def _missed_by(self, trial: BakeContext) -> Work[Floats]:
+        """Lines over the limit, beside the longest that a bake found. A fix must not just hide them from its search."""
+        lanes = np.array([(lane.start, lane.end) for lane in (yield from longest_in_frame(trial, 0))])
+        known = lanes if len(lanes) else self._lines
+        return (yield from lines_in(self._views, known, self._boxes, self._random))
 
     def _nearest(self, points: Floats) -> Box:
         return min(self._boxes, key=lambda box: float(box.distances(points).min()))
