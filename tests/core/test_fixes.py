@@ -69,7 +69,8 @@ def test_a_slit_is_plugged_with_one_small_box_square_to_its_wall():
     assert np.prod(box.size) < 0.4 and box.heading == pytest.approx(20, abs=0.1)
 
 
-def test_a_patrol_is_kept_from_seeing_a_target_in_every_frame(yard):
+def test_a_patrol_is_kept_from_seeing_a_target_in_every_frame():
+    yard = Sketch(turned(37)).floor()
     yard.frames = 9
     yard.observer(Cone(range=20), at=lambda frame: (frame - 5, -5, 0))
     yard.target("Player", (0, 5, 0))
@@ -84,7 +85,8 @@ def test_a_leak_that_opens_only_in_a_later_frame_is_closed():
     assert built(level, fixes(level)["rule 0"].boxes).rules[0].passed
 
 
-def test_a_fix_breaks_no_rule_that_held(yard):
+def test_a_fix_breaks_no_rule_that_held():
+    yard = Sketch(turned(37)).floor()
     yard.observer(Cone(range=20), at=(0, -5, 0))
     yard.target("Player", (0, 5, 0))
     yard.target("Decoy", (0, 8, 0))
@@ -98,7 +100,8 @@ def test_nothing_is_suggested_where_only_closing_the_one_way_would_do():
     assert fixes(hall(width=0.9))["rule 0"] == search.Fix()
 
 
-def test_nothing_is_suggested_against_a_sense_that_sees_through_walls(yard):
+def test_nothing_is_suggested_against_a_sense_that_sees_through_walls():
+    yard = Sketch(turned(37)).floor()
     yard.observer(Cone(range=20, occlusion=False), at=(0, -5, 0))
     yard.target("Player", (0, 5, 0))
     yard.rule("hidden", "Guard", "Player")

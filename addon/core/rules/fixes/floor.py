@@ -79,7 +79,7 @@ def cut_off(before: FloorFinder, after: BakeContext) -> Floats:
     """
     old, new = before.floor, after.playable
     largest = least_per_group(new.mesh.islands, -new.mesh.areas)
-    points: Floats = new.mesh.corners[largest].mean(axis=1)
+    points = new.mesh.corners[largest].mean(axis=1)
     triangles = before.at(points, SAME_HEIGHT)[0]
     kinds = new.whole.kinds[largest]
     was = (triangles >= 0) & (old.whole.kinds[triangles] == kinds)
@@ -97,4 +97,5 @@ def cut_off(before: FloorFinder, after: BakeContext) -> Floats:
                 continue
             lost |= earlier.reached_from(olds[[at]])[olds] & ~now.reached_from(news[[at]])[news]
             lost |= earlier.leading_to(olds[[at]])[olds] & ~now.leading_to(news[[at]])[news]
-    return points.compress(lost, 0)
+    places: Floats = points[lost]
+    return places
