@@ -43,6 +43,12 @@ class Cache:
         entry = self._used(key) or self._added(key, (yield from function(*arguments)))
         return cast(_Value, entry.value)
 
+    def copy(self) -> "Cache":
+        """A cache that starts with the same values, and then adds and drops its own."""
+        other = Cache()
+        other._entries = {key: _Entry(entry.value, 0, kept=True) for key, entry in self._entries.items()}
+        return other
+
     def start_bake(self) -> None:
         """Begins a bake. Drops what one unfinished bake made and the next replaced: in a drag, none may finish."""
         called = {key[0] for key, entry in self._entries.items() if entry.bake == self._bake}

@@ -21,7 +21,7 @@ from .progress import Work
 from .result import NavMeshData
 from .senses.hearing import HearingTargets
 from .senses.tracks import Track, tracks_of
-from .snapshot import BakeWarning, Frame, Snapshot
+from .snapshot import BakeWarning, Frame, Part, Snapshot
 
 _Answer = TypeVar("_Answer")
 
@@ -72,6 +72,14 @@ class BakeContext:
         other = BakeContext(replace(self.snapshot, frames=frames), collisions, self._backend, self.cache)
         other.navigation = self.navigation
         return other
+
+    def plus(self, parts: list[Part], cache: Cache) -> "BakeContext":
+        """A new bake of the level with more still parts, in which no stage has run yet."""
+        snapshot = replace(self.snapshot, parts=(*self.snapshot.parts, *parts))
+        moving_parts = [frame.moving_parts for frame in snapshot.frames]
+        return BakeContext(
+            snapshot, CollisionFrames(self.collisions.still.plus(parts), moving_parts), self._backend, cache
+        )
 
     @cached_property
     def tracks(self) -> tuple[Track, ...]:

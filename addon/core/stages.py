@@ -26,6 +26,7 @@ from .progress import Work
 from .result import Result
 from .routes import planner
 from .rules import kinds
+from .rules.fixes.search import suggest_fixes
 from .snapshot import Snapshot
 
 
@@ -95,6 +96,7 @@ STAGES = {
     ),
     "cover_distance": Stage("Mapping cover", cover_distance.cover_distance, optional=True),
     "rules": Stage("Checking rules", kinds.check_rules, optional=True, over_time=True, check=kinds.check_names),
+    "fixes": Stage("Looking for fixes", suggest_fixes, timing="rules", optional=True, over_time=True),
 }
 
 

@@ -151,17 +151,19 @@ def history(seed):
     # Last, or it would show up a stale door before the door's own edit had to.
     level.frames += 5
     snapshots.append(level.snapshot())
-    return [(snapshot, whole_report(finish(Baker(blender_backend()).bake(snapshot)))) for snapshot in snapshots]
+    return [
+        (snapshot, whole_report(finish(Baker(blender_backend()).bake(snapshot, ["fixes"])))) for snapshot in snapshots
+    ]
 
 
 def check_against_cold_bakes(seed, interrupted=True):
     random, baker, states = np.random.default_rng(seed), Baker(blender_backend()), history(seed)
     for snapshot, expected in states:
         if interrupted:
-            dropped = baker.bake(states[random.integers(len(states))][0])
+            dropped = baker.bake(states[random.integers(len(states))][0], ["fixes"])
             list(islice(dropped, random.integers(120)))
             dropped.close()
-        assert whole_report(finish(baker.bake(snapshot))) == expected
+        assert whole_report(finish(baker.bake(snapshot, ["fixes"]))) == expected
 
 
 @pytest.mark.parametrize("seed", first_everywhere(range(2)))

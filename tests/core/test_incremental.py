@@ -58,5 +58,5 @@ def test_each_stage_is_shown_as_it_finishes():
     steps = list(Baker(blender_backend()).bake(busy_level(np.random.default_rng(0)).snapshot()))
     partials = [step for step in steps if step.partial]
     assert [step.stage for step in partials] == list(STAGES)[:-1]
-    assert all(step.stage not in step.partial.pending and "rules" in step.partial.pending for step in partials)
+    assert all(step.stage not in step.partial.pending and "fixes" in step.partial.pending for step in partials)
     assert all(0 <= step.share <= 1 for step in steps)

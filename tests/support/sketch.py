@@ -101,8 +101,8 @@ class Sketch:
         frames = tuple(self._frame(number) for number in range(1, self.frames + 1))
         return Snapshot(frames, *map(tuple, lists), self.agent, self.options)
 
-    def bake(self):
-        return finish(Baker(blender_backend()).bake(self.snapshot()))
+    def bake(self, skip=("fixes",)):
+        return finish(Baker(blender_backend()).bake(self.snapshot(), skip))
 
     def walk(self, start, end, **settings):
         self.routes = []

@@ -51,11 +51,11 @@ def check_rules(context: BakeContext) -> Work[tuple[RuleResult, ...]]:
     """The rules stage: a result for each of the snapshot's rules, in their order."""
     rules, results = context.snapshot.rules, []
     for index, rule in enumerate(rules):
-        results.append((yield from part_of(_check(rule, context), index, len(rules))))
+        results.append((yield from part_of(check_rule(rule, context), index, len(rules))))
     return tuple(results)
 
 
-def _check(rule: Rule, context: BakeContext) -> Work[RuleResult]:
+def check_rule(rule: Rule, context: BakeContext) -> Work[RuleResult]:
     kind = RULE_KINDS[rule.expect]
     ends = kind.ends(rule, context.snapshot)
     named = {*ends.starts, *ends.ends}

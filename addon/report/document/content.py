@@ -14,6 +14,7 @@ from ...core.arrays import lengths
 from ...core.geometry.triangles import normals
 from ...core.names import matching
 from ...core.result import Exposure, Gap, Move, Result, RouteResult, RuleResult
+from ...core.rules.fixes.search import Fix
 from ...core.snapshot import Observer, Snapshot, Target, Zone
 from ...core.stages import STAGES
 from .boxes import object_boxes
@@ -41,7 +42,9 @@ def describe(result: Result) -> Document:
         "passed": all(rule.passed for rule in result.rules),
         "frames": _frames(snapshot),
         "agent": rounded(asdict(snapshot.agent)),
-        "rules": _by_name(rounded(_rule(rule)) for rule in result.rules),
+        "rules": _by_name(
+            rounded(_rule(rule, result.answers.get("fixes", {}).get(rule.name))) for rule in result.rules
+        ),
         "changes": [],
         "baseline": None,
         "warnings": [asdict(warning) for warning in warnings],
@@ -122,7 +125,7 @@ def _team(marker: Target | Zone) -> Entry:
     return {"team": marker.team or None}
 
 
-def _rule(rule: RuleResult) -> Entry:
+def _rule(rule: RuleResult, fix: Fix | None) -> Entry:
     return {
         "name": rule.name,
         "expect": rule.expect,
@@ -133,6 +136,7 @@ def _rule(rule: RuleResult) -> Entry:
         "frame": rule.frame,
         "objects": rule.objects,
         "rays": rule.rays,
+        "fixes": fix and [box._asdict() for box in fix.boxes],
     }
 
 

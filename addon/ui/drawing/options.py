@@ -80,7 +80,8 @@ class Focus(NamedTuple):
     """The answer being explained.
 
     `kind` is `pair` or `change` (of observer, sense and target), `rule`, `route`, `row` (of a stage's section, by its
-    rank from 1), `way` (to a spot, by its coordinates in metres), or `spot` (whose overlooks are mapped, likewise).
+    rank from 1), `fix` (of a rule), `way` (to a spot, by its coordinates in metres), or `spot` (whose overlooks are
+    mapped, likewise).
     """
 
     kind: str

@@ -11,7 +11,7 @@ from ...core.progress import Progress, Work
 from ...core.result import Result, RouteResult, SenseResult
 from ...core.snapshot import Hearing, Part
 from ...report.floor_maps import BASELINE, FLOOR_MAPS
-from . import blocking, figures, floors, moves, routes, sections, senses
+from . import blocking, figures, fixes, floors, moves, routes, sections, senses
 from .marks import Drawing, Label, Legend, Mark
 from .options import Detail, DisplayOptions
 from .palette import Ink
@@ -254,6 +254,9 @@ def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: i
     if row := content.row:
         build = partial(sections.row_in_focus, row, with_strokes=not options.looking_through)
         yield _LayerRecipe(("row",), "rules", (row, options.looking_through), build)
+    if (focus := options.focus) and focus.kind == "fix":
+        boxes = fix.boxes if (fix := content.overall.answers.get("fixes", {}).get(focus.names[0])) else ()
+        yield _LayerRecipe(("fix",), "fixes", (boxes, options.length), partial(fixes.ghosts, boxes, options.length))
     if content.way:
         build = partial(routes.way, content.way, options.length)
         yield _LayerRecipe(("way",), "playable", (content.way, options.length), build)
@@ -278,7 +281,8 @@ def _level_recipes(content: PictureContent, options: DisplayOptions) -> Iterator
         zones = tuple(zone for zone in snapshot.zones if zone.name not in options.hidden)
         yield _LayerRecipe(("zones",), "sight", zones, partial(routes.zones, zones))
     if "witnesses" in options.layers:
-        failed = [rule for rule in overall.rules if not rule.passed and options.focus != ("rule", (rule.name,))]
+        in_focus = options.focus.names if options.focus and options.focus.kind in ("rule", "fix") else ()
+        failed = [rule for rule in overall.rules if not rule.passed and rule.name not in in_focus]
         # A witness is a line between where things are in one frame.
         failed = [rule for rule in failed if rule.frame in (None, round(options.frame))]
         yield _LayerRecipe(("failures",), "rules", failed, partial(routes.failures, failed))

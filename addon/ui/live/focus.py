@@ -68,7 +68,7 @@ def look_up(
         return _pair(focus, now, length)
     if focus.kind == "route":
         return _route(name, overall)
-    if focus.kind == "rule":
+    if focus.kind in ("rule", "fix"):
         rule = next((rule for rule in overall.rules if rule.name == name), None)
         if not (rule and rule.witness):
             return None

@@ -5,6 +5,7 @@ from typing import Any
 from ...core.bake import Baker
 from ...core.result import Result
 from ...core.snapshot import Snapshot
+from ...core.stages import STAGES
 from ...rays.backend import blender_backend
 from ...scene.reader import ReadOptions, SceneReader
 from .job import Job, after
@@ -23,14 +24,15 @@ class FrameRangeBake:
         self.reading: Job[Snapshot] = Job(self._bake)
         self.baking: Job[Result] = Job(self._keep)
         self._baker = Baker(blender_backend())
+        self._skip: tuple[str, ...] = ()
 
     @property
     def running(self) -> bool:
         return self.reading.running or self.baking.running
 
-    def start(self, scene: Any, frames: range, revision: int) -> None:
+    def start(self, scene: Any, frames: range, revision: int, skip: tuple[str, ...] = ()) -> None:
         self.stop()
-        self.reader, self.started_at = SceneReader(), revision
+        self.reader, self.started_at, self._skip = SceneReader(), revision, skip
         self.reading.start(self.reader.read(scene, ReadOptions(frames=frames, frames_wanted=self._baker.frames_wanted)))
 
     def advance(self, seconds: float) -> None:
@@ -46,10 +48,10 @@ class FrameRangeBake:
         self.result = None
 
     def _bake(self, snapshot: Snapshot) -> None:
-        if self.result and snapshot == self.result.as_read:
+        if self.result and snapshot == self.result.as_read and STAGES.keys() <= {*self.result.answers, *self._skip}:
             self._keep(self.result)
         else:
-            self.baking.start(self._baker.bake(snapshot))
+            self.baking.start(self._baker.bake(snapshot, self._skip))
 
     def _keep(self, result: Result) -> None:
         self.result, self.revision = result, self.started_at

@@ -127,7 +127,7 @@ class Session(SessionState):
         if frames := self._frames(scene):
             self.poll_blocks(at_once=True)
             self._frame_updates = FrameUpdates()
-            self.frame_range.start(scene, frames, self._revisions.latest)
+            self.frame_range.start(scene, frames, self._revisions.latest, () if self._requests else ("fixes",))
 
     def bake_current_frame(self) -> None:
         """Has the timer bake the current frame, even with Live off."""
@@ -331,6 +331,8 @@ class Session(SessionState):
         if (kind := FLOOR_MAPS.get(settings.floor)) and not kind.over_time and kind.stage != BASELINE:
             shown |= {kind.stage, kind.rough or kind.stage}
         over_time = {name for name, stage in STAGES.items() if stage.over_time}
+        if not (self.display.focus and self.display.focus.kind == "fix"):
+            over_time.remove("fixes")
         from_range = self.range_result or self.frame_range.running or (self._requests and self.has_frame_range)
         return shown - over_time if from_range else shown | over_time
 

@@ -206,9 +206,9 @@ class Overlay {
     const { pen, theme, actors } = this;
     const halo = (points) => pen.faded(0.35, () => pen.line(points, { colour: theme.accent, width: 12 }));
     for (const name of markers) if (actors.observers.has(name)) this.#shapesOf(actors.observers.get(name), 0.25);
-    for (const { name, centre, outline } of boxes) {
-      pen.line(outline, { colour: theme.accent, width: 2, closed: true, cased: true, fill: 0.2 });
-      if (name) this.#label(0.5, [centre[0], outline[2][1]], name, theme.accent);
+    for (const { name, centre, outline, colour = "accent", width = 2 } of boxes) {
+      pen.line(outline, { colour: theme[colour], width, closed: true, cased: true, fill: 0.2 });
+      if (name) this.#label(0.5, [centre[0], outline[2][1]], name, theme[colour]);
     }
     if (markers.length === 1) {
       const own = this.detections.filter((row) => row.observer === markers[0] || row.target === markers[0]);

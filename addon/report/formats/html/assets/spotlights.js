@@ -68,7 +68,10 @@ class Spotlights {
 
   rule(row) {
     const witness = this.#witness(row.witness, row.passed ? "route" : "danger");
-    return { row, text: row.message, frame: row.frame, boxes: this.#boxes(row.objects), ...witness };
+    const fixes = (row.fixes ?? []).map(fixBox);
+    const points = witness && [...witness.points, ...fixes.map(({ centre }) => centre)];
+    const text = [row.message, fixRemark(row.fixes)].filter(Boolean).join(" ");
+    return { row, text, frame: row.frame, boxes: [...this.#boxes(row.objects), ...fixes], ...witness, points };
   }
 
   /** Any change since the baseline: of a line, a lane, a marker, a route or a rule. */
@@ -141,6 +144,20 @@ class Spotlights {
 function boxOf(name, [low, high]) {
   const centre = low.map((value, axis) => (value + high[axis]) / 2);
   return { name, centre, outline: [low, [high[0], low[1]], high, [low[0], high[1]]] };
+}
+
+/** A box of a suggested fix, as `boxOf` gives one. */
+function fixBox({ centre, size, heading }, index, all) {
+  const [cos, sin] = [Math.cos, Math.sin].map((ratio) => ratio((heading * Math.PI) / 180));
+  const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(([x, y]) => [(x * size[0]) / 2, (y * size[1]) / 2]);
+  const outline = corners.map(([x, y]) => [centre[0] + x * cos - y * sin, centre[1] + x * sin + y * cos]);
+  return { name: all.length > 1 ? `Fix ${index + 1}` : "Fix", centre, outline, colour: "route", width: 4 };
+}
+
+function fixRemark(fixes) {
+  if (!fixes?.length) return fixes ? "No fix was found." : "";
+  const sizes = fixes.map(({ size }, index) => `${fixes.length > 1 ? `(${index + 1}) ` : ""}${size.map((side) => side.toFixed(1)).join(" × ")} m`);
+  return `It holds with ${fixes.length > 1 ? `${fixes.length} boxes` : "a box"} added: ${sizes.join(", ")}.`;
 }
 
 function spansOf({ frames }) {
