@@ -12,7 +12,9 @@ from tools.window import ROOT, Steps, Window, run
 
 SCREEN = (1700, 960)
 # In the sidebar of the arena, with no object active.
-RULES_HEADER = (0.3, 500)
+RULES_HEADER = (0.3, 528)
+# In the same, once only Rules is open.
+REVIEW_HEADER = (0.3, 100)
 # In the sidebar of the demo, once it has guesses.
 GUESSES_HEADER = (0.3, 116)
 # In the same place, before it has any.
@@ -110,6 +112,14 @@ def pose(window: Window) -> Steps:
     yield from window.press("LEFTMOUSE", ctrl=True)  # Opens it, and closes the rest.
     bpy.ops.sightline.show(kind="rule", name=failed)
     yield from photograph("witness", (5.5, -1.5, 0), 47, 55)
+
+    bpy.ops.sightline.show(kind="none")
+    show_only(floor="arrival")
+    settings = bpy.context.scene.sightline_view
+    settings.show_witnesses, settings.show_arrivals, settings.show_contacts = False, True, True
+    yield from window.hover(window.in_sidebar(*REVIEW_HEADER))
+    yield from window.press("LEFTMOUSE", ctrl=True)
+    yield from photograph("teams", (6.5, -1.5, 0), 50, 72)
 
 
 if __name__ == "__main__":

@@ -207,13 +207,14 @@ class Agent:
 
 @dataclass(frozen=True)
 class BakeOptions:
-    """The settings of the exposure map, how many sightlines and angles to list, and how long a new lane may be."""
+    """What a bake looks for beside detections and rules, and how long a new lane may be."""
 
     exposure: bool = True
     exposure_cell: float = 0.25
     sightlines: int = 10
     new_lane_limit: float = 0.0
     angles: int = 10
+    fixes: bool = True
 
 
 @dataclass(frozen=True)

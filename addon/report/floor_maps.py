@@ -67,11 +67,16 @@ NO_FLOOR = "No floor is walkable. Check the agent's size and the scene's unit sc
 
 
 def floor_map_of(
-    result: Result, key: str, observers: frozenset[str] | None = None, spot: Vec3 | None = None
+    result: Result,
+    key: str,
+    observers: frozenset[str] | None = None,
+    spot: Vec3 | None = None,
+    seconds: float | None = None,
 ) -> FloorMap | str:
     """The floor map `key`, or a sentence on why there is none. Some maps count only `observers` (default: all).
 
-    A map by zone takes those names as its zones, or else is of a `spot`.
+    A map by zone takes those names as its zones, or else is of a `spot`. One that changes with time is as after so many
+    `seconds`, if they are given.
     """
     kind = FLOOR_MAPS[key]
     if (stage := kind.stage_shown(result)) not in result.answers:
@@ -84,7 +89,8 @@ def floor_map_of(
         return NO_FLOOR
     if kind.by_zone:
         return kind.build(answer, observers, spot)
-    return kind.build(answer, observers) if kind.by_observer else kind.build(answer)
+    found = kind.build(answer, observers) if kind.by_observer else kind.build(answer)
+    return found if seconds is None or isinstance(found, str) else found.at(seconds)
 
 
 def floor_maps_of(result: Result) -> dict[str, FloorMap]:

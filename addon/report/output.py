@@ -68,9 +68,10 @@ def write_images(
     key: str = "exposure",
     observers: frozenset[str] | None = None,
     spot: Vec3 | None = None,
+    seconds: float | None = None,
 ) -> list[Path]:
     """Writes one floor map as a PNG per storey, counting only `observers` (default: all). Returns the files."""
-    found = floor_map_of(result, key, observers, spot)
+    found = floor_map_of(result, key, observers, spot, seconds)
     if isinstance(found, str):
         raise SightlineError(f"This bake has no {key} map to export. {found}")
     files = png.render_images(key, found, floor_plan_of(result))

@@ -5,7 +5,7 @@ import pytest
 
 from support import ROOT
 
-NO_MAPS = "[bake]\nexposure = false\nsightlines = 0\n"
+NO_MAPS = "[bake]\nexposure = false\nsightlines = 0\nangles = 0\nfixes = false\n"
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import addon
 from addon.cli import main
 from addon.scene.properties import groups
 
-NO_MAPS = "[bake]\nexposure = false\nsightlines = 0\n"
+NO_MAPS = "[bake]\nexposure = false\nsightlines = 0\nangles = 0\nfixes = false\n"
 
 
 def cases(folder):

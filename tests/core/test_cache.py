@@ -40,7 +40,7 @@ class Compound(Sketch):
 
     def __init__(self, seed):
         super().__init__()
-        self.random = np.random.default_rng(seed)
+        self.random, self.has_teams = np.random.default_rng(seed), seed % 2
         self.frames, self.options = FRAMES, BakeOptions(exposure_cell=0.5, sightlines=3)
         self.floor((-7, 7), (-4, 4))
         self.box("Wall", (-0.1, 0.1), (-2, 4))
@@ -86,7 +86,7 @@ class Compound(Sketch):
         self.zones.clear()
         for name, x in (("West", -6), ("East", 4)):
             y = self.random.uniform(-3.5, -2)
-            self.zone(name, (x, x + self.random.uniform(1, 2)), (y, y + 1))
+            self.zone(name, (x, x + self.random.uniform(1, 2)), (y, y + 1), team=name * self.has_teams)
 
     def edit_routes(self):
         self.routes.clear()
@@ -172,7 +172,7 @@ def test_after_random_edits_and_cancelled_bakes_the_report_is_that_of_a_cold_bak
 
 
 def test_the_random_level_has_something_in_every_part_of_the_report():
-    result = Compound(0).bake()
+    result = Compound(1).bake()
     sneak = next(route for route in result.routes if route.name == "Sneak")
     assert sneak.seconds > sneak.length / result.snapshot.agent.speed + 0.1, "it waits"
     assert all(result.answers.values()) and len({frame.moving_parts for frame in result.snapshot.frames}) == 2

@@ -1,5 +1,8 @@
 """Suggested fixes. Each is built into the sketch as a designer would, and judged by a cold bake."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -141,3 +144,18 @@ def test_a_warm_baker_suggests_what_a_cold_one_does():
     warm, cold = finish(baker.bake(level.snapshot(), SLOW)), level.bake(SLOW)
     assert warm.answers["fixes"] == cold.answers["fixes"] and warm.answers["fixes"]["rule 0"].boxes
     assert warm.playable.area == cold.playable.area
+
+
+def test_no_fix_is_looked_for_if_that_is_switched_off():
+    level = spawns(gap=(0.3, 0.5))
+    level.options = replace(level.options, fixes=False)
+    assert fixes(level) == {}
+
+
+def test_a_sightline_that_the_first_search_leaves_just_short_still_fails_the_rule(monkeypatch):
+    for name, value in (("NUDGE_ROUNDS", 0), ("RIM_EYES", 20), ("FLOOR_EYES", 3)):
+        monkeypatch.setattr(f"addon.core.analyses.sightlines.{name}", value)
+    level = hall(limit=23.5)
+    level.options = replace(level.options, sightlines=1)
+    result = level.bake((*SLOW, "fixes"))
+    assert result.answers["sightlines"][0].length < 23.5 < math.dist(*result.rules[0].witness) < math.hypot(23.4, 3.4)

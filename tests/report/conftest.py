@@ -56,7 +56,10 @@ def bake(tmp_path):
     def bake(config="", *, maps=False, images=False, **options):
         folder = tmp_path / f"bake-{next(numbers)}"
         file = folder.with_suffix(".toml")
-        file.write_text(f"{config}\n[bake]\nexposure = {str(maps).lower()}\nsightlines = {3 * maps}", encoding="utf-8")
+        file.write_text(
+            f"{config}\n[bake]\nexposure = {str(maps).lower()}\nsightlines = {3 * maps}\nangles = {3 * maps}",
+            encoding="utf-8",
+        )
         report = addon.bake(config=file, **options)
         report.write(folder, images=images)
         report.folder = folder

@@ -1,15 +1,21 @@
 """The rule `max_sightline`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from ..analyses.sightlines import frames_to_search, longest_in_frame
+import numpy as np
+
+from ..analyses.sightlines import Sightline, frames_to_search, length_of, longest_in_frame
+from ..arrays import vec3
 from ..context import BakeContext
+from ..geometry.collision import Collision
 from ..navigation.player.playable import PlayableFloor
 from ..progress import Work
 from ..result import RuleResult
 from ..snapshot import Rule
 from ..wording import square_metres
 from .ends import Ends
+from .fixes.floor import FloorFinder
+from .fixes.lines import NEAR_MISS, FloorEyes, View, lines_in
 from .outcomes import LEAST_AREA, in_which_frames, opaque_caveats, playable_caveats, unchecked, with_caveats
 
 
@@ -22,6 +28,10 @@ def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[R
     if not found:
         return unchecked(rule, "there is no floor to stand on")
     (longest, frame), limit = max(found, key=lambda own: own[0].length), rule.limit or 0.0
+    if NEAR_MISS * limit < longest.length <= limit:
+        lanes = yield from longest_in_frame(context, frame)
+        over = yield from context.cache.work(_line_over, limit, lanes, floor, context.collisions.at(frame))
+        longest = over or longest
     if longest.length <= limit:
         when = in_which_frames(snapshot)
         message = f"The longest sightline found{when} is {longest.length:.1f} m; the limit is {limit:g} m."
@@ -31,6 +41,16 @@ def check_max_sightline(rule: Rule, _ends: Ends, context: BakeContext) -> Work[R
     when = "" if number is None else f" in frame {number}"
     message = f"A sightline is {longest.length:.1f} m long{when}, over the limit of {limit:g} m."
     return RuleResult(rule.name, rule.expect, False, message, witness=(longest.start, longest.end), frame=number)
+
+
+def _line_over(
+    limit: float, lanes: Sequence[Sightline], floor: PlayableFloor, collision: Collision
+) -> Work[Sightline | None]:
+    """The longest line over the limit that a second search finds, at random and beside the longest lanes."""
+    eyes, known = FloorEyes(FloorFinder(floor)), np.array([(lane.start, lane.end) for lane in lanes])
+    lines = yield from lines_in([View(eyes, eyes, collision, limit=limit)], known, (), np.random.default_rng(0))
+    found = (Sightline(float(length_of(line)), *sorted(map(vec3, line))) for line in lines)
+    return max(found, key=lambda line: line.length, default=None)
 
 
 def _floor_caveats(floor: PlayableFloor) -> Iterator[str]:

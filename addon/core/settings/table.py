@@ -154,6 +154,7 @@ BAKE = _table(
     ),
     _length("new_lane_limit", "New Lane Limit", "A lane this long that opened since the baseline fails. 0 is off"),
     Setting("angles", "count", "Head-Only Angles", "How many head-only angles to list. 0 for none", high=100),
+    Setting("fixes", "switch", "Suggest Fixes", "Look for boxes that make a failed rule hold, by trial bakes"),
     defaults=BakeOptions,
 )  # fmt: skip
 # In the config file's [bake] only, since the panel has a frame range of its own.

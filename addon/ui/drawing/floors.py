@@ -34,7 +34,6 @@ def floor(result: Result, options: DisplayOptions) -> tuple[Drawing, Legend]:
     found = floor_map_of(result, options.floor, *options.floor_choice)
     if isinstance(found, str):
         return [], Legend(why_empty=found)
-    found = found.at(options.seconds)
     inks, squares = map_inks(found), _squares(found.grid)
     drawing: Drawing = [
         faces(squares[found.classes == at], ink, HIDDEN_OPACITY if ink == "hidden" else MAP_OPACITY)

@@ -145,11 +145,11 @@ class DisplayOptions:
     length: Callable[[float], str] = in_metres
 
     @property
-    def floor_choice(self) -> tuple[frozenset[str] | None, Vec3 | None]:
-        """The markers that the floor map is limited to, and the spot that it is of."""
+    def floor_choice(self) -> tuple[frozenset[str] | None, Vec3 | None, float | None]:
+        """The markers that the floor map is limited to, the spot that it is of, and the seconds that it is after."""
         if self.floor != "overlooks":
-            return self.floor_observers, None
-        return self.selected, self.focus.spot if self.focus and self.focus.kind == "spot" else None
+            return self.floor_observers, None, self.seconds if self.floor == "reached" else None
+        return self.selected, self.focus.spot if self.focus and self.focus.kind == "spot" else None, None
 
     def detail_of(self, observer: str, observer_count: int) -> Detail:
         if observer in self.selected:

@@ -151,14 +151,13 @@ class Picture:
             drawing, self.legend = floors.floor(result, options)
             return drawing
 
-        key: tuple[object, ...] = (
+        key = (
             stage,
             stage in result.answers,
             result.answers.get(stage),
             options.floor,
             options.floor_choice,
         )
-        key += (options.seconds,) * (options.floor == "reached")
         # The frame range's map is out of date when its timeline is.
         return _LayerRecipe(("floor",), "timeline" if kind and kind.over_time else stage, key, build)
 

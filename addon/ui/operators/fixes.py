@@ -48,7 +48,9 @@ class SIGHTLINE_OT_suggest_fix(Operator):
         session.finish(scene)
         if not (fix := current_fix(session, self.name)):
             show(context, None)
-            raise SightlineError(f'No Hidden or Max Sightline rule called "{self.name}" fails.')
+            raise SightlineError(
+                f'No Hidden or Max Sightline rule called "{self.name}" fails, or Suggest Fixes is off.'
+            )
         return fix.sentence
 
 

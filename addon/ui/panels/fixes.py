@@ -17,6 +17,9 @@ def draw_fix(context: Any, layout: Any, rule: "RuleResult") -> None:
 
     if not ((session := baked(context)) and can_be_fixed(rule)):
         return
+    if session.result and not session.result.snapshot.options.fixes:
+        paragraph(layout, "Suggest Fixes is off, under Agent.", quiet=True)
+        return
     shown, fix = session.display.focus == ("fix", (rule.name,)), current_fix(session, rule.name)
     if not (shown and (fix or session.busy)):
         button(layout, "suggest_fix", icon="LIGHT", name=rule.name)

@@ -51,7 +51,7 @@ def suggest_fixes(context: BakeContext) -> Work[Mapping[str, Fix]]:
     """The fixes stage: by name, a fix for each rule that `can_be_fixed`. Each is for the level without the others."""
     results = list(zip(context.snapshot.rules, (yield from context.need(check_rules)), strict=True))
     failed = [(rule, result) for rule, result in results if can_be_fixed(result)]
-    if not failed:
+    if not (failed and context.snapshot.options.fixes):
         return {}
     held, finder = [rule for rule, result in results if result.passed], FloorFinder(context.playable)
     fixes, effort = {rule.name: Fix(searched=False) for rule, _ in failed}, MOST_EFFORT
@@ -139,8 +139,6 @@ class _FixSearch:
                 self._boxes = []
                 return None
             return lines
-        if self._eyes and result.passed and len(missed := (yield from self._missed_by(trial))):
-            return missed
         self.effort += bool(self._held)
         for rule in self._held:
             if result.passed:
@@ -158,13 +156,8 @@ class _FixSearch:
             return witness[None]
         self._views = sightline_views(context, rule, frame, self._eyes)
         lanes = yield from longest_in_frame(baked, frame)
-        return np.array([(lane.start, lane.end) for lane in lanes if lane.length > (rule.limit or 0.0)])
-
-    def _missed_by(self, trial: BakeContext) -> Work[Floats]:
-        """Lines over the limit, beside the longest that a bake found. A fix must not just hide them from its search."""
-        lanes = np.array([(lane.start, lane.end) for lane in (yield from longest_in_frame(trial, 0))])
-        known = lanes if len(lanes) else self._lines
-        return (yield from lines_in(self._views, known, self._boxes, self._random))
+        over = [(lane.start, lane.end) for lane in lanes if lane.length > (rule.limit or 0.0)]
+        return np.array(over) if over else witness[None]
 
     def _nearest(self, points: Floats) -> Box:
         return min(self._boxes, key=lambda box: float(box.distances(points).min()))
