@@ -132,7 +132,16 @@ def test_the_map_pans_zooms_and_fits_back_and_layers_switch_off(page):
 
 def test_every_view_has_a_legend_and_a_picture_of_its_own(page):
     views = page.locator("#floor-view option").all_inner_texts()
-    assert views == ["Exposure", "How many see it", "Hearing", "Time watched", "Openness", "Islands", "Height"]
+    assert views == [
+        "Exposure",
+        "How many see it",
+        "Hearing",
+        "Time watched",
+        "Openness",
+        "Distance to cover",
+        "Islands",
+        "Height",
+    ]
     seen = set()
     for view in views:
         page.select_option("#floor-view", label=view)

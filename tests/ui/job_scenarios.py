@@ -24,9 +24,9 @@ def watched_level(window, frames):
     stage.scene.sightline.bake.exposure, stage.scene.sightline.bake.sightlines = False, 0
     step, note_updates = Session.step, Session.note_updates
 
-    def watched_step(*arguments):
+    def watched_step(*arguments, **options):
         working.append(True)
-        step(*arguments)
+        step(*arguments, **options)
         working.clear()
 
     def watched_note(*arguments):
@@ -93,12 +93,12 @@ def a_job_that_starts_during_a_step(window):
     yield from window.settle()
     advance, place = Session._advance, window.place
 
-    def start_job_first(*arguments):
+    def start_job_first(*arguments, **options):
         Session._advance = advance
         with bpy.context.temp_override(**place):
             bpy.ops.object.simulation_nodes_cache_calculate_to_frame("INVOKE_DEFAULT", selected=True)
         time.sleep(0.3)
-        advance(*arguments)
+        advance(*arguments, **options)
 
     Session._advance = start_job_first
     bpy.data.objects["Guard"].location.x = 0.1

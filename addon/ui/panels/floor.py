@@ -36,15 +36,15 @@ class SIGHTLINE_PT_floor(Panel):
             row = layout.row(align=True)
             button(row, "export_map", "PNG", "IMAGE_DATA")
             button(row, "make_map_mesh", "Mesh", "VPAINT_HLT")
-        row = layout.row(align=True)
-        button(row, "show_overlook", "What Sees This?" if is_narrow() else None, "EYEDROPPER", pick=True)
-        if session and session.display.options.floor_choice[1]:
-            row.operator("sightline.show", text="", icon="X").kind = "none"
         button(layout, "show_way", "How to Get Here?" if is_narrow() else None, "EYEDROPPER", pick=True)
         if session and (explanation := session.display.explanation) and explanation.way:
             box = layout.box()
             box.active = not session.is_stale("playable")
             _way(box, context.scene, explanation)
+        row = layout.row(align=True)
+        button(row, "show_overlook", "What Sees This?" if is_narrow() else None, "EYEDROPPER", pick=True)
+        if session and session.display.options.floor_choice[1]:
+            row.operator("sightline.show", text="", icon="X").kind = "none"
         layout.prop(settings, "show_moves")
 
 
