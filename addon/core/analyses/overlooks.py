@@ -105,7 +105,7 @@ def entry(found: Overlooks) -> list[dict[str, object]]:
 
 def section(found: Overlooks) -> Section:
     """What overlooks each zone, as a table for the page and the panel."""
-    columns = SectionColumn("Zone", "text"), SectionColumn("Seen from", "square_metres")
+    columns = SectionColumn("Zone", "text"), SectionColumn("Floor", "square_metres")
     note = "The floor from which an eye sees a body in each zone, and the longest such line."
     rows = tuple(map(_row, found.zones))
     return Section("Overlooks", (*columns, SectionColumn("Farthest", "metres")), rows, note if rows else "Add a zone.")
