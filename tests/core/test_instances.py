@@ -10,6 +10,7 @@ import pytest
 from addon.core.arrays import overlapping
 from addon.core.bake import Baker
 from addon.core.geometry.batch import PartBatch
+from addon.core.geometry.blocker_edges import triangles_between
 from addon.core.geometry.collision import Collision
 from addon.core.geometry.mesh_shells import OPEN, OUTWARD, shells_of_meshes
 from addon.core.geometry.raycast import CasterStore
@@ -18,7 +19,6 @@ from addon.core.geometry.store import GeometryStore
 from addon.core.geometry.triangles import bounds, flatten
 from addon.core.navigation.enclosures.interior import Interior
 from addon.core.progress import finish
-from addon.core.rules.blocker_edges import triangles_between
 from addon.core.snapshot import Cone, Mesh, Part, Surface
 from addon.rays.backend import blender_backend
 from support.sketch import Sketch, turned

@@ -164,6 +164,40 @@ def test_teams_that_cannot_meet_may_still_see_each_other_and_those_that_cannot_h
     assert (result.rules[0].outcome, result.rules[0].message[:17]) == ("holds", "No line was found")
 
 
+@pytest.mark.parametrize("heights", first_everywhere([(1.3, 1.9), (0, 5)]))
+def test_a_line_through_two_narrow_openings_far_apart_is_found(heights):
+    level = Sketch(turned(11)).floor((-60, 60), (-60, 60))
+    for x in (-15, 15):
+        for y, z in (
+            ((-60, 20), (0, 5)),
+            ((20.15, 60), (0, 5)),
+            ((20, 20.15), (-1, heights[0])),
+            ((20, 20.15), (heights[1], 6)),
+        ):
+            level.box("Wall", (x - 0.1, x + 0.1), y, z)
+    level.agent = WALKING
+    level.target("Red", (-40, 0, 0), team="Red")
+    level.target("Blue", (40, 0, 0), team="Blue")
+    assert contact(level.bake())["seconds"] == pytest.approx(5, abs=0.25)
+
+
+def test_a_spawn_on_a_post_sees_from_up_there(yard):
+    yard.agent = Agent(jump=0.6)
+    yard.box("Wall", (-0.1, 0.1), (-10, 10), (0, 2))
+    yard.box("Post", (-8.2, -7.8), (-0.2, 0.2), (0, 0.95))
+    yard.target("Red", (-8, 0, 0.95), team="Red")
+    yard.target("Blue", (8, 0, 0), team="Blue")
+    assert contact(yard.bake())["seconds"] < 0.1
+
+
+def test_teams_see_each_other_in_a_crawlspace(yard):
+    yard.box("Ceiling", (-10, 10), (-10, 10), (1.3, 9))
+    yard.target("Red", (-8, 0, 0), team="Red")
+    yard.target("Blue", (8, 0, 0), team="Blue")
+    found = contact(yard.bake())
+    assert (found["seconds"], yard.own(found["from"])[2]) == pytest.approx((0, 0.9), abs=0.02)
+
+
 def test_the_maps_split_the_floor_and_show_what_is_reached(yard):
     yard.target("Red", (-6, 0, 0), team="Red team")
     yard.target("Blue", (2, 0, 0), team="Blue")

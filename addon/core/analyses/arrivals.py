@@ -130,4 +130,4 @@ def _ways(
         nearest = points.select(least_per_group(0 * owner, spawns.metres_to(points)))
         ways += spawns.ways_to(nearest) or [np.zeros((0, 3))]
         yield Progress(done / len(zones))
-    return ways + spawns.ways_to(floor.snap([target.position for target in targets]))
+    return ways + spawns.ways_to(floor.nearest([target.position for target in targets]))

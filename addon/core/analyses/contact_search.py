@@ -1,6 +1,6 @@
 """Finds the earliest lines of sight between two teams.
 
-Eyes that are spread over each team's floor give first guesses. Each is then nudged for as long as it gets earlier.
+Eyes spread over each team's floor, and aimed lines, give first guesses. Each is nudged for as long as it gets earlier.
 """
 
 import math
@@ -17,10 +17,13 @@ from ..navigation.sampling import grid_points, points_along_boundary
 from ..navigation.tracing import trace
 from ..progress import Progress, Work, part_of
 from ..snapshot import EYE_HEIGHT
+from .aimed_lines import aimed_lines
 from .eye_pairs import RAYS_AT_ONCE, has_line
 from .sightlines import in_lane, length_of
 from .teams import Spawns
 
+# Metres above crouch-high floor.
+CROUCHED_EYE = 0.9
 MOST_PLACES, LEAST_SPACING = 60_000, 0.35
 # For each of two teams: the eyes that look for every lane, and those that look for the first contact alone.
 LANE_EYES, FIRST_EYES = 600, 1800
@@ -33,16 +36,24 @@ SAME_OPENING = 1.5
 
 
 class Eyes(NamedTuple):
-    """Places on the floor, and the metres that a team has to go to each."""
+    """Places on the floor, the metres that a team has to go to each, and the `points` of its eyes there."""
 
     places: NavPoints
     metres: Floats
+    points: Floats
+
+    @classmethod
+    def at(cls, places: NavPoints, metres: Floats, floor: PlayableFloor) -> "Eyes":
+        crouched = floor.whole.kinds[places.triangles] == LOW
+        return cls(places, metres, raised(places.points, np.where(crouched, CROUCHED_EYE, EYE_HEIGHT)))
 
     def select(self, which: Ints | Mask) -> "Eyes":
-        return Eyes(self.places.select(which), self.metres[which])
+        return Eyes(self.places.select(which), self.metres[which], self.points[which])
 
     def plus(self, other: "Eyes") -> "Eyes":
-        return Eyes(self.places.plus(other.places), np.concatenate([self.metres, other.metres]))
+        return Eyes(
+            self.places.plus(other.places), np.append(self.metres, other.metres), np.vstack([self.points, other.points])
+        )
 
     def thinned(self, most: int) -> "Eyes":
         """At most so many: the first that is reached in each cube of a grid."""
@@ -78,12 +89,12 @@ class Lines(NamedTuple):
 
 
 class StandingPlaces:
-    """The `places` all over the playable floor at which a player may stand: on its rim, on perches and after moves."""
+    """The `places` all over the playable floor at which a player may be: on its rim, on perches and after moves."""
 
     def __init__(self, floor: PlayableFloor) -> None:
         self.floor, mesh, moves = floor, floor.mesh, floor.whole.connections
         rim = lengths(np.subtract(*mesh.ends(floor.rim))).sum()
-        spread = grid_points(mesh, floor.standing, max(math.sqrt(floor.standing_area / MOST_PLACES), LEAST_SPACING))
+        spread = grid_points(mesh, floor.triangles, max(math.sqrt(floor.area / MOST_PLACES), LEAST_SPACING))
         spread = spread.plus(points_along_boundary(mesh, floor.rim, max(rim / MOST_PLACES, LEAST_SPACING)))
         self.places = spread.plus(floor.perches).plus(mesh.nav_points(moves.triangles[:, 1], moves.ends[:, 1]))
 
@@ -94,13 +105,12 @@ def earliest_lines(
     """The first contact, and then the earliest in other lanes. `share` scales the eyes, for a level with many teams."""
     floor = standing.floor
     places = standing.places.plus(teams[0].points).plus(teams[1].points)
-    places = places.select(floor.whole.kinds[places.triangles] != LOW)
     metres = np.empty((2, len(places.points)))
     for some in batches(len(places.points), 5000):
         metres[:, some] = [team.metres_to(places.select(some)) for team in teams]
         yield Progress(0.0)
-    everyone = [Eyes(places, own).select(np.isfinite(own)) for own in metres]
-    first_there = [Eyes(places, own).select(np.isfinite(own) & (own <= metres.min(axis=0))) for own in metres]
+    everyone = [Eyes.at(places, own, floor).select(np.isfinite(own)) for own in metres]
+    first_there = [Eyes.at(places, own, floor).select(np.isfinite(own) & (own <= metres.min(axis=0))) for own in metres]
     guesses = yield from part_of(_guesses([own.thinned(int(LANE_EYES * share)) for own in first_there], sight), 0, 4)
     guesses = _distinct(guesses, sight, SAME_OPENING)
     lanes = yield from part_of(_nudged(guesses, teams, floor, sight), 1, 4)
@@ -108,17 +118,21 @@ def earliest_lines(
     # Two who can be in one place see each other, so the first contact is no later than that.
     met = metres.max(axis=0).argsort()[:1]
     lanes = lanes.plus(
-        Lines(*(Eyes(places, own).select(met[np.isfinite(metres[:, met]).all(axis=0)]) for own in metres))
+        Lines(*(Eyes.at(places, own, floor).select(met[np.isfinite(metres[:, met]).all(axis=0)]) for own in metres))
     )
     latest = lanes.metres.min(initial=np.inf) + 2 * LEAST_SPACING
     sooner = [own.select(own.metres <= latest).thinned(int(FIRST_EYES * share)) for own in everyone]
-    guesses = _distinct((yield from part_of(_guesses(sooner, sight), 2, 4)), sight, 0.0)
+    guesses = yield from part_of(_guesses(sooner, sight), 2, 4)
+    if all(len(own.metres) for own in sooner):
+        aimed = yield from part_of(aimed_lines((sooner[0].points, sooner[1].points), sight), 2, 4)
+        guesses = guesses.plus(_onto_floor(aimed, teams, floor, sight))
+    guesses = _distinct(guesses, sight, 0.0)
     return _distinct(lanes.plus((yield from part_of(_nudged(guesses, teams, floor, sight), 3, 4))), sight, SAME_OPENING)
 
 
 def _guesses(eyes: list[Eyes], sight: RayScene) -> Work[Lines]:
     """The lines between two sets of eyes that no line between their neighbours beats."""
-    one, other = (raised(own.places.points, EYE_HEIGHT) for own in eyes)
+    one, other = (own.points for own in eyes)
     metres = np.maximum.outer(*(own.metres.astype(np.float32) for own in eyes))
     for some in batches(len(one), RAYS_AT_ONCE // (len(other) + 1)):
         ends = np.tile(other, (some.stop - some.start, 1))
@@ -135,6 +149,18 @@ def _guesses(eyes: list[Eyes], sight: RayScene) -> Work[Lines]:
             yield Progress(1.0)
         row, column = np.nonzero(np.isfinite(metres) & (metres == least))
     return Lines(eyes[0].select(row), eyes[1].select(column))
+
+
+def _onto_floor(aimed: Floats, teams: tuple[Spawns, Spawns], floor: PlayableFloor, sight: RayScene) -> Lines:
+    """The clear lines between eyes that are over or under the points of some `aimed_lines`."""
+    ends = []
+    for team, points in zip(teams, aimed.swapaxes(0, 1), strict=True):
+        feet = raised(points.reshape(-1, 3), -EYE_HEIGHT)
+        triangles, feet[:, 2] = floor.at(feet, 1.0)
+        ends.append(Eyes.at(places := NavPoints(feet, triangles), team.metres_to(places), floor))
+    lines = Lines(*ends)
+    lines = lines.select(np.isfinite(lines.metres))
+    return lines.select(has_line(lines.one.points, lines.other.points, sight))
 
 
 def _neighbours(eyes: Floats, sight: RayScene) -> Ints:
@@ -185,11 +211,10 @@ def _nudged(lines: Lines, teams: tuple[Spawns, Spawns], floor: PlayableFloor, si
         for team, eyes, lever in zip(teams, lines, (-pivot, 1 - pivot), strict=True):
             slide, start = size * random.normal(size=len(line)), eyes.places.select(line)
             moved = trace(floor.mesh, start, start.points + aside * (swing * lever)[:, None] + heading * slide[:, None])
-            ends.append(Eyes(moved.stops, team.metres_to(moved.stops)))
+            ends.append(Eyes.at(moved.stops, team.metres_to(moved.stops), floor))
         trials = Lines(*ends)
         better = np.flatnonzero(_score(trials) < _score(lines)[line])
-        one, other = raised(trials.feet[better], EYE_HEIGHT).swapaxes(0, 1)
-        better = better[has_line(one, other, sight)]
+        better = better[has_line(trials.one.points[better], trials.other.points[better], sight)]
         lines = lines.plus(trials.select(better))
         lines = lines.select(least_per_group(np.append(np.arange(count), line[better]), _score(lines)))
         yield Progress(done / NUDGE_ROUNDS)

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from ..arrays import Floats, Vec3, along, raised, vec3
+from ..arrays import Floats, Vec3, along, vec3
 from ..context import BakeContext
 from ..geometry.collision import Collision
 from ..progress import Work, part_of
-from ..snapshot import EYE_HEIGHT
 from .contact_search import StandingPlaces, earliest_lines
 from .section import Section, SectionColumn, SectionRow, Stroke
 from .teams import NO_TEAMS, Spawns, Team, teams
@@ -94,6 +93,6 @@ def _contacts(
     ways = zip(*(team.ways_to(eyes.places) for team, eyes in zip(spawns, lines, strict=True)), strict=True)
     found = [
         Contact(max(float(along(way)[-1]) for way in own), (vec3(one), vec3(other)), own)
-        for own, (one, other) in zip(ways, raised(lines.feet, EYE_HEIGHT), strict=True)
+        for own, one, other in zip(ways, lines.one.points, lines.other.points, strict=True)
     ]
     return tuple(sorted(found, key=lambda contact: contact.metres)[:MOST_CONTACTS])

@@ -83,7 +83,7 @@ def teams(context: BakeContext) -> Work[tuple[Team, ...]]:
         zones = [context.zones[own.name] for own in markers if own.team == name and isinstance(own, Zone)]
         targets = [own for own in markers if own.team == name and isinstance(own, Target)]
         positions = tuple(target.position for target in targets)
-        off = context.navigation.floor.snap(positions).triangles < 0
+        off = context.navigation.floor.nearest(positions).triangles < 0
         lost = *(zone.zone.name for zone in zones if not zone), *(targets[at].name for at in np.flatnonzero(off))
         work = context.cache.work(_spawns, context.navigation, tuple(filter(None, zones)), positions)
         found.append(Team(name, colour, (yield from part_of(work, index, len(names))), lost))
@@ -95,7 +95,7 @@ def teams(context: BakeContext) -> Work[tuple[Team, ...]]:
 
 def _spawns(navigation: Navigation, zones: tuple[ZoneFloor, ...], positions: tuple[Vec3, ...]) -> Work[Spawns]:
     floor = navigation.floor
-    places = [floor.snap(positions)]
+    places = [floor.nearest(positions)]
     for zone in zones:
         boundary = zone.boundary_points
         cells = np.column_stack([boundary.points // START_SPACING, boundary.triangles])

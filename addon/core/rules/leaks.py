@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Mask, distinct_rows, dots, lengths, unit
+from ..geometry.blocker_edges import BlockerEdges, triangles_between
 from ..geometry.collision import Collision
 from ..geometry.raycast import RayScene
 from ..progress import Progress, Work
-from .blocker_edges import BlockerEdges, triangles_between
 from .line_ends import LineEnd, ZoneVolume
 
 TRIES_PER_EDGE = 400

@@ -14,8 +14,7 @@ from ..result import RuleResult
 from ..snapshot import Rule
 from ..wording import square_metres
 from .ends import Ends
-from .fixes.floor import FloorFinder
-from .fixes.lines import NEAR_MISS, FloorEyes, View, lines_in
+from .line_samples import NEAR_MISS, FloorEyes, View, lines_in
 from .outcomes import LEAST_AREA, in_which_frames, opaque_caveats, playable_caveats, unchecked, with_caveats
 
 
@@ -47,8 +46,8 @@ def _line_over(
     limit: float, lanes: Sequence[Sightline], floor: PlayableFloor, collision: Collision
 ) -> Work[Sightline | None]:
     """The longest line over the limit that a second search finds, at random and beside the longest lanes."""
-    eyes, known = FloorEyes(FloorFinder(floor)), np.array([(lane.start, lane.end) for lane in lanes])
-    lines = yield from lines_in([View(eyes, eyes, collision, limit=limit)], known, (), np.random.default_rng(0))
+    eyes, known = FloorEyes(floor), np.array([(lane.start, lane.end) for lane in lanes])
+    lines = yield from lines_in([View(eyes, eyes, collision, limit=limit)], known, np.random.default_rng(0))
     found = (Sightline(float(length_of(line)), *sorted(map(vec3, line))) for line in lines)
     return max(found, key=lambda line: line.length, default=None)
 

@@ -12,11 +12,10 @@ from ..navigation.baking.grid import LOW
 from ..progress import Work
 from ..result import RuleResult
 from ..snapshot import Rule
-from ..wording import listed, square_metres
+from ..wording import listed
 from .ends import Ends
 from .footing import Footing
 from .outcomes import (
-    LEAST_AREA,
     buried,
     first_floor_caveats,
     moves_caveats,
@@ -42,11 +41,11 @@ def check_fair(rule: Rule, ends: Ends, context: BakeContext) -> Work[RuleResult]
         never = [team.name for team, seconds, _ in worst.arrivals if seconds == math.inf]
         message = f'No way leads to "{worst.name}" for {listed(never)}.'
         return RuleResult(rule.name, rule.expect, False, message, witness)
-    lead = f'at "{worst.name}", "{first.team.name}" arrives {_spread(worst):.1f} s before "{last.team.name}"'
     if _spread(worst) > limit + 1e-6:
-        message = f"{lead[0].upper()}{lead[1:]} ({worst.times}), over the limit of {limit:g} s."
+        lead = f'"{first.team.name}" arrives {_spread(worst):.1f} s before "{last.team.name}"'
+        message = f'At "{worst.name}", {lead} ({worst.times}), over the limit of {limit:g} s.'
         return RuleResult(rule.name, rule.expect, False, message, (vec3(first.way[-1]), vec3(last.way[-1])))
-    message = f"The teams arrive within {limit:g} s of each other. At worst, {lead}."
+    message = f'The teams arrive within {limit:g} s of each other, and furthest apart at "{worst.name}": {worst.times}.'
     caveats = [*first_floor_caveats(context), *_spawn_caveats(ends.ends, context)]
     return with_caveats(RuleResult(rule.name, rule.expect, True, message), caveats)
 
@@ -60,7 +59,7 @@ def check_first_contact(rule: Rule, _ends: Ends, context: BakeContext) -> Work[R
     if first.seconds < limit:
         message = f"{names} can see each other after {first.seconds:.1f} s, sooner than the limit of {limit:g} s."
         return RuleResult(rule.name, rule.expect, False, message, first.contacts[0].line)
-    message = "No line was found between any two teams, wherever they go."
+    message = "No line was found between any two teams, however long they walk."
     if first.contacts:
         message = f"The first contact found, of {names}, is after {first.seconds:.1f} s; the limit is {limit:g} s."
     caveats = [*_contact_caveats(first.seconds - limit, context), *_spawn_caveats((), context)]
@@ -82,7 +81,7 @@ def _unchecked(rule: Rule, everyone: Sequence[Team], places: Sequence[str], cont
         return unchecked(rule, f"it needs two teams, and {having}")
     floor, names = context.navigation.floor, {*places, *(marker.name for marker in spawns_in(context.snapshot))}
     targets = [target for target in context.snapshot.targets if target.name in names]
-    triangles = floor.snap([target.position for target in targets]).triangles
+    triangles = floor.nearest([target.position for target in targets]).triangles
     names -= {own.name for own, on in zip(targets, triangles, strict=True) if on >= 0 and floor.kinds[on] == LOW}
     if burial := Footing(names, context, frames=1, walker=context.walker("stand", jumps=True)).burial():
         return buried(rule, burial, context.snapshot)
@@ -102,10 +101,9 @@ def _spawn_caveats(places: Sequence[str], context: BakeContext) -> Iterator[str]
 
 
 def _contact_caveats(spare: float, context: BakeContext) -> Iterator[str]:
-    frames, floor = context.snapshot.frames, context.playable
+    frames = context.snapshot.frames
     if spare < CONTACT_TOLERANCE:
         yield f"The true time may be up to {CONTACT_TOLERANCE:g} s sooner."
     if moving := {part.name for frame in frames for part in set(frame.moving_parts) ^ set(frames[0].moving_parts)}:
         yield f"Ways and lines take {listed(sorted(moving))} to stay as in frame {frames[0].number}."
-    if (low := floor.area - floor.standing_area) >= LEAST_AREA:
-        yield f"The eyes are standing, so none looks from {square_metres(low)} of crouch-high floor."
+    yield "Eyes stand wherever there is room, and the search can miss a line through narrow gaps."

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Ints, Mask, Vec3, distinct_rows, evenly_spread, frozen, least_per_group
+from ...arrays import Floats, Ints, Mask, Vec3, distinct_rows, evenly_spread, frozen, least_per_group
 from ...result import PlayableData
 from ..baking.grid import LOW, PERCH, STANDING
+from ..box_index import BoxIndex
 from ..mesh import NavMesh, NavPoints
 from ..navigator import Navigator
 from .floor import WholeFloor, located
@@ -80,6 +81,24 @@ class PlayableFloor:
         firsts = spread[least_per_group(top[spread], -places.points[spread, 2].round(2))]
         firsts, others = firsts[evenly_spread(len(firsts), most)], np.setdiff1d(spread, firsts)
         return places.select(np.concatenate([firsts, others[evenly_spread(len(others), most - len(firsts))]]))
+
+    def at(self, points: Floats, within: float) -> tuple[Ints, Floats]:
+        """The triangle and height of the nearest floor `within` metres above or below each point; else -1 and NaN."""
+        mesh, (own, index) = self.mesh, self._index
+        point, found = index.pairs(points)
+        inside = mesh.holds(own[found], points[point])
+        point, triangle = point[inside], own[found[inside]]
+        height = mesh.heights(triangle, points[point])
+        best = least_per_group(point, apart := abs(height - points[point, 2]))
+        best = best[apart[best] <= within]
+        triangles, heights = np.full(len(points), -1), np.full(len(points), np.nan)
+        triangles[point[best]], heights[point[best]] = triangle[best], height[best]
+        return triangles, heights
+
+    @cached_property
+    def _index(self) -> tuple[Ints, BoxIndex]:
+        own = np.flatnonzero(self.holds)
+        return own, BoxIndex(self.mesh.low[own], self.mesh.high[own])
 
     def holds_on(self, navigator: Navigator) -> Mask:
         """Per triangle of the navmesh of some stance, whether it is playable."""

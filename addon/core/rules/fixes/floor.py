@@ -5,10 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, evenly_spread, least_per_group, lengths
+from ...arrays import Floats, Mask, evenly_spread, least_per_group, lengths
 from ...context import BakeContext
 from ...navigation.baking.grid import PERCH, STANDING
-from ...navigation.box_index import BoxIndex
 from ...navigation.player.playable import PlayableFloor
 from ..outcomes import LEAST_AREA
 from .boxes import Box
@@ -24,24 +23,11 @@ MOST_COMPARED = 24
 
 
 class FloorFinder:
-    """Finds the playable floor at points."""
+    """Looks at the playable floor round a box."""
 
     def __init__(self, floor: PlayableFloor) -> None:
         self.floor, self._own = floor, np.flatnonzero(floor.holds)
         self._low, self._high = floor.mesh.low[self._own], floor.mesh.high[self._own]
-        self._index = BoxIndex(self._low, self._high)
-
-    def at(self, points: Floats, within: float) -> tuple[Ints, Floats]:
-        """The triangle and height of the nearest floor `within` metres above or below each point; else -1 and NaN."""
-        mesh, (point, own) = self.floor.mesh, self._index.pairs(points)
-        inside = mesh.holds(self._own[own], points[point])
-        point, triangle = point[inside], self._own[own[inside]]
-        height = mesh.heights(triangle, points[point])
-        best = least_per_group(point, apart := abs(height - points[point, 2]))
-        best = best[apart[best] <= within]
-        triangles, heights = np.full(len(points), -1), np.full(len(points), np.nan)
-        triangles[point[best]], heights[point[best]] = triangle[best], height[best]
-        return triangles, heights
 
     def heights_near(self, box: Box, reach: float) -> Floats:
         """The heights of the floor's corners within `reach` metres of a box, seen from above."""
@@ -63,7 +49,7 @@ class FloorFinder:
         ]
         under = np.linspace((-box.size[0] / 2, 0), (box.size[0] / 2, 0), int(box.size[0] / 0.1) + 2)
         points = np.concatenate([under, *sides]) @ box.axes[:2] + (*box.centre[:2], box.bottom + SAME_STOREY / 2)
-        triangles = self.at(points, SAME_STOREY)[0]
+        triangles = self.floor.at(points, SAME_STOREY)[0]
         free = (triangles >= 0) & (self.floor.whole.kinds[triangles] != PERCH)
         for other in others:
             if other.bottom < box.top and box.bottom < other.top:
@@ -80,7 +66,7 @@ def cut_off(before: FloorFinder, after: BakeContext) -> Floats:
     old, new = before.floor, after.playable
     largest = least_per_group(new.mesh.islands, -new.mesh.areas)
     points = new.mesh.corners[largest].mean(axis=1)
-    triangles = before.at(points, SAME_HEIGHT)[0]
+    triangles = old.at(points, SAME_HEIGHT)[0]
     kinds = new.whole.kinds[largest]
     was = (triangles >= 0) & (old.whole.kinds[triangles] == kinds)
     was &= (kinds == PERCH) | (np.bincount(new.mesh.islands, new.mesh.areas)[new.mesh.islands[largest]] >= LEAST_AREA)

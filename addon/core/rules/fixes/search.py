@@ -1,6 +1,7 @@
 """The fixes stage: places boxes, bakes the level with them, and goes round again for what is left."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,9 +14,9 @@ from ...progress import Progress, Work, part_of
 from ...result import RuleResult
 from ...snapshot import EYE_HEIGHT, Rule
 from ..kinds import RULE_KINDS, check_rule, check_rules
+from ..line_samples import NO_LINES, FloorEyes, View, hidden_views, lines_in, sightline_views
 from .boxes import Box, left_open
 from .floor import FloorFinder, cut_off
-from .lines import NO_LINES, FloorEyes, View, hidden_views, lines_in, sightline_views
 from .placing import BoxPlacer
 
 # Rounds of placing and baking, for one rule.
@@ -68,7 +69,7 @@ class _FixSearch:
 
     def __init__(self, context: BakeContext, finder: FloorFinder, rule: Rule, held: Sequence[Rule]) -> None:
         self._context, self._finder, self._rule, self._held = context, finder, rule, held
-        self._eyes = FloorEyes(finder) if rule.expect == "max_sightline" else None
+        self._eyes = FloorEyes(finder.floor) if rule.expect == "max_sightline" else None
         self._placer = BoxPlacer(context, finder, rule.limit if self._eyes else None)
         # The trial bakes start from what this bake has cached, and leave nothing of theirs in it.
         self._cache = context.cache.copy()
@@ -106,7 +107,7 @@ class _FixSearch:
         self._lines = np.concatenate([self._lines, found])
         for look in range(LOOKS):
             known = found if len(found) and not look else self._lines
-            more = yield from lines_in(self._views, known, self._boxes, self._random)
+            more = yield from lines_in(self._views, known, self._random, partial(left_open, boxes=self._boxes))
             if look and not len(more):
                 break
             self._lines = np.concatenate([self._lines, more])

@@ -1,24 +1,23 @@
-"""Samples of all the lines that break a rule, so that a box closes the whole bundle and not just the witness."""
+"""Samples of all the lines that break a rule, for a fix to close and for a second look at a near miss."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ...analyses.sightlines import length_of
-from ...arrays import Floats, Mask, evenly_spread, lengths, raised, unit
-from ...context import BakeContext
-from ...geometry.collision import Collision
-from ...navigation.sampling import grid_points, points_along_boundary
-from ...progress import Progress, Work
-from ...snapshot import EYE_HEIGHT, Cone, Rule, Strip
-from ..encounters import body_points, in_shape
-from ..ends import Ends
-from ..leaks import Accept
-from ..line_ends import BODY_HEIGHTS, EYE_HEIGHTS, Points, ZoneVolume
-from .boxes import Box, left_open
-from .floor import FloorFinder
+from ..analyses.sightlines import length_of
+from ..arrays import Floats, Mask, evenly_spread, lengths, raised, unit
+from ..context import BakeContext
+from ..geometry.collision import Collision
+from ..navigation.player.playable import PlayableFloor
+from ..navigation.sampling import grid_points, points_along_boundary
+from ..progress import Progress, Work
+from ..snapshot import EYE_HEIGHT, Cone, Rule, Strip
+from .encounters import body_points, in_shape
+from .ends import Ends
+from .leaks import Accept
+from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, Points, ZoneVolume
 
 # Shared between the views: lines tried at random, and beside known ones in each of a few steps.
 RANDOM_LINES, NEARBY_LINES, STEPS = 60_000, 8_000, 3
@@ -27,6 +26,8 @@ FLOOR_EYES = 3000
 # A line of this share of the limit is followed up, since one beside it may be longer.
 NEAR_MISS = 0.9
 NO_LINES = np.zeros((0, 2, 3))
+# Takes lines, and returns some of them.
+Filter = Callable[[Floats], Floats]
 
 
 class End(Protocol):
@@ -50,8 +51,8 @@ class View(NamedTuple):
 class FloorEyes:
     """A line's end that is a standing eye anywhere on the playable floor."""
 
-    def __init__(self, finder: FloorFinder) -> None:
-        self._finder, floor = finder, finder.floor
+    def __init__(self, floor: PlayableFloor) -> None:
+        self._floor = floor
         start, end = floor.mesh.ends(rim := floor.rim[evenly_spread(len(floor.rim), 4 * FLOOR_EYES)])
         places = points_along_boundary(floor.mesh, rim, max(lengths(end - start).sum() / FLOOR_EYES, 0.2))
         spacing = max((floor.standing_area / FLOOR_EYES) ** 0.5, 0.5)
@@ -59,7 +60,7 @@ class FloorEyes:
         self.sample = Points(raised(places.points, EYE_HEIGHT)).sample
 
     def near(self, points: Floats) -> tuple[Floats, Mask]:
-        triangles, heights = self._finder.at(raised(points, -EYE_HEIGHT), 1.0)
+        triangles, heights = self._floor.at(raised(points, -EYE_HEIGHT), 1.0)
         return np.column_stack([points[:, :2], heights + EYE_HEIGHT]), triangles >= 0
 
 
@@ -88,20 +89,22 @@ def hidden_views(context: BakeContext, ends: Ends, frame: int, witness: Floats) 
     ]
 
 
-def lines_in(views: Sequence[View], known: Floats, boxes: Sequence[Box], random: np.random.Generator) -> Work[Floats]:
-    """Lines (n, 2, 3) that break the rule and pass the boxes: some found at random, and more beside the `known`."""
+def lines_in(
+    views: Sequence[View], known: Floats, random: np.random.Generator, passing: Filter = np.asarray
+) -> Work[Floats]:
+    """Lines (n, 2, 3) that break the rule, among those `passing`: some at random, and more beside the `known`."""
     found = [NO_LINES]
     for view in views:
         count = RANDOM_LINES // len(views)
         lines = np.stack([view.eyes.sample(random, count), view.bodies.sample(random, count)], axis=1)
-        own = _thinned(_clear(view, lines, boxes), MOST_KEPT)
+        own = _thinned(_clear(view, lines, passing), MOST_KEPT)
         for _ in range(STEPS * (3 if view.limit else 1)):
             count = NEARBY_LINES // len(views) // 3
             longest = own[np.argsort(-length_of(own), kind="stable")[: MOST_KEPT // 10]]
             seeds = [each[random.integers(len(each), size=count)] for each in (known, own, longest) if len(each)]
             moved = _moved(random.permutation(np.concatenate(seeds)), random)
             (eyes, valid), (bodies, also) = view.eyes.near(moved[:, 0]), view.bodies.near(moved[:, 1])
-            lines = _clear(view, np.stack([eyes, bodies], axis=1)[valid & also], boxes)
+            lines = _clear(view, np.stack([eyes, bodies], axis=1)[valid & also], passing)
             own = np.concatenate([own, _thinned(lines, MOST_KEPT // STEPS)])
             yield Progress(0.0)
         found.append(own[length_of(own) > view.limit])
@@ -124,12 +127,12 @@ def _views_of_pair(context: BakeContext, start: str, end: str, frame: int) -> It
             yield View(eyes, Points(points), collision.without(target.cover), accept)
 
 
-def _clear(view: View, lines: Floats, boxes: Sequence[Box]) -> Floats:
+def _clear(view: View, lines: Floats, passing: Filter) -> Floats:
     """Those of the lines that break the rule, or would if they were a little longer."""
     lines = lines[length_of(lines) > NEAR_MISS * view.limit]
     if view.accept:
         lines = lines[view.accept(lines[:, 0], lines[:, 1])]
-    return left_open(lines[~view.collision.sight.blocked(lines[:, 0], lines[:, 1])], boxes)
+    return passing(lines[~view.collision.sight.blocked(lines[:, 0], lines[:, 1])])
 
 
 def _moved(lines: Floats, random: np.random.Generator) -> Floats:

@@ -1,12 +1,12 @@
-"""The edges of the sight blockers between a leak's two ends. Every gap in a wall is bounded by some of them."""
+"""The edges of the sight blockers between two places. Every gap in a wall is bounded by some of them."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, dots, lengths, mixed, overlapping, unit
-from ..geometry.store import GeometryStore
-from ..geometry.triangles import normals
+from .store import GeometryStore
+from .triangles import normals
 
 # Metres by which a ray passes an edge: clear of the seam growth, and well inside a 5 mm slit, but now and then wider.
 NEAREST, USUAL, WIDEST = 0.0008, 0.0025, 0.05
