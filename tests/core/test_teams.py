@@ -162,6 +162,8 @@ def test_teams_that_cannot_meet_may_still_see_each_other_and_those_that_cannot_h
     result = yard.bake()
     assert [contact(result)[field] for field in ("seconds", "from", "to")] == [None] * 3
     assert (result.rules[0].outcome, result.rules[0].message[:17]) == ("holds", "No line was found")
+    (row,) = contacts.section(result.answers["contacts"]).rows
+    assert row.caption == "No line was found between Blue and Red, however long they walk."
 
 
 @pytest.mark.parametrize("heights", first_everywhere([(1.3, 1.9), (0, 5)]))

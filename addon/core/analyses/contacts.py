@@ -27,7 +27,7 @@ class Contact:
 
 @dataclass(frozen=True)
 class Encounter:
-    """Two teams and their `contacts`, earliest first. They have none if they can never see each other."""
+    """Two teams and their `contacts`, earliest first. They have none if no line was found between them."""
 
     teams: tuple[Team, Team]
     contacts: tuple[Contact, ...]
@@ -67,7 +67,7 @@ def section(encounters: Sequence[Encounter]) -> Section:
     for found in encounters:
         names = " and ".join(team.name for team in found.teams)
         if not found.contacts:
-            rows.append(SectionRow((names, None, None), f"{names} can never see each other."))
+            rows.append(SectionRow((names, None, None), f"No line was found between {names}, however long they walk."))
         for rank, own in enumerate(found.contacts):
             seconds, length = own.metres / found.speed, math.dist(*own.line)
             what = "Contact" if rank else "First contact"

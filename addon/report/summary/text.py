@@ -90,12 +90,12 @@ def _figures(document: Document) -> Iterator[tuple[str, str]]:
 def _times(document: Document) -> Iterator[tuple[str, str]]:
     """The figures on the teams: their arrivals at the first few places, and their first contacts."""
 
-    def when(row: Entry) -> str:
-        return "never" if row["seconds"] is None else f"{row['seconds']:.1f} s"
+    def when(row: Entry, missing: str = "never") -> str:
+        return missing if row["seconds"] is None else f"{row['seconds']:.1f} s"
 
     places = groupby(document["arrivals"], itemgetter("to"))
     arrivals = [f"{name}: " + ", ".join(f"{row['team']} {when(row)}" for row in rows) for name, rows in places]
-    contacts = [f"{' and '.join(row['teams'])}: {when(row)}" for row in document["contacts"]]
+    contacts = [f"{' and '.join(row['teams'])}: {when(row, 'none found')}" for row in document["contacts"]]
     for label, lines in (("Arrival", arrivals), ("Contact", contacts)):
         yield from ((label * (not index), line) for index, line in enumerate(shortened(lines, _MOST_WARNINGS)))
 

@@ -17,12 +17,12 @@ _handles: list[object] = []
 def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
     """Paints the scene's marks in the current view, which may be an offscreen one."""
     if session := scheduler.existing_session(scene):
-        strokes: list[painter.Stroke] = []
+        marks: list[painter.ShownMark] = []
         for name, layer in session.display.picture.layers.items():
             stale, faded = session.is_stale(layer.stage), session.display.fades(name)
             shown = (mark for mark in layer.marks if not mark.only_on or _is_drawn_solid(mark.only_on))
-            strokes += (painter.Stroke(mark, stale, faded) for mark in shown)
-        painter.paint(strokes, scene.sightline_view.colour_of, Units.of(scene).scale, pixel_size)
+            marks += (painter.ShownMark(mark, stale, faded) for mark in shown)
+        painter.paint(marks, scene.sightline_view.colour_of, Units.of(scene).scale, pixel_size)
 
 
 def _is_drawn_solid(name: str) -> bool:

@@ -29,7 +29,7 @@ _state: Any = gpu.state
 _batches: "WeakKeyDictionary[Mark, gpu.types.GPUBatch]" = WeakKeyDictionary()
 
 
-class Stroke(NamedTuple):
+class ShownMark(NamedTuple):
     """A mark and how to paint it: grey if it is `stale` (out of date), and faint if it is `faded`."""
 
     mark: "Mark"
@@ -44,28 +44,28 @@ class Stroke(NamedTuple):
         return [value * self.mark.brightness for value in (STALE_COLOUR if self.stale else colour_of(self.mark.ink))]
 
 
-def paint(strokes: Iterable[Stroke], colour_of: Callable[[Ink], Colour], unit_scale: float, pixel_size: float) -> None:
-    """Paints the strokes, fainter where the level hides them. `unit_scale` is metres per unit of the scene."""
+def paint(marks: Iterable[ShownMark], colour_of: Callable[[Ink], Colour], unit_scale: float, pixel_size: float) -> None:
+    """Paints the marks, fainter where the level hides them. `unit_scale` is metres per unit of the scene."""
     # Floors first and figures last, since none writes depth.
-    ordered = sorted(strokes, key=lambda stroke: (stroke.mark.order, stroke.mark.solid, stroke.mark.width))
-    figures = [stroke for stroke in ordered if stroke.mark.is_figure]
-    backdrop = [stroke for stroke in ordered if not stroke.mark.is_figure]
+    ordered = sorted(marks, key=lambda shown: (shown.mark.order, shown.mark.solid, shown.mark.width))
+    figures = [shown for shown in ordered if shown.mark.is_figure]
+    backdrop = [shown for shown in ordered if not shown.mark.is_figure]
     with _matrices.push_pop(), _matrices.push_pop_projection():
         _pull_towards_camera(unit_scale)
         gpu.matrix.scale_uniform(1 / unit_scale)
         gpu.state.blend_set("ALPHA")
         gpu.state.depth_mask_set(False)
         gpu.state.depth_test_set("GREATER")
-        for stroke in (stroke for stroke in ordered if stroke.mark.through):
-            _paint_mark(stroke.mark, stroke.colour(colour_of), stroke.opacity * stroke.mark.through, pixel_size)
+        for shown in (shown for shown in ordered if shown.mark.through):
+            _paint_mark(shown.mark, shown.colour(colour_of), shown.opacity * shown.mark.through, pixel_size)
         gpu.state.depth_test_set("LESS_EQUAL")
-        for stroke in backdrop:
-            if stroke.mark.width > 1:
-                _paint_mark(stroke.mark, CASING_COLOUR, stroke.opacity * CASING_OPACITY, pixel_size, CASING_WIDTH)
-            _paint_mark(stroke.mark, stroke.colour(colour_of), stroke.opacity, pixel_size)
+        for shown in backdrop:
+            if shown.mark.width > 1:
+                _paint_mark(shown.mark, CASING_COLOUR, shown.opacity * CASING_OPACITY, pixel_size, CASING_WIDTH)
+            _paint_mark(shown.mark, shown.colour(colour_of), shown.opacity, pixel_size)
         _outline(figures, pixel_size)
-        for stroke in figures:
-            _paint_mark(stroke.mark, stroke.colour(colour_of), stroke.opacity, pixel_size)
+        for shown in figures:
+            _paint_mark(shown.mark, shown.colour(colour_of), shown.opacity, pixel_size)
     gpu.state.face_culling_set("NONE")
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
@@ -80,13 +80,13 @@ def _pull_towards_camera(unit_scale: float) -> None:
     gpu.matrix.load_projection_matrix(projection)
 
 
-def _outline(figures: Sequence[Stroke], pixel_size: float) -> None:
+def _outline(figures: Sequence[ShownMark], pixel_size: float) -> None:
     """Paints figures dark, a pixel to each side, since one often stands on a footprint of its own colour."""
     projection, (width, height) = gpu.matrix.get_projection_matrix(), _state.viewport_get()[2:]
     for x, y in product((-2 * pixel_size, 2 * pixel_size), repeat=2):
         gpu.matrix.load_projection_matrix(Matrix.Translation((x / width, y / height, 0)) @ projection)
-        for stroke in figures:
-            _paint_mark(stroke.mark, CASING_COLOUR, stroke.opacity * OUTLINE_OPACITY, pixel_size)
+        for shown in figures:
+            _paint_mark(shown.mark, CASING_COLOUR, shown.opacity * OUTLINE_OPACITY, pixel_size)
     gpu.matrix.load_projection_matrix(projection)
 
 
