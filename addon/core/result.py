@@ -119,6 +119,43 @@ class Gap:
     move_size: float | None = None
 
 
+class Wait(NamedTuple):
+    """A stop of `seconds` on a stealth route, from the time `start`. `cause` names the observer or moving object."""
+
+    point: Vec3
+    start: float
+    seconds: float
+    cause: str | None
+
+
+class TightSpot(NamedTuple):
+    """Where a stealth route first fails if it runs late, the time at which it is due there, and who or what ends it."""
+
+    point: Vec3
+    time: float
+    cause: str
+
+
+class Approach(NamedTuple):
+    """The walker at `point` and the observer `name` at `position`, at the `time` when they are nearest."""
+
+    name: str
+    distance: float
+    point: Vec3
+    position: Vec3
+    time: float
+
+
+class LeastSeen(NamedTuple):
+    """The way that is detected for the fewest `seconds`, and by whom. The rest are as in `RouteResult`."""
+
+    seconds: float
+    seen_by: tuple[str, ...]
+    corners: tuple[Vec3, ...]
+    exposed: tuple[tuple[Vec3, ...], ...]
+    schedule: tuple[tuple[float, float, float, float], ...]
+
+
 @dataclass(frozen=True)
 class RouteResult:
     """The walk found for a route, or why there is none.
@@ -128,6 +165,11 @@ class RouteResult:
     (seconds, x, y, z). A `no_safe_route` has `furthest_safe` and `stopped_by`, as may one that is `out_of_time`.
     An `unreachable` one has `gap`. `seconds_wanted` is how much of the animation a stealth route needs, if that is more
     than was read. Each of its `moves`, in order, runs from one of its corners to the next.
+
+    A complete stealth route has its `waits` and its `nearest_guard`. `slack` is how many seconds its whole schedule can
+    run late, and `tightest` where that ends; both are None if there is no limit. `start_share` is the share of the
+    baked frames in which a walker can set out and get through. One that found no safe way has `least_seen`, unless
+    something shuts every way.
     """
 
     name: str
@@ -148,6 +190,12 @@ class RouteResult:
     stopped_by: str | None = None
     seconds_wanted: float = 0.0
     moves: tuple[Move, ...] = ()
+    waits: tuple[Wait, ...] = ()
+    slack: float | None = None
+    tightest: TightSpot | None = None
+    nearest_guard: Approach | None = None
+    start_share: float | None = None
+    least_seen: LeastSeen | None = None
 
 
 @dataclass(frozen=True)
