@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 from itertools import pairwise
 from xml.etree import ElementTree
 
@@ -9,8 +10,10 @@ import bpy
 import pytest
 from jsonschema import Draft202012Validator
 
+from addon.report.document.content import describe
 from addon.report.output import save_baseline, write_report
 from support import ROOT
+from support.stealth_routes import BRAVE, SNEAK
 
 SCHEMA = json.loads((ROOT / "addon" / "report" / "report.schema.json").read_text(encoding="utf-8"))
 FILES = {"report.json", "detections.csv", "report.html", "junit.xml", "timings.json"}
@@ -64,6 +67,26 @@ def test_a_route_lists_its_moves_or_the_one_that_it_needs(course, bake):
     assert (climb["moves"], climb["gap"]["move"], climb["gap"]["move_size"]) == (None, "jump", 1.3)
     assert (over["jumps"], walk["jumps"], walk["moves"]) == (True, False, [])
     assert faults(report.data) == []
+
+
+def test_each_figure_of_difficulty_is_in_the_report_and_the_rest_are_null(post, result):
+    baked = result()
+    document = describe(replace(baked, answers={**baked.answers, "routes": (SNEAK, BRAVE)}))
+    brave, sneak = document["routes"]
+    assert (sneak["slack"], sneak["nearest_guard"], sneak["start_share"]) == (1.2346, 3.0, 0.4)
+    assert sneak["waits"] == [{"point": [-1, 0, 0], "start": 2, "seconds": 3, "cause": "Door"}]
+    assert sneak["tightest"] == {"point": [-1, 0, 0], "time": 5, "cause": "Door"}
+    assert sneak["nearest_approach"] == {"observer": "Guard", "time": 8, "from": [8, 0, 0], "to": [8, 3, 0]}
+    assert sneak["least_seen"] is None
+    assert (brave["least_seen"]["seconds"], brave["least_seen"]["corners"]) == (1.5, [[-8, 0, 0], [8, 0, 0]])
+    assert {brave[name] for name in ("waits", "slack", "tightest", "nearest_guard", "nearest_approach")} == {None}
+    assert faults({**document, "detections": []}) == []
+
+
+def test_a_report_of_schema_1_still_validates():
+    old = json.loads((ROOT / "tests" / "report" / "fixtures" / "schema-1.json").read_bytes())
+    assert old["routes"]
+    Draft202012Validator(SCHEMA).validate(old)
 
 
 def test_the_playable_floor_is_a_guess_until_a_marker_stands_on_it(stage, bake):

@@ -153,6 +153,7 @@ def _routes(result: Result) -> Iterator[Entry]:
             "has_rule": route.name in ruled,
             "jumps": route.name in jumping,
             "moves": None if route.corners is None else [_move(move) for move in route.moves],
+            **_difficulty(route),
         }
 
 
@@ -175,6 +176,20 @@ def _route(route: RouteResult) -> Entry:
         "corners": route.corners,
         "exposed": None if route.exposed_length is None else route.exposed,
         "schedule": route.schedule,
+    }
+
+
+def _difficulty(route: RouteResult) -> Entry:
+    near = route.nearest_guard
+    return {
+        "waits": None if route.schedule is None else [wait._asdict() for wait in route.waits],
+        "slack": route.slack,
+        "tightest": route.tightest and route.tightest._asdict(),
+        "nearest_guard": near and near.distance,
+        "nearest_approach": near
+        and {"observer": near.name, "time": near.time, "from": near.point, "to": near.position},
+        "start_share": route.start_share,
+        "least_seen": route.least_seen and route.least_seen._asdict(),
     }
 
 
