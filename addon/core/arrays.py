@@ -136,7 +136,7 @@ def evenly_spread(count: int, most: int) -> Ints:
     return indices
 
 
-def groups(keys: Ints) -> list[Ints]:
+def groups(keys: NDArray[Any]) -> list[Ints]:
     """The indices that share each distinct key, in the keys' order."""
     order = np.argsort(keys, kind="stable")
     return np.split(order, group_starts(keys[order])[1:]) if len(keys) else []

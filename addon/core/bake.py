@@ -17,6 +17,7 @@ from .queries import FrameQueries
 from .result import Result
 from .routes.way_to import WaysFromStarts
 from .senses.grounding import grounded
+from .senses.surroundings import in_surroundings
 from .snapshot import Part, Snapshot
 from .stages import STAGES
 
@@ -81,7 +82,8 @@ class Baker:
         self._cache.start_bake()
         moving_parts = tuple(frame.moving_parts for frame in snapshot.frames)
         collisions = self._cache.call(CollisionFrames, self._still_collision(snapshot.parts), moving_parts)
-        return BakeContext(grounded(snapshot, collisions), collisions, self._backend, self._cache)
+        snapshot = in_surroundings(grounded(snapshot, collisions), collisions)
+        return BakeContext(snapshot, collisions, self._backend, self._cache)
 
     def _still_collision(self, parts: tuple[Part, ...]) -> Collision:
         """The collision of the parts that do not move. It reuses whatever is unedited since the last bake."""

@@ -20,6 +20,7 @@ from .navigation.zones import ZoneFloor
 from .progress import Work
 from .result import NavMeshData
 from .senses.hearing import HearingTargets
+from .senses.surroundings import Surroundings
 from .senses.tracks import Track, tracks_of
 from .snapshot import BakeWarning, Frame, Part, Snapshot
 
@@ -82,8 +83,18 @@ class BakeContext:
         )
 
     @cached_property
+    def light(self) -> Surroundings:
+        """What changes the range of sight."""
+        return Surroundings.for_sight(self.snapshot)
+
+    @cached_property
+    def noise(self) -> Surroundings:
+        """What changes the range of hearing."""
+        return Surroundings.for_hearing(self.snapshot, self.collisions)
+
+    @cached_property
     def tracks(self) -> tuple[Track, ...]:
-        return tuple(tracks_of(self.snapshot))
+        return tuple(tracks_of(self.snapshot, self.light, self.noise))
 
     @cached_property
     def tracks_by_observer(self) -> dict[str, tuple[Track, ...]]:

@@ -20,15 +20,21 @@ REASONS = (
     "too_far",
     "unreachable",
     "off_navmesh",
+    "concealed",
 )
-DETECTED, OUT_OF_SHAPE, OCCLUDED, TOO_LITTLE_VISIBLE, SILENT, TOO_FAR, UNREACHABLE, OFF_NAVMESH = range(len(REASONS))
+DETECTED, OUT_OF_SHAPE, OCCLUDED, TOO_LITTLE_VISIBLE, SILENT, TOO_FAR, UNREACHABLE, OFF_NAVMESH, CONCEALED = range(9)
+# What a target is concealed by if no zone does it.
+CROUCH_RANGE = "cone_crouch_range"
 # How much cover a square of the floor gives. A baseline stores these numbers.
 HIDDEN, SEEN_STANDING, SEEN_CROUCHED = range(3)
 MOVE_KINDS = ("jump", "drop", "leap")
 
 
 class Detection(NamedTuple):
-    """The result of one sense against one target. `distance` is in a straight line and `path_length` is walked."""
+    """The result of one sense against one target. `distance` is in a straight line and `path_length` is walked.
+
+    A concealed target is `concealed_by` a zone, a floor or `CROUCH_RANGE`.
+    """
 
     observer: str
     sense: str
@@ -41,6 +47,7 @@ class Detection(NamedTuple):
     blocker: str | None
     path_length: float | None
     marginal: bool | None
+    concealed_by: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +55,7 @@ class SenseResult:
     """The results of one sense, as columns, with a row for each target that is detected or in range.
 
     `targets` indexes the snapshot's targets, and `reasons` indexes `REASONS`. NaN stands for "does not apply".
+    `causes` has the name of what blocks or conceals each.
     A later bake returns the very same object while nothing that affects it has changed.
     """
 
@@ -57,7 +65,7 @@ class SenseResult:
     reasons: Ints
     distances: Floats
     visibilities: Floats
-    blockers: NDArray[np.object_]
+    causes: NDArray[np.object_]
     path_lengths: Floats
     marginal: Mask
 
@@ -70,8 +78,8 @@ class SenseResult:
     def rows(self, targets: tuple[Target, ...]) -> Iterator[Detection]:
         """Each row as a `Detection`. `targets` are the snapshot's."""
         sense = self.sense
-        columns = (self.targets, self.reasons, self.distances, self.visibilities, self.blockers, self.path_lengths)
-        for target, reason, distance, visibility, blocker, walk, marginal in zip(
+        columns = (self.targets, self.reasons, self.distances, self.visibilities, self.causes, self.path_lengths)
+        for target, reason, distance, visibility, cause, walk, marginal in zip(
             *(column.tolist() for column in (*columns, self.marginal)), strict=True
         ):
             yield Detection(
@@ -83,9 +91,10 @@ class SenseResult:
                 REASONS[reason],
                 distance,
                 visibility if visibility == visibility else None,
-                blocker,
+                None if reason == CONCEALED else cause,
                 walk if walk == walk else None,
                 marginal if isinstance(sense, Hearing) else None,
+                cause if reason == CONCEALED else None,
             )
 
 
@@ -325,7 +334,7 @@ class PlayableData:
 
 
 class BodyRay(NamedTuple):
-    """The line to one body point. `state` is `clear`, `blocked`, `out_of_shape` or `through_wall`."""
+    """The line to one body point. `state` is `clear`, `blocked`, `out_of_shape`, `concealed` or `through_wall`."""
 
     name: str
     start: Vec3

@@ -32,6 +32,7 @@ class Cone:
     occlusion: bool = True
     reaction_time: float = 0.0
     lose_range: float = 0.0
+    crouch_range: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ class Target:
 
     The rest is for the `surface` stance. `surface` has its body points, in world space. `large_body` has its meshes if
     those points are too far apart to go by. `cover` is the name of its parts in the level, if it hides other targets.
+
+    The bake fills in the `visibility` and the `noise` of where it is, and the zone or floor that each is from.
     """
 
     name: str
@@ -113,6 +116,14 @@ class Target:
     origin: Vec3 | None = None
     below_origin: float = 0.0
     team: str = ""
+    visibility: float = 1.0
+    visibility_from: str | None = None
+    noise: float = 1.0
+    noise_from: str | None = None
+
+    @property
+    def loudness_here(self) -> float:
+        return self.loudness * self.noise
 
 
 @dataclass(frozen=True)
@@ -124,6 +135,16 @@ class Zone:
     half_size: Vec3
     axes: tuple[Vec3, Vec3, Vec3] = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
     team: str = ""
+    visibility: float = 1.0
+    crouch_visibility: float | None = None
+    noise: float = 1.0
+
+    def visibility_of(self, stance: str) -> float:
+        return self.visibility if stance != "crouch" or self.crouch_visibility is None else self.crouch_visibility
+
+    @property
+    def changes_sight(self) -> bool:
+        return self.visibility != 1 or self.visibility_of("crouch") != 1
 
 
 @dataclass(frozen=True)
@@ -221,13 +242,16 @@ class BakeOptions:
 class Surface:
     """What a face blocks. Each field is a setting of the same name, on a material, an object or a collection.
 
-    The exception is `of_target`: the face is on a target that hides others, but not itself. It never blocks movement.
+    But a face `of_target` is on a target that hides others, and not itself; it never blocks movement. One `of_navmesh`
+    gives an authored navmesh its `noise`, which is None where nothing sets it.
     """
 
     blocks_sight: bool = True
     blocks_movement: bool = True
     one_sided: bool = False
     of_target: bool = False
+    noise: float | None = None
+    of_navmesh: bool = False
 
 
 # For the faces of a navmesh or of a marker's body.
@@ -291,17 +315,22 @@ class Part:
 
 @lru_cache(maxsize=256)
 def _surface_bytes(surfaces: tuple[Surface, ...]) -> bytes:
-    return repr(surfaces).encode()
+    # Baselines store part of a key, so a face with no noise must keep the bytes that it has always had.
+    return repr(surfaces).replace(", noise=None, of_navmesh=False", "").encode()
 
 
 @dataclass(frozen=True)
 class Frame:
-    """The markers in one frame, sorted by name, and the parts that differ between the baked frames."""
+    """The markers in one frame, sorted by name, and the parts that differ between the baked frames.
+
+    It has `zones` if they differ from the snapshot's. Those count for visibility and noise alone.
+    """
 
     number: int
     observers: tuple[Observer, ...] = ()
     targets: tuple[Target, ...] = ()
     moving_parts: tuple[Part, ...] = ()
+    zones: tuple[Zone, ...] | None = None
 
     @property
     def markers(self) -> tuple[Observer | Target, ...]:

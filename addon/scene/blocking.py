@@ -46,6 +46,10 @@ class BlockingOverride(NamedTuple):
     def is_navmesh(self) -> bool:
         return any(decision.setting == _NAVMESH and decision.value for decision in self.decisions)
 
+    @property
+    def noise(self) -> float | None:
+        return next((decision.value for decision in self.decisions if decision.setting == "noise"), None)
+
     def over(self, other: "BlockingOverride") -> "BlockingOverride":
         """Its own decisions, and those of `other` for the settings that it leaves open."""
         if not (self.decisions and other.decisions):
@@ -67,9 +71,13 @@ class Blocking(NamedTuple):
         return self.surface.blocks_sight or self.surface.blocks_movement
 
     @property
+    def has_noise(self) -> bool:
+        return self.surface.noise is not None
+
+    @property
     def counts(self) -> bool:
-        """Whether the bake needs the face: it blocks something, or is part of an authored navmesh."""
-        return self.blocks or self.navmesh
+        """Whether the bake needs the face: it blocks something, has a noise, or is part of an authored navmesh."""
+        return self.blocks or self.navmesh or self.has_noise
 
 
 NO_OVERRIDE = BlockingOverride()
@@ -82,7 +90,7 @@ def override_from(values: Values, source: str) -> BlockingOverride:
     """The override that one source's settings make. With a role it blocks nothing, whatever else is set."""
     role = values.get("role")
     if role not in (None, table.NO_ROLE):
-        return _blocks_nothing(f"role {role}, set {source}", navmesh=role == "navmesh")
+        return _blocks_nothing(f"role {role}, set {source}", role == "navmesh", values.get("noise"))
     decisions = [
         Decision(name, values[name], f"set {source}" if name in _BLOCKS else f"{name} set {source}")
         for name in table.SURFACE
@@ -96,8 +104,10 @@ def without_role(values: Values) -> Values:
     return {name: value for name, value in values.items() if name != "role" or value == table.NO_ROLE}
 
 
-def _blocks_nothing(why: str, navmesh: bool = False) -> BlockingOverride:
-    return BlockingOverride.of(why, blocks_sight=False, blocks_movement=False, navmesh=navmesh)
+def _blocks_nothing(why: str, navmesh: bool = False, noise: float | None = None) -> BlockingOverride:
+    """The override of a role. It has no noise but its own, except that a navmesh may take one from another source."""
+    sound = {} if navmesh and noise is None else {"noise": noise}
+    return BlockingOverride.of(why, blocks_sight=False, blocks_movement=False, navmesh=navmesh, **sound)
 
 
 class Guesses(NamedTuple):
@@ -127,10 +137,13 @@ class BlockingRules(NamedTuple):
     skipped_as_disabled: bool = False
 
 
-def by_role(role: str | None, parent_role: str | None) -> BlockingOverride:
-    """The override for an object's role, or else for being parented to an observer or target."""
+def by_role(role: str | None, parent_role: str | None, noise: float | None = None) -> BlockingOverride:
+    """The override for an object's role, or else for being parented to an observer or target.
+
+    An ignored object keeps a `noise` that is set on the object itself.
+    """
     if role:
-        return _blocks_nothing(f"role {role}", navmesh=role == "navmesh")
+        return _blocks_nothing(f"role {role}", role == "navmesh", noise if role == "ignore" else None)
     if parent_role:
         return _blocks_nothing(f"parented to {'an' if parent_role == 'observer' else 'a'} {parent_role}")
     return NO_OVERRIDE
@@ -176,7 +189,8 @@ def blocking_of(
     decisions = [decision for decision in override.decisions if decision.setting in table.SURFACE]
     values = {decision.setting: decision.value for decision in decisions}
     why = "; ".join(dict.fromkeys(decision.why for decision in decisions)) or DEFAULT_WHY
-    return Blocking(Surface(**values), override.is_navmesh, why, _unsettled(decisions))
+    surface = Surface(**values, of_navmesh=override.is_navmesh and values.get("noise") is not None)
+    return Blocking(surface, override.is_navmesh, why, _unsettled(decisions))
 
 
 def _unsettled(decisions: list[Decision]) -> tuple[Guess, ...]:

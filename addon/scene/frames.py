@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 import bpy
 
 from ..core.errors import SightlineError
-from ..core.snapshot import BakeWarning, Frame, Link, Part, Snapshot, Zone
+from ..core.names import matching
+from ..core.snapshot import BakeWarning, Frame, Part, Route, Rule, Snapshot, Zone
 from ..core.wording import listed
 from .evaluate.unkeyed import animated_blocks, keeping_unkeyed_values
 from .extract.frame_markers import FrameMarkers
@@ -48,12 +50,31 @@ def go_to_frame(scene: Any, frame: int, visited: Container[int]) -> None:
 
 
 def held_still_warnings(first: Snapshot, frame_markers: FrameMarkers) -> Iterator[BakeWarning]:
-    """Warns of zones and links that differ from the first frame's. They belong to the navmesh, which is baked once."""
-    if (frame_markers.zones, frame_markers.links) != (first.zones, first.links):
-        current: set[Zone | Link] = {*frame_markers.zones, *frame_markers.links}
-        for name in sorted(marker.name for marker in current - {*first.zones, *first.links}):
-            message = f'"{name}" changes over time, but zones and links count only as they are in the first frame.'
-            yield BakeWarning("held_still", name, message)
+    """Warns of links and places that differ from the first frame's. They belong to the navmesh, which is baked once.
+
+    A zone's visibility and noise count in each frame, so one that has those is held only as a place to start or end.
+    """
+    if (frame_markers.zones, frame_markers.links) == (first.zones, first.links):
+        return
+    before = {zone.name: zone for zone in first.zones}
+    users: list[Route | Rule] = [*first.routes, *first.rules]
+    ends = [end for each in users for end in (each.start, each.end) if isinstance(end, str)]
+    held = [link.name for link in set(frame_markers.links) - set(first.links)]
+    for zone in frame_markers.zones:
+        old = before.get(zone.name, zone)
+        if (zone.centre, zone.half_size, zone.axes) == (old.centre, old.half_size, old.axes):
+            continue
+        if not any(own.changes_sight or own.noise != 1 for own in (zone, old)):
+            held.append(zone.name)
+        elif zone.team or any(zone.name in matching(end, before) for end in ends):
+            message = (
+                f'"{zone.name}" moves. Its visibility and noise move with it, '
+                "but rules, routes and teams start and end at it only as it is in the first frame."
+            )
+            yield BakeWarning("held_still", zone.name, message)
+    for name in sorted(held):
+        message = f'"{name}" changes over time, but zones and links count only as they are in the first frame.'
+        yield BakeWarning("held_still", name, message)
 
 
 def not_baked_warning(animated: Collection[str], frame: int) -> tuple[BakeWarning, ...]:
@@ -74,6 +95,7 @@ class FrameRecorder:
         self._first: dict[Uid, tuple[Part, ...]] = {}
         self._frames: list[tuple[Frame, dict[Uid, tuple[Part, ...]]]] = []
         self._names: set[str] = set()
+        self._zones: tuple[Zone, ...] = ()
         self._arrays: dict[int, object] = {}
         self._stored: Counter[str] = Counter()
         self._seen: tuple[Part, ...] | None = None
@@ -89,7 +111,7 @@ class FrameRecorder:
         """Records one frame. `by_object` is `parts` grouped by object. Raises if the markers' names have changed."""
         names = {marker.name for marker in frame_markers.markers}
         if not self._frames:
-            self._first, self._names = dict(by_object), names
+            self._first, self._names, self._zones = dict(by_object), names, frame_markers.zones
         elif names != self._names:
             raise SightlineError(
                 f'The marker "{min(names ^ self._names)}" is in only one of frames {self._frames[0][0].number} and '
@@ -98,7 +120,8 @@ class FrameRecorder:
         differing = self._frames[-1][1] if parts is self._seen else self._differing(by_object)
         self._seen = parts
         self.numbers.add(number)
-        self._frames.append((Frame(number, frame_markers.observers, frame_markers.targets), differing))
+        zones = None if frame_markers.zones == self._zones else frame_markers.zones
+        self._frames.append((Frame(number, frame_markers.observers, frame_markers.targets, zones=zones), differing))
 
     def split(self) -> tuple[tuple[Part, ...], dict[int, Frame]]:
         """The parts that never move, and the frames by number, each with its moving parts."""
@@ -116,7 +139,7 @@ class FrameRecorder:
         for frame, differing in self._frames:
             parts = (part for uid in moving for part in differing.get(uid, self._first.get(uid, ())))
             moved = sorted((part for part in parts if part.key not in steady), key=attrgetter("name"))
-            frames[frame.number] = Frame(frame.number, frame.observers, frame.targets, tuple(moved))
+            frames[frame.number] = replace(frame, moving_parts=tuple(moved))
         return tuple(sorted(still, key=attrgetter("name"))), frames
 
     def _differing(self, by_object: Mapping[Uid, tuple[Part, ...]]) -> dict[Uid, tuple[Part, ...]]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..core.analyses.section import Section, SectionRow
-from ..core.result import Detection, Move, RuleResult
+from ..core.result import CROUCH_RANGE, Detection, Move, RuleResult
 from ..core.settings.table import SENSES
 from ..core.snapshot import Guess, Intake
 from ..core.wording import percent, square_metres
@@ -20,6 +20,7 @@ _REASON_WORDS = {
     "too_far": "Too far",
     "unreachable": "No path",
     "off_navmesh": "Off navmesh",
+    "concealed": "Concealed",
 }
 # By the state of a ray: an icon and a word.
 RAY_WORDS = {
@@ -27,6 +28,7 @@ RAY_WORDS = {
     "blocked": ("X", "Blocked"),
     "out_of_shape": ("DOT", "Outside"),
     "through_wall": ("DOT", "In a wall"),
+    "concealed": ("HIDE_ON", "Concealed"),
 }
 
 
@@ -52,6 +54,7 @@ def why_sentences(row: Detection, length: Callable[[float], str]) -> list[str]:
         "too_far": f"{row.target} is too far away to be heard.",
         "unreachable": f"No walk joins {row.observer} and {row.target}.",
         "off_navmesh": f"{row.observer} or {row.target} is not on the navmesh.",
+        "concealed": _concealed_sentence(row),
     }
     figures = [f"{length(row.distance)} straight"]
     if row.path_length is not None:
@@ -60,6 +63,14 @@ def why_sentences(row: Detection, length: Callable[[float], str]) -> list[str]:
         figures.append(f"{percent(row.visibility)} visible")
     marginal = ["Marginal: within 5% of the range, so an engine's path may decide otherwise."] if row.marginal else []
     return [reasons[row.reason], ", ".join(figures) + ".", *marginal]
+
+
+def _concealed_sentence(row: Detection) -> str:
+    if row.concealed_by == CROUCH_RANGE:
+        return f"{row.target} crouches beyond the cone's crouch range."
+    if row.kind == "hearing":
+        return f"{row.target} would be heard, but {row.concealed_by} makes it too quiet."
+    return f"{row.target} would be seen, but {row.concealed_by} conceals it."
 
 
 def witness_caption(rule: RuleResult) -> str:

@@ -52,7 +52,10 @@ def fine_squares(area: float, cell: float, tracks: Sequence[Track]) -> FineSquar
 
 def _discs(track: Track) -> Floats:
     """Rows of X, Y and radius that cover a sense in every frame: one round the eye, or a chain along a narrow shape."""
-    far, aside = float(track.reaches.max()), max(_half_width(sense) for sense in set(track.senses) if sense)
+    far, aside = (
+        float(track.reaches.max()),
+        max(_half_width(sense) for sense in set(track.senses) if sense) * track.gain,
+    )
     centres, radius = track.origins[:, :2], far
     if aside < far / 4:
         count = min(math.ceil(far / (aside + 1)), max(MOST_DISCS // len(track.senses), 4))

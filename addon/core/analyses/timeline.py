@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from ..progress import Progress, Work
 from ..result import TimelineEntry
 from ..senses.bodies import Bodies, bodies_of
 from ..senses.hearing import runners_by_navigator
+from ..senses.shapes import against, with_range
 from ..senses.sight import detected_among
 from ..senses.tracks import Track
 from ..snapshot import Cone, Frame, Observer, Sight, Strip
@@ -107,8 +107,8 @@ class _FrameSight:
         if not isinstance(sense, Cone | Strip):
             return np.zeros_like(state.held)
         seen = self._seen(observer, sense)
-        if sense.lose_range > sense.range and (state.held & ~seen).any():
-            return seen | state.held & self._seen(observer, replace(sense, range=sense.lose_range))
+        if sense.lose_range > against(sense, "crouch", 1.0).range and (state.held & ~seen).any():
+            return seen | state.held & self._seen(observer, with_range(sense, sense.lose_range))
         return seen
 
     def _seen(self, observer: Observer, sense: Sight) -> Mask:

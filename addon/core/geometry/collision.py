@@ -9,13 +9,15 @@ from operator import attrgetter
 import numpy as np
 
 from ..arrays import Floats, Ints, Vec3
-from ..snapshot import Part
-from .raycast import MOVEMENT, SIGHT, WALLS, CasterStore
+from ..snapshot import Part, Surface
+from .raycast import MOVEMENT, SIGHT, WALLS, CasterStore, Noisy, RayScene
 from .store import GeometryStore
 from .triangles import triangle_count
 
 # Moving triangles cached, over all frames. Past this, a frame's moving parts are built again when they are next needed.
 MOVING_TRIANGLES_KEPT = 1_500_000
+# Metres over or under a face with a noise within which a part may change what is underfoot.
+_COVERING = 3.0
 
 
 class Collision:
@@ -34,6 +36,17 @@ class Collision:
 
     def __hash__(self) -> int:
         return self.store.key
+
+    @cached_property
+    def noisy(self) -> list[tuple[Noisy, RayScene]]:
+        """The faces of each group that has a noise, the loudest first."""
+        found = {
+            Noisy(surface.noise, surface.blocks_movement, surface.of_navmesh)
+            for batch, present in self.store.batches()
+            for surface in batch.surfaces
+            if surface.noise is not None and (present.all() or batch.parts_with(surface.__eq__)[present].any())
+        }
+        return [(group, self._casters.ray_scene(self.store, (group,))) for group in sorted(found, reverse=True)]
 
     def plus(self, parts: Sequence[Part]) -> "Collision":
         """This collision with more parts added."""
@@ -71,6 +84,28 @@ class CollisionFrames:
         moving = (surface for parts in self._parts for part in parts for surface in part.surfaces)
         return self.still.sight.one_sided or any(surface.one_sided for surface in moving)
 
+    @cached_property
+    def noises(self) -> frozenset[float]:
+        """Every noise other than 1 that a face has in some frame."""
+        moving = (surface.noise for parts in self._parts for part in parts for surface in part.surfaces)
+        every = (*moving, *(group.noise for group, _ in self.still.noisy))
+        return frozenset(noise for noise in every if noise is not None and noise != 1)
+
+    @cached_property
+    def noise_states(self) -> Ints:
+        """Per frame, a number that frames share if the same moving parts have a noise, or may cover a face that has."""
+        lows, highs, hashes = self._boxes
+        matters = np.zeros(hashes.shape, bool)
+        still = [(batch, present & batch.parts_with(_has_noise)) for batch, present in self.still.store.batches()]
+        for variant, parts in enumerate(self._parts):
+            moving = self._collision(variant).store.extras[-1:] if parts else ()
+            for batch, noisy in (*still, *((batch, batch.parts_with(_has_noise)) for batch in moving)):
+                low, high = batch.low[noisy] - (0, 0, _COVERING), batch.high[noisy] + (0, 0, _COVERING)
+                touching = (lows[variant, :, None] <= high) & (highs[variant, :, None] >= low)
+                matters[variant] |= touching.all(axis=2).any(axis=1)
+        states: Ints = np.unique((hashes * matters).sum(axis=1, dtype=np.uint64), return_inverse=True)[1][self.variant]
+        return states
+
     def placings(self, frames: Sequence[int]) -> list[list[int]]:
         """For each moving object, the indices into `frames` at which it first has each of its places and shapes."""
         by_frame = [
@@ -102,3 +137,7 @@ class CollisionFrames:
 
     def _build(self, variant: int) -> Collision:
         return self.still.plus(self._parts[variant])
+
+
+def _has_noise(surface: Surface) -> bool:
+    return surface.noise is not None

@@ -1,7 +1,7 @@
 """Casts line segments against a level's triangles, through any `Caster`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property, reduce
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -50,6 +50,18 @@ def _cover(surface: Surface) -> bool:
 
 def _cover_from_front(surface: Surface) -> bool:
     return surface.blocks_sight and surface.of_target and surface.one_sided
+
+
+@dataclass(frozen=True, order=True)
+class Noisy:
+    """The group of the faces that have one `noise`, and lie underfoot in the same way."""
+
+    noise: float
+    blocks_movement: bool
+    of_navmesh: bool
+
+    def __call__(self, surface: Surface) -> bool:
+        return (surface.noise, surface.blocks_movement, surface.of_navmesh) == astuple(self)
 
 
 SIGHT: tuple[Group, ...] = (_blocks_both, _blocks_only_sight, _blocks_sight_from_front, _cover, _cover_from_front)

@@ -67,12 +67,18 @@ class ZoneFloor:
 
     def only(self, pieces: Mask) -> "ZoneFloor":
         """Some of its pieces alone."""
-        if pieces.all():
-            return self
+        return self if pieces.all() else self.made_of(self.corners[pieces], self.triangles[pieces])
+
+    def made_of(self, corners: Floats, triangles: Ints) -> "ZoneFloor":
+        """The same zone with other pieces."""
         part = object.__new__(ZoneFloor)
         part.zone, part.mesh, part._agent, part._floor = self.zone, self.mesh, self._agent, self._floor
-        part._take(self.corners[pieces], self.triangles[pieces])
+        part._take(corners, triangles)
         return part
+
+    @cached_property
+    def bounds(self) -> tuple[Floats, Floats]:
+        return self.corners.min(axis=(0, 1)), self.corners.max(axis=(0, 1))
 
     @cached_property
     def main_islands(self) -> list[int]:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def detector_of(context: BakeContext, stance: str, loudness: float | None = None
 
 def _until_still(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:
     """The frames up to the last change, so that reading more of a level at rest leaves a cached route valid."""
-    count, rest = len(frames), (frames[-1].observers, frames[-1].moving_parts)
-    while count > 1 and (frames[count - 2].observers, frames[count - 2].moving_parts) == rest:
+    count, state = len(frames), attrgetter("observers", "moving_parts", "zones")
+    while count > 1 and state(frames[count - 2]) == state(frames[-1]):
         count -= 1
     return frames[:count]

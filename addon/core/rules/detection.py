@@ -14,8 +14,9 @@ from ..navigation.baking.grid import LOW, PERCH
 from ..navigation.navigator import Navigator
 from ..navigation.zones import ZoneFloor
 from ..progress import Work
-from ..result import REASONS, RuleResult, SenseResult, TimelineEntry
+from ..result import CROUCH_RANGE, REASONS, RuleResult, SenseResult, TimelineEntry
 from ..senses.large_bodies import NOTICED, NOTICED_SHARE
+from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
 from ..snapshot import EYE_HEIGHT, Hearing, Rule, Target
 from ..wording import listed
@@ -41,6 +42,7 @@ _WHY_NOT = {
     "too_far": "is too far away",
     "unreachable": "has no walk to it",
     "off_navmesh": "has no walk to it, as one of them is off the navmesh",
+    "concealed": "would detect it but for {concealer}",
 }
 
 
@@ -225,6 +227,7 @@ class _DetectionRule:
                     self._listens,
                     navigator,
                     context.collisions,
+                    (context.noise if self._listens else context.light) if start in zones else Surroundings(),
                 )
                 self.rays += rays
                 if found:
@@ -279,7 +282,12 @@ class _DetectionRule:
         if not rows:
             return f"{subject} is out of range.", ()
         row = max(rows, key=lambda row: (row.detected, REASONS.index(row.reason)))
-        why = "detects it too briefly to react" if row.detected else _WHY_NOT[row.reason].format(blocker=row.blocker)
+        concealer = "its crouch range" if row.concealed_by == CROUCH_RANGE else f'"{row.concealed_by}"'
+        why = (
+            "detects it too briefly to react"
+            if row.detected
+            else _WHY_NOT[row.reason].format(blocker=row.blocker, concealer=concealer)
+        )
         walk = f": the walk is {row.path_length:.1f} m" if row.path_length and not row.detected else ""
         return f"{subject} {why}{walk}.", (row.blocker,) if row.blocker else ()
 

@@ -17,10 +17,12 @@ from ..senses.body_samples import BodySamples
 from ..senses.large_bodies import LargeBody
 from ..senses.shapes import inside
 from ..senses.sight import body_rays
+from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
 from ..snapshot import Cone, Hearing, Sight, Strip, Target
 from .leaks import Accept, LeakResult, find_leak, framing_objects
 from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, LineEnd, Points, ZoneVolume
+from .noise_places import audible_part, noise_places
 
 ZONE_SAMPLES = 800
 # Full searches for a leak, shared between the placings of all the moving objects.
@@ -44,13 +46,14 @@ def find_encounter(
     hearing: bool,
     navigator: Navigator,
     collisions: CollisionFrames,
+    surroundings: Surroundings,
 ) -> Work[tuple[Encounter | None, int]]:
     """An encounter in which `start` sees or hears `end`, if there is one, and how many rays were cast to find a leak.
 
     `start` is a zone or an observer's senses, and `end` a zone or a target in each frame. At least one is a zone, and
-    any zone has a floor.
+    any zone has a floor. `surroundings` are for a zone to see or hear by, since a sense has its own.
     """
-    search = _EncounterSearch(navigator, collisions)
+    search = _EncounterSearch(navigator, collisions, surroundings)
     if isinstance(start, ZoneFloor):
         found = search.zone_hears(start, end) if hearing else (yield from search.zone_sees(start, end))
     else:
@@ -83,8 +86,8 @@ def body_points(target: Target, eye: Floats, collision: Collision) -> Floats:
 class _EncounterSearch:
     """Searches for an encounter, with a method for each pairing of zone and marker. `rays` counts leak rays."""
 
-    def __init__(self, navigator: Navigator, collisions: CollisionFrames) -> None:
-        self._navigator, self._collisions = navigator, collisions
+    def __init__(self, navigator: Navigator, collisions: CollisionFrames, surroundings: Surroundings) -> None:
+        self._navigator, self._collisions, self._surroundings = navigator, collisions, surroundings
         self.rays = 0
 
     def zone_sees(self, start: ZoneFloor, end: ZoneFloor | Sequence[Target]) -> Work[Encounter | None]:
@@ -101,9 +104,11 @@ class _EncounterSearch:
         navigator, frame = self._navigator, 0
         runner: ZoneFloor | NavPoints
         if isinstance(end, ZoneFloor):
-            runner = end
+            runner, frame = audible_part(start, end, self._surroundings, navigator)
+            if isinstance(runner, NavPoints) and not len(runner.points):
+                return None
         else:
-            frames = np.flatnonzero([target.running and target.loudness > 0 for target in end])
+            frames = np.flatnonzero([target.running and target.loudness_here > 0 for target in end])
             nav_points = navigator.snap([end[frame].position for frame in frames])
             heard = navigator.graph.reaches(start.triangles, nav_points, sound=True)
             if not heard.any():
@@ -119,6 +124,7 @@ class _EncounterSearch:
         for track in tracks:
             ears = distinct_rows(track.origins)[0]
             nav_points = walk_ends(floor, np.concatenate([ears, navigator.snap(ears).points]), navigator)
+            nav_points = nav_points.plus(noise_places(floor, track.surroundings))
             samples, poses = BodySamples(nav_points, navigator), track.poses(self._collisions)
             for done, (frames, heard) in enumerate(zip(poses, samples.heard(track, poses, 1.0), strict=True)):
                 if len(heard):

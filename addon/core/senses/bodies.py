@@ -1,12 +1,13 @@
 """The points of a body that an eye looks for."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, lengths, raised
+from ..arrays import Floats, Ints, Mask, groups, lengths, raised
 from ..geometry.collision import Collision
 from ..geometry.triangles import normals
 from ..navigation.snapping import MOST_DROP
@@ -55,6 +56,7 @@ class Bodies:
     offsets, there is one column of them.
 
     `large` and `covers` have each target's `LargeBody` and `Target.cover`, or are empty if no target has one.
+    `visibility` is that of all the bodies. Targets have it from one `zone`.
     """
 
     origins: Floats
@@ -64,8 +66,17 @@ class Bodies:
     centres: Floats
     radii: Floats
     names: tuple[str, ...]
+    stance: str
     large: tuple[LargeBody | None, ...] = ()
     covers: tuple[str | None, ...] = ()
+    visibility: float = 1.0
+    zone: str | None = None
+
+    def by_visibility(self, visibility: Floats) -> Iterator[tuple[Ints, "Bodies"]]:
+        """For each of these values but 0, where it is among them, and the bodies with that visibility."""
+        for own in groups(visibility):
+            if value := float(visibility[own[0]]):
+                yield own, replace(self, visibility=value)
 
     def spines(self, which: Ints, points: slice = slice(None)) -> Floats:
         """The points (3, k, n) of some bodies, before the shoulders are moved sideways."""
@@ -110,21 +121,25 @@ def bodies_at(origins: Floats, stance: str, collision: Collision | None) -> Bodi
     middle = (heights[0] + heights[-1]) / 2
     radii = np.broadcast_to(np.hypot(np.subtract(heights, middle), sides).max(), len(origins))
     columns, offsets = np.ascontiguousarray(origins.T), np.outer((0, 0, 1), heights)[..., None]
-    return Bodies(columns, offsets, np.array(sides), counts, columns + np.array([[0], [0], [middle]]), radii, names)
+    centres = columns + np.array([[0], [0], [middle]])
+    return Bodies(columns, offsets, np.array(sides), counts, centres, radii, names, stance)
 
 
 def bodies_of(targets: Sequence[Target], collision: Collision) -> list[tuple[Ints, Bodies]]:
-    """The targets' bodies, grouped by stance, each group with its indices into `targets`."""
-    stances = np.array(["point" if t.stance == "surface" and not t.surface else t.stance for t in targets])
+    """The targets' bodies, grouped by stance and visibility, each group with its indices into `targets`."""
+    alike = defaultdict(list)
+    for index, target in enumerate(targets):
+        stance = "point" if target.stance == "surface" and not target.surface else target.stance
+        alike[stance, target.visibility, target.visibility_from].append(index)
     origins = np.array([target.origin or target.position for target in targets], dtype=float).reshape(-1, 3)
-    groups: list[tuple[Ints, Bodies]] = []
-    for stance in sorted(set(stances.tolist())):
-        which = np.flatnonzero(stances == stance)
+    found: list[tuple[Ints, Bodies]] = []
+    for (stance, visibility, zone), which in alike.items():
         if stance == "surface":
-            groups.append((which, _surfaces([targets[index] for index in which])))
+            bodies = _surfaces([targets[index] for index in which])
         else:
-            groups.append((which, bodies_at(origins[which], stance, collision)))
-    return groups
+            bodies = bodies_at(origins[which], stance, collision)
+        found.append((np.array(which), replace(bodies, visibility=visibility, zone=zone) if zone else bodies))
+    return found
 
 
 def _surfaces(targets: Sequence[Target]) -> Bodies:
@@ -140,5 +155,7 @@ def _surfaces(targets: Sequence[Target]) -> Bodies:
         if body:
             centres[index], radii[index] = body.centre, body.radius
     covers = tuple(target.cover for target in targets)
-    bodies = Bodies(np.zeros((3, len(sizes))), points.T.copy(), np.zeros(most), counts, centres.T.copy(), radii, names)
+    bodies = Bodies(
+        np.zeros((3, len(sizes))), points.T.copy(), np.zeros(most), counts, centres.T.copy(), radii, names, "surface"
+    )
     return replace(bodies, large=large if any(large) else (), covers=covers if any(covers) else ())

@@ -1,6 +1,6 @@
 """A body at each of many navmesh points, and which of them a sense detects."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from ..navigation.search import walks_within
 from ..snapshot import Hearing, Observer, Sight
 from .bodies import STANCES, Bodies, bodies_at
 from .shadows import Shadows
-from .shapes import EDGE_TOLERANCE, may_touch
+from .shapes import EDGE_TOLERANCE, against, may_touch
 from .sight import detected_among
 from .tracks import Track
+from .zone_effects import ZoneEffects
 
 BLOCK_SIZE, PATCHES_PER_SIDE = 3.0, 4
 # Shadows repay their cost only with this many bodies more than two to a patch.
@@ -52,6 +53,8 @@ class BodySamples:
         low, high = (end.reduceat(nav_points.points[self._order], self._starts).T for end in (np.minimum, np.maximum))
         self._boxes = np.ascontiguousarray([(low + high) / 2, (high - low) / 2])
         self._bodies: dict[str, Bodies] = {}
+        # By stance, the zones last asked about and the visibility that they give each point; NaN until it is needed.
+        self._visibility: dict[str, tuple[ZoneEffects, Floats]] = {}
 
     def __len__(self) -> int:
         return len(self.nav_points.points)
@@ -78,9 +81,10 @@ class BodySamples:
         """For each stance in `skips`, the indices of the points at which it is seen in a frame, less those it skips."""
         observer, sense, collision = track.observers[frame], track.senses[frame], collisions.at(frame)
         assert sense and not isinstance(sense, Hearing)
-        patches = self._patches_in(_may_hold(self._centres, np.full((1, 3), BLOCK_SIZE / 2), observer, sense))
+        widest, effects = against(sense, "stand", track.gain), track.surroundings.zones_at(frame)
+        patches = self._patches_in(_may_hold(self._centres, np.full((1, 3), BLOCK_SIZE / 2), observer, widest))
         centres, halves = self._boxes.take(patches, 2)
-        patches = patches[_may_hold(centres.T, halves.T, observer, sense)]
+        patches = patches[_may_hold(centres.T, halves.T, observer, widest)]
         found = {stance: [patches[:0]] for stance in skips}
         for some in batches(len(patches), BODIES_AT_ONCE * len(patches) // max(self._counts[patches].sum(), 1)):
             own, every = patches[some], [self.bodies(stance) for stance in skips]
@@ -88,9 +92,11 @@ class BodySamples:
             for (stance, skip), bodies, points in zip(skips.items(), every, hidden, strict=True):
                 lit = np.flatnonzero(~points.all(axis=0))
                 patch, near = self._in_patches(own[lit], skip)
-                if len(near):
+                for alike, shown in self._by_visibility(bodies, near, effects):
                     found[stance].append(
-                        detected_among(observer, sense, bodies, near, collision, points.take(lit[patch], 1))
+                        detected_among(
+                            observer, sense, shown, near[alike], collision, points.take(lit[patch[alike]], 1)
+                        )
                     )
         return [np.concatenate(own) for own in found.values()]
 
@@ -104,16 +110,45 @@ class BodySamples:
             ears = np.where(by_path[:, None], snapped.points, track.origins[frames])
             blocks = (lengths(self._centres - ears[:, None]) <= limits[:, None] + BLOCK_SIZE).any(axis=0)
             _, near = self._in_patches(self._patches_in(blocks), skip)
+            carries = self._carries(track, frames, loudness, near)
+            for index, (ear, own) in enumerate(zip(ears, carries, strict=True)) if track.surroundings else ():
+                limits[index] = own[lengths(self.nav_points.points[near] - ear) <= own].max(initial=0)
             goals, walking = near[~self._off[near]], by_path & (snapped.triangles >= 0)
             if not len(goals):
                 walking[:] = False
             nav_points = self.nav_points.select(goals)
             walks = walks_within(self._navigator.graph, snapped.select(walking), limits[walking], nav_points)
-            for ear, limit, walks_there, on_mesh in zip(ears, limits, by_path, walking, strict=True):
+            for ear, own, walks_there, on_mesh in zip(ears, carries, by_path, walking, strict=True):
                 if on_mesh:
-                    yield goals[next(walks).goals]
+                    walk = next(walks)
+                    yield goals[walk.goals[walk.lengths <= own[~self._off[near]][walk.goals]]]
                 else:
-                    yield near[:0] if walks_there else near[lengths(self.nav_points.points[near] - ear) <= limit]
+                    yield near[:0] if walks_there else near[lengths(self.nav_points.points[near] - ear) <= own]
+
+    def _carries(self, track: Track, frames: list[int], loudness: float, near: Ints) -> list[Floats]:
+        """Per frame, the metres within which a runner at each of the points `near` is heard; -1 if it is silent."""
+        if not (surroundings := track.surroundings):
+            return [np.full(len(near), track.ranges[frame] * loudness + EDGE_TOLERANCE) for frame in frames]
+        feet, states = self.nav_points.points[near], surroundings.frame_states[frames]
+        noise = {
+            state: surroundings.noise(feet, np.full(len(near), frame))
+            for state, frame in dict(zip(states.tolist(), frames, strict=True)).items()
+        }
+        return [
+            np.where(noise[state] > 0, track.ranges[frame] * loudness * noise[state] + EDGE_TOLERANCE, -1.0)
+            for state, frame in zip(states.tolist(), frames, strict=True)
+        ]
+
+    def _by_visibility(self, bodies: Bodies, near: Ints, effects: ZoneEffects) -> Iterable[tuple[Ints | slice, Bodies]]:
+        """`Bodies.by_visibility` for the points `near`, among these zones."""
+        if not (effects.zones and len(near)):
+            return [(slice(None), bodies)] if len(near) else []
+        if bodies.stance not in self._visibility or self._visibility[bodies.stance][0] != effects:
+            self._visibility[bodies.stance] = effects, np.full(len(self), np.nan)
+        known = self._visibility[bodies.stance][1]
+        if len(new := near[np.isnan(known[near])]):
+            known[new] = effects.visibility(self.nav_points.points[new], bodies.stance)[0]
+        return bodies.by_visibility(known[near])
 
     def _hidden(self, patches: Ints, every: list[Bodies], observer: Observer, sight: RayScene | None) -> list[Mask]:
         """For the bodies of each stance, which of their k points are surely hidden all over each patch, as (k, n)."""

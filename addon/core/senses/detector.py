@@ -45,11 +45,11 @@ class _ResultCache:
             self._known = {}
             return
         xy = np.array([target.position[:2] for target in changed])
-        loudest = max(1.0, *(target.loudness for target in changed))
+        most = max(1.0, *(max(target.loudness_here, target.loudness, target.visibility) for target in changed))
         self._known = {
             slot: (key, found)
             for slot, (key, found) in self._known.items()
-            if lengths(xy - _source(found)[:2]).min() > radius(found) * loudest + BODY_MARGIN
+            if lengths(xy - _source(found)[:2]).min() > radius(found) * most + BODY_MARGIN
         }
 
     def get(self, observer: Observer, sense: Sense, key: object = None) -> SenseResult | None:
@@ -76,12 +76,14 @@ class SightDetector:
         senses = [(o, sense) for o in frame.observers for sense in o.senses if not isinstance(sense, Hearing)]
         self._results.forget_stale(senses, frame.targets, _radius)
         results: list[SenseResult] = []
+        brightest = 0.0
         cast, same_level, self._level = 0, self._level == collision.store.key, None
         for observer, sense in senses:
             if same_level and (found := self._results.get(observer, sense)):
                 results.append(found)
                 continue
-            key = collision.key_near(observer.eye, reach(sense) + BODY_MARGIN)
+            brightest = brightest or max([1.0, *(target.visibility for target in frame.targets)])
+            key = collision.key_near(observer.eye, reach(sense) * brightest + BODY_MARGIN)
             if not (found := self._results.get(observer, sense, key)):
                 # Not in the bake's cache, which would hash every target at each step of a drag.
                 if not cast and self._bodies[0] != (inputs := (frame.targets, collision.store.key)):

@@ -11,7 +11,7 @@ from ..navigation.mesh import NavPoints
 from ..navigation.navigation import Navigation
 from ..navigation.navigator import Navigator
 from ..navigation.search import walks_within
-from ..result import DETECTED, OFF_NAVMESH, SILENT, TOO_FAR, UNREACHABLE, SenseResult
+from ..result import CONCEALED, DETECTED, OFF_NAVMESH, SILENT, TOO_FAR, UNREACHABLE, SenseResult
 from ..snapshot import Hearing, Observer, Target
 from .shapes import EDGE_TOLERANCE
 
@@ -40,6 +40,10 @@ class HearingTargets:
     @cached_property
     def loudness(self) -> Floats:
         return np.array([target.loudness for target in self.targets], dtype=float)
+
+    @cached_property
+    def noise(self) -> Floats:
+        return np.array([target.noise for target in self.targets], dtype=float)
 
     @cached_property
     def nav_points(self) -> NavPoints:
@@ -78,7 +82,9 @@ def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: Hear
     positions = np.array([observer.position for observer, _ in listeners])
     ranges = np.array([sense.range for _, sense in listeners])
     by_path = np.array([sense.mode == "path" for _, sense in listeners])
-    offsets, limits = runners.positions - positions[:, None], ranges[:, None] * runners.loudness
+    # As far as the noise carries, or as far as the runner would be heard without it.
+    offsets = runners.positions - positions[:, None]
+    limits = ranges[:, None] * (runners.loudness * np.maximum(runners.noise, 1))
     in_range = lengths(offsets) <= np.maximum(limits, ranges[:, None]) + EDGE_TOLERANCE
     ear, target = np.nonzero(in_range | _may_hear(offsets, limits, runners.navigation.standing))
     distances, limit, listed = lengths(offsets[ear, target]), limits[ear, target], in_range[ear, target]
@@ -100,10 +106,14 @@ def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: Hear
             walking = walking[np.isinf(walked[walking]) & listed[walking]]
     carried = np.where(by_path[ear], walked, distances)
     reasons[(reasons == TOO_FAR) & (carried <= limit + EDGE_TOLERANCE)] = DETECTED
+    noise, causes = runners.noise[target], np.full(len(ear), None, dtype=object)
+    limit *= np.minimum(noise, 1)
+    muffled = np.flatnonzero((reasons == DETECTED) & ((carried > limit + EDGE_TOLERANCE) | (noise == 0)))
+    reasons[muffled], causes[muffled] = CONCEALED, [runners.targets[index].noise_from for index in target[muffled]]
     marginal = runners.running[target] & (abs(carried - limit) <= MARGINAL * limit)
     walked[np.isinf(walked)] = np.nan
 
-    kept = np.flatnonzero(listed | (reasons == DETECTED))
+    kept = np.flatnonzero(listed | (reasons == DETECTED) | (reasons == CONCEALED))
     return [
         SenseResult(
             observer,
@@ -112,7 +122,7 @@ def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: Hear
             reasons[own],
             distances[own],
             visibilities=np.full(len(own), np.nan),
-            blockers=np.full(len(own), None, dtype=object),
+            causes=causes[own],
             path_lengths=walked[own],
             marginal=marginal[own],
         )

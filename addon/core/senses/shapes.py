@@ -1,6 +1,7 @@
 """Is a point inside a cone or a strip? Offsets, shape (..., 3), are from the eye: right, forward, up."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -20,6 +21,19 @@ def reach(sense: Sight) -> float:
     if isinstance(sense, Cone):
         return sense.range
     return math.hypot(sense.range, sense.width / 2, 0 if sense.shape == "round" else sense.height / 2)
+
+
+def against(sense: Sight, stance: str, visibility: float) -> Sight:
+    """The sense with the range that it has against a target of this stance and visibility. At 0 it sees nothing."""
+    metres = sense.range
+    if stance == "crouch" and isinstance(sense, Cone) and sense.crouch_range:
+        metres = min(metres, sense.crouch_range)
+    return sense if metres * visibility == sense.range else with_range(sense, metres * visibility)
+
+
+def with_range(sense: Sight, metres: float) -> Sight:
+    """The sense with one range for every stance."""
+    return replace(sense, range=metres, crouch_range=0.0) if isinstance(sense, Cone) else replace(sense, range=metres)
 
 
 def may_touch(centres: Floats, radii: Floats, sense: Sight) -> Mask:

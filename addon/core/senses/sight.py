@@ -1,7 +1,7 @@
 """What a cone or a strip sees."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from ..arrays import Floats, Ints, Mask, lengths, unit, vec3
 from ..geometry.collision import Collision
 from ..geometry.raycast import RayScene
-from ..result import DETECTED, OCCLUDED, OUT_OF_SHAPE, TOO_LITTLE_VISIBLE, BodyRay, SenseResult
+from ..result import CONCEALED, CROUCH_RANGE, DETECTED, OCCLUDED, OUT_OF_SHAPE, TOO_LITTLE_VISIBLE, BodyRay, SenseResult
 from ..snapshot import Cone, Observer, Sight, Target
 from .bodies import Bodies, bodies_of
 from .large_bodies import PartInView
-from .shapes import EDGE_TOLERANCE, inside, may_touch, reach
+from .shapes import EDGE_TOLERANCE, against, inside, may_touch, reach, with_range
 
 # So that 3 points of 5 meet a `min_visibility` of 0.6 that was stored in 32 bits.
 SHARE_TOLERANCE = 1e-6
@@ -69,9 +69,9 @@ def sight_result(
     if len(found) > 1:
         order = np.argsort(np.concatenate([own[0] for own in found]), kind="stable")
         columns = tuple(np.concatenate(column)[order] for column in zip(*found, strict=True))
-    targets, reasons, distances, visibilities, blockers = columns
+    targets, reasons, distances, visibilities, causes = columns
     walks, marginal = np.broadcast_to(np.nan, len(targets)), np.broadcast_to(False, len(targets))
-    return SenseResult(observer, sense, targets, reasons, distances, visibilities, blockers, walks, marginal)
+    return SenseResult(observer, sense, targets, reasons, distances, visibilities, causes, walks, marginal)
 
 
 def detected_among(
@@ -81,7 +81,9 @@ def detected_among(
 
     `hidden` (k, n) marks points of theirs that are known to be hidden.
     """
-    eye = _eye(observer)
+    eye, sense = _eye(observer), against(sense, bodies.stance, bodies.visibility)
+    if not sense.range:
+        return which[:0]
     if _least_visibility(sense) or bodies.large or bodies.covers:
         if not len(which := which[_may_see(observer, sense, bodies, which)]):
             return which
@@ -115,6 +117,8 @@ def detected_among(
 
 def detected_from(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, collision: Collision) -> Mask:
     """Whether the sense detects each of `which`, from an eye (n, 3) with axes (n, 3, 3) of its own."""
+    if not (sense := against(sense, bodies.stance, bodies.visibility)).range:
+        return np.zeros(len(which), bool)
     return _body_visibility(eyes.T, axes, sense, bodies, which, collision).detected(sense)
 
 
@@ -124,7 +128,9 @@ def body_rays(observer: Observer, sense: Sight, target: Target, collision: Colli
     If none of a large target's is clear, one more leads to a part that is seen, or else to one that is in the shape.
     """
     ((_, bodies),) = bodies_of([target], collision)
-    body = _body_visibility(_eye(observer), observer.axes, sense, bodies, np.array([0]), collision)
+    shown = against(sense, target.stance, target.visibility)
+    whole = shown if shown.range > sense.range else sense
+    body = _body_visibility(_eye(observer), observer.axes, whole, bodies, np.array([0]), collision)
     eye, points = np.array(observer.eye), body.points[..., 0].T
     words = np.select([~body.counts, ~body.in_shape, ~body.seen], ["through_wall", "out_of_shape", "blocked"], "clear")
     names, states = list(bodies.names), words[:, 0].tolist()
@@ -132,6 +138,8 @@ def body_rays(observer: Observer, sense: Sight, target: Target, collision: Colli
         points = np.vstack([points, part.point])
         names.append("part in view" if part.share else "part in the shape")
         states.append("clear" if part.share else "blocked")
+    beyond = ~inside((points - eye) @ observer.axes.T, shown) | (not shown.range)
+    states = ["concealed" if far and state == "clear" else state for state, far in zip(states, beyond, strict=True)]
     hits = collision.sight.without(target.cover).first_hit(eye, points)
     stops = eye + unit(points - eye) * hits.distance[:, None]
     rays = zip(names, points, states, stops, hits.names(), strict=True)
@@ -158,7 +166,37 @@ def _may_see(observer: Observer, sense: Sight, bodies: Bodies, which: Ints) -> M
 def _result_columns(
     observer: Observer, sense: Sight, indices: Ints, bodies: Bodies, collision: Collision
 ) -> tuple[NDArray[Any], ...]:
-    """The columns of a `SenseResult` for bodies of one stance: targets, reasons, distances, visibilities, blockers."""
+    """The columns of a `SenseResult` for one group of bodies: targets, reasons, distances, visibilities, causes."""
+    shown = against(sense, bodies.stance, bodies.visibility)
+    columns = _columns_in_shape(observer, shown if shown.range > sense.range else sense, bodies, collision)
+    which, reasons, _, visibilities, causes = columns
+    if shown.range < sense.range and len(rows := np.flatnonzero(reasons == DETECTED)):
+        seen = np.zeros(len(rows), bool)
+        if shown.range:
+            body = _body_visibility(_eye(observer), observer.axes, shown, bodies, which[rows], collision)
+            seen = body.detected(shown)
+            visibilities[rows[seen]] = body.visibility[seen]
+        rows = rows[~seen]
+        reasons[rows], visibilities[rows] = CONCEALED, 0.0
+        causes[rows] = _concealers(observer, sense, bodies, which[rows], collision)
+    return indices[which], *columns[1:]
+
+
+def _concealers(
+    observer: Observer, sense: Sight, bodies: Bodies, which: Ints, collision: Collision
+) -> list[str | None]:
+    """What conceals each of some bodies: their zone, unless the crouch range alone does and the zone alone does not."""
+    if bodies.visibility >= 1:
+        return [CROUCH_RANGE] * len(which)
+    by_zone = detected_among(observer, with_range(sense, sense.range), bodies, which, collision)
+    by_range = detected_among(observer, sense, replace(bodies, visibility=1.0), by_zone, collision)
+    return [CROUCH_RANGE if own else bodies.zone for own in np.isin(which, np.setdiff1d(by_zone, by_range))]
+
+
+def _columns_in_shape(
+    observer: Observer, sense: Sight, bodies: Bodies, collision: Collision
+) -> tuple[NDArray[Any], ...]:
+    """The same columns by the shape and the geometry alone, with indices into `bodies` for targets."""
     eye = _eye(observer)
     near = np.flatnonzero(lengths((bodies.centres - eye).T) - bodies.radii <= reach(sense) + EDGE_TOLERANCE)
     distances = _distances(eye, bodies, near)
@@ -178,7 +216,7 @@ def _result_columns(
         for sight, own in _scenes(collision, bodies, near[faced], occluded):
             blockers[faced[own]] = sight.first_hit(eye.T, highest.take(own, 1).T).names()
     kept = (reasons == DETECTED) | (distances <= sense.range + EDGE_TOLERANCE)
-    return indices[near[kept]], reasons[kept], distances[kept], visibilities[kept], blockers[kept]
+    return near[kept], reasons[kept], distances[kept], visibilities[kept], blockers[kept]
 
 
 def _distances(eye: Floats, bodies: Bodies, which: Ints) -> Floats:

@@ -1,29 +1,33 @@
 """Each sense of each observer, followed through the baked frames."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, distinct_rows, groups
+from ..arrays import Floats, Ints, Mask, distinct_rows, groups, lengths, row_numbers
 from ..geometry.collision import CollisionFrames
 from ..navigation.navigator import Navigator
 from ..snapshot import Hearing, Observer, Sense, Snapshot
 from .bodies import Bodies
 from .hearing import hears
-from .shapes import may_touch, reach
+from .shapes import EDGE_TOLERANCE, against, may_touch, reach
 from .sight import detected_from
+from .surroundings import Surroundings
 
 # A track with no more distinct poses than this is never thinned out.
 FEW_POSES = 64
+# Metres outside a shape within which the feet of a body that it sees are.
+FEET_MARGIN = 3.0
 
 
 @dataclass(frozen=True)
 class Track:
     """One sense of one observer through the baked frames. `listens` is true for hearing.
 
-    `observers` and `senses` have one entry per frame. A sense is None in the frames in which it is off.
+    `observers` and `senses` have one entry per frame. A sense is None in the frames in which it is off. Its
+    `surroundings` change its range against a body at a point of the floor.
     """
 
     observer: str
@@ -31,6 +35,7 @@ class Track:
     listens: bool
     observers: tuple[Observer, ...]
     senses: tuple[Sense | None, ...]
+    surroundings: Surroundings = field(default_factory=Surroundings)
 
     @cached_property
     def origins(self) -> Floats:
@@ -44,9 +49,23 @@ class Track:
         return np.stack([np.cross(forward, up), forward, up], axis=1)
 
     @cached_property
+    def ranges(self) -> Floats:
+        """Per frame, the sense's own range; 0 while it is off."""
+        return np.array([sense.range if sense else 0 for sense in self.senses], float)
+
+    @property
+    def gain(self) -> float:
+        """The most by which its surroundings multiply its range; at least 1."""
+        return self.surroundings.most_noise if self.listens else self.surroundings.most_visibility
+
+    @cached_property
     def reaches(self) -> Floats:
-        """Per frame, the metres to the furthest point of the shape, or the hearing range; 0 while it is off."""
-        return np.array([0 if not s else s.range if isinstance(s, Hearing) else reach(s) for s in self.senses], float)
+        """Per frame, the furthest that it sees, or hears a runner of loudness 1, with its `gain`; 0 while it is off."""
+        gain = self.gain
+        if self.listens:
+            return self.ranges * gain
+        shapes = {s: reach(against(s, "stand", gain)) for s in set(self.senses) if s and not isinstance(s, Hearing)}
+        return np.array([0 if s is None or isinstance(s, Hearing) else shapes[s] for s in self.senses], float)
 
     @cached_property
     def _settings(self) -> Ints:
@@ -54,19 +73,22 @@ class Track:
         return np.array([numbers[sense] for sense in self.senses])
 
     def poses(self, collisions: CollisionFrames, tolerance: float = 0.0) -> list[Ints]:
-        """The indices of the frames in which the sense is on, grouped by pose, settings and nearby moving parts.
+        """The indices of the frames in which the sense is on, grouped by pose, settings and all that changes nearby.
 
         If that leaves many groups, poses within about `tolerance` metres count as the same.
         """
         if len(self.senses) == 1:
             return [np.zeros(1, np.intp)]
-        pose, scenery = self.origins, np.zeros(len(self.senses), np.intp)
+        pose = self.origins
+        scenery: Ints = np.zeros(len(self.senses), np.intp)
         if not self.listens:
             margin = self.reaches[:, None]
             # Halved, so that the rim may swing twice as far as the eye may move.
             pose = np.column_stack([pose, self.axes[:, 1:].reshape(-1, 6) * margin / 2])
             keys = collisions.moving_keys(self.origins - margin, self.origins + margin)
             scenery = np.unique(keys, return_inverse=True)[1]
+        if self.surroundings:
+            scenery = row_numbers([scenery, self.surroundings.frame_states])
         alike = groups(distinct_rows(np.column_stack([self._settings, scenery, pose]))[1])
         if tolerance and len(alike) > FEW_POSES:
             alike = groups(distinct_rows(np.column_stack([self._settings, scenery, np.round(pose / tolerance)]))[1])
@@ -82,24 +104,33 @@ class Track:
             offsets = np.einsum(
                 "ijk,ik->ij", self.axes[frames[own]], bodies.centres.T[which[own]] - self.origins[frames[own]]
             )
-            near = own[may_touch(offsets, bodies.radii[which[own]], sense)]
-            for alike in groups(collisions.variant[frames[near]]):
-                these, when = near[alike], frames[near[alike]]
-                seen[these] = detected_from(
-                    self.origins[when], self.axes[when], sense, bodies, which[these], collisions.at(when[0])
-                )
+            near = own[may_touch(offsets, bodies.radii[which[own]], against(sense, "stand", self.gain))]
+            visibility = self.surroundings.visibility(bodies.origins.T[which[near]], bodies.stance, frames[near])
+            for lit, shown in bodies.by_visibility(visibility):
+                for alike in groups(collisions.variant[frames[near[lit]]]):
+                    these = near[lit[alike]]
+                    when = frames[these]
+                    seen[these] = detected_from(
+                        self.origins[when], self.axes[when], sense, shown, which[these], collisions.at(when[0])
+                    )
         return seen
 
     def hears(self, runners: Floats, loudness: Floats, frames: Ints, navigator: Navigator) -> Mask:
-        """Whether each of `runners` is heard, in the frame of the same index."""
-        heard = np.zeros(len(frames), bool)
-        for own in groups(self._settings[frames]):
+        """Whether each of `runners` is heard, in the frame of the same index. It adds the noise of where they are."""
+        heard, audible = np.zeros(len(frames), bool), np.arange(len(frames))
+        if self.surroundings:
+            furthest = self.reaches[frames] * loudness + 2 * navigator.snapper.reach + EDGE_TOLERANCE
+            near = np.flatnonzero(lengths((runners - self.origins[frames])[:, :2]) <= furthest)
+            noise = np.zeros(len(frames))
+            noise[near] = self.surroundings.noise(runners[near], frames[near])
+            loudness, audible = loudness * noise, np.flatnonzero(noise)
+        for own in (audible[alike] for alike in groups(self._settings[frames[audible]])):
             if isinstance(sense := self.senses[frames[own[0]]], Hearing):
                 heard[own] = hears(sense, self.origins[frames[own]], runners[own], loudness[own], navigator)
         return heard
 
 
-def tracks_of(snapshot: Snapshot) -> list[Track]:
+def tracks_of(snapshot: Snapshot, sight: Surroundings, hearing: Surroundings) -> list[Track]:
     """A track for each sense of each observer, sorted by observer and sense."""
     tracks = []
     for observers in zip(*(frame.observers for frame in snapshot.frames), strict=True):
@@ -109,7 +140,11 @@ def tracks_of(snapshot: Snapshot) -> list[Track]:
                 own = senses[sense.name, isinstance(sense, Hearing)]
                 own += [None] * (frame - len(own)) + [sense]
         for (name, listens), own in sorted(senses.items()):
-            tracks.append(
-                Track(observers[0].name, name, listens, observers, (*own, *[None] * (len(observers) - len(own))))
-            )
+            every = (*own, *[None] * (len(observers) - len(own)))
+            track = Track(observers[0].name, name, listens, observers, every, hearing if listens else sight)
+            if sight and not listens:
+                around = track.reaches.max() + FEET_MARGIN
+                near = sight.within(track.origins.min(axis=0) - around, track.origins.max(axis=0) + around)
+                track = replace(track, surroundings=near)
+            tracks.append(track)
     return tracks

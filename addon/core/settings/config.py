@@ -180,4 +180,5 @@ def _zone(values: Values) -> Zone:
     if x0 > x1 or y0 > y1 or z0 > z1:
         raise SightlineError("min must be at most max on every axis.")
     centre = ((x0 + x1) / 2, (y0 + y1) / 2, (z0 + z1) / 2)
-    return Zone(values["name"], centre, ((x1 - x0) / 2, (y1 - y0) / 2, (z1 - z0) / 2), team=values.get("team", ""))
+    settings = {name: values[name] for name in table.ZONE if name in values}
+    return Zone(values["name"], centre, ((x1 - x0) / 2, (y1 - y0) / 2, (z1 - z0) / 2), **settings)

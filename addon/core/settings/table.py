@@ -42,6 +42,7 @@ _LOSE_RANGE = _length("lose_range", "Lose Range", "Over frames, a target once se
 
 CONE = _table(
     _length("range", "Range", "How far the cone reaches from the eye. 0 turns it off"),
+    _length("crouch_range", "Crouch Range", "A crouch is seen only this far. 0 is the whole range"),
     _angle("angle", "Angle", "The full angle of the cone, from edge to edge", 360),
     _angle("vertical_angle", "Vertical Angle", "The full angle from top to bottom. 0 gives a round cone", 360),
     _length("near", "Near", "Nothing nearer than this is seen"),
@@ -91,7 +92,19 @@ OBSERVER = _table(
 # One sense of each kind, under flat names such as `cone_range`.
 SHORTHAND = _table(*(replace(s, name=f"{kind}_{s.name}") for kind, table in SENSES.items() for s in table.values()))
 _TEAM = Setting("team", "text", "Team", "The team that sets out from here. Empty: a place to arrive at", "")
-ZONE = _table(_TEAM)
+_NOISE = Setting("noise", "number", "Noise", "Multiplies the loudness of a runner there. 0 is silent", 1.0, high=100)
+ZONE = _table(
+    _TEAM,
+    Setting(
+        "visibility", "number", "Visibility",
+        "Multiplies every sight range against a target whose feet are in it: 0.5 for dusk, 0 for dark", 1.0, high=10,
+    ),
+    Setting(
+        "crouch_visibility", "number", "Crouch Visibility",
+        "The same for a crouch: 0 for a bush. Unset: the zone's visibility", 1.0, high=10,
+    ),
+    _NOISE,
+)  # fmt: skip
 TARGET = _table(
     Setting(
         "stance", "word", "Stance", "Where its body points are: standing, crouched, at its origin, or over its mesh",
@@ -111,10 +124,11 @@ SURFACE = _table(
     Setting("blocks_sight", "switch", "Blocks Sight", "Its faces stop lines of sight"),
     Setting("blocks_movement", "switch", "Blocks Movement", "Its faces are walked on or walked round"),
     Setting("one_sided", "switch", "One-Sided", "Its faces stop sight only from their front"),
+    _NOISE,
     defaults=Surface,
 )
 
-OBJECT: SettingTable = {"role": ROLE, **OBSERVER, **SHORTHAND, **TARGET, **LINK, **SURFACE}
+OBJECT: SettingTable = {"role": ROLE, **OBSERVER, **SHORTHAND, **TARGET, **ZONE, **LINK, **SURFACE}
 # For materials and collections, whose roles are those that make sense face by face.
 FACE_ROLES = (NO_ROLE, "navmesh", "ignore")
 FACES: SettingTable = {"role": replace(ROLE, choices=FACE_ROLES), **SURFACE}

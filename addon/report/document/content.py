@@ -115,7 +115,13 @@ def _markers(snapshot: Snapshot) -> Iterator[Entry]:
         settings = {"stance": target.stance, "running": target.running, "loudness": target.loudness}
         yield {"name": target.name, "role": "target", "position": target.position, **settings, **_team(target)}
     for zone in snapshot.zones:
-        yield {"name": zone.name, "role": "zone", "position": zone.centre, "half_size": zone.half_size, **_team(zone)}
+        settings = {
+            "visibility": zone.visibility,
+            "crouch_visibility": zone.visibility_of("crouch"),
+            "noise": zone.noise,
+        }
+        box = {"position": zone.centre, "half_size": zone.half_size}
+        yield {"name": zone.name, "role": "zone", **box, **_team(zone), **settings}
     for link in snapshot.links:
         settings = {"two_way": link.two_way, "sound_only": link.sound_only}
         yield {"name": link.name, "role": "link", "position": link.start, "to": link.end, **settings}

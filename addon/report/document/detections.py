@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.result import DETECTED, REASONS, Result
+from ...core.result import CONCEALED, DETECTED, REASONS, Result
 from ...core.snapshot import Hearing
 from .table import Column, Table
 
@@ -19,6 +19,7 @@ def detection_table(result: Result, decimals: int) -> Table:
 
     owners = np.repeat(np.arange(len(found)), [len(each.targets) for each in found])
     reasons = joined("reasons", np.int8)
+    causes, nothing = joined("causes", object), np.array(None)
     is_hearing = np.array([isinstance(each.sense, Hearing) for each in found], bool)[owners]
     return Table(
         {
@@ -30,8 +31,9 @@ def detection_table(result: Result, decimals: int) -> Table:
             "reason": Column(REASONS, reasons),
             "distance": Column.of_numbers(joined("distances", float), decimals),
             "visibility": Column.of_numbers(joined("visibilities", float), decimals),
-            "blocker": Column.of_words(joined("blockers", object).tolist()),
+            "blocker": Column.of_words(np.where(reasons == CONCEALED, nothing, causes).tolist()),
             "path_length": Column.of_numbers(joined("path_lengths", float), decimals),
             "marginal": Column((False, True, None), np.where(is_hearing, joined("marginal", bool), np.int8(2))),
+            "concealed_by": Column.of_words(np.where(reasons == CONCEALED, causes, nothing).tolist()),
         }
     )

@@ -25,4 +25,4 @@ def cover_intake(row: Intake) -> Intake:
 
 
 def _of_target(surface: Surface) -> Surface:
-    return replace(surface, blocks_movement=False, of_target=True)
+    return replace(surface, blocks_movement=False, of_target=True, noise=None, of_navmesh=False)

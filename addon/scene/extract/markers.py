@@ -81,7 +81,7 @@ def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marke
         target = _with_depth(target_at(name, origin, values, feet), body, origin)
         return _with_surface(target, body) if target.stance == "surface" else target
     if role == "zone":
-        return replace(_zone(local), team=values.get("team", ""))
+        return replace(_zone(local), **{key: values[key] for key in table.ZONE if key in values})
     if local.ends is None:
         return None
     return Link(

@@ -132,7 +132,7 @@ class PartTemplate:
         copies = slice(self.copies, self.copies + len(matrices))
         self.copies = copies.stop
         self._matrices.append(matrices)
-        if any(blocking.blocks for blocking in by_slot.values()):
+        if any(blocking.blocks or blocking.has_noise for blocking in by_slot.values()):
             self._solid.append(_PartInTemplate(mesh, copies, *_surfaces(by_slot, slots), piece.label))
         if walkable := [slot for slot, blocking in by_slot.items() if blocking.navmesh]:
             own = mesh if slots is None or len(walkable) == len(by_slot) else submesh(mesh, np.isin(slots, walkable))

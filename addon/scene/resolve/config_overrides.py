@@ -70,7 +70,8 @@ class ConfigOverrides:
             if change.material is None and change.section in ("geometry", role):
                 applying.append(change.values)
             elif change.material and any(self._fits_material(change.material, name) for name in materials):
-                applying.append({name: value for name, value in change.values.items() if not _by_face(name, value)})
+                own = table.ZONE if role == "zone" else ()
+                applying.append({n: value for n, value in change.values.items() if n in own or not _by_face(n, value)})
         return reduce(merged_values, applying, {})
 
     def material_changes(self, name: str) -> tuple[int, ...]:

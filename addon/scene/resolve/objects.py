@@ -241,7 +241,7 @@ class ResolvedScene:
             rules = self._blocking_rules(structure, membership, role, parent_role, guesses.of(uid), disabled)
             if uid in characters.rigged:
                 rules = as_character(rules, structure)
-            needed = role != "ignore" and not (
+            needed = (role != "ignore" or rules.role.noise is not None) and not (
                 rules.skipped_as_disabled and not self._has_counting_material(structure, rules)
             )
             if structure.parent is not None and self.role(structure.parent) == "link":
@@ -280,7 +280,7 @@ class ResolvedScene:
             or membership.override.decides
         )
         return BlockingRules(
-            blocking.by_role(role, parent_marker),
+            blocking.by_role(role, parent_marker, config.over(structure.override).noise),
             material_changes,
             config,
             structure.override,

@@ -44,7 +44,7 @@ def awaiting_hearing(result: Result, unheard: frozenset[str]) -> set[int]:
     old = {found for found in result.senses if found.observer.name in unheard and isinstance(found.sense, Hearing)}
     waiting = set(_detected(old).tolist())
     runners = {index: target for index, target in enumerate(result.snapshot.targets) if target.running}
-    columns = np.array([(*runner.position[:2], runner.loudness) for runner in runners.values()]).reshape(-1, 3)
+    columns = np.array([(*runner.position[:2], runner.loudness_here) for runner in runners.values()]).reshape(-1, 3)
     slack = 2 * snap_reach(result.snapshot.agent)
     for observer in (observer for observer in result.snapshot.observers if observer.name in unheard):
         if ranges := [sense.range for sense in observer.senses if isinstance(sense, Hearing)]:

@@ -14,7 +14,13 @@ from .marks import FLOOR_LIFT, Drawing, Label, beads, circle, dashed, faces, hal
 from .options import Detail
 from .volumes import cross_section, shape_sides, upright_cross_section
 
-RAY_INKS = {"clear": "route", "blocked": "alert", "out_of_shape": "undetected", "through_wall": "undetected"}
+RAY_INKS = {
+    "clear": "route",
+    "blocked": "alert",
+    "out_of_shape": "undetected",
+    "through_wall": "undetected",
+    "concealed": "hidden",
+}
 
 
 def outline_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
