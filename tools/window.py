@@ -148,11 +148,13 @@ class Window:
 
     def settle(self) -> Steps:
         """Waits for the live bake, and for the screen to show it."""
+
+        def at_work(session: Any) -> bool:
+            return bool(session.busy or session.display.drag.under_way or session.catching_up)
+
         for _ in range(2):
             yield
-            yield from self.until(
-                lambda: not (self.session and (self.session.busy or self.session.display.drag.under_way))
-            )
+            yield from self.until(lambda: not (self.session and at_work(self.session)))
             yield
             yield
 

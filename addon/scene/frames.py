@@ -34,8 +34,15 @@ def restoring_frame(scene: Any, on_update: Callable[[Any], object]) -> Iterator[
         undo.enter_context(keeping_unkeyed_values(animated_blocks()))
         handlers.append(after_frame_change)
         undo.callback(handlers.remove, after_frame_change)
+        undo.callback(_restore_camera, scene, scene.camera)
         undo.callback(scene.frame_set, frame, subframe=subframe)
         yield
+
+
+def _restore_camera(scene: Any, camera: Any) -> None:
+    """A change of frame switches to the camera of a timeline marker."""
+    if scene.camera != camera:
+        scene.camera = camera
 
 
 def go_to_frame(scene: Any, frame: int, visited: Container[int]) -> None:

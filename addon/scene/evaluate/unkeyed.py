@@ -11,7 +11,8 @@ from ..properties import groups
 
 _ANIMATED_KINDS = (
     "objects", "meshes", "curves", "cameras", "lights", "armatures", "shape_keys", "materials", "node_groups", "scenes",
-    "worlds",
+    "worlds", "lattices", "metaballs", "grease_pencils", "hair_curves", "volumes", "particles", "textures", "speakers",
+    "lightprobes",
 )  # fmt: skip
 
 

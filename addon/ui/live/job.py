@@ -35,6 +35,7 @@ class Job(Generic[_Value]):
     def start(self, work: Work[_Value]) -> None:
         self.stop()
         self._work, self._started, self.seconds = work, perf_counter(), 0.0
+        self.progress = Progress(0.0, "read")
 
     def stop(self) -> None:
         work, self._work = self._work, None

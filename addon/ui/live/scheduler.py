@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.app import handlers, timers
 
-from ...core.errors import SightlineError
 from ...core.settings.table import MARKER_ROLES
 from ...scene.files.loading import config_path
 from ...scene.properties import groups
 from ...scene.properties.imported import has_imported
-from ...scene.properties.values import metres_per_unit, newer_format, role_of
+from ...scene.properties.values import metres_per_unit, role_of
 from ..drawing.options import sections_shown
 from ..registry import persistent
 from . import blender_jobs
+from .status import range_status
 
 if TYPE_CHECKING:
     from .session import Session
@@ -36,7 +36,7 @@ class _State:
         self.sessions: dict[int, Session] = {}
         self.polled: dict[int, object] = {}
         self.scanned: set[int] = set()
-        self.idle = self.just_loaded = self.waiting = False
+        self.idle = self.waiting = False
         self.changed_at = self.ticked_at = 0.0
         # Seconds of work since the viewport was last asked to redraw, and that Blender took between two ticks.
         self.unseen_work = self.blender_time = self.longest_blender_time = 0.0
@@ -124,32 +124,22 @@ def _step_sessions() -> float | None:
             if session := _session_to_run(window.scene):
                 sessions.append(session)
                 _step(window.scene, session)
-    _state.just_loaded = False
     _state.ticked_at = perf_counter() if any(session.busy for session in sessions) else 0.0
     _state.changed_at = max(_state.changed_at, _state.ticked_at)
     if not sessions:
         return None
     _state.idle = perf_counter() - _state.changed_at > EAGER_FOR
-    return IDLE_INTERVAL if _state.idle else BUSY_INTERVAL
+    if not _state.idle:
+        return BUSY_INTERVAL
+    return WAITING_INTERVAL if any(session.catch_up.due for session in sessions) else IDLE_INTERVAL
 
 
 def _session_to_run(scene: Any) -> "Session | None":
     if not existing_session(scene) and scene.session_uid not in _state.scanned:
         _state.scanned.add(scene.session_uid)
         if _wants_floor(scene) or _has_markers(scene):
-            _open(scene)
+            session_of(scene)
     return existing_session(scene)
-
-
-def _open(scene: Any) -> None:
-    """Makes the scene's session and, if the file has just been loaded, starts the bake of its frame range.
-
-    Stepping through frames would undo a pose that is not keyed yet, so only an untouched file does so unasked.
-    """
-    session = session_of(scene)
-    if scene.sightline_view.live and _state.just_loaded and not newer_format(scene):
-        with suppress(SightlineError):  # The session's first step meets the same fault, and shows it.
-            session.start_frame_range(scene)
 
 
 def _step(scene: Any, session: "Session") -> None:
@@ -161,6 +151,7 @@ def _step(scene: Any, session: "Session") -> None:
     blender.context.view_layer.update()  # Timers run before Blender evaluates what the last event changed.
     session.poll_blocks()
     session.poll_drag()
+    _poll_catch_up(scene, session)
     if not session.busy or blender_jobs.running():
         return
     before = dict(session.display.picture.layers)
@@ -168,11 +159,19 @@ def _step(scene: Any, session: "Session") -> None:
     # As long as Blender took, so that a viewport that is slow to draw cannot starve the bake.
     session.step(scene, _state.blender_time)
     _state.unseen_work += perf_counter() - started
+    _poll_catch_up(scene, session)
     for watcher in watchers:
         watcher(session)
     layers = session.display.picture.layers
     drawn_anew = layers.keys() != before.keys() or any(layers[name] is not old for name, old in before.items())
     if drawn_anew or not session.busy or _state.unseen_work > max(PROGRESS_INTERVAL, 4 * _state.longest_blender_time):
+        redraw()
+
+
+def _poll_catch_up(scene: Any, session: "Session") -> None:
+    before = range_status(session)
+    session.poll_catch_up(scene)
+    if range_status(session) != before:
         redraw()
 
 
@@ -305,12 +304,6 @@ def _before_load(*_: object) -> None:
 
 
 @persistent
-def _after_load(*_: object) -> None:
-    _state.just_loaded = True
-    _rescan()
-
-
-@persistent
 def _rescan(*_: object) -> None:
     """Has every scene scanned for markers again. Under a new name, a level may have a config file."""
     _state.scanned.clear()
@@ -328,7 +321,7 @@ _HANDLERS: dict[str, Callable[..., None]] = {
     "undo_post": _after_undo,
     "redo_post": _after_undo,
     "load_pre": _before_load,
-    "load_post": _after_load,
+    "load_post": _rescan,
     "load_post_fail": _rescan,
     "save_post": _rescan,
 }

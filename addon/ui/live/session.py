@@ -34,6 +34,9 @@ DRAG_SLICE, SLICE, MAP_SLICE, LONGEST_SLICE = 0.016, 0.025, 0.08, 0.5
 class Session(SessionState):
     """Keeps one scene's state up to date. Handlers only tell it what happened; `step` does the work."""
 
+    # Whether any session is at work. Scenes can share objects, so the updates that one sets off may reach another.
+    _working = False
+
     def __init__(self) -> None:
         super().__init__(Job(self._take))
         self._skipped_faces: SkippedFaces | None = None
@@ -47,7 +50,7 @@ class Session(SessionState):
         # The stages that the running read is baked without; None if it only checks whether the level has changed.
         self._skip: frozenset[str] | None = None
         self._frame: int | None = None
-        self._working = self._playback_started = False
+        self._visiting_frames = self._playback_started = False
 
     # What happened.
 
@@ -92,13 +95,31 @@ class Session(SessionState):
         if self.display.drag.has_stopped and self._revisions.handled == self._revisions.latest:
             self.display.end_drag()
 
+    def poll_catch_up(self, scene: Any) -> None:
+        """Starts, holds back or drops the bake of the frame range in the background. Only the timer calls it."""
+        bake, catch_up, edited = self.frame_range, self.catch_up, self._revisions.edited
+        allowed = scene.sightline_view.live and self.has_frame_range and not (self.error or self._requests)
+        if bake.unasked and (bake.started_at < edited or not allowed):
+            bake.stop()
+        if catch_up.declined_at < edited:
+            bake.error = ""
+        shown = self._range_stages_shown(scene)
+        whole = bake.result and not self.range_outdated and shown <= bake.result.answers.keys()
+        catch_up.poll(edited, scene.frame_current_final, behind=allowed and not whole)
+        if catch_up.due and catch_up.at_rest and not (bake.running or self.busy):
+            with self._apart_from_current_frame():
+                self.start_frame_range(scene, unasked=True)
+
     def note_playback(self) -> None:
         self._playback_started = True
 
     def note_setting(self, owner: Any) -> None:
         """Records that a setting of an object, material, collection or scene was written."""
         self._reader.note_change(owner)
-        self.note_edit()
+        if self._visiting_frames:  # A script's handler writes it in each frame, as a key would.
+            self.frame_range.reader.note_change(owner)
+        else:
+            self.note_edit()
 
     def note_edit(self) -> None:
         self._revisions.note_edit()
@@ -122,12 +143,13 @@ class Session(SessionState):
     def show_comparison(self, comparison: Comparison, result: Result) -> None:
         self.display.compared = Compared(comparison, with_floor_change(result, comparison), self._revisions.latest)
 
-    def start_frame_range(self, scene: Any) -> None:
-        """Starts the bake of the frames in force, if there is a range."""
+    def start_frame_range(self, scene: Any, *, unasked: bool = False) -> None:
+        """Starts the bake of the frames in force, if there is a range. Only a request gets what is not on show."""
         if frames := self._frames(scene):
             self.poll_blocks(at_once=True)
             self._frame_updates = FrameUpdates()
-            self.frame_range.start(scene, frames, self._revisions.latest, () if self._requests else ("fixes",))
+            skip = () if self._requests else tuple(STAGES.keys() - self._range_stages_shown(scene))
+            self.frame_range.start(scene, frames, self._revisions.latest, skip, unasked=unasked)
 
     def bake_current_frame(self) -> None:
         """Has the timer bake the current frame, even with Live off."""
@@ -171,12 +193,9 @@ class Session(SessionState):
         return result, self.display.options
 
     def cancel(self) -> None:
-        if self._reading.running or self._revisions.handled < self._revisions.latest:
-            self._revisions.skip_read()
-        self._reading.stop()
-        self.current_frame.job.stop()
-        self.frame_range.stop()
-        self._forced, self._requests = None, []
+        """Stops all work. The frame range is not baked again unasked until the next edit."""
+        self._stop()
+        self.catch_up.decline(self._revisions.latest)
 
     def step(self, scene: Any, seconds: float = LONGEST_SLICE, *, watched: bool = True) -> None:
         """Works for about this long, or for the usual slice if that is longer.
@@ -189,10 +208,18 @@ class Session(SessionState):
             try:
                 self._advance(scene, min(max(seconds, usual), LONGEST_SLICE), may_hurry=watched and not has_map)
             except Exception as error:
-                self.cancel()
+                self._stop()
                 self.display.drawing.stop()
                 self.current_frame.forget()
                 self.error, self.display.revision = errors.sentence(error), self._revisions.latest
+
+    def _stop(self) -> None:
+        if self._reading.running or self._revisions.handled < self._revisions.latest:
+            self._revisions.skip_read()
+        self._reading.stop()
+        self.current_frame.job.stop()
+        self.frame_range.stop()
+        self._forced, self._requests = None, []
 
     def _force(self, stages: frozenset[str]) -> None:
         """Has the current frame baked from a new read, which also catches what a script changed unreported."""
@@ -217,7 +244,7 @@ class Session(SessionState):
         adopt_imported(scene)
         return self._reader.frame_range(scene)
 
-    def _catch_up(self, scene: Any) -> None:
+    def _recover_from_job(self, scene: Any) -> None:
         """Reads everything again after a job of Blender's, and starts over with a frame range that it cut short."""
         edited, self._interrupted, self._edited_by_job = self._edited_by_job, False, False
         self._forget_scene()
@@ -225,7 +252,9 @@ class Session(SessionState):
         if edited:
             self.note_edit()
         if self.frame_range.reading.running or (edited and self.frame_range.running):
-            self.start_frame_range(scene)
+            self.frame_range.stop()
+            if not self.frame_range.unasked:
+                self.start_frame_range(scene)
 
     def _step_while(self, scene: Any, unfinished: Callable[[], bool]) -> None:
         try:
@@ -243,18 +272,27 @@ class Session(SessionState):
     @contextmanager
     def _own_updates(self) -> Iterator[None]:
         """Flushes the user's pending updates, then ignores those that reading itself sets off."""
-        layer: Any = bpy.context.view_layer
-        layer.update()
-        self._working = True
+        _flush_updates()
+        Session._working = True
         try:
             yield
-            layer.update()
+            _flush_updates()
         finally:
-            self._working = False
+            Session._working = False
+
+    @contextmanager
+    def _apart_from_current_frame(self) -> Iterator[None]:
+        """Keeps a fault in the background from taking the current frame's picture away, and from being met again."""
+        try:
+            yield
+        except Exception as error:
+            self.frame_range.stop()
+            self.frame_range.error = errors.sentence(error)
+            self.catch_up.decline(self._revisions.latest)
 
     def _advance(self, scene: Any, seconds: float, *, may_hurry: bool) -> None:
         if self._interrupted:
-            self._catch_up(scene)
+            self._recover_from_job(scene)
         if self._revisions.handled < self._revisions.latest:
             self._start_reading(scene)
         shown = self.result, self.range_result, self.display.compared
@@ -268,8 +306,11 @@ class Session(SessionState):
             self.display.drag.note_step()
         if self.current_frame.job.running:
             self.current_frame.advance(seconds)
-        elif self.frame_range.running:
+        elif self.frame_range.running and not self.frame_range.unasked:
             self._advance_frame_range(seconds)
+        elif self.frame_range.running and self._may_catch_up():
+            with self._apart_from_current_frame():
+                self._advance_frame_range(seconds)
         if not self.current_frame.job.running:
             self._forced = None
         if self._requests and not self.baking and not blender_jobs.running():
@@ -278,6 +319,11 @@ class Session(SessionState):
         if changed or self.display.revision < self._revisions.latest:
             self._present(scene, hurried=hurried)
         self.display.draw(seconds if hurried or self.display.drag.under_way else max(seconds, FIRST_ANSWER))
+
+    def _may_catch_up(self) -> bool:
+        """Whether the user is at rest, and the current frame is drawn in full."""
+        drawn = self.display.revision == self._revisions.latest and not self.display.drawing.running
+        return self.catch_up.at_rest and drawn and self._forced is None
 
     def _advance_reading(self, seconds: float) -> None:
         try:
@@ -290,10 +336,13 @@ class Session(SessionState):
             self.note_edit()
 
     def _advance_frame_range(self, seconds: float) -> None:
-        earlier = self.range_result
-        self.frame_range.advance(seconds)
-        # An equal snapshot keeps its result, so a new one shows an edit, even one that Blender did not report.
-        if earlier and earlier is not self.range_result:
+        earlier, self._visiting_frames = self.range_result, True
+        try:
+            self.frame_range.advance(seconds)
+        finally:
+            self._visiting_frames = False
+        # An equal snapshot is kept, so a new one shows an edit, even one that Blender did not report.
+        if earlier and self.range_result and earlier.as_read is not self.range_result.as_read:
             self._revisions.note_found_edit(self.frame_range.revision)
 
     def _start_reading(self, scene: Any) -> None:
@@ -330,11 +379,18 @@ class Session(SessionState):
         shown = set(sections_shown(settings))
         if (kind := FLOOR_MAPS.get(settings.floor)) and not kind.over_time and kind.stage != BASELINE:
             shown |= {kind.stage, kind.rough or kind.stage}
-        over_time = {name for name, stage in STAGES.items() if stage.over_time}
-        if not (self.display.focus and self.display.focus.kind == "fix"):
-            over_time.remove("fixes")
+        over_time = self._stages_over_time()
         from_range = self.range_result or self.frame_range.running or (self._requests and self.has_frame_range)
         return shown - over_time if from_range else shown | over_time
+
+    def _range_stages_shown(self, scene: Any) -> set[str]:
+        """The stages whose answers for the frame range are on show."""
+        kind = FLOOR_MAPS.get(scene.sightline_view.floor)
+        return self._stages_over_time() | ({kind.stage} if kind and kind.over_time else set())
+
+    def _stages_over_time(self) -> set[str]:
+        fixing = self.display.focus and self.display.focus.kind == "fix"
+        return {name for name, stage in STAGES.items() if stage.over_time and (fixing or name != "fixes")}
 
     def _answered(self) -> set[str]:
         return set(self.result.answers) if self.result else set()
@@ -380,6 +436,15 @@ class Session(SessionState):
         if self.result and self.overall_result:
             self.display.choose_options(scene, self.result.snapshot, self.current_frame.unheard, hurried=hurried)
             self.display.update(scene, self.result, self.overall_result, self.has_frame_range)
+
+
+def _flush_updates() -> None:
+    """Has Blender evaluate and report now what it would before it next draws any window."""
+    context: Any = bpy.context
+    context.view_layer.update()
+    for window in context.window_manager.windows:
+        if window.view_layer != context.view_layer:
+            window.view_layer.update()
 
 
 def _refuse_during_job() -> None:

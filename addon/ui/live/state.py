@@ -1,6 +1,6 @@
 """What a session knows of its scene: all that the panels and the overlay read."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from ...core.snapshot import Observer, Part, Snapshot
 from ...core.stages import STAGES
 from ...report.floor_maps import BASELINE
 from ...scene.reader import SceneReader
+from .catch_up import CatchUp
 from .current_frame import CurrentFrameBake
 from .display import Display
 from .frame_range import FrameRangeBake
@@ -30,6 +31,7 @@ class SessionState:
     def __init__(self, reading: Job[Read]) -> None:
         self.current_frame = CurrentFrameBake()
         self.frame_range = FrameRangeBake()
+        self.catch_up = CatchUp()
         self.display = Display()
         self.error = self.notice = ""
         self.report_page: Path | None = None
@@ -66,7 +68,14 @@ class SessionState:
 
     @property
     def baking(self) -> bool:
-        return self._reading.running or self.current_frame.job.running or self.frame_range.running
+        """Whether a read or a bake is under way. One in the background is not, while it waits for the user."""
+        waits = self.frame_range.unasked and not self.catch_up.at_rest
+        return self._reading.running or self.current_frame.job.running or (self.frame_range.running and not waits)
+
+    @property
+    def catching_up(self) -> bool:
+        """Whether the frame range is being baked in the background, or is about to be."""
+        return self.catch_up.due and not self.catch_up.obstacle
 
     @property
     def busy(self) -> bool:
@@ -76,11 +85,17 @@ class SessionState:
 
     @property
     def activity(self) -> tuple[str, float] | None:
-        """The label and the finished share of work that has run for long enough to show progress, or None."""
-        jobs = (self._reading, self.current_frame.job, self.frame_range.reading, self.frame_range.baking)
-        for share, stage, _ in (job.progress for job in jobs if job.running and job.late):
-            return STAGES[stage].label if stage in STAGES else "Reading the scene", share
-        return None
+        """The label and the finished share of work that has run for long enough to show progress, or None.
+
+        The bake in the background has `range_activity` instead.
+        """
+        asked = () if self.frame_range.unasked else (self.frame_range.reading, self.frame_range.baking)
+        return _progress(job for job in (self._reading, self.current_frame.job, *asked) if job.late)
+
+    @property
+    def range_activity(self) -> tuple[str, float] | None:
+        """The label and the finished share of the frame range's running stage, or None."""
+        return _progress((self.frame_range.reading, self.frame_range.baking))
 
     @property
     def unmarked(self) -> bool:
@@ -115,12 +130,18 @@ class SessionState:
         """Whether a stage's answer is shown greyed: it is out of date, and no new one is about to come."""
         if stage == BASELINE:
             return self.comparison_outdated
-        if self.range_result and STAGES[stage].over_time:
-            return self.range_outdated
+        if (self.range_result or self.has_frame_range) and STAGES[stage].over_time:
+            return self.doubt(stage) is not None
         if self.current_frame.is_overdue(stage):
             return True
         about_to_come = any(job.running and not job.late for job in (self._reading, self.current_frame.job))
         return (self.outdated or not self.result or stage in self.result.pending) and not about_to_come
+
+    @property
+    def floor_is_stale(self) -> bool:
+        """Whether the floor map on show is greyed."""
+        layer = self.display.picture.layers.get(("floor",))
+        return bool(layer and self.is_stale(layer.stage))
 
     def doubt(self, stage: str) -> str | None:
         """A word or two on why the routes or rules on show may not be those that the command gives, or else None."""
@@ -140,3 +161,9 @@ class SessionState:
         """The observer that an object is or places; the first, if it places several."""
         observers = self.result.snapshot.observers if self.result else ()
         return next((each for each in observers if self.owners.get(each.name) == object_name), None)
+
+
+def _progress(jobs: Iterable[Job[Any]]) -> tuple[str, float] | None:
+    for share, stage, _ in (job.progress for job in jobs if job.running):
+        return STAGES[stage].label if stage in STAGES else "Reading the scene", share
+    return None

@@ -46,7 +46,7 @@ class SIGHTLINE_OT_cancel(bpy.types.Operator):
     def poll(cls, context: Any) -> bool:
         session = scheduler.existing_session(context.scene)
         cls.poll_message_set("Nothing is being baked")
-        return bool(session and session.baking)
+        return bool(session and (session.baking or session.catch_up.due))
 
     def execute(self, context: Any) -> Any:
         scheduler.session_of(context.scene).cancel()

@@ -144,11 +144,11 @@ class SIGHTLINE_OT_escape(Operator):
         session = scheduler.existing_session(context.scene)
         if not session or (context.screen and context.screen.is_animation_playing):
             return False
-        return bool(session.activity or camera.looking_through() or session.display.explanation)
+        return bool(session.activity or session.catching_up or camera.looking_through() or session.display.explanation)
 
     def run(self, context: Any) -> None:
         session = scheduler.session_of(context.scene)
-        if session.activity:
+        if session.activity or not (camera.looking_through() or session.display.explanation):
             session.cancel()
         elif camera.looking_through():
             camera.go_back()

@@ -70,9 +70,10 @@ def _legend(layout: Any, scene: Any, session: "Session") -> None:
     """Draws the map's areas as text while the viewport's legend is off, or says why there is no map."""
     _, swatches, why_empty = session.display.picture.legend
     if not swatches:
-        paragraph(layout, "Working…" if session.busy else why_empty, "INFO", quiet=True)
+        paragraph(layout, "Working…" if session.busy or session.catching_up else why_empty, "INFO", quiet=True)
     elif not scene.sightline_view.show_legend:
         column = layout.column(align=True)
+        column.active = not session.floor_is_stale
         for swatch in swatches:
             labelled_value(column, swatch.text, swatch.value)
 

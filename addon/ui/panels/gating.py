@@ -31,7 +31,8 @@ class SIGHTLINE_UL_routes_or_rules(bpy.types.UIList):
         verdicts = Verdicts(context, self.list_id)
         found, replaced = verdicts.rows()[index]
         row = layout.row(align=True)
-        row.active, row.alert = item.enabled and not replaced, found is not None and outcome(found) == "fails"
+        row.active = item.enabled and not (replaced or verdicts.doubt)
+        row.alert = found is not None and outcome(found) == "fails" and not verdicts.doubt
         row.prop(item, "name", text="", icon="LOCKED" if replaced else verdicts.icon(found), emboss=False)
         if found is not None and outcome(found) != "holds" and getattr(found, "witness", True):
             show = layout.operator("sightline.show", text="", icon="ZOOM_SELECTED", emboss=False)
@@ -49,9 +50,11 @@ class _RoutesOrRules(ClosedPanel):
 
     def draw_header_preset(self, context: Any) -> None:
         layout: Any = self.layout
-        text, layout.alert = Verdicts(context, f"{self.noun}s").summary()
+        verdicts = Verdicts(context, f"{self.noun}s")
+        text, failed = verdicts.summary()
+        layout.alert, layout.active = failed and not verdicts.doubt, not verdicts.doubt
         if text:
-            layout.label(text=f"{text} ")
+            layout.label(text=f"{text} ", icon="FILE_REFRESH" if verdicts.doubt else "NONE")
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -65,10 +68,6 @@ class _RoutesOrRules(ClosedPanel):
         button(buttons, f"add_{self.noun}", "", "ADD")
         button(buttons, f"remove_{self.noun}", "", "REMOVE")
         verdicts = Verdicts(context, plural)
-        if verdicts.doubt == "Not baked" and (rows or verdicts.of_config()):
-            paragraph(layout, "For this frame only. Bake for the frame range.", "INFO", quiet=True)
-        elif verdicts.doubt == "Out of date":
-            button(layout, "bake", "Out of Date: Bake", "FILE_REFRESH")
         if 0 <= active < len(rows):
             self.draw_settings(context, form(layout), rows[active])
             found, replaced = verdicts.rows()[active]
@@ -85,6 +84,12 @@ class _RoutesOrRules(ClosedPanel):
             if body:
                 paragraph(body, "Set by the config file.", quiet=True)
                 self._answer(context, body, found, verdicts)
+        # Last, so that no field moves while it is being edited.
+        session = baked(context)
+        if verdicts.doubt == "Not baked" and (rows or verdicts.of_config()):
+            paragraph(layout, "For this frame only, until the frame range is baked.", "INFO", quiet=True)
+        elif verdicts.doubt == "Out of date" and not (session and session.catching_up):
+            button(layout, "bake", "Out of Date: Bake", "FILE_REFRESH")
 
     def _answer(self, context: Any, layout: Any, found: Any, verdicts: Verdicts) -> None:
         box = layout.box()

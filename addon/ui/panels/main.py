@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ...scene.properties.imported import has_imported
 from ...scene.properties.values import newer_format
 from ..live import blender_jobs, scheduler
-from ..live.status import status
+from ..live.status import range_status, status
 from .menus import SIGHTLINE_MT_place
 from .widgets import Panel, button, paragraph, side_by_side
 
@@ -36,7 +36,7 @@ class SIGHTLINE_PT_main(Panel):
         button(row, "add_target", "Add Target", pick=True)
         row.menu(SIGHTLINE_MT_place.__name__, text="", icon="DOWNARROW_HLT")
         _baking(layout, context, session)
-        if error := session and (session.error or session.current_frame.rule_error):
+        if error := session and (session.error or session.current_frame.rule_error or session.frame_range.error):
             paragraph(layout.box(), error, "ERROR", alert=True)
         elif advice := _next_step(session):
             paragraph(layout.box(), advice, "INFO")
@@ -57,6 +57,7 @@ class SIGHTLINE_PT_main(Panel):
 def _baking(layout: Any, context: Any, session: "Session | None") -> None:
     """Draws Live, Bake, Export and the status. Progress takes the place of two buttons, so that nothing jumps."""
     state = session and status(session)
+    state = None if state and state.of_range else state
     buttons = side_by_side(layout)
     row = buttons.row(align=True)
     if state and state.share is not None:
@@ -68,8 +69,23 @@ def _baking(layout: Any, context: Any, session: "Session | None") -> None:
     wider = buttons.row(align=True)
     wider.scale_x = 1.25
     button(wider, "export_report")
+    if session and session.has_frame_range:
+        _frame_range(layout.row(align=True), session)
     if state and state.share is None and not (session and session.error):
         paragraph(layout, state.text, "ERROR")
+
+
+def _frame_range(row: Any, session: "Session") -> None:
+    """Draws how current the frame range is. It is always one line, so that no field moves while it is being edited."""
+    state, result = range_status(session), session.range_result
+    if state and state.share is not None:
+        row.progress(factor=state.share, text="Updating frames" if result else "Baking frames")
+        button(row, "cancel", "", "X")
+    elif state:
+        row.label(text="Frames out of date" if result else "Frames not baked", icon="FILE_REFRESH")
+    elif result:
+        row.active = False
+        row.label(text=f"Frames {result.snapshot.frames[0].number}–{result.snapshot.frames[-1].number} are up to date")
 
 
 def _guessed_floor(box: Any, context: Any) -> None:

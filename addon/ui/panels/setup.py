@@ -15,6 +15,13 @@ _HEADINGS = {"radius": "Walking", "jump": "Moves (0 is off)", "crouch_height": "
 class SIGHTLINE_PT_time(ClosedPanel):
     bl_label = "Time"
 
+    def draw_header_preset(self, context: Any) -> None:
+        layout: Any = self.layout
+        session = scheduler.existing_session(context.scene)
+        if session and session.has_frame_range and (doubt := session.doubt("timeline")):
+            layout.active = False
+            layout.label(text=f"{doubt} ", icon="FILE_REFRESH")
+
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         settings, session = context.scene.sightline, scheduler.existing_session(context.scene)
@@ -37,7 +44,7 @@ class SIGHTLINE_PT_time(ClosedPanel):
             return
         timeline = session.range_result.timeline
         column = layout.column(align=True)
-        column.active = not session.range_outdated
+        column.active = not session.is_stale("timeline")
         for entry in timeline[:MOST_SPANS]:
             spans = [f"{first}–{last}" if last > first else str(first) for first, last in entry.frames]
             labelled_value(

@@ -77,14 +77,18 @@ def draw(context: Any, session: "Session") -> None:
         picture = session.display.picture
         for legend in (picture.legend, picture.moves_legend, picture.blocking_legend):
             if legend.swatches:
-                y = _legend(pen, x, y, legend.title, legend.swatches)
-    if state := status(session):
-        text = state.text if state.share is None else f"{state.text}  {state.share:.0%}  (Esc cancels)"
-        _note(pen, x, y, text, NOTICE)
-    elif session.display.looking_through:
-        _note(pen, x, y, f"Looking through {session.display.looking_through}  (Esc goes back)", TEXT)
-    elif session.display.explanation:
-        _note(pen, x, y, "Showing one answer  (Esc shows all)", TEXT)
+                stale = legend is picture.legend and session.floor_is_stale
+                y = _legend(pen, x, y, legend.title + " (out of date)" * stale, legend.swatches)
+    state, display = status(session), session.display
+    # The bake in the background leaves Esc to these.
+    in_focus = bool(display.looking_through or display.explanation) and (not state or state.of_range)
+    if in_focus and display.looking_through:
+        y = _note(pen, x, y, f"Looking through {display.looking_through}  (Esc goes back)", TEXT)
+    elif in_focus:
+        y = _note(pen, x, y, "Showing one answer  (Esc shows all)", TEXT)
+    if state:
+        progress = "" if state.share is None else f"  {state.share:.0%}" + "  (Esc cancels)" * (not in_focus)
+        _note(pen, x, y, state.text + progress, NOTICE)
 
 
 def _free_corner(context: Any) -> tuple[float, float]:
@@ -99,10 +103,12 @@ def _free_corner(context: Any) -> tuple[float, float]:
     return right, bottom
 
 
-def _note(pen: _ScreenPen, right: float, y: float, text: str, colour: Colour) -> None:
+def _note(pen: _ScreenPen, right: float, y: float, text: str, colour: Colour) -> float:
+    """Draws a line of text in a box, and returns the height at which the next box can start."""
     x = right - pen.width(text) - pen.unit
     pen.box((x, y, right, y + 1.4 * pen.unit), BACKDROP)
     pen.text(x + pen.unit / 2, y + 0.2 * pen.unit, text, colour)
+    return y + 1.8 * pen.unit
 
 
 def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
