@@ -16,7 +16,7 @@ RULES_HEADER = (0.3, 528)
 # In the same, once only Rules is open.
 REVIEW_HEADER = (0.3, 100)
 # In the sidebar of the demo, once it has guesses.
-GUESSES_HEADER = (0.3, 116)
+GUESSES_HEADER = (0.3, 142)
 # In the same place, before it has any.
 RESULTS_HEADER = GUESSES_HEADER
 # On the demo's wall, which a player gets onto from the terrace.

@@ -5,12 +5,27 @@ from typing import Any
 
 def curves_of(owner: Any) -> Any:
     """The collection of F-curves that animate a data-block in its active action, or an empty tuple."""
-    animation = owner.animation_data
-    if not (animation and animation.action):
+    return played_curves(owner.animation_data)
+
+
+def played_curves(player: Any) -> Any:
+    """The collection of F-curves that animation data or an NLA strip plays, or an empty tuple."""
+    if not (player and player.action):
         return ()
-    if not hasattr(animation, "action_slot"):
-        return animation.action.fcurves
-    return next((bag.fcurves for bag in _channelbags(animation.action) if bag.slot == animation.action_slot), ())
+    if not hasattr(player, "action_slot"):
+        return player.action.fcurves
+    return next((bag.fcurves for bag in _channelbags(player.action) if bag.slot == player.action_slot), ())
+
+
+def own_action(player: Any) -> Any:
+    """As `played_curves`, after giving it a copy of a shared or linked action, so that other users keep theirs."""
+    action = player and player.action
+    if action and (action.library or action.users > 1 + action.use_fake_user):
+        slot = getattr(player, "action_slot", None)
+        player.action = action.copy()
+        if slot:
+            player.action_slot = player.action.slots[slot.identifier]
+    return played_curves(player)
 
 
 def keyed_paths(owner: Any) -> set[str]:

@@ -65,22 +65,20 @@ PRESETS = {
 ITEMS = [(key, preset.label, preset.tooltip, preset.icon, at) for at, (key, preset) in enumerate(PRESETS.items())]
 
 
-def apply(observer: Any, preset: Preset) -> None:
-    """Makes an object an observer with the preset's senses, in place of its own.
+def apply(observer: Any, preset: Preset) -> set[str]:
+    """Makes an object an observer with the preset's senses, in place of its own. Returns remarks on their keys.
 
     The eye's height stays unless the preset has one, and always for a camera or light.
     """
-    for name in table.SHORTHAND:
-        groups.reset(observer, name)
+    remarks = groups.reset(observer, *table.SHORTHAND) | groups.clear_senses(observer)
     own_eye = "eye_height" in table.DEFAULTS_BY_TYPE.get(observer.type, {})
-    fill(
-        observer.sightline,
-        {name: value for name, value in preset.values.items() if name != "eye_height" or not own_eye},
-    )
-    groups.clear_senses(observer)
+    values = {name: value for name, value in preset.values.items() if name != "eye_height" or not own_eye}
+    remarks |= groups.reset(observer, *values)
+    fill(observer.sightline, values)
     for sense in preset.senses:
         fill(observer.sightline.senses.add(), sense)
     observer.sightline.role = "observer"
+    return remarks
 
 
 def fill(group: Any, values: Values) -> None:

@@ -129,13 +129,15 @@ def renders(window):
         yield from job_ends(window)
         assert status(window.session) is None, "a render is not an edit"
 
+    assert window.session.range_result.timeline
+
     def narrow_the_cone(*_):
         guard.sightline.cone_range = 1
 
     bpy.app.handlers.render_post.append(narrow_the_cone)
     bpy.ops.render.render("INVOKE_DEFAULT")
     yield from job_ends(window)
-    assert not seen(window) and window.session.range_outdated, "a setting that is written on the render's thread counts"
+    assert not (seen(window) or window.session.range_result.timeline), "a setting written on the render's thread counts"
     assert not clashes, set(clashes)
 
 

@@ -1,6 +1,7 @@
 """What `test_window` plays inside a real Blender."""
 
 import json
+import time
 from pathlib import Path
 
 import bpy
@@ -11,6 +12,7 @@ from addon import extension
 from addon.ui import panels
 from addon.ui.drawing.palette import DEFAULTS
 from addon.ui.live import scheduler
+from addon.ui.live.catch_up import PAUSE
 from addon.ui.live.status import status
 from addon.ui.operators.handles import active_handles
 from addon.ui.panels.widgets import ClosedPanel
@@ -20,6 +22,7 @@ from tests.support.stage import Stage
 # Where the tab's first buttons are: the share of the sidebar's width, and pixels from its top.
 ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.7, 78), (0.5, 184)
 SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 160), (0.5, 200), (0.5, 243)
+CONE_RANGE = (0.6, 449)
 
 
 def new_level():
@@ -245,9 +248,84 @@ def playing(window):
     bpy.context.scene.frame_set(1)
     yield from window.settle()
     assert not seen(window)
+    before = window.session.range_result
     bpy.context.window.view_layer = bpy.context.scene.view_layers["Open"]
     yield from window.until(lambda: seen(window) == {"Lurker"})
     assert window.session.range_outdated
+    yield from window.settle()
+    assert not before.timeline and window.session.range_result.timeline
+
+
+def catching_up(window):
+    """A pacing guard, a wall that hides the player from it, and a rule that says so."""
+    stage = new_level()
+    yield
+    guard = stage.observer("Guard", cone_range=9)
+    for frame, x in ((20, 6), (1, 4)):
+        guard.location.x = x
+        guard.keyframe_insert("location", frame=frame)
+    stage.target("Lurker", (5, 5, 0))
+    stage.scene.sightline.use_frames, stage.scene.sightline.frame_end = True, 20
+    bpy.ops.sightline.add_rule(expect="hidden", start="Guard", end="Lurker")
+    stage.save()
+    yield from open_level(window)
+    session, scene, visits = window.session, bpy.context.scene, []
+    assert session.range_result.rules[0].passed and not bpy.data.is_dirty
+    bpy.app.handlers.frame_change_post.append(lambda scene, *_: visits.append(scene.frame_current))
+
+    def rest():
+        deadline = time.monotonic() + 2 * PAUSE
+        yield from window.until(lambda: time.monotonic() > deadline)
+        yield from window.settle()
+
+    def drag(name, start, end):
+        yield from window.click(window.pixel_of(start))
+        yield from window.until(lambda: bpy.context.object and bpy.context.object.name == name)
+        yield from window.press("G")
+        yield from window.move(window.pixel_of(end), steps=3)
+
+    # However long the hand rests in a drag, no other frame is visited.
+    yield from drag("Wall", (8, 3, 1), (-4, 3, 1))
+    yield from rest()
+    assert seen(window) == {"Lurker"} and not visits
+    assert session.is_stale("rules") and status(session).text == "Frames out of date: waiting for Move to end"
+    yield from window.press("LEFTMOUSE")
+    yield from window.until(lambda: not session.range_outdated)
+    assert not session.range_result.rules[0].passed and scene.frame_current == 1
+    visits.clear()
+    yield from rest()
+    assert not visits and status(session) is None
+
+    # One undo takes back the drag, and it can be redone after the bake.
+    yield from undo(window)
+    assert session.range_result.rules[0].passed and bpy.data.objects["Wall"].location.x == 5.25
+    yield from undo(window, shift=True)
+    assert not session.range_result.rules[0].passed
+
+    # A move that is not keyed yet outlasts the bake, as does a number that is half typed.
+    yield from drag("Guard", (4, 0, 1.3), (4, -2, 1.3))
+    yield from window.press("LEFTMOUSE")
+    guard = bpy.data.objects["Guard"]
+    moved = guard.location.copy()
+    yield from window.settle()
+    yield from window.click(window.in_sidebar(*CONE_RANGE))
+    yield from window.send("ONE", "PRESS", unicode="1")
+    visits.clear()
+    bpy.data.objects["Lurker"].location.y = 6
+    yield from window.until(lambda: visits and not session.range_outdated)
+    yield from window.send("TWO", "PRESS", unicode="2")
+    yield from window.press("RET")
+    yield from window.settle()
+    assert guard.sightline.cone_range == 12 and guard.location == moved and moved.y < -1
+
+    yield from window.move(window.pixel_of((0, -3, 0)))
+    yield from window.press("SPACE")
+    bpy.data.objects["Lurker"].location.y = 14
+    yield from window.until(lambda: session.catch_up.obstacle == "playback to stop")
+    assert session.range_outdated and not session.frame_range.running
+    yield from window.press("SPACE")
+    yield from window.settle()
+    assert session.range_result.rules[0].passed and status(session) is None
 
 
 def live_off(window):

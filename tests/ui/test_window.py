@@ -31,6 +31,11 @@ def test_playback_keeps_the_frame_bake_and_a_change_of_view_layer_is_seen(window
     assert (tmp_path / "finished").is_file()
 
 
+def test_the_frame_range_catches_up_after_a_drag_and_disturbs_nothing(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS}:catching_up", tmp_path, SCREEN)
+    assert (tmp_path / "finished").is_file()
+
+
 def test_with_live_off_a_rename_is_out_of_date_and_export_bakes_it(window, blender, tmp_path):
     run(blender, f"{SCENARIOS}:live_off", tmp_path, SCREEN)
     report = json.loads((tmp_path / "level-report" / "report.json").read_text(encoding="utf-8"))

@@ -16,6 +16,7 @@ import bpy
 from ...core.limits import MAX_COORDINATE
 from ...core.settings import table
 from ...core.settings.setting import Setting, SettingTable
+from . import keys
 from .values import (
     GROUP,
     GROUP_IS_SEPARATE,
@@ -25,6 +26,7 @@ from .values import (
     default_of,
     has_fallback,
     metres_per_unit,
+    own_holders,
     remove,
     stored_value,
     value_in_force,
@@ -73,21 +75,30 @@ def listeners_muted() -> Iterator[None]:
         _muted.reset(before)
 
 
-def unset(owner: Any, name: str) -> None:
-    """Takes a setting off an object, material or collection, so that the next source in priority decides."""
+def unset(owner: Any, name: str) -> set[str]:
+    """Takes a setting off an object, material or collection, so that the next source in priority decides.
+
+    Its keys and drivers go with it. This and the next three return the remarks of `keys.drop`.
+    """
+    remarks = keys.drop({owner, *own_holders(owner)}, {name})
     remove(owner, name)
     notify(owner)
+    return remarks
 
 
-def reset(obj: Any, name: str) -> None:
-    """Gives an object a setting's default. Where data that it shares sets another value, the panel overrides that."""
-    unset(obj, name)
-    if stored_value(obj, name) not in (None, default := default_of(obj, name)):
-        setattr(obj.sightline, name, default)
+def reset(obj: Any, *names: str) -> set[str]:
+    """Gives an object the settings' defaults. Where data that it shares sets or keys one, the panel overrides that."""
+    remarks = set()
+    for name in names:
+        remarks |= unset(obj, name)
+        if stored_value(obj, name) not in (None, default := default_of(obj, name)) or keys.animates(obj.data, name):
+            setattr(obj.sightline, name, default)
+    return remarks
 
 
-def clear_senses(obj: Any) -> None:
+def clear_senses(obj: Any) -> set[str]:
     """Leaves an object with no extra senses, in the panel's list or in custom properties."""
+    remarks = keys.drop({obj, *own_holders(obj)}, {"senses"})
     obj.sightline.senses.clear()
     if custom_property_senses(obj):
         remove(obj, "senses")
@@ -95,6 +106,12 @@ def clear_senses(obj: Any) -> None:
         obj.sightline.senses.add()
         obj.sightline.senses.clear()
     notify(obj)
+    return remarks
+
+
+def drop_stray_keys(obj: Any) -> set[str]:
+    """Removes the keys of extra senses that are gone, and of settings that a sense's kind does not have."""
+    return keys.trim_senses(obj, lambda row: table.SENSES[row.kind])
 
 
 def shown(group: Any, name: str) -> str:
@@ -200,8 +217,9 @@ def _group(type_name: str, settings: SettingTable, /, keyed: bool = False, **ext
     for name, setting in settings.items():
         options = {"ANIMATABLE"} if keyed and name not in _NOT_KEYED else set()
         default = {} if setting.default is None else {"default": setting.default}
+        update = _kind_written if setting is table.SENSE_KIND else _written
         properties[name] = _property(
-            setting, update=_written, options=options, override={"LIBRARY_OVERRIDABLE"}, **default
+            setting, update=update, options=options, override={"LIBRARY_OVERRIDABLE"}, **default
         )
         if setting.kind != "text" or setting.default is not None:
             properties[_SHOWN_PREFIX + name] = _shown_property(setting)
@@ -289,6 +307,11 @@ def _written(group: Any, _context: Any) -> None:
             if not getattr(group, name):
                 setattr(group, name, _RULE_FALLBACKS[name])
     notify(group.id_data)
+
+
+def _kind_written(sense: Any, context: Any) -> None:
+    drop_stray_keys(sense.id_data)
+    _written(sense, context)
 
 
 def _drop_stale_copies(*_: object) -> None:

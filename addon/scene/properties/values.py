@@ -105,14 +105,14 @@ def senses_from_data(obj: Any) -> tuple[Values, ...]:
 def can_remove(owner: Any, name: str) -> bool:
     """Whether `remove` would find the setting."""
     with suppress(SightlineError):
-        return any(_stores(holder, name, _settings_of(owner)) for holder in _own_holders(owner))
+        return any(_stores(holder, name, _settings_of(owner)) for holder in own_holders(owner))
     return False
 
 
 def remove(owner: Any, name: str) -> None:
     """Takes a setting off its owner. An object's data keeps it if that is linked, or if other objects share it."""
     owner.sightline.property_unset(name)
-    for holder in _own_holders(owner):
+    for holder in own_holders(owner):
         for key in [key for key in _custom_keys(holder) if _name_of(key[len(PREFIX) :]) == name]:
             del holder[key]
         if (GROUP_IS_SEPARATE or holder != owner) and hasattr(holder.get(GROUP), "items"):
@@ -161,8 +161,8 @@ def _holders(owner: Any) -> list[Any]:
     return [holder for holder in both if holder and (holder.keys() or _has_separate_group(holder))]
 
 
-def _own_holders(owner: Any) -> list[Any]:
-    """`_holders` without object data that is linked or shared."""
+def own_holders(owner: Any) -> list[Any]:
+    """Where the owner's settings are stored, without object data that is linked or shared."""
 
     def is_own(data: Any) -> bool:
         return not (data.library or data.override_library) and data.users - data.use_fake_user == 1

@@ -89,8 +89,10 @@ class SessionState:
 
         The bake in the background has `range_activity` instead.
         """
-        asked = () if self.frame_range.unasked else (self.frame_range.reading, self.frame_range.baking)
-        return _progress(job for job in (self._reading, self.current_frame.job, *asked) if job.late)
+        jobs: list[Job[Any]] = [self._reading, self.current_frame.job]
+        if not self.frame_range.unasked:
+            jobs += (self.frame_range.reading, self.frame_range.baking)
+        return _progress(job for job in jobs if job.late)
 
     @property
     def range_activity(self) -> tuple[str, float] | None:

@@ -40,7 +40,7 @@ def range_status(session: "Session") -> Status | None:
     bake, catch_up = session.frame_range, session.catch_up
     if not (session.has_frame_range and (catch_up.due or session.doubt("rules"))):
         return None
-    behind = "Frames out of date" if bake.result else "Frames not baked"
+    behind = f"Frames {(session.doubt('rules') or 'not mapped').lower()}"
     if catch_up.obstacle and (bake.unasked or not bake.running):
         return Status(f"{behind}: waiting for {catch_up.obstacle}", of_range=True)
     if bake.running or catch_up.due:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import bpy
 
+from ...scene.properties import keys
 from ...scene.properties.values import newer_format, role_of
 from .. import errors
 from ..live import blender_jobs, scheduler
@@ -46,6 +47,11 @@ class Operator(bpy.types.Operator):
 
     def run(self, context: Any) -> str | None:
         raise NotImplementedError
+
+    def report_keys(self, remarks: set[str]) -> None:
+        """Tells the user what became of the keys and drivers of the settings that were removed."""
+        for remark in sorted(remarks, key=lambda remark: remark != keys.REMOVED):
+            self.report({"INFO" if remark == keys.REMOVED else "WARNING"}, remark)
 
     def with_whole_bake(self, context: Any, use: "Callable[[Result], str]") -> str | None:
         """Hands `use` the bake that the command line would give, and returns a sentence for the status bar.

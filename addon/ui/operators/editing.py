@@ -9,8 +9,15 @@ from ...core.settings import table
 from ...core.settings.presets import AGENT_PRESETS, AgentPreset
 from ...core.settings.senses import senses_of, unused_name
 from ...core.wording import series
-from ...scene.properties import groups
-from ...scene.properties.values import custom_property_senses, senses_from_data, stored_values, value_in_force
+from ...scene.properties import groups, keys
+from ...scene.properties.values import (
+    custom_property_senses,
+    own_holders,
+    role_of,
+    senses_from_data,
+    stored_values,
+    value_in_force,
+)
 from .. import keyframes, presets
 from ..live import scheduler
 from ..units import Units
@@ -30,11 +37,22 @@ ROLES = {
 SENSE_ICONS = {"cone": "CONE", "strip": "MOD_LENGTH", "hearing": "SPEAKER"}
 # Metres: the range of a sense that has just been added.
 FIRST_RANGES = {"cone": 15.0, "strip": 30.0, "hearing": 10.0}
+_SETTINGS_OF_ROLE = {
+    "observer": {*table.OBSERVER, *table.SHORTHAND, "senses"},
+    "target": set(table.TARGET),
+    "zone": set(table.ZONE),
+    "link": set(table.LINK),
+}
 
 
 def _another_selected(context: Any) -> str | None:
     others = [other for other in context.selected_editable_objects if other != context.object]
     return None if context.object and others else "Select the objects to copy to, and last the one to copy from"
+
+
+def _is_keyed(owner: Any, kind: str) -> bool:
+    """Whether the main sense of a kind has a keyed range, and so is there even in a frame where it is off."""
+    return any(keys.animates(block, f"{kind}_range") for block in (owner, owner.data))
 
 
 class SIGHTLINE_OT_set_role(Operator):
@@ -45,15 +63,20 @@ class SIGHTLINE_OT_set_role(Operator):
     role: props.EnumProperty(name="Role", items=[(role, *about, at) for at, (role, about) in enumerate(ROLES.items())])
 
     def run(self, context: Any) -> None:
+        remarks = set()
         for owner in context.selected_editable_objects:
+            left = _SETTINGS_OF_ROLE.get(role_of(owner) or "", set()) - _SETTINGS_OF_ROLE.get(self.role, set())
+            remarks |= keys.drop({owner, *own_holders(owner)}, left)
             if self.role == table.NO_ROLE:
-                groups.reset(owner, "role")
+                remarks |= groups.reset(owner, "role")
                 continue
-            if self.role == "observer" and not senses_of(stored_values(owner)):
+            keyed = any(_is_keyed(owner, kind) for kind in table.SENSES)
+            if self.role == "observer" and not (keyed or senses_of(stored_values(owner))):
                 presets.fill(owner.sightline, presets.PRESETS["guard"].values)
             if self.role == "observer":
                 store_forward(owner)
             owner.sightline.role = self.role
+        self.report_keys(remarks)
         scheduler.session_of(context.scene)
 
 
@@ -65,9 +88,11 @@ class SIGHTLINE_OT_apply_preset(Operator):
     preset: props.EnumProperty(name="Preset", items=presets.ITEMS)
 
     def run(self, context: Any) -> None:
+        remarks = set()
         for owner in {context.object, *context.selected_editable_objects}:
             if role_in_force(context, owner) == "observer":
-                presets.apply(owner, presets.PRESETS[self.preset])
+                remarks |= presets.apply(owner, presets.PRESETS[self.preset])
+        self.report_keys(remarks)
 
 
 class SIGHTLINE_OT_copy_settings(Operator):
@@ -76,19 +101,19 @@ class SIGHTLINE_OT_copy_settings(Operator):
     bl_idname, bl_label, bl_options = "sightline.copy_settings", "Copy to Selected", EDITS
     needs = (_another_selected,)
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Any) -> None:
         source = context.object
         values = dict(stored_values(source))
         senses = values.pop("senses", ())
         others = [other for other in context.selected_editable_objects if other != source]
+        remarks = set()
         for other in others:
-            groups.clear_senses(other)
-            for name in table.OBJECT:
-                groups.reset(other, name)
+            remarks |= groups.clear_senses(other) | groups.reset(other, *table.OBJECT)
             presets.fill(other.sightline, values)
             for sense in senses:
                 presets.fill(other.sightline.senses.add(), sense)
-        return f'Copied the settings of "{source.name}" to {len(others)} more'
+        self.report({"INFO"}, f'Copied the settings of "{source.name}" to {len(others)} more')
+        self.report_keys(remarks)
 
 
 class SIGHTLINE_OT_add_sense(Operator):
@@ -107,9 +132,10 @@ class SIGHTLINE_OT_add_sense(Operator):
 
     def run(self, context: Any) -> None:
         settings, first_range = context.object.sightline, FIRST_RANGES[self.kind]
-        if not value_in_force(settings, f"{self.kind}_range"):
+        if not (value_in_force(settings, f"{self.kind}_range") or _is_keyed(context.object, self.kind)):
             setattr(settings, f"{self.kind}_range", first_range)
             return
+        self.report_keys(groups.drop_stray_keys(context.object))  # The new row would take them over.
         # The panel's first row would replace them.
         for sense in senses_from_data(context.object):
             presets.fill(settings.senses.add(), sense)
@@ -132,12 +158,11 @@ class SIGHTLINE_OT_remove_sense(Operator):
     def run(self, context: Any) -> None:
         owner = context.object
         if self.index < 0:
-            for name in table.SENSES[self.kind]:
-                groups.reset(owner, f"{self.kind}_{name}")
+            self.report_keys(groups.reset(owner, *(f"{self.kind}_{name}" for name in table.SENSES[self.kind])))
             return
         if self.index >= len(owner.sightline.senses):
             raise SightlineError(f'"{owner.name}" has no extra sense at index {self.index}.')
-        keyframes.drop_row(owner, "sightline.senses", self.index)
+        self.report_keys(keys.drop_sense(owner, self.index))
         owner.sightline.senses.remove(self.index)
         groups.notify(owner)
 
@@ -150,7 +175,7 @@ class SIGHTLINE_OT_reset_setting(Operator):
     setting: props.EnumProperty(items=[(name, each.label, "") for name, each in table.SURFACE.items()])
 
     def run(self, context: Any) -> None:
-        groups.unset(getattr(context, "sightline_owner", context.object), self.setting)
+        self.report_keys(groups.unset(getattr(context, "sightline_owner", context.object), self.setting))
 
 
 class SIGHTLINE_OT_key_setting(Operator):

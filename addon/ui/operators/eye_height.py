@@ -21,7 +21,7 @@ class SIGHTLINE_OT_switch_eye_height(Operator):
     def run(self, context: Any) -> None:
         owner, session = context.object, scheduler.session_of(context.scene)
         if stored_value(owner, "eye_height") is not None:
-            groups.unset(owner, "eye_height")
+            self.report_keys(groups.unset(owner, "eye_height"))
             return
         session.now(context.scene)
         if observer := session.observer_of(owner.name):
