@@ -137,7 +137,10 @@ def renders(window):
     bpy.app.handlers.render_post.append(narrow_the_cone)
     bpy.ops.render.render("INVOKE_DEFAULT")
     yield from job_ends(window)
-    assert not (seen(window) or window.session.range_result.timeline), "a setting written on the render's thread counts"
+    assert not seen(window) and window.session.range_outdated, "a setting that is written on the render's thread counts"
+    yield from window.move(window.pixel_of((0, 0, 0)))  # The render's operator ends only at the next event.
+    yield from window.until(lambda: not window.session.range_outdated)
+    assert not window.session.range_result.timeline
     assert not clashes, set(clashes)
 
 

@@ -77,6 +77,10 @@ def test_a_stale_pass_never_looks_fresh_and_the_current_frame_comes_first():
     assert not holds(rest()) and status(session) is None and not any(map(session.is_stale, OVER_TIME))
 
 
+def test_the_timer_offers_the_markers_names_to_the_panels_fields():
+    assert bpy.context.window_manager.sightline_lists.markers.keys() == ["Guard", "Player"]
+
+
 def test_it_waits_until_edits_pause(monkeypatch, visits):
     monkeypatch.setattr(catch_up, "PAUSE", 1000.0)
     move_wall(-3)

@@ -73,9 +73,14 @@ def _focus_on(row: Any) -> Focus:
     return Focus("pair", (row.observer, row.sense, row.target))
 
 
+class SightlineMarkerName(bpy.types.PropertyGroup):
+    # In Blender 5.3, the name of a bare PropertyGroup is read-only.
+    name: props.StringProperty()
+
+
 class SightlineLists(bpy.types.PropertyGroup):
     blanks: props.CollectionProperty(type=bpy.types.PropertyGroup)
-    markers: props.CollectionProperty(type=bpy.types.PropertyGroup)
+    markers: props.CollectionProperty(type=SightlineMarkerName)
     result: props.IntProperty(name="Result", description="Click to see why", get=_focused_result, set=_focus_result)
     intake: props.IntProperty(name="Object", description="Click to see how it is counted", min=0)
 
@@ -96,6 +101,7 @@ def _fill(session: Any) -> None:
 
 
 def register() -> None:
+    bpy.utils.register_class(SightlineMarkerName)
     bpy.utils.register_class(SightlineLists)
     bpy.types.WindowManager.sightline_lists = props.PointerProperty(type=SightlineLists)  # type: ignore[attr-defined, func-returns-value]
     scheduler.watchers.append(_fill)
@@ -105,3 +111,4 @@ def unregister() -> None:
     scheduler.watchers.remove(_fill)
     del bpy.types.WindowManager.sightline_lists  # type: ignore[attr-defined]
     bpy.utils.unregister_class(SightlineLists)
+    bpy.utils.unregister_class(SightlineMarkerName)
