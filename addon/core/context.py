@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from .arrays import vec3
 from .cache import Cache
 from .geometry.backend import Backend
-from .geometry.collision import CollisionFrames
+from .geometry.collision import Collision, CollisionFrames
 from .navigation.navigation import Navigation, bake_navigation
 from .navigation.navigator import Navigator
 from .navigation.player.guess import guessed_start
@@ -56,6 +56,10 @@ class BakeContext:
         if "crouch" in stances or any(target.running and target.stance == "crouch" for target in snapshot.targets):
             yield from self.navigation.crouching()
         return self.navigator.mesh.data
+
+    def navigation_of(self, collision: Collision, cache: Cache) -> Work[Navigation]:
+        """The navigation that the level would have with other geometry."""
+        return bake_navigation(self.snapshot, collision, self._backend.triangulate, cache)
 
     @property
     def navigator(self) -> Navigator:

@@ -16,6 +16,7 @@ from .arrays import Floats, Ints, Vec3
 
 # Metres above the floor, for someone standing.
 EYE_HEIGHT = 1.6
+PATROL_WARNING = "patrol_out_of_date"
 
 
 @dataclass(frozen=True)
@@ -375,6 +376,22 @@ class BakeWarning:
 
 
 @dataclass(frozen=True)
+class Patrol:
+    """The editable patrol or sweep of the marker `name`. The bake follows its keys, and checks them against this.
+
+    `stops` are the places that it walks between on the floor, from the first round to the first, and `numbers` what
+    the designer calls them. `keyed` has the corners of the walks that the keys follow. `outdated` is a sentence if the
+    keys were made from other points or settings.
+    """
+
+    name: str
+    stops: tuple[Vec3, ...] = ()
+    numbers: tuple[int, ...] = ()
+    keyed: tuple[tuple[Vec3, ...], ...] = ()
+    outdated: str = ""
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """A level and its settings, as one read found them.
 
@@ -383,6 +400,8 @@ class Snapshot:
     of a single frame.
 
     `passable_parts` are water and the like, which block nothing. They only explain why a marker has no floor.
+
+    `animated_parts` has the name and source of each obstacle that `patrols` do not go round.
 
     `route_frames` are for stealth routes in a frame range: every frame from the first, for as long as they need.
     Nothing moves after frame `settled_at`, which is infinite if that is not known.
@@ -409,6 +428,8 @@ class Snapshot:
     passable_parts: tuple[Part, ...] = ()
     route_frames: tuple[Frame, ...] = ()
     settled_at: float = -math.inf
+    patrols: tuple[Patrol, ...] = ()
+    animated_parts: frozenset[tuple[str, str]] = frozenset()
 
     @property
     def observers(self) -> tuple[Observer, ...]:

@@ -16,6 +16,7 @@ from .analyses import (
     named_lanes,
     openness,
     overlooks,
+    patrols,
     playable,
     teams,
     timeline,
@@ -57,6 +58,7 @@ STAGES = {
     "navmesh": Stage("Baking the navmesh", BakeContext.bake_navmesh),
     "hearing": Stage("Checking hearing", detections.hearing, timing="detections"),
     "playable": Stage("Finding the playable floor", playable.playable, timing="navmesh", entry=playable.entry),
+    "patrols": Stage("Following patrols", patrols.patrols, timing="navmesh"),
     "teams": Stage("Following teams", teams.teams, optional=True),
     "arrival_map": Stage("Mapping arrivals", arrival_maps.arrival_map, timing="teams", optional=True),
     "arrivals": Stage(

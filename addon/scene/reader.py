@@ -23,6 +23,7 @@ from .files.loading import config_path, import_warnings, level_path
 from .frames import FrameRecorder, go_to_frame, held_still_warnings, not_baked_warning, restoring_frame
 from .index.objects import BlockLookup, Uid
 from .limits import refuse_bad_frames, refuse_too_many_triangles
+from .patrols.finder import PatrolFinder
 from .properties.groups import frame_range
 from .properties.scene import ConfigReader, scene_settings
 from .properties.values import metres_per_unit, newer_format
@@ -52,6 +53,7 @@ class SceneReader:
 
     def __init__(self) -> None:
         self.cache, self._animation = SceneCache(), AnimationEnds()
+        self.patrols = PatrolFinder(self._animation)
         self._scene: tuple[Uid, str] | None = None
         self._config = ConfigReader()
         self._sized: tuple[tuple[Part, ...], Size | None] = ((), None)
@@ -81,6 +83,7 @@ class SceneReader:
     def note_change(self, owner: Any) -> None:
         """Records a change that Blender does not report, such as a script's writing a setting."""
         self.cache.note_change(owner)
+        self.patrols.note_change(owner)
         self._animation.note_changes([owner])
 
     def read(self, scene: Any, options: ReadOptions) -> Work[Snapshot]:
@@ -103,6 +106,7 @@ class SceneReader:
             timed=options.frames is not None,
             name=path.stem if path else scene.name,
             warnings=import_warnings(scene),
+            patrols=self.patrols.read(scene, unit_scale),
         )
         read_settings = ReadSettings(config.changes, settings.collision_sight, unit_scale)
         if options.frames is None:
@@ -209,6 +213,7 @@ class SceneReader:
             snapshot,
             frames=(Frame(snapshot.frames[0].number, frame_markers.observers, frame_markers.targets),),
             parts=parts,
+            animated_parts=self.patrols.animated_parts(cache.parts.by_object) if snapshot.patrols else frozenset(),
             navmesh_parts=cache.navmesh_parts.all,
             passable_parts=cache.passable_parts.all,
             zones=frame_markers.zones,

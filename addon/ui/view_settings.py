@@ -17,6 +17,7 @@ INKS = {
     "hearing": ("Hearing", "Hearing, and the targets heard"),
     "undetected": ("Undetected", "Targets that nobody detects"),
     "route": ("Route", "Routes, links and clear rays"),
+    "patrol": ("Patrol", "Patrols and sweeps"),
     "alert": ("Exposed", "Exposed floor and stretches of routes, blocked rays and witness lines"),
     "cover": ("Low Cover", "Floor that hides only a crouched target, and the longest sightlines"),
     "hidden": ("Hidden", "Floor that hides a standing target"),

@@ -27,7 +27,7 @@ def bake(level, skip=()):
 
 def test_only_optional_stages_can_be_skipped(post):
     result = bake(post, skip=STAGES)
-    assert list(result.answers) == ["sight", "navmesh", "hearing", "playable"] and not result.pending
+    assert list(result.answers) == ["sight", "navmesh", "hearing", "playable", "patrols"] and not result.pending
     assert (result.routes, result.exposure, result.rules) == ((), None, ())
 
 
@@ -44,5 +44,5 @@ def test_a_misspelt_name_is_refused_after_hearing_and_before_the_slow_stages(pos
         finish(
             Baker(blender_backend()).bake(post.snapshot()), lambda step: step.partial and finished.append(step.stage)
         )
-    assert finished == ["sight", "navmesh", "hearing", "playable"]
+    assert finished == ["sight", "navmesh", "hearing", "playable", "patrols"]
     assert bake(post, skip={"rules"}).routes

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mathutils import Vector
 
 from addon.ui.drawing.routes import waits
-from addon.ui.operators.patrol_timing import Leg, timed_patrol
+from addon.ui.patrols.timing import Leg, timed_patrol
 
 ops = bpy.ops.sightline
 

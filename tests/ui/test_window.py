@@ -36,6 +36,11 @@ def test_the_frame_range_catches_up_after_a_drag_and_disturbs_nothing(window, bl
     assert (tmp_path / "finished").is_file()
 
 
+def test_a_patrol_is_laid_in_six_clicks_and_then_moved_copied_and_undone(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS.with_name('patrol_scenarios.py')}:laying_a_patrol", tmp_path, SCREEN)
+    assert (tmp_path / "finished").is_file()
+
+
 def test_with_live_off_a_rename_is_out_of_date_and_export_bakes_it(window, blender, tmp_path):
     run(blender, f"{SCENARIOS}:live_off", tmp_path, SCREEN)
     report = json.loads((tmp_path / "level-report" / "report.json").read_text(encoding="utf-8"))

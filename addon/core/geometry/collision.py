@@ -52,6 +52,10 @@ class Collision:
         """This collision with more parts added."""
         return Collision(self.store.plus(parts), self._casters) if parts else self
 
+    def only(self, parts: Sequence[Part]) -> "Collision":
+        """The collision of just these parts, which are mostly this one's."""
+        return Collision(self.store.edited(parts), self._casters)
+
     def without(self, cover: str | None) -> "Collision":
         """This collision for looking at the target with this `Target.cover`. Never use it as the key of a cache."""
         seeing = copy(self)

@@ -7,7 +7,7 @@ from ..arrays import Vec3
 from ..context import BakeContext
 from ..navigation.baking.grid import PERCH
 from ..result import RuleResult
-from ..snapshot import Rule, Snapshot
+from ..snapshot import PATROL_WARNING, Rule, Snapshot
 from ..wording import listed, square_metres
 from .footing import Burial
 
@@ -41,9 +41,11 @@ def in_which_frames(snapshot: Snapshot) -> str:
 
 
 def level_caveats(context: BakeContext) -> Iterator[str]:
-    """Sentences on the limits that bear on every rule: a single frame, and a block that the markers make a room."""
+    """Sentences on the limits that bear on every rule: a single frame, an old patrol, and a block taken for a room."""
     if any(warning.code == "animation_not_baked" for warning in context.snapshot.warnings):
         yield f"The level is animated, but only frame {context.snapshot.frames[0].number} was checked."
+    if stale := [warning.object or "" for warning in context.warnings if warning.code == PATROL_WARNING]:
+        yield f"The patrol keys of {listed(stale)} are out of date, and were checked as they are."
     shells = context.navigator.shells
     if blocks := sorted({shells.table.name(row) for row in shells.hollow if row not in shells.enclosing}):
         yield f"Every observer and target is inside {listed(blocks)}, taken for a room."

@@ -14,7 +14,7 @@ from typing import Any
 import bpy
 
 from ...core.limits import MAX_COORDINATE
-from ...core.settings import table
+from ...core.settings import patrols, table
 from ...core.settings.setting import Setting, SettingTable
 from . import keys
 from .values import (
@@ -133,6 +133,11 @@ def frame_range(scene: Any) -> range | None:
     return range(settings.frame_start, max(settings.frame_end, settings.frame_start) + 1, settings.frame_step)
 
 
+def operator_property(setting: Setting) -> Any:
+    """A setting as an argument of an operator."""
+    return _property(setting, default=setting.default)
+
+
 def register() -> None:
     """Registers the property groups, unless they exist, as when the wheel runs beside the enabled extension."""
     if hasattr(bpy.types.Object, GROUP):
@@ -158,7 +163,24 @@ def unregister() -> None:
 
 def _object_group() -> Any:
     sense = _group("SightlineSense", SENSE_ROW, keyed=True, name=_text("Name", "What the report calls this sense"))
-    return _group("SightlineObject", table.OBJECT, keyed=True, **_list("sense", sense))
+    return _group("SightlineObject", table.OBJECT, keyed=True, **_list("sense", sense), **_patrol_groups())
+
+
+def _patrol_groups() -> dict[str, Any]:
+    """What a walker and each of its points store. `scene.patrols` reads it."""
+    overridable = {"override": {"LIBRARY_OVERRIDABLE"}}
+    row = _group("SightlinePatrolRow", {}, object=props.PointerProperty(type=bpy.types.Object, **overridable))
+    patrol = _group(
+        "SightlinePatrol",
+        patrols.PATROL,
+        points=props.CollectionProperty(type=row, **overridable),
+        was_keyed=props.BoolProperty(options={"HIDDEN"}, **overridable),
+    )
+    point = _group("SightlinePatrolPoint", patrols.POINT, tag=props.StringProperty(options={"HIDDEN"}))
+    return {
+        "patrol": props.PointerProperty(type=patrol, **overridable),
+        "patrol_point": props.PointerProperty(type=point, **overridable),
+    }
 
 
 def _scene_group() -> Any:

@@ -30,6 +30,7 @@ LAYERS = {
     "rays": LayerSwitch("Sight Rays", "Draw a line to each target seen", True),
     "targets": LayerSwitch("Targets", "Colour each target by the sense that detects it", True),
     "routes": LayerSwitch("Routes", "Draw routes, their ghosts, and links", True),
+    "patrols": LayerSwitch("Patrols", "Draw patrols and sweeps, with their times", True),
     "zones": LayerSwitch("Zones", "Draw zones and their names", True),
     "witnesses": LayerSwitch("Failed Rules", "Draw the line that breaks each rule that fails", True),
     "names": LayerSwitch("Names", "Label every observer and target", False),

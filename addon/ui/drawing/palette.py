@@ -29,6 +29,7 @@ DEFAULTS = {
     "alert": from_hex("D55E00"),
     "cover": from_hex("F0E442"),
     "hidden": from_hex("0072B2"),
+    "patrol": from_hex("F0E442"),
     "plain": from_hex("FFFFFF"),
 }
 # What blocks both, only sight, only movement, and neither. Most of a level blocks both, so that has no hue.

@@ -11,7 +11,7 @@ from ...core.progress import Progress, Work
 from ...core.result import Result, RouteResult, SenseResult
 from ...core.snapshot import Hearing, Part
 from ...report.floor_maps import BASELINE, FLOOR_MAPS
-from . import blocking, figures, fixes, floors, moves, routes, sections, senses
+from . import blocking, figures, fixes, floors, moves, patrols, routes, sections, senses
 from .marks import Drawing, Label, Legend, Mark
 from .options import Detail, DisplayOptions
 from .palette import Ink
@@ -40,6 +40,7 @@ class PictureContent:
     skipped: tuple[Part, ...] = ()
     way: RouteResult | None = None
     row: SectionRow | None = None
+    shown_patrols: Sequence[patrols.ShownPatrol] = ()
 
 
 class Layer(NamedTuple):
@@ -91,7 +92,7 @@ class Picture:
         recipes = [*_sense_recipes(content.now, options, self._geometry), *_marker_recipes(content, options)]
         recipes += [*_focus_recipes(content, options, self._geometry), *_level_recipes(content, options)]
         recipes += [self._floor_recipe(content, options), *self._blocking_recipes(content, options)]
-        recipes += self._move_recipes(content.now, options)
+        recipes += [*self._move_recipes(content.now, options), *_patrol_recipes(content.shown_patrols, options)]
         self.layers = {recipe.name: self.layers[recipe.name] for recipe in recipes if recipe.name in self.layers}
         due = [
             recipe for recipe in recipes if recipe.name not in self.layers or self.layers[recipe.name].key != recipe.key
@@ -242,6 +243,14 @@ def _target_recipes(result: Result, unheard: frozenset[str], unshown: set[str | 
             key = (targets, [snapshot.bodies.get(target.name) for target in targets] if snapshot.bodies else None)
             build = partial(figures.target_figures, targets, snapshot.bodies, ink)
             yield _LayerRecipe(name, "sight", key, build, "unheard" in name)
+
+
+def _patrol_recipes(every: Sequence[patrols.ShownPatrol], options: DisplayOptions) -> Iterator[_LayerRecipe]:
+    for shown in (each for each in every if "patrols" in options.layers and not each.hidden):
+        detailed = shown.selected or options.detail == "all"
+        detailed |= options.detail == "auto" and len(every) <= patrols.FEW_PATROLS
+        build = partial(patrols.patrol, shown, detailed)
+        yield _LayerRecipe(("patrol", shown.name), "sight", (shown, detailed), build)
 
 
 def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: int) -> Iterator[_LayerRecipe]:

@@ -6,11 +6,12 @@ import bpy
 
 from ...core.analyses.section import Section
 from ...core.result import Result
-from ...core.snapshot import BakeWarning, Part, Snapshot
+from ...core.snapshot import PATROL_WARNING, BakeWarning, Part, Snapshot
 from ...core.stages import STAGES, section_of
 from ...report.baseline.compare import Comparison
 from ...report.floor_maps import FLOOR_MAPS
 from ..drawing.options import DisplayOptions, Focus, layers_shown, sections_shown
+from ..drawing.patrols import ShownPatrol
 from ..drawing.picture import Picture, PictureContent
 from ..units import Units
 from ..wording import ONE_FRAME_WARNING
@@ -46,6 +47,7 @@ class Display:
         self.explanation: Explanation | None = None
         self.looking_through: str | None = None
         self.compared: Compared | None = None
+        self.patrols: tuple[ShownPatrol, ...] = ()
         self.drag = Drag()
         self._ways = WayFinder()
 
@@ -77,6 +79,9 @@ class Display:
         known = set(now.warnings)
         self.warnings = [(each, False) for each in own]
         self.warnings += [(each, True) for each in overall.warnings if each not in known]
+        # A patrol that is being dragged is out of date until it is let go, which is no cause for a warning.
+        fine = {(PATROL_WARNING, each.name) for each in self.patrols if not (each.state or each.problem)}
+        self.warnings = [each for each in self.warnings if (each[0].code, each[0].object) not in fine]
         content = PictureContent(
             now,
             overall,
@@ -86,6 +91,7 @@ class Display:
             ink=self.explanation.ink if self.explanation else "alert",
             blocker=self.explanation.blocker if self.explanation else None,
             skipped=self.skipped,
+            shown_patrols=self.patrols,
             way=self.explanation.way if self.explanation else None,
             row=self.explanation.row if self.explanation else None,
         )

@@ -94,6 +94,8 @@ class Session(SessionState):
         """Ends a drag once the hand has rested."""
         if self.display.drag.has_stopped and self._revisions.handled == self._revisions.latest:
             self.display.end_drag()
+        if self._patrols.poll_drag():
+            self.note_view()
 
     def poll_catch_up(self, scene: Any) -> None:
         """Starts, holds back or drops the bake of the frame range in the background. Only the timer calls it."""
@@ -311,6 +313,8 @@ class Session(SessionState):
         elif self.frame_range.running and self._may_catch_up():
             with self._apart_from_current_frame():
                 self._advance_frame_range(seconds)
+        if self._key_patrols(scene):
+            return
         if not self.current_frame.job.running:
             self._forced = None
         if self._requests and not self.baking and not blender_jobs.running():
@@ -324,6 +328,22 @@ class Session(SessionState):
         """Whether the user is at rest, and the current frame is drawn in full."""
         drawn = self.display.revision == self._revisions.latest and not self.display.drawing.running
         return self.catch_up.at_rest and drawn and self._forced is None
+
+    def _key_patrols(self, scene: Any) -> bool:
+        """Brings the patrols' keys in step, as soon as the bake has their walks. True if that was an edit."""
+        result, asked = self.result, self._forced is not None
+        current = result and self.current_frame.revision == self._revisions.latest and "patrols" not in result.pending
+        if not (result and current and (asked or scene.sightline_view.live)):
+            return False
+        if keyed := self._patrols.follow(scene, self.patrol_finder, result, self._revisions.latest, asked=asked):
+            self._note_own_edit()
+        return keyed
+
+    def _note_own_edit(self) -> None:
+        """Records an edit that the session made, whose updates it would otherwise take for those of reading."""
+        _flush_updates()
+        self.poll_blocks(at_once=True)
+        self.note_edit()
 
     def _advance_reading(self, seconds: float) -> None:
         try:
@@ -354,6 +374,8 @@ class Session(SessionState):
                 raise
             self.note_edit()  # As for a fault that a read meets with Live off.
         self._renames.follow(scene)
+        if self._patrols.upkeep.run(scene, self.patrol_finder):
+            self._note_own_edit()
         self._revisions.handled, self._frame = self._revisions.latest, scene.frame_current
         if not self.has_frame_range:
             self.frame_range.clear()
@@ -435,6 +457,8 @@ class Session(SessionState):
         self.display.revision = self._revisions.latest
         if self.result and self.overall_result:
             self.display.choose_options(scene, self.result.snapshot, self.current_frame.unheard, hurried=hurried)
+            follows = scene.sightline_view.live or not self.outdated
+            self.display.patrols = self._patrols.shown(scene, self.patrol_finder, self.result, is_current=follows)
             self.display.update(scene, self.result, self.overall_result, self.has_frame_range)
 
 

@@ -10,12 +10,14 @@ from ...core.settings.setting import Values
 from ...core.snapshot import Observer, Part, Snapshot
 from ...core.stages import STAGES
 from ...report.floor_maps import BASELINE
+from ...scene.patrols.finder import PatrolFinder
 from ...scene.reader import SceneReader
 from .catch_up import CatchUp
 from .current_frame import CurrentFrameBake
 from .display import Display
 from .frame_range import FrameRangeBake
 from .job import Job
+from .patrols import PatrolKeeper
 from .revisions import Revisions
 
 # A snapshot, and the meshes that block nothing.
@@ -33,6 +35,7 @@ class SessionState:
         self.frame_range = FrameRangeBake()
         self.catch_up = CatchUp()
         self.display = Display()
+        self._patrols = PatrolKeeper()
         self.error = self.notice = ""
         self.report_page: Path | None = None
         self.has_frame_range = False
@@ -65,6 +68,10 @@ class SessionState:
     def config(self) -> Config:
         """The config file as last read."""
         return self._reader.config
+
+    @property
+    def patrol_finder(self) -> PatrolFinder:
+        return self._reader.patrols
 
     @property
     def baking(self) -> bool:

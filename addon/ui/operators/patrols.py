@@ -15,8 +15,9 @@ from ...core.errors import SightlineError
 from ...scene.properties.values import metres_per_unit, value_in_force
 from .. import keyframes
 from ..live import scheduler
+from ..patrols import keys
+from ..patrols.timing import Leg, Patrol, origin_keys, timed_patrol
 from .base import EDITS, Operator, editable_object, editable_scene, object_mode, role_in_force
-from .patrol_timing import Leg, Patrol, origin_keys, timed_patrol
 
 
 def _guides(context: Any) -> list[Any]:
@@ -50,19 +51,13 @@ along the navmesh. This replaces its location and rotation keys"""
         scene, walker, guides = context.scene, context.object, _guides(context)
         if not guides:
             raise SightlineError("Select a curve or some waypoints as well.")
-        if steering := next((each for each in walker.constraints if each.enabled and each.type == "FOLLOW_PATH"), None):
-            raise SightlineError(
-                f'"{walker.name}" already moves by its constraint "{steering.name}". Disable that first.'
-            )
-        feet = _feet(context, walker)
+        keys.refuse_steered(walker)
+        feet = feet_now(context, walker)
         by_curve = len(guides) == 1 and guides[0].type == "CURVE"
         legs = self._along_curve(context, guides[0]) if by_curve else self._between_waypoints(context, guides, feet)
         patrol = timed_patrol(legs, self.speed, self.loop)
         last_frame = math.ceil(_key(context, walker, feet, patrol, self.loop))
-        settings = scene.sightline
-        if not settings.use_frames:
-            settings.frame_start, settings.frame_end, settings.use_frames = scene.frame_start, last_frame, True
-        settings.frame_end = max(settings.frame_end, last_frame)
+        keys.cover_frames(scene, last_frame)
         return f'"{walker.name}" patrols for {patrol.seconds:.1f} s, from frame {scene.frame_start} to {last_frame}'
 
     def _along_curve(self, context: Any, curve: Any) -> list[Leg]:
@@ -88,13 +83,11 @@ along the navmesh. This replaces its location and rotation keys"""
         return legs
 
 
-def _feet(context: Any, walker: Any) -> Any:
+def feet_now(context: Any, walker: Any) -> Any:
     """Where the walker stands, in metres: at the feet of its body, or else at its origin."""
-    if walker.data or walker.instance_collection:
-        for marker in scheduler.session_of(context.scene).now(context.scene).snapshot.frames[0].markers:
-            if marker.name == walker.name:
-                return Vector(marker.position)
-    return walker.matrix_world.translation * metres_per_unit(context.scene)
+    has_body = walker.data or walker.instance_collection
+    feet = has_body and keys.feet_of(walker, scheduler.session_of(context.scene).now(context.scene).snapshot)
+    return Vector(feet) if feet else walker.matrix_world.translation * metres_per_unit(context.scene)
 
 
 def _curve_corners(curve: Any, scale: float) -> tuple[list[Vec3], bool]:
@@ -134,8 +127,8 @@ def _key(context: Any, walker: Any, feet: Any, patrol: Patrol, loop: bool) -> fl
         turn.z = expected + math.remainder(turn.z - expected, math.tau)
         turns.append(turn)
 
-    def frames(keys: Sequence[tuple[float, object]]) -> list[float]:
-        return [scene.frame_start + seconds * fps for seconds, _ in keys]
+    def frames(timed: Sequence[tuple[float, object]]) -> list[float]:
+        return [scene.frame_start + seconds * fps for seconds, _ in timed]
 
     locations = [(to_local @ (Vector(position) / scale))[:] for _, position in origins]
     keyframes.replace(walker, "location", frames(origins), locations, "REPEAT" if loop else None)

@@ -5,6 +5,8 @@ from typing import Any
 
 from ...core.settings import table
 from ...core.settings.setting import Values
+from ...core.snapshot import PATROL_WARNING
+from ...scene.patrols.design import kind_of
 from ...scene.properties.values import can_remove, custom_property_senses, stored_value, value_in_force
 from ..live import scheduler
 from ..operators.base import role_in_force
@@ -13,6 +15,7 @@ from ..units import Units
 from ..viewport import camera
 from ..wording import blocking_words
 from .guesses import MOST_GUESSES, draw_guesses
+from .patrol import draw_patrol
 from .widgets import Panel, baked, button, form, pair, paragraph, setting, side_by_side
 
 # The settings of a sense that are always in view. The rest are folded away.
@@ -44,7 +47,12 @@ class SIGHTLINE_PT_marker(Panel):
             return
         overridden = session.configured(owner) if session else {}
         role = role_in_force(context, owner) or table.NO_ROLE
+        if kind_of(owner) == "point":
+            draw_patrol(layout, context, owner)
+            return
         _role(layout, owner, role, overridden)
+        if role in table.ROLES_WITH_BODY or kind_of(owner):
+            draw_patrol(layout, context, owner)
         if role == "observer":
             _observer(layout, context, owner, overridden)
         elif role == table.NO_ROLE:
@@ -59,7 +67,7 @@ class SIGHTLINE_PT_marker(Panel):
         if role in ("zone", "link", "navmesh", "ignore"):
             paragraph(layout, f"{ROLES[role][1]}.", quiet=True)
         warnings = session.result.warnings if session and session.result else ()
-        for warning in (warning for warning in warnings if warning.object == owner.name):
+        for warning in (each for each in warnings if each.object == owner.name and each.code != PATROL_WARNING):
             paragraph(layout.box(), warning.message, "ERROR")
 
 

@@ -69,6 +69,16 @@ def under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> Vector | N
     return at_cursor_height if at_cursor_height and (at_cursor_height - start).dot(direction) > 0 else None
 
 
+def floors_under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> list[Vector]:
+    """Every floor that the ray through a pixel meets, the nearest first."""
+    return [point for point, normal in _surfaces(context, *mouse_ray(region, pixel)) if normal.z >= LEVEL_ENOUGH]
+
+
+def pixel_of(region: Any, point: Vector) -> Vector | None:
+    """Where a point is in a viewport. None if it is behind the view."""
+    return view3d_utils.location_3d_to_region_2d(region, region.data, point)
+
+
 def on_plane(region: Any, pixel: Sequence[float], origin: Vector, normal: Vector) -> Vector | None:
     """Where the ray through a pixel meets a plane. None if they are parallel."""
     start, direction = mouse_ray(region, pixel)

@@ -19,20 +19,25 @@ _SWING_STEP = math.radians(4)
 
 
 class Leg(NamedTuple):
-    """A walk along `corners`, in metres, and then a pause in seconds."""
+    """A walk along `corners`, in metres, and then a pause in seconds.
+
+    With a heading for `facing`, it holds that for the whole pause, and takes further time to turn to it and from it.
+    """
 
     corners: Sequence[Vec3]
     pause: float
+    facing: float | None = None
 
 
 class Patrol(NamedTuple):
     """A patrol's position and heading keys, timed in seconds, to be joined by straight lines.
 
-    A heading is a turn about Z from +Y, in radians, and does not wrap.
+    A heading is a turn about Z from +Y, in radians, and does not wrap. `arrivals` has the end of each leg's walk.
     """
 
     positions: list[tuple[float, Vec3]]
     headings: list[tuple[float, float]]
+    arrivals: tuple[float, ...] = ()
 
     @property
     def seconds(self) -> float:
@@ -53,16 +58,22 @@ def timed_patrol(legs: Sequence[Leg], speed: float, loop: bool) -> Patrol:
     With `loop`, the guard ends facing as it began, so that the keys can repeat.
     """
     positions, stretches = [(0.0, legs[0].corners[0])], []
-    for leg in legs:
+    arrivals = []
+    for number, leg in enumerate(legs, 1):
         for corner in leg.corners:
             now, here = positions[-1]
             if (step := math.dist(here, corner)) > LEAST_STEP:
-                across = math.dist(here[:2], corner[:2]) > LEAST_STEP
-                heading = math.atan2(here[0] - corner[0], corner[1] - here[1]) if across else None
                 positions.append((now + step / speed, corner))
-                stretches.append(_Stretch(now, positions[-1][0], heading))
-        if leg.pause > 0:
-            now, here = positions[-1]
+                stretches.append(_Stretch(now, positions[-1][0], _heading(here, corner)))
+        now, here = positions[-1]
+        arrivals.append(now)
+        if leg.facing is not None:
+            came = next((each.heading for each in reversed(stretches) if each.heading is not None), None)
+            start = now + _turning(came, leg.facing)
+            stretches.append(_Stretch(start, start + leg.pause, leg.facing))
+            leaves = stretches[-1].end + _turning(leg.facing, _first_heading(legs[number % len(legs)]))
+            positions += [(leaves, here)] * (leaves > now)
+        elif leg.pause > 0:
             positions.append((now + leg.pause, here))
             stretches.append(_Stretch(now, now + leg.pause, None))
     walks = [stretch for stretch in stretches if stretch.heading is not None]
@@ -71,7 +82,20 @@ def timed_patrol(legs: Sequence[Leg], speed: float, loop: bool) -> Patrol:
     end = positions[-1][0]
     if loop:
         walks.append(_Stretch(end, end, walks[0].heading))
-    return Patrol(positions, _headings(walks, end))
+    return Patrol(positions, _headings(walks, end), tuple(arrivals))
+
+
+def _heading(start: Vec3, end: Vec3) -> float | None:
+    return math.atan2(start[0] - end[0], end[1] - start[1]) if math.dist(start[:2], end[:2]) > LEAST_STEP else None
+
+
+def _first_heading(leg: Leg) -> float | None:
+    return next((heading for step in pairwise(leg.corners) if (heading := _heading(*step)) is not None), None)
+
+
+def _turning(start: float | None, end: float | None) -> float:
+    """The seconds that it takes to turn between two headings."""
+    return 0.0 if start is None or end is None else abs(math.remainder(end - start, math.tau)) / TURN_RATE
 
 
 def _headings(walks: Sequence[_Stretch], end: float) -> list[tuple[float, float]]:

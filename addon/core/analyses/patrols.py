@@ -1,0 +1,88 @@
+"""The walks between the points of each patrol, and whether its keys still follow them.
+
+They are found on the floor of the level without what is animated, so they are the same in every frame.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Vec3, along, lengths
+from ..cache import Cache
+from ..context import BakeContext
+from ..geometry.collision import Collision
+from ..navigation.navigation import Navigation
+from ..navigation.walkers import Walker
+from ..progress import Progress, Work
+from ..result import RouteResult
+from ..routes.walks import shortest_routes
+from ..snapshot import PATROL_WARNING, BakeWarning, Patrol
+
+# Metres. A walk that stays this close to the keyed one is the same, so that an edit nearby does not rewrite the keys.
+SAME_WALK = 0.05
+
+
+class PatrolPlan(NamedTuple):
+    """The corners of each walk of a patrol; none for one that cannot be walked, which `problem` then names."""
+
+    walks: tuple[tuple[Vec3, ...], ...] = ()
+    problem: str = ""
+    as_keyed: bool = True
+
+
+class _StillCache(Cache):
+    """The cache of the navmesh without what is animated. In the bake's own, the two would replace each other."""
+
+
+def patrols(context: BakeContext) -> Work[dict[str, PatrolPlan]]:
+    """The plan of each patrol by its walker's name, with a warning for each whose keys are out of date."""
+    snapshot, plans = context.snapshot, {}
+    navigation = context.navigation
+    if snapshot.animated_parts and any(patrol.stops for patrol in snapshot.patrols):
+        own = context.cache.call(_StillCache)
+        own.start_bake()
+        still = own.call(_without, context.collisions.first, snapshot.animated_parts)
+        navigation = yield from context.navigation_of(still, own)
+        own.finish_bake()
+    for done, patrol in enumerate(snapshot.patrols):
+        yield Progress(done / len(snapshot.patrols))
+        routes = [context.cache.call(_walk, navigation, *ends) for ends in pairwise(patrol.stops)]
+        plan = plans[patrol.name] = _plan(patrol, routes)
+        if cause := plan.problem or patrol.outdated or ("" if plan.as_keyed else "The level has changed along it."):
+            message = f'The keys of "{patrol.name}" do not follow its patrol, and were baked as they are. {cause}'
+            context.warnings.append(BakeWarning(PATROL_WARNING, patrol.name, message))
+    return plans
+
+
+def _without(collision: Collision, left_out: frozenset[tuple[str, str]]) -> Collision:
+    parts = (batch.parts[at] for batch, present in collision.store.batches() for at in np.flatnonzero(present))
+    return collision.only([part for part in parts if (part.name, part.source) not in left_out])
+
+
+def _walk(navigation: Navigation, start: Vec3, end: Vec3) -> RouteResult:
+    return next(shortest_routes([RouteResult("", "off_navmesh", start, end)], Walker(navigation, crouch=False), 1.0))
+
+
+def _plan(patrol: Patrol, routes: Sequence[RouteResult]) -> PatrolPlan:
+    walks = tuple(route.corners or () for route in routes)
+    for route, (first, second) in zip(routes, pairwise(patrol.numbers), strict=True):
+        if route.gap:
+            return PatrolPlan(walks, f"No walk joins points {first} and {second}. {route.gap.message}", False)
+        if not route.corners:
+            number = first if "start" in route.message.partition(".")[0] else second
+            return PatrolPlan(walks, f"Point {number} is not on the walkable floor.", False)
+    return PatrolPlan(walks, "", len(walks) == len(patrol.keyed) and all(map(_is_same, walks, patrol.keyed)))
+
+
+def _is_same(first: Sequence[Vec3], second: Sequence[Vec3]) -> bool:
+    """Whether two polylines are close together at every share of their lengths."""
+    lines = [np.array(line) for line in (first, second)]
+    shares = [walked / max(walked[-1], 1e-9) for walked in map(along, lines)]
+    at = np.concatenate(shares)
+    one, other = (
+        np.column_stack([np.interp(at, own, column) for column in line.T])
+        for own, line in zip(shares, lines, strict=True)
+    )
+    return bool(lengths(one - other).max() <= SAME_WALK)

@@ -1,0 +1,112 @@
+"""Keeps the keys of a scene's patrols in step with their points and with the level."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import bpy
+from mathutils import Vector
+
+from ...core.analyses.patrols import PatrolPlan
+from ...core.arrays import vec3
+from ...core.result import Result
+from ...scene.index.objects import Uid
+from ...scene.patrols.design import is_close, parent_matrix, plan_to_world, points_of, rows_of, world_matrix
+from ...scene.patrols.finder import FoundPatrol, PatrolFinder
+from ...scene.properties.values import metres_per_unit, value_in_force
+from ..drawing.patrols import ShownPatrol
+from ..patrols import keys, points
+from ..patrols.schedule import straight_walks, timed
+from ..patrols.upkeep import Upkeep
+
+_HANDS_ON = ("TRANSFORM_OT_", "OBJECT_OT_duplicate_move", "SIGHTLINE_OT_lay_patrol")
+
+
+class PatrolKeeper:
+    """Keys the patrols whose plan has changed, and says what to show of each.
+
+    It writes no undo step. After an undo, it only has to bring the keys in step again.
+    """
+
+    def __init__(self) -> None:
+        self.upkeep = Upkeep()
+        self._waiting, self._followed_at = False, 0
+        # What each patrol was like when the file was opened. It is left as it is until that changes.
+        self._as_opened: dict[Uid, object] | None = None
+
+    def poll_drag(self) -> bool:
+        """Whether keys were waiting for a drag that has now ended. It says so once."""
+        if ended := self._waiting and not _hands_on():
+            self._waiting = False
+        return ended
+
+    def follow(self, scene: Any, finder: PatrolFinder, result: Result, revision: int, *, asked: bool) -> bool:
+        """Keys what is out of date by a result of the scene as it is at `revision`. True if anything was."""
+        if revision == self._followed_at:
+            return False
+        self._followed_at = revision
+        opening, self._waiting, changed = self._as_opened is None, False, False
+        as_opened = self._as_opened = {} if asked or self._as_opened is None else self._as_opened
+        for found in finder.patrols(scene) if result.snapshot.patrols else ():
+            plan, uid = result.answers["patrols"].get(found.walker.name), found.walker.session_uid
+            if not plan or plan.problem or (found.is_as_recorded and plan.as_keyed):
+                continue
+            if opening and not asked:
+                as_opened[uid] = found.design, plan.walks
+            if is_close(as_opened.get(uid), (found.design, plan.walks)):
+                continue
+            as_opened.pop(uid, None)
+            if found.has_own_keys or not points.is_editable(found.walker):
+                continue
+            if not asked and _hands_on():
+                self._waiting = True
+                continue
+            keys.rekey(found, plan.walks, scene, result.snapshot)
+            changed = True
+        return changed
+
+    def shown(self, scene: Any, finder: PatrolFinder, result: Result, *, is_current: bool) -> tuple[ShownPatrol, ...]:
+        """What to show of each patrol. `is_current` is whether `result` keeps up with the scene."""
+        plans: Mapping[str, PatrolPlan] = result.answers.get("patrols", {}) if is_current else {}
+        return tuple(self._shown(found, scene, plans.get(found.walker.name), result) for found in finder.patrols(scene))
+
+    def _shown(self, found: FoundPatrol, scene: Any, plan: PatrolPlan | None, result: Result) -> ShownPatrol:
+        walker, design, record = found
+        count = len(design.order) - 1
+        if plan and design.on_floor and len(plan.walks) == count and not (plan.as_keyed and found.is_as_recorded):
+            walks = plan.walks
+        elif design.on_floor:
+            walks = record.walks if record and len(record.walks) == count else straight_walks(design)
+        else:
+            walks = straight_walks(design)
+        outdated = not found.is_as_recorded or bool(plan and not plan.as_keyed)
+        held = not plan or walker.session_uid in (self._as_opened or ()) or not points.is_editable(walker)
+        state = "own_keys" if found.has_own_keys else "outdated" if outdated and held else ""
+        own, aim = points_of(walker), None
+        if design.sweep and record:
+            sign, letter = value_in_force(walker.sightline, "forward")
+            axis = "XYZ".index(letter)
+            ahead = Vector([row[axis] for row in record.rest]) * (-1 if sign == "-" else 1) * walker.scale[axis]
+            ahead = parent_matrix(walker).to_3x3() @ ahead
+            observer = next((each for each in result.snapshot.observers if each.name == walker.name), None)
+            eye = observer.eye if observer else world_matrix(walker).translation * metres_per_unit(scene)
+            aim = vec3(eye), vec3(ahead.normalized())
+        return ShownPatrol(
+            walker.name,
+            tuple(point.name for point in own),
+            design,
+            walks,
+            rows_of(plan_to_world(walker, scene, rides=design.rides)),
+            timed(design, walks) if all(walks) else None,
+            aim,
+            plan.problem if plan else "",
+            state,
+            selected=any(each.select_get() for each in (walker, *own)),
+            hidden=not walker.visible_get(),
+        )
+
+
+def _hands_on() -> bool:
+    """Whether something is being moved or laid, which Esc may yet take back."""
+    manager: Any = bpy.context.window_manager
+    running = (operator for window in manager.windows for operator in window.modal_operators)
+    return any(operator.bl_idname.startswith(_HANDS_ON) for operator in running)
