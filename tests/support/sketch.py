@@ -81,10 +81,11 @@ class Sketch:
     def target(self, name, at, **settings):
         self._targets[name] = at, settings
 
-    def zone(self, name, x, y, z=(-1, 2), team=""):
+    def zone(self, name, x, y, z=(-1, 2), team="", **effects):
         low, high = np.transpose([x, y, z])
         axes = tuple(map(tuple, self.pose[:3, :3].T.tolist()))
-        self.zones.append(Zone(name, self.world((low + high) / 2), tuple(((high - low) / 2).tolist()), axes, team))
+        half = tuple(((high - low) / 2).tolist())
+        self.zones.append(Zone(name, self.world((low + high) / 2), half, axes, team, **effects))
 
     def link(self, start, end, name="Link", **settings):
         self.links.append(Link(name, self.world(start), self.world(end), **settings))

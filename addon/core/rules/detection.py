@@ -14,12 +14,13 @@ from ..navigation.baking.grid import LOW, PERCH
 from ..navigation.navigator import Navigator
 from ..navigation.zones import ZoneFloor
 from ..progress import Work
-from ..result import CROUCH_RANGE, REASONS, RuleResult, SenseResult, TimelineEntry
+from ..result import REASONS, RuleResult, SenseResult, TimelineEntry
 from ..senses.large_bodies import NOTICED, NOTICED_SHARE
 from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
 from ..snapshot import EYE_HEIGHT, Hearing, Rule, Target
 from ..wording import listed
+from .concealment import concealers
 from .encounters import Encounter, find_encounter, witness
 from .ends import Ends
 from .footing import Footing
@@ -42,7 +43,7 @@ _WHY_NOT = {
     "too_far": "is too far away",
     "unreachable": "has no walk to it",
     "off_navmesh": "has no walk to it, as one of them is off the navmesh",
-    "concealed": "would detect it but for {concealer}",
+    "concealed": "has too short a range where it is",
 }
 
 
@@ -168,6 +169,8 @@ class _DetectionRule:
                 return self._failure(found, "")
         message = f"{listed(ends)} {'is' if len(ends) == 1 else 'are'} not {self._done} from {listed(starts)}"
         message += f"{in_which_frames(self._context.snapshot)}."
+        if causes := (yield from self._concealers(ends)):
+            message += f" That holds only thanks to {causes}."
         return self._outcome(True, message + (f" {self.rays:,} rays found no leak." if self.rays else ""))
 
     def at_least_once(self) -> Work[RuleResult]:
@@ -189,7 +192,16 @@ class _DetectionRule:
         )
         message = f"{listed(missed)} {'is' if len(missed) == 1 else 'are'} never {self._done} from {listed(starts)}."
         why, objects = self._why_not(nearest, missed[0])
+        if causes := (yield from self._concealers(missed[:1])):
+            why, objects = f' "{missed[0]}" would be, but for {causes}.', ()
         return replace(self._outcome(False, message + why), witness=(self._point(nearest), goal), objects=objects)
+
+    def _concealers(self, ends: Sequence[str]) -> Work[str]:
+        def search(plain: BakeContext, end: str) -> Work[Encounter | None]:
+            return _DetectionRule(self._rule, self._ends, plain, self._listens, (), ())._zone_encounter(end)
+
+        own = (track for name in self._ends.starts for track in self._context.tracks_by_observer.get(name, ()))
+        return concealers([t for t in own if t.listens == self._listens], ends, self._listens, self._context, search)
 
     def _detections(self) -> dict[tuple[str, str], tuple[int, str]]:
         """For each of the rule's (observer, target) pairs with a detection, its first frame's index and sense."""
@@ -282,12 +294,7 @@ class _DetectionRule:
         if not rows:
             return f"{subject} is out of range.", ()
         row = max(rows, key=lambda row: (row.detected, REASONS.index(row.reason)))
-        concealer = "its crouch range" if row.concealed_by == CROUCH_RANGE else f'"{row.concealed_by}"'
-        why = (
-            "detects it too briefly to react"
-            if row.detected
-            else _WHY_NOT[row.reason].format(blocker=row.blocker, concealer=concealer)
-        )
+        why = "detects it too briefly to react" if row.detected else _WHY_NOT[row.reason].format(blocker=row.blocker)
         walk = f": the walk is {row.path_length:.1f} m" if row.path_length and not row.detected else ""
         return f"{subject} {why}{walk}.", (row.blocker,) if row.blocker else ()
 

@@ -1,7 +1,8 @@
 """Finds whether a marker or zone ever sees or hears another, and if so when and along which line."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from ..senses.tracks import Track
 from ..snapshot import Cone, Hearing, Sight, Strip, Target
 from .leaks import Accept, LeakResult, find_leak, framing_objects
 from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, LineEnd, Points, ZoneVolume
+from .lit_floor import lit_parts, lit_samples, lit_volumes, only_crouched
 from .noise_places import audible_part, noise_places
 
 ZONE_SAMPLES = 800
@@ -93,9 +95,11 @@ class _EncounterSearch:
     def zone_sees(self, start: ZoneFloor, end: ZoneFloor | Sequence[Target]) -> Work[Encounter | None]:
         eyes, names = ZoneVolume(start, EYE_HEIGHTS), (start.zone.name, _name_of(end))
         views = list(self._zone_bodies(eyes, end) if isinstance(end, ZoneFloor) else self._target_bodies(eyes, end))
-        for (frame, bodies), effort in zip(views, self._efforts([frame for frame, _ in views]), strict=True):
+        frames = list(dict.fromkeys(frame for frame, _ in views))
+        efforts = dict(zip(frames, self._efforts(frames), strict=True))
+        for frame, bodies in views:
             cover = None if isinstance(end, ZoneFloor) else end[frame].cover
-            if found := (yield from self._leak(*names, frame, eyes, bodies, effort, cover=cover)):
+            if found := (yield from self._leak(*names, frame, eyes, bodies, efforts[frame], cover=cover)):
                 return found
         return None
 
@@ -136,15 +140,17 @@ class _EncounterSearch:
 
     def observer_sees(self, tracks: Sequence[Track], floor: ZoneFloor) -> Work[Encounter | None]:
         collisions, zone, bodies = self._collisions, floor.zone.name, ZoneVolume(floor, BODY_HEIGHTS)
-        samples = BodySamples(floor.sample_points(ZONE_SAMPLES), self._navigator)
+        by_light = cache(lambda light: BodySamples(lit_samples(floor, light, ZONE_SAMPLES), self._navigator))
         for track in tracks:
-            poses = track.poses(collisions)
-            for stance in ("stand", "crouch"):
-                sweep = samples.seen(track, poses, stance, collisions)
+            poses, samples = track.poses(collisions), by_light(track.surroundings)
+            for stance, skip in (("stand", only_crouched(floor, samples.nav_points, track)), ("crouch", None)):
+                sweep = samples.seen(track, poses, stance, collisions, skip)
                 for done, (frames, seen) in enumerate(zip(poses, sweep, strict=True)):
                     if len(seen):
                         frame = int(frames[0])
                         target = Target(zone, _nearest(samples.nav_points.points[seen], track.origins[frame]), stance)
+                        (visibility,) = track.surroundings.visibility(np.array([target.position]), stance, frames[:1])
+                        target = replace(target, visibility=float(visibility))
                         return self._with_objects(witness(track, target, frame, collisions))
                     yield Progress(done / len(poses))
         for track in tracks:
@@ -153,22 +159,28 @@ class _EncounterSearch:
                 sense = track.senses[frame]
                 # A sliver of a body does not satisfy a sense that needs a share of it.
                 if isinstance(sense, Strip) or (isinstance(sense, Cone) and not sense.min_visibility):
-                    eye, accept = Points(track.origins[[frame]]), partial(in_shape, track.axes[frame], sense)
-                    aimed = AimedZoneVolume(floor, track.origins[frame], track.axes[frame], sense)
-                    if found := (yield from self._leak(track.observer, zone, frame, eye, aimed, effort / 4, accept)):
-                        return found._replace(sense=track.sense)
+                    eye, axes = Points(track.origins[[frame]]), track.axes[frame]
+                    for part in lit_parts(floor, track.surroundings.zones_at(frame), sense):
+                        aimed, accept = AimedZoneVolume(*part, eye.hull[0], axes), partial(in_shape, axes, part.sense)
+                        if found := (
+                            yield from self._leak(track.observer, zone, frame, eye, aimed, effort / 4, accept)
+                        ):
+                            return found._replace(sense=track.sense)
         return None
 
     def _zone_bodies(self, eyes: ZoneVolume, floor: ZoneFloor) -> Iterator[tuple[int, LineEnd]]:
-        """The bodies in a zone, once for each state of the scenery between the two zones."""
-        bodies = ZoneVolume(floor, BODY_HEIGHTS)
-        return ((int(frames[0]), bodies) for frames in self._alike_frames(np.concatenate([eyes.hull, bodies.hull])))
+        """The bodies in a zone, once for each state of the scenery between the two zones and of the light in it."""
+        light, volumes = self._surroundings.within(*floor.bounds), cache(partial(lit_volumes, floor))
+        for frames in self._alike_frames(np.concatenate([eyes.hull, ZoneVolume(floor, BODY_HEIGHTS).hull])):
+            firsts = {light.zones_at(frame): frame for frame in frames[::-1].tolist()}
+            for effects, frame in sorted(firsts.items(), key=lambda item: item[1]):
+                yield from ((frame, bodies) for bodies in volumes(effects))
 
     def _target_bodies(self, eyes: ZoneVolume, targets: Sequence[Target]) -> Iterator[tuple[int, LineEnd]]:
         """A target's body points, once for each state of the scenery and of the target."""
         hull = np.concatenate([_corners(target) for target in set(targets)])
         for frames in self._alike_frames(np.concatenate([eyes.hull, hull - 2, hull + 2])):
-            firsts = {targets[frame]: frame for frame in frames[::-1].tolist()}
+            firsts = {targets[frame]: frame for frame in frames[::-1].tolist() if targets[frame].visibility}
             for target, frame in sorted(firsts.items(), key=lambda item: item[1]):
                 yield frame, Points(body_points(target, eyes.hull.mean(axis=0), self._collisions.at(frame)))
 

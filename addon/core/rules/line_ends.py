@@ -12,6 +12,7 @@ from ..snapshot import EYE_HEIGHT, Sight, Strip
 _STAND, _CROUCH = ([point.height for point in STANCES[stance]] for stance in ("stand", "crouch"))
 EYE_HEIGHTS = (EYE_HEIGHT, EYE_HEIGHT - max(_STAND) + max(_CROUCH))
 BODY_HEIGHTS = tuple(sorted({*_STAND, *_CROUCH}))
+CROUCH_HEIGHTS = tuple(sorted(set(_CROUCH)))
 # A large body has thousands of points.
 MOST_COMPARED = 32
 
@@ -71,8 +72,8 @@ class ZoneVolume:
 class AimedZoneVolume(ZoneVolume):
     """A zone's volume, sampled mostly where one sense points, since a thin beam would miss evenly spread samples."""
 
-    def __init__(self, floor: ZoneFloor, eye: Floats, axes: Floats, sense: Sight) -> None:
-        super().__init__(floor, BODY_HEIGHTS)
+    def __init__(self, floor: ZoneFloor, heights: tuple[float, ...], sense: Sight, eye: Floats, axes: Floats) -> None:
+        super().__init__(floor, heights)
         self._eye, self._view, self._sense = eye, axes, sense
 
     def sample(self, random: np.random.Generator, count: int) -> Floats:

@@ -13,11 +13,13 @@ from ..geometry.collision import Collision
 from ..navigation.player.playable import PlayableFloor
 from ..navigation.sampling import grid_points, points_along_boundary
 from ..progress import Progress, Work
+from ..senses.shapes import against
 from ..snapshot import EYE_HEIGHT, Cone, Rule, Strip
 from .encounters import body_points, in_shape
 from .ends import Ends
 from .leaks import Accept
-from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, Points, ZoneVolume
+from .line_ends import EYE_HEIGHTS, Points, ZoneVolume
+from .lit_floor import lit_parts, lit_volumes
 
 # Shared between the views: lines tried at random, and beside known ones in each of a few steps.
 RANDOM_LINES, NEARBY_LINES, STEPS = 60_000, 8_000, 3
@@ -113,18 +115,29 @@ def lines_in(
 
 def _views_of_pair(context: BakeContext, start: str, end: str, frame: int) -> Iterator[View]:
     zones, collision = context.zones, context.collisions.at(frame)
-    lookers: list[tuple[Points | ZoneVolume, Accept | None]] = [
-        (Points(track.origins[[frame]]), partial(in_shape, track.axes[frame], sense))
-        for track in context.tracks_by_observer.get(start, ())
-        if isinstance(sense := track.senses[frame], Cone | Strip)
-    ]
-    for eyes, accept in [(ZoneVolume(zones[start], EYE_HEIGHTS), None)] if start in zones else lookers:
-        if end in zones:
-            yield View(eyes, ZoneVolume(zones[end], BODY_HEIGHTS), collision, accept)
-            continue
-        target = next(target for target in context.snapshot.frames[frame].targets if target.name == end)
-        if len(points := body_points(target, eyes.hull.mean(axis=0), collision)):
+    effects = context.light.zones_at(frame)
+    target = next((each for each in context.snapshot.frames[frame].targets if each.name == end), None)
+
+    def of_target(eyes: Points | ZoneVolume, accept: Accept | None) -> Iterator[View]:
+        if target and target.visibility and len(points := body_points(target, eyes.hull.mean(axis=0), collision)):
             yield View(eyes, Points(points), collision.without(target.cover), accept)
+
+    if start in zones:
+        eyes = ZoneVolume(zones[start], EYE_HEIGHTS)
+        if end in zones:
+            yield from (View(eyes, bodies, collision) for bodies in lit_volumes(zones[end], effects))
+        else:
+            yield from of_target(eyes, None)
+        return
+    for track in context.tracks_by_observer.get(start, ()):
+        if not isinstance(sense := track.senses[frame], Cone | Strip):
+            continue
+        eye, axes = Points(track.origins[[frame]]), track.axes[frame]
+        if end in zones:
+            for floor, heights, shown in lit_parts(zones[end], effects, sense):
+                yield View(eye, ZoneVolume(floor, heights), collision, partial(in_shape, axes, shown))
+        elif target:
+            yield from of_target(eye, partial(in_shape, axes, against(sense, target.stance, target.visibility)))
 
 
 def _clear(view: View, lines: Floats, passing: Filter) -> Floats:

@@ -138,7 +138,7 @@ def bodies_of(targets: Sequence[Target], collision: Collision) -> list[tuple[Int
             bodies = _surfaces([targets[index] for index in which])
         else:
             bodies = bodies_at(origins[which], stance, collision)
-        found.append((np.array(which), replace(bodies, visibility=visibility, zone=zone) if zone else bodies))
+        found.append((np.array(which), replace(bodies, visibility=visibility, zone=zone)))
     return found
 
 

@@ -10,9 +10,7 @@ from ..arrays import Floats, Ints, groups, row_numbers
 from ..geometry.collision import CollisionFrames
 from ..snapshot import Frame, Snapshot, Target, Zone
 from .floor_noise import floor_noise
-from .zone_effects import ZoneEffects
-
-_NO_ZONES = ZoneEffects()
+from .zone_effects import NO_ZONES, ZoneEffects
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Surroundings:
         return bool(self.zones or self.floors)
 
     def zones_at(self, frame: int) -> ZoneEffects:
-        return self.zones[frame] if self.zones else _NO_ZONES
+        return self.zones[frame] if self.zones else NO_ZONES
 
     @cached_property
     def every_zone(self) -> tuple[Zone, ...]:
@@ -43,7 +41,7 @@ class Surroundings:
 
     @cached_property
     def most_visibility(self) -> float:
-        return max([1.0, *(max(zone.visibility, zone.visibility_of("crouch")) for zone in self.every_zone)])
+        return max((effects.most_visibility for effects in set(self.zones)), default=1.0)
 
     @cached_property
     def most_noise(self) -> float:

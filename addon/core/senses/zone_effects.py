@@ -38,6 +38,10 @@ class ZoneEffects:
         values = np.array([zone.noise for zone in self.zones])
         return self._winners(feet, values, -values)
 
+    @cached_property
+    def most_visibility(self) -> float:
+        return max([1.0, *(max(zone.visibility, zone.visibility_of("crouch")) for zone in self.zones)])
+
     def within(self, low: Floats, high: Floats) -> "ZoneEffects":
         """Those of the zones that may hold feet in a box."""
         if not self.zones or (near := overlapping(*self._bounds, low, high)).all():
@@ -78,3 +82,6 @@ class ZoneEffects:
             best = least_per_group(point, ranks.argsort(kind="stable").argsort()[zone].astype(float))
             found[point[best]], winners[point[best]] = values[zone[best]], zone[best]
         return found, winners
+
+
+NO_ZONES = ZoneEffects()
