@@ -15,6 +15,7 @@ from .routes.way_to import WaysFromStarts
 from .senses.hearing import HearingTargets, hearing_paths
 from .senses.hearing_outline import hearing_outline
 from .senses.sight import body_rays
+from .senses.surroundings import Surroundings
 from .snapshot import Hearing, Observer, Sight, Snapshot, Target
 
 
@@ -47,7 +48,11 @@ class FrameQueries:
         return body_rays(observer, sense, target, self.collisions.at(self.frame))
 
     def hearing_outline(self, observer: Observer, sense: Hearing) -> Floats:
-        return hearing_outline(observer, sense, self.runners) if self.runners else np.zeros((0, 2, 3))
+        if not self.runners:
+            return np.zeros((0, 2, 3))
+        return hearing_outline(
+            observer, sense, self.runners, Surroundings.for_hearing(self.snapshot, self.collisions), self.frame
+        )
 
     def hearing_paths(self, found: SenseResult, names: Container[str] | None = None) -> Mapping[str, Floats]:
         return hearing_paths(found, self.runners, names) if self.runners else {}

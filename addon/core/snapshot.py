@@ -147,6 +147,15 @@ class Zone:
     def changes_sight(self) -> bool:
         return self.visibility != 1 or self.visibility_of("crouch") != 1
 
+    @property
+    def effects(self) -> str:
+        """What it does to a target, such as "sight ×0.5, noise ×2". Empty if nothing."""
+        standing, crouched = self.visibility, self.visibility_of("crouch")
+        words = [f"sight ×{standing:.3g}" if standing else "dark"] * (standing != 1)
+        words += [f"crouch ×{crouched:.3g}" if crouched else "hides a crouch"] * (crouched != standing)
+        words += [f"noise ×{self.noise:.3g}" if self.noise else "silent"] * (self.noise != 1)
+        return ", ".join(words)
+
 
 @dataclass(frozen=True)
 class Link:

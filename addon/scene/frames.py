@@ -71,7 +71,7 @@ def held_still_warnings(first: Snapshot, frame_markers: FrameMarkers) -> Iterato
         old = before.get(zone.name, zone)
         if (zone.centre, zone.half_size, zone.axes) == (old.centre, old.half_size, old.axes):
             continue
-        if not any(own.changes_sight or own.noise != 1 for own in (zone, old)):
+        if not (zone.effects or old.effects):
             held.append(zone.name)
         elif zone.team or any(zone.name in matching(end, before) for end in ends):
             message = (

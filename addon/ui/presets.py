@@ -1,4 +1,4 @@
-"""Observer presets. Each is only a set of ordinary settings."""
+"""Presets of observers and zones. Each is only a set of ordinary settings."""
 
 from typing import Any, NamedTuple
 
@@ -63,6 +63,33 @@ PRESETS = {
     ),
 }
 ITEMS = [(key, preset.label, preset.tooltip, preset.icon, at) for at, (key, preset) in enumerate(PRESETS.items())]
+
+
+class ZonePreset(NamedTuple):
+    """A zone preset. Its box is `width` metres square, and reaches `height` above the floor."""
+
+    label: str
+    tooltip: str
+    icon: str
+    values: Values
+    width: float = 4.0
+    height: float = 2.2
+
+
+ZONE_PRESETS = {
+    "zone": ZonePreset(
+        "Zone", "a box that stands for every place on its floor, such as a spawn, for use in rules", "MESH_CUBE", {}
+    ),
+    "shadow": ZonePreset(
+        "Shadow", "a zone in which a target is seen only from a quarter as far", "LIGHT", {"visibility": 0.25}
+    ),
+    "bush": ZonePreset(
+        "Bush", "a zone that hides a crouch, but not someone standing", "STRANDS", {"crouch_visibility": 0}, 2.0, 1.1
+    ),
+    "loud_floor": ZonePreset(
+        "Loud Floor", "a zone in which a runner is heard twice as far", "SPEAKER", {"noise": 2}, height=0.3
+    ),
+}
 
 
 def apply(observer: Any, preset: Preset) -> set[str]:

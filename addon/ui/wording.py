@@ -5,8 +5,9 @@ from typing import Any
 
 from ..core.analyses.section import Section, SectionRow
 from ..core.result import CROUCH_RANGE, Detection, Move, RuleResult
+from ..core.senses.shapes import against
 from ..core.settings.table import SENSES
-from ..core.snapshot import Guess, Intake
+from ..core.snapshot import Guess, Hearing, Intake, Sense, Target
 from ..core.wording import percent, square_metres
 
 # The code of the warning that an animated level was baked in one frame only.
@@ -63,6 +64,21 @@ def why_sentences(row: Detection, length: Callable[[float], str]) -> list[str]:
         figures.append(f"{percent(row.visibility)} visible")
     marginal = ["Marginal: within 5% of the range, so an engine's path may decide otherwise."] if row.marginal else []
     return [reasons[row.reason], ", ".join(figures) + ".", *marginal]
+
+
+def range_sentences(sense: Sense, target: Target, length: Callable[[float], str]) -> list[str]:
+    """A sentence on the range that a sense has against a target, if its place or its crouch changes that."""
+    if isinstance(sense, Hearing):
+        usual = sense.range * target.loudness
+        metres, where = usual * target.noise, [f"at {target.noise_from}"]
+    else:
+        usual, metres = sense.range, against(sense, target.stance, target.visibility).range
+        where = ["crouched"] * (target.stance == "crouch") + [f"in {target.visibility_from}"] * (target.visibility != 1)
+    if metres == usual:
+        return []
+    done, place = "heard" if isinstance(sense, Hearing) else "seen", " ".join(where)
+    extent = f"{done} within {length(metres)}, not {length(usual)}" if metres else f"never {done}"
+    return [f"{place[0].upper()}{place[1:]}, it is {extent}."]
 
 
 def _concealed_sentence(row: Detection) -> str:

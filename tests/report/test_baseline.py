@@ -225,3 +225,10 @@ def test_times_that_moved_are_listed_and_fail_nothing(spawns, bake):
     )
     assert times["Red", "Flag"]["message"].startswith('The arrival of "Red" at "Flag" is later: never, from 2.')
     assert report.passed and "3 timings later" in report.summary()
+
+
+def test_a_line_that_a_shadow_closes_names_it(post, bake):
+    before = bake()
+    post.box("Shadow", (3, 4, 0), (7, 8, 2), role="zone", visibility=0.0)
+    (change,) = bake(baseline=before.folder / "report.json").data["changes"]
+    assert change["message"] == '"Guard" (cone) no longer sees "Landmark": it is now concealed by "Shadow".'

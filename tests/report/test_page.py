@@ -260,6 +260,20 @@ def test_an_unchecked_rule_and_a_complete_routes_message_are_spelt_out(post, res
     expect(page.locator("#caption")).to_have_text("Walk: 1.0 m. To the middle of the zone.")
 
 
+def test_the_page_names_what_conceals_a_target_and_follows_a_shadow_that_moves(post, bake, visit):
+    shadow = post.box(HOSTILE[1], (3, 4, -1), (7, 8, 2), role="zone", visibility=0.0)
+    for frame, x in ((1, 5), (2, -5)):
+        shadow.location.x = x
+        shadow.keyframe_insert("location", frame=frame)
+    page = visit(bake(frames=range(1, 3)).folder / "report.html")
+    assert f"Concealed by {HOSTILE[1]}" in column(page, "detections", 4)
+    dark = [pixels(page).sum(axis=2) < 420]
+    page.locator("input[type=range]").first.press("End")
+    dark.append(pixels(page).sum(axis=2) < 420)
+    first, last = (np.nonzero(now & ~other)[1].mean() for now, other in (dark, dark[::-1]))
+    assert last < first - 100
+
+
 def test_marginal_hearing_an_unreachable_route_and_warnings_are_spelt_out(post, bake, visit):
     post.target("Borderline", (0, -3.9, 0), running=True)
     post.observer("Blind", (9, -9, 0))

@@ -1,44 +1,78 @@
 """The outline of the floor on which a runner is heard."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, distinct_rows, lengths, overlapping
+from ..arrays import Floats, Ints, Mask, distinct_rows, lengths, overlapping, rows_of
 from ..navigation.search import walks_within
 from ..snapshot import Hearing, Observer
 from .hearing import HearingTargets
+from .surroundings import Surroundings
 
 # The floor is cut into pieces this many times smaller than the range, and distance is taken as linear over each.
 PIECES_PER_RANGE = 10
 RING_SEGMENTS = 96
+# Where noise carries further, there are at most this many pieces to that distance.
+MOST_PIECES = 30
+# Pieces in which the noise changes are made half as large this many times.
+REFINEMENTS = 4
 
 
-def hearing_outline(observer: Observer, sense: Hearing, runners: HearingTargets) -> Floats:
+def hearing_outline(
+    observer: Observer, sense: Hearing, runners: HearingTargets, surroundings: Surroundings, frame: int
+) -> Floats:
     """The outline as segments (n, 2, 3): where the range runs out, and the navmesh's edge where that comes first."""
-    if sense.mode == "straight":
+    furthest, straight = sense.range * surroundings.most_noise, sense.mode == "straight"
+    surroundings = surroundings.within(np.subtract(observer.position, furthest), np.add(observer.position, furthest))
+    if straight and not surroundings:
         angles = np.linspace(0, 2 * np.pi, RING_SEGMENTS + 1)
         ring = observer.position + sense.range * np.column_stack([np.cos(angles), np.sin(angles), 0 * angles])
         return np.stack([ring[:-1], ring[1:]], axis=1)
     navigator = runners.navigation.standing
-    mesh, ear, size = navigator.mesh, runners.ears(navigator, [observer.position]), sense.range / PIECES_PER_RANGE
-    if ear.triangles[0] < 0:
+    mesh, ear = navigator.mesh, runners.ears(navigator, [observer.position])
+    centre, radius = np.array(observer.position) if straight else ear.points[0], sense.range * surroundings.most_noise
+    size = max(sense.range / PIECES_PER_RANGE, radius / MOST_PIECES)
+    near = np.flatnonzero(overlapping(mesh.low, mesh.high, centre - radius, centre + radius))
+    near = near[_within(mesh.low[near], mesh.high[near], centre, radius)]
+    if not len(near) or (ear.triangles[0] < 0 and not straight):
         return np.zeros((0, 2, 3))
-    near = np.flatnonzero(overlapping(mesh.low, mesh.high, ear.points[0] - sense.range, ear.points[0] + sense.range))
-    near = near[_within(mesh.low[near], mesh.high[near], ear.points[0], sense.range)]
-    near = near[
-        np.isin(mesh.islands[near], list(navigator.graph.islands_from(mesh.islands[ear.triangles[0]], sound=True)))
-    ]
-    corners, triangle, is_wall = _pieces(
-        mesh.corners[near], near, mesh.twin.reshape(-1, 3)[near] < 0, ear.points[0], sense.range, size
-    )
+    if not straight:
+        joined = navigator.graph.islands_from(mesh.islands[ear.triangles[0]], sound=True)
+        near = near[np.isin(mesh.islands[near], list(joined))]
+
+    def noise_at(points: Floats) -> Floats:
+        return surroundings.noise(points, np.full(len(points), frame))
+
+    pieces = _pieces(mesh.corners[near], near, mesh.twin.reshape(-1, 3)[near] < 0, centre, radius, size)
+    corners, triangle, is_wall = _refined(pieces, centre, radius, size, noise_at) if surroundings else pieces
 
     points, number = distinct_rows(corners.reshape(-1, 3))
     owner = np.zeros(len(points), np.intp)
     owner[number] = triangle.repeat(3)
-    cutoff = sense.range + 1.5 * size
-    (walks,) = walks_within(navigator.graph, ear, np.array([cutoff]), mesh.nav_points(owner, points))
-    distance = np.full(len(points), cutoff)
-    distance[walks.goals] = walks.lengths
-    return _outline(corners, distance[number].reshape(-1, 3) - sense.range, is_wall)
+    distance, limits = lengths(points - centre), sense.range * noise_at(points)
+    if not straight:
+        cutoff = limits[distance <= limits].max(initial=sense.range) + 1.5 * size
+        (walks,) = walks_within(navigator.graph, ear, np.array([cutoff]), mesh.nav_points(owner, points))
+        distance = np.maximum(distance, cutoff)
+        distance[walks.goals] = walks.lengths
+    return _outline(corners, np.where(limits > 0, distance - limits, size)[number].reshape(-1, 3), is_wall)
+
+
+def _refined(
+    pieces: tuple[Floats, Ints, Mask], centre: Floats, radius: float, size: float, noise_at: Callable[[Floats], Floats]
+) -> tuple[Floats, Ints, Mask]:
+    """The pieces, with those whose corners differ in noise cut smaller."""
+    done = []
+    for _ in range(REFINEMENTS):
+        points, number = distinct_rows(pieces[0].reshape(-1, 3))
+        if not (mixed := np.ptp(noise_at(points)[number].reshape(-1, 3), axis=1) > 0).any():
+            break
+        (corners, triangle, is_wall), size = rows_of(pieces, mixed), size / 2
+        done.append(rows_of(pieces, ~mixed))
+        pieces = _pieces(corners, triangle, is_wall, centre, radius, size)
+    corners, triangle, is_wall = map(np.concatenate, zip(*done, pieces, strict=True))
+    return corners, triangle, is_wall
 
 
 def _within(low: Floats, high: Floats, centre: Floats, radius: float) -> Mask:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...core.arrays import Floats, Vec3, vec3
+from ...core.result import CROUCH_RANGE
 from ...core.senses.bodies import STANCES
 from ...core.snapshot import Frame, Observer, Snapshot, Target
 from ..document.boxes import Box, MovedObjects
@@ -24,6 +25,7 @@ _REASON_WORDS = {
     "too_far": "too far to walk",
     "unreachable": "cut off",
     "off_navmesh": "off the navmesh",
+    "concealed": "concealed",
 }
 # Metres above the floor at which an object is taken to stand in the way of footsteps.
 _WAIST = 0.9
@@ -158,7 +160,10 @@ class _LineComparer:
         if not as_at_first or reason in ("too_far", "unreachable"):
             blocker = (self._movement if kind == "hearing" else self._sight).first_between(start, points)
         frame = number if len(self._clear.frames or ()) > 1 else None
-        message = self._sentence(line, kind, frame, blocker, _REASON_WORDS.get(reason) if as_at_first else None)
+        state = _REASON_WORDS.get(reason)
+        if answer and (cause := answer.concealed_by):
+            state = "beyond the crouch range" if cause == CROUCH_RANGE else f'concealed by "{cause}"'
+        message = self._sentence(line, kind, frame, blocker, state if as_at_first else None)
         witness = (vec3(start), vec3(points[points[:, 2].argmax()]))
         boxes = self._blocked.movement_blockers if kind == "hearing" else self._blocked.sight_blockers
         bounds = boxes.get(blocker) if blocker else None

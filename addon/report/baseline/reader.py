@@ -41,6 +41,7 @@ class DetectionRow(NamedTuple):
     detected: bool
     reason: str | None
     blocker: str | None
+    concealed_by: str | None = None
 
 
 class RouteRow(NamedTuple):
@@ -101,9 +102,10 @@ def _compact(entry: Entry) -> Entry | DetectionRow:
     try:
         observer, sense, target, kind, reason = map(intern, _DETECTION_STRINGS(entry))
         blocker = None if entry["blocker"] is None else intern(entry["blocker"])
+        concealer = intern(entry["concealed_by"]) if reason == "concealed" else None
     except (KeyError, TypeError):
         return entry
-    return DetectionRow(observer, sense, target, kind, detected, reason, blocker)
+    return DetectionRow(observer, sense, target, kind, detected, reason, blocker, concealer)
 
 
 def fields_of(document: Document) -> ReportFields:

@@ -77,15 +77,20 @@ def value_in_force(group: Any, name: str) -> Any:
 
 
 def has_fallback(group: Any, name: str) -> bool:
-    """Whether a setting falls back on a custom property or an object type's default when the panel leaves it unset."""
+    """Whether a setting falls back on a custom property, or a default that varies, when the panel leaves it unset."""
     if group.settings is not table.OBJECT and group.settings is not table.FACES:
         return False
     owner = group.id_data
-    return name in _type_defaults(owner) or stored_value(owner, name, without_panel=True) is not None
+    return (
+        name in (*_type_defaults(owner), "crouch_visibility")
+        or stored_value(owner, name, without_panel=True) is not None
+    )
 
 
 def default_of(owner: Any, name: str) -> Any:
     """A setting's value where nothing sets it. A camera, a light and a mesh have a few defaults of their own."""
+    if name == "crouch_visibility":
+        return value_in_force(owner.sightline, "visibility")
     return _type_defaults(owner).get(name, _settings_of(owner)[name].default)
 
 

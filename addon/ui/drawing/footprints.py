@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Ints, Mask, components, lengths
+from ...core.arrays import Floats, Ints, Mask, components, groups, lengths
 from ...core.geometry.triangles import normals
 from ...core.result import Queries
-from ...core.senses.shapes import inside, reach
+from ...core.senses.shapes import against, inside, reach
+from ...core.senses.zone_effects import NO_ZONES, ZoneEffects
 from ...core.snapshot import Cone, Observer, Sight, Strip
 from .marks import FLOOR_LIFT, grid_triangles
 from .volumes import in_view, rims
@@ -40,14 +41,19 @@ class _FloorSight:
     observer: Observer
     sight: Sight
     queries: Queries
+    effects: ZoneEffects
+    depth: float
 
     def floor(self, xy: Floats) -> tuple[Floats, Mask]:
         """The point (n, 3) on the first surface below eye level at each of `xy` (n, 2), and whether it is lit."""
-        eye, drop = self.observer.eye, np.array([0.0, 0.0, -reach(self.sight)])
+        eye, drop = self.observer.eye, np.array([0.0, 0.0, -self.depth])
         tops = np.column_stack([xy, np.full(len(xy), eye[2])])
         shares, _ = self.queries.cast(tops, tops + drop)
         points = tops + shares[:, None] * drop + FLOOR_LIFT
-        lit = (shares < 1) & inside((points - eye) @ self.observer.axes.T, self.sight)
+        lit, visibility = shares < 1, self.effects.visibility(points - FLOOR_LIFT, "stand")[0]
+        for own in groups(visibility):
+            shown = against(self.sight, "stand", visibility[own[0]])
+            lit[own] &= inside((points[own] - eye) @ self.observer.axes.T, shown) & bool(shown.range)
         if self.sight.occlusion and lit.any():
             lit[lit] = in_view(self.observer, points[lit], self.queries)
         return points, lit
@@ -73,10 +79,13 @@ class _FloorSight:
         return points
 
 
-def footprint(observer: Observer, sight: Sight, queries: Queries) -> Footprint:
-    """The floor that one cone or strip sees, without the tops of small things such as crates."""
-    floor_sight = _FloorSight(observer, sight, queries)
-    grid = _fan_grid(observer, sight) if isinstance(sight, Cone) else _strip_grid(observer, sight)
+def footprint(observer: Observer, sight: Sight, queries: Queries, effects: ZoneEffects = NO_ZONES) -> Footprint:
+    """The floor that one cone or strip sees, at its range against someone standing there. Crates' tops are left out."""
+    widest = against(sight, "stand", effects.most_visibility)
+    floor_sight = _FloorSight(observer, sight, queries, effects, reach(widest))
+    # A wall's shadow runs along the grid, but a zone's edge may cross it anywhere.
+    fineness = 3 if effects.zones else 1
+    grid = _fan_grid(observer, widest, fineness) if isinstance(widest, Cone) else _strip_grid(observer, widest)
     points, lit = floor_sight.floor(grid.reshape(-1, 2) @ _heading(observer) + observer.eye[:2])
     corners = grid_triangles(*grid.shape[:2])
     corners = corners[lit[corners].any(axis=1)]
@@ -125,7 +134,7 @@ def _heading(observer: Observer) -> Floats:
     return rows
 
 
-def _fan_grid(observer: Observer, cone: Cone) -> Floats:
+def _fan_grid(observer: Observer, cone: Cone, fineness: int) -> Floats:
     """A polar grid (rings, spokes, 2) over a cone, in metres right and ahead, since shadows run along spokes.
 
     The outermost ring and spokes lie just outside the cone.
@@ -135,7 +144,7 @@ def _fan_grid(observer: Observer, cone: Cone) -> Floats:
         right, ahead = _heading(observer) @ (np.concatenate(rims(cone)) @ observer.axes)[:, :2].T
         half = min(math.pi, 1.03 * float(abs(np.arctan2(right, ahead)).max()))
     turn = np.linspace(-half, half, 25 + 2 * int(half * 14))
-    radius = np.linspace(0, 1, 26) ** 1.4 * cone.range * 1.01
+    radius = np.linspace(0, 1, 26 * fineness) ** 1.4 * cone.range * 1.01
     grid: Floats = radius[:, None, None] * np.stack([np.sin(turn), np.cos(turn)], axis=-1)
     return grid
 

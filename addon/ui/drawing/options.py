@@ -31,7 +31,7 @@ LAYERS = {
     "targets": LayerSwitch("Targets", "Colour each target by the sense that detects it", True),
     "routes": LayerSwitch("Routes", "Draw routes, their ghosts, and links", True),
     "patrols": LayerSwitch("Patrols", "Draw patrols and sweeps, with their times", True),
-    "zones": LayerSwitch("Zones", "Draw zones and their names", True),
+    "zones": LayerSwitch("Zones", "Draw zones and their names, and the floors that have a noise", True),
     "witnesses": LayerSwitch("Failed Rules", "Draw the line that breaks each rule that fails", True),
     "names": LayerSwitch("Names", "Label every observer and target", False),
     "blocking": LayerSwitch(

@@ -36,6 +36,9 @@ DEFAULTS = {
 BLOCKING = tuple(map(from_hex, ("4A4D52", "F0E442", "56B4E9", "D55E00")))
 # Floor out of reach is not grey, since an untextured level is.
 PLAYABLE, CROUCH_HIGH, PERCH, UNPLAYABLE = map(from_hex, ("56B4E9", "F0E442", "D55E00", "6B5548"))
+DARK, BUSH, FLOODLIT = map(from_hex, ("141438", "009E73", "F0E442"))
+# Quiet, and loud.
+NOISE = tuple(map(from_hex, ("B8DCF0", "0072B2")))
 # In the order of `MOVE_KINDS`.
 MOVES = tuple(map(from_hex, ("E69F00", "CC79A7", "009E73")))
 ISLANDS = tuple(map(from_hex, ("56B4E9", "E69F00", "009E73", "CC79A7", "F0E442", "D55E00", "0072B2")))

@@ -5,13 +5,18 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from ...core.analyses.section import Section, SectionRow
 from ...core.arrays import Vec3
 from ...core.progress import Progress, Work
 from ...core.result import Result, RouteResult, SenseResult
+from ...core.senses.shapes import reach
+from ...core.senses.surroundings import Surroundings
+from ...core.senses.zone_effects import ZoneEffects
 from ...core.snapshot import Hearing, Part
 from ...report.floor_maps import BASELINE, FLOOR_MAPS
-from . import blocking, figures, fixes, floors, moves, patrols, routes, sections, senses
+from . import blocking, figures, fixes, floors, moves, patrols, routes, sections, senses, zones
 from .marks import Drawing, Label, Legend, Mark
 from .options import Detail, DisplayOptions
 from .palette import Ink
@@ -79,6 +84,7 @@ class Picture:
         self.legend = self.blocking_legend = self.moves_legend = Legend()
         self._tinted: tuple[Sequence[Part], Sequence[Part], list[_LayerRecipe]] | None = None
         self._parts: Sequence[Part] = ()
+        self._noisy: list[Part] = []
         self._geometry = 0
 
     def update(self, content: PictureContent, options: DisplayOptions) -> Work[None]:
@@ -88,11 +94,16 @@ class Picture:
         """
         if (parts := content.now.snapshot.parts) is not self._parts:
             self._geometry += parts != self._parts
-            self._parts = parts
-        recipes = [*_sense_recipes(content.now, options, self._geometry), *_marker_recipes(content, options)]
+            self._parts, self._noisy = parts, zones.with_noise(parts)
+        recipes = [
+            *_sense_recipes(content.now, options, self._geometry, self._noisy),
+            *_marker_recipes(content, options),
+        ]
         recipes += [*_focus_recipes(content, options, self._geometry), *_level_recipes(content, options)]
         recipes += [self._floor_recipe(content, options), *self._blocking_recipes(content, options)]
         recipes += [*self._move_recipes(content.now, options), *_patrol_recipes(content.shown_patrols, options)]
+        if "zones" in options.layers and self._noisy:
+            recipes.append(_LayerRecipe(("noise",), "sight", self._noisy, partial(zones.noisy_floors, self._noisy)))
         self.layers = {recipe.name: self.layers[recipe.name] for recipe in recipes if recipe.name in self.layers}
         due = [
             recipe for recipe in recipes if recipe.name not in self.layers or self.layers[recipe.name].key != recipe.key
@@ -163,18 +174,21 @@ class Picture:
         return _LayerRecipe(("floor",), "timeline" if kind and kind.over_time else stage, key, build)
 
 
-def _sense_recipes(result: Result, options: DisplayOptions, geometry: int) -> Iterator[_LayerRecipe]:
-    count = len(result.snapshot.observers)
+def _sense_recipes(
+    result: Result, options: DisplayOptions, geometry: int, noisy: Sequence[Part]
+) -> Iterator[_LayerRecipe]:
+    count, effects = len(result.snapshot.observers), Surroundings.for_sight(result.snapshot).zones_at(0)
+    noise = [*noisy, *(zone for zone in result.snapshot.zones if zone.noise != 1)]
     for found in (found for found in result.senses if found.observer.name not in options.hidden):
         detail = options.detail_of(found.observer.name, count)
         if isinstance(found.sense, Hearing):
-            yield from _hearing_recipes(result, found, options, detail)
+            yield from _hearing_recipes(result, found, options, detail, noise)
         else:
-            yield from _sight_recipes(result, found, options, detail, geometry)
+            yield from _sight_recipes(result, found, options, detail, geometry, effects)
 
 
 def _sight_recipes(
-    result: Result, found: SenseResult, options: DisplayOptions, detail: Detail, geometry: int
+    result: Result, found: SenseResult, options: DisplayOptions, detail: Detail, geometry: int, effects: ZoneEffects
 ) -> Iterator[_LayerRecipe]:
     observer, sight, queries = found.observer, found.sense, result.queries
     assert not isinstance(sight, Hearing)
@@ -185,14 +199,16 @@ def _sight_recipes(
         yield _LayerRecipe(("shape", *names), "sight", (*key, shape), partial(shape, observer, sight, queries))
     if on_floor:
         filled = options.floor == "none"
-        build = partial(senses.footprint_marks, observer, sight, queries, detail, filled)
-        yield _LayerRecipe(("footprint", *names), "sight", (*key, detail, filled), build)
+        around = reach(sight) * effects.most_visibility
+        effects = effects.within(np.subtract(observer.eye, around), np.add(observer.eye, around))
+        build = partial(senses.footprint_marks, observer, sight, queries, effects, detail, filled)
+        yield _LayerRecipe(("footprint", *names), "sight", (*key, effects, detail, filled), build)
     if "rays" in options.layers and detail >= Detail.FOOTPRINT and not _is_in_focus(options, found):
         yield _LayerRecipe(("rays", *names), "sight", found, partial(senses.sight_rays, found, result.snapshot.targets))
 
 
 def _hearing_recipes(
-    result: Result, found: SenseResult, options: DisplayOptions, detail: Detail
+    result: Result, found: SenseResult, options: DisplayOptions, detail: Detail, noise: object
 ) -> Iterator[_LayerRecipe]:
     observer, hearing, queries = found.observer, found.sense, result.queries
     assert isinstance(hearing, Hearing)
@@ -204,7 +220,7 @@ def _hearing_recipes(
             ("hearing_outline", *names), "sight", observer, partial(senses.hearing_ring, observer), unheard
         )
         return
-    key = (observer, hearing, result.navmesh, result.snapshot.links, detail)
+    key = (observer, hearing, result.navmesh, result.snapshot.links, noise, detail)
     build = partial(senses.hearing_outline, observer, hearing, queries, detail)
     yield _LayerRecipe(("hearing_outline", *names), "hearing", key, build, unheard)
     if not _is_in_focus(options, found):
@@ -286,8 +302,8 @@ def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: i
 def _level_recipes(content: PictureContent, options: DisplayOptions) -> Iterator[_LayerRecipe]:
     snapshot, overall = content.now.snapshot, content.overall
     if "zones" in options.layers:
-        zones = tuple(zone for zone in snapshot.zones if zone.name not in options.hidden)
-        yield _LayerRecipe(("zones",), "sight", zones, partial(routes.zones, zones))
+        shown = tuple(zone for zone in snapshot.zones if zone.name not in options.hidden)
+        yield _LayerRecipe(("zones",), "sight", shown, partial(zones.zones, shown))
     if "witnesses" in options.layers:
         in_focus = options.focus.names if options.focus and options.focus.kind in ("rule", "fix") else ()
         failed = [rule for rule in overall.rules if not rule.passed and rule.name not in in_focus]

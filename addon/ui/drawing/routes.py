@@ -1,25 +1,22 @@
-"""Draws routes, links, zones and the witness lines of rules."""
+"""Draws routes, links and the witness lines of rules."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 
 from ...core.arrays import Floats, Vec3, vec3
 from ...core.result import RouteResult, RuleResult
-from ...core.snapshot import Link, Zone
+from ...core.snapshot import Link
 from ..wording import numbered_moves, witness_caption
 from . import moves
-from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, faces, halfway, lines, rings
+from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, halfway, lines, rings
 from .palette import Ink
+from .zones import BOX, BOX_EDGES
 
 # Seconds. A shorter halt is not worth a mark.
 LEAST_WAIT = 0.05
 ROUTE_LIFT = 3 * FLOOR_LIFT
-
-_BOX = np.array(list(product((-1, 1), repeat=3)))
-_BOX_EDGES = [(corner, corner | bit) for corner in range(8) for bit in (1, 2, 4) if not corner & bit]
-_BOX_FLOOR = [(0, 4, 6), (0, 6, 2)]
 
 
 def route(found: RouteResult, length: Callable[[float], str], focused: bool) -> Drawing:
@@ -107,8 +104,8 @@ def witness_ink(rule: RuleResult) -> Ink:
 
 def box(name: str, low: Vec3, high: Vec3) -> Drawing:
     """Draws an object's bounding box, dashed, with its name on top."""
-    corners = np.where(_BOX < 0, low, high)
-    edges = lines(dashed(corners[np.array(_BOX_EDGES)], 0.25), "alert", through=0.5)
+    corners = np.where(BOX < 0, low, high)
+    edges = lines(dashed(corners[np.array(BOX_EDGES)], 0.25), "alert", through=0.5)
     return [edges, Label(vec3((*corners.mean(axis=0)[:2], high[2])), name, "alert")]
 
 
@@ -119,19 +116,4 @@ def links(all_links: Sequence[Link]) -> Drawing:
         heads = [arrow(start, end), *([arrow(end, start)] if link.two_way else [])]
         segments = np.concatenate([dashed([start, end], 0.3), *heads])
         drawing.append(lines(segments, "hearing" if link.sound_only else "route", width=2.0, through=0.45))
-    return drawing
-
-
-def zones(all_zones: Sequence[Zone]) -> Drawing:
-    drawing: Drawing = []
-    for zone in all_zones:
-        corners = zone.centre + (_BOX * zone.half_size) @ np.array(zone.axes)
-        drawing += [
-            faces(corners[np.array(_BOX_FLOOR)] + FLOOR_LIFT, "plain", 0.08),
-            lines(dashed(corners[np.array(_BOX_EDGES)]), "plain", 0.7, width=1.2),
-            Label(
-                vec3((*zone.centre[:2], corners[:, 2].max())),
-                f"{zone.name} ({zone.team})" if zone.team.lower() not in zone.name.lower() else zone.name,
-            ),
-        ]
     return drawing

@@ -8,7 +8,8 @@ import numpy as np
 from ...core.arrays import Vec3, vec3
 from ...core.result import Queries, SenseResult
 from ...core.senses.bodies import STANCES
-from ...core.snapshot import Hearing, Observer, Sight, Target
+from ...core.senses.zone_effects import ZoneEffects
+from ...core.snapshot import Cone, Hearing, Observer, Sight, Target
 from .footprints import footprint
 from .marks import FLOOR_LIFT, Drawing, Label, beads, circle, dashed, faces, halfway, lines, polyline, sheet
 from .options import Detail
@@ -39,6 +40,9 @@ def full_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
     edges = [upright_cross_section(observer, sight, queries), *(polyline(end) for side in sides for end in side)]
     uncut = cross_section(observer, replace(sight, occlusion=False), queries)
     skin: Drawing = [faces(np.concatenate([sheet(side) for side in sides]), sight.kind, 0.1)] if sides else []
+    if isinstance(sight, Cone) and 0 < sight.crouch_range < sight.range:
+        near = cross_section(observer, replace(sight, range=sight.crouch_range), queries)
+        skin.append(lines(near, "cover", width=1.5, through=0.15))
     return [
         *skin,
         lines(np.concatenate(edges), sight.kind, 0.6, width=1.0, through=0.1),
@@ -47,9 +51,11 @@ def full_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
     ]
 
 
-def footprint_marks(observer: Observer, sight: Sight, queries: Queries, detail: Detail, filled: bool) -> Drawing:
+def footprint_marks(
+    observer: Observer, sight: Sight, queries: Queries, effects: ZoneEffects, detail: Detail, filled: bool
+) -> Drawing:
     """Draws a footprint: its outline and, if `filled`, its faces."""
-    triangles, outline = footprint(observer, sight, queries)
+    triangles, outline = footprint(observer, sight, queries, effects)
     full = detail is Detail.FULL
     fill: Drawing = [faces(triangles, sight.kind, 0.48 if full else 0.32, through=0.2 * full)] if filled else []
     return [*fill, lines(outline, sight.kind, 1.0, width=2.0 if full else 1.2, through=0.4 if full else 0.1)]

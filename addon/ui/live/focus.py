@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...core.analyses.section import Section, SectionRow
 from ...core.arrays import Vec3, vec3
-from ...core.result import BodyRay, Result, RouteResult
+from ...core.result import CROUCH_RANGE, BodyRay, Result, RouteResult
 from ...core.snapshot import Hearing, Snapshot
 from ...report.baseline.compare import Comparison
 from ...report.baseline.lane_changes import LaneChange
@@ -14,7 +14,7 @@ from ..drawing.options import Focus
 from ..drawing.palette import Ink
 from ..drawing.routes import witness_ink
 from ..drawing.senses import head
-from ..wording import row_label, why_sentences, witness_caption
+from ..wording import range_sentences, row_label, why_sentences, witness_caption
 
 
 class Explanation(NamedTuple):
@@ -127,6 +127,8 @@ def _pair(focus: Focus, result: Result, length: Callable[[float], str]) -> Expla
         return None
     row = next((row for row in found.rows(targets) if row.target == target.name), None)
     sentences = why_sentences(row, length) if row else [f"{target.name} is out of {found.observer.name}'s range."]
+    sentences[1:1] = range_sentences(found.sense, target, length)
+    concealers = (row.concealed_by,) if row and row.concealed_by and row.concealed_by != CROUCH_RANGE else ()
     points = (found.observer.position, found.observer.eye, target.position, head(target))
     if isinstance(found.sense, Hearing):
         path = (
@@ -134,7 +136,7 @@ def _pair(focus: Focus, result: Result, length: Callable[[float], str]) -> Expla
             if "hearing" in result.pending
             else result.queries.hearing_paths(found, {target.name}).get(target.name, ())
         )
-        return Explanation((*points, *map(tuple, path)), tuple(sentences))
+        return Explanation((*points, *map(tuple, path)), tuple(sentences), concealers)
     rays = tuple(result.queries.body_rays(found.observer, found.sense, target))
     blockers = tuple(dict.fromkeys(ray.blocker for ray in rays if ray.blocker))
-    return Explanation(points, tuple(sentences), blockers, rays)
+    return Explanation(points, tuple(sentences), concealers + blockers, rays)

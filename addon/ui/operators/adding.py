@@ -16,7 +16,7 @@ from ..viewport import picking
 from .base import EDITS, Operator, editable_scene, new_object, object_mode, select_only
 
 # Metres. A zone starts a little below its origin, so that it holds the floor that it is put on.
-EMPTY_RADIUS, LINK_LENGTH, ZONE_EXTENT = 0.3, 2.0, ((-2, 2), (-2, 2), (-0.2, 2.2))
+EMPTY_RADIUS, LINK_LENGTH, ZONE_DEPTH = 0.3, 2.0, 0.2
 BODY_HEIGHTS = {"stand": 1.7, "crouch": 1.0}
 _BOX_FACES = ((0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5))
 # Pixels that the mouse must move, with the button down, before it aims the marker.
@@ -175,19 +175,32 @@ class SIGHTLINE_OT_add_zone(_Add):
     """Add a box that stands for every place on its floor, such as a spawn, for use in rules"""
 
     bl_idname, bl_label = "sightline.add_zone", "Add Zone"
-    name: props.StringProperty(name="Name", description="Empty: Zone, or the team's Spawn", options={"SKIP_SAVE"})
+    name: props.StringProperty(
+        name="Name", description="Empty: the preset's, or the team's Spawn", options={"SKIP_SAVE"}
+    )
     team: props.StringProperty(name="Team", description=table.ZONE["team"].help, options={"SKIP_SAVE"})
+    preset: props.EnumProperty(
+        name="Preset",
+        items=[(key, each.label, f"Add {each.tooltip}") for key, each in presets.ZONE_PRESETS.items()],
+        options={"SKIP_SAVE"},
+    )
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
-        return f"Add a zone that the team {properties.team} sets out from" if properties.team else str(cls.__doc__)
+        if properties.team:
+            return f"Add a zone that the team {properties.team} sets out from"
+        return f"Add {presets.ZONE_PRESETS[properties.preset].tooltip}"
 
     def make(self, context: Any) -> Any:
-        corners = [Vector(corner) / metres_per_unit(context.scene) for corner in product(*ZONE_EXTENT)]
-        box = bpy.data.meshes.new("Zone")
+        preset = presets.ZONE_PRESETS[self.preset]
+        sides = (-preset.width / 2, preset.width / 2)
+        extent = product(sides, sides, (-ZONE_DEPTH, preset.height))
+        corners = [Vector(corner) / metres_per_unit(context.scene) for corner in extent]
+        box = bpy.data.meshes.new(preset.label)
         box.from_pydata(corners, [], _BOX_FACES)
-        zone = new_object(context, self.name or (f"{self.team} Spawn" if self.team else "Zone"), box)
+        zone = new_object(context, self.name or (f"{self.team} Spawn" if self.team else preset.label), box)
         zone.display_type, zone.hide_render, zone.sightline.role = "WIRE", True, "zone"
+        presets.fill(zone.sightline, preset.values)
         if self.team:
             zone.sightline.team = self.team
             _show_teams(context.scene)

@@ -172,7 +172,9 @@ class SIGHTLINE_OT_reset_setting(Operator):
 
     bl_idname, bl_label, bl_options = "sightline.reset_setting", "Unset", {"UNDO", "INTERNAL"}
     needs = (editable_object,)
-    setting: props.EnumProperty(items=[(name, each.label, "") for name, each in table.SURFACE.items()])
+    setting: props.EnumProperty(
+        items=[(name, each.label, "") for name, each in {**table.SURFACE, **table.ZONE}.items()]
+    )
 
     def run(self, context: Any) -> None:
         self.report_keys(groups.unset(getattr(context, "sightline_owner", context.object), self.setting))

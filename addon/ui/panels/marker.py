@@ -1,6 +1,7 @@
 """The active object's panel: its role, and the settings that go with that."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from ...core.settings import table
@@ -61,9 +62,13 @@ class SIGHTLINE_PT_marker(Panel):
                 button(layout, "look_through")
             _geometry(layout, context, owner, overridden)
         elif role in _SETTINGS:
-            column = form(layout, keyable=role == "target")
+            column = form(layout, keyable=role != "link")
             for name in _SETTINGS[role]:
                 setting(column, owner.sightline, name, overridden)
+                if name == "crouch_visibility" and can_remove(owner, name) and name not in overridden:
+                    button(pair(column, ""), "reset_setting", "Same as Standing", "LOOP_BACK", setting=name)
+        elif role in ("navmesh", "ignore"):
+            _blocking(layout, owner, overridden, ("noise",))
         if role in ("zone", "link", "navmesh", "ignore"):
             paragraph(layout, f"{ROLES[role][1]}.", quiet=True)
         warnings = session.result.warnings if session and session.result else ()
@@ -167,11 +172,11 @@ def _geometry(layout: Any, context: Any, owner: Any, overridden: Values) -> None
             _blocking(body, holder, session.configured(holder) if session else {})
 
 
-def _blocking(layout: Any, holder: Any, overridden: Values) -> None:
-    """Draws what an object, material or collection blocks. An unset switch is dimmed: something else then decides."""
+def _blocking(layout: Any, holder: Any, overridden: Values, names: Iterable[str] = table.SURFACE) -> None:
+    """Draws how an object's, material's or collection's faces count. What is unset is dimmed: another decides."""
     column = layout.column(align=True)
     column.context_pointer_set("sightline_owner", holder)
-    for name in table.SURFACE:
+    for name in names:
         row = column.row(align=True)
         row.active = stored_value(holder, name) is not None
         setting(row, holder.sightline, name, overridden)

@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 
 from ..operators.editing import ROLES
-from ..presets import PRESETS
+from ..presets import PRESETS, ZONE_PRESETS
 from ..registry import for_classes
 
 _keys: list[tuple[Any, Any]] = []
@@ -26,7 +26,8 @@ def _draw_markers(layout: Any, pick: bool) -> None:
     entry("add_target", "Runner", "ARMATURE_DATA", running=True)
     entry("add_player_start", "Player Start", "PLAY")
     layout.separator()
-    entry("add_zone", "Zone", ROLES["zone"][2])
+    for key, zone in ZONE_PRESETS.items():
+        entry("add_zone", zone.label, zone.icon, preset=key)
     for team in ("Red", "Blue"):
         entry("add_zone", f"{team} Spawn", "COMMUNITY", team=team)
     entry("add_link", "Link", ROLES["link"][2])

@@ -14,7 +14,7 @@ from ....core.arrays import Floats, cross_2d, lengths
 from ....core.geometry.batch import PartBatch
 from ....core.result import Result
 from ....core.senses.sight_outline import sight_outline
-from ....core.snapshot import Frame, Hearing, Observer, Sense, Target
+from ....core.snapshot import Frame, Hearing, Observer, Sense, Target, Zone
 from ...document.content import rounded
 from ...document.packing import pack
 from ...findings import Findings
@@ -49,7 +49,7 @@ def actors_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
         "shapes": {"kinds": shapes.kinds, **_polylines(shapes.outlines)},
         "paths": _hearing_paths(result),
         "movingParts": _moving_parts(frames, plan),
-        "zones": rounded([vars(zone) for zone in snapshot.zones]),
+        "zones": _zones([snapshot.zones if frame.zones is None else frame.zones for frame in frames]),
         "links": rounded([vars(link) for link in snapshot.links]),
     }
 
@@ -100,6 +100,18 @@ def _track(states: Sequence[Observer | Target], plan: FloorPlan) -> dict[str, An
         for (position, heading), storey in zip(poses, storeys, strict=True)
     ]
     return {"name": states[0].name, "poses": rows, "at": at}
+
+
+def _zones(by_stop: Sequence[Sequence[Zone]]) -> list[dict[str, Any]]:
+    """Each zone's distinct states, and its state at each stop. One without effects stays as it is at first."""
+    named = [{zone.name: zone for zone in zones} for zones in by_stop]
+    tracks = []
+    for first in by_stop[0]:
+        states, at = _distinct([zones.get(first.name, first) for zones in named])
+        if not any(zone.effects for zone in states):
+            states, at = [first], None
+        tracks.append({"states": rounded([{**vars(zone), "effects": zone.effects} for zone in states]), "at": at})
+    return tracks
 
 
 def _heading(marker: Observer | Target) -> float:

@@ -12,7 +12,7 @@ class Actors {
 
   constructor(data, tables, clock, outlines, paths) {
     this.clock = clock;
-    this.zones = data.zones;
+    this.zoneTracks = data.zones;
     this.links = data.links;
     this.observers = new Map(data.observers.map((track) => [track.name, track]));
     this.targets = new Map(data.targets.map((track) => [track.name, track]));
@@ -20,6 +20,11 @@ class Actors {
     this.paths = new Map(paths.map((path, number) => [lineKey(...data.paths.lines[number]), path]));
     this.overTime = clock.stops.length > 1;
     this.lines = this.overTime ? tables.timeline : tables.detections.filter((row) => row.detected);
+  }
+
+  /** The zones as they are now. */
+  get zones() {
+    return this.zoneTracks.map(({ states, at }) => states[at?.[this.clock.stop] ?? 0]);
   }
 
   /** Where a marker is now. */

@@ -15,6 +15,14 @@ const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.
   [[1.6, -7], [1.6, -1.6], [7, -1.6], [7, 1.6]],
 );
 
+/** The fill of a zone, by what it does most to a target. */
+function zoneFill({ visibility, crouch_visibility: crouched, noise }, theme) {
+  if (visibility < 1) return { tint: theme.dark, fill: 0.5 - 0.25 * visibility };
+  if ((crouched ?? 1) < 1) return { tint: theme.route, fill: 0.4 };
+  if (visibility > 1 || crouched > 1) return { tint: theme.cone, fill: 0.2 };
+  return noise === 1 ? { fill: 0.14 } : { tint: theme.hearing, fill: 0.35 };
+}
+
 /** One drawing of one storey. `spotlight` is what the reader has picked: see spotlights.js. */
 class Overlay {
   #labels = new Map();
@@ -81,9 +89,10 @@ class Overlay {
       const rise = zone.axes.reduce((sum, axis, index) => sum + Math.abs(axis[2]) * zone.half_size[index], 0);
       const [lowest, highest] = [-rise, rise / 2].map((offset) => this.ground.storeyAt(zone.centre[2] + offset));
       const isHere = lowest <= this.storey && this.storey <= highest;
-      const style = { colour: this.theme.zone, width: 2, dash: [7, 5], closed: true, cased: true, fill: 0.14 };
+      const style = { colour: this.theme.zone, width: 2, dash: [7, 5], closed: true, cased: true, ...zoneFill(zone, this.theme) };
       this.#onStorey(isHere, () => this.pen.line(zoneOutline(zone), style));
-      if (isHere) this.#label(2, [zone.centre[0], Math.max(...zoneOutline(zone).map(([, y]) => y))], zone.name);
+      const text = zone.effects ? `${zone.name}: ${zone.effects}` : zone.name;
+      if (isHere) this.#label(2, [zone.centre[0], Math.max(...zoneOutline(zone).map(([, y]) => y))], text);
     }
   }
 

@@ -3,7 +3,7 @@
 const THEME_COLOURS = [
   ...["map", "floor-low", "floor-high", "floor-apart", "walls", "cover", "barriers", "ink", "card"],
   ...["cone", "strip", "hearing", "cone-edge", "strip-edge", "hearing-edge", "route", "danger", "zone", "accent"],
-  ...["low", "perch", "jump", "drop", "leap"],
+  ...["low", "perch", "jump", "drop", "leap", "dark"],
 ];
 // Whether each pixel of a repeating square is kept by a hatching. As the swatches of those names in map.css.
 const HATCHINGS = {

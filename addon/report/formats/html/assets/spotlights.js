@@ -4,11 +4,12 @@
 // `line`, `route`, `strokes`, `boxes` (see boxOf), further `points` to bring into view, a `crux` whose storey to show, and the `frame`
 // to go to.
 
-function outcomeOf({ kind, reason, blocker, marginal }) {
+function outcomeOf({ kind, reason, blocker, marginal, concealed_by: concealer }) {
   const plainly = {
     detected: kind === "hearing" ? "Heard" : "Seen",
     out_of_shape: `Outside the ${kind}`,
     occluded: blocker && `Occluded by ${blocker}`,
+    concealed: concealer === "cone_crouch_range" ? "Beyond the crouch range" : `Concealed by ${concealer}`,
     silent: "Silent: not running",
     off_navmesh: "Off the navmesh",
   };
@@ -43,9 +44,14 @@ function legRemark({ isWait, from, to, length }) {
 function markerRemark(marker) {
   if (marker.team) return `A spawn of ${marker.team}. ${markerRemark({ ...marker, team: null })}`;
   if (marker.role === "target") return `${words(marker.stance)}${marker.running ? ", running" : ""}`;
-  if (marker.role === "zone") return `${marker.half_size.map((half) => (2 * half).toFixed(1)).join(" × ")} m`;
+  if (marker.role === "zone") {
+    const { visibility, crouch_visibility: crouched, noise } = marker;
+    const effects = [visibility !== 1 && `visibility ${visibility}`, crouched !== visibility && `crouch visibility ${crouched}`, noise !== 1 && `noise ${noise}`];
+    return [`${marker.half_size.map((half) => (2 * half).toFixed(1)).join(" × ")} m`, ...effects.filter(Boolean)].join(", ");
+  }
   if (marker.role === "link") return `${marker.two_way ? "Two" : "One"}-way${marker.sound_only ? ", sound only" : ""}`;
-  const sense = ({ name, range, angle }) => `${name} ${metres(range)}${angle ? ` ${whole(angle)}°` : ""}`;
+  const sense = ({ name, range, angle, crouch_range: crouched }) =>
+    `${name} ${metres(range)}${crouched ? ` (a crouch ${metres(crouched)})` : ""}${angle ? ` ${whole(angle)}°` : ""}`;
   return marker.senses.map(sense).join(", ") || "No senses";
 }
 
@@ -59,7 +65,7 @@ class Spotlights {
     const walked = row.path_length == null ? "" : `, ${metres(row.path_length)} walked`;
     const distances = `${metres(row.distance)} straight${walked}`;
     const text = `${row.observer} (${row.sense}) → ${row.target}: ${outcomeOf(row)}. ${distances}.`;
-    return { ...this.#pair(row, text, this.report.frames.first), boxes: this.#boxes([row.blocker]) };
+    return { ...this.#pair(row, text, this.report.frames.first), boxes: [...this.#boxes([row.blocker]), ...this.#concealer(row)] };
   }
 
   timeline(row) {
@@ -130,6 +136,11 @@ class Spotlights {
 
   #pair(row, text, frame) {
     return { row, text, frame, pair: row, markers: [row.target, row.observer] };
+  }
+
+  #concealer({ concealed_by: name }) {
+    const zone = this.actors.zoneTracks.find(({ states }) => states[0].name === name)?.states[0];
+    return zone ? [{ outline: zoneOutline(zone) }] : this.#boxes([name]);
   }
 
   #witness(ends, colour) {
