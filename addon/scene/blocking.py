@@ -188,9 +188,9 @@ def blocking_of(
         override = override.over(source)
     decisions = [decision for decision in override.decisions if decision.setting in table.SURFACE]
     values = {decision.setting: decision.value for decision in decisions}
-    why = "; ".join(dict.fromkeys(decision.why for decision in decisions)) or DEFAULT_WHY
+    whys = [DEFAULT_WHY] * (values.keys() <= {"noise"}) + [decision.why for decision in decisions]
     surface = Surface(**values, of_navmesh=override.is_navmesh and values.get("noise") is not None)
-    return Blocking(surface, override.is_navmesh, why, _unsettled(decisions))
+    return Blocking(surface, override.is_navmesh, "; ".join(dict.fromkeys(whys)), _unsettled(decisions))
 
 
 def _unsettled(decisions: list[Decision]) -> tuple[Guess, ...]:

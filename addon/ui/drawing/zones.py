@@ -62,7 +62,7 @@ def noisy_floors(parts: Sequence[Part]) -> Drawing:
     labels: dict[str, Label] = {}
     for noise in sorted({surface.noise for surface in soup.surfaces if surface.noise is not None} - {1}):
         own = np.flatnonzero(level & np.array([surface.noise == noise for surface in soup.surfaces])[soup.surface_ids])
-        mark = faces(soup.corners[own] + FLOOR_LIFT / 2, NOISE[noise > 1], 0.4)
+        mark = faces(soup.corners[own] + FLOOR_LIFT, NOISE[noise > 1], 0.4)
         drawing.append(replace(mark, order=-1))
         for part in np.unique(soup.part[own])[: MOST_LABELS + 1]:
             middle = soup.corners[own[soup.part[own] == part]].mean(axis=(0, 1))

@@ -17,9 +17,8 @@ const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.
 
 /** The fill of a zone, by what it does most to a target. */
 function zoneFill({ visibility, crouch_visibility: crouched, noise }, theme) {
-  if (visibility < 1) return { tint: theme.dark, fill: 0.5 - 0.25 * visibility };
+  if (visibility < 1) return { tint: theme.dark, fill: 0.4 - 0.2 * visibility };
   if ((crouched ?? 1) < 1) return { tint: theme.route, fill: 0.4 };
-  if (visibility > 1 || crouched > 1) return { tint: theme.cone, fill: 0.2 };
   return noise === 1 ? { fill: 0.14 } : { tint: theme.hearing, fill: 0.35 };
 }
 
