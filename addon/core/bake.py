@@ -15,6 +15,7 @@ from .geometry.store import GeometryStore
 from .progress import Progress, Work, finish
 from .queries import FrameQueries
 from .result import Result
+from .routes.timed import first_look
 from .routes.way_to import WaysFromStarts
 from .senses.grounding import grounded
 from .senses.surroundings import in_surroundings
@@ -65,16 +66,20 @@ class Baker:
         self._cache.finish_bake()
         return result
 
-    def frames_wanted(self, snapshot: Snapshot) -> Work[range]:
+    def frames_wanted(self, snapshot: Snapshot, optional: bool) -> Work[range]:
         """The frames that the stealth routes need, if the snapshot's `route_frames` are too few. Else an empty range.
 
-        The routes that it finds are cached for the next bake, and its time counts towards that one's.
+        With `optional`, it also asks for those that tell how hard a route is. The routes that it finds are cached for
+        the next bake, and its time counts towards that one's.
         """
         if not snapshot.route_frames:
             return range(0)
-        context, first = self.start(snapshot), snapshot.frames[0].number
-        yield from _run("navmesh", context, self._ahead)
-        seconds = max(route.seconds_wanted for route in (yield from _run("routes", context, self._ahead)))
+        if not (seconds := optional and first_look(snapshot)):
+            context = self.start(snapshot)
+            yield from _run("navmesh", context, self._ahead)
+            routes = yield from _run("routes", context, self._ahead)
+            seconds = max(max(route.seconds_wanted, route.seconds_optional * optional) for route in routes)
+        first = snapshot.frames[0].number
         return range(first, first + math.ceil(seconds * snapshot.fps) + 1) if seconds else range(0)
 
     def start(self, snapshot: Snapshot) -> BakeContext:

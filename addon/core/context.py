@@ -9,7 +9,9 @@ from .arrays import vec3
 from .cache import Cache
 from .geometry.backend import Backend
 from .geometry.collision import Collision, CollisionFrames
-from .navigation.navigation import Navigation, bake_navigation
+from .navigation.baking.tiles import LaterTileBaker
+from .navigation.moving.floor_frames import FloorFrames
+from .navigation.navigation import Navigation, NavigationBaker, bake_navigation
 from .navigation.navigator import Navigator
 from .navigation.player.guess import guessed_start
 from .navigation.player.moving_parts import ways_by_movers
@@ -65,6 +67,19 @@ class BakeContext:
     def navigator(self) -> Navigator:
         """The navigator for standing."""
         return self.navigation.standing
+
+    @cached_property
+    def floors(self) -> FloorFrames:
+        """The floor in each frame."""
+        snapshot, first, call = self.snapshot, self.navigation, self.cache.call
+        frames, baker = snapshot.frames, None
+        if not self.collisions.variant.any():
+            # Without the markers, so that what is cached by the floors outlasts an edit to those.
+            frames = tuple(Frame(frame.number) for frame in frames)
+        elif not snapshot.navmesh_parts:
+            tiles = call(LaterTileBaker, first.baker)
+            baker = call(NavigationBaker, first, tiles, frames, snapshot.zones, snapshot.routes)
+        return call(FloorFrames, first, self.collisions.still, frames, snapshot.fps, baker)
 
     def walker(self, stance: str, *, jumps: bool = False) -> Walker:
         return self.cache.call(Jumper if jumps else Walker, self.navigation, stance == "crouch")

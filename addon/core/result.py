@@ -173,7 +173,8 @@ class RouteResult:
     `exposed` lists the stretches, as polylines, on which a cone or strip would see the walker. `schedule` rows are
     (seconds, x, y, z). A `no_safe_route` has `furthest_safe` and `stopped_by`, as may one that is `out_of_time`.
     An `unreachable` one has `gap`. `seconds_wanted` is how much of the animation a stealth route needs, if that is more
-    than was read. Each of its `moves`, in order, runs from one of its corners to the next.
+    than was read, and `seconds_optional` how much would tell more about it. Each of its `moves`, in order, runs from
+    one of its corners to the next.
 
     A complete stealth route has its `waits` and its `nearest_guard`. `slack` is how many seconds its whole schedule can
     run late, and `tightest` where that ends; both are None if there is no limit. `start_share` is the share of the
@@ -198,6 +199,7 @@ class RouteResult:
     furthest_safe: Vec3 | None = None
     stopped_by: str | None = None
     seconds_wanted: float = 0.0
+    seconds_optional: float = 0.0
     moves: tuple[Move, ...] = ()
     waits: tuple[Wait, ...] = ()
     slack: float | None = None

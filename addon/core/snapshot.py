@@ -413,7 +413,7 @@ class Snapshot:
     `animated_parts` has the name and source of each obstacle that `patrols` do not go round.
 
     `route_frames` are for stealth routes in a frame range: every frame from the first, for as long as they need.
-    Nothing moves after frame `settled_at`, which is infinite if that is not known.
+    Nothing moves after frame `settled_at`, and no geometry after `blockers_settled_at`. Either is infinite if unknown.
 
     For the viewport, and by marker: `owners` has the name of the object that places it, and `bodies` a target's meshes.
     """
@@ -439,6 +439,7 @@ class Snapshot:
     settled_at: float = -math.inf
     patrols: tuple[Patrol, ...] = ()
     animated_parts: frozenset[tuple[str, str]] = frozenset()
+    blockers_settled_at: float = -math.inf
 
     @property
     def observers(self) -> tuple[Observer, ...]:

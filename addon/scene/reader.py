@@ -42,7 +42,7 @@ class ReadOptions:
     config: Path | None = None
     frames: range | None = None
     unit_scale: float | None = None
-    frames_wanted: Callable[[Snapshot], Work[range]] | None = None
+    frames_wanted: Callable[[Snapshot, bool], Work[range]] | None = None
 
 
 class SceneReader:
@@ -134,9 +134,11 @@ class SceneReader:
         first = replace(first, warnings=tuple(dict.fromkeys((*first.warnings, *warnings.values()))))
         if len(frames) == 1:
             return self._warned_of_animation(first)
-        render = _evaluated_scene(uid)[0].render
+        render, marked = _evaluated_scene(uid)[0].render, self.cache.markers.by_object
         stretch = render.frame_map_new / render.frame_map_old
-        first = replace(first, settled_at=max(animated.values(), default=NEVER) * stretch)
+        blockers = [end for uid, end in animated.items() if uid in self.cache.parts.by_object or uid not in marked]
+        settled, blockers_settled = (max(ends, default=NEVER) * stretch for ends in (animated.values(), blockers))
+        first, optional = replace(first, settled_at=settled, blockers_settled_at=blockers_settled), True
         while True:
             parts, recorded = recorder.split()
             unbroken = tuple(recorded[number] for number in takewhile(recorded.__contains__, count(frames[0])))
@@ -146,11 +148,17 @@ class SceneReader:
                 frames=tuple(recorded[number] for number in frames),
                 route_frames=unbroken if any(route.stealth for route in first.routes) else (),
             )
-            if not (options.frames_wanted and (wanted := (yield from options.frames_wanted(snapshot)))):
+            if not (options.frames_wanted and (wanted := (yield from options.frames_wanted(snapshot, optional)))):
                 return snapshot
-            with located(f"Reading on to frame {wanted[-1]} for a stealth route, whose time_limit can be lowered"):
-                refuse_bad_frames(wanted)
-                yield from self._record(uid, [n for n in wanted if n not in recorded], settings, recorder)
+            try:
+                with located(f"Reading on to frame {wanted[-1]} for a stealth route, whose time_limit can be lowered"):
+                    refuse_bad_frames(wanted)
+                    yield from self._record(uid, [n for n in wanted if n not in recorded], settings, recorder)
+            except SightlineError:
+                # Frames that only tell how hard a route is must not stop the bake.
+                if not optional:
+                    raise
+                optional = False
 
     def _record(
         self,

@@ -21,7 +21,7 @@ from addon.core.navigation.player.playable import PlayableFloor
 from addon.core.navigation.zones import ZoneFloor
 from addon.core.progress import Progress, finish
 from addon.core.routes import planner
-from addon.core.routes.stealth import stealth_route
+from addon.core.routes.stealth import search
 from addon.core.rules.encounters import find_encounter
 from addon.core.senses.hearing import HearingTargets
 from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip, Surface
@@ -213,7 +213,7 @@ def with_constant_key(broken):
     [
         sightlines._longest,
         openness._visible_areas,
-        stealth_route,
+        search,
         CollisionFrames,
         TileBaker.tiles,
         Navigation,

@@ -123,7 +123,7 @@ def test_a_track_with_bodies_at_points_of_the_floor(random_level):
     for track in context.tracks:
         for stance in ("stand", "crouch")[: 1 if track.listens else 2]:
             if track.listens:
-                found = track.hears(points, np.ones(len(points)), frames, context.navigator)
+                found = finish(track.hears(points, np.ones(len(points)), frames, context.floors, stance))
             else:
                 found = track.sees(
                     bodies_at(points, stance, context.collisions.first), which, frames, context.collisions

@@ -111,7 +111,7 @@ def test_a_crouch_gets_past_behind_low_cover(corridor):
 
 def test_only_a_running_route_keeps_out_of_earshot(yard):
     yard.observer(Hearing(range=4))
-    assert yard.walk((-8, 0, 0), (8, 0, 0), stealth=True).length == pytest.approx(16, abs=0.01)
+    assert yard.walk((-8, 1, 0), (8, 1, 0), stealth=True).length == pytest.approx(16, abs=0.01)
     assert yard.walk((-8, 0, 0), (8, 0, 0), stealth=True, running=True).length == pytest.approx(18.3, abs=0.3)
 
 
@@ -135,7 +135,8 @@ def test_a_long_way_round_beats_a_longer_wait():
 def test_a_narrow_lane_between_two_guards_is_found_on_a_large_floor():
     level = Sketch().floor((-50, 50), (-50, 50))
     for side in (1, -1):
-        level.observer(Strip(range=150, width=6), name=str(side), at=(0.13 + side / 2, 0, 0), facing=(side, 0, 0))
+        at = 0.13 + side / 2, 0, 1.6
+        level.observer(Strip(range=150, width=6), name=str(side), at=at, facing=(side, 0, 0), eye_height=0)
     assert level.walk((-25, -49, 0), (-25, 49, 0), stealth=True).length == pytest.approx(110.6, rel=0.03)
 
 

@@ -169,7 +169,9 @@ def test_a_patrol_is_not_buried_in_a_door_that_has_opened(yard):
     yard.moving_box("Door", (-2, 2), (-0.6, 0.6), (0, 3), lambda frame: (0, 0, 4 * (frame > 1)))
     yard.observer(Hearing(range=9), at=lambda frame: (0, 0 if frame == 2 else -15, 0))
     yard.target("Player", (0, 8, 0), running=True)
-    assert 'Off the navmesh: "Guard"' in yard.verdict("unheard", "Guard", "Player").message
+    assert (yard.verdict("unheard", "Guard", "Player").outcome, yard.bake().rules[0].frame) == ("fails", 2)
+    yard.target("Player", (0, 9.5, 0), running=True)
+    assert 'Off the navmesh in some frames: "Guard"' in yard.verdict("unheard", "Guard", "Player").message
 
 
 @pytest.mark.parametrize("sunk", [0, 1.5])

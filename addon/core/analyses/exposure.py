@@ -10,6 +10,7 @@ from ..arrays import Ints, evenly_spread, frozen
 from ..context import BakeContext
 from ..geometry.collision import CollisionFrames
 from ..navigation.baking.grid import LOW
+from ..navigation.moving.floor_frames import FloorFrames
 from ..navigation.navigation import Navigation
 from ..navigation.navigator import Navigator
 from ..navigation.player.playable import PlayableFloor
@@ -17,6 +18,7 @@ from ..navigation.player.ways import on_navmesh_of
 from ..progress import Progress, Work, part_of
 from ..result import Coverage, Exposure, FloorGrid
 from ..senses.body_samples import BodySamples
+from ..senses.earshot import Earshot, far_apart_first
 from ..senses.tracks import Track
 from ..snapshot import BakeWarning
 from .floor_grid import FineSquares, fine_squares, floor_grid_on
@@ -60,7 +62,8 @@ def exposure(context: BakeContext) -> Work[Exposure | None]:
         baking = cache.work(Navigation.crouching_within, navigation, ears) if fine_area else navigation.crouching()
         low = cache.call(_low_samples, samples, floor, (yield from baking))
     for index, (name, own) in enumerate(tracks.items()):
-        work = cache.work(_observer_map, own, samples, low if any(t.listens for t in own) else None, collisions, cell)
+        floors, own_low = (context.floors, low) if any(track.listens for track in own) else (None, None)
+        work = cache.work(_observer_map, own, samples, floors, own_low, collisions, cell)
         maps.append((name, (yield from part_of(work, index, len(tracks)))))
     context.warnings += _coarse_map_warning(grid, cell) if tracks else ()
     return cache.call(_combined, grid, floor.area, tuple(maps), len(context.snapshot.frames))
@@ -96,24 +99,29 @@ def _coarse_map_warning(grid: FloorGrid, wanted: float) -> Iterator[BakeWarning]
 
 
 def _observer_map(
-    tracks: Sequence[Track], samples: BodySamples, low: _LowSamples | None, collisions: CollisionFrames, cell: float
+    tracks: Sequence[Track],
+    samples: BodySamples,
+    floors: FloorFrames | None,
+    low: _LowSamples | None,
+    collisions: CollisionFrames,
+    cell: float,
 ) -> Work[_ObserverMap]:
     stand, crouch, heard = np.zeros((3, len(samples)), bool)
     sampled = evenly_spread(len(collisions.variant), MOST_WATCH_FRAMES)
     when = np.zeros((len(samples), -(-len(sampled) // 8)), np.uint8)
     for index, track in enumerate(tracks):
-        poses = track.poses(collisions, cell * (EAR_STEP if track.listens else EYE_STEP))
-        # Far-apart poses first: they cover most of the floor, which the rest can then skip.
-        poses = [poses[pose] for pose in sorted(range(len(poses)), key=lambda pose: f"{pose:020b}"[::-1])]
-        if track.listens:
+        if floors and track.listens:
             heard_low = heard[low.squares] if low else heard[:0]
-            crouched = low.samples.heard(track, poses, 1.0, skip=heard_low) if low else iter(())
-            for done, squares in enumerate(samples.heard(track, poses, 1.0, skip=heard)):
-                heard[squares] = heard_low[next(crouched, squares[:0])] = True
-                yield Progress((index + done / len(poses)) / len(tracks))
+            kinds = [("stand", samples, heard), *([("crouch", low.samples, heard_low)] if low else [])]
+            for stance, own, found in kinds:
+                earshot = Earshot(track, floors, stance, resting=True)
+                for _, squares in earshot.sweep(own, collisions, cell * EAR_STEP, skip=found):
+                    found[squares] = True
+                    yield Progress(index / len(tracks))
             if low:
                 heard[low.squares[heard_low]] = True
             continue
+        poses = far_apart_first(track.poses(collisions, cell * EYE_STEP))
         for done, frames in enumerate(poses):
             standing, crouching = samples.seen_in(track, frames[0], {"stand": None, "crouch": crouch}, collisions)
             stand[standing] = crouch[crouching] = True

@@ -8,10 +8,9 @@ import numpy as np
 from ..arrays import Ints, Mask, batches
 from ..context import BakeContext
 from ..geometry.collision import Collision
-from ..progress import Progress, Work
+from ..progress import Progress, Work, part_of
 from ..result import TimelineEntry
 from ..senses.bodies import Bodies, bodies_of
-from ..senses.hearing import runners_by_navigator
 from ..senses.shapes import against, with_range
 from ..senses.sight import detected_among
 from ..senses.tracks import Track
@@ -53,7 +52,9 @@ def timeline(context: BakeContext) -> Work[tuple[TimelineEntry, ...]]:
     states = [_SenseState(track, len(targets)) for track in context.tracks if targets]
     sight = _FrameSight()
     for some in batches(len(frames) if states else 0, min(PAIRS_AT_ONCE // (len(targets) + 1), FRAMES_AT_ONCE)):
-        heard = {state: _heard(state.track, some, context) for state in states if state.track.listens}
+        heard = {}
+        for state in (state for state in states if state.track.listens):
+            heard[state] = yield from part_of(_heard(state.track, some, context), some.start, len(frames))
         for frame in range(some.start, some.stop):
             sight.go_to(frames[frame], context.collisions.at(frame))
             for state in states:
@@ -72,7 +73,7 @@ def timeline(context: BakeContext) -> Work[tuple[TimelineEntry, ...]]:
     )
 
 
-def _heard(track: Track, some: slice, context: BakeContext) -> Mask:
+def _heard(track: Track, some: slice, context: BakeContext) -> Work[Mask]:
     """Whether the track hears each target in each of `some` frames, as (frames, targets)."""
     frames = context.snapshot.frames[some]
     heard = np.array([[target.running for target in frame.targets] for frame in frames])
@@ -80,8 +81,9 @@ def _heard(track: Track, some: slice, context: BakeContext) -> Mask:
     if runners:
         positions, loudness = np.array([r.position for r in runners]), np.array([r.loudness for r in runners])
         when, found = np.nonzero(heard)[0] + some.start, np.ones(len(runners), bool)
-        for navigator, own in runners_by_navigator(runners, found.copy(), context.navigation):
-            found[own] = track.hears(positions[own], loudness[own], when[own], navigator)
+        crouched = np.array([runner.stance == "crouch" for runner in runners])
+        for stance, own in (("stand", ~crouched), ("crouch", crouched)):
+            found[own] = yield from track.hears(positions[own], loudness[own], when[own], context.floors, stance)
         heard[heard] = found
     return heard
 

@@ -25,7 +25,7 @@ def with_exposure(routes: Sequence[RouteResult], detector: WalkDetector) -> list
     middles = [(own[:-1] + own[1:]) / 2 for own in cuts]
     points = np.concatenate([_bodies_at(route, own) for route, own in zip(routes, middles, strict=True)])
     frames = np.searchsorted((times[:-1] + times[1:]) / 2, np.concatenate(middles) / speed)
-    seen = np.split(detector.detectors(points, frames) >= 0, np.cumsum([len(own) for own in middles])[:-1])
+    seen = np.split(detector.causes_at(points, frames) >= 0, np.cumsum([len(own) for own in middles])[:-1])
     return [_with_stretches(route, own, mask, speed) for route, own, mask in zip(routes, cuts, seen, strict=True)]
 
 

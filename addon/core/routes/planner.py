@@ -44,11 +44,9 @@ def routes(context: BakeContext) -> Work[tuple[RouteResult, ...]]:
         by_index |= zip(indices, walked, strict=True)
     walks = [by_index[index] for index in range(len(blanks))]
     results, by_stance = list(walks), defaultdict(list)
-    loudness = {target.name: target.loudness for target in snapshot.targets}
-    for index, (route, walk, (start, _)) in enumerate(zip(snapshot.routes, walks, ends, strict=True)):
-        if walk.status == "complete" and route.stealth:
-            heard_as = loudness.get(str(start), 1.0) if route.running else None
-            results[index] = yield from timed_stealth_route(route, walk, heard_as, context)
+    for index, (route, walk, (start, end)) in enumerate(zip(snapshot.routes, walks, ends, strict=True)):
+        if route.stealth:
+            results[index] = yield from timed_stealth_route(replace(route, start=start, end=end), walk, context)
         elif walk.status == "complete":
             by_stance[route.stance].append(index)
     for stance, indices in by_stance.items():
@@ -86,7 +84,7 @@ def _with_notes(route: RouteResult, ends: tuple[str | Vec3, str | Vec3], context
     """A complete route with a message that says where in a zone it starts or ends, and if it outlasts the frames."""
     if route.status != "complete":
         return route
-    snapshot, notes = context.snapshot, []
+    snapshot, notes = context.snapshot, [route.message] * bool(route.message)
     markers = {marker.name for marker in snapshot.frames[0].markers}
     zones = [
         (word, end)

@@ -2,22 +2,23 @@
 
 import math
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, along, vec3
-from ..navigation.mesh import NavPoints
-from ..navigation.player.ways import Way
-from ..navigation.tracing import trace
-from ..progress import Progress, Work
-from ..result import RouteResult
+from ..arrays import Floats, Ints, Vec3, along, vec3
+from ..progress import Work
 from .lattice import GOAL, START, Lattice
+from .least_seen import HASTE, least_seen_arrival
+from .route_floors import FIXED, End
 from .safe_intervals import Visit, earliest_arrival
+from .schedules import Schedule, UnsafeStep, straightened, timed
 from .unsafe_frames import UnsafeFrames
 from .walk_detector import WalkDetector
-from .walks import completed_route
 
 # Each search covers walks of up to so many times the shortest, plus so many metres.
 DETOURS = ((1.5, 20.0), (4.0, 100.0), (math.inf, 0.0))
@@ -25,153 +26,150 @@ MOST_REPLANS = 40
 # A lattice coarser than this, in metres, may miss a narrow safe way. It is made finer unless the route takes at most
 # this many times as long as the shortest walk.
 COARSE_SPACING, SHORT_DELAY = 0.5, 1.15
-# Metres that a short cut keeps clear of detection, on either side.
-MARGIN = 0.03
 
 
-class _UnsafeStep(NamedTuple):
-    """A lattice step from `node` that was detected on replay. `detections` is what `WalkDetector` found."""
+class Stopped(NamedTuple):
+    """How far a search got: the `furthest` safe point, or None if the start is not safe, and the metres left from it.
 
-    node: int
-    step: int
-    detections: tuple[Floats, Ints, Ints]
+    `by` names what shuts the way. It is `solid` if it is in the way, and not a sense.
+    """
+
+    furthest: Vec3 | None
+    short: float
+    by: str | None
+    solid: bool
 
 
-def stealth_route(walk: RouteResult, detector: WalkDetector) -> Work[RouteResult]:
-    """The earliest undetected route found, or a `no_safe_route`. `walk` is the complete, shortest route."""
-    speed, shortest = detector.speed, np.array(walk.corners)
-    best = _timed(shortest, 0.0, 0.0, speed)
-    if not len(detector.detections(best)[0]):
-        return _found(walk, best, detector)
-    start, goal = (detector.walker.snap([point]) for point in (walk.start, walk.end))
-    route: RouteResult | None = None
+@dataclass(frozen=True, eq=False)
+class Search:
+    """A search between two ends. `shortest` is the walk over the fixed floor, if there is one.
+
+    `found` is the earliest safe schedule, or how far it got. `unsafe` is what it knew, unless the walk was safe.
+    """
+
+    detector: WalkDetector
+    ends: tuple[End, End]
+    shortest: Floats | None
+    found: Schedule | Stopped
+    unsafe: UnsafeFrames | None = None
+
+    @property
+    def seconds(self) -> float:
+        return float(self.found.rows[-1, 0]) if isinstance(self.found, Schedule) else math.inf
+
+    @property
+    def is_joined(self) -> bool:
+        """Whether any way leads from the start to the goal, if nothing is ever in it."""
+        return self.shortest is not None or bool(self.unsafe and self.unsafe.lattice.walk_left[0][START] < math.inf)
+
+
+def search(start: Vec3, goal: Vec3, detector: WalkDetector) -> Work[Search | None]:
+    """Searches for the earliest undetected arrival. None if an end has no floor, or no lift could join the two."""
+    ground, speed = detector.ground, detector.speed
+    first, last = ground.end_at(start, first_frame=True), ground.end_at(goal, first_frame=False)
+    if not (first and last):
+        return None
+    ends, way = (first, last), None
+    if first.stop == last.stop == FIXED:
+        (way,) = ground.walker.ways(first.point, last.point)
+    shortest = way.polyline if way else None
+    if shortest is not None and detector.replay(rows := timed(shortest, 0.0, 0.0, speed)).is_safe and not ground.stops:
+        return Search(detector, ends, shortest, Schedule(rows))
+    if shortest is None and not ground.stops:
+        return None
+    # A bridge may be shorter than the way round.
+    length = math.dist(start, goal) if shortest is None or ground.stops else float(along(shortest)[-1])
+    best: Search | None = None
+
+    def on_lattice(limit: float, watched: Floats | None = None) -> Work[tuple[Search, UnsafeFrames]]:
+        unsafe = yield from sampled(Lattice(ground, ends, detector.times, limit, watched), detector)
+        trial = Search(detector, ends, shortest, (yield from _planned(unsafe, earliest_arrival)), unsafe)
+        return best if best and best.seconds < trial.seconds else trial, unsafe
+
+    if shortest is not None and ground.stops and detector.replay(rows).is_safe:
+        best = Search(detector, ends, shortest, Schedule(rows))
     for factor, extra in DETOURS:
         # A walk that is longer than the time already taken cannot be earlier.
-        limit = min(max(along(shortest)[-1], 1.0) * factor + extra, _seconds(route) * speed)
-        unsafe = UnsafeFrames(Lattice(detector.walker, start, goal, limit), detector)
-        route = _earlier(route, (yield from _search(walk, unsafe, detector)))
-        if unsafe.lattice.covers_all or _seconds(route) * speed <= limit:
+        taken = best.seconds * speed if best and not ground.trips else math.inf
+        best, unsafe = yield from on_lattice(limit := min(max(length, 1.0) * factor + extra, taken + 0.01))
+        if unsafe.lattice.covers_all or best.seconds * speed <= limit:
             break
-    assert route
-    if unsafe.lattice.spacing > COARSE_SPACING and _seconds(route) > SHORT_DELAY * _seconds(walk):
-        finer = Lattice(detector.walker, start, goal, min(limit, _seconds(route) * speed), unsafe.watched())
-        route = _earlier(route, (yield from _search(walk, UnsafeFrames(finer, detector), detector)))
-    return route
-
-
-def _seconds(route: RouteResult | None) -> float:
-    return math.inf if route is None or route.seconds is None else route.seconds
-
-
-def _earlier(route: RouteResult | None, trial: RouteResult) -> RouteResult:
-    return route if route and _seconds(route) < _seconds(trial) else trial
-
-
-def _search(walk: RouteResult, unsafe: UnsafeFrames, detector: WalkDetector) -> Work[RouteResult]:
-    """Plans on one lattice, and plans again each time that the replay of a step is detected."""
-    speed, lattice = detector.speed, unsafe.lattice
-    yield from unsafe.sample()
-    for replans in range(MOST_REPLANS):
-        last = yield from earliest_arrival(lattice, unsafe, speed)
-        if not last or last.node != GOAL:
-            return _stopped(walk, last, lattice, detector)
-        outcome = yield from _straightened(last.path(), lattice, detector)
-        if not isinstance(outcome, _UnsafeStep):
-            return _found(walk, outcome, detector)
-        unsafe.add_detections(*outcome, radius=lattice.spacing * min(4 + 2 * replans, 16))
-    assert last and isinstance(outcome, _UnsafeStep)
-    return _stopped(walk, next(visit for visit in last.path() if visit.node == outcome.node), lattice, detector)
-
-
-def _timed(polyline: Floats, now: float, departure: float, speed: float) -> Floats:
-    """A schedule that waits at the polyline's start from `now` until `departure`, then walks it."""
-    rows = np.column_stack([departure + along(polyline) / speed, polyline])
-    return np.vstack([(now, *polyline[0]), rows]) if departure > now else rows
-
-
-def _straightened(visits: list[Visit], lattice: Lattice, detector: WalkDetector) -> Work[Floats | _UnsafeStep]:
-    """A schedule for `visits` in as few straight legs as are safe, or else the first step that is detected.
-
-    Every leg is replayed, and none arrives later than planned.
-    """
-    speed, nodes = detector.speed, lattice.nodes.select(np.array([visit.node for visit in visits]))
-    legs, at = [np.array([(0.0, *nodes.points[0])])], 0
-    while at < len(visits) - 1:
-        yield Progress(1.0)
-        now = float(legs[-1][-1, 0])
-        if cut := _short_cut(visits, nodes, at, now, detector):
-            at, leg = cut
-        else:
-            visit = visits[at + 1]
-            for departure in sorted({max(now, visit.safe[0]), max(now, visit.departure)}):
-                leg = _timed(nodes.points[at : at + 2], now, departure, speed)
-                if not len((detections := detector.detections(leg))[0]):
-                    break
-            else:
-                return _UnsafeStep(visits[at].node, visit.step, detections)
-            at += 1
-        legs.append(leg[1:])
-    schedule: Floats = np.concatenate(legs)
-    return schedule
-
-
-def _short_cut(
-    visits: list[Visit], nodes: NavPoints, at: int, now: float, detector: WalkDetector
-) -> tuple[int, Floats] | None:
-    """The furthest visit that one safe straight leg reaches, and that leg. It leaves now, or at the last moment."""
-    speed, later = detector.speed, np.arange(at + 2, len(visits))
-    if nodes.triangles[at] < 0:
-        return None
-    traces = trace(detector.navigator.mesh, nodes.select(np.full(len(later), at)), nodes.points[later], keep_steps=True)
-    open_ = np.flatnonzero(traces.reached)
-    for index in open_[np.unique(np.geomspace(1, len(open_), 12).round().astype(int))[::-1] - 1] if len(open_) else ():
-        polyline, visit = traces.polyline(index), visits[later[index]]
-        duration = along(polyline)[-1] / speed
-        planned_waits = any(v.before and v.departure > v.before.arrival for v in visits[at + 1 : later[index] + 1])
-        for departure in (now, visit.arrival - duration)[: 1 + planned_waits]:
-            if departure >= now and visit.safe[0] <= departure + duration <= visit.arrival + 1e-6:
-                leg = _timed(polyline, now, departure, speed)
-                if not len(detector.detections(leg, MARGIN)[0]):
-                    return int(later[index]), leg
-    return None
-
-
-def _found(walk: RouteResult, schedule: Floats, detector: WalkDetector) -> RouteResult:
-    """The complete route that follows an undetected schedule."""
-    way = Way(schedule[:, 1:], tuple(detector.walker.moves_along(schedule[:, 1:]).values()))
-    schedule = schedule[np.append(True, np.diff(schedule[:, 0]) > 1e-7)]
-    route = completed_route(walk, way if way.moves else Way(schedule[:, 1:]), detector.speed)
-    rows = tuple((seconds, x, y, z) for seconds, x, y, z in schedule.tolist())
-    return replace(route, seconds=rows[-1][0], schedule=rows, exposed_length=0.0, exposed_seconds=0.0)
-
-
-def _stopped(walk: RouteResult, last: Visit | None, lattice: Lattice, detector: WalkDetector) -> RouteResult:
-    """A `no_safe_route` that names the observer who most often covers the steps after the furthest safe point.
-
-    It has no such point if the walker is detected at the start.
-    """
-    nodes, frames = [last.node if last else START], np.zeros(1, np.intp)
-    if last:
-        for _ in range(6):
-            nodes.append(lattice.to_goal[1][nodes[-1]])
-        times = detector.times
-        frames = np.unique(
-            np.linspace(np.searchsorted(times, last.arrival).clip(max=len(times) - 1), len(times) - 1, 32).astype(
-                np.intp
-            )
+    assert best
+    if unsafe.lattice.spacing > COARSE_SPACING and best.seconds > SHORT_DELAY * length / speed and best.is_joined:
+        best, _ = yield from on_lattice(
+            min(limit, best.seconds * speed if not ground.trips else limit), unsafe.watched()
         )
-    corners = lattice.nodes.points[nodes]
-    way = np.concatenate([corners[:1], np.linspace(corners[:-1], corners[1:], 12).reshape(-1, 3)])
-    found = detector.detectors(np.tile(way, (len(frames), 1)), frames.repeat(len(way)))
-    blamed = Counter(detector.tracks[index].observer for index in found[found >= 0].tolist()).most_common(1)
-    guard = blamed[0][0] if blamed else None
-    who = f'"{guard}"' if guard else "an observer"
-    if last:
-        short = min(lattice.to_goal[0][last.node], float(walk.length or 0))
-        message = f"No undetected way was found: {who} shuts it {short:.1f} m short of the goal."
-    else:
-        message = f"There is no way through undetected: {who} detects the walker at the start."
-    furthest = vec3(corners[0]) if last else None
-    return RouteResult(
-        walk.name, "no_safe_route", walk.start, walk.end, message, furthest_safe=furthest, stopped_by=guard
+    return best
+
+
+def sampled(lattice: Lattice, detector: WalkDetector) -> Work[UnsafeFrames]:
+    unsafe = UnsafeFrames(lattice, detector)
+    yield from unsafe.sample()
+    return unsafe
+
+
+def least_seen(failed: Search, latest: float) -> Work[Floats | None]:
+    """The rows of the schedule that arrives by the time `latest` and is detected least, if any way is open."""
+    detector, found = failed.detector, list[Floats]()
+    if failed.shortest is not None:
+        found.append(timed(failed.shortest, 0.0, 0.0, detector.speed))
+    if failed.unsafe:
+        planned = yield from _planned(
+            failed.unsafe.copy(), partial(least_seen_arrival, latest=latest), may_be_seen=True
+        )
+        found += [planned.rows] if isinstance(planned, Schedule) else []
+    replays = ((detector.replay(rows), rows) for rows in found if rows[-1, 0] <= latest + 1e-6)
+    costs = [(own.seconds_seen + HASTE * rows[-1, 0], rows) for own, rows in replays if not own.is_blocked]
+    return min(costs, key=itemgetter(0))[1] if costs else None
+
+
+def _planned(
+    unsafe: UnsafeFrames, plan: Callable[[UnsafeFrames], Work[Visit | None]], may_be_seen: bool = False
+) -> Work[Schedule | Stopped]:
+    """Plans on one lattice, and plans again each time that the replay of a step fails."""
+    for replans in range(MOST_REPLANS):
+        last = yield from plan(unsafe)
+        if not last or last.node != GOAL:
+            return _stopped(last, unsafe)
+        outcome = yield from straightened(last.path(), unsafe, may_be_seen=may_be_seen)
+        if isinstance(outcome, Schedule):
+            return outcome
+        unsafe.add_failure(*outcome, radius=unsafe.lattice.spacing * min(4 + 2 * replans, 16))
+    assert last and isinstance(outcome, UnsafeStep)
+    return _stopped(next(visit for visit in last.path() if visit.node == outcome.node), unsafe)
+
+
+def _stopped(last: Visit | None, unsafe: UnsafeFrames) -> Stopped:
+    """How far a search got, and what most often shuts the steps after that."""
+    lattice, times = unsafe.lattice, unsafe.detector.times
+    if not last:
+        return Stopped(None, math.inf, *_most_met(lattice.nodes.points[:1], np.zeros(1, np.intp), unsafe, Counter()))
+    (left, following), nodes = lattice.walk_left, [last.node]
+    furthest, lifts = vec3(lattice.nodes.points[last.node]), Counter[tuple[str, bool]]()
+    if left[last.node] == math.inf:
+        return Stopped(furthest, math.inf, None, False)
+    frames = np.unique(
+        np.linspace(min(int(np.searchsorted(times, last.arrival)), len(times) - 1), len(times) - 1, 32).astype(int)
     )
+    for _ in range(6):
+        if rides := [ride for ride, other in lattice.rides.get(nodes[-1], ()) if other == following[nodes[-1]]]:
+            lifts[rides[-1].lift, True] = 1
+            return Stopped(furthest, left[last.node], *_most_met(rides[-1].points, rides[-1].frames, unsafe, lifts))
+        nodes.append(following[nodes[-1]])
+        if (stop := lattice.stops[nodes[-1]]) != FIXED:
+            own = lattice.floors.stops[stop]
+            lifts[own.lift_at(lattice.nodes.points[nodes[-1]]), True] += 12 * int((~own.frames[frames]).sum())
+    corners = lattice.nodes.points[nodes]
+    way = np.linspace(corners[:-1], corners[1:], 12).reshape(-1, 3)
+    blamed = _most_met(np.tile(way, (len(frames), 1)), frames.repeat(len(way)), unsafe, lifts)
+    return Stopped(furthest, left[last.node], *blamed)
+
+
+def _most_met(
+    points: Floats, frames: Ints, unsafe: UnsafeFrames, lifts: Counter[tuple[str, bool]]
+) -> tuple[str | None, bool]:
+    """The name of what a walker meets most at these points and frames, or of one of `lifts`, and if it is solid."""
+    detector = unsafe.detector
+    found = detector.causes_at(points, frames)
+    met = Counter((detector.name_of(cause), cause < len(detector.obstacles)) for cause in found[found >= 0].tolist())
+    return (met + lifts).most_common(1)[0][0] if met + lifts else (None, False)

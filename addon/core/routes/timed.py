@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,64 +12,151 @@ from ..context import BakeContext
 from ..progress import Work
 from ..result import RouteResult
 from ..snapshot import Frame, Route, Snapshot
-from .stealth import stealth_route
-from .walk_detector import WalkDetector
+from ..wording import listed
+from .difficulty import start_share
+from .obstacles import obstacles_of
+from .route_floors import RouteFloors, route_floors
+from .schedules import Schedule
+from .stealth import Search, search
+from .stealth_results import least_seen_way, safe_route, stopped_route
+from .walk_detector import WalkDetector, positions_at
 
 # Each search is over this many times as much of the animation as the one before, which found no way.
 GROWTH = 4
+# Seconds. While anything loops, a route's slack is looked for this far, and a late start has this much longer.
+LOOK_AHEAD = 60.0
+# Seconds past the baked frames that are read before the first search, since most routes then need no second.
+FIRST_LOOK = 15.0
 
 
-def timed_stealth_route(
-    route: Route, walk: RouteResult, loudness: float | None, context: BakeContext
-) -> Work[RouteResult]:
-    """The stealth route along the complete `walk`. It is complete only if every frame until it arrives was read."""
-    snapshot, limit, shortest = context.snapshot, route.time_limit, walk.seconds or 0.0
+class _Known(NamedTuple):
+    """The seconds of animation that were `read`, and after which nothing moves, and nothing that blocks does."""
+
+    read: float
+    settled: float
+    blockers_settled: float
+
+    @property
+    def until(self) -> float:
+        """The time until which the level is known."""
+        return math.inf if self.read >= self.settled else self.read
+
+    def if_unread(self, seconds: float) -> float:
+        """How much must be read to know the level for so many seconds, or 0 if that much was."""
+        return min(seconds, self.settled) if seconds > self.until else 0.0
+
+
+def timed_stealth_route(route: Route, walk: RouteResult, context: BakeContext) -> Work[RouteResult]:
+    """The stealth route whose shortest way in the first frame is `walk`. Its ends must have no wildcards.
+
+    It is complete only if every frame until it arrives was read.
+    """
+    snapshot, limit, known = context.snapshot, route.time_limit, _seconds_known(context.snapshot)
+    read, settled = known.read, known.settled
     late = RouteResult(walk.name, "out_of_time", walk.start, walk.end)
-    if shortest > limit:
-        return replace(
-            late, message=f"Even the shortest walk takes {shortest:.1f} s, over its time limit of {limit:g} s."
-        )
-    read, settled = _seconds_known(snapshot)
     unread = replace(late, message=f"The animation was read for {read:.1f} s, which is not enough to check it.")
-    if read < shortest:
-        return replace(unread, seconds_wanted=min(2 * shortest, limit))
     timed = context.over(_until_still(snapshot.route_frames)) if snapshot.route_frames else context
-    found = yield from context.cache.work(stealth_route, walk, detector_of(timed, route.stance, loudness, route.jumps))
-    if found.seconds is not None and found.seconds <= min(read, limit):
-        return found
-    if found.seconds is not None and read < limit:
+    may_open = read < min(known.blockers_settled, limit)
+    if walk.seconds is not None and walk.seconds > limit and not (timed.floors.changes or may_open):
+        message = f"Even the shortest walk takes {walk.seconds:.1f} s, over its time limit of {limit:g} s."
+        return replace(late, message=message)
+    if read < min(walk.seconds or 0.0, limit) and not timed.floors.changes:
+        return replace(unread, seconds_wanted=min(2 * (walk.seconds or 0.0), limit))
+    detector = yield from _stealth_detector(route, walk, timed)
+    found = yield from context.cache.work(search, walk.start, walk.end, detector)
+    more = replace(unread, seconds_wanted=min(GROWTH * max(read, 1.0), settled, limit))
+    if not (found and found.is_joined):
+        return more if may_open else _no_floor(walk, timed)
+    if found.seconds <= min(read, limit):
+        result = yield from context.cache.work(safe_route, walk, found, timed.snapshot.frames)
+        return (yield from _complete(route, result, found, context))
+    if isinstance(found.found, Schedule) and read < limit:
         # With nothing left to move, the same route will be found again.
         wanted = found.seconds if read >= settled else max(1.25 * found.seconds, 2 * read)
         return replace(unread, seconds_wanted=min(wanted, limit))
-    if found.seconds is not None:
-        times, *columns = np.transpose(found.schedule or ())
-        furthest = vec3([np.interp(limit, times, column) for column in columns])
+    if isinstance(found.found, Schedule):
         takes = f" The earliest found takes {found.seconds:.1f} s." if read >= min(found.seconds, settled) else ""
         message = f"No undetected way was found that arrives within its time limit of {limit:g} s.{takes}"
-        return replace(late, message=message, furthest_safe=furthest)
-    if read >= settled or found.furthest_safe is None:
-        return replace(found, furthest_safe=found.furthest_safe or (walk.corners or (walk.start,))[0])
-    if read < limit:
-        return replace(unread, seconds_wanted=min(GROWTH * max(read, 1.0), settled, limit))
-    return replace(found, status="out_of_time", message=f"{found.message} Its time limit is {limit:g} s.")
+        (furthest,) = positions_at(found.found.rows, np.array([limit]))
+        failed = replace(late, message=message, furthest_safe=vec3(furthest))
+    elif read < min(settled, limit) and found.found.furthest:
+        return more
+    else:
+        failed = stopped_route(walk, found, found.found)
+        if read < settled and found.found.furthest:
+            failed = replace(failed, status="out_of_time", message=f"{failed.message} Its time limit is {limit:g} s.")
+    latest = min(limit, max(snapshot.seconds[-1], LOOK_AHEAD) + 2 * (walk.seconds or LOOK_AHEAD))
+    way = yield from context.cache.work(least_seen_way, walk, found, min(latest, known.until))
+    return replace(failed, least_seen=way, seconds_optional=known.if_unread(latest))
 
 
-def _seconds_known(snapshot: Snapshot) -> tuple[float, float]:
-    """The seconds of animation that were read, and those after which nothing moves. One frame lasts for ever."""
+def first_look(snapshot: Snapshot) -> float:
+    """The seconds of animation that are worth reading before any stealth route is searched for, if more than were."""
+    known, limit = _seconds_known(snapshot), max(route.time_limit for route in snapshot.routes if route.stealth)
+    return known.if_unread(min(snapshot.seconds[-1], limit) + min(FIRST_LOOK, limit))
+
+
+def detector_of(context: BakeContext, stance: str) -> WalkDetector:
+    """A detector of silent walkers on the first frame's floor, over the context's frames."""
+    snapshot, ground = context.snapshot, context.cache.call(RouteFloors, context.walker(stance))
+    speed = snapshot.agent.speed_in(stance)
+    return WalkDetector(ground, context.floors, context.collisions, context.tracks, snapshot.fps, speed, stance)
+
+
+def _stealth_detector(route: Route, walk: RouteResult, context: BakeContext) -> Work[WalkDetector]:
+    walker, frames, floors = context.walker(route.stance, jumps=route.jumps), context.snapshot.frames, context.floors
+    ground = yield from context.cache.work(route_floors, walker, floors, walk.start, walk.end)
+    # Nobody keeps away from the guard that they are, or that they are creeping up on.
+    ends = route.start, route.end
+    obstacles = context.cache.call(obstacles_of, frames, context.collisions, floors, walker.crouch, ends)
+    loudness = next((target.loudness for target in frames[0].targets if target.name == route.start), 1.0)
+    plain = detector_of(context, route.stance)
+    return replace(plain, ground=ground, obstacles=obstacles, loudness=loudness if route.running else None)
+
+
+def _complete(route: Route, result: RouteResult, found: Search, context: BakeContext) -> Work[RouteResult]:
+    """A safe route with its share of start times, and with no slack that the frames read do not bear out.
+
+    It asks for the frames that would tell more.
+    """
+    snapshot, limit = context.snapshot, route.time_limit
+    known, baked = _seconds_known(snapshot), min(snapshot.seconds[-1], limit)
+    ahead = min(max(baked, LOOK_AHEAD), limit) if known.settled == math.inf else limit
+    slack, checked, wanted = math.inf if result.slack is None else result.slack, known.until - found.seconds, 0.0
+    if slack > checked:
+        slack, wanted = checked, found.seconds + min(ahead, slack)
+        note = f"Its slack is over {math.floor(min(checked, ahead))} s, which is as far as was checked."
+        result = replace(result, message=f"{result.message} {note}".strip(), slack=None, tightest=None)
+    if len(snapshot.frames) > 1:
+        starts = tuple(seconds for seconds in snapshot.seconds if seconds <= baked)
+        latest = baked + min(found.seconds + ahead, limit)
+        share, cut_short = yield from context.cache.work(
+            start_share, found, starts, slack, min(known.until, latest), limit
+        )
+        if cut_short and known.until < latest:
+            wanted = latest
+        else:
+            result = replace(result, start_share=share)
+    return replace(result, seconds_optional=known.if_unread(wanted))
+
+
+def _no_floor(walk: RouteResult, context: BakeContext) -> RouteResult:
+    """The result of a route whose ends no floor joins in any frame."""
+    if walk.status != "complete":
+        return walk
+    lifts = listed([mover.name for mover in context.floors.movers if mover.is_floor]) or "something that moves"
+    message = f"No way was found: the floor that joins its ends in the first frame does not last, because of {lifts}."
+    return RouteResult(walk.name, "no_safe_route", walk.start, walk.end, message, furthest_safe=(walk.corners or ())[0])
+
+
+def _seconds_known(snapshot: Snapshot) -> _Known:
+    """What is known of the animation. Without `route_frames`, the last frame lasts for ever."""
     if not snapshot.route_frames:
-        return math.inf, 0.0
+        return _Known(math.inf, 0.0, 0.0)
     first, last = snapshot.route_frames[0].number, snapshot.route_frames[-1].number
     # A little over, so that rounding cannot ask again for frames that are there.
-    return (last - first + 1e-6) / snapshot.fps, (snapshot.settled_at - first) / snapshot.fps
-
-
-def detector_of(context: BakeContext, stance: str, loudness: float | None = None, jumps: bool = False) -> WalkDetector:
-    """A detector of walkers over the context's frames."""
-    snapshot = context.snapshot
-    timing = snapshot.seconds, snapshot.fps, snapshot.agent.speed_in(stance)
-    return WalkDetector(
-        context.walker(stance, jumps=jumps), context.collisions, context.tracks, *timing, stance, loudness
-    )
+    ends = last + 1e-6, snapshot.settled_at, snapshot.blockers_settled_at
+    return _Known(*((end - first) / snapshot.fps for end in ends))
 
 
 def _until_still(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:

@@ -1,51 +1,101 @@
-"""Detection of a walker who moves along a route, by the same senses as detect a target."""
+"""What a walker meets along a route: the same senses as detect a target, and anything in the way."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, lengths, spread, unit
+from ..arrays import Floats, Ints, Mask, batches, lengths, raised, spread, unit
 from ..geometry.collision import CollisionFrames
+from ..navigation.moving.floor_frames import FloorFrames
 from ..navigation.navigator import Navigator
-from ..navigation.walkers import Walker
-from ..senses.body_samples import BODIES_AT_ONCE, bodies_on_floor
-from ..senses.tracks import Track
+from ..progress import finish
+from ..senses.body_samples import BODIES_AT_ONCE, BodySamples, bodies_on_floor
+from ..senses.earshot import Earshot
+from ..senses.tracks import FEET_MARGIN, Track
 from ..snapshot import Cone, Strip
+from .obstacles import Obstacle
+from .route_floors import RouteFloors
 
 # Metres between the points at which a walk is tested, besides the point that it has reached in each frame.
 SAMPLE_SPACING, FINEST_SPACING = 0.05, 0.002
 
 
-@dataclass(frozen=True)
-class WalkDetector:
-    """Detects a walker of one stance with all the level's senses. It is heard only if it has a `loudness`.
+class Replay(NamedTuple):
+    """The tests of a schedule: at each of `moments`, a point in a frame, and the index of what it met there or -1.
 
-    `seconds` has the time of each baked frame, and `speed` is the walker's.
+    It is `blocked` where that is an obstacle. One moment may have several tests.
     """
 
-    walker: Walker
+    moments: Floats
+    points: Floats
+    frames: Ints
+    causes: Ints
+    blocked: Mask
+
+    @property
+    def is_safe(self) -> bool:
+        return not (self.causes >= 0).any()
+
+    @property
+    def is_blocked(self) -> bool:
+        return bool(self.blocked.any())
+
+    @property
+    def spans_seen(self) -> Floats:
+        """The start and end (n, 2) of each stretch of time in which the walker meets anything."""
+        moments, at = np.unique(self.moments, return_inverse=True)
+        edges = np.concatenate([moments[:1], (moments[:-1] + moments[1:]) / 2, moments[-1:]])
+        met = np.bincount(at, self.causes >= 0, len(moments)) > 0
+        spans: Floats = edges[np.flatnonzero(np.diff(met, prepend=False, append=False))]
+        return spans.reshape(-1, 2)
+
+    @property
+    def seconds_seen(self) -> float:
+        return float(np.diff(self.spans_seen).sum())
+
+
+@dataclass(frozen=True)
+class WalkDetector:
+    """Tests a walker of one stance, on its `ground`, against the level's senses and some `obstacles`.
+
+    It is heard only if it has a `loudness`. `speed` is the walker's. A cause is an index into `causes`.
+    """
+
+    ground: RouteFloors
+    floors: FloorFrames
     collisions: CollisionFrames
     all_tracks: tuple[Track, ...]
-    seconds: tuple[float, ...]
     fps: float
     speed: float
     stance: str
     loudness: float | None = None
+    obstacles: tuple[Obstacle, ...] = ()
 
     @property
     def navigator(self) -> Navigator:
-        return self.walker.navigator
-
-    @cached_property
-    def times(self) -> Floats:
-        return np.array(self.seconds)
+        return self.ground.walker.navigator
 
     @property
+    def times(self) -> Floats:
+        """The time of each frame."""
+        return self.floors.times
+
+    @cached_property
     def tracks(self) -> list[Track]:
         """The tracks that can detect this walker: hearing is left out if it is silent."""
         return [track for track in self.all_tracks if self.loudness or not track.listens]
+
+    @cached_property
+    def causes(self) -> list[Obstacle | Track]:
+        return [*self.obstacles, *self.tracks]
+
+    def name_of(self, cause: int) -> str:
+        own = self.causes[cause]
+        return own.observer if isinstance(own, Track) else own.name
 
     @cached_property
     def spacing(self) -> float:
@@ -55,43 +105,85 @@ class WalkDetector:
         widths += [math.radians(sense.angle) for sense in senses if isinstance(sense, Cone)]  # At 1 m from the eye.
         return max(min([SAMPLE_SPACING, *(0.9 * width for width in widths)]), FINEST_SPACING)
 
-    def detectors(self, points: Floats, frames: Ints, tracks: list[Track] | None = None) -> Ints:
-        """For a body at each point in its frame, the index in `tracks` of a sense that detects it, or -1."""
+    def poses(self, cause: int) -> list[Ints]:
+        """The frames in which a cause can be met, grouped by being alike."""
+        if not isinstance(own := self.causes[cause], Track):
+            return own.poses()
+        return self._earshot(own).poses(self.collisions) if own.listens else own.poses(self.collisions)
+
+    def boxes(self, cause: int) -> tuple[Floats, Floats]:
+        """Per frame, the corners of a box outside which a walker's feet cannot meet a cause."""
+        if not isinstance(own := self.causes[cause], Track):
+            return own.boxes
+        reach = own.reaches[:, None] * ((self.loudness or 0.0) if own.listens else 1.0) + FEET_MARGIN
+        return own.origins - reach, own.origins + reach
+
+    def sweep(self, track: Track, samples: BodySamples, tolerance: float) -> Iterator[tuple[Ints, Ints]]:
+        """For each pose of a track, to within about `tolerance` metres, its frames and the samples that it detects."""
+        if track.listens:
+            return self._earshot(track, resting=True).sweep(samples, self.collisions, tolerance)
+        poses = track.poses(self.collisions, tolerance)
+        return zip(poses, samples.seen(track, poses, self.stance, self.collisions), strict=True)
+
+    def causes_at(self, points: Floats, frames: Ints, among: Sequence[int] | None = None) -> Ints:
+        """For a body at each point in its frame, the first cause that it meets, or -1."""
         found = np.full(len(points), -1)
         for some in batches(len(points), BODIES_AT_ONCE):
             here, when, own = points[some], frames[some], found[some]
+            # The fixed floor runs on under a lift that lies less than a step above it.
+            for lift in self.ground.lifts:
+                here = raised(here, lift.rise(here, when))
             bodies = bodies_on_floor(here, self.stance, self.navigator)
-            for index, track in enumerate(self.tracks if tracks is None else tracks):
-                rest = np.flatnonzero(own < 0)
-                if track.listens:
-                    detected = track.hears(here[rest], np.full(len(rest), self.loudness), when[rest], self.navigator)
+            for index in range(len(self.causes)) if among is None else among:
+                cause, rest = self.causes[index], np.flatnonzero(own < 0)
+                if not isinstance(cause, Track):
+                    met = cause.blocks(here[rest], when[rest])
+                elif cause.listens:
+                    loudness = np.full(len(rest), self.loudness)
+                    met = finish(cause.hears(here[rest], loudness, when[rest], self.floors, self.stance))
                 else:
-                    detected = track.sees(bodies, rest, when[rest], self.collisions)
-                own[rest[detected]] = index
+                    met = cause.sees(bodies, rest, when[rest], self.collisions)
+                own[rest[met]] = index
         return found
 
-    def detections(self, schedule: Floats, margin: float = 0.0) -> tuple[Floats, Ints, Ints]:
-        """The points, frames and detectors at which a schedule, rows of (seconds, x, y, z), is detected.
+    def samples(self, schedule: Floats) -> tuple[Floats, Floats]:
+        """The moments at which a schedule, rows of (seconds, x, y, z), is tested, and where the feet are at each.
 
-        Between two baked frames it is tested against both. `margin` also tests that many metres to either side.
         In a move the walker is as high as it ever gets, since the straight line may run through what it jumps.
         """
-        times, frame_times = schedule[:, 0], self.times
+        times, fps = schedule[:, 0], self.fps
         counts = np.ceil(lengths(np.diff(schedule[:, 1:], axis=0)) / self.spacing).astype(np.intp)
         leg, step = spread(np.zeros(len(counts), np.intp), counts)
-        fps = self.fps
-        ticks = np.arange(np.ceil(times[0] * fps), np.floor(min(times[-1], frame_times[-1]) * fps + 1e-6) + 1) / fps
+        ticks = np.arange(np.ceil(times[0] * fps), np.floor(min(times[-1], self.times[-1]) * fps + 1e-6) + 1) / fps
         moments = np.concatenate([times[leg] + np.diff(times)[leg] * step / counts[leg], ticks, times[-1:]])
         moments.sort()
-        points = np.column_stack([np.interp(moments, times, column) for column in schedule[:, 1:].T])
-        for index, move in self.walker.moves_along(schedule[:, 1:]).items():
+        points = positions_at(schedule, moments)
+        for index, move in self.ground.moves_along(schedule[:, 1:]).items():
             points[(moments > times[index]) & (moments < times[index + 1]), 2] = move.top
-        before = np.searchsorted(frame_times, moments + 1e-9) - 1
-        after = np.minimum(np.searchsorted(frame_times, moments - 1e-9), len(frame_times) - 1)
-        twice: Mask = before != after
-        points, frames = np.concatenate([points, points[twice]]), np.concatenate([before, after[twice]])
-        if margin:
+        return moments, points
+
+    def replay(self, schedule: Floats, margin: float = 0.0) -> Replay:
+        """Tests a schedule: between two frames, against both. `margin` also tests that many metres to either side."""
+        moments, points = self.samples(schedule)
+        before = np.searchsorted(self.times, moments + 1e-9) - 1
+        after = np.minimum(np.searchsorted(self.times, moments - 1e-9), len(self.times) - 1)
+        twice = np.flatnonzero(before != after)
+        tests, frames = np.append(np.arange(len(moments)), twice), np.append(before, after[twice])
+        moments, points = moments[tests], points[tests]
+        causes = self.causes_at(points, frames)
+        if margin and not (causes >= 0).any():
             aside = unit((schedule[-1, 1:] - schedule[0, 1:])[[1, 0, 2]] * (1, -1, 0)) * margin
-            points, frames = np.concatenate([points, points + aside, points - aside]), np.tile(frames, 3)
-        found = self.detectors(points, frames)
-        return points[found >= 0], frames[found >= 0], found[found >= 0]
+            senses, beside = (
+                range(len(self.obstacles), len(self.causes)),
+                np.concatenate([points + aside, points - aside]),
+            )
+            causes = self.causes_at(beside, np.tile(frames, 2), senses).reshape(2, -1).max(axis=0)
+        return Replay(moments, points, frames, causes, (causes >= 0) & (causes < len(self.obstacles)))
+
+    def _earshot(self, track: Track, resting: bool = False) -> Earshot:
+        return Earshot(track, self.floors, self.stance, self.loudness or 0.0, resting)
+
+
+def positions_at(schedule: Floats, moments: Floats) -> Floats:
+    """Where a schedule has the walker at some moments, (n, 3)."""
+    return np.column_stack([np.interp(moments, schedule[:, 0], column) for column in schedule[:, 1:].T])

@@ -11,8 +11,6 @@ from ..analyses.timeline import timeline
 from ..arrays import Vec3, raised, vec3
 from ..context import BakeContext
 from ..navigation.baking.grid import LOW, PERCH
-from ..navigation.navigator import Navigator
-from ..navigation.zones import ZoneFloor
 from ..progress import Work
 from ..result import REASONS, RuleResult, SenseResult, TimelineEntry
 from ..senses.large_bodies import NOTICED, NOTICED_SHARE
@@ -25,15 +23,17 @@ from .encounters import Encounter, find_encounter, witness
 from .ends import Ends
 from .footing import Footing
 from .outcomes import (
+    authored_floor_caveats,
     buried,
-    first_floor_caveats,
     in_which_frames,
     opaque_caveats,
     playable_caveats,
+    standing_caveats,
     unchecked,
     with_caveats,
     zone_caveats,
 )
+from .sounds import observer_hears, zone_hears
 
 _WHY_NOT = {
     "out_of_shape": "is not facing it",
@@ -70,8 +70,8 @@ def check_detection(rule: Rule, ends: Ends, context: BakeContext, *, hearing: bo
     outcome = yield from (checker.at_least_once() if wanted else checker.never())
     caveats = [] if wanted else [*_sense_caveats(tracks, ends, context, hearing), *footing.caveats()]
     if not wanted and (names := context.zones.keys() & {*ends.starts, *ends.ends}):
-        caveats += [*zone_caveats(names, context), *([] if hearing else playable_caveats(context))]
-    caveats += first_floor_caveats(context) if walkers else []
+        caveats += [*zone_caveats(names, context), *(standing_caveats if hearing else playable_caveats)(context)]
+    caveats += authored_floor_caveats(context) if walkers else []
     return with_caveats(replace(outcome, rays=checker.rays or None), caveats)
 
 
@@ -229,35 +229,43 @@ class _DetectionRule:
 
     def _zone_encounter(self, end: str) -> Work[Encounter | None]:
         """An encounter in which some start detects `end`, among the pairs that have a zone in them."""
-        context, zones = self._context, self._context.zones
+        zones = self._context.zones
         for start in self._ends.starts if end in zones else filter(zones.__contains__, self._ends.starts):
-            for navigator, floors in self._floors(start, end) if start != end else ():
-                found, rays = yield from context.cache.work(
-                    find_encounter,
-                    floors[start] if start in zones else context.tracks_by_observer.get(start, ()),
-                    floors[end] if end in zones else self._in_each_frame(end),
-                    self._listens,
-                    navigator,
-                    context.collisions,
-                    (context.noise if self._listens else context.light) if start in zones else Surroundings(),
-                )
-                self.rays += rays
-                if found:
-                    return found
+            if start != end and (found := (yield from (self._heard if self._listens else self._seen)(start, end))):
+                return found
         return None
 
-    def _floors(self, start: str, end: str) -> Iterator[tuple[Navigator, dict[str, ZoneFloor]]]:
-        """Each navigator by which a pair is to be searched, with the floors of the pair's zones for it."""
-        context = self._context
+    def _seen(self, start: str, end: str) -> Work[Encounter | None]:
+        context, zones = self._context, self._context.zones
+        found, rays = yield from context.cache.work(
+            find_encounter,
+            zones[start] if start in zones else context.tracks_by_observer.get(start, ()),
+            zones[end] if end in zones else self._in_each_frame(end),
+            context.navigator,
+            context.collisions,
+            context.light if start in zones else Surroundings(),
+        )
+        self.rays += rays
+        return found
+
+    def _heard(self, start: str, end: str) -> Work[Encounter | None]:
+        context, cache = self._context, self._context.cache
         zones = {name: context.zones[name] for name in (start, end) if name in context.zones}
-        if not self._listens:
-            yield context.navigator, zones
-            return
         crouches = end not in zones and any(target.stance == "crouch" for target in self._in_each_frame(end))
         for stance in ("stand", "crouch")[: 1 + (crouches or any(LOW in floor.kinds for floor in zones.values()))]:
-            walker = context.walker(stance)
-            if all((floors := {name: context.zone_of(name, walker) for name in zones}).values()):
-                yield walker.navigator, floors
+            if not all((own := {name: context.zone_of(name, context.walker(stance)) for name in zones}).values()):
+                continue
+            if start in zones:
+                runner = own[end] if end in zones else self._in_each_frame(end)
+                found = yield from cache.work(zone_hears, own[start], runner, stance, context.floors, context.noise)
+            else:
+                tracks = context.tracks_by_observer.get(start, ())
+                found = yield from cache.work(
+                    observer_hears, tracks, own[end], stance, context.floors, context.collisions
+                )
+            if found:
+                return found
+        return None
 
     def _in_each_frame(self, name: str) -> tuple[Target, ...]:
         snapshot = self._context.snapshot

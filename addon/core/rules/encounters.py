@@ -1,4 +1,4 @@
-"""Finds whether a marker or zone ever sees or hears another, and if so when and along which line."""
+"""Finds whether a marker or zone ever sees another, and if so when and along which line."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Vec3, distinct_rows, groups, lengths, vec3
+from ..arrays import Floats, Ints, Mask, Vec3, groups, lengths, vec3
 from ..geometry.collision import Collision, CollisionFrames
-from ..navigation.mesh import NavPoints
 from ..navigation.navigator import Navigator
-from ..navigation.zones import ZoneFloor, walk_between, walk_ends
+from ..navigation.zones import ZoneFloor
 from ..progress import Progress, Work
 from ..senses.bodies import bodies_of
 from ..senses.body_samples import BodySamples
@@ -24,7 +23,6 @@ from ..snapshot import Cone, Hearing, Sight, Strip, Target
 from .leaks import Accept, LeakResult, find_leak, framing_objects
 from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, LineEnd, Points, ZoneVolume
 from .lit_floor import lit_parts, lit_samples, lit_volumes, only_crouched
-from .noise_places import audible_part, noise_places
 
 ZONE_SAMPLES = 800
 # Full searches for a leak, shared between the placings of all the moving objects.
@@ -45,23 +43,21 @@ class Encounter(NamedTuple):
 def find_encounter(
     start: ZoneFloor | tuple[Track, ...],
     end: ZoneFloor | tuple[Target, ...],
-    hearing: bool,
     navigator: Navigator,
     collisions: CollisionFrames,
     surroundings: Surroundings,
 ) -> Work[tuple[Encounter | None, int]]:
-    """An encounter in which `start` sees or hears `end`, if there is one, and how many rays were cast to find a leak.
+    """An encounter in which `start` sees `end`, if there is one, and how many rays were cast to find a leak.
 
     `start` is a zone or an observer's senses, and `end` a zone or a target in each frame. At least one is a zone, and
-    any zone has a floor. `surroundings` are for a zone to see or hear by, since a sense has its own.
+    any zone has a floor. `surroundings` are for a zone to see by, since a sense has its own.
     """
     search = _EncounterSearch(navigator, collisions, surroundings)
     if isinstance(start, ZoneFloor):
-        found = search.zone_hears(start, end) if hearing else (yield from search.zone_sees(start, end))
+        found = yield from search.zone_sees(start, end)
     else:
         assert isinstance(end, ZoneFloor)
-        tracks = [track for track in start if track.listens == hearing]
-        found = yield from (search.observer_hears if hearing else search.observer_sees)(tracks, end)
+        found = yield from search.observer_sees([track for track in start if not track.listens], end)
     return found, search.rays
 
 
@@ -93,7 +89,7 @@ class _EncounterSearch:
         self.rays = 0
 
     def zone_sees(self, start: ZoneFloor, end: ZoneFloor | Sequence[Target]) -> Work[Encounter | None]:
-        eyes, names = ZoneVolume(start, EYE_HEIGHTS), (start.zone.name, _name_of(end))
+        eyes, names = ZoneVolume(start, EYE_HEIGHTS), (start.zone.name, name_of(end))
         views = list(self._zone_bodies(eyes, end) if isinstance(end, ZoneFloor) else self._target_bodies(eyes, end))
         frames = list(dict.fromkeys(frame for frame, _ in views))
         efforts = dict(zip(frames, self._efforts(frames), strict=True))
@@ -101,41 +97,6 @@ class _EncounterSearch:
             cover = None if isinstance(end, ZoneFloor) else end[frame].cover
             if found := (yield from self._leak(*names, frame, eyes, bodies, efforts[frame], cover=cover)):
                 return found
-        return None
-
-    def zone_hears(self, start: ZoneFloor, end: ZoneFloor | Sequence[Target]) -> Encounter | None:
-        """An encounter along the shortest walk to a runner, since a zone hears wherever a walk leads."""
-        navigator, frame = self._navigator, 0
-        runner: ZoneFloor | NavPoints
-        if isinstance(end, ZoneFloor):
-            runner, frame = audible_part(start, end, self._surroundings, navigator)
-            if isinstance(runner, NavPoints) and not len(runner.points):
-                return None
-        else:
-            frames = np.flatnonzero([target.running and target.loudness_here > 0 for target in end])
-            nav_points = navigator.snap([end[frame].position for frame in frames])
-            heard = navigator.graph.reaches(start.triangles, nav_points, sound=True)
-            if not heard.any():
-                return None
-            first = int(heard.argmax())
-            runner, frame = nav_points.select(slice(first, first + 1)), int(frames[first])
-        if not (walk := walk_between(start, runner, navigator, sound=True)):
-            return None
-        return Encounter(start.zone.name, _name_of(end), frame, (vec3(walk.start.points[0]), vec3(walk.end.points[0])))
-
-    def observer_hears(self, tracks: Sequence[Track], floor: ZoneFloor) -> Work[Encounter | None]:
-        navigator = self._navigator
-        for track in tracks:
-            ears = distinct_rows(track.origins)[0]
-            nav_points = walk_ends(floor, np.concatenate([ears, navigator.snap(ears).points]), navigator)
-            nav_points = nav_points.plus(noise_places(floor, track.surroundings))
-            samples, poses = BodySamples(nav_points, navigator), track.poses(self._collisions)
-            for done, (frames, heard) in enumerate(zip(poses, samples.heard(track, poses, 1.0), strict=True)):
-                if len(heard):
-                    frame = int(frames[0])
-                    runner = Target(floor.zone.name, _nearest(nav_points.points[heard], track.origins[frame]))
-                    return witness(track, runner, frame, self._collisions)
-                yield Progress(done / len(poses))
         return None
 
     def observer_sees(self, tracks: Sequence[Track], floor: ZoneFloor) -> Work[Encounter | None]:
@@ -148,7 +109,7 @@ class _EncounterSearch:
                 for done, (frames, seen) in enumerate(zip(poses, sweep, strict=True)):
                     if len(seen):
                         frame = int(frames[0])
-                        target = Target(zone, _nearest(samples.nav_points.points[seen], track.origins[frame]), stance)
+                        target = Target(zone, nearest(samples.nav_points.points[seen], track.origins[frame]), stance)
                         (visibility,) = track.surroundings.visibility(np.array([target.position]), stance, frames[:1])
                         target = replace(target, visibility=float(visibility))
                         return self._with_objects(witness(track, target, frame, collisions))
@@ -224,7 +185,7 @@ class _EncounterSearch:
         return found._replace(objects=framing_objects(np.array(found.line), sight))
 
 
-def _name_of(end: ZoneFloor | Sequence[Target]) -> str:
+def name_of(end: ZoneFloor | Sequence[Target]) -> str:
     return end.zone.name if isinstance(end, ZoneFloor) else end[0].name
 
 
@@ -235,7 +196,7 @@ def _corners(target: Target) -> Floats:
     return np.array([target.origin or target.position, *target.surface, *around])
 
 
-def _nearest(points: Floats, origin: Floats) -> Vec3:
+def nearest(points: Floats, origin: Floats) -> Vec3:
     return vec3(points[lengths(points - origin).argmin()])
 
 

@@ -48,6 +48,12 @@ class Footing:
         distinct, which = distinct_rows(self.positions.reshape(-1, 3))
         self._triangles = context.navigator.snap(distinct).triangles[which].reshape(self.positions.shape[:2])
         self._off: Mask = self._triangles < 0
+        later, marker_of = np.nonzero(self._off & (np.arange(len(baked)) > 0)[:, None])
+        if len(later):
+            # On a lift, or where a door was.
+            points, floors = self.positions[later, marker_of], context.floors
+            for navigation, alike in floors.each(floors.places(later, floors.movers_near(later, points, 0.0))):
+                self._off[later[alike], marker_of[alike]] = navigation.standing.snap(points[alike]).triangles < 0
         crouched = np.zeros_like(self._off)
         for frame, marker in [] if walker else np.argwhere(self._off).tolist():
             own = baked[frame].markers[indices[marker]]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, distinct_rows, evenly_spread, lengths, spread
+from ..arrays import Floats, Ints, distinct_rows, evenly_spread, lengths, spread
 from ..geometry.triangles import bounds, normals
 from ..navigation.mesh import NO_NAV_POINTS, NavPoints
 from ..navigation.navigator import Navigator
@@ -46,16 +46,16 @@ def noise_places(floor: ZoneFloor, surroundings: Surroundings) -> NavPoints:
 
 
 def audible_part(
-    listeners: ZoneFloor, floor: ZoneFloor, surroundings: Surroundings, navigator: Navigator
+    listeners: ZoneFloor, floor: ZoneFloor, surroundings: Surroundings, navigator: Navigator, frames: Ints
 ) -> tuple[ZoneFloor | NavPoints, int]:
-    """The floor, or if some of it is silent, the other points of it that sound leads to; and the frame's index."""
+    """The floor, or if some of it is silent, the other points of it that sound leads to; and which of `frames`."""
     silent = any(not zone.noise for zone in surroundings.every_zone)
     if not (silent or (surroundings.floors and 0 in surroundings.floors.noises)):
-        return floor, 0
+        return floor, int(frames[0])
     if not len((places := noise_places(floor, surroundings)).points):
-        return floor, 0
+        return floor, int(frames[0])
     places = places.select(navigator.graph.reaches(listeners.triangles, places, sound=True))
-    for frame in np.sort(np.unique(surroundings.frame_states, return_index=True)[1]).tolist():
+    for frame in frames[np.sort(np.unique(surroundings.frame_states[frames], return_index=True)[1])].tolist():
         if (audible := surroundings.noise(places.points, np.full(len(places.points), frame)) > 0).any():
             return places.select(audible), frame
     return NO_NAV_POINTS, 0

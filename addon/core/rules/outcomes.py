@@ -66,11 +66,20 @@ def first_floor_caveats(context: BakeContext) -> list[str]:
     return [f"Walks take {listed(moving)} to stay as in frame {first}."] if moving else []
 
 
+def authored_floor_caveats(context: BakeContext) -> list[str]:
+    """A sentence if something that blocks movement moves over an authored navmesh, which is the same in all frames."""
+    moving = _moving_obstacles(context.snapshot) if context.navigator.mesh.authored else []
+    return [f"The level's own navmesh does not change as {listed(moving)} moves."] if moving else []
+
+
 def playable_caveats(context: BakeContext) -> list[str]:
     """Sentences on why the playable floor may be too small."""
+    return standing_caveats(context) + moves_caveats(context)
+
+
+def standing_caveats(context: BakeContext) -> list[str]:
     moving, first = _moving_obstacles(context.snapshot), context.snapshot.frames[0].number
-    caveats = [f"A player is taken to stand on {listed(moving)} only as in frame {first}."] if moving else []
-    return caveats + moves_caveats(context)
+    return [f"A player is taken to stand on {listed(moving)} only as in frame {first}."] if moving else []
 
 
 def moves_caveats(context: BakeContext) -> list[str]:

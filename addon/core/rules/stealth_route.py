@@ -16,7 +16,7 @@ from ..wording import listed
 from .detection import hears_by_path
 from .ends import Ends
 from .footing import Footing, body_height
-from .outcomes import buried, first_floor_caveats, opaque_caveats, unchecked, with_caveats
+from .outcomes import authored_floor_caveats, buried, opaque_caveats, unchecked, with_caveats
 
 
 def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[RuleResult]:
@@ -32,7 +32,7 @@ def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[Ru
     if burial := footing.burial(_within_earshot(footing, [r for r in routes if r.name in running], context)):
         return buried(rule, burial, context.snapshot)
     message = f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s."
-    caveats = [*footing.caveats(), *first_floor_caveats(context), *opaque_caveats(context.snapshot)]
+    caveats = [*footing.caveats(), *authored_floor_caveats(context), *opaque_caveats(context.snapshot)]
     if any(route.jumps for route in context.snapshot.routes if route.name in running):
         caveats.append("A runner on a perch, or in the air over a gap, is not heard.")
     if not any(running or not track.listens for track in context.tracks):

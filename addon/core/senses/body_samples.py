@@ -36,7 +36,7 @@ class BodySamples:
     """
 
     def __init__(self, nav_points: NavPoints, navigator: Navigator) -> None:
-        self.nav_points, self._navigator = nav_points, navigator
+        self.nav_points, self.navigator = nav_points, navigator
         self._off = (nav_points.triangles < 0) | (nav_points.triangles >= len(navigator.mesh.triangles))
         patch = np.floor(nav_points.points * (PATCHES_PER_SIDE / BLOCK_SIZE)).astype(np.int64)
         block, within = np.divmod(patch, PATCHES_PER_SIDE)
@@ -61,7 +61,7 @@ class BodySamples:
 
     def bodies(self, stance: str) -> Bodies:
         if stance not in self._bodies:
-            points, navigator = self.nav_points.points, self._navigator
+            points, navigator = self.nav_points.points, self.navigator
             self._bodies[stance] = (
                 bodies_at(points, stance, navigator.collision)
                 if self._off.any()
@@ -100,30 +100,42 @@ class BodySamples:
                     )
         return [np.concatenate(own) for own in found.values()]
 
-    def heard(self, track: Track, poses: list[Ints], loudness: float, skip: Mask | None = None) -> Iterator[Ints]:
-        """For each pose, the indices of the points at which a runner is heard. Those in `skip` may be left out."""
+    def heard(
+        self, track: Track, poses: list[Ints], loudness: float, navigator: Navigator, skip: Mask | None = None
+    ) -> Iterator[Ints]:
+        """For each pose, the indices of the points at which a runner is heard. Those in `skip` may be left out.
+
+        Sound goes by the navmesh of `navigator`, which may be that of another frame.
+        """
         for some in batches(len(poses), EARS_AT_ONCE):
             frames = [frames[0] for frames in poses[some]]
             limits = track.reaches[frames] * loudness + EDGE_TOLERANCE
-            by_path = np.array([getattr(track.senses[frame], "mode", "") == "path" for frame in frames])
-            snapped = self._navigator.snap(track.origins[frames])
+            by_path = track.by_path[frames]
+            snapped = navigator.snap(track.origins[frames])
             ears = np.where(by_path[:, None], snapped.points, track.origins[frames])
             blocks = (lengths(self._centres - ears[:, None]) <= limits[:, None] + BLOCK_SIZE).any(axis=0)
             _, near = self._in_patches(self._patches_in(blocks), skip)
             carries = self._carries(track, frames, loudness, near)
             for index, (ear, own) in enumerate(zip(ears, carries, strict=True)) if track.surroundings else ():
                 limits[index] = own[lengths(self.nav_points.points[near] - ear) <= own].max(initial=0)
-            goals, walking = near[~self._off[near]], by_path & (snapped.triangles >= 0)
+            nav_points, on = self._on(navigator, near)
+            goals, walking = near[on], by_path & (snapped.triangles >= 0)
             if not len(goals):
                 walking[:] = False
-            nav_points = self.nav_points.select(goals)
-            walks = walks_within(self._navigator.graph, snapped.select(walking), limits[walking], nav_points)
+            walks = walks_within(navigator.graph, snapped.select(walking), limits[walking], nav_points.select(on))
             for ear, own, walks_there, on_mesh in zip(ears, carries, by_path, walking, strict=True):
                 if on_mesh:
                     walk = next(walks)
-                    yield goals[walk.goals[walk.lengths <= own[~self._off[near]][walk.goals]]]
+                    yield goals[walk.goals[walk.lengths <= own[on][walk.goals]]]
                 else:
                     yield near[:0] if walks_there else near[lengths(self.nav_points.points[near] - ear) <= own]
+
+    def _on(self, navigator: Navigator, near: Ints) -> tuple[NavPoints, Mask]:
+        """The points `near` as they stand on a navigator's navmesh, and which of them are on it."""
+        if navigator is self.navigator:
+            return self.nav_points.select(near), ~self._off[near]
+        snapped = navigator.snap(self.nav_points.points[near])
+        return snapped, snapped.triangles >= 0
 
     def _carries(self, track: Track, frames: list[int], loudness: float, near: Ints) -> list[Floats]:
         """Per frame, the metres within which a runner at each of the points `near` is heard; -1 if it is silent."""

@@ -86,7 +86,7 @@ def hearing_results(listeners: Sequence[tuple[Observer, Hearing]], runners: Hear
     offsets = runners.positions - positions[:, None]
     limits = ranges[:, None] * (runners.loudness * np.maximum(runners.noise, 1))
     in_range = lengths(offsets) <= np.maximum(limits, ranges[:, None]) + EDGE_TOLERANCE
-    ear, target = np.nonzero(in_range | _may_hear(offsets, limits, runners.navigation.standing))
+    ear, target = np.nonzero(in_range | may_hear(offsets, limits, runners.navigation.standing))
     distances, limit, listed = lengths(offsets[ear, target]), limits[ear, target], in_range[ear, target]
 
     reasons = np.where(runners.running[target], TOO_FAR, SILENT).astype(np.int8)
@@ -137,7 +137,7 @@ def hears(sense: Hearing, listeners: Floats, runners: Floats, loudness: Floats, 
     limits = sense.range * loudness + EDGE_TOLERANCE
     if sense.mode == "straight":
         return lengths(runners - listeners) <= limits
-    heard = _may_hear(runners - listeners, limits, navigator)
+    heard = may_hear(runners - listeners, limits, navigator)
     if heard.any():
         (ears, ear), (positions, position) = distinct_rows(listeners[heard]), distinct_rows(runners[heard])
         heard[heard] = np.isfinite(
@@ -163,6 +163,6 @@ def hearing_paths(found: SenseResult, runners: HearingTargets, names: Container[
     return paths
 
 
-def _may_hear(offsets: Floats, limits: Floats, navigator: Navigator) -> Mask:
+def may_hear(offsets: Floats, limits: Floats, navigator: Navigator) -> Mask:
     """False where a runner is surely out of range, even if both ends move closer as they snap to the navmesh."""
     return lengths(offsets[..., :2]) <= limits + 2 * navigator.snapper.reach + EDGE_TOLERANCE

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, distinct_rows, groups, lengths, row_numbers
 from ..geometry.collision import CollisionFrames
-from ..navigation.navigator import Navigator
+from ..navigation.moving.floor_frames import FloorFrames
+from ..progress import Work
 from ..snapshot import Hearing, Observer, Sense, Snapshot
 from .bodies import Bodies
-from .hearing import hears
+from .hearing_frames import hears_in_frames
 from .shapes import EDGE_TOLERANCE, against, may_touch, reach
 from .sight import detected_from
 from .surroundings import Surroundings
@@ -53,6 +54,11 @@ class Track:
         """Per frame, the sense's own range; 0 while it is off."""
         return np.array([sense.range if sense else 0 for sense in self.senses], float)
 
+    @cached_property
+    def by_path(self) -> Mask:
+        """Per frame, whether it hears along the floor."""
+        return np.array([isinstance(sense, Hearing) and sense.mode == "path" for sense in self.senses])
+
     @property
     def gain(self) -> float:
         """The most by which its surroundings multiply its range; at least 1."""
@@ -72,15 +78,16 @@ class Track:
         numbers = {sense: index for index, sense in enumerate(dict.fromkeys(self.senses))}
         return np.array([numbers[sense] for sense in self.senses])
 
-    def poses(self, collisions: CollisionFrames, tolerance: float = 0.0) -> list[Ints]:
+    def poses(self, collisions: CollisionFrames, tolerance: float = 0.0, floor: Ints | None = None) -> list[Ints]:
         """The indices of the frames in which the sense is on, grouped by pose, settings and all that changes nearby.
 
-        If that leaves many groups, poses within about `tolerance` metres count as the same.
+        If that leaves many groups, poses within about `tolerance` metres count as the same. `floor` numbers each
+        frame's floor, for hearing.
         """
         if len(self.senses) == 1:
             return [np.zeros(1, np.intp)]
         pose = self.origins
-        scenery: Ints = np.zeros(len(self.senses), np.intp)
+        scenery: Ints = np.zeros(len(self.senses), np.intp) if floor is None else floor
         if not self.listens:
             margin = self.reaches[:, None]
             # Halved, so that the rim may swing twice as far as the eye may move.
@@ -115,18 +122,19 @@ class Track:
                     )
         return seen
 
-    def hears(self, runners: Floats, loudness: Floats, frames: Ints, navigator: Navigator) -> Mask:
+    def hears(self, runners: Floats, loudness: Floats, frames: Ints, floors: FloorFrames, stance: str) -> Work[Mask]:
         """Whether each of `runners` is heard, in the frame of the same index. It adds the noise of where they are."""
         heard, audible = np.zeros(len(frames), bool), np.arange(len(frames))
         if self.surroundings:
-            furthest = self.reaches[frames] * loudness + 2 * navigator.snapper.reach + EDGE_TOLERANCE
+            furthest = self.reaches[frames] * loudness + 2 * floors.first.standing.snapper.reach + EDGE_TOLERANCE
             near = np.flatnonzero(lengths((runners - self.origins[frames])[:, :2]) <= furthest)
             noise = np.zeros(len(frames))
             noise[near] = self.surroundings.noise(runners[near], frames[near])
             loudness, audible = loudness * noise, np.flatnonzero(noise)
         for own in (audible[alike] for alike in groups(self._settings[frames[audible]])):
             if isinstance(sense := self.senses[frames[own[0]]], Hearing):
-                heard[own] = hears(sense, self.origins[frames[own]], runners[own], loudness[own], navigator)
+                ears, when = self.origins[frames[own]], frames[own]
+                heard[own] = yield from hears_in_frames(sense, ears, runners[own], loudness[own], when, floors, stance)
         return heard
 
 

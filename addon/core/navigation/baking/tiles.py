@@ -35,6 +35,7 @@ class Block(NamedTuple):
 Tiles = tuple[tuple[Block, Tile], ...]
 # Tiles. After an edit of no more than this, the navmesh does not wait for their extras. Each holds its cells meanwhile.
 MOST_PUT_OFF = 4
+LATER_PATCHES_KEPT = 2000
 
 
 class Bounded(Protocol):
@@ -81,9 +82,8 @@ class TileBaker:
                 yield Progress(0.0)
         todo = [(leaf, key) for leaf, key in leaves if not self._is_known(leaf, key)]
         for done, (leaf, key) in enumerate(todo):
-            tile = bake_tile(*self._input(leaf, kinds, self.grid), self.grid, self._triangulate)
+            tile = self._tile(leaf, key, kinds, MOST_PUT_OFF if is_edit and len(todo) <= MOST_PUT_OFF else 0)
             self._known[leaf] = _BakedBlock(key, tile)
-            self._put_off(leaf, tile, MOST_PUT_OFF if is_edit and len(todo) <= MOST_PUT_OFF else 0)
             yield Progress((done + 1) / len(todo))
         used = {leaf for leaf, _ in leaves}
         self._known = {block: known for block, known in self._known.items() if block in used or block in split}
@@ -99,12 +99,16 @@ class TileBaker:
                 yield Progress(done / len(tiles))
         return [patch for _, tile in tiles if (patch := self._crouching.get(tile, tile.patch))]
 
-    def _put_off(self, block: Block, tile: Tile, most: int) -> None:
-        """Leaves a tile's extras until they are asked for, and finds those of all but the `most` latest tiles."""
+    def _tile(self, block: Block, key: int, kinds: ShellKinds, put_off: int) -> Tile:
+        """A new tile, whose extras wait until they are asked for. It finds those of all but the `put_off` latest."""
         self._unfinished.pop(block, None)
-        self._unfinished[block] = tile
-        while len(self._unfinished) > most:
+        tile = self._unfinished[block] = self._bake(block, kinds)
+        while len(self._unfinished) > put_off:
             self._unfinished.pop(next(iter(self._unfinished))).extras()
+        return tile
+
+    def _bake(self, block: Block, kinds: ShellKinds) -> Tile:
+        return bake_tile(*self._input(block, kinds, self.grid), self.grid, self._triangulate)
 
     def _input(self, block: Block, kinds: ShellKinds, grid: Grid) -> tuple[Iterable[Triangles], Ints]:
         """A tile's triangles, and the cell at which its margin starts."""
@@ -165,6 +169,31 @@ class TileBaker:
         low, high = self._square(block)
         margin = (self.grid.margin + 0.5) * self.grid.cell
         return low - margin, high + margin
+
+
+class LaterTileBaker(TileBaker):
+    """Bakes the tiles of later frames. It takes those that are unchanged from the `first` frame's baker.
+
+    It keeps the patches that it has baked, since a door comes back to where it was, but never their cells.
+    """
+
+    def __init__(self, first: TileBaker) -> None:
+        assert first._triangulate
+        super().__init__(first.grid, first._triangulate)
+        self._first, self._crouching = first, first._crouching
+        self._patches: dict[tuple[Block, int], Patch | None] = {}
+
+    def _is_known(self, block: Block, key: int) -> bool:
+        if self._first._is_known(block, key):
+            self._known[block] = self._first._known[block]
+        return super()._is_known(block, key)
+
+    def _tile(self, block: Block, key: int, kinds: ShellKinds, put_off: int) -> Tile:
+        known = (block, key) in self._patches
+        patch = self._patches[block, key] = self._patches.pop((block, key)) if known else self._bake(block, kinds).patch
+        if len(self._patches) > LATER_PATCHES_KEPT:
+            del self._patches[next(iter(self._patches))]
+        return Tile(patch, lambda: self._bake(block, kinds).extras())
 
 
 def moves_round(point: Floats, kinds: ShellKinds, grid: Grid, without: str | None = None) -> Moves:
