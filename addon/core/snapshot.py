@@ -390,7 +390,7 @@ class Patrol:
 
     `stops` are the places that it walks between on the floor, from the first round to the first, and `numbers` what
     the designer calls them. `keyed` has the corners of the walks that the keys follow. `outdated` is a sentence if the
-    keys were made from other points or settings.
+    keys were made from other points or settings, and `problem` if none can be made.
     """
 
     name: str
@@ -398,6 +398,7 @@ class Patrol:
     numbers: tuple[int, ...] = ()
     keyed: tuple[tuple[Vec3, ...], ...] = ()
     outdated: str = ""
+    problem: str = ""
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,9 @@ class SceneReader:
         Call it from `depsgraph_update_post` and `frame_change_post`.
         """
         if reported := self.cache.note_updates(depsgraph):
-            self._animation.note_changes([update.id.original for update in depsgraph.updates])
+            blocks = [update.id.original for update in depsgraph.updates]
+            self._animation.note_changes(blocks)
+            self.patrols.note_updates(blocks)
         return reported
 
     def note_change(self, owner: Any) -> None:

@@ -34,12 +34,14 @@ def laying_a_patrol(window):
     yield from open_level(window)
     clicks = [window.in_sidebar(*ADD_OBSERVER), window.pixel_of(CORNERS[0]), window.in_sidebar(*LAY_PATROL)]
     clicks += [window.pixel_of(corner) for corner in (*CORNERS[1:], CORNERS[0])]
-    for number, pixel in enumerate(clicks):
+    for pixel in clicks:
         yield from window.click(pixel)
         yield from window.settle()
-        window.photograph(f"click{number}")
     assert len(clicks) < 10 and np.allclose(places("Guard"), CORNERS, atol=0.15) and follows(window, "Guard")
     assert bpy.context.scene.sightline.use_frames and bpy.context.scene.sightline.frame_end > 600
+
+    bpy.context.scene.sightline.frame_step = 100  # The rest is quicker with few frames to catch up on.
+    bpy.ops.ed.undo_push()
 
     # A point is picked and moved. Its keys wait for the hand to let go, and the move is one undo step.
     laid, first = keys("Guard"), places("Guard")
@@ -47,14 +49,13 @@ def laying_a_patrol(window):
     for ending in ("ESC", "RET"):
         yield from window.hover(window.pixel_of(first[1]))
         yield from window.press("G")
-        yield from window.press("Z", shift=True)
         yield from window.move(window.pixel_of((9, -2, 0)))
         yield from window.settle()
         assert keys("Guard") == laid and window.session.display.patrols[0].walks[0][-1][0] > 8
         yield from window.press(ending)
         yield from window.settle()
         assert (keys("Guard") == laid) == (ending == "ESC") and follows(window, "Guard")
-    window.photograph("moved")
+    assert abs(places("Guard")[1, 2]) < 0.05, "a slanting view lifted it, and it has landed"
     yield from undo(window)
     assert np.allclose(places("Guard"), first) and follows(window, "Guard")
     yield from undo(window, shift=True)
@@ -69,7 +70,6 @@ def laying_a_patrol(window):
     yield from window.settle()
     yield from window.press("RET")
     yield from window.settle()
-    window.photograph("copied")
     shift = places("Guard.001") - first
     assert np.allclose(shift, shift[0], atol=0.01) and shift[0, 0] < -3 and follows(window, "Guard.001")
     yield from undo(window)

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from mathutils import Euler, Vector
 
 from addon import api
+from addon.core.errors import SightlineError
 from addon.scene.fcurves import curves_of
 from addon.scene.patrols.design import Design, Stop, points_of
 from addon.scene.patrols.record import digest_of
@@ -250,6 +251,20 @@ def test_a_copy_gets_a_patrol_of_its_own(guard, stage, select, settled, how, wit
     assert keys(guard) == before and points_of(guard) == own and places(guard) == pytest.approx(np.array(CORNERS))
 
 
+def test_what_is_dragged_off_the_floor_lands_on_it_but_points_do_not_follow_a_floor_away(guard, stage, settled, shown):
+    stage.box("Cellar", (-8, -8, -4.2), (8, 8, -4))
+    settled()
+    points_of(guard)[1].location, points_of(guard)[2].location.z = (4, -5, -1.5), 5
+    settled()
+    landed = np.array([CORNERS[0], (4, -5, 0), CORNERS[2]])
+    assert places(guard) == pytest.approx(landed, abs=0.02) and not stale()
+    guard.location += Vector((0, 2, 3))
+    settled()
+    assert places(guard) == pytest.approx(landed + np.array((0, 2, 0)), abs=0.02) and passes(guard, (4, -3, 0))
+    bpy.data.objects["Floor"].location.x = 40
+    assert shown().problem and not places(guard)[:, 2].round(1).any()
+
+
 def test_turning_the_guard_turns_its_patrol(guard, settled):
     points_of(guard)[1].location.x = points_of(guard)[2].location.x = 0
     settled()
@@ -282,6 +297,58 @@ def test_a_body_in_centimetres_under_a_tilted_parent_walks_on_its_feet(stage, se
     squad.location.y -= 200
     settled()
     assert stands(25)[0] == pytest.approx((1.4, -1, 0), abs=0.02) and not stale()
+
+
+@pytest.mark.parametrize("root", ["Rig", "Root"])
+def test_a_rigged_guard_walks_on_its_feet_and_keeps_its_own_animation(stage, select, settled, root):
+    stage.floor(16)
+    rig = stage.place("Rig", bpy.data.armatures.new("Rig"), (0, 0, 1))
+    skin = stage.box("Skin", (-0.2, -0.2, -1), (0.2, 0.2, 0.8))
+    skin.parent, skin.modifiers.new("Armature", "ARMATURE").object = rig, rig
+    if root == "Root":
+        rig.parent, rig.location.z = stage.place("Root", at=(0, 0, 1)), 0
+    guard = select(root)
+    guard["sightline_role"], guard["sightline_cone_range"], guard["alert"] = "observer", 5, 0.0
+    guard.keyframe_insert('["alert"]', frame=1)
+    lay([(5, 0, 0)])
+    stage.scene.frame_set(25)
+    assert settled().result.snapshot.observers[0].position == pytest.approx((1.4, 0, 0), abs=0.02)
+    ops.remove_patrol()
+    assert [curve.data_path for curve in curves_of(guard)] == ['["alert"]']
+
+
+def test_a_new_origin_leaves_the_body_on_its_path(stage, select, settled):
+    stage.floor(16)
+    stage.box("Guard", (-0.2, -0.2, 0), (0.2, 0.2, 1.8), role="observer", cone_range=5)
+    guard = select("Guard")
+    lay([(5, 0, 0)])
+    stage.scene.cursor.location = (1, 1, 0)
+    bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+    settled()
+    stage.scene.frame_set(25)
+    assert settled().result.snapshot.observers[0].position == pytest.approx((1.4, 0, 0), abs=0.02)
+    assert places(guard) == pytest.approx(np.array([(0, 0, 0), (5, 0, 0)]), abs=0.01)
+
+
+@pytest.mark.parametrize("hidden", ["eye", "disabled", "never"])
+def test_a_change_of_frame_is_never_taken_for_a_move(guard, stage, settled, hidden):
+    before = keys(guard)
+    for frame, hide in ((60, True), (130, True), (130, False), (200, False)):
+        guard.hide_set(hide and hidden == "eye")
+        guard.hide_viewport, stage.scene.frame_current = hide and hidden == "disabled", frame
+        guard.select_set(True)
+        settled()
+    assert keys(guard) == before and places(guard) == pytest.approx(np.array(CORNERS))
+
+
+def test_points_that_have_no_one_place_are_named(guard, stage, shown, settled):
+    before, point = keys(guard), points_of(guard)[1]
+    stage.scene.frame_set(50)
+    point.parent = guard
+    assert shown().problem.startswith("Point 2 is animated") and keys(guard) == before and stale()
+    point.parent, point.location.x = None, 1e30
+    with pytest.raises(SightlineError, match="km away"):
+        settled()
 
 
 def test_a_guard_on_an_animated_parent_patrols_on_it(guard, stage, settled, shown):
@@ -381,6 +448,11 @@ place(121 + 9 * {frames})
 bpy.ops.export_scene.gltf(filepath=os.path.abspath("level.glb"), export_extras=True)
 bpy.ops.wm.read_homefile(use_empty=True)
 bpy.ops.import_scene.gltf(filepath=os.path.abspath("level.glb"))
+# Each action is an animation of its own, and the importer may start only the first.
+animation = bpy.data.objects["Guard"].animation_data
+animation.action = animation.nla_tracks[0].strips[0].action
+if hasattr(animation, "action_slot"):
+    animation.action_slot = animation.nla_tracks[0].strips[0].action_slot
 for frame in (121, 1, 1 + {frames}):
     place(frame)
 os._exit(0)

@@ -3,6 +3,7 @@
 They are found on the floor of the level without what is animated, so they are the same in every frame.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -22,6 +23,8 @@ from ..snapshot import PATROL_WARNING, BakeWarning, Patrol
 
 # Metres. A walk that stays this close to the keyed one is the same, so that an edit nearby does not rewrite the keys.
 SAME_WALK = 0.05
+# Metres above and below a point that was moved at which a floor is looked for.
+_HEIGHTS = np.append(0.0, np.arange(-15, 16, 1.5))
 
 
 class PatrolPlan(NamedTuple):
@@ -48,7 +51,8 @@ def patrols(context: BakeContext) -> Work[dict[str, PatrolPlan]]:
         own.finish_bake()
     for done, patrol in enumerate(snapshot.patrols):
         yield Progress(done / len(snapshot.patrols))
-        routes = [context.cache.call(_walk, navigation, *ends) for ends in pairwise(patrol.stops)]
+        stops = context.cache.call(_landed, navigation, patrol) if patrol.outdated else patrol.stops
+        routes = [context.cache.call(_walk, navigation, *ends) for ends in pairwise(stops)]
         plan = plans[patrol.name] = _plan(patrol, routes)
         if cause := plan.problem or patrol.outdated or ("" if plan.as_keyed else "The level has changed along it."):
             message = f'The keys of "{patrol.name}" do not follow its patrol, and were baked as they are. {cause}'
@@ -61,11 +65,30 @@ def _without(collision: Collision, left_out: frozenset[tuple[str, str]]) -> Coll
     return collision.only([part for part in parts if (part.name, part.source) not in left_out])
 
 
+def _landed(navigation: Navigation, patrol: Patrol) -> tuple[Vec3, ...]:
+    """The stops, with each that is off the floor moved straight up or down onto one, if there is any.
+
+    A drag in a slanting view also changes a point's height. Of several floors, that of the keyed walk is the likeliest.
+    """
+    keyed, landed = [corner for walk in patrol.keyed for corner in walk], []
+    for stop in patrol.stops:
+        tried = navigation.standing.snap(stop + _HEIGHTS[:, None] * (0, 0, 1))
+        floors = tried.points[tried.triangles >= 0, 2]
+        if tried.triangles[0] < 0 and len(floors):
+            usual = min(keyed, key=lambda corner: math.dist(corner[:2], stop[:2]), default=stop)[2]
+            landed.append((*stop[:2], float(floors[abs(floors - usual).argmin()])))
+        else:
+            landed.append(stop)
+    return tuple(landed)
+
+
 def _walk(navigation: Navigation, start: Vec3, end: Vec3) -> RouteResult:
     return next(shortest_routes([RouteResult("", "off_navmesh", start, end)], Walker(navigation, crouch=False), 1.0))
 
 
 def _plan(patrol: Patrol, routes: Sequence[RouteResult]) -> PatrolPlan:
+    if patrol.problem:
+        return PatrolPlan((), patrol.problem, False)
     walks = tuple(route.corners or () for route in routes)
     for route, (first, second) in zip(routes, pairwise(patrol.numbers), strict=True):
         if route.gap:

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from mathutils import Matrix
 
 from ...core.arrays import Vec3, vec3
+from ...core.errors import SightlineError
+from ...core.limits import MAX_COORDINATE
 from ..fcurves import curves_of
 from ..properties.values import GROUP, metres_per_unit, value_in_force
 
@@ -78,9 +80,10 @@ def design_of(walker: Any, scene: Any, *, rides: bool) -> Design:
     sweeps, stops = patrol.kind == "sweep", []
     for point in () if sweeps else points_of(walker):
         placed, own = to_plan @ world_matrix(point), point.sightline.patrol_point
+        if not all(abs(number) <= MAX_COORDINATE for row in placed for number in row):
+            raise SightlineError(f'"{point.name}" is over {MAX_COORDINATE / 1000:.0f} km away, or at no real place.')
         facing = math.atan2(-placed[0][1], placed[1][1]) if own.use_facing else None
         stops.append(Stop(vec3(placed.translation), own.wait, facing))
-    scale = () if any(curve.data_path == "scale" for curve in curves_of(walker)) else walker.scale
     return Design(
         tuple(stops),
         patrol.speed,
@@ -91,8 +94,16 @@ def design_of(walker: Any, scene: Any, *, rides: bool) -> Design:
         scene.frame_start,
         rides,
         rows_of(to_plan @ parent_matrix(walker)),
-        () if sweeps else (value_in_force(walker.sightline, "forward"), metres_per_unit(scene) ** -1, *scale),
+        () if sweeps else _body(walker, scene),
     )
+
+
+def _body(walker: Any, scene: Any) -> tuple[str | float, ...]:
+    """What decides a walker's front and feet, as far as that is the same in every frame."""
+    scale = () if any(curve.data_path == "scale" for curve in curves_of(walker)) else walker.scale
+    is_rigid = walker.type == "MESH" and not (walker.modifiers or walker.data.shape_keys)
+    corners = (*walker.bound_box[0], *walker.bound_box[6]) if is_rigid else ()
+    return (value_in_force(walker.sightline, "forward"), 1 / metres_per_unit(scene), *scale, *corners)
 
 
 def plan_to_world(walker: Any, scene: Any, *, rides: bool) -> Any:

@@ -1,6 +1,7 @@
 """Finds a scene's patrols, and reads them for a snapshot."""
 
 from collections.abc import Mapping
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from ...core.snapshot import Part, Patrol
 from ..animation import AnimationEnds
 from ..index.objects import BlockLookup, Uid
 from ..properties.values import metres_per_unit
-from .design import Design, design_of, is_close, kind_of
+from .design import Design, design_of, is_close, kind_of, points_of
 from .record import Record, has_own_keys, record_of
 
 
@@ -27,7 +28,7 @@ class FoundPatrol(NamedTuple):
 
     @property
     def is_as_recorded(self) -> bool:
-        return self.record is not None and is_close(self.record.design, self.design)
+        return self.record is not None and not self.record.carried and is_close(self.record.design, self.design)
 
 
 class PatrolFinder:
@@ -40,27 +41,25 @@ class PatrolFinder:
         self.uids: Ints = np.zeros(0, np.int32)
         self._animation = animation or AnimationEnds()
         self._found: dict[Uid, tuple[str, str]] = {}
+        self._scanned: Uid | None = None
+
+    def note_updates(self, blocks: list[Any]) -> None:
+        """Records the data-blocks that Blender has updated. An object comes or goes only with a collection or scene."""
+        if not blocks or any(block.id_type in ("COLLECTION", "SCENE") for block in blocks):
+            self._scanned = None
 
     def note_change(self, owner: Any) -> None:
+        self._scanned = None
         if owner.id_type == "OBJECT":
-            self._found.pop(owner.session_uid, None)
-            if kind := kind_of(owner):
-                self._found[owner.session_uid] = kind, owner.name
+            self._look_at(owner)
 
     def objects(self, scene: Any, *kinds: str) -> list[Any]:
         """The scene's objects of these kinds, the oldest first."""
-        uids = np.empty(len(scene.objects), np.int32)
-        scene.objects.foreach_get("session_uid", uids)
-        if not np.array_equal(uids, self.uids):
-            if (is_new := ~np.isin(uids, self.uids)).any():
-                for obj, new in zip(scene.objects, is_new.tolist(), strict=True):
-                    if new:
-                        self.note_change(obj)
-            present = set(uids.tolist())
-            self.uids, self._found = uids, {uid: own for uid, own in self._found.items() if uid in present}
+        if self._scanned != scene.session_uid:
+            self._scan(scene)
         lookup = BlockLookup("objects")
         wanted = (lookup.get(uid, name) for uid, (kind, name) in sorted(self._found.items()) if kind in kinds)
-        return [obj for obj in wanted if obj and kind_of(obj) in kinds and scene.objects.get(obj.name)]
+        return [obj for obj in wanted if obj and kind_of(obj) in kinds]
 
     def patrols(self, scene: Any) -> list[FoundPatrol]:
         """Those with a sweep or at least one point."""
@@ -73,7 +72,12 @@ class PatrolFinder:
     def read(self, scene: Any, unit_scale: float) -> tuple[Patrol, ...]:
         """The patrols for a snapshot. At another scale than the scene's own, their walks cannot be compared."""
         own_scale = unit_scale == metres_per_unit(scene)
-        patrols = (_for_snapshot(found, with_walks=own_scale) for found in self.patrols(scene))
+        patrols = (
+            Patrol(found.walker.name, problem=problem)
+            if (problem := self._moving_point(found))
+            else _for_snapshot(found, with_walks=own_scale)
+            for found in self.patrols(scene)
+        )
         return tuple(sorted(patrols, key=lambda patrol: patrol.name))
 
     def animated_parts(self, parts: Mapping[Uid, tuple[Part, ...]]) -> frozenset[tuple[str, str]]:
@@ -88,6 +92,29 @@ class PatrolFinder:
                 own = [part for part in own if part.source in moving]
             found |= {(part.name, part.source) for part in own}
         return frozenset(found)
+
+    def _scan(self, scene: Any) -> None:
+        uids = np.empty(len(scene.objects), np.int32)
+        scene.objects.foreach_get("session_uid", uids)
+        if not np.array_equal(uids, self.uids):
+            for obj in compress(scene.objects, np.isin(uids, self.uids, invert=True).tolist()):
+                self._look_at(obj)
+        self._found = {uid: own for uid, own in self._found.items() if uid in uids}
+        self.uids, self._scanned = uids, scene.session_uid
+
+    def _look_at(self, obj: Any) -> None:
+        self._found.pop(obj.session_uid, None)
+        if kind := kind_of(obj):
+            self._found[obj.session_uid] = kind, obj.name
+
+    def _moving_point(self, found: FoundPatrol) -> str:
+        """A sentence if a point has no one place, as when it is animated or is a child of its own walker."""
+        for number, point in enumerate(points_of(found.walker), 1):
+            if found.design.rides and point.parent != found.walker.parent:
+                return f"Point {number} must have the same parent as its walker, since that is animated."
+            if bool(point.animation_data and point.animation_data.action) if found.design.rides else self._moves(point):
+                return f"Point {number} is animated, or is under something that is."
+        return ""
 
     def _moving_in(self, prefab: Any, seen: set[Any]) -> set[str]:
         names = set()

@@ -24,7 +24,8 @@ class Record(NamedTuple):
     """A design, the corners of its `walks`, and how the walker stands: enough to make the keys again.
 
     `rest` is the walker's rotation while it faces +Y, and `offset` its origin from its feet then. For a sweep, `rest`
-    is its own rotation in the middle. `digest` is that of the keys as they were written.
+    is its own rotation in the middle. One that was `carried` along with its walker has walks that are yet to be
+    checked. `digest` is that of the keys as they were written.
     """
 
     design: Design
@@ -32,6 +33,7 @@ class Record(NamedTuple):
     rest: Rows
     offset: Vec3
     parented: bool
+    carried: bool = False
     digest: str = ""
 
 

@@ -16,6 +16,7 @@ from .marks import FLOOR_LIFT, Drawing, Label, arrow, dashed, halfway, lines, po
 FEW_PATROLS = 2
 # Metres.
 _LIFT, _ARROW_EVERY, _FACING_LENGTH, _SWEEP_RADIUS = 2 * FLOOR_LIFT, 3.0, 1.1, 1.5
+_RING = 0.35
 _NOTES = {"own_keys": "plays keys of its own", "outdated": "keys out of date"}
 
 
@@ -35,7 +36,7 @@ class ShownPatrol(NamedTuple):
     aim: tuple[Vec3, Vec3] | None
     problem: str
     state: str
-    selected: bool
+    selected: frozenset[str]
     hidden: bool
 
 
@@ -63,11 +64,14 @@ def patrol(shown: ShownPatrol, detailed: bool) -> Drawing:
         path = placed(walk) + _LIFT
         # Dashes tell a path that the keys do not follow.
         segments += [dashed(polyline(path)) if shown.state or shown.problem else polyline(path), _arrows(path)]
+        segments.append(dashed([stops[ends[0]] + _LIFT, path[0]]))  # From a point that is off its floor.
     for stop, at in zip(design.stops, stops + _LIFT, strict=True):
         if stop.facing is not None:
             tip = at + matrix[:3, :3] @ (-math.sin(stop.facing), math.cos(stop.facing), 0) * _FACING_LENGTH
             drawing.append(lines([(at, tip), *arrow(at, tip)], "plain", opacity, width, through))
-    segments.append(rings(stops, 0.35 if detailed else 0.2).reshape(-1, 2, 3))
+    chosen = np.array([name in shown.selected for name in shown.points])
+    segments.append(rings(stops[~chosen], _RING).reshape(-1, 2, 3))
+    drawing.append(lines(rings(stops[chosen], 1.5 * _RING), "plain", width=3.5, through=through))
     drawing.append(lines(np.concatenate(segments), "patrol", opacity, width, through))
     if shown.state:
         drawing.append(Label(vec3(stops[0]), f"{shown.name}: {_NOTES[shown.state]}", "alert"))

@@ -263,7 +263,7 @@ def _target_recipes(result: Result, unheard: frozenset[str], unshown: set[str | 
 
 def _patrol_recipes(every: Sequence[patrols.ShownPatrol], options: DisplayOptions) -> Iterator[_LayerRecipe]:
     for shown in (each for each in every if "patrols" in options.layers and not each.hidden):
-        detailed = shown.selected or options.detail == "all"
+        detailed = bool(shown.selected) or options.detail == "all"
         detailed |= options.detail == "auto" and len(every) <= patrols.FEW_PATROLS
         build = partial(patrols.patrol, shown, detailed)
         yield _LayerRecipe(("patrol", shown.name), "sight", (shown, detailed), build)

@@ -30,8 +30,8 @@ class PatrolKeeper:
     def __init__(self) -> None:
         self.upkeep = Upkeep()
         self._waiting, self._followed_at = False, 0
-        # What each patrol was like when the file was opened. It is left as it is until that changes.
-        self._as_opened: dict[Uid, object] | None = None
+        # The plans that are not keyed unasked, such as those that a file was opened with. None until the first look.
+        self._held: dict[Uid, object] | None = None
 
     def poll_drag(self) -> bool:
         """Whether keys were waiting for a drag that has now ended. It says so once."""
@@ -44,17 +44,17 @@ class PatrolKeeper:
         if revision == self._followed_at:
             return False
         self._followed_at = revision
-        opening, self._waiting, changed = self._as_opened is None, False, False
-        as_opened = self._as_opened = {} if asked or self._as_opened is None else self._as_opened
+        opening, self._waiting, changed = self._held is None, False, False
+        held = self._held = {} if asked or self._held is None else self._held
         for found in finder.patrols(scene) if result.snapshot.patrols else ():
             plan, uid = result.answers["patrols"].get(found.walker.name), found.walker.session_uid
             if not plan or plan.problem or (found.is_as_recorded and plan.as_keyed):
                 continue
-            if opening and not asked:
-                as_opened[uid] = found.design, plan.walks
-            if is_close(as_opened.get(uid), (found.design, plan.walks)):
+            if not asked and (opening or _is_kept_elsewhere(found.walker, scene)):
+                held[uid] = found.design, plan.walks
+            if is_close(held.get(uid), (found.design, plan.walks)):
                 continue
-            as_opened.pop(uid, None)
+            held.pop(uid, None)
             if found.has_own_keys or not points.is_editable(found.walker):
                 continue
             if not asked and _hands_on():
@@ -79,7 +79,7 @@ class PatrolKeeper:
         else:
             walks = straight_walks(design)
         outdated = not found.is_as_recorded or bool(plan and not plan.as_keyed)
-        held = not plan or walker.session_uid in (self._as_opened or ()) or not points.is_editable(walker)
+        held = not plan or walker.session_uid in (self._held or ()) or not points.is_editable(walker)
         state = "own_keys" if found.has_own_keys else "outdated" if outdated and held else ""
         own, aim = points_of(walker), None
         if design.sweep and record:
@@ -100,9 +100,16 @@ class PatrolKeeper:
             aim,
             plan.problem if plan else "",
             state,
-            selected=any(each.select_get() for each in (walker, *own)),
+            selected=frozenset(each.name for each in (walker, *own) if each.select_get()),
             hidden=not walker.visible_get(),
         )
+
+
+def _is_kept_elsewhere(walker: Any, scene: Any) -> bool:
+    """Whether an earlier window shows the walker in another scene. The two would key it by turns for ever."""
+    manager: Any = bpy.context.window_manager
+    showing = (window.scene for window in manager.windows if window.scene.objects.get(walker.name))
+    return bool(next(showing, scene) != scene)
 
 
 def _hands_on() -> bool:

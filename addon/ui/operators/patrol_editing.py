@@ -19,7 +19,6 @@ from ..patrols import keys, points
 from ..viewport import picking
 from .adding import AIM_THRESHOLD
 from .base import EDITS, Operator, editable_scene, object_mode, role_in_force, select_only
-from .patrols import feet_now
 
 # Pixels within which a click is on a point.
 _ON_POINT = 14
@@ -73,9 +72,8 @@ def _begin(context: Any, walker: Any) -> list[Any]:
         return []
     keys.refuse_steered(walker)
     scene = context.scene
-    context.view_layer.update()
-    scheduler.session_of(scene)
-    location = feet_now(context, walker) / metres_per_unit(scene)
+    feet = keys.feet_of(walker, scheduler.session_of(scene).now(scene).snapshot)
+    location = Vector(feet) / metres_per_unit(scene) if feet else world_matrix(walker).translation
     walker.sightline.patrol.points.clear()
     walker.sightline.patrol.kind = "walk"
     return [points.add(walker, scene, location, 0)]
@@ -250,6 +248,10 @@ class SIGHTLINE_OT_move_patrol_point(Operator):
     bl_idname, bl_label, bl_options = "sightline.move_patrol_point", "Reorder Point", EDITS
     needs = (*_NEEDS, _own_list, _active_point)
     by: props.IntProperty(name="By", description="How many places later. Below 0: earlier", default=1)
+
+    @classmethod
+    def description(cls, _context: Any, properties: Any) -> str:
+        return f"Have the selected point come {'earlier' if properties.by < 0 else 'later'} in its patrol"
 
     def run(self, context: Any) -> str | None:
         walker = _walker(context)

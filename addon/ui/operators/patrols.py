@@ -52,7 +52,7 @@ along the navmesh. This replaces its location and rotation keys"""
         if not guides:
             raise SightlineError("Select a curve or some waypoints as well.")
         keys.refuse_steered(walker)
-        feet = feet_now(context, walker)
+        feet = _feet(context, walker)
         by_curve = len(guides) == 1 and guides[0].type == "CURVE"
         legs = self._along_curve(context, guides[0]) if by_curve else self._between_waypoints(context, guides, feet)
         patrol = timed_patrol(legs, self.speed, self.loop)
@@ -83,7 +83,7 @@ along the navmesh. This replaces its location and rotation keys"""
         return legs
 
 
-def feet_now(context: Any, walker: Any) -> Any:
+def _feet(context: Any, walker: Any) -> Any:
     """Where the walker stands, in metres: at the feet of its body, or else at its origin."""
     has_body = walker.data or walker.instance_collection
     feet = has_body and keys.feet_of(walker, scheduler.session_of(context.scene).now(context.scene).snapshot)

@@ -71,7 +71,7 @@ class SIGHTLINE_PT_marker(Panel):
             _blocking(layout, owner, overridden, ("noise",))
         if role in ("zone", "link", "navmesh", "ignore"):
             paragraph(layout, f"{ROLES[role][1]}.", quiet=True)
-        warnings = session.result.warnings if session and session.result else ()
+        warnings = [each for each, of_range in session.display.warnings if not of_range] if session else []
         for warning in (each for each in warnings if each.object == owner.name and each.code != PATROL_WARNING):
             paragraph(layout.box(), warning.message, "ERROR")
 

@@ -12,6 +12,8 @@ from .widgets import baked, button, form, paragraph, setting, side_by_side
 if TYPE_CHECKING:
     from ..drawing.patrols import ShownPatrol
 
+# The last frame that Blender's timeline has.
+_LAST_FRAME = 1048574
 _STATES = {
     "own_keys": ('"{}" plays keys that were edited by hand or made otherwise. They are kept.', "Replace Keys"),
     "outdated": ('The keys of "{}" are out of date.', "Update Keys"),
@@ -47,6 +49,10 @@ def draw_patrol(layout: Any, context: Any, owner: Any) -> None:
         for name in SWEEP if sweeps else WALK:
             if name != "straight" or not shown.design.rides:
                 setting(column, walker.sightline.patrol, name, {})
+        last = shown.design.start + round(shown.timing.seconds * shown.design.fps) - 1 if shown.timing else 0
+        if last > context.scene.frame_end:
+            extend = body.operator("wm.context_set_int", text="Extend Timeline to Loop", icon="TIME")
+            extend.data_path, extend.value = "scene.frame_end", min(last, _LAST_FRAME)
         moving = session.result.snapshot.animated_parts if session.result and shown.design.on_floor else ()
         if names := sorted({name for name, _ in moving}):
             paragraph(body, f"It does not go round what is animated: {listed(names)}.", quiet=True)

@@ -26,7 +26,8 @@ class _Pose(NamedTuple):
 def carry(found: FoundPatrol, scene: Any) -> bool:
     """Moves the points, the record and the keys by as much as the walker is off its keys. False if it is on them."""
     walker, design, record = found
-    if not (record and is_close(record.design.space, design.space)):
+    # A new parent or a new origin also changes its location, though it has not moved.
+    if not (record and is_close((record.design.space, record.design.body), (design.space, design.body))):
         return False
     if not (keyed := _pose_left(walker, scene, sweep=bool(design.sweep))):
         return False
@@ -54,9 +55,8 @@ def carry(found: FoundPatrol, scene: Any) -> bool:
     # What is left of the rotation, once the turn is taken out, is a new tilt.
     tilt = keyed.rotation.transposed() @ axes.inverted_safe() @ Matrix.Rotation(-turn, 3, "Z") @ axes @ rotation
     walks = tuple(tuple(map(moved, walk)) for walk in record.walks)
-    keys.write(
-        walker, record._replace(design=record.design._replace(stops=stops), walks=walks, rest=rows_of(rest @ tilt))
-    )
+    design = record.design._replace(stops=stops)
+    keys.write(walker, record._replace(design=design, walks=walks, rest=rows_of(rest @ tilt), carried=True))
     return True
 
 

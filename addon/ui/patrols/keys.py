@@ -11,12 +11,13 @@ from ...core.arrays import Vec3, vec3
 from ...core.errors import SightlineError
 from ...core.snapshot import Snapshot
 from ...scene.fcurves import curves_of, own_action
-from ...scene.patrols.design import Design, is_close, plan_to_world, rows_of
+from ...scene.patrols.design import Design, design_of, is_close, plan_to_world, rows_of
 from ...scene.patrols.finder import FoundPatrol
 from ...scene.patrols.record import Record, Walks, has_own_keys, patrol_curves, record_of, store
 from ...scene.properties import groups
 from ...scene.properties.values import value_in_force
 from .. import keyframes
+from . import points
 from .schedule import straight_walks, timed
 from .timing import origin_keys
 
@@ -31,7 +32,7 @@ def refuse_steered(walker: Any) -> None:
 
 def feet_of(walker: Any, snapshot: Snapshot) -> Vec3 | None:
     """Where a walker with a body stands, in metres."""
-    markers = snapshot.frames[0].markers if walker.data or walker.instance_collection else ()
+    markers = snapshot.frames[0].markers if walker.data or walker.instance_collection or walker.children else ()
     return next((marker.position for marker in markers if marker.name == walker.name), None)
 
 
@@ -53,7 +54,11 @@ def rekey(found: FoundPatrol, walks: Walks, scene: Any, snapshot: Snapshot, *, a
     The walker is measured only the first time, or `afresh`, since an animated body stands differently in each frame.
     """
     walker, design, old = found
-    walks = walks if design.on_floor else straight_walks(design)
+    if design.on_floor:
+        points.put_on_floor(walker, scene, [walk[0][2] for walk in walks])
+        design = design_of(walker, scene, rides=False)
+    else:
+        walks = straight_walks(design)
     if old and (design.sweep or not afresh) and is_close(old.design.body, design.body):
         rest, offset = old.rest, old.offset
     else:

@@ -7,7 +7,7 @@ from uuid import uuid4
 import bpy
 from mathutils import Matrix
 
-from ...scene.patrols.design import parent_matrix
+from ...scene.patrols.design import parent_matrix, points_of, world_matrix
 from ...scene.properties import groups
 from ...scene.properties.values import metres_per_unit
 
@@ -53,6 +53,16 @@ def give_parent(point: Any, walker: Any, world: Any) -> None:
 
 def place(point: Any, world: Any) -> None:
     point.matrix_basis = parent_matrix(point).inverted_safe() @ world
+
+
+def put_on_floor(walker: Any, scene: Any, heights: Sequence[float]) -> None:
+    """Moves each point straight up or down to its floor, whose height is in metres, unless it is about there."""
+    scale = metres_per_unit(scene)
+    for point, height in zip(points_of(walker), heights, strict=False):
+        world = world_matrix(point)
+        rise = height / scale - world.translation.z
+        if abs(rise) * scale > RADIUS and is_editable(point) and not (point.constraints or point.animation_data):
+            place(point, Matrix.Translation((0, 0, rise)) @ world)
 
 
 def retag(point: Any) -> None:

@@ -1,6 +1,7 @@
 """The timing of an editable patrol or a sweep, as one loop of a whole number of frames."""
 
 import math
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -13,6 +14,7 @@ def straight_walks(design: Design) -> Walks:
     return tuple(pairwise(design.stops[at].position for at in design.order))
 
 
+@lru_cache(maxsize=256)
 def timed(design: Design, walks: Walks) -> Patrol:
     """A sweep's headings count from its middle."""
     if design.sweep:

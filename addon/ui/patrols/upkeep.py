@@ -6,8 +6,8 @@ from ...core.settings.table import ROLES_WITH_BODY
 from ...scene.fcurves import own_action
 from ...scene.index.objects import BlockLookup, Uid
 from ...scene.patrols.design import is_deleted, kind_of, points_of, world_matrix
-from ...scene.patrols.finder import FoundPatrol, PatrolFinder
-from ...scene.patrols.record import digest_of, patrol_curves, store
+from ...scene.patrols.finder import PatrolFinder
+from ...scene.patrols.record import digest_of, has_own_keys, patrol_curves, record_of, store
 from ...scene.properties.values import role_of
 from . import carrying, keys, points
 
@@ -28,6 +28,7 @@ class Upkeep:
             new = finder.uids[finder.uids > newest].tolist()
             changed = self._note_copies(scene, new)
             changed |= self._own_points(scene, walkers, newest)
+            changed |= sum(_follow_parent(walker) for walker in walkers if walker.parent) > 0
             changed |= self._strays(scene, finder, walkers)
             changed |= self._carry(scene, finder, walkers, newest)
         self._newest = max(int(finder.uids.max(initial=0)), newest or 0)
@@ -40,7 +41,7 @@ class Upkeep:
         """Finds the new markers that have a patrol, or the very keys that Make Patrol gave an older one."""
         lookup, changed = BlockLookup("objects"), False
         for obj in map(lookup.get, new):
-            if not (obj.animation_data and points.is_local(obj)):
+            if not (obj and obj.animation_data and points.is_local(obj)):
                 continue
             if kind_of(obj) or (_is_keyed_as_patrol(obj) and _has_older_twin(obj, scene)):
                 self._copies[obj.session_uid], changed = obj.name, True
@@ -105,17 +106,18 @@ class Upkeep:
                 continue
             found = finder.patrol_of(walker, scene) if kind_of(walker) else None
             if found and not found.has_own_keys:
-                changed |= _follow_parent(found) or carrying.carry(found, scene)
+                changed |= carrying.carry(found, scene)
             elif walker.session_uid in self._copies:
                 changed |= carrying.carry_keys(walker, scene, found)
         return changed
 
 
-def _follow_parent(found: FoundPatrol) -> bool:
+def _follow_parent(walker: Any) -> bool:
     """Puts the points under the parent that their walker has just been given."""
-    walker, _, record = found
-    if not (record and walker.parent and not record.parented):
+    record = record_of(walker)
+    if not (record and points.is_local(walker)) or record.parented or has_own_keys(walker, record, sweep=False):
         return False
+    own_action(walker.animation_data)
     for point in points_of(walker):
         if not point.parent and points.is_local(point) and point != walker.parent:
             points.give_parent(point, walker, world_matrix(point))
