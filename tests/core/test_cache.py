@@ -24,7 +24,7 @@ from addon.core.routes import planner
 from addon.core.routes.stealth import search
 from addon.core.rules.encounters import find_encounter
 from addon.core.senses.hearing import HearingTargets
-from addon.core.snapshot import BakeOptions, Cone, Hearing, Strip, Surface
+from addon.core.snapshot import BakeOptions, Cone, Hearing, Patrol, Strip, Surface
 from addon.rays.backend import blender_backend
 from addon.report.document.content import describe
 from addon.report.floor_maps import floor_maps_of
@@ -61,6 +61,11 @@ class Compound(Sketch):
         self.rule("reachable", "West", "East", limit=5)
         self.rule("max_sightline", limit=5)
         self.rule("stealth_route", route="Sneak")
+
+    def snapshot(self):
+        """With a patrol through the door, whose walks for one seed are found on a navmesh of their own."""
+        beat = Patrol("Sentry", ((-6, -0.5, 0), (3, -1, 0), (-6, -0.5, 0)), (1, 2, 1))
+        return replace(super().snapshot(), patrols=(beat,), animated_parts=frozenset([("Door", "")] * self.has_teams))
 
     def north(self):
         return (self.random.uniform(-6, 6), self.random.uniform(0.5, 3), 0)
@@ -137,7 +142,13 @@ def whole_report(result):
     maps = {key: found.classes.tolist() for key, found in floor_maps_of(result).items()}
     navmesh = result.navmesh.vertices[result.navmesh.triangles].tolist()
     floor = result.playable.playable.tolist(), result.playable.moves.tolist()
-    return b"".join(render_json(describe(result))).decode().splitlines(), maps, navmesh, floor
+    return (
+        b"".join(render_json(describe(result))).decode().splitlines(),
+        maps,
+        navmesh,
+        floor,
+        result.answers["patrols"],
+    )
 
 
 @cache
