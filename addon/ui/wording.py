@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from ..core.analyses.section import Section, SectionRow
-from ..core.result import CROUCH_RANGE, Detection, Move, RuleResult
+from ..core.result import CROUCH_RANGE, Detection, LeastSeen, Move, RuleResult, Wait
 from ..core.senses.shapes import against
 from ..core.settings.table import SENSES
 from ..core.snapshot import Guess, Hearing, Intake, Sense, Target
-from ..core.wording import percent, square_metres
+from ..core.wording import percent, series, square_metres
 
 # The code of the warning that an animated level was baked in one frame only.
 ONE_FRAME_WARNING = "animation_not_baked"
@@ -147,3 +147,13 @@ def blocking_words(entry: Intake) -> str:
     if entry.blocks_sight:
         return "Blocks both" if entry.blocks_movement else "Sight only"
     return "Movement only" if entry.blocks_movement else "Skipped"
+
+
+def wait_words(wait: Wait) -> str:
+    return f"Wait {wait.seconds:.1f} s" + (f" for {wait.cause}" if wait.cause else "")
+
+
+def seen_words(way: LeastSeen) -> str:
+    """For how long and by whom a least-seen way is detected."""
+    names = way.seen_by if len(way.seen_by) <= 2 else (f"{len(way.seen_by)} observers",)
+    return f"detected for {way.seconds:.1f} s" + (f" by {series(names)}" if names else "")

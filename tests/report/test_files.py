@@ -12,6 +12,7 @@ from jsonschema import Draft202012Validator
 
 from addon.report.document.content import describe
 from addon.report.output import save_baseline, write_report
+from addon.report.summary.text import summary
 from support import ROOT
 from support.stealth_routes import BRAVE, SNEAK
 
@@ -81,6 +82,21 @@ def test_each_figure_of_difficulty_is_in_the_report_and_the_rest_are_null(post, 
     assert (brave["least_seen"]["seconds"], brave["least_seen"]["corners"]) == (1.5, [[-8, 0, 0], [8, 0, 0]])
     assert {brave[name] for name in ("waits", "slack", "tightest", "nearest_guard", "nearest_approach")} == {None}
     assert faults({**document, "detections": []}) == []
+
+
+def test_the_summary_says_how_hard_the_first_few_stealth_routes_are(post, result):
+    baked = result()
+    easy = replace(SNEAK, name="Easy", waits=(), slack=None, tightest=None, nearest_guard=None, start_share=None)
+    routes = (SNEAK, BRAVE, easy, replace(easy, name="Tiptoe"))
+    lines = summary(describe(replace(baked, answers={**baked.answers, "routes": routes}))).splitlines()
+    assert lines[3:9] == [
+        "  Stealth    Brave: at best detected for 1.5 s by Guard",
+        "             Easy: 8.0 s",
+        "               slack has no limit",
+        "             Sneak: 8.0 s, of which 3.0 s waiting for Door",
+        "               slack 1.2 s, nearest guard 3.0 m, 40% of start times work",
+        "             and 1 more in the report",
+    ]
 
 
 def test_a_report_of_schema_1_still_validates():

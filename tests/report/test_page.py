@@ -15,6 +15,7 @@ from addon.core.result import OCCLUDED, RouteResult, RuleResult, SenseResult
 from addon.core.snapshot import Cone, Frame, Observer, Target
 from addon.report.formats.html.batch_index import Outcome, write_index
 from addon.report.output import write_report
+from support.stealth_routes import BRAVE, SNEAK
 
 ACCENT = (0x5B, 0x3F, 0xD6)
 HOSTILE = ["</script><b id=x>", "<img src=x id=x>", "<!--<script>", "$data ${x} &amp;", "__proto__", '경비병 "하나"']
@@ -172,6 +173,27 @@ def test_the_slider_moves_the_guards_and_a_wait_goes_to_its_frame(page):
     start = float(wait.locator("td").nth(2).inner_text().removesuffix(" s"))
     assert int(page.input_value("#frame")) == pytest.approx(1 + 24 * start, abs=4)
     assert page.locator("#timeline .spans i").count() >= 3
+
+
+def test_a_stealth_routes_difficulty_is_in_the_tables_and_on_the_map(post, result, visit, tmp_path):
+    def page_of(*routes):
+        write_report(replace(baked, answers={**baked.answers, "routes": routes}), tmp_path / routes[-1].name)
+        return visit(tmp_path / routes[-1].name / "report.html")
+
+    def red(page):
+        image = pixels(page).astype(int)
+        return ((image[..., 0] > 150) & (image[..., 1] < 50)).sum()
+
+    baked, cause = result(), HOSTILE[0]
+    sneak = replace(SNEAK, waits=(SNEAK.waits[0]._replace(cause=cause),), schedule=(*SNEAK.schedule, (10, 8, 0, 3)))
+    page = page_of(sneak, BRAVE, replace(SNEAK, name="Easy", slack=None, tightest=None, start_share=None))
+    brave, easy, hard = (row.locator("td").all_inner_texts() for row in page.locator("#difficulty tbody tr").all())
+    assert "No safe way" in brave[0] and "detected for 1.5 s by Guard" in brave[0] and not any(brave[1:])
+    assert (easy[1:], hard[1:]) == (["No limit", "3.0 m", ""], ["1.2 s", "3.0 m", "40%"])
+    assert "Tightest at 5.0 s, because of Door" in hard[0]
+    expect(page.locator("#schedules tr", has_text=f"Wait at (-1.0, 0.0, 0.0) for {cause}")).to_have_count(1)
+    expect(page.locator("#schedules tr", has_text="Ride up 3.0 m")).to_have_count(1)
+    assert red(page) > red(page_of(replace(BRAVE, least_seen=None))) + 300
 
 
 def test_a_door_slides_on_the_map_and_opens_the_line_behind_it(post, bake, visit):

@@ -8,6 +8,8 @@ SNEAK = RouteResult(
     "complete",
     START,
     END,
+    length=16.0,
+    seconds=8.0,
     corners=(START, DOOR, END),
     schedule=((0.0, *START), (2.0, *DOOR), (5.0, *DOOR), (8.0, *END)),
     waits=(Wait(DOOR, 2.0, 3.0, "Door"),),

@@ -167,3 +167,19 @@ def test_keys_that_cannot_be_removed_are_named(guard, capfd):
     assert animation.use_tweak_mode
     ops.remove_sense(kind="cone")
     assert '"Guard" still has keys' in capfd.readouterr().out
+
+
+@pytest.mark.parametrize("animate", [key, drive])
+def test_an_override_loses_the_linked_keys_and_names_a_linked_driver(stage, guard, capfd, animate):
+    guard.sightline.cone_range = 9
+    animate(guard, PATHS["panel"])
+    library = stage.save("guards")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(library), link=True) as (_, linked):
+        linked.objects = ["Guard"]
+    stage.scene.collection.objects.link(linked.objects[0])
+    own = linked.objects[0].override_hierarchy_create(stage.scene, bpy.context.view_layer)
+    bpy.context.view_layer.objects.active = own
+    ops.remove_sense(kind="cone")
+    assert ("in a linked file" in capfd.readouterr().out) == (animate is drive)
+    assert not curves_of(own) and len(curves_of(linked.objects[0])) == (animate is key)

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mathutils import Vector
 
-from addon.ui.drawing.routes import waits
 from addon.ui.patrols.timing import Leg, timed_patrol
 
 ops = bpy.ops.sightline
@@ -106,5 +105,5 @@ def test_the_ghost_stands_at_its_wait_and_arrives_as_the_timeline_plays(stage, s
     assert ghost_x(1) == pytest.approx(-6, abs=0.1)
     assert ghost_x(70) < -1
     assert ghost_x(250) == pytest.approx(6, abs=0.1)
-    assert sum(seconds for _, seconds in waits(settled().overall_result.routes[0])) > 1
+    assert sum(wait.seconds for wait in settled().overall_result.routes[0].waits) > 1
     assert any("Wait" in label.text for label in overlay()["route", "Player to Goal"].labels)

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from ...core.wording import percent, plural, square_metres
+from ...core.wording import percent, plural, series, square_metres
 from ..document.content import Document, Entry, detected_lines
 from ..wording import STATUS_WORDS
 from .verdict import Reason, cautions, failures, headline
 
 _MOST_LISTED = 8
 _MOST_WARNINGS = 3
+_MOST_STEALTH = 3
 
 
 def shortened(lines: Sequence[str], most: int = _MOST_LISTED) -> list[str]:
@@ -68,6 +69,7 @@ def _figures(document: Document) -> Iterator[tuple[str, str]]:
         yield "Detected", _detected(document, roles["target"])
     if routes := Counter(route["status"] for route in document["routes"]):
         yield "Routes", ", ".join(f"{count:,} {STATUS_WORDS[status]}" for status, count in sorted(routes.items()))
+    yield from _stealth(document)
     if (playable := document["playable"]) and playable["area"]:
         yield "Playable", square_metres(playable["area"]) + ", which is a guess" * playable["guessed"]
     if (exposure := document["exposure"]) and exposure["floor_area"] and exposure["observers"]:
@@ -85,6 +87,36 @@ def _figures(document: Document) -> Iterator[tuple[str, str]]:
     yield from _times(document)
     if document["baseline"]:
         yield "Baseline", _changes(document)
+
+
+def _stealth(document: Document) -> Iterator[tuple[str, str]]:
+    """The figures on how hard the first few stealth routes are."""
+    routes = [route for route in document["routes"] if route["schedule"] or route["least_seen"]]
+    lines = [line for route in routes[:_MOST_STEALTH] for line in _difficulty(route)]
+    if rest := routes[_MOST_STEALTH:]:
+        lines.append(f"and {len(rest):,} more in the report")
+    yield from (("Stealth" * (not index), line) for index, line in enumerate(lines))
+
+
+def _difficulty(route: Entry) -> list[str]:
+    if way := route["least_seen"]:
+        by = f" by {_few(way['seen_by'])}" if way["seen_by"] else ""
+        return [f"{route['name']}: at best detected for {way['seconds']:.1f} s{by}"]
+    walk = f"{route['name']}: {route['seconds']:.1f} s"
+    if waits := route["waits"]:
+        causes = _few([wait["cause"] for wait in waits if wait["cause"]])
+        walk += f", of which {sum(wait['seconds'] for wait in waits):.1f} s waiting" + (causes and f" for {causes}")
+    figures = ["slack has no limit" if route["slack"] is None else f"slack {route['slack']:.1f} s"]
+    if route["nearest_guard"] is not None:
+        figures.append(f"nearest guard {route['nearest_guard']:.1f} m")
+    if route["start_share"] is not None:
+        figures.append(f"{percent(route['start_share'])} of start times work")
+    return [walk, f"  {', '.join(figures)}"]
+
+
+def _few(names: Sequence[str]) -> str:
+    unique = list(dict.fromkeys(names))
+    return series(unique if len(unique) <= 2 else [unique[0], f"{len(unique) - 1} more"])
 
 
 def _times(document: Document) -> Iterator[tuple[str, str]]:

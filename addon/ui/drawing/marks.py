@@ -15,6 +15,7 @@ from .palette import Ink, Swatch
 FLOOR_LIFT = np.array([0.0, 0.0, 0.03])
 # A navmesh is a simplified floor, and may dip a little below the real one.
 MAP_LIFT = 2 * FLOOR_LIFT
+ROUTE_LIFT = 3 * FLOOR_LIFT
 _SUN, _TONES = np.array([0.48, -0.6, 0.64]), (0.7, 0.8, 0.9, 1.0)
 
 

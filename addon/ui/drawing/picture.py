@@ -23,6 +23,8 @@ from .palette import Ink
 
 # The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
 _SLOW = {"footprint": 1, "paths": 2, "hearing_outline": 3, "blocking": 4}
+# With more stealth routes than this, only the one in focus shows all its difficulty.
+_MOST_STEALTH_ROUTES = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -271,13 +273,15 @@ def _patrol_recipes(every: Sequence[patrols.ShownPatrol], options: DisplayOption
 
 def _focus_recipes(content: PictureContent, options: DisplayOptions, geometry: int) -> Iterator[_LayerRecipe]:
     result = content.now
+    # A section's row is of the current frame, and so is not greyed with the frame range.
+    stage = options.focus.names[0] if content.row and options.focus else "rules"
     if content.witness:
         start, end, caption = content.witness
         build = partial(routes.witness, start, end, content.ink, caption, 4.0)
-        yield _LayerRecipe(("witness",), "rules", content.witness, build)
+        yield _LayerRecipe(("witness",), stage, content.witness, build)
     if row := content.row:
         build = partial(sections.row_in_focus, row, with_strokes=not options.looking_through)
-        yield _LayerRecipe(("row",), "rules", (row, options.looking_through), build)
+        yield _LayerRecipe(("row",), stage, (row, options.looking_through), build)
     if (focus := options.focus) and focus.kind == "fix":
         boxes = fix.boxes if (fix := content.overall.answers.get("fixes", {}).get(focus.names[0])) else ()
         yield _LayerRecipe(("fix",), "fixes", (boxes, options.length), partial(fixes.ghosts, boxes, options.length))
@@ -318,10 +322,11 @@ def _level_recipes(content: PictureContent, options: DisplayOptions) -> Iterator
     yield _LayerRecipe(("links",), "sight", snapshot.links, partial(routes.links, snapshot.links))
     seconds = (options.frame - overall.snapshot.frames[0].number) / overall.snapshot.fps
     stances = {route.name: route.stance for route in overall.snapshot.routes}
+    crowded = sum(route.stealth for route in overall.snapshot.routes) > _MOST_STEALTH_ROUTES
     for found in overall.routes:
         focused = options.focus == ("route", (found.name,))
-        build = partial(routes.route, found, options.length, focused)
-        yield _LayerRecipe(("route", found.name), "routes", (found, options.length, focused), build)
+        build = partial(routes.route, found, options.length, focused, crowded)
+        yield _LayerRecipe(("route", found.name), "routes", (found, options.length, focused, crowded), build)
         if found.schedule and len(overall.snapshot.frames) > 1:
             ghost = partial(figures.ghost, routes.position_at(found, seconds), stances.get(found.name, "stand"))
             yield _LayerRecipe(("ghost", found.name), "routes", (found, seconds), ghost)

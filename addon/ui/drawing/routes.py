@@ -1,7 +1,6 @@
 """Draws routes, links and the witness lines of rules."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,26 +9,26 @@ from ...core.result import RouteResult, RuleResult
 from ...core.snapshot import Link
 from ..wording import numbered_moves, witness_caption
 from . import moves
-from .marks import FLOOR_LIFT, Drawing, Label, arrow, beads, dashed, halfway, lines, rings
+from .difficulty import difficulty, least_seen
+from .marks import ROUTE_LIFT, Drawing, Label, arrow, beads, dashed, halfway, lines, rings
 from .palette import Ink
 from .zones import BOX, BOX_EDGES
 
-# Seconds. A shorter halt is not worth a mark.
-LEAST_WAIT = 0.05
-ROUTE_LIFT = 3 * FLOOR_LIFT
 
+def route(found: RouteResult, length: Callable[[float], str], focused: bool, crowded: bool = False) -> Drawing:
+    """Draws a route with its moves, exposed stretches, difficulty and length, or else where it fails.
 
-def route(found: RouteResult, length: Callable[[float], str], focused: bool) -> Drawing:
-    """Draws a route with its moves, exposed stretches, waits and length, or else where it fails."""
+    In a `crowded` picture, only the route in focus has more of its difficulty than its waits.
+    """
     ends = lines(rings([found.start, found.end], 0.3), "route" if found.corners else "alert", width=2.0)
+    width, in_full = 5.0 if focused else 3.0, focused or not crowded
     if not found.corners or found.length is None:
-        return [ends, *_failure(found, length)]
-    width = 5.0 if focused else 3.0
+        best = least_seen(found.least_seen, width) if found.least_seen and in_full else []
+        return [ends, *_failure(found, length), *best]
     drawing: Drawing = [ends, *_walk(found, width, length if focused else None)]
     for part in found.exposed:
         drawing.append(lines(moves.arched(part, found.moves) + ROUTE_LIFT, "alert", width=width + 1, through=0.35))
-    for position, seconds in waits(found):
-        drawing += [lines(rings(position, 0.45), "route", width=2.5), Label(position, f"Wait {seconds:.1f} s", "route")]
+    drawing += difficulty(found, length, in_full=in_full)
     return [*drawing, Label(halfway(found.corners), f"{found.name}: {length(found.length)}", "route")]
 
 
@@ -67,16 +66,6 @@ def _failure(found: RouteResult, length: Callable[[float], str]) -> Drawing:
             text = f"{found.name}: out of time" + (f", held up by {found.stopped_by}" if found.stopped_by else "")
         return [lines(rings(position, 0.45), "alert", width=3.0), Label(position, text, "alert")]
     return [Label(found.end, f"{found.name}: {found.status.replace('_', ' ')}", "alert")]
-
-
-def waits(found: RouteResult) -> list[tuple[Vec3, float]]:
-    """Where a stealth route stands still, and for how many seconds."""
-    halts: list[tuple[Vec3, float]] = []
-    for before, after in pairwise(found.schedule or ()):
-        if np.allclose(before[1:], after[1:], rtol=0, atol=1e-4):
-            earlier = halts.pop()[1] if halts and halts[-1][0] == before[1:] else 0.0
-            halts.append((before[1:], earlier + after[0] - before[0]))
-    return [halt for halt in halts if halt[1] >= LEAST_WAIT]
 
 
 def position_at(found: RouteResult, seconds: float) -> Floats:

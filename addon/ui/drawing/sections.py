@@ -9,10 +9,10 @@ from ...core.arrays import raised
 from ...core.snapshot import EYE_HEIGHT
 from ..wording import row_label
 from .figures import ghost
-from .marks import Drawing, lines, polyline
+from .marks import ROUTE_LIFT, Drawing, lines, polyline
 from .options import MOST_ROWS
 from .palette import from_hex
-from .routes import ROUTE_LIFT, witness
+from .routes import witness
 
 
 def all_rows(section: Section, length: Callable[[float], str]) -> Drawing:

@@ -116,7 +116,8 @@ def _route(name: str, result: Result) -> Explanation | None:
 def _walk(route: RouteResult) -> Explanation:
     if route.gap:
         return Explanation((route.gap.start, route.gap.end), objects=(route.gap.blocker,) if route.gap.blocker else ())
-    return Explanation(route.corners or (route.start, route.end))
+    way = route.least_seen or route
+    return Explanation(way.corners or (route.start, route.end))
 
 
 def _pair(focus: Focus, result: Result, length: Callable[[float], str]) -> Explanation | None:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...core.settings.table import ROUTE, RULE_FIELDS, TIME_LIMITS
+from ...core.wording import percent
 from ..units import Units
-from ..wording import move_words
+from ..wording import move_words, seen_words
 from . import lists
 from .fixes import draw_fix
 from .results import select_buttons
@@ -88,7 +89,7 @@ class _RoutesOrRules(ClosedPanel):
         session = baked(context)
         if verdicts.doubt == "Not baked" and (rows or verdicts.of_config()):
             paragraph(layout, "For this frame only, until the frame range is baked.", "INFO", quiet=True)
-        elif verdicts.doubt == "Out of date" and not (session and session.catching_up):
+        elif verdicts.doubt == "Out of date" and not (session and session.catch_up.due):
             button(layout, "bake", "Out of Date: Bake", "FILE_REFRESH")
 
     def _answer(self, context: Any, layout: Any, found: Any, verdicts: Verdicts) -> None:
@@ -119,6 +120,8 @@ class SIGHTLINE_PT_routes(_RoutesOrRules):
         length = Units.of(context.scene)
         if found.length is None:
             paragraph(layout, found.message, icon)
+            if found.least_seen:
+                paragraph(layout, f"The least-seen way, drawn dashed, is {seen_words(found.least_seen)}.")
         else:
             column = layout.column(align=True)
             labelled_value(column, "Walk", f"{length(found.length)}, {found.seconds:.1f} s")
@@ -129,8 +132,21 @@ class SIGHTLINE_PT_routes(_RoutesOrRules):
             labelled_value(column, "Straight", length(math.dist(found.start, found.end)))
             if found.exposed_length is not None:
                 labelled_value(column, "Exposed", f"{length(found.exposed_length)}, {found.exposed_seconds:.1f} s")
+            if found.schedule:
+                _difficulty(layout.column(align=True), found, length)
         _show_button(layout, context, "route", found.name, "Show")
         select_buttons(layout, [name for name in (found.gap and found.gap.blocker, found.stopped_by) if name])
+
+
+def _difficulty(column: Any, found: "RouteResult", length: Units) -> None:
+    labelled_value(column, "Slack", "No limit" if found.slack is None else f"{found.slack:.1f} s")
+    if spot := found.tightest:
+        paragraph(column, f"Tightest at {spot.time:.1f} s, because of {spot.cause}.", quiet=True)
+    if near := found.nearest_guard:
+        labelled_value(column, "Nearest Guard", length(near.distance))
+        paragraph(column, f"{near.name}, at {near.time:.1f} s.", quiet=True)
+    if found.start_share is not None:
+        labelled_value(column, "Start Times", f"{percent(found.start_share)} work")
 
 
 class SIGHTLINE_PT_rules(_RoutesOrRules):

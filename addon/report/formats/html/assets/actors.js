@@ -63,22 +63,22 @@ class Actors {
   }
 }
 
-/** A stealth route's schedule as waits, and the walks between them. */
+/** A stealth route's schedule as waits, rides straight up or down, and the walks between them. */
 function legsOf(route) {
   const legs = [];
   route.schedule.slice(1).forEach(([end, ...to], index) => {
     const [start, ...from] = route.schedule[index];
     const length = Math.hypot(...to.map((value, axis) => value - from[axis]));
     const isWait = length < 0.001;
+    const isLift = !isWait && Math.hypot(to[0] - from[0], to[1] - from[1]) < 0.001;
     if (isWait && end - start < SHORTEST_WAIT) return;
-    if (legs.at(-1)?.isWait !== isWait) legs.push({ route, isWait, start, from, length: 0 });
+    if (legs.at(-1)?.isWait !== isWait || legs.at(-1).isLift !== isLift) legs.push({ route, isWait, isLift, start, from, length: 0 });
     const leg = legs.at(-1);
     Object.assign(leg, { to, seconds: end - leg.start, length: leg.length + length });
   });
-  return legs;
+  const overlaps = (leg) => (wait) => wait.start < leg.start + leg.seconds && leg.start < wait.start + wait.seconds;
+  return legs.map((leg) => ({ ...leg, cause: leg.isWait ? route.waits.find(overlaps(leg))?.cause : null }));
 }
-
-const waitsOf = (route) => legsOf(route).filter((leg) => leg.isWait);
 
 /** A zone's outline from above: the face of its box that lies flattest. */
 function zoneOutline({ centre, half_size: half, axes }) {

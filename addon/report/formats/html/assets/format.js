@@ -9,6 +9,7 @@ const percent = (share) => (share == null ? "" : share > 0 && share < 0.005 ? "<
 const squareMetres = (area) => (area == null ? "" : `${area > 0 && area < 10 ? area.toFixed(1) : whole(area)} m²`);
 const coordinates = (point) => `(${point.map((value) => value.toFixed(1).replace("-0.0", "0.0")).join(", ")})`;
 const plural = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+const series = (items) => new Intl.ListFormat("en-GB").format(items);
 
 /** "out_of_shape" as "Out of shape". */
 const words = (code) => code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");

@@ -7,10 +7,12 @@ const MOST_FILLED = 24;
 const MOST_NAMES = 120;
 const MOST_NAMES_ELSEWHERE = 10;
 const MOST_ROUTES_NAMED = 12;
+const MOST_STEALTH_ROUTES = 2;
 // On other floor maps a filled cone would falsify the colours.
 const SHAPE_FILLS = { exposure: 0.22, height: 0.3 };
 const ARROW = [[9, 0], [-6, 6.5], [-3, 0], [-6, -6.5]];
 const DIAMOND = [[5.5, 0], [0, 5.5], [-5.5, 0], [0, -5.5]];
+const HOURGLASS = [[-5, 7], [5, 7], [0.8, 0], [5, -7], [-5, -7], [-0.8, 0]];
 const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.6], [-1.6, -1.6], [-1.6, -7]].concat(
   [[1.6, -7], [1.6, -1.6], [7, -1.6], [7, 1.6]],
 );
@@ -159,14 +161,16 @@ class Overlay {
 
   #route(route, width = 2.5) {
     const { pen, theme } = this;
+    const inFull = this.spotlight?.route === route || this.report.routes.filter(({ stealth }) => stealth).length <= MOST_STEALTH_ROUTES;
+    if (inFull) this.#difficulty(route, width);
     if (route.corners) this.#course(route.corners, { colour: theme.route, width, cased: true });
-    else this.#course([route.from, route.to], { colour: theme.route, width: 1, dash: [3, 6] });
+    else if (!(inFull && route.least_seen)) this.#course([route.from, route.to], { colour: theme.route, width: 1, dash: [3, 6] });
     for (const stretch of route.exposed ?? []) this.#course(stretch, { colour: theme.danger, width: width + 1.5, cased: true });
     for (const end of [route.from, route.to]) this.#onStorey(this.#isHere(end), () => pen.dot(end, 3, theme.route));
     const named = this.report.routes.length <= MOST_ROUTES_NAMED || this.spotlight?.route === route;
     const mark = (point, glyph, colour, text, heading) => {
       this.#onStorey(this.#isHere(point), () => pen.glyph(point, glyph, colour, heading));
-      if (named && this.#isHere(point)) this.#label(3, point, text);
+      if (named && text && this.#isHere(point)) this.#label(3, point, text);
     };
     for (const move of route.moves ?? []) {
       const isHere = this.#isHere(move.from) || this.#isHere(move.to);
@@ -180,11 +184,33 @@ class Overlay {
       this.#course([route.gap.from, route.gap.to], { colour: theme.danger, width: 3, cased: true });
       mark(route.gap.from, CROSS, theme.danger, move ? `Needs a ${move} of ${metres(size)}` : words(cause), Math.PI / 4);
     }
-    if (route.furthest_safe) mark(route.furthest_safe, CROSS, theme.danger, "Furthest safe point", Math.PI / 4);
+    // Its label would hide where the least-seen way is detected.
+    const furthest = inFull && route.least_seen ? "" : "Furthest safe point";
+    if (route.furthest_safe) mark(route.furthest_safe, CROSS, theme.danger, furthest, Math.PI / 4);
     if (route.schedule) {
-      for (const wait of waitsOf(route)) mark(wait.from, DIAMOND, theme.route, `Wait ${seconds(wait.seconds)}`);
+      for (const wait of route.waits) mark(wait.point, DIAMOND, theme.route, `Wait ${seconds(wait.seconds)}${forCause(wait)}`);
+      if (inFull && route.tightest) mark(route.tightest.point, HOURGLASS, theme.ink, `Tightest: ${slackOf(route)} slack`);
       const ghost = this.actors.ghost(route);
       this.#onStorey(this.#isHere(ghost), () => pen.dot(ghost, 7, theme.card, theme.route, 3.5));
+    }
+  }
+
+  /** The line to a route's nearest guard; or its least-seen way, which is dashed and red, since it is no success. */
+  #difficulty({ nearest_approach: near, nearest_guard: distance, least_seen: way }, width) {
+    const { pen, theme } = this;
+    const label = (points, text, colour) => {
+      const [one, other] = [Math.floor, Math.ceil].map((round) => points[round((points.length - 1) / 2)]);
+      if (points.some((point) => this.#isHere(point))) this.#label(3.2, one.map((value, axis) => (value + other[axis]) / 2), text, colour);
+    };
+    if (near) {
+      this.#course([near.from, near.to], { colour: theme.ink, width: 1.5, dash: [2, 4], cased: true });
+      this.#onStorey(this.#isHere(near.to), () => pen.dot(near.to, 4, theme.card, theme.ink));
+      label([near.from, near.to], `Nearest guard: ${metres(distance)}`);
+    }
+    if (way) {
+      this.#course(way.corners, { colour: theme.danger, width: width - 0.5, dash: [4, 6], cased: true });
+      for (const stretch of way.exposed) this.#course(stretch, { colour: theme.danger, width: width + 2.5, cased: true });
+      label(way.exposed[0] ?? way.corners, `At best: detected for ${seconds(way.seconds)}`, theme.danger);
     }
   }
 
@@ -227,7 +253,7 @@ class Overlay {
       this.#pair(pair, 3);
     }
     if (route) {
-      halo(route.corners ?? [route.from, route.to]);
+      halo(route.corners ?? route.least_seen?.corners ?? [route.from, route.to]);
       this.#route(route, 3.5);
     }
     this.#strokes(strokes, 3.5);

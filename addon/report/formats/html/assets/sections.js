@@ -19,6 +19,7 @@ function sectionsOf({ report, clock }, tables, analyses, spotlights) {
     report.frames.count > 1 && timelineSection(tables.timeline, report.frames, clock),
     detectionsSection(tables.detections, report.frames),
     routesSection(report),
+    difficultySection(report),
     movesSection(report),
     scheduleSection(report),
     ...analyses.map(analysisSection),
@@ -130,6 +131,27 @@ function routesSection({ routes }) {
       numberColumn("Walked", 1.1, (row) => row.length, metres),
       numberColumn("Time", 0.9, (row) => row.seconds, seconds),
       { title: "Exposed", width: 1.6, value: (row) => row.exposed_length, text: exposed },
+    ],
+  };
+}
+
+function difficultySection({ routes }) {
+  const draw = (row) => {
+    const mark = sign(row.schedule ? "passed" : "warning");
+    return element("span", {}, mark, row.name, " ", element("small", {}, remark(row)));
+  };
+  const remark = (row) => `${row.schedule ? "" : "No safe way was found. "}${difficultyRemark(row)}`;
+  return {
+    id: "difficulty",
+    title: "How hard is it?",
+    note: "Slack is how late the whole schedule can run. Start times is the share of the baked frames in which one can set out.",
+    rows: routes.filter((route) => route.schedule || route.least_seen),
+    spotlight: (spotlights, row) => spotlights.difficulty(row),
+    columns: [
+      { title: "Route", width: 4.6, text: (row) => `${row.name}: ${remark(row)}`, draw },
+      { title: "Slack", width: 1.2, value: (row) => row.schedule && (row.slack ?? Number.MAX_VALUE), text: slackOf },
+      numberColumn("Nearest guard", 1.8, (row) => row.nearest_guard, metres),
+      numberColumn("Start times", 1.6, (row) => row.start_share, percent),
     ],
   };
 }

@@ -19,26 +19,34 @@ function outcomeOf({ kind, reason, blocker, marginal, concealed_by: concealer })
 
 function routeRemark(route) {
   if (route.status !== "complete") return route.message ?? route.gap?.message ?? "";
-  return [route.schedule && waitsRemark(waitsOf(route)), movesRemark(route.moves ?? []), route.message].filter(Boolean).join(" ");
+  return [route.schedule && "Undetected.", movesRemark(route.moves ?? []), route.message].filter(Boolean).join(" ");
 }
 
-function waitsRemark(waits) {
-  const waited = seconds(waits.reduce((sum, wait) => sum + wait.seconds, 0));
-  return waits.length ? `Undetected, with ${plural(waits.length, "wait")} (${waited}).` : "Undetected.";
+/** What the figures of a stealth route's difficulty are about. */
+function difficultyRemark({ least_seen: way, tightest, nearest_approach: near }) {
+  if (way) return `The least-seen way is ${seenRemark(way)}.`;
+  const late = tightest && `Tightest at ${seconds(tightest.time)}, because of ${tightest.cause}.`;
+  return [late, near && `Nearest to ${near.observer} at ${seconds(near.time)}.`].filter(Boolean).join(" ");
 }
+
+const seenRemark = (way) => `detected for ${seconds(way.seconds)}${way.seen_by.length ? ` by ${series(way.seen_by)}` : ""}`;
+const slackOf = (route) => (route.schedule ? seconds(route.slack) || "No limit" : "");
+const forCause = ({ cause }) => (cause ? ` for ${cause}` : "");
 
 function movesRemark(moves) {
   const kinds = moves.map(({ kind }) => kind);
   const counts = [...new Set(kinds)].map((kind) => plural(kinds.filter((own) => own === kind).length, kind));
-  return counts.length ? `It takes ${new Intl.ListFormat("en-GB").format(counts)}.` : "";
+  return counts.length ? `It takes ${series(counts)}.` : "";
 }
 
 function moveName({ kind, size }) {
   return `${words(kind)} ${metres(size)}`;
 }
 
-function legRemark({ isWait, from, to, length }) {
-  return isWait ? `Wait at ${coordinates(from)}` : `Go ${metres(length)} to ${coordinates(to)}`;
+function legRemark(leg) {
+  const { isWait, isLift, from, to, length } = leg;
+  if (isWait) return `Wait at ${coordinates(from)}${forCause(leg)}`;
+  return `${isLift ? `Ride ${to[2] > from[2] ? "up" : "down"}` : "Go"} ${metres(length)} to ${coordinates(to)}`;
 }
 
 function markerRemark(marker) {
@@ -94,8 +102,15 @@ class Spotlights {
 
   route(row) {
     const text = `${row.name}: ${row.length == null ? words(row.status) : metres(row.length)}. ${routeRemark(row)}`;
-    const points = row.corners ?? [row.gap?.from, row.furthest_safe, row.from, row.to].filter(Boolean);
+    const points = row.corners ?? row.least_seen?.corners ?? [row.gap?.from, row.furthest_safe, row.from, row.to].filter(Boolean);
     return { row, text, route: row, points, crux: row.gap?.from ?? row.furthest_safe, boxes: this.#boxes([row.gap?.blocker]) };
+  }
+
+  /** How hard a stealth route is, at the moment when it is tightest. */
+  difficulty(row) {
+    const { first, fps } = this.report.frames;
+    const text = `${row.name}: ${row.schedule ? `slack ${slackOf(row).toLowerCase()}` : "no safe way"}. ${difficultyRemark(row)}`;
+    return { ...this.route(row), text, frame: row.tightest ? first + row.tightest.time * fps : undefined };
   }
 
   /** A step of a stealth route. */
