@@ -207,3 +207,18 @@ def test_a_click_takes_over_and_gets_every_stage(level):
         pass
     ops.bake()
     assert "lane_survey" in rest().range_result.answers and not holds(rest())
+
+
+def test_a_patrol_that_is_keyed_anew_is_an_edit_like_any_other(level, select, visits):
+    def furthest_ahead():
+        return max(frame.observers[1].position[1] for frame in rest().range_result.snapshot.frames)
+
+    level.observer("Walker", (-4, -4, 0), cone_range=1)
+    level.scene.sightline.frame_end, level.scene.sightline.frame_step = 100, 10
+    select("Walker")
+    ops.add_patrol_point(location=(4, -4, 0))
+    assert furthest_ahead() == pytest.approx(-4, abs=0.1)
+    level.box("Crate", (-1, -6, 0), (1, -2, 3))
+    assert furthest_ahead() > -2
+    visits.clear()
+    assert status(rest()) is None and not visits

@@ -114,7 +114,7 @@ def _note(pen: _ScreenPen, right: float, y: float, text: str, colour: Colour) ->
 def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
     """Draws the picture's labels, those of the focus and the selection first.
 
-    A label that would cover an earlier one moves up a line or two, or is left out.
+    A label that would cover an earlier one moves up by a few lines, or is left out.
     """
     scale, region = Units.of(context.scene).scale, context.region
     selected = session.display.options.selected
@@ -133,7 +133,7 @@ def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
         if not at or not (0 < at.x < region.width and 0 < at.y < region.height):
             continue
         half = pen.width(label.text) / 2 + 0.35 * pen.unit
-        rises = (at.y + (0.6 + 1.1 * line) * pen.unit for line in range(3))
+        rises = (at.y + (0.6 + 1.1 * line) * pen.unit for line in range(4))
         boxes = ((at.x - half, y, at.x + half, y + pen.unit) for y in rises)
         if box := next((box for box in boxes if not any(_overlap(box, other) for other in taken)), None):
             taken.append(box)
