@@ -22,7 +22,7 @@ from tests.support.stage import Stage
 # Where the tab's first buttons are: the share of the sidebar's width, and pixels from its top.
 ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.7, 78), (0.5, 184)
 SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 160), (0.5, 200), (0.5, 243)
-CONE_RANGE = (0.6, 449)
+CONE_RANGE = (0.6, 475)
 
 
 def new_level():
