@@ -99,8 +99,9 @@ class _Legs:
             departures = sorted({max(now, visit.safe[0]), max(now, visit.departure)})
             legs = [timed(ends, now, departure, self._detector.speed) for departure in departures]
         for leg in legs:
-            if self._is_as_planned(replay := self._detector.replay(leg), at, at + 1):
+            if self._is_as_planned(leg, at, at + 1):
                 return leg
+        replay = self._detector.replay(leg)
         return leg if self._may_be_seen and not replay.is_blocked else replay
 
     def short_cut(self, at: int, now: float) -> tuple[int, Floats] | None:
@@ -126,7 +127,7 @@ class _Legs:
                     leg = timed(polyline, now, departure, speed)
                     # What comes early to a place that is seen must wait there.
                     stay = np.vstack([leg, (visit.arrival, *leg[-1, 1:])]) if self._may_be_seen else leg
-                    if self._is_as_planned(self._detector.replay(stay, MARGIN), at, reached):
+                    if self._is_as_planned(stay, at, reached, MARGIN):
                         return reached, leg
         return None
 
@@ -142,8 +143,12 @@ class _Legs:
                 found.append(Crossing(lift, vec3(point), start, end, opens, closes))
         return found
 
-    def _is_as_planned(self, replay: Replay, at: int, reached: int) -> bool:
-        planned = self._visits[reached].seen - self._visits[at].seen
-        if not planned:
-            return replay.is_safe
-        return not replay.is_blocked and replay.seconds_seen <= planned + SEEN_TOLERANCE
+    def _is_as_planned(self, leg: Floats, at: int, reached: int, margin: float = 0.0) -> bool:
+        planned, known = self._visits[reached].seen - self._visits[at].seen, self._unsafe.legs_tried
+        if (key := (leg.tobytes(), planned, margin)) not in known:
+            if planned:
+                replay = self._detector.replay(leg)
+                known[key] = not replay.is_blocked and replay.seconds_seen <= planned + SEEN_TOLERANCE
+            else:
+                known[key] = self._detector.is_safe(leg, margin)
+        return known[key]

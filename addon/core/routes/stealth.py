@@ -73,21 +73,19 @@ def search(start: Vec3, goal: Vec3, detector: WalkDetector) -> Work[Search | Non
     if first.stop == last.stop == FIXED:
         (way,) = ground.walker.ways(first.point, last.point)
     shortest = way.polyline if way else None
-    if shortest is not None and detector.replay(rows := timed(shortest, 0.0, 0.0, speed)).is_safe and not ground.stops:
-        return Search(detector, ends, shortest, Schedule(rows))
-    if shortest is None and not ground.stops:
-        return None
+    best: Search | None = None
+    if shortest is not None and detector.is_safe(rows := timed(shortest, 0.0, 0.0, speed)):
+        best = Search(detector, ends, shortest, Schedule(rows))
+    if not ground.stops and (best or shortest is None):
+        return best
     # A bridge may be shorter than the way round.
     length = math.dist(start, goal) if shortest is None or ground.stops else float(along(shortest)[-1])
-    best: Search | None = None
 
     def on_lattice(limit: float, watched: Floats | None = None) -> Work[tuple[Search, UnsafeFrames]]:
         unsafe = yield from sampled(Lattice(ground, ends, detector.times, limit, watched), detector)
         trial = Search(detector, ends, shortest, (yield from _planned(unsafe, earliest_arrival)), unsafe)
         return best if best and best.seconds < trial.seconds else trial, unsafe
 
-    if shortest is not None and ground.stops and detector.replay(rows).is_safe:
-        best = Search(detector, ends, shortest, Schedule(rows))
     for factor, extra in DETOURS:
         # A walk that is longer than the time already taken cannot be earlier.
         taken = best.seconds * speed if best and not ground.trips else math.inf

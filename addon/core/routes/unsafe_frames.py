@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from copy import copy
 from typing import NamedTuple
 
@@ -49,6 +49,8 @@ class UnsafeFrames:
         self.blocked, self.detected = (FrameSets([0] * len(lattice), {}) for _ in range(2))
         self.rides: dict[int, list[tuple[Ride, int]]] = {}
         self.rides_seen: dict[int, float] = {}
+        # Whether each leg passed, since a new plan mostly begins as the last one did.
+        self.legs_tried: dict[Hashable, bool] = {}
 
     def sample(self) -> Work[None]:
         """Fills in the sets, by testing a body at each node against every obstacle and sense."""

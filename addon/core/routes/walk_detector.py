@@ -22,6 +22,7 @@ from .route_floors import RouteFloors
 
 # Metres between the points at which a walk is tested, besides the point that it has reached in each frame.
 SAMPLE_SPACING, FINEST_SPACING = 0.05, 0.002
+QUICK_STEP = 11
 
 
 class Replay(NamedTuple):
@@ -35,10 +36,6 @@ class Replay(NamedTuple):
     frames: Ints
     causes: Ints
     blocked: Mask
-
-    @property
-    def is_safe(self) -> bool:
-        return not (self.causes >= 0).any()
 
     @property
     def is_blocked(self) -> bool:
@@ -125,8 +122,13 @@ class WalkDetector:
         poses = track.poses(self.collisions, tolerance)
         return zip(poses, samples.seen(track, poses, self.stance, self.collisions), strict=True)
 
-    def causes_at(self, points: Floats, frames: Ints, among: Sequence[int] | None = None) -> Ints:
-        """For a body at each point in its frame, the first cause that it meets, or -1."""
+    def causes_at(
+        self, points: Floats, frames: Ints, among: Sequence[int] | None = None, *, first_only: bool = False
+    ) -> Ints:
+        """For a body at each point in its frame, the first cause that it meets, or -1.
+
+        With `first_only`, it stops at the first cause that any of them meets.
+        """
         found = np.full(len(points), -1)
         for some in batches(len(points), BODIES_AT_ONCE):
             here, when, own = points[some], frames[some], found[some]
@@ -144,6 +146,8 @@ class WalkDetector:
                 else:
                     met = cause.sees(bodies, rest, when[rest], self.collisions)
                 own[rest[met]] = index
+                if first_only and met.any():
+                    return found
         return found
 
     def samples(self, schedule: Floats) -> tuple[Floats, Floats]:
@@ -162,23 +166,35 @@ class WalkDetector:
             points[(moments > times[index]) & (moments < times[index + 1]), 2] = move.top
         return moments, points
 
-    def replay(self, schedule: Floats, margin: float = 0.0) -> Replay:
-        """Tests a schedule: between two frames, against both. `margin` also tests that many metres to either side."""
+    def replay(self, schedule: Floats) -> Replay:
+        """Tests a schedule all along. Between two frames it is tested against both."""
+        moments, points, frames = self._tests(schedule)
+        causes = self.causes_at(points, frames)
+        return Replay(moments, points, frames, causes, (causes >= 0) & (causes < len(self.obstacles)))
+
+    def is_safe(self, schedule: Floats, margin: float = 0.0) -> bool:
+        """Whether its replay meets nothing, and no sense detects the walker `margin` metres to either side."""
+        _, points, frames = self._tests(schedule)
+        aside = unit((schedule[-1, 1:] - schedule[0, 1:])[[1, 0, 2]] * (1, -1, 0)) * margin
+        beside = np.concatenate([points, points + aside, points - aside])[: len(points) * (3 if margin else 1)]
+
+        def meets(points: Floats, frames: Ints, causes: range) -> bool:
+            return bool((self.causes_at(points, frames, causes, first_only=True) >= 0).any())
+
+        # Most that are not safe fail over a long stretch, which a few of the tests find.
+        return not (
+            meets(points[::QUICK_STEP], frames[::QUICK_STEP], range(len(self.causes)))
+            or meets(points, frames, range(len(self.obstacles)))
+            or meets(beside, np.resize(frames, len(beside)), range(len(self.obstacles), len(self.causes)))
+        )
+
+    def _tests(self, schedule: Floats) -> tuple[Floats, Floats, Ints]:
         moments, points = self.samples(schedule)
         before = np.searchsorted(self.times, moments + 1e-9) - 1
         after = np.minimum(np.searchsorted(self.times, moments - 1e-9), len(self.times) - 1)
         twice = np.flatnonzero(before != after)
-        tests, frames = np.append(np.arange(len(moments)), twice), np.append(before, after[twice])
-        moments, points = moments[tests], points[tests]
-        causes = self.causes_at(points, frames)
-        if margin and not (causes >= 0).any():
-            aside = unit((schedule[-1, 1:] - schedule[0, 1:])[[1, 0, 2]] * (1, -1, 0)) * margin
-            senses, beside = (
-                range(len(self.obstacles), len(self.causes)),
-                np.concatenate([points + aside, points - aside]),
-            )
-            causes = self.causes_at(beside, np.tile(frames, 2), senses).reshape(2, -1).max(axis=0)
-        return Replay(moments, points, frames, causes, (causes >= 0) & (causes < len(self.obstacles)))
+        tests = np.append(np.arange(len(moments)), twice)
+        return moments[tests], points[tests], np.append(before, after[twice])
 
     def _earshot(self, track: Track, resting: bool = False) -> Earshot:
         return Earshot(track, self.floors, self.stance, self.loudness or 0.0, resting)

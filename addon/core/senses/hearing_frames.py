@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, along, distinct_rows, groups
+from ..arrays import Floats, Ints, Mask, along, batches, distinct_rows, groups
 from ..navigation.moving.floor_frames import FloorFrames
 from ..navigation.navigator import Navigator
 from ..navigation.search import walks_within
@@ -10,8 +10,9 @@ from ..progress import Progress, Work
 from ..snapshot import Hearing
 from .hearing import hears, may_hear
 
-# With more different walks than this, baking their floors is quicker than following each.
-MOST_WALKS_FOLLOWED = 256
+# Among this many movers, nearly every frame has a floor of its own. It is then quicker to follow each walk.
+CROWD = 3
+WALKS_AT_ONCE = 16
 
 
 def hears_in_frames(
@@ -29,9 +30,9 @@ def hears_in_frames(
     if len(own := left[plain]):
         bare = floors.bare.of_stance(stance)
         settled = ~hears(sense, ears[own], runners[own], loudness[own] + 2 * bare.snapper.reach / sense.range, bare)
-        own = own[~settled]
-        heard[own] = _open_walks(ears[own], runners[own], limits[own], frames[own], floors, bare)
-        settled[~settled] = heard[own]
+        crowded = ~settled & (near[plain].sum(axis=1) >= CROWD)
+        own = own[crowded]
+        settled[crowded] = heard[own] = _open_walks(ears[own], runners[own], limits[own], frames[own], floors, bare)
         left, near = np.delete(left, plain[settled]), np.delete(near, plain[settled], axis=0)
     for navigation, alike in floors.each(floors.places(frames[left], near)):
         own = left[alike]
@@ -45,21 +46,20 @@ def _open_walks(
 ) -> Mask:
     """True where the shortest walk on the `bare` floor is within its limit, and no mover is on it in its frame."""
     pairs, pair = distinct_rows(np.column_stack([ears, runners]))
-    found = np.zeros(len(frames), bool)
-    if not 0 < len(pairs) <= MOST_WALKS_FOLLOWED:
-        return found
     starts, ends, agent = bare.snap(pairs[:, :3]), bare.snap(pairs[:, 3:]), bare.agent
-    on = np.flatnonzero((starts.triangles >= 0) & (ends.triangles >= 0))
+    on, found = np.flatnonzero((starts.triangles >= 0) & (ends.triangles >= 0)), np.zeros(len(frames), bool)
     cases, points, owners = groups(pair), [np.zeros((0, 3))], [np.zeros(0, np.intp)]
-    cutoffs = np.array([limits[cases[index]].max() for index in on])
-    for at, walks in enumerate(walks_within(bare.graph, starts.select(on), cutoffs, ends.select(on))):
-        for walk in np.flatnonzero(walks.goals == at).tolist():
-            own, polyline = cases[on[at]], walks.polyline(walk)
-            own, bends = own[walks.lengths[walk] <= limits[own]], along(polyline)
-            steps = np.linspace(0, bends[-1], int(bends[-1] / agent.cell_size) + 2)
-            points.append(np.tile(np.column_stack([np.interp(steps, bends, c) for c in polyline.T]), (len(own), 1)))
-            owners.append(own.repeat(len(steps)))
-            found[own] = True
+    for some in (on[own] for own in batches(len(on), WALKS_AT_ONCE)):
+        cutoffs = np.array([limits[cases[index]].max() for index in some])
+        for at, walks in enumerate(walks_within(bare.graph, starts.select(some), cutoffs, ends.select(some))):
+            for walk in np.flatnonzero(walks.goals == at).tolist():
+                own, polyline = cases[some[at]], walks.polyline(walk)
+                own, bends = own[walks.lengths[walk] <= limits[own]], along(polyline)
+                steps = np.linspace(0, bends[-1], int(bends[-1] / agent.cell_size) + 2)
+                feet = np.column_stack([np.interp(steps, bends, column) for column in polyline.T])
+                points.append(np.tile(feet, (len(own), 1)))
+                owners.append(own.repeat(len(steps)))
+                found[own] = True
     feet, owner = np.concatenate(points), np.concatenate(owners)
     for mover in floors.movers:
         found[owner[mover.in_box(feet, frames[owner], agent.height, agent.radius + agent.cell_size)]] = False
