@@ -7,7 +7,7 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, distinct_rows, evenly_spread, lengths, overlapping
+from ..arrays import Floats, Ints, Mask, batches, components, distinct_rows, evenly_spread, lengths, overlapping
 from ..navigation.box_index import BoxIndex
 from ..navigation.mesh import NavMesh, NavPoints
 from ..navigation.moving.movers import Mover
@@ -78,27 +78,19 @@ class Lattice:
     def __len__(self) -> int:
         return len(self.nodes.points)
 
-    def to_goal(self, step_costs: Floats, ride_costs: Floats | float = 0.0) -> tuple[list[float], list[int]]:
-        """Per node, the least cost to the goal if every lift is there at once, and the next node on that way.
-
-        `ride_costs` is for each frame of a ride.
-        """
-        rides = {(node, other, len(ride.points) - 1) for node, own in self.rides.items() for ride, other in own}
-        starts, ends, frames = np.array(sorted(rides), np.intp).reshape(-1, 3).T
-        heads = np.append(self.heads, ends)
+    def to_goal(self, step_costs: Floats) -> tuple[list[float], list[int]]:
+        """Per node, the least cost to the goal if rides cost nothing and never wait, and the next node on that way."""
+        tails, heads = self._steps_and_rides
         order = np.argsort(heads, kind="stable")
         firsts = np.searchsorted(heads[order], np.arange(len(self) + 1)).tolist()
-        tails, costs = (
-            np.append(self.tails, starts)[order].tolist(),
-            np.append(step_costs, frames * ride_costs)[order].tolist(),
-        )
+        sources, costs = tails[order].tolist(), np.pad(step_costs, (0, len(tails) - len(step_costs)))[order].tolist()
         distance, following = [math.inf] * len(self), [GOAL] * len(self)
         distance[GOAL], waiting = 0.0, [(0.0, GOAL)]
         while waiting:
             far, node = heappop(waiting)
             if far == distance[node]:
                 own = slice(firsts[node], firsts[node + 1])
-                for other, cost in zip(tails[own], costs[own], strict=True):
+                for other, cost in zip(sources[own], costs[own], strict=True):
                     if far + cost < distance[other]:
                         distance[other], following[other] = far + cost, node
                         heappush(waiting, (far + cost, other))
@@ -108,6 +100,19 @@ class Lattice:
     def walk_left(self) -> tuple[list[float], list[int]]:
         """`to_goal` in the metres that are still to be walked."""
         return self.to_goal(self.lengths)
+
+    def joined_to_start(self, open_nodes: Mask) -> list[int]:
+        """The nodes that steps and rides, taken either way, join to the start through `open_nodes`."""
+        tails, heads = self._steps_and_rides
+        kept = open_nodes[tails] & open_nodes[heads]
+        nodes: list[int] = np.flatnonzero(components(len(self), tails[kept], heads[kept]) == START).tolist()
+        return nodes
+
+    @cached_property
+    def _steps_and_rides(self) -> tuple[Ints, Ints]:
+        rides = sorted({(node, other) for node, own in self.rides.items() for _, other in own})
+        starts, ends = np.array(rides, np.intp).reshape(-1, 2).T
+        return np.append(self.tails, starts), np.append(self.heads, ends)
 
     def _add(self, nodes: NavPoints, stop: int = FIXED) -> Ints:
         """Adds nodes, and returns their indices."""

@@ -36,6 +36,8 @@ def least_seen_arrival(unsafe: UnsafeFrames, latest: float) -> Work[Visit | None
     spans = [spans_of(*own) for own in zip(blocked.nodes, unsafe.detected.nodes, strict=True)]
     if not spans[START] or spans[START][0].start > 0:
         return None
+    if GOAL not in lattice.joined_to_start(np.array([bool(own) for own in spans])):
+        return None
     always = np.array([all(span.seen for span in own) for own in spans], float)
     seconds = lattice.lengths / speed
     left = lattice.to_goal(seconds * (HASTE + (always[lattice.tails] + always[lattice.heads]) / 2))[0]

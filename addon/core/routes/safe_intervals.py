@@ -7,6 +7,8 @@ from heapq import heappop, heappush
 from operator import itemgetter
 from typing import NamedTuple
 
+import numpy as np
+
 from ..progress import Progress, Work
 from .lattice import GOAL, START
 from .rides import Ride
@@ -54,6 +56,8 @@ def earliest_arrival(unsafe: UnsafeFrames, start: float = 0.0, latest: float = m
     nearest = Visit(START, intervals[START][slot], start)
     waiting, pushed = [(start + left[START], 0, slot, nearest)], 0
     best[START][slot] = start
+    # Where the way is shut in every frame, there is no need to try them all.
+    least_left = min(left[node] for node in lattice.joined_to_start(np.array([bool(own) for own in intervals])))
     while waiting:
         soonest, _, slot, visit = heappop(waiting)
         node, (_, must_leave), now = visit[:3]
@@ -65,6 +69,8 @@ def earliest_arrival(unsafe: UnsafeFrames, start: float = 0.0, latest: float = m
             return visit
         if left[node] < left[nearest.node]:
             nearest = visit
+        if left[nearest.node] <= least_left > 0:
+            break
         for slot, ridden in rides_from(visit, unsafe, intervals) if node in unsafe.rides else ():
             if ridden.arrival < best[ridden.node][slot] and not unsafe.rides_seen[id(ridden.step)]:
                 best[ridden.node][slot], pushed = ridden.arrival, pushed + 1
@@ -105,4 +111,7 @@ def rides_from(visit: Visit, unsafe: UnsafeFrames, intervals: list[list[Interval
 
 def first_opening(intervals: list[Interval], earliest: float, duration: float) -> float:
     """The first time from `earliest` at which `duration` fits into one of the intervals, or infinity."""
-    return next((max(start, earliest) for start, end in intervals if max(start, earliest) + duration <= end), math.inf)
+    for at in range(bisect_left(intervals, earliest, key=_end), len(intervals)):
+        if (start := max(intervals[at][0], earliest)) + duration <= intervals[at][1]:
+            return start
+    return math.inf

@@ -77,10 +77,10 @@ def _following(schedule: Floats, walk: RouteResult, detector: WalkDetector) -> R
 
 def _about_waits(waits: tuple[Wait, ...], schedule: Schedule) -> str:
     """A sentence such as `It has to wait for "Lift" (3.0 s), and rides "Lift".`, or nothing."""
-    seconds = defaultdict[str, float](float)
+    seconds = defaultdict[str | None, float](float)
     for wait in waits:
-        seconds[f'"{wait.cause}"' if wait.cause else "a safe moment"] += wait.seconds
-    awaited = series([f"{cause} ({own:.1f} s)" for cause, own in seconds.items()])
+        seconds[wait.cause] += wait.seconds
+    awaited = series([f'"{cause}" ({own:.1f} s)' for cause, own in seconds.items() if cause])
     ridden = series(list(dict.fromkeys(f'"{lift}"' for lift, _, _ in schedule.rides)))
     does = [f"has to wait for {awaited}"] * bool(awaited) + [f"rides {ridden}"] * bool(ridden)
     return f"It {', and '.join(does)}." if does else ""
