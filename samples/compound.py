@@ -41,6 +41,7 @@ def _perimeter() -> None:
     ):
         wall(name, (x, y, 0), heading, length, 2.3, coping=Paint.TILES)
     wall("Yard Wall", (-8, -12, 0), NORTH, 16, 2.6, [door(7)], coping=Paint.TILES)
+    Model().box(Paint.METAL, (-7.85, -7.7), (-7.4, -4.1), (2.28, 2.36)).place("Yard Door Rail")
     for x, y in ((-17, -12), (-8, -12), (17, -12), (-17, 12), (17, 12)):
         pier("Pier", (x, y, 0), 2.8)
     for side in (-1, 1):

@@ -7,11 +7,12 @@ import bpy
 
 from . import compound, file, furnishing
 from .compound import STOREY, TOWER_DECK
-from .markers import configure, link, observer, route, rule, target
-from .modelling import Paint, Point, begin_collection, place
+from .markers import configure, link, observer, route, rule, target, zone
+from .modelling import Model, Paint, Point, begin_collection, place
 
 PATH = Path(__file__).resolve().parent.parent / "addon" / "samples" / "demo.blend"
 LAST_FRAME = 289  # Twelve seconds after the first, when every patrol is back where it began.
+BUSH = (5.9, -7.1, 0)
 
 
 def build() -> None:
@@ -22,6 +23,9 @@ def build() -> None:
     begin_collection("Intruders")
     _intruders()
     compound.build()
+    begin_collection("Stealth")
+    _yard_door()
+    _hiding_places()
     configure(Paint.GLASS.material(), blocks_sight=False)
     _routes_and_rules()
     scene = bpy.context.scene
@@ -40,6 +44,8 @@ def _intruders() -> None:
     target("Runner", (-5.2, -14, 0), 90, running=True)
     target("Courier", (-10.9, -9.6, 0), 0, running=True)
 
+    target("Porter", (-10.2, -3.6, 0), 340, running=True)
+    target("Spy", BUSH, 250, stance="crouch")
     target("Player", (-15.2, -6.4, 0), 75)
     configure(furnishing.radio().place("Radio", (-3.6, 8.6, STOREY)), role="target")
 
@@ -78,6 +84,24 @@ def _patrols() -> None:
     bpy.context.scene.frame_set(1)
 
 
+def _yard_door() -> None:
+    door = furnishing.sliding_door().place("Yard Door", (-7.76, 0, 0))
+    opened, shut = -6.5, -5
+    # It starts open, so that the rules also hold in a bake of the first frame alone.
+    for frames, y in (((1, 13), opened), ((25, 65), shut), ((77, 97), opened), ((109, 265), shut), ((277,), opened)):
+        door.location.y = y
+        for frame in frames:
+            door.keyframe_insert("location", index=1, frame=frame)
+    bpy.context.scene.frame_set(1)
+
+
+def _hiding_places() -> None:
+    zone("Dark Corner", Model().block(Paint.METAL, 2.8, 8, (-0.1, 2.2)), (-7.4, -7.85, 0), visibility=0.25)
+    zone("Bush", Model().block(Paint.LEAVES, 2, 2, (-0.1, 1.1)), BUSH, crouch_visibility=0)
+    # The zone does the hiding. The leaves are only for show.
+    configure(furnishing.shrubs().place("Bush Leaves", BUSH), blocks_sight=False, blocks_movement=False)
+
+
 def _key(marker: bpy.types.Object, frame: int, heading: float) -> None:
     marker.rotation_euler.z = math.radians(-heading)
     marker.keyframe_insert("rotation_euler", index=2, frame=frame)
@@ -87,7 +111,7 @@ def _key(marker: bpy.types.Object, frame: int, heading: float) -> None:
 def _walk_round(marker: bpy.types.Object, centre: Point, radius: float) -> None:
     """One lap of a circle, by a Follow Path constraint."""
     curve = bpy.data.curves.new(f"{marker.name} Beat", "CURVE")
-    curve.dimensions, curve.path_duration = "3D", LAST_FRAME - 1
+    curve.dimensions = "3D"
     spline, corners = curve.splines.new("POLY"), 24
     spline.use_cyclic_u = True
     spline.points.add(corners - 1)
@@ -104,7 +128,10 @@ def _walk_round(marker: bpy.types.Object, centre: Point, radius: float) -> None:
 def _routes_and_rules() -> None:
     route("Sneak to the radio", "Player", "Radio", stealth=True)
     route("Rush the tower", "Scout", "Sniper")
-    rule("The player starts unseen", "hidden", "*", "Player")
+    # Not "*", which would also look from the bush and the dark corner.
+    rule("The player starts unseen", "hidden", "*Guard", "Player")
+    rule("The camera misses the player's start", "hidden", "Camera", "Player")
+    rule("The bush hides the spy", "hidden", "*Guard", "Spy")
     rule("The crates hide the lookout from the gate", "hidden", "Gate Guard", "Lookout")
     rule("The sniper covers the lane", "seen", "Sniper", "Scout")
     rule("Running past the gate is heard", "heard", "Gate Guard", "Runner")

@@ -1,5 +1,6 @@
 """Cover, clutter and people. Each model stands on its origin and faces +Y."""
 
+import math
 from itertools import product
 
 from .modelling import Model, Paint
@@ -45,6 +46,25 @@ def cypress() -> Model:
     model = Model().cylinder(Paint.DARK_WOOD, (0.16, 0.14), (0, 0.6), sides=6)
     model.cylinder(Paint.LEAVES, (0.45, 0.85), (0.6, 1.7), sides=7)
     return model.cylinder(Paint.LEAVES, (0.85, 0.05), (1.7, 5), sides=7)
+
+
+def shrubs() -> Model:
+    """A ring of them, with room for someone to crouch in the middle."""
+    model = Model()
+    for number, height in enumerate((0.95, 0.7, 0.85, 0.6, 0.75, 0.65, 0.9)):
+        angle = math.tau * number / 7
+        at = (0.62 * math.sin(angle), 0.62 * math.cos(angle))
+        model.cylinder(Paint.LEAVES, (0.2, 0.38), (0, height * 0.55), at, sides=6)
+        model.cylinder(Paint.LEAVES, (0.38, 0.12), (height * 0.55, height), at, sides=6)
+    return model
+
+
+def sliding_door() -> Model:
+    """It slides along Y."""
+    model = Model().block(Paint.RED_PAINT, 0.06, 1.6, (0, 2.26))
+    for batten in (0.25, 1.05, 1.85):
+        model.block(Paint.DARK_WOOD, 0.1, 1.56, (batten, batten + 0.14))
+    return model
 
 
 def fountain() -> Model:

@@ -111,7 +111,7 @@ def test_a_table_filters_by_all_words_and_sorts_numbers_as_numbers(page):
     assert distances == sorted(distances)
     assert distances[0] < 10 < distances[-1]
     page.get_by_label("Filter Detections").fill("GATE heard")
-    assert column(page, "detections", 3) == ["Runner"]
+    assert column(page, "detections", 3) == ["Runner", "Porter"]
     assert all(column(page, "detections", number)[0].endswith(" m") for number in (5, 6))
 
 
@@ -140,6 +140,9 @@ def test_every_view_has_a_legend_and_a_picture_of_its_own(page):
         "Time watched",
         "Openness",
         "Distance to cover",
+        "What sees any zone",
+        "What sees Bush",
+        "What sees Dark Corner",
         "Islands",
         "Height",
     ]
@@ -237,7 +240,7 @@ def test_a_phone_needs_no_sideways_scrolling(visit, demo):
 
 
 def test_without_scripts_the_verdict_can_still_be_read(visit, demo):
-    assert "targets: 1 by cone" in visit(demo / "report.html", java_script_enabled=False).text_content("#plain")
+    assert "targets: 2 by cone" in visit(demo / "report.html", java_script_enabled=False).text_content("#plain")
 
 
 def test_failures_come_first_and_show_on_the_map_with_the_floor_that_changed(post, bake, visit):
