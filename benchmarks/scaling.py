@@ -39,7 +39,7 @@ def figures(levels: Path | None) -> Iterator[Figure]:
     yield Figure("Exposure over 1,000 frames, the whole bake", costs[Case(frames=1000)][0], "the release", old, 0.5)
     yield Figure("Peak memory, 1M triangles on 200 × 200 m", costs[GROWTHS[0][2]][1], "the limit", 1500, 1, "MB")
     (single, _), (many, memory) = _apart(_bake_patrols, 1), _apart(_bake_patrols, 1000)
-    yield Figure("The demo with 10 guards, 1,000 frames and a stealth route", many, "one frame", single, 30)
+    yield Figure("The demo with 10 guards, 2 doors, 1,000 frames and a stealth route", many, "one frame", single, 15)
     yield Figure("The same: memory", memory, "the limit", 1000, 1, "MB")
     for paths in sorted(levels.glob("*/paths.json")) if levels else ():
         if '"status"' in paths.read_text(encoding="utf-8"):
@@ -90,11 +90,20 @@ def _bake_town(case: Case) -> tuple[float, float]:
 
 
 def _bake_patrols(frames: int) -> tuple[float, float]:
-    """The demo's patrols are copied, each with a head start, until there are ten guards who walk all the time."""
+    _open_busy_demo()
+    return _cost(frames)
+
+
+def _open_busy_demo() -> None:
+    """Copies the demo's patrols, each with a head start, until there are ten guards, and hangs a door in its gate.
+
+    Everything loops. Gate Guard listens at both doors, whose loops differ in length.
+    """
     import bpy
 
     from addon.samples import demo_path
     from addon.scene.files.loading import open_level
+    from samples.furnishing import sliding_door
 
     scene: Any = open_level(demo_path(), None, None)
     observers = [guard for guard in scene.objects if guard.sightline.role == "observer"]
@@ -106,9 +115,15 @@ def _bake_patrols(frames: int) -> tuple[float, float]:
         for key in (key for curve in copy.animation_data.action.fcurves for key in curve.keyframe_points):
             for point in (key.co, key.handle_left, key.handle_right):
                 point.x += 7 * (number + 1)
-    for curve in (curve for action in bpy.data.actions for curve in action.fcurves if not curve.modifiers):
-        curve.modifiers.new("CYCLES")
-    return _cost(frames)
+    gate = sliding_door().place("Gate", (0, -12.5, 0), heading=90)
+    gate.scale.y = 2.7
+    for frame, x in ((1, 4), (41, 4), (65, 0), (137, 0), (161, 4)):
+        gate.location.x = x
+        gate.keyframe_insert("location", index=0, frame=frame)
+    for action in bpy.data.actions:
+        for curve in (curve for curve in action.fcurves if not curve.modifiers):
+            curve.modifiers.new("CYCLES")
+        action.update_tag()  # Or Blender goes on playing its copy without the modifier.
 
 
 def _bake_level(path: Path) -> tuple[float, float]:
