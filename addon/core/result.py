@@ -137,6 +137,14 @@ class Wait(NamedTuple):
     cause: str | None
 
 
+class LiftRide(NamedTuple):
+    """A ride on a stealth route, from the time `start` to `end`."""
+
+    lift: str
+    start: float
+    end: float
+
+
 class TightSpot(NamedTuple):
     """Where a stealth route first fails if it runs late, the time at which it is due there, and who or what ends it."""
 
@@ -176,10 +184,10 @@ class RouteResult:
     than was read, and `seconds_optional` how much would tell more about it. Each of its `moves`, in order, runs from
     one of its corners to the next.
 
-    A complete stealth route has its `waits` and its `nearest_guard`. `slack` is how many seconds its whole schedule can
-    run late, and `tightest` where that ends; both are None if there is no limit. `start_share` is the share of the
-    baked frames in which a walker can set out and get through. One that found no safe way has `least_seen`, unless
-    something shuts every way.
+    A complete stealth route has its `waits`, `rides` and `nearest_guard`. `slack` is how many seconds its whole
+    schedule can run late, and `tightest` where that ends. Both are None if there is no limit, or none within
+    `slack_at_least`. `start_share` is the share of the baked frames in which a walker can set out and get through.
+    One that found no safe way has `least_seen`, unless something blocks every way.
     """
 
     name: str
@@ -202,7 +210,9 @@ class RouteResult:
     seconds_optional: float = 0.0
     moves: tuple[Move, ...] = ()
     waits: tuple[Wait, ...] = ()
+    rides: tuple[LiftRide, ...] = ()
     slack: float | None = None
+    slack_at_least: float | None = None
     tightest: TightSpot | None = None
     nearest_guard: Approach | None = None
     start_share: float | None = None

@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import addon
-from addon.core.result import OCCLUDED, RouteResult, RuleResult, SenseResult
+from addon.core.result import OCCLUDED, LiftRide, RouteResult, RuleResult, SenseResult
 from addon.core.snapshot import Cone, Frame, Observer, Target
 from addon.report.formats.html.batch_index import Outcome, write_index
 from addon.report.output import write_report
@@ -189,13 +189,14 @@ def test_a_stealth_routes_difficulty_is_in_the_tables_and_on_the_map(post, resul
 
     baked, cause = result(), HOSTILE[0]
     sneak = replace(SNEAK, waits=(SNEAK.waits[0]._replace(cause=cause),), schedule=(*SNEAK.schedule, (10, 8, 0, 3)))
+    sneak = replace(sneak, rides=(LiftRide(cause, 8, 10),))
     page = page_of(sneak, BRAVE, replace(SNEAK, name="Easy", slack=None, tightest=None, start_share=None))
     brave, easy, hard = (row.locator("td").all_inner_texts() for row in page.locator("#difficulty tbody tr").all())
     assert "No safe way" in brave[0] and "detected for 1.5 s by Guard" in brave[0] and not any(brave[1:])
     assert (easy[1:], hard[1:]) == (["No limit", "3.0 m", ""], ["1.2 s", "3.0 m", "40%"])
     assert "Tightest at 5.0 s, because of Door" in hard[0]
     expect(page.locator("#schedules tr", has_text=f"Wait at (-1.0, 0.0, 0.0) for {cause}")).to_have_count(1)
-    expect(page.locator("#schedules tr", has_text="Ride up 3.0 m")).to_have_count(1)
+    expect(page.locator("#schedules tr", has_text=f"Ride {cause} 3.0 m")).to_have_count(1)
     assert red(page) > red(page_of(replace(BRAVE, least_seen=None))) + 300
 
 

@@ -137,6 +137,31 @@ def test_a_guard_who_comes_back_after_the_last_frame_is_waited_for(sneak):
     assert np.interp(199 / 24, times, x) < -2
 
 
+@pytest.mark.parametrize(
+    ("loop", "expected"), [(False, (pytest.approx(70 - 10.25 / 4, abs=0.1), None)), (True, (None, 60))]
+)
+def test_the_slack_is_read_on_for_and_says_how_far_if_the_level_loops(sneak, loop, expected):
+    route = sneak(range(1, 10), 2, 1 + 24 * 70, loop=loop)
+    assert (route["slack"], route["slack_at_least"], route["start_share"]) == (*expected, 1)
+
+
+def test_a_gate_that_opens_after_the_last_frame_is_waited_for(stage, sneak):
+    key(stage.box("Gate", (4, -1, 0), (4.1, 1, 3)), "location", {720: (4.05, 0, 1.5), 721: (4.05, 0, 9)})
+    route = sneak(range(1, 10), 2)
+    assert (route["seconds"], route["waits"][0]["cause"]) == (pytest.approx(31.1, abs=0.1), "Gate")
+
+
+def test_a_wall_that_never_moves_is_not_waited_for(stage, sneak):
+    stage.box("Wall", (4, -1, 0), (4.1, 1, 3))
+    assert sneak(range(1, 10), 2, 900, loop=True)["gap"]["blocker"] == "Wall"
+
+
+def test_frames_that_only_tell_the_slack_cannot_stop_a_bake(sneak, monkeypatch):
+    monkeypatch.setattr("addon.scene.limits.MAX_FRAMES", 300)
+    route = sneak(range(1, 10), 2, 900)
+    assert (route["status"], route["slack"]) == ("complete", None) and 3 < route["slack_at_least"] < 5
+
+
 def test_a_way_that_opens_too_late_is_out_of_time(sneak):
     assert sneak(range(1, 10), 241, config="time_limit = 11")["status"] == "out_of_time"
 

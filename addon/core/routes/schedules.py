@@ -8,6 +8,7 @@ from ..arrays import Floats, Vec3, along, vec3
 from ..navigation.mesh import NavPoints
 from ..navigation.tracing import trace
 from ..progress import Progress, Work
+from ..result import LiftRide
 from .rides import Ride
 from .route_floors import FIXED
 from .safe_intervals import Visit
@@ -32,11 +33,11 @@ class Crossing(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """`rows` of (seconds, x, y, z), the legs that need a lift, and each ride's lift, first time and last time."""
+    """`rows` of (seconds, x, y, z), with the legs that need a lift, and the rides."""
 
     rows: Floats
     crossings: tuple[Crossing, ...] = ()
-    rides: tuple[tuple[str, float, float], ...] = ()
+    rides: tuple[LiftRide, ...] = ()
 
 
 class UnsafeStep(NamedTuple):
@@ -68,7 +69,7 @@ def straightened(
         if isinstance(leg, Replay):
             return UnsafeStep(visits[at].node, step, leg)
         if isinstance(step, Ride) and reached == at + 1:
-            rides.append((step.lift, visits[reached].departure, visits[reached].arrival))
+            rides.append(LiftRide(step.lift, visits[reached].departure, visits[reached].arrival))
         else:
             crossings += planner.crossings(at, reached, leg)
         legs.append(leg[1:])

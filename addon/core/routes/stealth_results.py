@@ -30,6 +30,7 @@ def safe_route(walk: RouteResult, found: Search, frames: tuple[Frame, ...]) -> W
         exposed_length=0.0,
         exposed_seconds=0.0,
         waits=waits,
+        rides=schedule.rides,
         slack=slack,
         tightest=tightest,
         nearest_guard=nearest_guard(schedule.rows, frames, detector),

@@ -125,8 +125,7 @@ def _complete(route: Route, result: RouteResult, found: Search, context: BakeCon
     slack, checked, wanted = math.inf if result.slack is None else result.slack, known.until - found.seconds, 0.0
     if slack > checked:
         slack, wanted = checked, found.seconds + min(ahead, slack)
-        note = f"Its slack is over {math.floor(min(checked, ahead))} s, which is as far as was checked."
-        result = replace(result, message=f"{result.message} {note}".strip(), slack=None, tightest=None)
+        result = replace(result, slack=None, tightest=None, slack_at_least=min(checked, ahead))
     if len(snapshot.frames) > 1:
         starts = tuple(seconds for seconds in snapshot.seconds if seconds <= baked)
         latest = baked + min(found.seconds + ahead, limit)

@@ -189,7 +189,9 @@ def _difficulty(route: RouteResult) -> Entry:
     near = route.nearest_guard
     return {
         "waits": None if route.schedule is None else [wait._asdict() for wait in route.waits],
+        "rides": None if route.schedule is None else [ride._asdict() for ride in route.rides],
         "slack": route.slack,
+        "slack_at_least": route.slack_at_least,
         "tightest": route.tightest and route.tightest._asdict(),
         "nearest_guard": near and near.distance,
         "nearest_approach": near

@@ -106,7 +106,10 @@ def _difficulty(route: Entry) -> list[str]:
     if waits := route["waits"]:
         causes = _few([wait["cause"] for wait in waits if wait["cause"]])
         walk += f", of which {sum(wait['seconds'] for wait in waits):.1f} s waiting" + (causes and f" for {causes}")
-    figures = ["slack has no limit" if route["slack"] is None else f"slack {route['slack']:.1f} s"]
+    unlimited = (
+        "slack has no limit" if route["slack_at_least"] is None else f"slack over {int(route['slack_at_least'])} s"
+    )
+    figures = [unlimited if route["slack"] is None else f"slack {route['slack']:.1f} s"]
     if route["nearest_guard"] is not None:
         figures.append(f"nearest guard {route['nearest_guard']:.1f} m")
     if route["start_share"] is not None:

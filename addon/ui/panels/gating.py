@@ -139,7 +139,8 @@ class SIGHTLINE_PT_routes(_RoutesOrRules):
 
 
 def _difficulty(column: Any, found: "RouteResult", length: Units) -> None:
-    labelled_value(column, "Slack", "No limit" if found.slack is None else f"{found.slack:.1f} s")
+    unlimited = "No limit" if found.slack_at_least is None else f"Over {int(found.slack_at_least)} s"
+    labelled_value(column, "Slack", unlimited if found.slack is None else f"{found.slack:.1f} s")
     if spot := found.tightest:
         paragraph(column, f"Tightest at {spot.time:.1f} s, because of {spot.cause}.", quiet=True)
     if near := found.nearest_guard:

@@ -63,16 +63,17 @@ class Actors {
   }
 }
 
-/** A stealth route's schedule as waits, rides straight up or down, and the walks between them. */
+/** A stealth route's schedule as waits, rides, and the walks between them. */
 function legsOf(route) {
   const legs = [];
   route.schedule.slice(1).forEach(([end, ...to], index) => {
     const [start, ...from] = route.schedule[index];
     const length = Math.hypot(...to.map((value, axis) => value - from[axis]));
-    const isWait = length < 0.001;
-    const isLift = !isWait && Math.hypot(to[0] - from[0], to[1] - from[1]) < 0.001;
+    const middle = (start + end) / 2;
+    const lift = route.rides.find((ride) => ride.start < middle && middle < ride.end)?.lift;
+    const isWait = !lift && length < 0.001;
     if (isWait && end - start < SHORTEST_WAIT) return;
-    if (legs.at(-1)?.isWait !== isWait || legs.at(-1).isLift !== isLift) legs.push({ route, isWait, isLift, start, from, length: 0 });
+    if (legs.at(-1)?.isWait !== isWait || legs.at(-1).lift !== lift) legs.push({ route, isWait, lift, start, from, length: 0 });
     const leg = legs.at(-1);
     Object.assign(leg, { to, seconds: end - leg.start, length: leg.length + length });
   });

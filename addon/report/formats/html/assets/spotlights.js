@@ -30,7 +30,8 @@ function difficultyRemark({ least_seen: way, tightest, nearest_approach: near })
 }
 
 const seenRemark = (way) => `detected for ${seconds(way.seconds)}${way.seen_by.length ? ` by ${series(way.seen_by)}` : ""}`;
-const slackOf = (route) => (route.schedule ? seconds(route.slack) || "No limit" : "");
+const unlimited = (checked) => (checked === null ? "No limit" : `Over ${Math.floor(checked)} s`);
+const slackOf = (route) => (route.schedule ? seconds(route.slack) || unlimited(route.slack_at_least) : "");
 const forCause = ({ cause }) => (cause ? ` for ${cause}` : "");
 
 function movesRemark(moves) {
@@ -44,9 +45,9 @@ function moveName({ kind, size }) {
 }
 
 function legRemark(leg) {
-  const { isWait, isLift, from, to, length } = leg;
+  const { isWait, lift, from, to, length } = leg;
   if (isWait) return `Wait at ${coordinates(from)}${forCause(leg)}`;
-  return `${isLift ? `Ride ${to[2] > from[2] ? "up" : "down"}` : "Go"} ${metres(length)} to ${coordinates(to)}`;
+  return `${lift ? `Ride ${lift}` : "Go"} ${metres(length)} to ${coordinates(to)}`;
 }
 
 function markerRemark(marker) {
