@@ -8,8 +8,9 @@ import numpy as np
 from ..arrays import Floats, Ints, along, batches, evenly_spread, lengths, overlapping, vec3
 from ..progress import Progress, Work
 from ..result import Approach, TightSpot, Wait
-from ..snapshot import Frame
-from .lattice import GOAL, START, Lattice
+from ..snapshot import Observer
+from .lattice import GOAL, START
+from .lattice_building import lattice_between
 from .safe_intervals import earliest_arrival
 from .schedules import Schedule
 from .stealth import DETOURS, Search, sampled
@@ -94,17 +95,17 @@ def _until_next(frames: Ints, moments: Floats, times: Floats) -> Floats:
     return until
 
 
-def nearest_guard(rows: Floats, frames: Sequence[Frame], detector: WalkDetector) -> Approach | None:
-    """The observer whose position the walker's feet come nearest to."""
-    if not frames[0].observers:
+def nearest_guard(rows: Floats, observers: Sequence[tuple[Observer, ...]], detector: WalkDetector) -> Approach | None:
+    """The observer whose position the walker's feet come nearest to. `observers` are by frame."""
+    if not observers[0]:
         return None
     moments, points = detector.samples(rows)
     times = detector.times
     when = np.searchsorted((times[:-1] + times[1:]) / 2, moments)
-    positions = np.array([[observer.position for observer in frame.observers] for frame in frames[: when[-1] + 1]])
+    positions = np.array([[observer.position for observer in own] for own in observers[: when[-1] + 1]])
     distances = lengths(positions[when] - points[:, None])
     at, guard = np.unravel_index(distances.argmin(), distances.shape)
-    name, position = frames[0].observers[guard].name, positions[when[at], guard]
+    name, position = observers[0][guard].name, positions[when[at], guard]
     return Approach(name, float(distances[at, guard]), vec3(points[at]), vec3(position), float(moments[at]))
 
 
@@ -139,4 +140,4 @@ def _round_the_walk(found: Search) -> Work[UnsafeFrames]:
     assert found.shortest is not None
     (factor, extra), detector = DETOURS[0], found.detector
     limit = max(along(found.shortest)[-1], 1.0) * factor + extra
-    return sampled(Lattice(detector.ground, found.ends, detector.times, limit), detector)
+    return sampled(lattice_between(found.ends, detector.ground, detector.times, limit), detector)

@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Mask, distinct_rows, groups, lengths, raised
 from ..geometry.collision import CollisionFrames
 from ..navigation.moving.floor_frames import FloorFrames
 from ..navigation.moving.movers import Mover
-from ..snapshot import Frame
+from ..snapshot import Observer
 
 # Metres beyond two radii, for what a walk cuts off between the points at which it is tested.
 GUARD_MARGIN = 0.005
@@ -85,16 +85,19 @@ Obstacle = GuardBody | MovingObject
 
 
 def obstacles_of(
-    frames: Sequence[Frame],
+    observers: Sequence[tuple[Observer, ...]],
     collisions: CollisionFrames,
     floors: FloorFrames,
     crouch: bool,
     spared: Collection[object],
 ) -> tuple[Obstacle, ...]:
-    """What may be in the way of one who walks upright, or in a `crouch`. The observers in `spared` are not."""
+    """What may be in the way of one who walks upright, or in a `crouch`. `observers` are by frame.
+
+    Those whose names are in `spared` are never in the way.
+    """
     first, agent = floors.first.standing, floors.first.standing.agent
-    positions = np.array([[observer.position for observer in frame.observers] for frame in frames], float)
-    positions, step = positions.reshape(len(frames), -1, 3), max(agent.climb, agent.cell_size) + 0.01
+    positions = np.array([[observer.position for observer in own] for own in observers], float)
+    positions, step = positions.reshape(len(observers), -1, 3), max(agent.climb, agent.cell_size) + 0.01
     places, place = distinct_rows(positions.reshape(-1, 3))
     on_floor = collisions.still.movement.blocked(raised(places, step), raised(places, -step))
     snapped = first.snap(places[~on_floor])
@@ -108,7 +111,7 @@ def obstacles_of(
     height = 0.9 * agent.height
     bodies = (
         GuardBody(observer.name, positions[:, index], standing[:, index], 2 * agent.radius + GUARD_MARGIN, height)
-        for index, observer in enumerate(frames[0].observers)
+        for index, observer in enumerate(observers[0])
         if standing[:, index].any() and observer.name not in spared
     )
     return *(MovingObject(mover, agent.least_height if crouch else agent.height) for mover in floors.movers), *bodies

@@ -13,6 +13,7 @@ import numpy as np
 from ..arrays import Floats, Ints, Vec3, along, vec3
 from ..progress import Work
 from .lattice import GOAL, START, Lattice
+from .lattice_building import lattice_between
 from .least_seen import HASTE, least_seen_arrival
 from .route_floors import FIXED, End
 from .safe_intervals import Visit, earliest_arrival
@@ -82,7 +83,7 @@ def search(start: Vec3, goal: Vec3, detector: WalkDetector) -> Work[Search | Non
     length = math.dist(start, goal) if shortest is None or ground.stops else float(along(shortest)[-1])
 
     def on_lattice(limit: float, watched: Floats | None = None) -> Work[tuple[Search, UnsafeFrames]]:
-        unsafe = yield from sampled(Lattice(ground, ends, detector.times, limit, watched), detector)
+        unsafe = yield from sampled(lattice_between(ends, ground, detector.times, limit, watched), detector)
         trial = Search(detector, ends, shortest, (yield from _planned(unsafe, earliest_arrival)), unsafe)
         return best if best and best.seconds < trial.seconds else trial, unsafe
 

@@ -10,7 +10,7 @@ from ..arrays import Floats, vec3
 from ..navigation.player.ways import Way
 from ..progress import Work
 from ..result import LeastSeen, RouteResult, Wait
-from ..snapshot import Frame
+from ..snapshot import Observer
 from ..wording import series
 from .difficulty import nearest_guard, slack_of, waits_of
 from .schedules import Schedule
@@ -19,7 +19,7 @@ from .walk_detector import WalkDetector, positions_at
 from .walks import completed_route
 
 
-def safe_route(walk: RouteResult, found: Search, frames: tuple[Frame, ...]) -> Work[RouteResult]:
+def safe_route(walk: RouteResult, found: Search, observers: tuple[tuple[Observer, ...], ...]) -> Work[RouteResult]:
     """The complete route of a search that found one. Its slack is as if the last frame lasted for ever."""
     schedule, detector = found.found, found.detector
     assert isinstance(schedule, Schedule)
@@ -33,7 +33,7 @@ def safe_route(walk: RouteResult, found: Search, frames: tuple[Frame, ...]) -> W
         rides=schedule.rides,
         slack=slack,
         tightest=tightest,
-        nearest_guard=nearest_guard(schedule.rows, frames, detector),
+        nearest_guard=nearest_guard(schedule.rows, observers, detector),
     )
 
 

@@ -11,7 +11,7 @@ from ..arrays import vec3
 from ..context import BakeContext
 from ..progress import Work
 from ..result import RouteResult
-from ..snapshot import Frame, Route, Snapshot
+from ..snapshot import Frame, Observer, Route, Snapshot
 from ..wording import listed
 from .difficulty import start_share
 from .obstacles import obstacles_of
@@ -68,7 +68,7 @@ def timed_stealth_route(route: Route, walk: RouteResult, context: BakeContext) -
     if not (found and found.is_joined):
         return more if may_open else _no_floor(walk, timed)
     if found.seconds <= min(read, limit):
-        result = yield from context.cache.work(safe_route, walk, found, timed.snapshot.frames)
+        result = yield from context.cache.work(safe_route, walk, found, _observers(timed))
         return (yield from _complete(route, result, found, context))
     if isinstance(found.found, Schedule) and read < limit:
         # With nothing left to move, the same route will be found again.
@@ -108,10 +108,15 @@ def _stealth_detector(route: Route, walk: RouteResult, context: BakeContext) -> 
     ground = yield from context.cache.work(route_floors, walker, floors, walk.start, walk.end)
     # Nobody keeps away from the guard that they are, or that they are creeping up on.
     ends = route.start, route.end
-    obstacles = context.cache.call(obstacles_of, frames, context.collisions, floors, walker.crouch, ends)
+    obstacles = context.cache.call(obstacles_of, _observers(context), context.collisions, floors, walker.crouch, ends)
     loudness = next((target.loudness for target in frames[0].targets if target.name == route.start), 1.0)
     plain = detector_of(context, route.stance)
     return replace(plain, ground=ground, obstacles=obstacles, loudness=loudness if route.running else None)
+
+
+def _observers(context: BakeContext) -> tuple[tuple[Observer, ...], ...]:
+    """Each frame's observers. Without the targets, a cached route outlasts an edit to one of those."""
+    return tuple(frame.observers for frame in context.snapshot.frames)
 
 
 def _complete(route: Route, result: RouteResult, found: Search, context: BakeContext) -> Work[RouteResult]:

@@ -2,35 +2,44 @@
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask, batches, cross_2d, dots, least_per_group, overlapping
+from ...arrays import Floats, Ints, Mask, batches, cross_2d, dots, evenly_spread, least_per_group, lengths
 from ...geometry.triangles import bounds, clipped, normals
-from ..box_index import BoxIndex
+from ..point_index import PointIndex
 from ..snapping import UP
 
-POINTS_AT_ONCE = 2048
+POINTS_AT_ONCE, MOST_LANDMARKS = 1024, 400
 
 
 def touches(corners: Floats, feet: Floats, radius: float, low: float, high: float) -> Mask:
     """Whether a cylinder, from `low` to `high` over each of `feet`, meets the triangles or is inside their solid."""
     found = np.zeros(len(feet), bool)
+    if not len(corners):
+        return found
+    landmarks, (least, most) = corners[evenly_spread(len(corners), MOST_LANDMARKS), 0], bounds(corners)
     for some in batches(len(feet), POINTS_AT_ONCE):
-        point, triangle = _pairs(corners, feet[some], radius)
-        local, own = corners[triangle] - feet[some][point, None], found[some]
-        least, most = (heights[:, 2] for heights in bounds(local))
-        beside = np.flatnonzero((least < high) & (most > low))
-        pieces, above = clipped(local[beside], -UP, -low)
+        # A dense mesh has thousands of triangles near each point, and a few of its vertices settle most points.
+        offsets = landmarks - feet[some, None]
+        found[some] = ((lengths(offsets[..., :2]) < radius) & (offsets[..., 2] > low) & (offsets[..., 2] < high)).any(1)
+        rest = some.start + np.flatnonzero(~found[some])
+        point, triangle = _pairs(least, most, feet[rest], radius)
+        own = feet[rest[point]]
+        aside = lengths((own.clip(least[triangle], most[triangle]) - own)[:, :2])
+        beside = np.flatnonzero(
+            (aside < radius) & (least[triangle, 2] < own[:, 2] + high) & (most[triangle, 2] > own[:, 2] + low)
+        )
+        pieces, above = clipped(corners[triangle[beside]] - own[beside, None], -UP, -low)
         pieces, below = clipped(pieces, UP, high)
-        own[point[beside[above[below]]][_within(pieces, radius)]] = True
-        over, heights, upward = _over_origin(local)
-        facing, is_above = np.where(upward, 1, -1), heights > low
-        tops, bottoms = (np.bincount(point[over], facing * side, len(own)) for side in (is_above, ~is_above))
-        own |= (tops > 0) & (bottoms < 0)
+        found[rest[point[beside[above[below]]][_within(pieces, radius)]]] = True
+        over, heights, upward = _over_origin(corners[triangle[aside == 0]] - own[aside == 0, None])
+        point, facing, is_above = point[aside == 0][over], np.where(upward, 1, -1), heights > low
+        tops, bottoms = (np.bincount(point, facing * side, len(rest)) for side in (is_above, ~is_above))
+        found[rest] |= (tops > 0) & (bottoms < 0)
     return found
 
 
 def highest_under(corners: Floats, points: Floats, below: float, above: float) -> tuple[Ints, Floats]:
     """For each point, the highest triangle from `below` under it to `above` over it, or -1, and how far over it is."""
-    point, triangle = _pairs(corners, points, 0.0)
+    point, triangle = _pairs(*bounds(corners), points, 0.0)
     over, heights, _ = _over_origin(corners[triangle] - points[point, None])
     fits = np.flatnonzero((heights >= -below) & (heights <= above))
     best = fits[least_per_group(point[over[fits]], -heights[fits])]
@@ -39,13 +48,11 @@ def highest_under(corners: Floats, points: Floats, below: float, above: float) -
     return triangles, rises
 
 
-def _pairs(corners: Floats, points: Floats, margin: float) -> tuple[Ints, Ints]:
-    """The pairs of a point and a triangle whose box is within `margin` of it, seen from above."""
-    low, high = bounds(corners)
-    least, most = points[:, :2].min(axis=0, initial=np.inf), points[:, :2].max(axis=0, initial=-np.inf)
-    near = np.flatnonzero(overlapping(low, high, least - margin, most + margin))
-    point, box = BoxIndex(low[near] - margin, high[near] + margin).pairs(points)
-    return point, near[box]
+def _pairs(low: Floats, high: Floats, points: Floats, margin: float) -> tuple[Ints, Ints]:
+    """The pairs of a point and a box that may be within `margin` of it, seen from above."""
+    if not len(points):
+        return np.zeros(0, np.intp), np.zeros(0, np.intp)
+    return PointIndex(points).pairs(low - margin, high + margin)
 
 
 def _holds_origin(corners: Floats) -> Mask:
