@@ -96,7 +96,8 @@ def _yard_door() -> None:
 
 
 def _hiding_places() -> None:
-    zone("Dark Corner", Model().block(Paint.METAL, 2.8, 8, (-0.1, 2.2)), (-7.4, -7.85, 0), visibility=0.25)
+    # Only the feet count, so it can be low. It takes in both sides of the door.
+    zone("Dark Corner", Model().block(Paint.METAL, 2.8, 8, (-0.1, 0.25)), (-7.4, -7.85, 0), visibility=0.25)
     zone("Bush", Model().block(Paint.LEAVES, 2, 2, (-0.1, 1.1)), BUSH, crouch_visibility=0)
     # The zone does the hiding. The leaves are only for show.
     configure(furnishing.shrubs().place("Bush Leaves", BUSH), blocks_sight=False, blocks_movement=False)

@@ -15,10 +15,10 @@ SCREEN = (1700, 960)
 RULES_HEADER = (0.3, 528)
 # In the same, once only Rules is open.
 REVIEW_HEADER = (0.3, 100)
-# In the sidebar of the demo, once it has guesses.
-GUESSES_HEADER = (0.3, 142)
-# In the same place, before it has any.
-RESULTS_HEADER = GUESSES_HEADER
+# In the sidebar of the demo, once it has guesses and no frame range.
+GUESSES_HEADER = (0.3, 116)
+# In the same, as it opens.
+RESULTS_HEADER = (0.3, 142)
 # On the demo's wall, which a player gets onto from the terrace.
 OVER_THE_GATE = (-2.2, -12, 3.3)
 # What is added to the demo for it to guess at: each box's centre and size.
@@ -40,11 +40,13 @@ def main(blender: str = str(ROOT / "tools" / "blender")) -> None:
 def pose(window: Window) -> Steps:
     bpy: Any = import_module("bpy")
 
-    def photograph(name: str, centre: tuple[float, ...] = (), distance: float = 0, pitch: float = 50) -> Steps:
+    def photograph(
+        name: str, centre: tuple[float, ...] = (), distance: float = 0, pitch: float = 50, turn: float = 0.2
+    ) -> Steps:
         if centre:
             view = window.space.region_3d
             view.view_location, view.view_distance = centre, distance
-            view.view_rotation = import_module("mathutils").Euler((math.radians(90 - pitch), 0, 0.2)).to_quaternion()
+            view.view_rotation = import_module("mathutils").Euler((math.radians(90 - pitch), 0, turn)).to_quaternion()
         window.space.show_region_toolbar = window.space.show_region_tool_header = False
         window.space.overlay.show_text = window.space.show_gizmo_navigate = False
         yield from window.settle()
@@ -71,10 +73,10 @@ def pose(window: Window) -> Steps:
     bpy.context.scene.sightline_view.floor_by_island = True
     yield from photograph("navmesh")
     bpy.context.scene.sightline_view.floor_by_island = False
-    show_only("shapes", "footprints", "routes")
+    show_only("shapes", "footprints", "routes", "targets")
     stealth = next(route for route in window.session.overall_result.routes if route.schedule)
-    bpy.context.scene.frame_set(round(0.72 * stealth.seconds * bpy.context.scene.render.fps))
-    yield from photograph("stealth", (-3, 0, 1), 28, 48)
+    bpy.context.scene.frame_set(round(0.63 * stealth.seconds * bpy.context.scene.render.fps))
+    yield from photograph("stealth", (-3, -2.2, 1), 28, 42, turn=0.85)
 
     bpy.context.scene.frame_set(1)
     show_only(floor="navmesh")
