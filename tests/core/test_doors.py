@@ -332,3 +332,105 @@ def test_a_cylinder_touches_what_a_dense_sampling_of_the_triangle_does():
         assert (surely <= touched).all() and (touched <= maybe).all()
         found += touched.sum()
     assert 200 < found < 2000
+
+
+@pytest.fixture
+def cellar(level):
+    """A floor with a hole 2 m square, 3 m over another."""
+    for x, y in (((-6, -1), (-3, 3)), ((1, 6), (-3, 3)), ((-1, 1), (1, 3)), ((-1, 1), (-3, -1))):
+        level.box("Deck", x, y, (2.8, 3))
+    return level.floor((-6, 6), (-3, 3))
+
+
+def test_a_drop_waits_for_a_hatch_and_fails_at_one_that_has_shut(cellar):
+    cellar.frames = 130
+    cellar.moving_box("Hatch", (-1, 1), (-1, 1), (2.9, 3), keyed({120: (0, 0, 0), 121: (0, 30, 0)}))
+    assert sneak(cellar, (-4, 0, 3), (4, 0, 0), jumps=True).seconds > 5.5
+    cellar.movers.clear()
+    cellar.moving_box("Hatch", (-1, 1), (-1, 1), (2.9, 3), keyed({2: (0, 30, 0), 3: (0, 0, 0)}))
+    assert sneak(cellar, (-4, 0, 3), (4, 0, 0), jumps=True).status == "no_safe_route"
+
+
+def test_a_walker_is_seen_as_it_falls(cellar):
+    assert sneak(cellar, (-4, 0, 3), (4, 0, 0), jumps=True).status == "complete"
+    cellar.observer(Strip(range=9, width=20, height=0.3), at=(0, -4, 2.3), eye_height=0)
+    assert sneak(cellar, (-4, 0, 3), (4, 0, 0), jumps=True).stopped_by == "Guard"
+
+
+@pytest.mark.parametrize("pieces", [1, 8])
+def test_narrow_beams_that_fill_a_gap_carry_sound_and_a_walker(level, pieces):
+    width = 0.3 if pieces == 1 else 0.25
+    level.floor((-10, 0), (-1, 1)).floor((width * pieces, 10), (-1, 1))
+    for number in range(pieces):
+        level.moving_box(f"Beam {number}", (number * width, (number + 1) * width), (-1, 1), (-3, 0), up({9: 3, 10: 0}))
+    level.observer(Hearing(range=9), at=(-3, 0, 0))
+    level.target("Runner", (4, 0, 0), running=True)
+    level.frames = 12
+    assert heard(level) == {"Runner": ((10, 12),)}
+    assert sneak(level, (-1, 0, 0)).status == "complete"
+
+
+def test_a_listener_under_something_that_was_set_down_leaves_a_rule_unchecked(yard):
+    yard.moving_box("Container", (-2, 2), (-2, 2), (0, 3), up({2: 9, 3: 0}))
+    yard.observer(Hearing(range=5))
+    yard.target("Runner", lambda frame: (9 if frame < 4 else 3, 0, 0), running=True)
+    yard.frames = 5
+    verdict = yard.verdict("unheard", "Guard", "Runner")
+    assert (verdict.outcome, 'inside "Container" in frame 4' in verdict.message) == ("unchecked", True)
+
+
+def test_a_runner_on_a_bridge_that_arrives_in_a_zone_is_heard(level):
+    level.floor((-10, -1), (-1, 1)).floor((9, 12), (-1, 1)).zone("Far side", (0, 12), (-1, 1))
+    level.moving_box("Bridge", (-1, 9), (-1, 1), (-0.2, 0), up({9: -9, 10: 0}))
+    level.observer(Hearing(range=4), at=(-3, 0, 0))
+    level.frames = 12
+    assert level.verdict("unheard", "Guard", "Far side").frame == 10
+
+
+@pytest.fixture
+def ferry(level):
+    level.floor((-10, -5), (-1, 1)).floor((5, 10), (-1, 1))
+    level.moving_box("Ferry", (-5, -3), (-1, 1), (-0.2, 0), keyed({49: (0, 0, 0), 97: (8, 0, 0)}))
+    level.frames = 110
+    return level
+
+
+def test_a_rider_needs_room_for_a_body_in_its_stance(ferry):
+    ferry.box("Arch", (0, 0.2), (-2, 2), (1.7, 3))
+    route = sneak(ferry)
+    assert (route.status, 'No way was found by "Ferry"' in route.message) == ("unreachable", True)
+    assert [ride.lift for ride in sneak(ferry, stance="crouch").rides] == ["Ferry"]
+    for y in np.arange(-2, 2, 0.45):
+        ferry.box("Bar", (1, 1.02), (y, y + 0.02), (0.1, 3))
+    assert sneak(ferry, stance="crouch").status == "unreachable"
+
+
+@pytest.mark.parametrize(
+    ("height", "lintel", "status"), [(0.35, 3, "complete"), (0.35, 1.9, "no_safe_route"), (0.48, 3, "no_safe_route")]
+)
+def test_a_slab_that_parks_in_the_way_is_a_step_only_if_it_is_low_and_leaves_headroom(corridor, height, lintel, status):
+    corridor.box("Lintel", (0, 0.3), (-2, 2), (lintel, 4))
+    corridor.moving_box("Slab", (-1, 1), (-2, 2), (0, height), keyed({2: (0, 30, 0), 3: (0, 0, 0)}))
+    corridor.frames = 9
+    assert sneak(corridor).status == status
+
+
+def test_a_lift_that_turns_back_without_a_rest_is_boarded(level):
+    level.floor((-10, -1), (-1, 1)).box("Landing", (1, 10), (-1, 1), (1.8, 2))
+    level.moving_box("Lift", (-1, 1), (-1, 1), (-0.2, 0), up({1: 2, 97: 0, 193: 2, 289: 0}))
+    level.frames = 240
+    assert sneak(level, end=(8, 0, 2)).seconds == pytest.approx(7.6 + 7.4 / 4, abs=0.2)
+
+
+def test_a_pontoon_that_bobs_is_floor_all_the_time(level):
+    level.floor((-10, -1), (-1, 1)).floor((1, 10), (-1, 1))
+    level.moving_box("Pontoon", (-1, 1), (-1, 1), (-0.3, 0), lambda frame: (0, 0, 0.08 * math.sin((frame - 1) / 15)))
+    level.frames = 200
+    route = sneak(level)
+    assert (route.seconds, route.slack, route.rides) == (pytest.approx(4, abs=0.1), None, ())
+
+
+def test_a_start_beside_a_shut_door_steps_aside(corridor):
+    corridor.moving_box("Gate", (-0.1, 0.1), (-1, 1), (0, 3), up({120: 0, 121: 3}))
+    corridor.frames = 130
+    assert sneak(corridor, (0.3, 0, 0)).seconds == pytest.approx(7.55 / 4, abs=0.05)

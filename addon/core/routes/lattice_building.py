@@ -109,15 +109,16 @@ class _Builder:
 
     def rides(self, times: Floats) -> dict[int, list[tuple[Ride, int]]]:
         """`Lattice.rides`, once every stop has been added."""
-        navigator, rides = self.floors.walker.navigator, defaultdict(list)
+        rides = defaultdict(list)
         for trip in self.floors.trips:
             starts, goals = (self._riders[trip.lift, stop] for stop in trip.stops)
             if not len(starts) == len(goals) > 0:
                 continue
             tracks, during = spot_tracks(trip, self._spots[trip.lift]), times[trip.frames[0] : trip.frames[1] + 1]
-            tracks[:, 0], tracks[:, -1] = self.nodes.points[starts], self.nodes.points[goals]
             spots = np.flatnonzero((starts >= 0) & (goals >= 0))
-            for spot in spots[can_be_ridden(tracks[spots], during, navigator.agent, navigator.collision.movement)]:
+            spots = spots[can_be_ridden(tracks[spots], during, trip.lift, self.floors.walker)]
+            tracks[:, 0], tracks[:, -1] = self.nodes.points[starts], self.nodes.points[goals]
+            for spot in spots:
                 rides[int(starts[spot])].append((Ride(trip.lift.name, trip.frames[0], tracks[spot]), int(goals[spot])))
         return dict(rides)
 

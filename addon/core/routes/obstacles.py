@@ -8,6 +8,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, distinct_rows, groups, lengths, raised
 from ..geometry.collision import CollisionFrames
+from ..geometry.raycast import RayScene
+from ..navigation.baking.grid import HEIGHT_TOLERANCE, LIMIT_TOLERANCE
 from ..navigation.moving.floor_frames import FloorFrames
 from ..navigation.moving.movers import Mover
 from ..snapshot import Observer
@@ -51,10 +53,16 @@ class GuardBody:
 
 @dataclass(frozen=True, eq=False)
 class MovingObject:
-    """A mover, as it stands in the way of a walker of some `height`."""
+    """A mover, as it stands in the way of a walker of some `height`.
+
+    A lift's top may lie low over the walker's floor. It is in the way if it is more than a `step` up, or leaves no room
+    under what is `still`.
+    """
 
     mover: Mover
     height: float
+    step: float
+    still: RayScene
 
     @property
     def name(self) -> str:
@@ -78,6 +86,12 @@ class MovingObject:
         placings = self.mover.placing[frames[near]]
         for own in groups(placings):
             blocked[near[own]] = self.mover.blocks(feet[near[own]], int(placings[own[0]]), self.height)
+        if self.mover.is_wide:
+            rises = self.mover.rise(feet[near], frames[near])
+            over, rises = near[rises > HEIGHT_TOLERANCE], rises[rises > HEIGHT_TOLERANCE]
+            blocked[over] |= (rises > self.step) | self.still.blocked(
+                raised(feet[over], rises + 0.01), raised(feet[over], rises + self.height)
+            )
         return blocked
 
 
@@ -114,4 +128,12 @@ def obstacles_of(
         for index, observer in enumerate(observers[0])
         if standing[:, index].any() and observer.name not in spared
     )
-    return *(MovingObject(mover, agent.least_height if crouch else agent.height) for mover in floors.movers), *bodies
+    return *(
+        MovingObject(
+            mover,
+            agent.least_height if crouch else agent.height,
+            agent.climb + LIMIT_TOLERANCE,
+            collisions.still.movement,
+        )
+        for mover in floors.movers
+    ), *bodies

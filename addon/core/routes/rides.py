@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints, Mask, lengths, raised
-from ..geometry.raycast import RayScene
-from ..snapshot import Agent
+from ..navigation.baking.grid import LIMIT_TOLERANCE
+from ..navigation.moving.contact import touches
+from ..navigation.moving.movers import Mover
+from ..navigation.walkers import Walker
 from .route_floors import Trip
 
 # Metres a second. What goes faster has been put somewhere else, and leaves its rider behind.
@@ -32,14 +34,24 @@ def spot_tracks(trip: Trip, spots: tuple[Ints, Floats]) -> Floats:
     return np.stack([carried[placing] for placing in placings], axis=1)
 
 
-def can_be_ridden(tracks: Floats, times: Floats, agent: Agent, still: RayScene) -> Mask:
+def can_be_ridden(tracks: Floats, times: Floats, lift: Mover, walker: Walker) -> Mask:
     """For each track (n, frames, 3), whether a rider keeps their footing and is carried into nothing that is still."""
-    ridden: Mask = (lengths(np.diff(tracks, axis=1)) <= MOST_SPEED * np.diff(times)).all(axis=1)
-    own, frames = tracks[ridden], tracks.shape[1] - 1
-    before, after = own[:, :-1].reshape(-1, 3), own[:, 1:].reshape(-1, 3)
-    knees, head = min(1.5 * agent.climb, agent.height / 2), 0.9 * agent.height
-    struck = still.blocked(raised(after, knees), raised(after, head))
-    for height in (knees, head):
-        struck |= still.blocked(raised(before, height), raised(after, height))
-    ridden[ridden] = ~struck.reshape(-1, frames).any(axis=1)
+    steps, agent = lengths(np.diff(tracks, axis=1)), walker.navigation.standing.agent
+    ridden: Mask = (steps <= MOST_SPEED * np.diff(times)).all(axis=1)
+    if not ridden.any():
+        return ridden
+    # Evenly along the way, which many frames of a slow lift or a few of a fast one may take.
+    way = np.append(0, np.cumsum(steps[ridden].max(axis=0)))
+    at = np.linspace(0, way[-1], int(2 * way[-1] / lift.clearance) + 2)
+    feet = np.array([[np.interp(at, way, column) for column in track.T] for track in tracks[ridden]]).swapaxes(1, 2)
+    feet, height = feet.reshape(-1, 3), agent.least_height if walker.crouch else agent.height
+    low, high = feet.min(axis=0) - agent.radius, raised(feet.max(axis=0) + agent.radius, height)
+    struck = np.zeros(len(feet), bool)
+    for batch, present in walker.navigator.collision.store.batches():
+        for found in batch.within(low, high, present):
+            corners = found.corners[batch.where(lambda surface: surface.blocks_movement, found.triangles)]
+            struck |= touches(
+                corners, feet, lift.clearance, agent.climb + LIMIT_TOLERANCE, height - LIMIT_TOLERANCE, solid=False
+            )
+    ridden[ridden] = ~struck.reshape(-1, len(at)).any(axis=1)
     return ridden

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, Vec3, components, distinct_rows, groups, lengths, overlapping
+from ..arrays import Floats, Ints, Mask, Vec3, components, distinct_rows, groups, lengths, overlapping, raised
 from ..navigation.box_index import touching_pairs
 from ..navigation.mesh import NavPoints
 from ..navigation.moving.floor_frames import FloorFrames
-from ..navigation.moving.movers import ABSENT, Mover, longest_first
+from ..navigation.moving.movers import ABSENT, Mover
+from ..navigation.moving.walkable import joins_floor
 from ..navigation.snapping import MOST_DROP, snap_reach
 from ..navigation.tracing import SAME_FLOOR
 from ..navigation.walkers import Walker
@@ -19,7 +20,7 @@ from ..progress import Progress, Work
 from ..result import Move
 
 # The places of one lift, and the floors of lifts that lie together, that are tried. Those that last longest come first.
-MOST_PLACES, MOST_STOPS = 8, 32
+MOST_PLACES, MOST_STOPS = 48, 96
 # In place of the index of a stop: the floor that is always there.
 FIXED = -1
 
@@ -100,9 +101,7 @@ def route_floors(walker: Walker, floors: FloorFrames, start: Vec3, end: Vec3) ->
     reach = max(agent.jump, agent.drop, agent.leap) * walker.jumps
     margin = np.array([snap_reach(agent), snap_reach(agent), agent.climb])
     fixed = type(walker)(floors.bare, walker.crouch)
-    rests = {
-        lift: _useful_rests(lift, floors, reach, np.array([start, end])) for lift in floors.movers if lift.is_floor
-    }
+    rests = {lift: _useful_stops(lift, floors, reach, np.array([start, end])) for lift in floors.lifts}
     stops, trips = list[Stop](), list[Trip]()
     for lifts in _lying_together({lift: own for lift, own in rests.items() if own.max() != ABSENT}, reach):
         rows, row = distinct_rows(np.column_stack([rests[lift] for lift in lifts]))
@@ -122,14 +121,19 @@ def route_floors(walker: Walker, floors: FloorFrames, start: Vec3, end: Vec3) ->
     return RouteFloors(fixed, tuple(stops), tuple(trips))
 
 
-def _useful_rests(lift: Mover, floors: FloorFrames, reach: float, ends: Floats) -> Ints:
-    """Per frame, the place at which a lift rests, if that is beside other floor or under an end. Else `ABSENT`."""
-    rests, kept = lift.rests(floors.times), list[int]()
-    for place in longest_first(rests):
-        if lift.placings[place] and len(kept) < MOST_PLACES:
-            under_end = overlapping(ends, ends, lift.low[place], lift.high[place] + (0, 0, MOST_DROP)).any()
-            kept += [place] if under_end or floors.meets_floor(lift, place, reach) else []
-    return np.where(np.isin(rests, kept), rests, ABSENT)
+def _useful_stops(lift: Mover, floors: FloorFrames, reach: float, ends: Floats) -> Ints:
+    """Per frame, the place at which a lift stops, if that is beside other floor or under an end. Else `ABSENT`."""
+    kept = list[int]()
+
+    def wanted(place: int) -> bool:
+        under_end = overlapping(ends, ends, lift.low[place], raised(lift.high[place], MOST_DROP)).any()
+        if len(kept) < MOST_PLACES and (
+            under_end or joins_floor(lift, place, floors.lifts, floors.bare.standing, reach)
+        ):
+            kept.append(place)
+        return place in kept
+
+    return lift.stops(floors.times, wanted)
 
 
 def _lying_together(rests: dict[Mover, Ints], reach: float) -> Iterator[Sequence[Mover]]:

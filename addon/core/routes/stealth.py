@@ -27,18 +27,19 @@ MOST_REPLANS = 40
 # A lattice coarser than this, in metres, may miss a narrow safe way. It is made finer unless the route takes at most
 # this many times as long as the shortest walk.
 COARSE_SPACING, SHORT_DELAY = 0.5, 1.15
+DETECTS, BLOCKS, MISSING = "detects", "blocks", "missing"
 
 
 class Stopped(NamedTuple):
     """How far a search got: the `furthest` safe point, or None if the start is not safe, and the metres left from it.
 
-    `by` names what shuts the way. It is `solid` if it is in the way, and not a sense.
+    `by` names what shuts the way, and `how` is whether that `DETECTS`, `BLOCKS` or is `MISSING`.
     """
 
     furthest: Vec3 | None
     short: float
     by: str | None
-    solid: bool
+    how: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,20 +145,20 @@ def _stopped(last: Visit | None, unsafe: UnsafeFrames) -> Stopped:
     if not last:
         return Stopped(None, math.inf, *_most_met(lattice.nodes.points[:1], np.zeros(1, np.intp), unsafe, Counter()))
     (left, following), nodes = lattice.walk_left, [last.node]
-    furthest, lifts = vec3(lattice.nodes.points[last.node]), Counter[tuple[str, bool]]()
+    furthest, lifts = vec3(lattice.nodes.points[last.node]), Counter[tuple[str, str]]()
     if left[last.node] == math.inf:
-        return Stopped(furthest, math.inf, None, False)
+        return Stopped(furthest, math.inf, None, DETECTS)
     frames = np.unique(
         np.linspace(min(int(np.searchsorted(times, last.arrival)), len(times) - 1), len(times) - 1, 32).astype(int)
     )
     for _ in range(6):
         if rides := [ride for ride, other in lattice.rides.get(nodes[-1], ()) if other == following[nodes[-1]]]:
-            lifts[rides[-1].lift, True] = 1
+            lifts[rides[-1].lift, MISSING] = 1
             return Stopped(furthest, left[last.node], *_most_met(rides[-1].points, rides[-1].frames, unsafe, lifts))
         nodes.append(following[nodes[-1]])
         if (stop := lattice.stops[nodes[-1]]) != FIXED:
             own = lattice.floors.stops[stop]
-            lifts[own.lift_at(lattice.nodes.points[nodes[-1]]), True] += 12 * int((~own.frames[frames]).sum())
+            lifts[own.lift_at(lattice.nodes.points[nodes[-1]]), MISSING] += 12 * int((~own.frames[frames]).sum())
     corners = lattice.nodes.points[nodes]
     way = np.linspace(corners[:-1], corners[1:], 12).reshape(-1, 3)
     blamed = _most_met(np.tile(way, (len(frames), 1)), frames.repeat(len(way)), unsafe, lifts)
@@ -165,10 +166,13 @@ def _stopped(last: Visit | None, unsafe: UnsafeFrames) -> Stopped:
 
 
 def _most_met(
-    points: Floats, frames: Ints, unsafe: UnsafeFrames, lifts: Counter[tuple[str, bool]]
-) -> tuple[str | None, bool]:
-    """The name of what a walker meets most at these points and frames, or of one of `lifts`, and if it is solid."""
+    points: Floats, frames: Ints, unsafe: UnsafeFrames, lifts: Counter[tuple[str, str]]
+) -> tuple[str | None, str]:
+    """What a walker meets most at these points and frames, or one of `lifts`: its name, and how it shuts the way."""
     detector = unsafe.detector
     found = detector.causes_at(points, frames)
-    met = Counter((detector.name_of(cause), cause < len(detector.obstacles)) for cause in found[found >= 0].tolist())
-    return (met + lifts).most_common(1)[0][0] if met + lifts else (None, False)
+    met = Counter(
+        (detector.name_of(cause), BLOCKS if cause < len(detector.obstacles) else DETECTS)
+        for cause in found[found >= 0].tolist()
+    )
+    return (met + lifts).most_common(1)[0][0] if met + lifts else (None, DETECTS)

@@ -14,7 +14,7 @@ from ..snapshot import Observer
 from ..wording import series
 from .difficulty import nearest_guard, slack_of, waits_of
 from .schedules import Schedule
-from .stealth import Search, Stopped, least_seen
+from .stealth import BLOCKS, DETECTS, MISSING, Search, Stopped, least_seen
 from .walk_detector import WalkDetector, positions_at
 from .walks import completed_route
 
@@ -39,12 +39,12 @@ def safe_route(walk: RouteResult, found: Search, observers: tuple[tuple[Observer
 
 def stopped_route(walk: RouteResult, found: Search, stopped: Stopped) -> RouteResult:
     """A `no_safe_route` that says what shuts the way."""
-    who = f'"{stopped.by}"' if stopped.by else "an observer"
+    who, short = f'"{stopped.by}"' if stopped.by else "an observer", min(stopped.short, walk.length or math.inf)
     if stopped.furthest:
-        does, short = "blocks" if stopped.solid else "shuts", min(stopped.short, walk.length or math.inf)
-        message = f"No undetected way was found: {who} {does} it {short:.1f} m short of the goal."
+        does = {DETECTS: "shuts it", BLOCKS: "blocks it", MISSING: "does not rest there to be stood on,"}[stopped.how]
+        message = f"No undetected way was found: {who} {does} {short:.1f} m short of the goal."
     else:
-        does = "is in the walker's way" if stopped.solid else "detects the walker"
+        does = "detects the walker" if stopped.how == DETECTS else "is in the walker's way"
         message = f"There is no way through undetected: {who} {does} at the start."
     furthest = stopped.furthest or vec3(found.ends[0].point.points[0])
     return RouteResult(

@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import vec3
+from ..arrays import Vec3, vec3
 from ..context import BakeContext
+from ..navigation.moving.floor_frames import FloorFrames
+from ..navigation.walkers import Walker
 from ..progress import Work
 from ..result import RouteResult
 from ..snapshot import Frame, Observer, Route, Snapshot
@@ -63,7 +65,9 @@ def timed_stealth_route(route: Route, walk: RouteResult, context: BakeContext) -
     if read < min(walk.seconds or 0.0, limit) and not timed.floors.changes:
         return replace(unread, seconds_wanted=min(2 * (walk.seconds or 0.0), limit))
     detector = yield from _stealth_detector(route, walk, timed)
-    found = yield from context.cache.work(search, walk.start, walk.end, detector)
+    walker = context.walker(route.stance, jumps=route.jumps)
+    start, end = (_clear_of_doors(point, walker, timed.floors) for point in (walk.start, walk.end))
+    found = yield from context.cache.work(search, start, end, detector)
     more = replace(unread, seconds_wanted=min(GROWTH * max(read, 1.0), settled, limit))
     if not (found and found.is_joined):
         return more if may_open else _no_floor(walk, timed)
@@ -87,6 +91,8 @@ def timed_stealth_route(route: Route, walk: RouteResult, context: BakeContext) -
             failed = replace(failed, status="out_of_time", message=f"{failed.message} Its time limit is {limit:g} s.")
     latest = min(limit, max(snapshot.seconds[-1], LOOK_AHEAD) + 2 * (walk.seconds or LOOK_AHEAD))
     way = yield from context.cache.work(least_seen_way, walk, found, min(latest, known.until))
+    if not way and latest < min(limit, known.until):
+        way = yield from context.cache.work(least_seen_way, walk, found, min(limit, known.until))
     return replace(failed, least_seen=way, seconds_optional=known.if_unread(latest))
 
 
@@ -146,11 +152,19 @@ def _complete(route: Route, result: RouteResult, found: Search, context: BakeCon
 
 def _no_floor(walk: RouteResult, context: BakeContext) -> RouteResult:
     """The result of a route whose ends no floor joins in any frame."""
+    lifts = listed([mover.name for mover in context.floors.lifts])
+    why = f"No way was found by {lifts}: what moves is walked on only at rest, and ridden only where there is room."
     if walk.status != "complete":
-        return walk
-    lifts = listed([mover.name for mover in context.floors.movers if mover.is_floor]) or "something that moves"
-    message = f"No way was found: the floor that joins its ends in the first frame does not last, because of {lifts}."
-    return RouteResult(walk.name, "no_safe_route", walk.start, walk.end, message, furthest_safe=(walk.corners or ())[0])
+        return replace(walk, message=f"{walk.message} {why}") if lifts else walk
+    why = why if lifts else "The floor that joins its ends in the first frame does not last."
+    return RouteResult(walk.name, "no_safe_route", walk.start, walk.end, why, furthest_safe=(walk.corners or ())[0])
+
+
+def _clear_of_doors(point: Vec3, walker: Walker, floors: FloorFrames) -> Vec3:
+    """An end of a route, moved aside as a marker is if something is too close to it in the first frame."""
+    feet, height = np.array([point]), walker.navigator.agent.least_height
+    is_close = any(mover.blocks(feet, 0, height)[0] for mover in floors.movers)
+    return vec3(walker.snap(feet).points[0]) if is_close else point
 
 
 def _seconds_known(snapshot: Snapshot) -> _Known:

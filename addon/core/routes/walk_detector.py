@@ -139,7 +139,7 @@ class WalkDetector:
             for index in range(len(self.causes)) if among is None else among:
                 cause, rest = self.causes[index], np.flatnonzero(own < 0)
                 if not isinstance(cause, Track):
-                    met = cause.blocks(here[rest], when[rest])
+                    met = cause.blocks(points[some][rest], when[rest])
                 elif cause.listens:
                     loudness = np.full(len(rest), self.loudness)
                     met = finish(cause.hears(here[rest], loudness, when[rest], self.floors, self.stance))
@@ -153,7 +153,8 @@ class WalkDetector:
     def samples(self, schedule: Floats) -> tuple[Floats, Floats]:
         """The moments at which a schedule, rows of (seconds, x, y, z), is tested, and where the feet are at each.
 
-        In a move the walker is as high as it ever gets, since the straight line may run through what it jumps.
+        In a move the walker goes straight up, across as high as it ever gets, and straight down, since the straight
+        line may run through what it jumps.
         """
         times, fps = schedule[:, 0], self.fps
         counts = np.ceil(lengths(np.diff(schedule[:, 1:], axis=0)) / self.spacing).astype(np.intp)
@@ -163,8 +164,16 @@ class WalkDetector:
         moments.sort()
         points = positions_at(schedule, moments)
         for index, move in self.ground.moves_along(schedule[:, 1:]).items():
-            points[(moments > times[index]) & (moments < times[index + 1]), 2] = move.top
-        return moments, points
+            start, end = times[index : index + 2]
+            points[(moments > start) & (moments < end), 2] = move.top
+            for foot, time, at_top in ((move.start, start, (start + end) / 2), (move.end, end, start)):
+                shares = np.linspace(0, 1, int(max(move.top - foot[2], 0) / self.spacing) + 2)[1:]
+                points = np.concatenate(
+                    [points, raised(np.tile(foot, (len(shares), 1)), shares * (move.top - foot[2]))]
+                )
+                moments = np.append(moments, time + shares * (at_top - time))
+        order = np.argsort(moments, kind="stable")
+        return moments[order], points[order]
 
     def replay(self, schedule: Floats) -> Replay:
         """Tests a schedule all along. Between two frames it is tested against both."""

@@ -26,9 +26,9 @@ from .outcomes import (
     authored_floor_caveats,
     buried,
     in_which_frames,
+    lift_caveats,
     opaque_caveats,
     playable_caveats,
-    standing_caveats,
     unchecked,
     with_caveats,
     zone_caveats,
@@ -70,7 +70,7 @@ def check_detection(rule: Rule, ends: Ends, context: BakeContext, *, hearing: bo
     outcome = yield from (checker.at_least_once() if wanted else checker.never())
     caveats = [] if wanted else [*_sense_caveats(tracks, ends, context, hearing), *footing.caveats()]
     if not wanted and (names := context.zones.keys() & {*ends.starts, *ends.ends}):
-        caveats += [*zone_caveats(names, context), *(standing_caveats if hearing else playable_caveats)(context)]
+        caveats += [*zone_caveats(names, context), *(lift_caveats if hearing else playable_caveats)(context)]
     caveats += authored_floor_caveats(context) if walkers else []
     return with_caveats(replace(outcome, rays=checker.rays or None), caveats)
 

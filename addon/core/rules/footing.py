@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Mask, Vec3, distinct_rows, groups, raised, vec3
+from ..arrays import Floats, Mask, Vec3, distinct_rows, groups, raised, row_numbers, vec3
 from ..context import BakeContext
 from ..navigation.buried import block_around_island, burials
+from ..navigation.navigator import Navigator
 from ..navigation.walkers import Walker
 from ..senses.bodies import STANCES
 from ..snapshot import Observer, Target
@@ -48,12 +49,10 @@ class Footing:
         distinct, which = distinct_rows(self.positions.reshape(-1, 3))
         self._triangles = context.navigator.snap(distinct).triangles[which].reshape(self.positions.shape[:2])
         self._off: Mask = self._triangles < 0
-        later, marker_of = np.nonzero(self._off & (np.arange(len(baked)) > 0)[:, None])
-        if len(later):
-            # On a lift, or where a door was.
-            points, floors = self.positions[later, marker_of], context.floors
-            for navigation, alike in floors.each(floors.places(later, floors.movers_near(later, points, 0.0))):
-                self._off[later[alike], marker_of[alike]] = navigation.standing.snap(points[alike]).triangles < 0
+        # By frame and marker, the navigator of a later frame that the marker is off.
+        self._navigators: dict[tuple[int, int], Navigator] = {}
+        if len(baked) > 1 and self.names and context.floors.changes:
+            self._stand_on_own_floors()
         crouched = np.zeros_like(self._off)
         for frame, marker in [] if walker else np.argwhere(self._off).tolist():
             own = baked[frame].markers[indices[marker]]
@@ -63,6 +62,17 @@ class Footing:
         self._heights = np.array([body_height(baked[0].markers[index]) for index in indices])
         self._zone_centres = [context.zones[name].zone.centre for name in wanted & context.zones.keys()]
 
+    def _stand_on_own_floors(self) -> None:
+        floors, (frames, markers) = self._context.floors, np.indices(self._off.shape)[:, 1:].reshape(2, -1)
+        points, doubtful = self.positions[frames, markers], self._off[frames, markers]
+        for mover in floors.movers:
+            doubtful |= mover.in_box(points, frames, floors.first.standing.agent.height, 0.0)
+        frames, markers, points = frames[doubtful], markers[doubtful], points[doubtful]
+        for navigation, own in floors.each(floors.places(frames, floors.movers_near(frames, points, 0.0))):
+            self._off[frames[own], markers[own]] = off = navigation.standing.snap(points[own]).triangles < 0
+            cases = zip(frames[own[off]].tolist(), markers[own[off]].tolist(), strict=True)
+            self._navigators |= dict.fromkeys(cases, navigation.standing)
+
     def burial(self, matters: Callable[[int, int], bool] = lambda _frame, _marker: True) -> Burial | None:
         """The first case of a buried marker. After the first frame, only one that `matters` counts."""
         context = self._context
@@ -71,13 +81,15 @@ class Footing:
         cases = np.array([case for case in np.argwhere(self._off).tolist() if not case[0] or matters(*case)], np.intp)
         frames, markers = cases.reshape(-1, 2).T
         found: list[tuple[int, int, str]] = []
-        for alike in groups(context.collisions.variant[frames]):
+        navigators = [self._navigators.get(case, context.navigator) for case in map(tuple, cases.tolist())]
+        numbers = np.array([*map({own: at for at, own in enumerate(navigators)}.get, navigators)], np.intp)
+        for alike in groups(row_numbers([context.collisions.variant[frames], numbers])):
             bodies = np.column_stack([self.positions[frames[alike], markers[alike]], self._heights[markers[alike]]])
             bodies, which = distinct_rows(bodies)
             first, now = (context.snapshot.frames[frame].moving_parts for frame in (0, frames[alike[0]]))
-            moved = {part.name for part in set(first) - set(now)}
+            moved = set() if context.floors.changes else {part.name for part in set(first) - set(now)}
             causes = burials(
-                bodies[:, :3], bodies[:, 3], context.navigator, context.collisions.at(frames[alike[0]]), moved
+                bodies[:, :3], bodies[:, 3], navigators[alike[0]], context.collisions.at(frames[alike[0]]), moved
             )
             found += [
                 (frames[at], markers[at], cause) for at, own in zip(alike, which, strict=True) if (cause := causes[own])

@@ -74,12 +74,15 @@ def authored_floor_caveats(context: BakeContext) -> list[str]:
 
 def playable_caveats(context: BakeContext) -> list[str]:
     """Sentences on why the playable floor may be too small."""
-    return standing_caveats(context) + moves_caveats(context)
-
-
-def standing_caveats(context: BakeContext) -> list[str]:
     moving, first = _moving_obstacles(context.snapshot), context.snapshot.frames[0].number
-    return [f"A player is taken to stand on {listed(moving)} only as in frame {first}."] if moving else []
+    caveats = [f"A player is taken to stand on {listed(moving)} only as in frame {first}."] if moving else []
+    return caveats + moves_caveats(context)
+
+
+def lift_caveats(context: BakeContext) -> list[str]:
+    """A sentence if a runner in a zone may be on something while it moves."""
+    lifts = sorted({lift.name for lift in context.floors.lifts})
+    return [f"A runner in a zone is taken to be on {listed(lifts)} only where that stops."] if lifts else []
 
 
 def moves_caveats(context: BakeContext) -> list[str]:

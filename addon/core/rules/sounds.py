@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Ints, distinct_rows, vec3
+from ..arrays import Floats, Ints, Mask, distinct_rows, overlapping, raised, vec3
 from ..geometry.collision import CollisionFrames
-from ..navigation.mesh import NavPoints
+from ..geometry.triangles import bounds
+from ..navigation.baking.grid import HEIGHT_TOLERANCE
+from ..navigation.mesh import NO_NAV_POINTS, NavPoints
 from ..navigation.moving.floor_frames import FloorFrames
+from ..navigation.moving.movers import ABSENT
 from ..navigation.navigator import Navigator
 from ..navigation.zones import ZoneFloor, walk_between, walk_ends
 from ..progress import Progress, Work
@@ -15,7 +18,7 @@ from ..senses.body_samples import BodySamples
 from ..senses.earshot import Earshot
 from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
-from ..snapshot import Target
+from ..snapshot import Target, Zone
 from .encounters import Encounter, name_of, nearest, witness
 from .noise_places import audible_part, noise_places
 
@@ -34,7 +37,7 @@ def observer_hears(
         places = places.plus(noise_places(floor, track.surroundings))
         if floors.changes:
             # What moves may cut the zone off at its edge, or bring a listener into it.
-            places = places.plus(floor.sample_points(ZONE_SAMPLES))
+            places = places.plus(floor.sample_points(ZONE_SAMPLES)).plus(_on_lifts(floor.zone, floors, stance))
         samples = BodySamples(places, navigator)
         if floors.has_only_obstacles:
             bare, poses = floors.bare.of_stance(stance), track.poses(collisions)
@@ -53,25 +56,30 @@ def zone_hears(
 ) -> Work[Encounter | None]:
     """An encounter along the shortest walk to a runner, since a zone hears wherever a walk leads."""
     frames = np.arange(len(floors.times))
-    if floors.has_only_obstacles and not _walk(start, end, frames, floors.bare.of_stance(stance), noise):
+    if floors.has_only_obstacles and not _walk(start, end, frames, floors.bare.of_stance(stance), floors, noise):
         return None
     every = np.full((len(frames), len(floors.movers)), floors.changes)
     for navigation, own in floors.each(floors.places(frames, every)):
-        if found := _walk(start, end, own, navigation.of_stance(stance), noise):
+        if found := _walk(start, end, own, navigation.of_stance(stance), floors, noise):
             return found
         yield Progress(own[0] / len(frames))
     return None
 
 
 def _walk(
-    start: ZoneFloor, end: ZoneFloor | Sequence[Target], frames: Ints, navigator: Navigator, noise: Surroundings
+    start: ZoneFloor,
+    end: ZoneFloor | Sequence[Target],
+    frames: Ints,
+    navigator: Navigator,
+    floors: FloorFrames,
+    noise: Surroundings,
 ) -> Encounter | None:
     """An encounter in one of the `frames` that have this navigator."""
     runner: ZoneFloor | NavPoints
-    if not (start := _on(start, navigator)):
+    if not (start := _on(start, navigator, floors)):
         return None
     if isinstance(end, ZoneFloor):
-        if not (floor := _on(end, navigator)):
+        if not (floor := _on(end, navigator, floors)):
             return None
         runner, frame = audible_part(start, floor, noise, navigator, frames)
         if isinstance(runner, NavPoints) and not len(runner.points):
@@ -89,12 +97,38 @@ def _walk(
     return Encounter(start.zone.name, name_of(end), frame, (vec3(walk.start.points[0]), vec3(walk.end.points[0])))
 
 
-def _on(floor: ZoneFloor, navigator: Navigator) -> ZoneFloor:
-    """A zone's floor on the navmesh of some frame: all that joins what it holds in the first."""
+def _on(floor: ZoneFloor, navigator: Navigator, floors: FloorFrames) -> ZoneFloor:
+    """A zone's floor on the navmesh of some frame: all that joins what it holds in the first, or lies on a lift."""
     if floor.mesh is navigator.mesh:
         return floor
-    own, found = (
-        ZoneFloor(floor.zone, navigator.mesh, navigator.agent),
-        navigator.snap(floor.sample_points(ZONE_SAMPLES).points),
-    )
-    return own.only(np.isin(own.islands, navigator.mesh.islands[found.triangles[found.triangles >= 0]]))
+    own = ZoneFloor(floor.zone, navigator.mesh, navigator.agent)
+    found = navigator.snap(floor.sample_points(ZONE_SAMPLES).points).triangles
+    held = np.isin(own.islands, navigator.mesh.islands[found[found >= 0]])
+    for lift in floors.lifts:
+        held |= _over(own, lift.low.min(axis=0), lift.high.max(axis=0))
+    return own.only(held)
+
+
+def _on_lifts(zone: Zone, floors: FloorFrames, stance: str) -> NavPoints:
+    """Points in a zone on the lifts that stop there. They are off the navmesh of the first frame."""
+    points, reach = [NO_NAV_POINTS.points], np.array(zone.half_size) @ abs(np.array(zone.axes)) + 1
+    stops = {lift: lift.stops(floors.times, lambda _: True) for lift in floors.lifts}
+    near = {
+        lift: own
+        for lift, own in stops.items()
+        if overlapping(lift.low, lift.high, zone.centre - reach, zone.centre + reach).any()
+    }
+    for row in distinct_rows(np.column_stack(list(near.values())))[0].astype(int).tolist() if near else ():
+        places = dict(zip(near, row, strict=True))
+        navigator = floors.at(tuple(places.get(mover, 0) for mover in floors.movers)).of_stance(stance)
+        own = ZoneFloor(zone, navigator.mesh, navigator.agent)
+        on_lift = [_over(own, lift.low[at], lift.high[at]) for lift, at in places.items() if at != ABSENT]
+        if on_lift and (own := own.only(np.any(on_lift, axis=0))):
+            points += [own.sample_points(ZONE_SAMPLES).points, own.boundary_points.points]
+    found = np.concatenate(points)
+    return NavPoints(found, np.full(len(found), -1))
+
+
+def _over(floor: ZoneFloor, low: Floats, high: Floats) -> Mask:
+    """Which pieces of a zone's floor touch a box, or lie just above it."""
+    return overlapping(*bounds(floor.corners), low, raised(high, HEIGHT_TOLERANCE))

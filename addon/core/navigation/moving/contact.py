@@ -10,8 +10,8 @@ from ..snapping import UP
 POINTS_AT_ONCE, MOST_LANDMARKS = 1024, 400
 
 
-def touches(corners: Floats, feet: Floats, radius: float, low: float, high: float) -> Mask:
-    """Whether a cylinder, from `low` to `high` over each of `feet`, meets the triangles or is inside their solid."""
+def touches(corners: Floats, feet: Floats, radius: float, low: float, high: float, *, solid: bool = True) -> Mask:
+    """Whether a cylinder, from `low` to `high` over each of `feet`, meets the triangles, or is inside their `solid`."""
     found = np.zeros(len(feet), bool)
     if not len(corners):
         return found
@@ -33,7 +33,7 @@ def touches(corners: Floats, feet: Floats, radius: float, low: float, high: floa
         over, heights, upward = _over_origin(corners[triangle[aside == 0]] - own[aside == 0, None])
         point, facing, is_above = point[aside == 0][over], np.where(upward, 1, -1), heights > low
         tops, bottoms = (np.bincount(point, facing * side, len(rest)) for side in (is_above, ~is_above))
-        found[rest] |= (tops > 0) & (bottoms < 0)
+        found[rest] |= (tops > 0) & (bottoms < 0) & solid
     return found
 
 

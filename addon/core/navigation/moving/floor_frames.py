@@ -14,6 +14,7 @@ from ..navigation import Navigation, NavigationBaker
 from ..sampling import Blocks, grid_points
 from ..snapping import MOST_DROP, snap_reach
 from .movers import ABSENT, Mover, longest_first, movers_of
+from .walkable import floor_movers
 
 # Triangles of navmesh that are kept, over all floors. One that is dropped is joined again from its tiles.
 TRIANGLES_KEPT = 400_000
@@ -56,9 +57,14 @@ class FloorFrames:
         return self.at((ABSENT,) * len(self.movers))
 
     @cached_property
+    def lifts(self) -> list[Mover]:
+        """The movers that can be part of the floor."""
+        return floor_movers(self.movers, self.bare.standing) if self.changes else []
+
+    @cached_property
     def has_only_obstacles(self) -> bool:
         """Whether the floor changes, but only by things in the way. No walk is then shorter than on the `bare` one."""
-        return self.changes and not any(mover.is_floor for mover in self.movers)
+        return self.changes and not self.lifts
 
     def movers_near(self, frames: Ints, centres: Floats, reaches: Floats | float) -> Mask:
         """Per frame (n,), the movers (n, movers) that may bear on a walk within its reach of its centre."""
@@ -85,7 +91,7 @@ class FloorFrames:
         moved, floor = np.zeros((2, len(frames)), bool)
         for index in np.flatnonzero(near.any(axis=0)).tolist():
             moved |= near[:, index] & (self.movers[index].placing[frames] > 0)
-            floor |= near[:, index] & self.movers[index].is_floor
+            floor |= near[:, index] & (self.movers[index] in self.lifts)
         only: Mask = moved & ~floor
         return only
 
@@ -94,12 +100,6 @@ class FloorFrames:
         alike = groups(row_numbers(list(places.T)) if places.any() else np.zeros(len(places), np.intp))
         for own in sorted(alike, key=lambda own: int(own[0])):
             yield self.at(tuple(places[own[0]].tolist())), own
-
-    def meets_floor(self, mover: Mover, placing: int, reach: float = 0.0) -> bool:
-        """Whether a mover comes within `reach` of joining or standing over any floor but its own."""
-        low, high = self._surroundings(mover, placing, reach)
-        mesh = self.bare.standing.mesh
-        return self._meets_other_floor(mover, low, high) or bool(overlapping(mesh.low, mesh.high, low, high).any())
 
     def _telling_places(self, mover: Mover, resting: bool) -> Ints:
         """Per frame, a mover's place. Of those that have the same effect on the floor, one stands for all."""
@@ -121,12 +121,13 @@ class FloorFrames:
         if place == ABSENT or not mover.placings[place]:
             return None
         low, high = self._surroundings(mover, place)
-        if mover.is_floor:
-            return place if self.meets_floor(mover, place) or self._carries_marker(mover, place) else None
-        if self._meets_other_floor(mover, low, high):
+        if any(overlapping(lift.low, lift.high, low, high).any() for lift in self.lifts if lift is not mover):
             return place
         mesh, agent = self.bare.standing.mesh, self.first.standing.agent
-        if not len(under := np.flatnonzero(overlapping(mesh.low, mesh.high, low, high))):
+        under = np.flatnonzero(overlapping(mesh.low, mesh.high, low, high))
+        if mover in self.lifts:
+            return place if len(under) or self._carries_marker(mover, place) else None
+        if not len(under):
             return None
         margin = 8 * agent.cell_size
         blocks = Blocks(8, lambda centres: overlapping(centres, centres, low[:2] - margin, high[:2] + margin))
@@ -134,15 +135,11 @@ class FloorFrames:
         shut = [points[mover.blocks(points, place, height)].tobytes() for height in (agent.height, agent.least_height)]
         return tuple(shut) if any(shut) else None
 
-    def _surroundings(self, mover: Mover, placing: int, reach: float = 0.0) -> tuple[Floats, Floats]:
-        """The box in which a navmesh may be changed by a mover, or be within `reach` of its top."""
+    def _surroundings(self, mover: Mover, placing: int) -> tuple[Floats, Floats]:
+        """The box in which a navmesh may be changed by a mover."""
         agent = self.first.standing.agent
-        aside, below = 2 * snap_reach(agent) + reach, max(agent.height, MOST_DROP) + agent.climb + reach
-        return mover.low[placing] - (aside, aside, below), mover.high[placing] + (aside, aside, agent.climb + reach)
-
-    def _meets_other_floor(self, mover: Mover, low: Floats, high: Floats) -> bool:
-        others = (other for other in self.movers if other is not mover)
-        return any(overlapping(other.low, other.high, low, high).any() and other.is_floor for other in others)
+        aside, below = 2 * snap_reach(agent), max(agent.height, MOST_DROP) + agent.climb
+        return mover.low[placing] - (aside, aside, below), mover.high[placing] + (aside, aside, agent.climb)
 
     def _carries_marker(self, mover: Mover, place: int) -> bool:
         frames = (self._frames[frame] for frame in np.flatnonzero(mover.places == place))

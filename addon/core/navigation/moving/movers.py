@@ -1,7 +1,7 @@
 """Each object that blocks movement and moves, followed through the frames."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import product
 
@@ -15,10 +15,8 @@ from .contact import highest_under, touches
 
 # The place of a mover that is left out of a floor.
 ABSENT = -1
-# Seconds in one place for which a mover counts as at rest.
-LEAST_REST = 0.2
-# Of an object that is too narrow to stand on, the share of its area that must face up for it to be a plank of a floor.
-PLANK_SHARE = 0.25
+# Seconds in one place for which a mover counts as at rest, and for which a walker has ample time to board it.
+LEAST_REST, LONG_REST = 0.2, 0.75
 # The points that are compared to tell whether it has moved.
 MOST_LANDMARKS = 64
 _BOX_CORNERS = np.array(list(product((0, 1), repeat=3)))
@@ -42,7 +40,7 @@ class Mover:
     @cached_property
     def places(self) -> Ints:
         """Per frame, a placing within half a cell of its own. Those at which it is slowest stand for the others."""
-        marks = self._landmarks()
+        marks = self._landmarks[0]
         before, after = (np.pad(self.placing, 1, "edge")[shift:][: len(self.placing)] for shift in (0, 2))
         speeds = np.full(len(marks), np.inf)
         np.minimum.at(speeds, self.placing, abs(marks[after] - marks[before]).max(axis=1))
@@ -60,12 +58,37 @@ class Mover:
         stays = np.diff(times[firsts], append=np.inf) >= LEAST_REST
         return np.where(stays.repeat(np.diff(firsts, append=len(times))) | (self.places == 0), self.places, ABSENT)
 
+    def stops(self, times: Floats, wanted: Callable[[int], bool]) -> Ints:
+        """Per frame, the `wanted` place at which a lift rests or turns back, or else `ABSENT`.
+
+        One that only bobs, or hardly rests there, is still at a place while it is within half a step above or below.
+        """
+        (marks, is_height), agent, firsts = self._landmarks, self._agent, group_starts(self.places)
+        steps = np.diff(marks[self.places[firsts]], axis=0)
+        turns = self.places[firsts[1:-1][(steps[:-1] * steps[1:]).sum(axis=1) < 0]]
+        loose = np.where(is_height, max(agent.climb, agent.cell_size), agent.cell_size) / 2
+        bobs = np.ptp(marks[:, is_height], axis=0).max(initial=0) <= agent.climb
+        held = self.places[firsts[np.diff(times[firsts], append=np.inf) >= LONG_REST]]
+        stops = np.full(len(marks), ABSENT)
+        for place in longest_first(np.where(np.isin(self.places, turns), self.places, self.rests(times))):
+            if stops[place] == ABSENT and self.placings[place] and wanted(place):
+                tolerances = loose if bobs or place not in held else agent.cell_size / 2
+                stops[(stops == ABSENT) & (abs(marks - marks[place]) <= tolerances).all(axis=1)] = place
+        by_frame: Ints = stops[self.placing]
+        return by_frame
+
     @cached_property
-    def is_floor(self) -> bool:
-        """Whether it may be stood on, alone or with others like it, as a lift or a bridge is and a door is not."""
+    def is_wide(self) -> bool:
+        """Whether it ever has a top that is wide enough to stand on."""
         places, frames = np.unique(self.places, return_counts=True)
         tried = {*places[np.argsort(-frames, kind="stable")[:4]], *places[evenly_spread(len(places), 8)]}
         return any(self._has_top(int(place)) for place in tried if self.placings[place])
+
+    def level_faces(self, placing: int) -> Floats:
+        """Its triangles (n, 3, 3) that slope no more than a floor may, whichever way they face."""
+        corners = self.corners(placing)
+        level: Floats = corners[abs(unit(normals(corners))[:, 2]) >= Grid(self._agent).least_upness]
+        return level
 
     def in_box(self, feet: Floats, frames: Ints, height: float, radius: float) -> Mask:
         """Whether a body of some height and radius at each of `feet` touches its bounds in that one's frame."""
@@ -81,7 +104,7 @@ class Mover:
         low, high = self.low[placing] - (radius, radius, height), self.high[placing] + (radius, radius, -agent.climb)
         if len(near := np.flatnonzero(overlapping(feet, feet, low, high))):
             # On a ramp or on stairs, the navmesh lies a little under the ground.
-            knees = agent.climb + (HEIGHT_TOLERANCE if self.is_floor else LIMIT_TOLERANCE)
+            knees = agent.climb + (HEIGHT_TOLERANCE if self.is_wide else LIMIT_TOLERANCE)
             blocked[near] = touches(self.corners(placing), feet[near], radius, knees, height - LIMIT_TOLERANCE)
         return blocked
 
@@ -117,20 +140,19 @@ class Mover:
         return soup.corners[soup.where(lambda surface: surface.blocks_movement)]
 
     def _has_top(self, placing: int) -> bool:
-        corners = self.corners(placing)
-        normal = normals(corners)
-        areas = lengths(normal) / 2
-        flat = abs(normal[:, 2]) / 2 >= areas * Grid(self._agent).least_upness
-        if not areas[flat].any():
+        if not len(corners := self.level_faces(placing)):
             return False
+        areas, (low, high) = normals(corners)[:, 2] / 2, bounds(corners)
         # A sheet is floor from either side, and a solid has as much bottom as top.
-        top = max(areas[flat & (normal[:, 2] > 0)].sum(), areas[flat & (normal[:, 2] < 0)].sum())
-        low, high = bounds(corners[flat])
-        longest = (high.max(axis=0) - low.min(axis=0))[:2].max()
-        return bool(top >= PLANK_SHARE * areas.sum() or top >= 1.6 * self._agent.radius * longest + LIMIT_TOLERANCE)
+        top = max(areas[areas > 0].sum(), -areas[areas < 0].sum())
+        return bool(top > 1.6 * self._agent.radius * (high.max(axis=0) - low.min(axis=0))[:2].max())
 
-    def _landmarks(self) -> Floats:
-        """Per placing, coordinates that differ by about as much as it has moved. For another shape they are far off."""
+    @cached_property
+    def _landmarks(self) -> tuple[Floats, Mask]:
+        """Per placing, coordinates that differ by about as much as it has moved, and which of them are heights.
+
+        For another shape they are far off.
+        """
         is_rigid = len({part.mesh.key for parts in self.placings for part in parts}) == 1
 
         def points(parts: tuple[Part, ...]) -> Floats:
@@ -152,7 +174,8 @@ class Mover:
                 chosen = np.flatnonzero(moves)[evenly_spread(int(moves.sum()), MOST_LANDMARKS)]
                 for index in indices:
                     marks[index, 1 : 1 + 3 * len(chosen)] = (points(self.placings[index]) - first)[chosen].ravel()
-        return marks[:, np.append(True, marks[:, 1:].any(axis=0))].astype(float)
+        used = np.flatnonzero(np.append(True, marks[:, 1:].any(axis=0)))
+        return marks[:, used].astype(float), (used > 0) & (used % 3 == 0)
 
 
 def longest_first(places: Ints) -> list[int]:
