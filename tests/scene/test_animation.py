@@ -202,3 +202,12 @@ def test_a_listener_who_sinks_after_the_last_baked_frame_leaves_a_run_unchecked(
     key(stage.observer(hearing_range=9.0, at=(0, 9, 0)), "location", {29: (0, 9.5, 0), 30: (0, 4, -0.7)})
     level = stage.save(config=ROUTE + 'running = true\n[[rule]]\nname = "Run"\nexpect = "stealth_route"\nroute = "*"')
     assert api.bake(level, frames=range(1, 10)).rule("Run")["outcome"] == "unchecked"
+
+
+def test_a_rule_on_a_zone_that_moves_says_that_it_was_held_still(stage):
+    stage.floor()
+    stage.observer(hearing_range=3.0)
+    key(stage.box("Cab", (6, -1, -1), (8, 1, 2), role="zone"), "location", {1: (7, 0, 0.5), 5: (2, 0, 0.5)})
+    rule = '[[rule]]\nname = "Quiet"\nexpect = "unheard"\nfrom = "Guard"\nto = "Cab"\n'
+    message = api.bake(stage.save(config=ROUTE + rule), frames=range(1, 6)).rule("Quiet")["message"]
+    assert '"Cab" moves, but is taken to stay as in frame 1.' in message

@@ -108,5 +108,7 @@ def zone_caveats(names: Iterable[str], context: BakeContext) -> Iterator[str]:
     if partial := [name for name, area in left.items() if area >= LEAST_AREA]:
         area = square_metres(sum(left[name] for name in partial))
         yield f"{area} of floor in {listed(partial)} was left out, as no player gets there."
+    if moved := [own.object for own in context.warnings if own.code == "held_still" and own.object in zones]:
+        yield f"{listed(moved)} moves, but is taken to stay as in frame {context.snapshot.frames[0].number}."
     if perched := [name for name, floor in zones.items() if (floor.kinds == PERCH).all()]:
         yield f"There is nothing but perches in {listed(perched)}."
