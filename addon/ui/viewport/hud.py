@@ -12,6 +12,7 @@ from mathutils import Vector
 from ..drawing.palette import Colour, Ink, Swatch
 from ..live.status import status
 from ..units import Units
+from .label_places import Box, place, stem
 
 if TYPE_CHECKING:
     from ..live.session import Session
@@ -27,7 +28,6 @@ _SENSES = (
     Swatch("hearing", "Heard"),
     Swatch("undetected", "Undetected"),
 )
-_Box = tuple[float, float, float, float]
 
 
 class _ScreenPen:
@@ -47,7 +47,7 @@ class _ScreenPen:
         blf.position(FONT, round(x), round(y + 0.28 * self.unit), 0)
         blf.draw(FONT, text)
 
-    def box(self, box: _Box, colour: Sequence[float], rounding: float = 0.2) -> None:
+    def box(self, box: Box, colour: Sequence[float], rounding: float = 0.2) -> None:
         left, bottom, right, top = box
         radius = rounding * self.unit
         centres = [(right - radius, top - radius), (left + radius, top - radius)]
@@ -66,8 +66,8 @@ class _ScreenPen:
 
 def draw(context: Any, session: "Session") -> None:
     pen = _ScreenPen(context)
-    _labels(context, session, pen)
     right, bottom = _free_corner(context)
+    _labels(context, session, pen, right)
     x, y = right - 0.7 * pen.unit, bottom + 0.7 * pen.unit
     if context.scene.sightline_view.show_legend:
         result = session.result
@@ -111,11 +111,8 @@ def _note(pen: _ScreenPen, right: float, y: float, text: str, colour: Colour) ->
     return y + 1.8 * pen.unit
 
 
-def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
-    """Draws the picture's labels, those of the focus and the selection first.
-
-    A label that would cover an earlier one moves up by a few lines, or is left out.
-    """
+def _labels(context: Any, session: "Session", pen: _ScreenPen, right: float) -> None:
+    """Draws the picture's labels, left of `right`. Those of the focus and the selection get their places first."""
     scale, region = Units.of(context.scene).scale, context.region
     selected = session.display.options.selected
     layers = sorted(
@@ -125,23 +122,24 @@ def _labels(context: Any, session: "Session", pen: _ScreenPen) -> None:
             not any(name in selected for name in item[0][1:2]),
         ),
     )
-    taken: list[_Box] = []
+    placed: dict[Box, tuple[str, Colour]] = {}
     for layer, label in (
         (each, label) for name, each in layers if not session.display.fades(name) for label in each.labels
     ):
         at = location_3d_to_region_2d(region, context.region_data, Vector(label.position) / scale)
-        if not at or not (0 < at.x < region.width and 0 < at.y < region.height):
+        if not at or not 0 < at.y < region.height:
             continue
-        half = pen.width(label.text) / 2 + 0.35 * pen.unit
-        rises = (at.y + (0.6 + 1.1 * line) * pen.unit for line in range(4))
-        boxes = ((at.x - half, y, at.x + half, y + pen.unit) for y in rises)
-        if box := next((box for box in boxes if not any(_overlap(box, other) for other in taken)), None):
-            taken.append(box)
-            pen.box(box, BACKDROP)
+        if box := place((at.x, at.y), pen.width(label.text) + 0.7 * pen.unit, pen.unit, right, list(placed)):
             colour = QUIET_TEXT if session.is_stale(layer.stage) else _lightened(pen.colour_of(label.ink))
-            pen.text(box[0] + 0.35 * pen.unit, box[1], label.text, colour)
-        if len(taken) == MOST_LABELS:
-            return
+            placed[box] = (label.text, colour)
+            if upright := stem((at.x, at.y), box):
+                pen.box(upright, BACKDROP, rounding=0)
+        if len(placed) == MOST_LABELS:
+            break
+    # After every stem, so that none crosses a text.
+    for box, (text, colour) in placed.items():
+        pen.box(box, BACKDROP)
+        pen.text(box[0] + 0.35 * pen.unit, box[1], text, colour)
 
 
 def _legend(pen: _ScreenPen, right: float, y: float, title: str, swatches: Sequence[Swatch]) -> float:
@@ -163,10 +161,6 @@ def _legend(pen: _ScreenPen, right: float, y: float, title: str, swatches: Seque
         pen.text(right - 0.5 * unit - pen.width(row.value), line, row.value, QUIET_TEXT)
         line -= unit
     return top + 0.4 * unit
-
-
-def _overlap(a: _Box, b: _Box) -> bool:
-    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
 
 
 def _lightened(colour: Colour) -> Colour:
