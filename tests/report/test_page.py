@@ -200,6 +200,18 @@ def test_a_stealth_routes_difficulty_is_in_the_tables_and_on_the_map(post, resul
     assert red(page) > red(page_of(replace(BRAVE, least_seen=None))) + 300
 
 
+def test_the_least_seen_way_is_labelled_at_its_longest_exposure_and_no_slack_is_made_up(post, result, visit, tmp_path):
+    baked, pages = result(), []
+    glimpse, (stretch,) = ((-7.0, 0.0, 0.0), (-6.9, 0.0, 0.0)), BRAVE.least_seen.exposed
+    for name, exposed in (("first", (glimpse, stretch)), ("last", (stretch, glimpse))):
+        brave = replace(BRAVE, least_seen=BRAVE.least_seen._replace(exposed=exposed))
+        routes = (brave, replace(SNEAK, slack=0.052))
+        write_report(replace(baked, answers={**baked.answers, "routes": routes}), tmp_path / name)
+        pages.append(visit(tmp_path / name / "report.html"))
+    assert np.array_equal(*map(pixels, pages))
+    expect(pages[0].locator("#difficulty")).to_contain_text("Under 0.1 s")
+
+
 def test_a_door_slides_on_the_map_and_opens_the_line_behind_it(post, bake, visit):
     door = bpy.data.objects["Screen"]
     for frame, x in ((1, 0), (5, -6)):

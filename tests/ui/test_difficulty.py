@@ -25,6 +25,10 @@ def test_waits_the_tightest_spot_and_the_nearest_guard_are_marked_where_they_are
     }
 
 
+def test_next_to_no_slack_is_not_rounded_up():
+    assert "Tightest: under 0.1 s slack, Door" in drawn(replace(SNEAK, slack=0.052))[0]
+
+
 def test_among_many_routes_only_the_one_in_focus_shows_more_than_its_waits():
     assert set(drawn(SNEAK, crowded=True)[0]) == {"Wait 3.0 s for Door", "Sneak: 16.0 m"}
     assert drawn(SNEAK, crowded=True, focused=True)[0] == drawn(SNEAK)[0]

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from ...core.wording import percent, plural, series, square_metres
 from ..document.content import Document, Entry, detected_lines
-from ..wording import STATUS_WORDS
+from ..wording import STATUS_WORDS, slack_words
 from .verdict import Reason, cautions, failures, headline
 
 _MOST_LISTED = 8
@@ -109,7 +109,7 @@ def _difficulty(route: Entry) -> list[str]:
     unlimited = (
         "slack has no limit" if route["slack_at_least"] is None else f"slack over {int(route['slack_at_least'])} s"
     )
-    figures = [unlimited if route["slack"] is None else f"slack {route['slack']:.1f} s"]
+    figures = [unlimited if route["slack"] is None else f"slack {slack_words(route['slack'])}"]
     if route["nearest_guard"] is not None:
         figures.append(f"nearest guard {route['nearest_guard']:.1f} m")
     if route["start_share"] is not None:

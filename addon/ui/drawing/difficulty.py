@@ -6,6 +6,7 @@ import numpy as np
 
 from ...core.arrays import along
 from ...core.result import LeastSeen, RouteResult
+from ...report.wording import slack_words
 from ..wording import seen_words, wait_words
 from .marks import ROUTE_LIFT, Drawing, Label, copies, dashed, halfway, lines, polyline, rings
 
@@ -17,9 +18,9 @@ def difficulty(found: RouteResult, length: Callable[[float], str], *, in_full: b
     drawing: Drawing = []
     for wait in found.waits:
         drawing += [lines(rings(wait.point, 0.45), "route", width=2.5), Label(wait.point, wait_words(wait), "route")]
-    if in_full and (spot := found.tightest):
+    if in_full and (spot := found.tightest) and found.slack is not None:
         drawing.append(lines(copies(_DIAMOND, spot.point), "cover", width=3.0, through=0.5))
-        drawing.append(Label(spot.point, f"Tightest: {found.slack:.1f} s slack, {spot.cause}", "cover"))
+        drawing.append(Label(spot.point, f"Tightest: {slack_words(found.slack)} slack, {spot.cause}", "cover"))
     if in_full and (near := found.nearest_guard):
         # The ring is where the guard is at that moment, which is seldom where it is drawn now.
         across = dashed(np.array([near.point, near.position]) + ROUTE_LIFT)

@@ -8,6 +8,7 @@ import bpy
 
 from ...core.settings.table import ROUTE, RULE_FIELDS, TIME_LIMITS
 from ...core.wording import percent
+from ...report.wording import slack_words
 from ..units import Units
 from ..wording import move_words, seen_words
 from . import lists
@@ -140,7 +141,7 @@ class SIGHTLINE_PT_routes(_RoutesOrRules):
 
 def _difficulty(column: Any, found: "RouteResult", length: Units) -> None:
     unlimited = "No limit" if found.slack_at_least is None else f"Over {int(found.slack_at_least)} s"
-    labelled_value(column, "Slack", unlimited if found.slack is None else f"{found.slack:.1f} s")
+    labelled_value(column, "Slack", unlimited if found.slack is None else slack_words(found.slack).capitalize())
     if spot := found.tightest:
         paragraph(column, f"Tightest at {spot.time:.1f} s, because of {spot.cause}.", quiet=True)
     if near := found.nearest_guard:

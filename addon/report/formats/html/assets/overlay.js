@@ -189,7 +189,7 @@ class Overlay {
     if (route.furthest_safe) mark(route.furthest_safe, CROSS, theme.danger, furthest, Math.PI / 4);
     if (route.schedule) {
       for (const wait of route.waits) mark(wait.point, DIAMOND, theme.route, `Wait ${seconds(wait.seconds)}${forCause(wait)}`);
-      if (inFull && route.tightest) mark(route.tightest.point, HOURGLASS, theme.ink, `Tightest: ${slackOf(route)} slack`);
+      if (inFull && route.tightest) mark(route.tightest.point, HOURGLASS, theme.ink, `Tightest: ${slackOf(route).toLowerCase()} slack`);
       const ghost = this.actors.ghost(route);
       this.#onStorey(this.#isHere(ghost), () => pen.dot(ghost, 7, theme.card, theme.route, 3.5));
     }
@@ -210,7 +210,9 @@ class Overlay {
     if (way) {
       this.#course(way.corners, { colour: theme.danger, width: width - 0.5, dash: [4, 6], cased: true });
       for (const stretch of way.exposed) this.#course(stretch, { colour: theme.danger, width: width + 2.5, cased: true });
-      label(way.exposed[0] ?? way.corners, `At best: detected for ${seconds(way.seconds)}`, theme.danger);
+      const length = (line) => line.slice(1).reduce((sum, to, at) => sum + Math.hypot(...to.map((value, axis) => value - line[at][axis])), 0);
+      const [longest] = [...way.exposed].sort((one, other) => length(other) - length(one));
+      label(longest ?? way.corners, `At best: detected for ${seconds(way.seconds)}`, theme.danger);
     }
   }
 

@@ -31,7 +31,8 @@ function difficultyRemark({ least_seen: way, tightest, nearest_approach: near })
 
 const seenRemark = (way) => `detected for ${seconds(way.seconds)}${way.seen_by.length ? ` by ${series(way.seen_by)}` : ""}`;
 const unlimited = (checked) => (checked === null ? "No limit" : `Over ${Math.floor(checked)} s`);
-const slackOf = (route) => (route.schedule ? seconds(route.slack) || unlimited(route.slack_at_least) : "");
+const limited = (slack) => (slack !== null && slack < 0.1 ? "Under 0.1 s" : seconds(slack));
+const slackOf = (route) => (route.schedule ? limited(route.slack) || unlimited(route.slack_at_least) : "");
 const forCause = ({ cause }) => (cause ? ` for ${cause}` : "");
 
 function movesRemark(moves) {
