@@ -124,6 +124,7 @@ def test_the_porter_is_heard_only_while_the_door_is_open(report):
     assert all(map(heard.isdisjoint, SHUT))
 
 
+@pytest.mark.one_blender
 def test_without_the_dark_corner_the_player_misses_the_doors_first_opening(report):
     shut_again = (SHUT[1].start - 1) / 24
     lit = without("Dark Corner", range(1, LAST_FRAME + 1, 48))

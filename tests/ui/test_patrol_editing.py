@@ -147,6 +147,12 @@ def test_with_no_walk_it_says_so_and_keeps_its_keys_until_there_is_one(guard, st
     assert not shown().problem and keys(guard) != before and not stale()
 
 
+def test_a_point_inside_a_block_is_not_lifted_onto_it(guard, stage, shown):
+    stage.box("Block", (-8, 5, 0), (-4, 9, 3))
+    points_of(guard)[2].location = (-6, 7, 0)
+    assert shown().problem == "Point 3 is not on the walkable floor."
+
+
 def test_it_walks_through_an_animated_door_whatever_the_frame(guard, stage, settled, shown):
     before, prefab = keys(guard), bpy.data.collections.new("Gate")
     door, post = stage.box("Door", (-0.2, -9, 0), (0.2, 9, 3)), stage.box("Post", (2, -6.5, 0), (3, -5.5, 3))

@@ -71,9 +71,13 @@ def _landed(navigation: Navigation, patrol: Patrol) -> tuple[Vec3, ...]:
     A drag in a slanting view also changes a point's height. Of several floors, that of the keyed walk is the likeliest.
     """
     keyed, landed = [corner for walk in patrol.keyed for corner in walk], []
+    standing = navigation.standing
+    walked = standing.snap(keyed[:1] or patrol.stops).triangles
     for stop in patrol.stops:
-        tried = navigation.standing.snap(stop + _HEIGHTS[:, None] * (0, 0, 1))
-        floors = tried.points[tried.triangles >= 0, 2]
+        tried = standing.snap(stop + _HEIGHTS[:, None] * (0, 0, 1))
+        # Not onto the roof over a block that it is inside.
+        usable = standing.graph.reaches(walked, tried, sound=False) if (walked >= 0).any() else tried.triangles >= 0
+        floors = tried.points[usable, 2]
         if tried.triangles[0] < 0 and len(floors):
             usual = min(keyed, key=lambda corner: math.dist(corner[:2], stop[:2]), default=stop)[2]
             landed.append((*stop[:2], float(floors[abs(floors - usual).argmin()])))
