@@ -8,7 +8,7 @@ import pytest
 
 from addon.core.navigation.baking import tiles
 from addon.core.navigation.moving.contact import touches
-from addon.core.snapshot import Agent, Hearing, Strip
+from addon.core.snapshot import Agent, Hearing, Mesh, Strip
 from support.sketch import Sketch, detected, scatter_boxes, turned
 
 
@@ -398,7 +398,7 @@ def ferry(level):
 def test_a_rider_needs_room_for_a_body_in_its_stance(ferry):
     ferry.box("Arch", (0, 0.2), (-2, 2), (1.7, 3))
     route = sneak(ferry)
-    assert (route.status, 'No way was found by "Ferry"' in route.message) == ("unreachable", True)
+    assert (route.status, 'as "Ferry" does' in route.message) == ("unreachable", True)
     assert [ride.lift for ride in sneak(ferry, stance="crouch").rides] == ["Ferry"]
     for y in np.arange(-2, 2, 0.45):
         ferry.box("Bar", (1, 1.02), (y, y + 0.02), (0.1, 3))
@@ -434,3 +434,36 @@ def test_a_start_beside_a_shut_door_steps_aside(corridor):
     corridor.moving_box("Gate", (-0.1, 0.1), (-1, 1), (0, 3), up({120: 0, 121: 3}))
     corridor.frames = 130
     assert sneak(corridor, (0.3, 0, 0)).seconds == pytest.approx(7.55 / 4, abs=0.05)
+
+
+@pytest.mark.parametrize("copies", [False, True])
+def test_what_stays_put_in_an_object_that_moves_in_part_is_always_floor(level, copies):
+    """The level is one object, in which a gate rises after 5 s, and a flag never stops."""
+    level.frames = 150
+    still = level.snapshot()
+    cube = level.box("Level", (0, 1), (0, 1), (0, 1), into=[])
+
+    def parts(frame):
+        boxes = (
+            ((-10, -1, -0.2), (20, 2, 0.2)),
+            ((0, -1, 3 * (frame > 120)), (0.1, 2, 3)),
+            ((frame / 99, 0, 7), (1, 0.1, 1)),
+        )
+        matrices = np.array([turned(0, low) @ np.diag([*size, 1]) for low, size in boxes])
+        if copies:
+            return (replace(cube, matrices=level.pose @ matrices),)
+        vertices = np.concatenate([cube.mesh.vertices @ own[:3, :3].T + own[:3, 3] for own in matrices])
+        return (replace(cube, mesh=Mesh(vertices, np.concatenate([cube.mesh.triangles + 8 * at for at in range(3)]))),)
+
+    frames = tuple(replace(frame, moving_parts=parts(frame.number)) for frame in still.frames)
+    level.route((-8, 0, 0), (8, 0, 0), stealth=True)
+    level.snapshot = lambda: replace(still, frames=frames, routes=tuple(level.routes))
+    assert level.bake().routes[0].seconds == pytest.approx(5 + 8.3 / 4, abs=0.1)
+
+
+@pytest.mark.parametrize(("drift", "seconds"), [(0.15, pytest.approx(4, abs=0.03)), (9, None)])
+def test_a_deck_that_sways_is_walked_on_and_one_that_sails_says_why_not(level, drift, seconds):
+    level.moving_box("Deck", (-10, 10), (-3, 3), (-0.2, 0), lambda frame: (0, drift * math.sin((frame - 1) / 90), 0))
+    level.frames = 100
+    route = sneak(level)
+    assert (route.seconds, "walked on only at rest" in route.message) == (seconds, seconds is None)

@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Vec3, vec3
 from ..context import BakeContext
 from ..navigation.moving.floor_frames import FloorFrames
+from ..navigation.moving.movers import Mover
 from ..navigation.walkers import Walker
 from ..progress import Work
 from ..result import RouteResult
@@ -70,7 +71,7 @@ def timed_stealth_route(route: Route, walk: RouteResult, context: BakeContext) -
     found = yield from context.cache.work(search, start, end, detector)
     more = replace(unread, seconds_wanted=min(GROWTH * max(read, 1.0), settled, limit))
     if not (found and found.is_joined):
-        return more if may_open else _no_floor(walk, timed)
+        return more if may_open else _no_floor(walk, timed, limit if read < known.blockers_settled else None)
     if found.seconds <= min(read, limit):
         result = yield from context.cache.work(safe_route, walk, found, _observers(timed))
         return (yield from _complete(route, result, found, context))
@@ -89,6 +90,8 @@ def timed_stealth_route(route: Route, walk: RouteResult, context: BakeContext) -
         failed = stopped_route(walk, found, found.found)
         if read < settled and found.found.furthest:
             failed = replace(failed, status="out_of_time", message=f"{failed.message} Its time limit is {limit:g} s.")
+    if found.shortest is None and detector.ground.lifts:
+        failed = replace(failed, message=f"{failed.message} {_about_lifts(detector.ground.lifts)}")
     latest = min(limit, max(snapshot.seconds[-1], LOOK_AHEAD) + 2 * (walk.seconds or LOOK_AHEAD))
     way = yield from context.cache.work(least_seen_way, walk, found, min(latest, known.until))
     if not way and latest < min(limit, known.until):
@@ -150,14 +153,22 @@ def _complete(route: Route, result: RouteResult, found: Search, context: BakeCon
     return replace(result, seconds_optional=known.if_unread(wanted))
 
 
-def _no_floor(walk: RouteResult, context: BakeContext) -> RouteResult:
-    """The result of a route whose ends no floor joins in any frame."""
-    lifts = listed([mover.name for mover in context.floors.lifts])
-    why = f"No way was found by {lifts}: what moves is walked on only at rest, and ridden only where there is room."
-    if walk.status != "complete":
-        return replace(walk, message=f"{walk.message} {why}") if lifts else walk
-    why = why if lifts else "The floor that joins its ends in the first frame does not last."
-    return RouteResult(walk.name, "no_safe_route", walk.start, walk.end, why, furthest_safe=(walk.corners or ())[0])
+def _no_floor(walk: RouteResult, context: BakeContext, limit: float | None) -> RouteResult:
+    """The result of a route whose ends no floor joins in any frame, or if the level still moves, within its `limit`."""
+    failed = walk
+    if walk.status == "complete":
+        message = "The floor that joins its ends in the first frame does not last."
+        failed = RouteResult(
+            walk.name, "no_safe_route", walk.start, walk.end, message, furthest_safe=(walk.corners or ())[0]
+        )
+    notes = [f"Nothing opens a way within its time limit of {limit:g} s."] if limit else []
+    notes += [_about_lifts(context.floors.lifts)] if context.floors.lifts else []
+    return replace(failed, message=" ".join([failed.message, *notes]))
+
+
+def _about_lifts(lifts: list[Mover]) -> str:
+    names = listed(sorted({lift.name for lift in lifts}))
+    return f"What moves, as {names} does, is walked on only at rest, and ridden only where there is room."
 
 
 def _clear_of_doors(point: Vec3, walker: Walker, floors: FloorFrames) -> Vec3:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Ints, Mask, lengths, overlapping, spread
+from ..arrays import Floats, Ints, Mask, batches_by_total, lengths, overlapping, spread
 from ..navigation.mesh import NavPoints
 from ..progress import Progress, Work, part_of
 from ..senses.body_samples import BodySamples
@@ -24,6 +24,7 @@ Interval = tuple[float, float]
 FRAMES_RECHECKED = 4
 # Metres that a guard may move before its body is tested again.
 GUARD_STEP = 0.1
+RIDE_TESTS_AT_ONCE = 20_000
 
 
 class FrameSets(NamedTuple):
@@ -161,18 +162,21 @@ class UnsafeFrames:
         self.blocked.steps.update({step: own | self.blocked.steps.get(step, 0) for step, own in cuts.items()})
 
     def _sample_rides(self) -> Work[None]:
-        for node, rides in self.lattice.rides.items():
-            points, frames = (
-                np.concatenate(own) for own in zip(*((r.points, r.frames) for r, _ in rides), strict=True)
-            )
-            causes = np.split(
-                self.detector.causes_at(points, frames), np.cumsum([len(r.points) for r, _ in rides])[:-1]
-            )
-            self.rides[node] = []
-            for (ride, other), own in zip(rides, causes, strict=True):
-                if not ((own >= 0) & (own < len(self.detector.obstacles))).any():
-                    self.rides[node].append((ride, other))
-                    self.rides_seen[id(ride)] = float((own >= 0).mean() * np.ptp(self.detector.times[ride.frames]))
+        lattice, detector = self.lattice, self.detector
+        reached = lattice.rides.keys() & lattice.joined_to_start(np.ones(len(lattice), bool)) if lattice.rides else ()
+        # By trip, so that each batch needs the floors and the placings of only a few frames.
+        rides = sorted(
+            ((node, *own) for node in reached for own in lattice.rides[node]), key=lambda own: (own[1].first, own[0])
+        )
+        for some in batches_by_total(np.array([len(ride.points) for _, ride, _ in rides], np.intp), RIDE_TESTS_AT_ONCE):
+            points, frames = ([getattr(ride, name) for _, ride, _ in rides[some]] for name in ("points", "frames"))
+            causes = detector.causes_at(np.concatenate(points), np.concatenate(frames))
+            for (node, ride, other), own in zip(
+                rides[some], np.split(causes, np.cumsum(list(map(len, frames)))[:-1]), strict=True
+            ):
+                if not ((own >= 0) & (own < len(detector.obstacles))).any():
+                    self.rides.setdefault(node, []).append((ride, other))
+                    self.rides_seen[id(ride)] = float((own >= 0).mean() * np.ptp(detector.times[ride.frames]))
             yield Progress(1.0)
 
     def _mark(self, bits: NDArray[np.uint8], sweep: Iterator[tuple[Ints, Ints]]) -> Work[None]:

@@ -14,7 +14,7 @@ from ..navigation import Navigation, NavigationBaker
 from ..sampling import Blocks, grid_points
 from ..snapping import MOST_DROP, snap_reach
 from .movers import ABSENT, Mover, longest_first, movers_of
-from .walkable import floor_movers
+from .walkable import floor_movers, joins_floor
 
 # Triangles of navmesh that are kept, over all floors. One that is dropped is joined again from its tiles.
 TRIANGLES_KEPT = 400_000
@@ -62,9 +62,22 @@ class FloorFrames:
         return floor_movers(self.movers, self.bare.standing) if self.changes else []
 
     @cached_property
+    def _joining(self) -> list[Mover]:
+        """The `lifts` that may shorten a walk, since they join other floor or a marker is on them. A cart does not."""
+
+        def joins(lift: Mover) -> bool:
+            places = (place for place in np.unique(lift.places).tolist() if lift.placings[place])
+            return any(
+                joins_floor(lift, own, self.lifts, self.bare.standing, 0.0) or self._carries_marker(lift, own)
+                for own in places
+            )
+
+        return [lift for lift in self.lifts if joins(lift)]
+
+    @cached_property
     def has_only_obstacles(self) -> bool:
         """Whether the floor changes, but only by things in the way. No walk is then shorter than on the `bare` one."""
-        return self.changes and not self.lifts
+        return self.changes and not self._joining
 
     def movers_near(self, frames: Ints, centres: Floats, reaches: Floats | float) -> Mask:
         """Per frame (n,), the movers (n, movers) that may bear on a walk within its reach of its centre."""
@@ -91,7 +104,7 @@ class FloorFrames:
         moved, floor = np.zeros((2, len(frames)), bool)
         for index in np.flatnonzero(near.any(axis=0)).tolist():
             moved |= near[:, index] & (self.movers[index].placing[frames] > 0)
-            floor |= near[:, index] & (self.movers[index] in self.lifts)
+            floor |= near[:, index] & (self.movers[index] in self._joining)
         only: Mask = moved & ~floor
         return only
 
@@ -144,8 +157,7 @@ class FloorFrames:
     def _carries_marker(self, mover: Mover, place: int) -> bool:
         frames = (self._frames[frame] for frame in np.flatnonzero(mover.places == place))
         points = np.array([marker.position for frame in frames for marker in frame.markers]).reshape(-1, 3)
-        low, high = self._surroundings(mover, place)
-        return bool(overlapping(points, points, low, raised(high, MOST_DROP)).any())
+        return bool(overlapping(points, points, mover.low[place], raised(mover.high[place], MOST_DROP)).any())
 
 
 def _near(low: Floats, high: Floats, centres: Floats, reaches: Floats | float) -> Mask:

@@ -12,10 +12,11 @@ from ...geometry.triangles import bounds, flatten, normals
 from ...snapshot import Agent, Frame, Part
 from ..baking.grid import HEIGHT_TOLERANCE, LIMIT_TOLERANCE, Grid
 from .contact import highest_under, touches
+from .steady import split_steady
 
 # The place of a mover that is left out of a floor.
 ABSENT = -1
-# Seconds in one place for which a mover counts as at rest, and for which a walker has ample time to board it.
+# Seconds in one place for which a mover counts as at rest, and for which it must not move at all to stand still.
 LEAST_REST, LONG_REST = 0.2, 0.75
 # The points that are compared to tell whether it has moved.
 MOST_LANDMARKS = 64
@@ -61,18 +62,21 @@ class Mover:
     def stops(self, times: Floats, wanted: Callable[[int], bool]) -> Ints:
         """Per frame, the `wanted` place at which a lift rests or turns back, or else `ABSENT`.
 
-        One that only bobs, or hardly rests there, is still at a place while it is within half a step above or below.
+        Unless it stands quite still there, it is also at that place within half a step above or below, and within a
+        radius to the side if it never goes further.
         """
         (marks, is_height), agent, firsts = self._landmarks, self._agent, group_starts(self.places)
         steps = np.diff(marks[self.places[firsts]], axis=0)
         turns = self.places[firsts[1:-1][(steps[:-1] * steps[1:]).sum(axis=1) < 0]]
-        loose = np.where(is_height, max(agent.climb, agent.cell_size), agent.cell_size) / 2
-        bobs = np.ptp(marks[:, is_height], axis=0).max(initial=0) <= agent.climb
-        held = self.places[firsts[np.diff(times[firsts], append=np.inf) >= LONG_REST]]
+        sways = abs(marks[:, ~is_height]).max() <= agent.radius
+        loose = np.maximum(np.where(is_height, agent.climb / 2, agent.radius * sways), agent.cell_size / 2)
+        firsts = group_starts(self.placing)
+        held = set(self.places[firsts[np.diff(times[firsts], append=times[-1]) >= LONG_REST]].tolist())
+        places = longest_first(np.where(np.isin(self.places, turns), self.places, self.rests(times)))
         stops = np.full(len(marks), ABSENT)
-        for place in longest_first(np.where(np.isin(self.places, turns), self.places, self.rests(times))):
+        for place in sorted(places, key=lambda place: place not in held):
             if stops[place] == ABSENT and self.placings[place] and wanted(place):
-                tolerances = loose if bobs or place not in held else agent.cell_size / 2
+                tolerances = agent.cell_size / 2 if place in held else loose
                 stops[(stops == ABSENT) & (abs(marks - marks[place]) <= tolerances).all(axis=1)] = place
         by_frame: Ints = stops[self.placing]
         return by_frame
@@ -186,16 +190,20 @@ def longest_first(places: Ints) -> list[int]:
 
 
 def movers_of(frames: Sequence[Frame], agent: Agent) -> tuple[list[Mover], tuple[Part, ...]]:
-    """The movers, and the rest of the first frame's moving parts: those that block no movement, or stay as they are."""
+    """The movers, and the rest of the first frame's moving parts: what blocks no movement, or stays as it is."""
     by_parts = {parts: dict(_blockers(parts)) for parts in dict.fromkeys(frame.moving_parts for frame in frames)}
     by_frame = [by_parts[frame.moving_parts] for frame in frames]
-    movers = [
-        Mover(key[0], [own.get(key, ()) for own in by_frame], agent)
-        for key in sorted({key for own in by_parts.values() for key in own})
-        if len({own.get(key) for own in by_parts.values()}) > 1
-    ]
-    moved = {part for mover in movers for part in mover.placings[0]}
-    return movers, tuple(part for part in frames[0].moving_parts if part not in moved)
+    movers, others = [], list(frames[0].moving_parts)
+    for key in sorted({key for own in by_parts.values() for key in own}):
+        if len(placings := dict.fromkeys(own.get(key, ()) for own in by_parts.values())) == 1:
+            continue
+        placed = [own.get(key, ()) for own in by_frame]
+        others = [part for part in others if part not in placed[0]]
+        if all(len(own) == 1 for own in placings) and (split := split_steady([part for (part,) in placings])):
+            others.append(split[0])
+            placed = [(split[1][part],) for (part,) in placed]
+        movers.append(Mover(key[0], placed, agent))
+    return movers, tuple(others)
 
 
 def _blockers(parts: Sequence[Part]) -> Iterator[tuple[tuple[str, str], tuple[Part, ...]]]:

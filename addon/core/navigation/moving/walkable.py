@@ -9,6 +9,7 @@ from ...geometry.triangles import bounds
 from ..box_index import touching_pairs
 from ..navigator import Navigator
 from ..tracing import SAME_FLOOR
+from .contact import highest_under
 from .movers import Mover
 
 
@@ -35,9 +36,12 @@ def floor_movers(movers: Sequence[Mover], bare: Navigator) -> list[Mover]:
 
 
 def joins_floor(lift: Mover, placing: int, others: Sequence[Mover], bare: Navigator, reach: float) -> bool:
-    """Whether a level face of a lift comes within a step, and `reach` more, of the `bare` floor or of other lifts."""
+    """Whether a top of a lift comes within a step, and `reach` more, of the `bare` floor or of other lifts."""
     aside, step = 2 * bare.snapper.reach + reach, bare.agent.climb + SAME_FLOOR + reach
-    low, high = np.add(bounds(lift.level_faces(placing)), np.outer((-1, 1), (aside, aside, step))[:, None])
+    faces = lift.level_faces(placing)
+    # Not the bottom of a crate, which is always at the floor.
+    covered = highest_under(faces, faces.mean(axis=1), -SAME_FLOOR / 5, bare.agent.least_height)[0] >= 0
+    low, high = np.add(bounds(faces[~covered]), np.outer((-1, 1), (aside, aside, step))[:, None])
     boxes = [(bare.mesh.low, bare.mesh.high), *((other.low, other.high) for other in others if other is not lift)]
     return any(_touch(low, high, *own) for own in boxes)
 
