@@ -1,4 +1,4 @@
-"""Counts, shares, areas and lists of names, as they read in a sentence."""
+"""Counts, shares, areas, slack and lists of names, as they read in a sentence."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,11 @@ def percent(share: float) -> str:
 
 def square_metres(area: float) -> str:
     return f"{area:,.1f} m²" if 0 < area < 10 else f"{area:,.0f} m²"
+
+
+def slack_words(seconds: float) -> str:
+    """Rounding would turn next to no slack into 0.1 s, which a walker does not have."""
+    return "under 0.1 s" if seconds < 0.1 else f"{seconds:.1f} s"
 
 
 def listed(names: Sequence[str]) -> str:

@@ -1,4 +1,4 @@
-"""The words for a route's status and slack, as a sentence has them."""
+"""The words for each route status, as the summary and the baseline's messages put it in a sentence."""
 
 STATUS_WORDS = {
     "complete": "complete",
@@ -7,8 +7,3 @@ STATUS_WORDS = {
     "no_safe_route": "without a safe way through",
     "out_of_time": "out of time",
 }
-
-
-def slack_words(seconds: float) -> str:
-    """Rounding would turn next to no slack into 0.1 s, which a walker does not have."""
-    return "under 0.1 s" if seconds < 0.1 else f"{seconds:.1f} s"

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from ...core.wording import percent, plural, series, square_metres
+from ...core.wording import percent, plural, series, slack_words, square_metres
 from ..document.content import Document, Entry, detected_lines
-from ..wording import STATUS_WORDS, slack_words
+from ..wording import STATUS_WORDS
 from .verdict import Reason, cautions, failures, headline
 
 _MOST_LISTED = 8

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import along
 from ...core.result import LeastSeen, RouteResult
-from ...report.wording import slack_words
+from ...core.wording import slack_words
 from ..wording import seen_words, wait_words
 from .marks import ROUTE_LIFT, Drawing, Label, copies, dashed, halfway, lines, polyline, rings
 

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 
 from ...core.settings.table import ROUTE, RULE_FIELDS, TIME_LIMITS
-from ...core.wording import percent
-from ...report.wording import slack_words
+from ...core.wording import percent, slack_words
 from ..units import Units
 from ..wording import move_words, seen_words
 from . import lists
