@@ -387,6 +387,17 @@ def test_a_runner_on_a_bridge_that_arrives_in_a_zone_is_heard(level):
     assert level.verdict("unheard", "Guard", "Far side").frame == 10
 
 
+@pytest.mark.parametrize("mode", ["straight", "path"])
+@pytest.mark.parametrize(("leaves", "frame"), [(5, None), (11, 10)])
+def test_nobody_is_heard_on_a_bridge_before_it_has_arrived(level, mode, leaves, frame):
+    level.floor((-30, -1), (-1, 1)).floor((9, 12), (-1, 1)).zone("Far side", (-1, 12), (-1, 1))
+    level.moving_box("Bridge", (-1, 9), (-1, 1), (-0.2, 0), up({9: -9, 10: 0}))
+    level.observer(Hearing(range=4, mode=mode), at=lambda number: (-3 if number < leaves else -25, 0, 0))
+    level.frames = 12
+    assert level.verdict("heard", "Guard", "Far side").passed == bool(frame)
+    assert level.verdict("unheard", "Guard", "Far side").frame == frame
+
+
 @pytest.fixture
 def ferry(level):
     level.floor((-10, -5), (-1, 1)).floor((5, 10), (-1, 1))

@@ -37,16 +37,19 @@ def observer_hears(
         places = places.plus(noise_places(floor, track.surroundings))
         if floors.changes:
             # What moves may cut the zone off at its edge, or bring a listener into it.
-            places = places.plus(floor.sample_points(ZONE_SAMPLES)).plus(_on_lifts(floor.zone, floors, stance))
+            places = places.plus(floor.sample_points(ZONE_SAMPLES))
+        fixed, places = len(places.points), places.plus(_on_lifts(floor.zone, floors, stance))
         samples = BodySamples(places, navigator)
         if floors.has_only_obstacles:
             bare, poses = floors.bare.of_stance(stance), track.poses(collisions)
             if not any(map(len, samples.heard(track, poses, 1.0, bare))):
                 continue
         for frames, heard in Earshot(track, floors, stance).sweep(samples, collisions):
-            if len(heard):
-                runner = Target(floor.zone.name, nearest(places.points[heard], track.origins[frames[0]]))
-                return witness(track, runner, int(frames[0]), collisions)
+            points = places.points[heard]
+            for frame in frames.tolist() if len(heard) else ():
+                if len(standing := points[(heard < fixed) | _has_lift(points, frame, floors)]):
+                    runner = Target(floor.zone.name, nearest(standing, track.origins[frame]))
+                    return witness(track, runner, frame, collisions)
             yield Progress(frames[0] / len(track.senses))
     return None
 
@@ -127,6 +130,15 @@ def _on_lifts(zone: Zone, floors: FloorFrames, stance: str) -> NavPoints:
             points += [own.sample_points(ZONE_SAMPLES).points, own.boundary_points.points]
     found = np.concatenate(points)
     return NavPoints(found, np.full(len(found), -1))
+
+
+def _has_lift(points: Floats, frame: int, floors: FloorFrames) -> Mask:
+    """Which points are within a step of a lift's bounds in a frame."""
+    agent, found = floors.first.standing.agent, np.zeros(len(points), bool)
+    step, frames = agent.climb + HEIGHT_TOLERANCE, np.full(len(points), frame)
+    for lift in floors.lifts:
+        found |= lift.in_box(raised(points, -step), frames, 2 * step, agent.radius)
+    return found
 
 
 def _over(floor: ZoneFloor, low: Floats, high: Floats) -> Mask:
