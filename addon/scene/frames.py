@@ -19,6 +19,8 @@ from .extract.frame_markers import FrameMarkers
 from .index.objects import Uid
 from .limits import refuse_too_much_movement
 
+_as_place = attrgetter("centre", "half_size", "axes", "team")
+
 
 @contextmanager
 def restoring_frame(scene: Any, on_update: Callable[[Any], object]) -> Iterator[None]:
@@ -68,14 +70,14 @@ def held_still_warnings(first: Snapshot, frame_markers: FrameMarkers) -> Iterato
     ends = [end for each in users for end in (each.start, each.end) if isinstance(end, str)]
     held = [link.name for link in set(frame_markers.links) - set(first.links)]
     for zone in frame_markers.zones:
-        old = before.get(zone.name, zone)
-        if (zone.centre, zone.half_size, zone.axes) == (old.centre, old.half_size, old.axes):
+        old = before.get(zone.name)
+        if old and _as_place(zone) == _as_place(old):
             continue
-        if not (zone.effects or old.effects):
+        if not (zone.effects or (old and old.effects)):
             held.append(zone.name)
-        elif zone.team or any(zone.name in matching(end, before) for end in ends):
+        elif zone.team or any(zone.name in matching(end, {*before, zone.name}) for end in ends):
             message = (
-                f'"{zone.name}" moves. Its visibility and noise move with it, '
+                f'"{zone.name}" changes over time. Its visibility and noise count in each frame, '
                 "but rules, routes and teams start and end at it only as it is in the first frame."
             )
             yield BakeWarning("held_still", zone.name, message)

@@ -154,6 +154,16 @@ def test_an_animated_zone_is_held_still_with_a_warning(stage):
     assert [(notice.code, notice.object) for notice in snapshot.warnings] == [("held_still", "Lift")]
 
 
+@pytest.mark.parametrize(
+    ("settings", "warns"), [({}, True), ({"visibility": 0.0}, False), ({"visibility": 0.0, "team": "Red"}, True)]
+)
+def test_a_zone_that_appears_later_warns_unless_it_only_changes_a_range(stage, settings, warns):
+    site = stage.place("Site", role="zone", **settings)
+    key(placer(stage, "Late", collection("Kit", site)), "hide_viewport", {1: True, 5: False})
+    warnings = [(notice.code, notice.object) for notice in read(frames=FRAMES).warnings]
+    assert warnings == [("held_still", "Late/Site")] * warns
+
+
 def test_a_marker_that_comes_and_goes_is_refused(stage):
     key(placer(stage, "Post", collection("Kit", stage.observer())), "hide_viewport", {1: False, 5: True})
     with pytest.raises(SightlineError, match=r'"Post/Guard".*frames 1 and 5'):
