@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
@@ -32,6 +32,16 @@ def lengths(vectors: Floats) -> Floats:
 def along(polyline: Floats) -> Floats:
     """The distance along a polyline from its start to each of its points."""
     return np.concatenate([[0], np.cumsum(lengths(np.diff(polyline, axis=0)))])
+
+
+def interpolated(at: ArrayLike, marks: ArrayLike, points: Floats) -> Floats:
+    """The points of a polyline at each of `at`. `marks` has the distance or the time of each of its own `points`."""
+    return np.column_stack([np.interp(np.asarray(at), np.asarray(marks), column) for column in points.T])
+
+
+def true_runs(mask: Mask) -> Ints:
+    """The start and stop (n, 2) of each run of true values."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def cross_2d(a: Floats, b: Floats) -> Floats:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Vec3, along, lengths
+from ..arrays import Vec3, along, interpolated, lengths
 from ..cache import Cache
 from ..context import BakeContext
 from ..geometry.collision import Collision
@@ -108,8 +108,5 @@ def _is_same(first: Sequence[Vec3], second: Sequence[Vec3]) -> bool:
     lines = [np.array(line) for line in (first, second)]
     shares = [walked / max(walked[-1], 1e-9) for walked in map(along, lines)]
     at = np.concatenate(shares)
-    one, other = (
-        np.column_stack([np.interp(at, own, column) for column in line.T])
-        for own, line in zip(shares, lines, strict=True)
-    )
+    one, other = (interpolated(at, own, line) for own, line in zip(shares, lines, strict=True))
     return bool(lengths(one - other).max() <= SAME_WALK)

@@ -100,10 +100,10 @@ class CollisionFrames:
         """Per frame, a number that frames share if the same moving parts have a noise, or may cover a face that has."""
         lows, highs, hashes = self._boxes
         matters = np.zeros(hashes.shape, bool)
-        still = [(batch, present & batch.parts_with(_has_noise)) for batch, present in self.still.store.batches()]
+        still = [(batch, present & batch.parts_with(has_noise)) for batch, present in self.still.store.batches()]
         for variant, parts in enumerate(self._parts):
             moving = self._collision(variant).store.extras[-1:] if parts else ()
-            for batch, noisy in (*still, *((batch, batch.parts_with(_has_noise)) for batch in moving)):
+            for batch, noisy in (*still, *((batch, batch.parts_with(has_noise)) for batch in moving)):
                 low, high = batch.low[noisy] - (0, 0, _COVERING), batch.high[noisy] + (0, 0, _COVERING)
                 touching = (lows[variant, :, None] <= high) & (highs[variant, :, None] >= low)
                 matters[variant] |= touching.all(axis=2).any(axis=1)
@@ -143,5 +143,5 @@ class CollisionFrames:
         return self.still.plus(self._parts[variant])
 
 
-def _has_noise(surface: Surface) -> bool:
+def has_noise(surface: Surface) -> bool:
     return surface.noise is not None

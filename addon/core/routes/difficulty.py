@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats, Ints, along, batches, evenly_spread, lengths, overlapping, vec3
+from ..arrays import Floats, Ints, along, batches, evenly_spread, lengths, overlapping, true_runs, vec3
 from ..progress import Progress, Work
 from ..result import Approach, TightSpot, Wait
 from ..snapshot import Observer
@@ -29,7 +29,7 @@ def waits_of(schedule: Schedule, detector: WalkDetector) -> tuple[Wait, ...]:
     still = lengths(np.diff(rows[:, 1:], axis=0)) < 1e-6
     for _, start, end in schedule.rides:
         still &= (rows[:-1, 0] < start) | (rows[:-1, 0] >= end)
-    for first, last in np.flatnonzero(np.diff(still, prepend=False, append=False)).reshape(-1, 2).tolist():
+    for first, last in true_runs(still).tolist():
         start, end = rows[[first, last], 0].tolist()
         if end - start >= LEAST_WAIT:
             found.append(

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Mask, along, vec3
+from ..arrays import Floats, Mask, along, interpolated, true_runs, vec3
 from ..result import RouteResult
 from .walk_detector import SAMPLE_SPACING, WalkDetector
 
@@ -31,7 +31,7 @@ def with_exposure(routes: Sequence[RouteResult], detector: WalkDetector) -> list
 
 def _points_at(route: RouteResult, distances: Floats) -> Floats:
     corners = np.array(route.corners)
-    return np.column_stack([np.interp(distances, along(corners), column) for column in corners.T])
+    return interpolated(distances, along(corners), corners)
 
 
 def _bodies_at(route: RouteResult, distances: Floats) -> Floats:
@@ -46,7 +46,7 @@ def _bodies_at(route: RouteResult, distances: Floats) -> Floats:
 
 def _with_stretches(route: RouteResult, cuts: Floats, seen: Mask, speed: float) -> RouteResult:
     """The route with its exposure. `cuts` are metres along it, and `seen` has an entry between each two."""
-    spans = cuts[np.flatnonzero(np.diff(seen, prepend=False, append=False))].reshape(-1, 2)
+    spans = cuts[true_runs(seen)]
     bends = along(np.array(route.corners))
     stretches = (np.concatenate([[start], bends[(bends > start) & (bends < end)], [end]]) for start, end in spans)
     exposed = tuple(tuple(map(vec3, _points_at(route, distances))) for distances in stretches)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, lengths, raised
+from ..arrays import Floats, Ints, Mask, interpolated, lengths, raised
 from ..navigation.baking.grid import LIMIT_TOLERANCE
 from ..navigation.moving.contact import touches
 from ..navigation.moving.movers import Mover
@@ -43,8 +43,8 @@ def can_be_ridden(tracks: Floats, times: Floats, lift: Mover, walker: Walker) ->
     # Evenly along the way, which many frames of a slow lift or a few of a fast one may take.
     way = np.append(0, np.cumsum(steps[ridden].max(axis=0)))
     at = np.linspace(0, way[-1], int(2 * way[-1] / lift.clearance) + 2)
-    feet = np.array([[np.interp(at, way, column) for column in track.T] for track in tracks[ridden]]).swapaxes(1, 2)
-    feet, height = feet.reshape(-1, 3), agent.least_height if walker.crouch else agent.height
+    feet = np.concatenate([interpolated(at, way, track) for track in tracks[ridden]])
+    height = agent.least_height if walker.crouch else agent.height
     low, high = feet.min(axis=0) - agent.radius, raised(feet.max(axis=0) + agent.radius, height)
     struck = np.zeros(len(feet), bool)
     for batch, present in walker.navigator.collision.store.batches():

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, batches, lengths, raised, spread, unit
+from ..arrays import Floats, Ints, Mask, batches, interpolated, lengths, raised, spread, true_runs, unit
 from ..geometry.collision import CollisionFrames
 from ..navigation.moving.floor_frames import FloorFrames
 from ..navigation.navigator import Navigator
@@ -47,8 +47,8 @@ class Replay(NamedTuple):
         moments, at = np.unique(self.moments, return_inverse=True)
         edges = np.concatenate([moments[:1], (moments[:-1] + moments[1:]) / 2, moments[-1:]])
         met = np.bincount(at, self.causes >= 0, len(moments)) > 0
-        spans: Floats = edges[np.flatnonzero(np.diff(met, prepend=False, append=False))]
-        return spans.reshape(-1, 2)
+        spans: Floats = edges[true_runs(met)]
+        return spans
 
     @property
     def seconds_seen(self) -> float:
@@ -211,4 +211,4 @@ class WalkDetector:
 
 def positions_at(schedule: Floats, moments: Floats) -> Floats:
     """Where a schedule has the walker at some moments, (n, 3)."""
-    return np.column_stack([np.interp(moments, schedule[:, 0], column) for column in schedule[:, 1:].T])
+    return interpolated(moments, schedule[:, 0], schedule[:, 1:])

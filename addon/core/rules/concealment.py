@@ -30,7 +30,7 @@ def concealers(
     They are empty if the level hides the ends by itself.
     """
     surroundings = context.noise if hearing else context.light
-    by_range = any(isinstance(sense, Cone) and sense.crouch_range for track in tracks for sense in set(track.senses))
+    by_range = any(track.has_crouch_range for track in tracks)
     if not (surroundings or by_range):
         return ""
     frames, wanted = context.snapshot.frames, set(ends)

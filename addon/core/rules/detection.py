@@ -16,7 +16,7 @@ from ..result import REASONS, RuleResult, SenseResult, TimelineEntry
 from ..senses.large_bodies import NOTICED, NOTICED_SHARE
 from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
-from ..snapshot import EYE_HEIGHT, Hearing, Rule, Target
+from ..snapshot import EYE_HEIGHT, Rule, Target
 from ..wording import listed
 from .concealment import concealers
 from .encounters import Encounter, find_encounter, witness
@@ -54,7 +54,7 @@ def check_detection(rule: Rule, ends: Ends, context: BakeContext, *, hearing: bo
     if not tracks and not from_zone:
         observer = next(observer for observer in context.snapshot.observers if observer.name == ends.starts[0])
         return unchecked(rule, _lacking(ends.starts, hearing), observer.position)
-    by_path = [track for track in tracks if hears_by_path(track)]
+    by_path = [track for track in tracks if track.by_path.any()]
     listeners = [track.observer for track in by_path] + [
         name for name in ends.starts if hearing and name in context.zones
     ]
@@ -73,10 +73,6 @@ def check_detection(rule: Rule, ends: Ends, context: BakeContext, *, hearing: bo
         caveats += [*zone_caveats(names, context), *(lift_caveats if hearing else playable_caveats)(context)]
     caveats += authored_floor_caveats(context) if walkers else []
     return with_caveats(replace(outcome, rays=checker.rays or None), caveats)
-
-
-def hears_by_path(track: Track) -> bool:
-    return any(isinstance(sense, Hearing) and sense.mode == "path" for sense in set(track.senses))
 
 
 def _lacking(observers: Sequence[str], hearing: bool) -> str:

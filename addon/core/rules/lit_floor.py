@@ -13,7 +13,7 @@ from ..senses.shapes import against
 from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
 from ..senses.zone_effects import ZoneEffects
-from ..snapshot import Cone, Sight
+from ..snapshot import Sight
 from .floor_parts import parts_by_zones
 from .line_ends import BODY_HEIGHTS, CROUCH_HEIGHTS, ZoneVolume
 
@@ -67,8 +67,8 @@ def lit_samples(floor: ZoneFloor, light: Surroundings, most: int) -> NavPoints:
 
 def only_crouched(floor: ZoneFloor, points: NavPoints, track: Track) -> Mask | None:
     """Which of a floor's points have no room to stand. None unless a crouch may change the track's range."""
-    by_range = any(isinstance(sense, Cone) and sense.crouch_range for sense in set(track.senses))
-    return np.isin(points.triangles, floor.triangles[floor.kinds == LOW]) if by_range or track.surroundings else None
+    matters = track.has_crouch_range or track.surroundings
+    return np.isin(points.triangles, floor.triangles[floor.kinds == LOW]) if matters else None
 
 
 def _visibilities(feet: Floats, effects: ZoneEffects) -> Floats:

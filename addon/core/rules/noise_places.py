@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..arrays import Floats, Ints, distinct_rows, evenly_spread, lengths, spread
+from ..geometry.collision import has_noise
 from ..geometry.triangles import bounds, normals
 from ..navigation.mesh import NO_NAV_POINTS, NavPoints
 from ..navigation.navigator import Navigator
@@ -35,7 +36,7 @@ def noise_places(floor: ZoneFloor, surroundings: Surroundings) -> NavPoints:
             for own in [*floors.at(frame).store.batches()][1 + len(floors.still.store.extras) :]
         ]
         for batch, present in batches:
-            noisy = present & batch.parts_with(lambda surface: surface.noise is not None)
+            noisy = present & batch.parts_with(has_noise)
             pieces += [found.corners for found in batch.within(low - WADED, high + WADED, noisy)]
     corners = np.concatenate(pieces)
     if not len(corners):

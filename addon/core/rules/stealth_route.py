@@ -13,7 +13,6 @@ from ..result import RouteResult, RuleResult
 from ..routes import planner
 from ..snapshot import Rule, Target
 from ..wording import listed
-from .detection import hears_by_path
 from .ends import Ends
 from .footing import Footing, body_height
 from .outcomes import authored_floor_caveats, buried, opaque_caveats, unchecked, with_caveats
@@ -28,7 +27,7 @@ def check_stealth_route(rule: Rule, ends: Ends, context: BakeContext) -> Work[Ru
     if frames := context.snapshot.route_frames:
         context = context.over(frames[: math.ceil(seconds * context.snapshot.fps) + 1])
     running = {route.name for route in context.snapshot.routes if route.running and route.name in ends.routes}
-    footing = Footing([track.observer for track in context.tracks if running and hears_by_path(track)], context)
+    footing = Footing([track.observer for track in context.tracks if running and track.by_path.any()], context)
     if burial := footing.burial(_within_earshot(footing, [r for r in routes if r.name in running], context)):
         return buried(rule, burial, context.snapshot)
     message = f"{listed([route.name for route in routes])} can be walked undetected in {seconds:.1f} s."

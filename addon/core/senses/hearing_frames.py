@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask, along, batches, distinct_rows, groups
+from ..arrays import Floats, Ints, Mask, along, batches, distinct_rows, groups, interpolated
 from ..navigation.moving.floor_frames import FloorFrames
 from ..navigation.navigator import Navigator
 from ..navigation.search import walks_within
@@ -56,7 +56,7 @@ def _open_walks(
                 own, polyline = cases[some[at]], walks.polyline(walk)
                 own, bends = own[walks.lengths[walk] <= limits[own]], along(polyline)
                 steps = np.linspace(0, bends[-1], int(bends[-1] / agent.cell_size) + 2)
-                feet = np.column_stack([np.interp(steps, bends, column) for column in polyline.T])
+                feet = interpolated(steps, bends, polyline)
                 points.append(np.tile(feet, (len(own), 1)))
                 owners.append(own.repeat(len(steps)))
                 found[own] = True

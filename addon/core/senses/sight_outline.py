@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, lengths
+from ..arrays import Floats, interpolated, lengths
 from ..result import Queries
 from ..snapshot import Cone, Observer, Sight, Strip
 
@@ -37,4 +37,4 @@ def _strip_rim(strip: Strip) -> Floats:
     half = strip.width / 2
     corners = np.array([(-half, 0), (-half, strip.range), (half, strip.range), (half, 0)])
     steps = np.linspace(0, 3, 3 * RAYS_PER_STRIP_SIDE + 1)
-    return np.column_stack([np.interp(steps, range(4), column) for column in corners.T])
+    return interpolated(steps, range(4), corners)

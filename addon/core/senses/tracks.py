@@ -10,7 +10,7 @@ from ..arrays import Floats, Ints, Mask, distinct_rows, groups, lengths, row_num
 from ..geometry.collision import CollisionFrames
 from ..navigation.moving.floor_frames import FloorFrames
 from ..progress import Work
-from ..snapshot import Hearing, Observer, Sense, Snapshot
+from ..snapshot import Cone, Hearing, Observer, Sense, Snapshot
 from .bodies import Bodies
 from .hearing_frames import hears_in_frames
 from .shapes import EDGE_TOLERANCE, against, may_touch, reach
@@ -58,6 +58,10 @@ class Track:
     def by_path(self) -> Mask:
         """Per frame, whether it hears along the floor."""
         return np.array([isinstance(sense, Hearing) and sense.mode == "path" for sense in self.senses])
+
+    @cached_property
+    def has_crouch_range(self) -> bool:
+        return any(isinstance(sense, Cone) and sense.crouch_range for sense in set(self.senses))
 
     @property
     def gain(self) -> float:

@@ -18,7 +18,7 @@ AXES = ("+X", "+Y", "+Z", "-X", "-Y", "-Z")
 SENSE_TYPES: dict[str, type[Cone] | type[Strip] | type[Hearing]] = {"cone": Cone, "strip": Strip, "hearing": Hearing}
 
 
-def _table(*settings: Setting, defaults: Any = None) -> SettingTable:
+def table_of(*settings: Setting, defaults: Any = None) -> SettingTable:
     stated = {f.name: f.default for f in fields(defaults) if f.default is not MISSING} if defaults else {}
     return {
         s.name: replace(s, default=stated[s.name]) if s.default is None and s.name in stated else s for s in settings
@@ -40,7 +40,7 @@ _REACTION_TIME = Setting(
 )  # fmt: skip
 _LOSE_RANGE = _length("lose_range", "Lose Range", "Over frames, a target once seen stays seen out to here. 0 is off")
 
-CONE = _table(
+CONE = table_of(
     _length("range", "Range", "How far the cone reaches from the eye. 0 turns it off"),
     _length("crouch_range", "Crouch Range", "A crouch is seen only this far. 0 is the whole range"),
     _angle("angle", "Angle", "The full angle of the cone, from edge to edge", 360),
@@ -52,7 +52,7 @@ CONE = _table(
     _LOSE_RANGE,
     defaults=Cone,
 )
-STRIP = _table(
+STRIP = table_of(
     _length("range", "Range", "How far the strip reaches ahead of the eye. 0 turns it off"),
     _length("width", "Width", "The full width of the strip"),
     _length("height", "Height", "The full height of the strip, centred on the eye"),
@@ -62,7 +62,7 @@ STRIP = _table(
     _LOSE_RANGE,
     defaults=Strip,
 )
-HEARING = _table(
+HEARING = table_of(
     _length("range", "Range", "How far away a running target of loudness 1 is heard. 0 turns it off"),
     Setting(
         "mode", "word", "Mode", "Measure the walk between the two, or the straight distance as Unreal does",
@@ -78,7 +78,7 @@ ROLE = Setting(
     "role", "word", "Role", "What the object stands for. An object with a role blocks neither sight nor movement",
     NO_ROLE, choices=ROLES,
 )  # fmt: skip
-OBSERVER = _table(
+OBSERVER = table_of(
     Setting("forward", "word", "Forward", "The local axis that it faces", "+Y", choices=AXES),
     _length(
         "eye_height",
@@ -90,10 +90,10 @@ OBSERVER = _table(
     defaults=Observer,
 )
 # One sense of each kind, under flat names such as `cone_range`.
-SHORTHAND = _table(*(replace(s, name=f"{kind}_{s.name}") for kind, table in SENSES.items() for s in table.values()))
+SHORTHAND = table_of(*(replace(s, name=f"{kind}_{s.name}") for kind, table in SENSES.items() for s in table.values()))
 _TEAM = Setting("team", "text", "Team", "The team that sets out from here. Empty: a place to arrive at", "")
 _NOISE = Setting("noise", "number", "Noise", "Multiplies the loudness of a runner there. 0 is silent", 1.0, high=100)
-ZONE = _table(
+ZONE = table_of(
     _TEAM,
     Setting(
         "visibility", "number", "Visibility",
@@ -105,7 +105,7 @@ ZONE = _table(
     ),
     _NOISE,
 )  # fmt: skip
-TARGET = _table(
+TARGET = table_of(
     Setting(
         "stance", "word", "Stance", "Where its body points are: standing, crouched, at its origin, or over its mesh",
         choices=("stand", "crouch", "point", "surface"),
@@ -115,12 +115,12 @@ TARGET = _table(
     _TEAM,
     defaults=Target,
 )  # fmt: skip
-LINK = _table(
+LINK = table_of(
     Setting("two_way", "switch", "Two Way", "It can be crossed in both directions. Off for a drop"),
     Setting("sound_only", "switch", "Sound Only", "Sound passes but feet do not, as at a vent or an open window"),
     defaults=Link,
 )
-SURFACE = _table(
+SURFACE = table_of(
     Setting("blocks_sight", "switch", "Blocks Sight", "Its faces stop lines of sight"),
     Setting("blocks_movement", "switch", "Blocks Movement", "Its faces are walked on or walked round"),
     Setting("one_sided", "switch", "One-Sided", "Its faces stop sight only from their front"),
@@ -140,7 +140,7 @@ DEFAULTS_BY_TYPE: dict[str, dict[str, Any]] = {
     "MESH": {"stance": "surface"},
 }
 
-AGENT = _table(
+AGENT = table_of(
     _length("radius", "Radius", "How far the agent's centre stays from walls and ledges", high=100),
     _length("height", "Height", "The headroom that the agent needs", low=0.01, high=100),
     _length("climb", "Climb", "The highest step that the agent takes. It must be less than the height", high=100),
@@ -157,7 +157,7 @@ AGENT = _table(
     ),
     defaults=Agent,
 )  # fmt: skip
-BAKE = _table(
+BAKE = table_of(
     Setting("exposure", "switch", "Exposure Map", "Map where on the floor a target would be seen"),
     _length("exposure_cell", "Map Cell Size", "The spacing of the places on the floor maps", low=0.01, high=100),
     Setting("sightlines", "count", "Sightlines", "How many of the longest sightlines to find. 0 for none", high=1000),
@@ -174,7 +174,7 @@ BAKE = _table(
 # In the config file's [bake] only, since the panel has a frame range of its own.
 FRAMES = Setting("frames", "frames", "Frames", "The frames to bake, in place of the panel's range")
 _JUMPS = Setting("jumps", "switch", "Jumps", "The agent may also jump up, drop down and leap across", False)
-ROUTE = _table(
+ROUTE = table_of(
     Setting("stealth", "switch", "Stealth", "Arrive undetected, starting at the first baked frame"),
     Setting("stance", "word", "Stance", "How the agent moves along it", choices=("stand", "crouch", "point")),
     Setting("running", "switch", "Running", "The agent runs, so a stealth route must also stay unheard"),
@@ -201,7 +201,7 @@ RULE_FIELDS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
 # The kinds whose limit is in seconds, and the limit that the panel starts them with.
 TIME_LIMITS = {"fair": 2.0, "first_contact": 10.0}
 EXPECTATIONS = tuple(RULE_FIELDS)
-RULE = _table(
+RULE = table_of(
     Setting("expect", "word", "Expect", "What must hold for the bake to pass", "hidden", choices=EXPECTATIONS),
     Setting("from", "text", "From", "The markers or zones that it starts from. Wildcards are allowed"),
     Setting("to", "text", "To", "The markers or zones that it ends at. Wildcards are allowed"),

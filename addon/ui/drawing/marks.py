@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...core.arrays import Floats, Ints, Vec3, along, frozen, lengths, spread, vec3
+from ...core.arrays import Floats, Ints, Vec3, along, frozen, interpolated, lengths, spread, vec3
 from ...core.geometry.triangles import normals
 from .palette import Ink, Swatch
 
@@ -104,7 +104,7 @@ def halfway(path: ArrayLike) -> Vec3:
     """The point half way along a polyline (n, 3)."""
     corners = np.asarray(path, dtype=float)
     walked = along(corners)
-    return vec3([np.interp(walked[-1] / 2, walked, column) for column in corners.T])
+    return vec3(interpolated(walked[-1] / 2, walked, corners)[0])
 
 
 def dashed(segments: ArrayLike, period: float = 0.4) -> Floats:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Vec3, along, vec3
+from ...core.arrays import Floats, Vec3, along, interpolated, vec3
 from ...scene.patrols.design import Design, Rows
 from ...scene.patrols.record import Walks
 from ..patrols.timing import Patrol
@@ -101,7 +101,7 @@ def _arrows(path: Floats) -> Floats:
     count = min(max(round(walked[-1] / _ARROW_EVERY), int(walked[-1] > 1)), 100)
     # Off the middle, so that those of the way back do not cross them.
     at = (np.arange(count) + 0.65) / max(count, 1) * walked[-1]
-    tails, tips = (np.column_stack([np.interp(own, walked, axis) for axis in path.T]) for own in (at - 0.1, at))
+    tails, tips = (interpolated(own, walked, path) for own in (at - 0.1, at))
     return arrow(tails, tips, 0.4)[:, :2].reshape(-1, 2, 3)
 
 

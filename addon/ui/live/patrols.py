@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import bpy
-from mathutils import Vector
+from mathutils import Matrix
 
 from ...core.analyses.patrols import PatrolPlan
 from ...core.arrays import vec3
@@ -12,7 +12,7 @@ from ...core.result import Result
 from ...scene.index.objects import Uid
 from ...scene.patrols.design import is_close, parent_matrix, plan_to_world, points_of, rows_of, world_matrix
 from ...scene.patrols.finder import FoundPatrol, PatrolFinder
-from ...scene.properties.values import metres_per_unit, value_in_force
+from ...scene.properties.values import metres_per_unit
 from ..drawing.patrols import ShownPatrol
 from ..patrols import keys, points
 from ..patrols.schedule import straight_walks, timed
@@ -74,8 +74,8 @@ class PatrolKeeper:
         count = len(design.order) - 1
         if plan and design.on_floor and len(plan.walks) == count and not (plan.as_keyed and found.is_as_recorded):
             walks = plan.walks
-        elif design.on_floor:
-            walks = record.walks if record and len(record.walks) == count else straight_walks(design)
+        elif design.on_floor and record and len(record.walks) == count:
+            walks = record.walks
         else:
             walks = straight_walks(design)
         outdated = not found.is_as_recorded or bool(plan and not plan.as_keyed)
@@ -83,10 +83,7 @@ class PatrolKeeper:
         state = "own_keys" if found.has_own_keys else "outdated" if outdated and held else ""
         own, aim = points_of(walker), None
         if design.sweep and record:
-            sign, letter = value_in_force(walker.sightline, "forward")
-            axis = "XYZ".index(letter)
-            ahead = Vector([row[axis] for row in record.rest]) * (-1 if sign == "-" else 1) * walker.scale[axis]
-            ahead = parent_matrix(walker).to_3x3() @ ahead
+            ahead = parent_matrix(walker).to_3x3() @ Matrix(record.rest) @ (keys.forward_axis(walker) * walker.scale)
             observer = next((each for each in result.snapshot.observers if each.name == walker.name), None)
             eye = observer.eye if observer else world_matrix(walker).translation * metres_per_unit(scene)
             aim = vec3(eye), vec3(ahead.normalized())

@@ -19,8 +19,6 @@ from .base import EDITS, Operator, editable_scene, new_object, object_mode, sele
 EMPTY_RADIUS, LINK_LENGTH, ZONE_DEPTH = 0.3, 2.0, 0.2
 BODY_HEIGHTS = {"stand": 1.7, "crouch": 1.0}
 _BOX_FACES = ((0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5))
-# Pixels that the mouse must move, with the button down, before it aims the marker.
-AIM_THRESHOLD = 12
 _HINT = "Click the floor to place it, and drag to aim.   Enter: leave it here.   Esc: cancel"
 
 
@@ -77,7 +75,7 @@ class _Add(_Placement, Operator):
 
     def modal(self, context: Any, event: Any) -> Any:
         region, pressed = picking.main_region(context), event.value == "PRESS"
-        pixel = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
+        pixel = picking.mouse_pixel(region, event)
         if picking.is_navigation(event):
             return {"PASS_THROUGH"}
         if pressed and event.type in picking.CANCEL_KEYS:
@@ -86,7 +84,8 @@ class _Add(_Placement, Operator):
         if pressed and event.type in picking.CONFIRM_KEYS:
             return self._confirm(context)
         if self._pressed_at is not None:
-            self._aim(region, pixel, self._pressed_at)
+            if (heading := picking.dragged_heading(region, self._pressed_at, pixel, self._marker.location)) is not None:
+                self._marker.rotation_euler.z = heading
             if event.type == "LEFTMOUSE" and event.value == "RELEASE":
                 return self._confirm(context)
         elif picking.is_over_scene(context, event):
@@ -100,13 +99,6 @@ class _Add(_Placement, Operator):
 
     def cancel(self, context: Any) -> None:
         picking.end(context)
-
-    def _aim(self, region: Any, pixel: Vector, pressed_at: Vector) -> None:
-        location = self._marker.location
-        if (pixel - pressed_at).length > AIM_THRESHOLD and (
-            aim := picking.on_plane(region, pixel[:], location, picking.UP)
-        ):
-            self._marker.rotation_euler.z = math.atan2(location.x - aim.x, aim.y - location.y)
 
     def _confirm(self, context: Any) -> set[str]:
         self.cancel(context)

@@ -53,7 +53,7 @@ class SIGHTLINE_OT_show_overlook(Operator):
         over_scene = picking.is_over_scene(context, event)
         if (clicked or event.type == "MOUSEMOVE") and over_scene and self.poll(context):
             region = picking.main_region(context)
-            spot = picking.under_pixel(context, region, (event.mouse_x - region.x, event.mouse_y - region.y))
+            spot = picking.under_pixel(context, region, picking.mouse_pixel(region, event)[:])
             if spot is None:
                 return {"RUNNING_MODAL"}
             _point_at(context.scene, spot)

@@ -17,7 +17,6 @@ from ..drawing.marks import halfway
 from ..live import scheduler
 from ..patrols import keys, points
 from ..viewport import picking
-from .adding import AIM_THRESHOLD
 from .base import EDITS, Operator, editable_scene, object_mode, role_in_force, select_only
 
 # Pixels within which a click is on a point.
@@ -131,7 +130,7 @@ class SIGHTLINE_OT_lay_patrol(Operator):
 
     def modal(self, context: Any, event: Any) -> Any:
         region, pressed = picking.main_region(context), event.value == "PRESS"
-        pixel = Vector((event.mouse_x - region.x, event.mouse_y - region.y))
+        pixel = picking.mouse_pixel(region, event)
         if picking.is_navigation(event):
             return {"PASS_THROUGH"}
         if pressed and event.type == "ESC":
@@ -172,8 +171,8 @@ class SIGHTLINE_OT_lay_patrol(Operator):
 
     def _aim(self, region: Any, pixel: Vector, pressed_at: Vector) -> None:
         at = world_matrix(self._added[-1]).translation
-        if (pixel - pressed_at).length > AIM_THRESHOLD and (aim := picking.on_plane(region, pixel[:], at, picking.UP)):
-            _face(self._added[-1], math.atan2(at.x - aim.x, aim.y - at.y))
+        if (heading := picking.dragged_heading(region, pressed_at, pixel, at)) is not None:
+            _face(self._added[-1], heading)
 
     def _finish(self, context: Any) -> set[str]:
         if not self._added:

@@ -12,7 +12,7 @@ from mathutils import Matrix, Vector
 
 from ...core.arrays import Vec3, vec3
 from ...core.errors import SightlineError
-from ...scene.properties.values import metres_per_unit, value_in_force
+from ...scene.properties.values import metres_per_unit
 from .. import keyframes
 from ..live import scheduler
 from ..patrols import keys
@@ -113,8 +113,7 @@ def _key(context: Any, walker: Any, feet: Any, patrol: Patrol, loop: bool) -> fl
     scale, fps = metres_per_unit(scene), scene.render.fps / scene.render.fps_base
     parent = walker.parent.matrix_world @ walker.matrix_parent_inverse if walker.parent else Matrix()
     to_local = parent.inverted_safe()
-    sign, letter = value_in_force(walker.sightline, "forward")
-    ahead = walker.matrix_world.to_3x3().col["XYZ".index(letter)] * (-1 if sign == "-" else 1)
+    ahead = walker.matrix_world.to_3x3() @ keys.forward_axis(walker)
     to_y = Matrix.Rotation(math.atan2(ahead.x, ahead.y), 3, "Z")
     facing_y = to_y @ walker.matrix_world.to_3x3().normalized()
     origins = origin_keys(patrol, vec3(to_y @ (walker.matrix_world.translation * scale - feet)))

@@ -62,7 +62,7 @@ class SIGHTLINE_OT_show_way(Operator):
             return {"RUNNING_MODAL"}
         if event.type == "LEFTMOUSE" and picking.is_over_scene(context, event):
             region = picking.main_region(context)
-            spot = picking.under_pixel(context, region, (event.mouse_x - region.x, event.mouse_y - region.y))
+            spot = picking.under_pixel(context, region, picking.mouse_pixel(region, event)[:])
             if spot is None:
                 return {"RUNNING_MODAL"}
             self.location = spot

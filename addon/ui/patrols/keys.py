@@ -119,6 +119,12 @@ def remove(walker: Any) -> None:
     patrol.was_keyed, patrol.kind = False, "none"
 
 
+def forward_axis(walker: Any) -> Any:
+    """The unit vector, in its own space, that a walker faces along."""
+    sign, letter = value_in_force(walker.sightline, "forward")
+    return Vector([(-1 if sign == "-" else 1) * (name == letter) for name in "XYZ"])
+
+
 def own_rotation(walker: Any) -> Any:
     """An object's rotation as a matrix, without its parent's. Its own matrix would mix in a negative scale."""
     if walker.rotation_mode == "QUATERNION":
@@ -134,8 +140,7 @@ def _measured(walker: Any, design: Design, scene: Any, feet: Vec3 | None) -> tup
         return rows_of(own_rotation(walker)), (0.0, 0.0, 0.0)
     space = Matrix(design.space)
     placed = space @ walker.matrix_basis
-    sign, letter = value_in_force(walker.sightline, "forward")
-    ahead = placed.to_3x3().col["XYZ".index(letter)] * (-1 if sign == "-" else 1)
+    ahead = placed.to_3x3() @ forward_axis(walker)
     to_y = Matrix.Rotation(math.atan2(ahead.x, ahead.y), 3, "Z")
     to_plan = plan_to_world(walker, scene, rides=design.rides).inverted_safe()
     offset = to_y @ (placed.translation - to_plan @ Vector(feet)) if feet else Vector()

@@ -1,5 +1,6 @@
 """Finding the floor that the designer is pointing at. Points are in the scene's units."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -15,6 +16,8 @@ UP = Vector((0, 0, 1))
 LEVEL_ENOUGH = 0.6
 # Metres that a marker stands off a wall that was pointed at.
 WALL_CLEARANCE = 0.5
+# Pixels that the mouse must move, with the button down, before it aims.
+AIM_THRESHOLD = 12
 CANCEL_KEYS, CONFIRM_KEYS = ("ESC", "RIGHTMOUSE"), ("RET", "NUMPAD_ENTER", "SPACE")
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
 _MOST_SURFACES = 16
@@ -41,6 +44,17 @@ def is_navigation(event: Any) -> bool:
 def main_region(context: Any) -> Any:
     """The area's last main region, which in a quad view is the one in perspective."""
     return [region for region in context.area.regions if region.type == "WINDOW"][-1]
+
+
+def mouse_pixel(region: Any, event: Any) -> Vector:
+    return Vector((event.mouse_x - region.x, event.mouse_y - region.y))
+
+
+def dragged_heading(region: Any, pressed_at: Vector, pixel: Vector, origin: Vector) -> float | None:
+    """The turn about Z from +Y in which a drag aims something at `origin`. None while the drag is too short."""
+    if (pixel - pressed_at).length > AIM_THRESHOLD and (aim := on_plane(region, pixel[:], origin, UP)):
+        return math.atan2(origin.x - aim.x, aim.y - origin.y)
+    return None
 
 
 def is_over_scene(context: Any, event: Any) -> bool:
