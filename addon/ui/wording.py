@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.analyses.section import Section, SectionRow
 from ..core.result import CROUCH_RANGE, Detection, LeastSeen, Move, RuleResult, Wait
-from ..core.senses.shapes import against
+from ..core.senses.shapes import sense_against
 from ..core.settings.table import SENSES
 from ..core.snapshot import Guess, Hearing, Intake, Sense, Target
 from ..core.wording import percent, series, square_metres
@@ -72,7 +72,7 @@ def range_sentences(sense: Sense, target: Target, length: Callable[[float], str]
         usual = sense.range * target.loudness
         metres, where = usual * target.noise, [f"at {target.noise_from}"]
     else:
-        usual, metres = sense.range, against(sense, target.stance, target.visibility).range
+        usual, metres = sense.range, sense_against(sense, target.stance, target.visibility).range
         where = ["crouched"] * (target.stance == "crouch") + [f"in {target.visibility_from}"] * (target.visibility != 1)
     if metres == usual:
         return []

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from addon.core.navigation.baking import tiles
-from addon.core.navigation.moving.contact import touches
+from addon.core.navigation.moving.body_collision import touches
 from addon.core.snapshot import Agent, Hearing, Mesh, Strip
 from support.sketch import Sketch, detected, scatter_boxes, turned
 

@@ -15,7 +15,7 @@ from mathutils import Euler, Vector
 from addon import api
 from addon.core.errors import SightlineError
 from addon.scene.fcurves import curves_of
-from addon.scene.patrols.design import Design, Stop, points_of
+from addon.scene.patrols.design import PatrolDesign, Stop, points_of
 from addon.scene.patrols.record import digest_of
 from addon.ui.patrols.schedule import straight_walks, timed
 
@@ -82,7 +82,7 @@ stops = st.builds(Stop, spots, st.sampled_from([0.0, 0.2, 3.0]), st.none() | st.
 
 @given(st.lists(stops, min_size=1, max_size=5, unique_by=lambda stop: stop.position), st.floats(0.5, 6), st.booleans())
 def test_a_loop_keeps_its_speed_holds_each_facing_for_its_wait_and_ends_as_it_began(own, speed, back):
-    design = Design(tuple(own), speed, back, True, None, 24.0, 1, False, (), ())
+    design = PatrolDesign(tuple(own), speed, back, True, None, 24.0, 1, False, (), ())
     patrol = timed(design, straight_walks(design))
     assert patrol.seconds * 24 == pytest.approx(round(patrol.seconds * 24))
     assert patrol.positions[0][1] == patrol.positions[-1][1] and patrol.headings[-1][0] == patrol.seconds

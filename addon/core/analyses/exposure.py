@@ -18,7 +18,7 @@ from ..navigation.player.ways import on_navmesh_of
 from ..progress import Progress, Work, part_of
 from ..result import Coverage, Exposure, FloorGrid
 from ..senses.body_samples import BodySamples
-from ..senses.earshot import Earshot, far_apart_first
+from ..senses.floor_hearing import FloorHearing, far_apart_first
 from ..senses.tracks import Track
 from ..snapshot import BakeWarning
 from .floor_grid import FineSquares, fine_squares, floor_grid_on
@@ -114,7 +114,7 @@ def _observer_map(
             heard_low = heard[low.squares] if low else heard[:0]
             kinds = [("stand", samples, heard), *([("crouch", low.samples, heard_low)] if low else [])]
             for stance, own, found in kinds:
-                earshot = Earshot(track, floors, stance, resting=True)
+                earshot = FloorHearing(track, floors, stance, resting=True)
                 for _, squares in earshot.sweep(own, collisions, cell * EAR_STEP, skip=found):
                     found[squares] = True
                     yield Progress(index / len(tracks))

@@ -11,7 +11,7 @@ from ..geometry.collision import Collision
 from ..progress import Progress, Work, part_of
 from ..result import TimelineEntry
 from ..senses.bodies import Bodies, bodies_of
-from ..senses.shapes import against, with_range
+from ..senses.shapes import sense_against, with_range
 from ..senses.sight import detected_among
 from ..senses.tracks import Track
 from ..snapshot import Cone, Frame, Observer, Sight, Strip
@@ -109,7 +109,7 @@ class _FrameSight:
         if not isinstance(sense, Cone | Strip):
             return np.zeros_like(state.held)
         seen = self._seen(observer, sense)
-        if sense.lose_range > against(sense, "crouch", 1.0).range and (state.held & ~seen).any():
+        if sense.lose_range > sense_against(sense, "crouch", 1.0).range and (state.held & ~seen).any():
             return seen | state.held & self._seen(observer, with_range(sense, sense.lose_range))
         return seen
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Vec3
 from ..snapshot import Part, Surface
-from .raycast import MOVEMENT, SIGHT, WALLS, CasterStore, Noisy, RayScene
+from .raycast import MOVEMENT, SIGHT, WALLS, CasterStore, NoiseGroup, RayScene
 from .store import GeometryStore
 from .triangles import triangle_count
 
@@ -38,10 +38,10 @@ class Collision:
         return self.store.key
 
     @cached_property
-    def noisy(self) -> list[tuple[Noisy, RayScene]]:
+    def noisy(self) -> list[tuple[NoiseGroup, RayScene]]:
         """The faces of each group that has a noise, the loudest first."""
         found = {
-            Noisy(surface.noise, surface.blocks_movement, surface.of_navmesh)
+            NoiseGroup(surface.noise, surface.blocks_movement, surface.of_navmesh)
             for batch, present in self.store.batches()
             for surface in batch.surfaces
             if surface.noise is not None and (present.all() or batch.parts_with(surface.__eq__)[present].any())

@@ -53,7 +53,7 @@ def _cover_from_front(surface: Surface) -> bool:
 
 
 @dataclass(frozen=True, order=True)
-class Noisy:
+class NoiseGroup:
     """The group of the faces that have one `noise`, and lie underfoot in the same way."""
 
     noise: float

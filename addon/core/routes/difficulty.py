@@ -13,7 +13,7 @@ from .lattice import GOAL, START
 from .lattice_building import lattice_between
 from .safe_intervals import earliest_arrival
 from .schedules import Schedule
-from .stealth import DETOURS, Search, sampled
+from .stealth import DETOURS, RouteSearch, sampled
 from .unsafe_frames import UnsafeFrames
 from .walk_detector import WalkDetector
 
@@ -110,7 +110,7 @@ def nearest_guard(rows: Floats, observers: Sequence[tuple[Observer, ...]], detec
 
 
 def start_share(
-    found: Search, starts: tuple[float, ...], slack: float, latest: float, limit: float
+    found: RouteSearch, starts: tuple[float, ...], slack: float, latest: float, limit: float
 ) -> Work[tuple[float, bool]]:
     """The share of the times `starts` at which a walker can set out, and get through within `limit` seconds.
 
@@ -136,7 +136,7 @@ def start_share(
     return float(works.mean()), cut_short
 
 
-def _round_the_walk(found: Search) -> Work[UnsafeFrames]:
+def _round_the_walk(found: RouteSearch) -> Work[UnsafeFrames]:
     assert found.shortest is not None
     (factor, extra), detector = DETOURS[0], found.detector
     limit = max(along(found.shortest)[-1], 1.0) * factor + extra

@@ -15,7 +15,7 @@ from ..navigation.sampling import Blocks, grid_points, points_along_boundary
 from ..navigation.tracing import SAME_FLOOR, trace
 from .lattice import START, Lattice
 from .rides import Ride, can_be_ridden, spot_tracks
-from .route_floors import FIXED, End, RouteFloors, Stop
+from .route_floors import FIXED, LiftStop, RouteEnd, RouteFloors
 
 FINEST_SPACING = 0.25
 MOST_GRID_NODES, MOST_FINE_NODES = 10_000, 50_000
@@ -26,7 +26,7 @@ LONGEST_STEP = 2.3
 
 
 def lattice_between(
-    ends: tuple[End, End], floors: RouteFloors, times: Floats, limit: float, watched: Floats | None = None
+    ends: tuple[RouteEnd, RouteEnd], floors: RouteFloors, times: Floats, limit: float, watched: Floats | None = None
 ) -> Lattice:
     """A lattice over the floor that a walk of at most `limit` metres from start to goal could touch.
 
@@ -46,7 +46,7 @@ def lattice_between(
 class _Builder:
     """Adds nodes to `nodes` and `stops`. Its methods return steps as pairs (n, 2) of those."""
 
-    def __init__(self, floors: RouteFloors, ends: tuple[End, End], limit: float) -> None:
+    def __init__(self, floors: RouteFloors, ends: tuple[RouteEnd, RouteEnd], limit: float) -> None:
         self.floors, self._ends, self._mesh = floors, ends, floors.walker.navigator.mesh
         self._foci, self._limit = np.concatenate([end.point.points for end in ends])[:, :2], limit
         self._triangles = _fixed_floor_reached(floors, ends[START])
@@ -141,7 +141,7 @@ class _Builder:
         triangles[node] = near.triangles.ravel()
         return self._add(NavPoints(points, triangles), stop)[node].reshape(-1, 2)
 
-    def _stop_nodes(self, stop: Stop) -> tuple[float, NavPoints]:
+    def _stop_nodes(self, stop: LiftStop) -> tuple[float, NavPoints]:
         """A spacing, and nodes on the floor that differs at a stop."""
         mesh, area = stop.walker.navigator.mesh, (stop.high - stop.low)[:, :2].prod(axis=1).sum()
         spacing = max(self.spacing, math.sqrt(area / MOST_GRID_NODES))
@@ -209,7 +209,7 @@ class _Builder:
         return np.concatenate([pairs, pairs[:, ::-1]])
 
 
-def _fixed_floor_reached(floors: RouteFloors, start: End) -> Ints:
+def _fixed_floor_reached(floors: RouteFloors, start: RouteEnd) -> Ints:
     """The triangles of the fixed floor that a walker can get to from the start, or from beside any stop."""
     walker, mesh, agent = floors.walker, floors.walker.navigator.mesh, floors.walker.navigator.agent
     origins, margin = [start.point] if start.stop == FIXED else [], max(agent.leap, agent.drop) * walker.jumps

@@ -15,7 +15,7 @@ from .safe_intervals import STATES_PER_STEP, Visit, first_opening, rides_from
 from .unsafe_frames import Interval, UnsafeFrames
 
 # The seconds in view that are worth one second of the whole way, so that it does not dawdle to gain nothing.
-HASTE = 0.002
+TIME_COST = 0.002
 _end = attrgetter("end")
 
 
@@ -40,7 +40,7 @@ def least_seen_arrival(unsafe: UnsafeFrames, latest: float) -> Work[Visit | None
         return None
     always = np.array([all(span.seen for span in own) for own in spans], float)
     seconds = lattice.lengths / speed
-    left = lattice.to_goal(seconds * (HASTE + (always[lattice.tails] + always[lattice.heads]) / 2))[0]
+    left = lattice.to_goal(seconds * (TIME_COST + (always[lattice.tails] + always[lattice.heads]) / 2))[0]
     heads, durations, firsts = lattice.heads.tolist(), seconds.tolist(), lattice.firsts
     deadlines = [latest - metres / speed for metres in lattice.walk_left[0]]
     best = [[math.inf] * len(own) for own in spans]
@@ -50,7 +50,7 @@ def least_seen_arrival(unsafe: UnsafeFrames, latest: float) -> Work[Visit | None
     def reach(slot: int, now: float, seen: float, visit: Visit) -> None:
         """Notes that the walker of a visit is still at its node at the time `now`, and has been `seen` so long."""
         nonlocal pushed
-        if (cost := seen + HASTE * now) < best[visit.node][slot] and now <= deadlines[visit.node]:
+        if (cost := seen + TIME_COST * now) < best[visit.node][slot] and now <= deadlines[visit.node]:
             best[visit.node][slot], pushed = cost, pushed + 1
             heappush(waiting, (cost + left[visit.node], pushed, slot, now, seen, visit))
 
@@ -59,7 +59,7 @@ def least_seen_arrival(unsafe: UnsafeFrames, latest: float) -> Work[Visit | None
     while waiting:
         _, _, slot, now, seen, visit = heappop(waiting)
         node, span = visit.node, spans[visit.node][slot]
-        if seen + HASTE * now > best[node][slot]:
+        if seen + TIME_COST * now > best[node][slot]:
             continue
         if node == GOAL:
             return visit
@@ -83,7 +83,7 @@ def least_seen_arrival(unsafe: UnsafeFrames, latest: float) -> Work[Visit | None
                 if departure > span.end or (arrival := departure + duration) > span.free[1]:
                     break
                 after = seen + span.seen * (departure - now) + duration * (span.seen + there.seen) / 2
-                if arrival <= there.end and after + HASTE * arrival < best[other][at]:
+                if arrival <= there.end and after + TIME_COST * arrival < best[other][at]:
                     reach(at, arrival, after, Visit(other, there.free, arrival, departure, step, visit, after))
     return None
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask, interpolated, lengths, raised
 from ..navigation.baking.grid import LIMIT_TOLERANCE
-from ..navigation.moving.contact import touches
+from ..navigation.moving.body_collision import touches
 from ..navigation.moving.movers import Mover
 from ..navigation.walkers import Walker
 from .route_floors import Trip

@@ -11,8 +11,8 @@ from ..arrays import Floats, Ints, Mask, Vec3, components, distinct_rows, groups
 from ..navigation.box_index import touching_pairs
 from ..navigation.mesh import NavPoints
 from ..navigation.moving.floor_frames import FloorFrames
+from ..navigation.moving.lifts import joins_floor
 from ..navigation.moving.movers import ABSENT, Mover
-from ..navigation.moving.walkable import joins_floor
 from ..navigation.snapping import MOST_DROP, snap_reach
 from ..navigation.tracing import SAME_FLOOR
 from ..navigation.walkers import Walker
@@ -26,7 +26,7 @@ FIXED = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Stop:
+class LiftStop:
     """The floor while some lifts rest in their `places`, as they do in the `frames` that are true.
 
     It differs from the fixed floor only within the boxes from `low` to `high`, of which each lift has one.
@@ -55,7 +55,7 @@ class Trip(NamedTuple):
     frames: tuple[int, int]
 
 
-class End(NamedTuple):
+class RouteEnd(NamedTuple):
     """An end of a route: the index of its stop or `FIXED`, and its point for that floor's walker."""
 
     stop: int
@@ -67,15 +67,15 @@ class RouteFloors:
     """A `walker` on the fixed floor, which has no door and no lift, and the `stops` that add to it."""
 
     walker: Walker
-    stops: tuple[Stop, ...] = ()
+    stops: tuple[LiftStop, ...] = ()
     trips: tuple[Trip, ...] = ()
 
-    def end_at(self, point: Vec3, *, first_frame: bool) -> End | None:
+    def end_at(self, point: Vec3, *, first_frame: bool) -> RouteEnd | None:
         """Where a route starts, in the `first_frame`, or else ends. None if there is no floor."""
         own = [index for index, stop in enumerate(self.stops) if stop.frames[0] or not first_frame]
-        ends = (End(index, self.walker_of(index).snap([point])) for index in (FIXED, *own))
+        ends = (RouteEnd(index, self.walker_of(index).snap([point])) for index in (FIXED, *own))
 
-        def distance(end: End) -> float:
+        def distance(end: RouteEnd) -> float:
             return float(lengths(end.point.points[0] - point)) + 3 * SAME_FLOOR * (end.stop != FIXED)
 
         return min((end for end in ends if end.point.triangles[0] >= 0), key=distance, default=None)
@@ -102,7 +102,7 @@ def route_floors(walker: Walker, floors: FloorFrames, start: Vec3, end: Vec3) ->
     margin = np.array([snap_reach(agent), snap_reach(agent), agent.climb])
     fixed = type(walker)(floors.bare, walker.crouch)
     rests = {lift: _useful_stops(lift, floors, reach, np.array([start, end])) for lift in floors.lifts}
-    stops, trips = list[Stop](), list[Trip]()
+    stops, trips = list[LiftStop](), list[Trip]()
     for lifts in _lying_together({lift: own for lift, own in rests.items() if own.max() != ABSENT}, reach):
         rows, row = distinct_rows(np.column_stack([rests[lift] for lift in lifts]))
         stop_in = np.full(len(row), FIXED)
@@ -116,7 +116,7 @@ def route_floors(walker: Walker, floors: FloorFrames, start: Vec3, end: Vec3) ->
                 low, high = np.array([(lift.low[own], lift.high[own]) for lift, own in places.items()]).swapaxes(0, 1)
                 stop_in[frames] = len(stops)
                 own_walker = type(walker)(navigation, walker.crouch)
-                stops.append(Stop(own_walker, places, stop_in == len(stops), low - margin, high + margin))
+                stops.append(LiftStop(own_walker, places, stop_in == len(stops), low - margin, high + margin))
         trips += [trip for lift in lifts for trip in _trips(lift, np.where(rests[lift] == ABSENT, FIXED, stop_in))]
     return RouteFloors(fixed, tuple(stops), tuple(trips))
 

@@ -14,8 +14,8 @@ from ..arrays import Floats, Ints, Vec3, along, vec3
 from ..progress import Work
 from .lattice import GOAL, START, Lattice
 from .lattice_building import lattice_between
-from .least_seen import HASTE, least_seen_arrival
-from .route_floors import FIXED, End
+from .least_seen import TIME_COST, least_seen_arrival
+from .route_floors import FIXED, RouteEnd
 from .safe_intervals import Visit, earliest_arrival
 from .schedules import Schedule, UnsafeStep, straightened, timed
 from .unsafe_frames import UnsafeFrames
@@ -43,14 +43,14 @@ class Stopped(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class RouteSearch:
     """A search between two ends. `shortest` is the walk over the fixed floor, if there is one.
 
     `found` is the earliest safe schedule, or how far it got. `unsafe` is what it knew, unless the walk was safe.
     """
 
     detector: WalkDetector
-    ends: tuple[End, End]
+    ends: tuple[RouteEnd, RouteEnd]
     shortest: Floats | None
     found: Schedule | Stopped
     unsafe: UnsafeFrames | None = None
@@ -65,7 +65,7 @@ class Search:
         return self.shortest is not None or bool(self.unsafe and self.unsafe.lattice.walk_left[0][START] < math.inf)
 
 
-def search(start: Vec3, goal: Vec3, detector: WalkDetector) -> Work[Search | None]:
+def search(start: Vec3, goal: Vec3, detector: WalkDetector) -> Work[RouteSearch | None]:
     """Searches for the earliest undetected arrival. None if an end has no floor, or no lift could join the two."""
     ground, speed = detector.ground, detector.speed
     first, last = ground.end_at(start, first_frame=True), ground.end_at(goal, first_frame=False)
@@ -75,17 +75,17 @@ def search(start: Vec3, goal: Vec3, detector: WalkDetector) -> Work[Search | Non
     if first.stop == last.stop == FIXED:
         (way,) = ground.walker.ways(first.point, last.point)
     shortest = way.polyline if way else None
-    best: Search | None = None
+    best: RouteSearch | None = None
     if shortest is not None and detector.is_safe(rows := timed(shortest, 0.0, 0.0, speed)):
-        best = Search(detector, ends, shortest, Schedule(rows))
+        best = RouteSearch(detector, ends, shortest, Schedule(rows))
     if not ground.stops and (best or shortest is None):
         return best
     # A bridge may be shorter than the way round.
     length = math.dist(start, goal) if shortest is None or ground.stops else float(along(shortest)[-1])
 
-    def on_lattice(limit: float, watched: Floats | None = None) -> Work[tuple[Search, UnsafeFrames]]:
+    def on_lattice(limit: float, watched: Floats | None = None) -> Work[tuple[RouteSearch, UnsafeFrames]]:
         unsafe = yield from sampled(lattice_between(ends, ground, detector.times, limit, watched), detector)
-        trial = Search(detector, ends, shortest, (yield from _planned(unsafe, earliest_arrival)), unsafe)
+        trial = RouteSearch(detector, ends, shortest, (yield from _planned(unsafe, earliest_arrival)), unsafe)
         return best if best and best.seconds < trial.seconds else trial, unsafe
 
     for factor, extra in DETOURS:
@@ -108,7 +108,7 @@ def sampled(lattice: Lattice, detector: WalkDetector) -> Work[UnsafeFrames]:
     return unsafe
 
 
-def least_seen(failed: Search, latest: float) -> Work[Floats | None]:
+def least_seen(failed: RouteSearch, latest: float) -> Work[Floats | None]:
     """The rows of the schedule that arrives by the time `latest` and is detected least, if any way is open."""
     detector, found = failed.detector, list[Floats]()
     if failed.shortest is not None:
@@ -119,7 +119,7 @@ def least_seen(failed: Search, latest: float) -> Work[Floats | None]:
         )
         found += [planned.rows] if isinstance(planned, Schedule) else []
     replays = ((detector.replay(rows), rows) for rows in found if rows[-1, 0] <= latest + 1e-6)
-    costs = [(own.seconds_seen + HASTE * rows[-1, 0], rows) for own, rows in replays if not own.is_blocked]
+    costs = [(own.seconds_seen + TIME_COST * rows[-1, 0], rows) for own, rows in replays if not own.is_blocked]
     return min(costs, key=itemgetter(0))[1] if costs else None
 
 

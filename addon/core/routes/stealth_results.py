@@ -14,12 +14,12 @@ from ..snapshot import Observer
 from ..wording import series
 from .difficulty import nearest_guard, slack_of, waits_of
 from .schedules import Schedule
-from .stealth import BLOCKS, DETECTS, MISSING, Search, Stopped, least_seen
+from .stealth import BLOCKS, DETECTS, MISSING, RouteSearch, Stopped, least_seen
 from .walk_detector import WalkDetector, positions_at
 from .walks import completed_route
 
 
-def safe_route(walk: RouteResult, found: Search, observers: tuple[tuple[Observer, ...], ...]) -> Work[RouteResult]:
+def safe_route(walk: RouteResult, found: RouteSearch, observers: tuple[tuple[Observer, ...], ...]) -> Work[RouteResult]:
     """The complete route of a search that found one. Its slack is as if the last frame lasted for ever."""
     schedule, detector = found.found, found.detector
     assert isinstance(schedule, Schedule)
@@ -37,7 +37,7 @@ def safe_route(walk: RouteResult, found: Search, observers: tuple[tuple[Observer
     )
 
 
-def stopped_route(walk: RouteResult, found: Search, stopped: Stopped) -> RouteResult:
+def stopped_route(walk: RouteResult, found: RouteSearch, stopped: Stopped) -> RouteResult:
     """A `no_safe_route` that says what shuts the way."""
     who, short = f'"{stopped.by}"' if stopped.by else "an observer", min(stopped.short, walk.length or math.inf)
     if stopped.furthest:
@@ -52,7 +52,7 @@ def stopped_route(walk: RouteResult, found: Search, stopped: Stopped) -> RouteRe
     )
 
 
-def least_seen_way(walk: RouteResult, failed: Search, latest: float) -> Work[LeastSeen | None]:
+def least_seen_way(walk: RouteResult, failed: RouteSearch, latest: float) -> Work[LeastSeen | None]:
     """The way that arrives by the time `latest` and is detected least, unless something blocks every way."""
     if (rows := (yield from least_seen(failed, latest))) is None:
         return None

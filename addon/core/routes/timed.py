@@ -20,7 +20,7 @@ from .difficulty import start_share
 from .obstacles import obstacles_of
 from .route_floors import RouteFloors, route_floors
 from .schedules import Schedule
-from .stealth import Search, search
+from .stealth import RouteSearch, search
 from .stealth_results import least_seen_way, safe_route, stopped_route
 from .walk_detector import WalkDetector, positions_at
 
@@ -32,7 +32,7 @@ LOOK_AHEAD = 60.0
 FIRST_LOOK = 15.0
 
 
-class _Known(NamedTuple):
+class _KnownSeconds(NamedTuple):
     """The seconds of animation that were `read`, and after which nothing moves, and nothing that blocks does."""
 
     read: float
@@ -128,7 +128,7 @@ def _observers(context: BakeContext) -> tuple[tuple[Observer, ...], ...]:
     return tuple(frame.observers for frame in context.snapshot.frames)
 
 
-def _complete(route: Route, result: RouteResult, found: Search, context: BakeContext) -> Work[RouteResult]:
+def _complete(route: Route, result: RouteResult, found: RouteSearch, context: BakeContext) -> Work[RouteResult]:
     """A safe route with its share of start times, and with no slack that the frames read do not bear out.
 
     It asks for the frames that would tell more.
@@ -178,14 +178,14 @@ def _clear_of_doors(point: Vec3, walker: Walker, floors: FloorFrames) -> Vec3:
     return vec3(walker.snap(feet).points[0]) if is_close else point
 
 
-def _seconds_known(snapshot: Snapshot) -> _Known:
+def _seconds_known(snapshot: Snapshot) -> _KnownSeconds:
     """What is known of the animation. Without `route_frames`, the last frame lasts for ever."""
     if not snapshot.route_frames:
-        return _Known(math.inf, 0.0, 0.0)
+        return _KnownSeconds(math.inf, 0.0, 0.0)
     first, last = snapshot.route_frames[0].number, snapshot.route_frames[-1].number
     # A little over, so that rounding cannot ask again for frames that are there.
     ends = last + 1e-6, snapshot.settled_at, snapshot.blockers_settled_at
-    return _Known(*((end - first) / snapshot.fps for end in ends))
+    return _KnownSeconds(*((end - first) / snapshot.fps for end in ends))
 
 
 def _until_still(frames: tuple[Frame, ...]) -> tuple[Frame, ...]:

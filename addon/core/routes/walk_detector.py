@@ -14,7 +14,7 @@ from ..navigation.moving.floor_frames import FloorFrames
 from ..navigation.navigator import Navigator
 from ..progress import finish
 from ..senses.body_samples import BODIES_AT_ONCE, BodySamples, bodies_on_floor
-from ..senses.earshot import Earshot
+from ..senses.floor_hearing import FloorHearing
 from ..senses.tracks import FEET_MARGIN, Track
 from ..snapshot import Cone, Strip
 from .obstacles import Obstacle
@@ -22,6 +22,7 @@ from .route_floors import RouteFloors
 
 # Metres between the points at which a walk is tested, besides the point that it has reached in each frame.
 SAMPLE_SPACING, FINEST_SPACING = 0.05, 0.002
+# One in this many of the tests along a walk is tried first.
 QUICK_STEP = 11
 
 
@@ -106,7 +107,7 @@ class WalkDetector:
         """The frames in which a cause can be met, grouped by being alike."""
         if not isinstance(own := self.causes[cause], Track):
             return own.poses()
-        return self._earshot(own).poses(self.collisions) if own.listens else own.poses(self.collisions)
+        return self._floor_hearing(own).poses(self.collisions) if own.listens else own.poses(self.collisions)
 
     def boxes(self, cause: int) -> tuple[Floats, Floats]:
         """Per frame, the corners of a box outside which a walker's feet cannot meet a cause."""
@@ -118,7 +119,7 @@ class WalkDetector:
     def sweep(self, track: Track, samples: BodySamples, tolerance: float) -> Iterator[tuple[Ints, Ints]]:
         """For each pose of a track, to within about `tolerance` metres, its frames and the samples that it detects."""
         if track.listens:
-            return self._earshot(track, resting=True).sweep(samples, self.collisions, tolerance)
+            return self._floor_hearing(track, resting=True).sweep(samples, self.collisions, tolerance)
         poses = track.poses(self.collisions, tolerance)
         return zip(poses, samples.seen(track, poses, self.stance, self.collisions), strict=True)
 
@@ -205,8 +206,8 @@ class WalkDetector:
         tests = np.append(np.arange(len(moments)), twice)
         return moments[tests], points[tests], np.append(before, after[twice])
 
-    def _earshot(self, track: Track, resting: bool = False) -> Earshot:
-        return Earshot(track, self.floors, self.stance, self.loudness or 0.0, resting)
+    def _floor_hearing(self, track: Track, resting: bool = False) -> FloorHearing:
+        return FloorHearing(track, self.floors, self.stance, self.loudness or 0.0, resting)
 
 
 def positions_at(schedule: Floats, moments: Floats) -> Floats:

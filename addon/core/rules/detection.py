@@ -33,7 +33,7 @@ from .outcomes import (
     with_caveats,
     zone_caveats,
 )
-from .sounds import observer_hears, zone_hears
+from .zone_hearing import observer_hears, zone_hears
 
 _WHY_NOT = {
     "out_of_shape": "is not facing it",

@@ -13,7 +13,7 @@ from ..geometry.collision import Collision
 from ..navigation.player.playable import PlayableFloor
 from ..navigation.sampling import grid_points, points_along_boundary
 from ..progress import Progress, Work
-from ..senses.shapes import against
+from ..senses.shapes import sense_against
 from ..snapshot import EYE_HEIGHT, Cone, Rule, Strip
 from .encounters import body_points, in_shape
 from .ends import Ends
@@ -137,7 +137,7 @@ def _views_of_pair(context: BakeContext, start: str, end: str, frame: int) -> It
             for floor, heights, shown in lit_parts(zones[end], effects, sense):
                 yield View(eye, ZoneVolume(floor, heights), collision, partial(in_shape, axes, shown))
         elif target:
-            yield from of_target(eye, partial(in_shape, axes, against(sense, target.stance, target.visibility)))
+            yield from of_target(eye, partial(in_shape, axes, sense_against(sense, target.stance, target.visibility)))
 
 
 def _clear(view: View, lines: Floats, passing: Filter) -> Floats:

@@ -9,12 +9,12 @@ from ..arrays import Floats, Mask, evenly_spread
 from ..navigation.baking.grid import LOW
 from ..navigation.mesh import NavPoints
 from ..navigation.zones import ZoneFloor
-from ..senses.shapes import against
+from ..senses.shapes import sense_against
 from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
 from ..senses.zone_effects import ZoneEffects
 from ..snapshot import Sight
-from .floor_parts import parts_by_zones
+from .floor_by_effect import parts_by_zones
 from .line_ends import BODY_HEIGHTS, CROUCH_HEIGHTS, ZoneVolume
 
 # Of the ways in which moving zones light a floor, this many get samples of their own.
@@ -32,7 +32,7 @@ class LitPart(NamedTuple):
 def lit_parts(floor: ZoneFloor, effects: ZoneEffects, sense: Sight) -> Iterator[LitPart]:
     """The parts of a floor against which a sense has some range, each with the sense at that range."""
     for part, (standing, crouched) in parts_by_zones(floor, effects, _visibilities):
-        tall, low = against(sense, "stand", standing), against(sense, "crouch", crouched)
+        tall, low = sense_against(sense, "stand", standing), sense_against(sense, "crouch", crouched)
         if tall.range == low.range:
             pieces = [LitPart(part, BODY_HEIGHTS, tall)]
         else:

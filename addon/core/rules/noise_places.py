@@ -10,7 +10,7 @@ from ..navigation.navigator import Navigator
 from ..navigation.zones import ZoneFloor
 from ..senses.floor_noise import WADED
 from ..senses.surroundings import Surroundings
-from .floor_parts import parts_by_zones
+from .floor_by_effect import parts_by_zones
 
 SAMPLES, MOST_EDGE_POINTS, MOST_STATES = 2000, 4000, 48
 # Metres between the points along an edge, and from the edge to the points on either side of it.

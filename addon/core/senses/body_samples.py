@@ -13,7 +13,7 @@ from ..navigation.search import walks_within
 from ..snapshot import Hearing, Observer, Sight
 from .bodies import STANCES, Bodies, bodies_at
 from .shadows import Shadows
-from .shapes import EDGE_TOLERANCE, against, may_touch
+from .shapes import EDGE_TOLERANCE, may_touch, sense_against
 from .sight import detected_among
 from .tracks import Track
 from .zone_effects import ZoneEffects
@@ -81,7 +81,7 @@ class BodySamples:
         """For each stance in `skips`, the indices of the points at which it is seen in a frame, less those it skips."""
         observer, sense, collision = track.observers[frame], track.senses[frame], collisions.at(frame)
         assert sense and not isinstance(sense, Hearing)
-        widest, effects = against(sense, "stand", track.gain), track.surroundings.zones_at(frame)
+        widest, effects = sense_against(sense, "stand", track.gain), track.surroundings.zones_at(frame)
         patches = self._patches_in(_may_hold(self._centres, np.full((1, 3), BLOCK_SIZE / 2), observer, widest))
         centres, halves = self._boxes.take(patches, 2)
         patches = patches[_may_hold(centres.T, halves.T, observer, widest)]

@@ -23,7 +23,7 @@ def reach(sense: Sight) -> float:
     return math.hypot(sense.range, sense.width / 2, 0 if sense.shape == "round" else sense.height / 2)
 
 
-def against(sense: Sight, stance: str, visibility: float) -> Sight:
+def sense_against(sense: Sight, stance: str, visibility: float) -> Sight:
     """The sense with the range that it has against a target of this stance and visibility. At 0 it sees nothing."""
     metres = sense.range
     if stance == "crouch" and isinstance(sense, Cone) and sense.crouch_range:

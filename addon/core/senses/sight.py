@@ -15,7 +15,7 @@ from ..result import CONCEALED, CROUCH_RANGE, DETECTED, OCCLUDED, OUT_OF_SHAPE, 
 from ..snapshot import Cone, Observer, Sight, Target
 from .bodies import Bodies, bodies_of
 from .large_bodies import PartInView
-from .shapes import EDGE_TOLERANCE, against, inside, may_touch, reach, with_range
+from .shapes import EDGE_TOLERANCE, inside, may_touch, reach, sense_against, with_range
 
 # So that 3 points of 5 meet a `min_visibility` of 0.6 that was stored in 32 bits.
 SHARE_TOLERANCE = 1e-6
@@ -81,7 +81,7 @@ def detected_among(
 
     `hidden` (k, n) marks points of theirs that are known to be hidden.
     """
-    eye, sense = _eye(observer), against(sense, bodies.stance, bodies.visibility)
+    eye, sense = _eye(observer), sense_against(sense, bodies.stance, bodies.visibility)
     if not sense.range:
         return which[:0]
     if _least_visibility(sense) or bodies.large or bodies.covers:
@@ -117,7 +117,7 @@ def detected_among(
 
 def detected_from(eyes: Floats, axes: Floats, sense: Sight, bodies: Bodies, which: Ints, collision: Collision) -> Mask:
     """Whether the sense detects each of `which`, from an eye (n, 3) with axes (n, 3, 3) of its own."""
-    if not (sense := against(sense, bodies.stance, bodies.visibility)).range:
+    if not (sense := sense_against(sense, bodies.stance, bodies.visibility)).range:
         return np.zeros(len(which), bool)
     return _body_visibility(eyes.T, axes, sense, bodies, which, collision).detected(sense)
 
@@ -128,7 +128,7 @@ def body_rays(observer: Observer, sense: Sight, target: Target, collision: Colli
     If none of a large target's is clear, one more leads to a part that is seen, or else to one that is in the shape.
     """
     ((_, bodies),) = bodies_of([target], collision)
-    shown = against(sense, target.stance, target.visibility)
+    shown = sense_against(sense, target.stance, target.visibility)
     whole = shown if shown.range > sense.range else sense
     body = _body_visibility(_eye(observer), observer.axes, whole, bodies, np.array([0]), collision)
     eye, points = np.array(observer.eye), body.points[..., 0].T
@@ -167,7 +167,7 @@ def _result_columns(
     observer: Observer, sense: Sight, indices: Ints, bodies: Bodies, collision: Collision
 ) -> tuple[NDArray[Any], ...]:
     """The columns of a `SenseResult` for one group of bodies: targets, reasons, distances, visibilities, causes."""
-    shown = against(sense, bodies.stance, bodies.visibility)
+    shown = sense_against(sense, bodies.stance, bodies.visibility)
     columns = _columns_in_shape(observer, shown if shown.range > sense.range else sense, bodies, collision)
     which, reasons, _, visibilities, causes = columns
     if shown.range < sense.range and len(rows := np.flatnonzero(reasons == DETECTED)):

@@ -13,7 +13,7 @@ from ..progress import Work
 from ..snapshot import Cone, Hearing, Observer, Sense, Snapshot
 from .bodies import Bodies
 from .hearing_frames import hears_in_frames
-from .shapes import EDGE_TOLERANCE, against, may_touch, reach
+from .shapes import EDGE_TOLERANCE, may_touch, reach, sense_against
 from .sight import detected_from
 from .surroundings import Surroundings
 
@@ -74,7 +74,9 @@ class Track:
         gain = self.gain
         if self.listens:
             return self.ranges * gain
-        shapes = {s: reach(against(s, "stand", gain)) for s in set(self.senses) if s and not isinstance(s, Hearing)}
+        shapes = {
+            s: reach(sense_against(s, "stand", gain)) for s in set(self.senses) if s and not isinstance(s, Hearing)
+        }
         return np.array([0 if s is None or isinstance(s, Hearing) else shapes[s] for s in self.senses], float)
 
     @cached_property
@@ -115,7 +117,7 @@ class Track:
             offsets = np.einsum(
                 "ijk,ik->ij", self.axes[frames[own]], bodies.centres.T[which[own]] - self.origins[frames[own]]
             )
-            near = own[may_touch(offsets, bodies.radii[which[own]], against(sense, "stand", self.gain))]
+            near = own[may_touch(offsets, bodies.radii[which[own]], sense_against(sense, "stand", self.gain))]
             visibility = self.surroundings.visibility(bodies.origins.T[which[near]], bodies.stance, frames[near])
             for lit, shown in bodies.by_visibility(visibility):
                 for alike in groups(collisions.variant[frames[near[lit]]]):

@@ -22,7 +22,7 @@ class Stop(NamedTuple):
     facing: float | None
 
 
-class Design(NamedTuple):
+class PatrolDesign(NamedTuple):
     """All that a patrol's keys are made from, apart from the level. It is the same in every frame.
 
     Places are in metres, in the world or, if the walker `rides` an animated parent, on that. `space` takes the
@@ -74,7 +74,7 @@ def is_deleted(point: Any) -> bool:
     return not point.users_collection
 
 
-def design_of(walker: Any, scene: Any, *, rides: bool) -> Design:
+def design_of(walker: Any, scene: Any, *, rides: bool) -> PatrolDesign:
     patrol, to_plan = walker.sightline.patrol, plan_to_world(walker, scene, rides=rides).inverted_safe()
     to_plan = to_plan @ Matrix.Scale(metres_per_unit(scene), 4)
     sweeps, stops = patrol.kind == "sweep", []
@@ -84,7 +84,7 @@ def design_of(walker: Any, scene: Any, *, rides: bool) -> Design:
             raise SightlineError(f'"{point.name}" is over {MAX_COORDINATE / 1000:.0f} km away, or at no real place.')
         facing = math.atan2(-placed[0][1], placed[1][1]) if own.use_facing else None
         stops.append(Stop(vec3(placed.translation), own.wait, facing))
-    return Design(
+    return PatrolDesign(
         tuple(stops),
         patrol.speed,
         patrol.back_and_forth,

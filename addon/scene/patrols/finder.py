@@ -11,16 +11,16 @@ from ...core.snapshot import Part, Patrol
 from ..animation import AnimationEnds
 from ..index.objects import BlockLookup, Uid
 from ..properties.values import metres_per_unit
-from .design import Design, design_of, is_close, kind_of, points_of
-from .record import Record, has_own_keys, record_of
+from .design import PatrolDesign, design_of, is_close, kind_of, points_of
+from .record import KeyRecord, has_own_keys, record_of
 
 
 class FoundPatrol(NamedTuple):
     """A walker with its design and record. Keep none across a yield, since it refers to Blender's data."""
 
     walker: Any
-    design: Design
-    record: Record | None
+    design: PatrolDesign
+    record: KeyRecord | None
 
     @property
     def has_own_keys(self) -> bool:

@@ -13,14 +13,14 @@ import numpy as np
 
 from ...core.arrays import Vec3
 from ..fcurves import curves_of
-from .design import Design, Rows, Stop
+from .design import PatrolDesign, Rows, Stop
 
 Walks = tuple[tuple[Vec3, ...], ...]
 ROTATIONS = ("rotation_euler", "rotation_quaternion", "rotation_axis_angle")
 _KEY = "sightline_patrol"
 
 
-class Record(NamedTuple):
+class KeyRecord(NamedTuple):
     """A design, the corners of its `walks`, and how the walker stands: enough to make the keys again.
 
     `rest` is the walker's rotation while it faces +Y, and `offset` its origin from its feet then. For a sweep, `rest`
@@ -28,7 +28,7 @@ class Record(NamedTuple):
     checked. `digest` is that of the keys as they were written.
     """
 
-    design: Design
+    design: PatrolDesign
     walks: Walks
     rest: Rows
     offset: Vec3
@@ -37,13 +37,13 @@ class Record(NamedTuple):
     digest: str = ""
 
 
-def record_of(walker: Any) -> Record | None:
+def record_of(walker: Any) -> KeyRecord | None:
     action = walker.animation_data and walker.animation_data.action
     text = action.get(_KEY) if action else None
     return _parsed(text) if isinstance(text, str) else None
 
 
-def store(walker: Any, record: Record | None) -> None:
+def store(walker: Any, record: KeyRecord | None) -> None:
     """Keeps the record, with the digest of the walker's keys as they are now, or else drops it."""
     action = walker.animation_data.action
     if record:
@@ -79,7 +79,7 @@ def digest_of(walker: Any, *, sweep: bool) -> str:
     return digest.hexdigest()
 
 
-def has_own_keys(walker: Any, record: Record | None, *, sweep: bool) -> bool:
+def has_own_keys(walker: Any, record: KeyRecord | None, *, sweep: bool) -> bool:
     """Whether keying the patrol would undo someone's work: keys that it did not write, or that were since edited."""
     if record:
         return record.digest != digest_of(walker, sweep=bool(record.design.sweep))
@@ -87,10 +87,10 @@ def has_own_keys(walker: Any, record: Record | None, *, sweep: bool) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _parsed(text: str) -> Record | None:
+def _parsed(text: str) -> KeyRecord | None:
     with suppress(ValueError, TypeError):  # It is a custom property, which anyone can edit.
         (stops, *design), *rest = _tuples(json.loads(text))
-        return Record(Design(tuple(Stop(*stop) for stop in stops), *design), *rest)
+        return KeyRecord(PatrolDesign(tuple(Stop(*stop) for stop in stops), *design), *rest)
     return None
 
 

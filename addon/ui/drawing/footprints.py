@@ -14,7 +14,7 @@ import numpy as np
 from ...core.arrays import Floats, Ints, Mask, components, groups, lengths
 from ...core.geometry.triangles import normals
 from ...core.result import Queries
-from ...core.senses.shapes import against, inside, reach
+from ...core.senses.shapes import inside, reach, sense_against
 from ...core.senses.zone_effects import NO_ZONES, ZoneEffects
 from ...core.snapshot import Cone, Observer, Sight, Strip
 from .marks import FLOOR_LIFT, grid_triangles
@@ -52,7 +52,7 @@ class _FloorSight:
         points = tops + shares[:, None] * drop + FLOOR_LIFT
         lit, visibility = shares < 1, self.effects.visibility(points - FLOOR_LIFT, "stand")[0]
         for own in groups(visibility):
-            shown = against(self.sight, "stand", visibility[own[0]])
+            shown = sense_against(self.sight, "stand", visibility[own[0]])
             lit[own] &= inside((points[own] - eye) @ self.observer.axes.T, shown) & bool(shown.range)
         if self.sight.occlusion and lit.any():
             lit[lit] = in_view(self.observer, points[lit], self.queries)
@@ -81,7 +81,7 @@ class _FloorSight:
 
 def footprint(observer: Observer, sight: Sight, queries: Queries, effects: ZoneEffects = NO_ZONES) -> Footprint:
     """The floor that one cone or strip sees, at its range against someone standing there. Crates' tops are left out."""
-    widest = against(sight, "stand", effects.most_visibility)
+    widest = sense_against(sight, "stand", effects.most_visibility)
     floor_sight = _FloorSight(observer, sight, queries, effects, reach(widest))
     # A wall's shadow runs along the grid, but a zone's edge may cross it anywhere.
     fineness = 3 if effects.zones else 1

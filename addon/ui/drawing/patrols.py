@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...core.arrays import Floats, Vec3, along, interpolated, vec3
-from ...scene.patrols.design import Design, Rows
+from ...scene.patrols.design import PatrolDesign, Rows
 from ...scene.patrols.record import Walks
 from ..patrols.timing import Patrol
 from .marks import FLOOR_LIFT, Drawing, Label, arrow, dashed, halfway, lines, polyline, rings
@@ -29,7 +29,7 @@ class ShownPatrol(NamedTuple):
 
     name: str
     points: tuple[str, ...]
-    design: Design
+    design: PatrolDesign
     walks: Walks
     matrix: Rows
     timing: Patrol | None

@@ -16,7 +16,7 @@ from ...scene.properties.values import metres_per_unit
 from ..drawing.patrols import ShownPatrol
 from ..patrols import keys, points
 from ..patrols.schedule import straight_walks, timed
-from ..patrols.upkeep import Upkeep
+from ..patrols.upkeep import PatrolUpkeep
 
 _HANDS_ON = ("TRANSFORM_OT_", "OBJECT_OT_duplicate_move", "SIGHTLINE_OT_lay_patrol")
 
@@ -28,7 +28,7 @@ class PatrolKeeper:
     """
 
     def __init__(self) -> None:
-        self.upkeep = Upkeep()
+        self.upkeep = PatrolUpkeep()
         self._waiting, self._followed_at = False, 0
         # The plans that are not keyed unasked, such as those that a file was opened with. None until the first look.
         self._held: dict[Uid, object] | None = None

@@ -11,9 +11,9 @@ from ...core.arrays import Vec3, vec3
 from ...core.errors import SightlineError
 from ...core.snapshot import Snapshot
 from ...scene.fcurves import curves_of, own_action
-from ...scene.patrols.design import Design, design_of, is_close, plan_to_world, rows_of
+from ...scene.patrols.design import PatrolDesign, design_of, is_close, plan_to_world, rows_of
 from ...scene.patrols.finder import FoundPatrol
-from ...scene.patrols.record import Record, Walks, has_own_keys, patrol_curves, record_of, store
+from ...scene.patrols.record import KeyRecord, Walks, has_own_keys, patrol_curves, record_of, store
 from ...scene.properties import groups
 from ...scene.properties.values import value_in_force
 from .. import keyframes
@@ -44,11 +44,11 @@ def cover_frames(scene: Any, last_frame: int) -> None:
     settings.frame_end = max(settings.frame_end, last_frame)
 
 
-def last_frame(record: Record) -> int:
+def last_frame(record: KeyRecord) -> int:
     return record.design.start + round(timed(record.design, record.walks).seconds * record.design.fps)
 
 
-def rekey(found: FoundPatrol, walks: Walks, scene: Any, snapshot: Snapshot, *, afresh: bool = False) -> Record:
+def rekey(found: FoundPatrol, walks: Walks, scene: Any, snapshot: Snapshot, *, afresh: bool = False) -> KeyRecord:
     """Keys a patrol along these walks. The frame range goes on covering its loop, unless it was cut short by hand.
 
     The walker is measured only the first time, or `afresh`, since an animated body stands differently in each frame.
@@ -63,7 +63,7 @@ def rekey(found: FoundPatrol, walks: Walks, scene: Any, snapshot: Snapshot, *, a
         rest, offset = old.rest, old.offset
     else:
         rest, offset = _measured(walker, design, scene, feet_of(walker, snapshot))
-    record = Record(design, walks, rest, offset, bool(walker.parent))
+    record = KeyRecord(design, walks, rest, offset, bool(walker.parent))
     write(walker, record)
     walker.sightline.patrol.was_keyed = True
     settings = scene.sightline
@@ -72,7 +72,7 @@ def rekey(found: FoundPatrol, walks: Walks, scene: Any, snapshot: Snapshot, *, a
     return record
 
 
-def write(walker: Any, record: Record) -> None:
+def write(walker: Any, record: KeyRecord) -> None:
     """Replaces the walker's keys with those of a record, and puts it where they have it."""
     design = record.design
     patrol, space = timed(design, record.walks), Matrix(design.space)
@@ -134,7 +134,7 @@ def own_rotation(walker: Any) -> Any:
     return Euler(walker.rotation_euler, walker.rotation_mode).to_matrix()
 
 
-def _measured(walker: Any, design: Design, scene: Any, feet: Vec3 | None) -> tuple[Any, Vec3]:
+def _measured(walker: Any, design: PatrolDesign, scene: Any, feet: Vec3 | None) -> tuple[Any, Vec3]:
     """The `rest` and `offset` of a record, from how the walker stands now."""
     if design.sweep:
         return rows_of(own_rotation(walker)), (0.0, 0.0, 0.0)

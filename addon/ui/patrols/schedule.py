@@ -5,17 +5,17 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
-from ...scene.patrols.design import Design
+from ...scene.patrols.design import PatrolDesign
 from ...scene.patrols.record import Walks
 from .timing import Leg, Patrol, timed_patrol
 
 
-def straight_walks(design: Design) -> Walks:
+def straight_walks(design: PatrolDesign) -> Walks:
     return tuple(pairwise(design.stops[at].position for at in design.order))
 
 
 @lru_cache(maxsize=256)
-def timed(design: Design, walks: Walks) -> Patrol:
+def timed(design: PatrolDesign, walks: Walks) -> Patrol:
     """A sweep's headings count from its middle."""
     if design.sweep:
         patrol = _sweep(*design.sweep)

@@ -12,7 +12,7 @@ from ...scene.properties.values import role_of
 from . import carrying, keys, points
 
 
-class Upkeep:
+class PatrolUpkeep:
     """Knows objects by `session_uid`, which survives undo and is higher for a newer object."""
 
     def __init__(self) -> None:

@@ -35,6 +35,7 @@ class Block(NamedTuple):
 Tiles = tuple[tuple[Block, Tile], ...]
 # Tiles. After an edit of no more than this, the navmesh does not wait for their extras. Each holds its cells meanwhile.
 MOST_PUT_OFF = 4
+# The patches of later frames' floors that are kept. The one that was used longest ago goes first.
 LATER_PATCHES_KEPT = 2000
 
 

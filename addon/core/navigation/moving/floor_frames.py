@@ -13,11 +13,12 @@ from ...snapshot import Frame
 from ..navigation import Navigation, NavigationBaker
 from ..sampling import Blocks, grid_points
 from ..snapping import MOST_DROP, snap_reach
+from .lifts import floor_movers, joins_floor
 from .movers import ABSENT, Mover, longest_first, movers_of
-from .walkable import floor_movers, joins_floor
 
 # Triangles of navmesh that are kept, over all floors. One that is dropped is joined again from its tiles.
 TRIANGLES_KEPT = 400_000
+# With `resting`, a mover is in the floor at this many of its rests.
 MOST_RESTS = 5
 
 
@@ -96,7 +97,7 @@ class FloorFrames:
         places = np.zeros(near.shape, np.intp)
         for index in np.flatnonzero(near.any(axis=0)).tolist():
             own = near[:, index]
-            places[own, index] = self._telling_places(self.movers[index], resting)[frames[own]]
+            places[own, index] = self._places_by_effect(self.movers[index], resting)[frames[own]]
         return places
 
     def only_obstacles_moved(self, frames: Ints, near: Mask) -> Mask:
@@ -114,7 +115,7 @@ class FloorFrames:
         for own in sorted(alike, key=lambda own: int(own[0])):
             yield self.at(tuple(places[own[0]].tolist())), own
 
-    def _telling_places(self, mover: Mover, resting: bool) -> Ints:
+    def _places_by_effect(self, mover: Mover, resting: bool) -> Ints:
         """Per frame, a mover's place. Of those that have the same effect on the floor, one stands for all."""
         if (mover, resting) not in self._places:
             places = mover.places

@@ -11,8 +11,8 @@ from ...arrays import Floats, Ints, Mask, cross_2d, evenly_spread, group_starts,
 from ...geometry.triangles import bounds, flatten, normals
 from ...snapshot import Agent, Frame, Part
 from ..baking.grid import HEIGHT_TOLERANCE, LIMIT_TOLERANCE, Grid
-from .contact import highest_under, touches
-from .steady import split_steady
+from .body_collision import highest_under, touches
+from .still_faces import split_steady
 
 # The place of a mover that is left out of a floor.
 ABSENT = -1

@@ -18,7 +18,7 @@ MOST_RESTING_FLOORS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Earshot:
+class FloorHearing:
     """What one hearing track hears of a runner of some stance and loudness.
 
     With `resting`, a door counts as open while it moves, and a lift as away. That takes far fewer navmeshes.

@@ -15,7 +15,7 @@ from ..navigation.navigator import Navigator
 from ..navigation.zones import ZoneFloor, walk_between, walk_ends
 from ..progress import Progress, Work
 from ..senses.body_samples import BodySamples
-from ..senses.earshot import Earshot
+from ..senses.floor_hearing import FloorHearing
 from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
 from ..snapshot import Target, Zone
@@ -44,7 +44,7 @@ def observer_hears(
             bare, poses = floors.bare.of_stance(stance), track.poses(collisions)
             if not any(map(len, samples.heard(track, poses, 1.0, bare))):
                 continue
-        for frames, heard in Earshot(track, floors, stance).sweep(samples, collisions):
+        for frames, heard in FloorHearing(track, floors, stance).sweep(samples, collisions):
             points = places.points[heard]
             for frame in frames.tolist() if len(heard) else ():
                 if len(standing := points[(heard < fixed) | _has_lift(points, frame, floors)]):

@@ -9,7 +9,7 @@ from ...geometry.triangles import bounds
 from ..box_index import touching_pairs
 from ..navigator import Navigator
 from ..tracing import SAME_FLOOR
-from .contact import highest_under
+from .body_collision import highest_under
 from .movers import Mover
 
 
