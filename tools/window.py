@@ -10,12 +10,14 @@ import subprocess
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from tools import screen_text
 
 ROOT = Path(__file__).resolve().parent.parent
 Steps = Iterator[None]
@@ -109,6 +111,28 @@ class Window:
         """`across` is a share of its width, and `down` is in pixels from its top."""
         return (self.sidebar.x + across * self.sidebar.width, self.sidebar.y + self.sidebar.height - down)
 
+    def places_of(self, label: str, part: Any = None) -> list[Pixel]:
+        """Where a label is on the screen, or in one area or region of it, from the top down."""
+        left, bottom = (part.x, part.y) if part else (0, 0)
+        return [(left + x, bottom + y) for x, y in screen_text.places_of(label, self.screen(part))]
+
+    def scroll_to(self, label: str) -> Generator[None, None, Pixel]:
+        """Finds a label in the sidebar, scrolling down and then up if it is out of view, and returns its pixel."""
+        for wheel in ("WHEELDOWNMOUSE", "WHEELUPMOUSE"):
+            top = None
+            while not (found := self.places_of(label, self.sidebar)):
+                if top == (top := self.sidebar.view2d.region_to_view(0, 0)):
+                    break
+                yield from self.hover(self.in_sidebar(0.02, 100))
+                for _ in range(5):
+                    self.place["window"].event_simulate(
+                        wheel, "PRESS", x=round(self._mouse[0]), y=round(self._mouse[1])
+                    )
+                yield from self.settle()
+            if found:
+                return found[0]
+        raise LookupError(f'The sidebar has no "{label}".')
+
     def send(self, kind: str, value: str, **details: Any) -> Steps:
         x, y = map(round, self._mouse)
         self.place["window"].event_simulate(kind, value, x=x, y=y, **details)
@@ -163,17 +187,17 @@ class Window:
         yield from self.until(import_module("addon.ui.operators.baking").show_tab)
         yield from self.settle()
 
-    def screen(self) -> Any:
-        """The screen as (row, column, red green blue), bottom row first."""
+    def screen(self, part: Any = None) -> Any:
+        """The screen, or one area or region of it, as (row, column, red green blue), bottom row first."""
         dump = Path("Xvfb_screen0").read_bytes()
         header = struct.unpack(">25I", dump[:100])
         size, width, height, colours = header[0], header[4], header[5], header[19]
         pixels = np.frombuffer(dump, np.uint8, width * height * 4, size + 12 * colours)
-        return pixels.reshape(height, width, 4)[::-1, :, 2::-1]
+        pixels = pixels.reshape(height, width, 4)[::-1, :, 2::-1]
+        return pixels[part.y : part.y + part.height, part.x : part.x + part.width] if part else pixels
 
     def photograph(self, name: str, part: Any = None) -> None:
         """Writes the screen, or one area or region of it, as a PPM file."""
-        pixels = self.screen()
-        if part:
-            pixels = pixels[part.y : part.y + part.height, part.x : part.x + part.width]
+        pixels = self.screen(part)
+        Path(name).parent.mkdir(exist_ok=True)
         Path(f"{name}.ppm").write_bytes(b"P6 %d %d 255\n" % pixels.shape[1::-1] + pixels[::-1].tobytes())
