@@ -20,7 +20,9 @@ def test_the_gating_guide_passes_the_demo_and_fails_its_art_pass(tmp_path, monke
     monkeypatch.chdir(tmp_path)
     (tmp_path / "art-pass.toml").write_text(blocks("gating.md", "toml")[0], encoding="utf-8")
     assert [main(shlex.split(command)[1:]) for command in blocks("gating.md", "sh")] == [0, 1]
-    assert blocks("gating.md", "text")[0] in capfd.readouterr().out
+    printed = capfd.readouterr().out
+    assert blocks("command-line.md", "text")[0] in printed
+    assert blocks("gating.md", "text")[0] in printed
     assert json.loads((tmp_path / "accepted" / "report.json").read_bytes())["frames"]["count"] > 100
 
 
