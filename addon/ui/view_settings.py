@@ -74,8 +74,8 @@ class SightlineView(bpy.types.PropertyGroup):
     floor_selected_only: _switch("Selected Observers Only", "Count only the selected observers in the map", False)
     floor_by_island: _switch("Islands", "Colour the navmesh by island: the floor that walking alone joins", False)
     seconds: props.FloatProperty(
-        name="After (s)", description="The seconds since the teams set out", default=5, min=0, soft_max=40, step=10,
-        precision=1, update=_changed, options=set(),
+        name="After", description="The seconds since the teams set out", default=5, min=0, soft_max=40, step=10,
+        precision=1, unit="TIME_ABSOLUTE", update=_changed, options=set(),
     )  # fmt: skip
     detected_only: _switch("Detected Only", "List only what is detected", False)
     selected_only: _switch("Selected Only", "List only the results of selected observers and targets", False)

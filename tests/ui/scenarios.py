@@ -15,14 +15,14 @@ from addon.ui.live import scheduler
 from addon.ui.live.catch_up import PAUSE
 from addon.ui.live.status import status
 from addon.ui.operators.handles import active_handles
-from addon.ui.panels.widgets import ClosedPanel
+from addon.ui.panels.widgets import Panel
 from addon.ui.viewport import camera
 from tests.support.stage import Stage
 
 # Where the tab's first buttons are: the share of the sidebar's width, and pixels from its top.
-ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.7, 78), (0.5, 184)
-SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 160), (0.5, 200), (0.5, 243)
-CONE_RANGE = (0.6, 475)
+ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.7, 78), (0.5, 247)
+SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 152), (0.5, 152), (0.5, 346)
+CONE_RANGE = (0.6, 281)
 
 
 def new_level():
@@ -167,7 +167,7 @@ def asking_why(window):
     bpy.ops.sightline.compare_baseline()
     bpy.context.scene.sightline_view.floor, bpy.context.scene.sightline_view.show_lanes = "watched", True
     add_window(bpy.data.objects["Floor"])
-    closed, drawn = {panel for panel in panels.CLASSES if issubclass(panel, ClosedPanel)}, set()
+    closed, drawn = {panel for panel in panels.CLASSES if issubclass(panel, Panel)}, set()
     twins = [add_open_twin(panel, drawn) for panel in closed]
     for name in ("Guard", "Player", "Floor"):
         bpy.context.view_layer.objects.active = bpy.data.objects[name]
@@ -357,7 +357,7 @@ def add_open_twin(panel, drawn):
         panel.draw(self, context)
         drawn.add(panel)
 
-    members = {name: value for name, value in vars(panel).items() if name != "bl_rna"}
+    members = {name: value for name, value in vars(panel).items() if name not in ("bl_rna", "bl_parent_id")}
     members |= {"bl_options": set(), "draw": draw, "poll": classmethod(lambda _, context: panel.poll(context))}
     twin = type(f"{panel.__name__}_open", panel.__bases__, members)
     bpy.utils.register_class(twin)

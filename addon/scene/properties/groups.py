@@ -16,7 +16,7 @@ import bpy
 from ...core.limits import MAX_COORDINATE
 from ...core.settings import patrols, table
 from ...core.settings.setting import Setting, SettingTable
-from . import keys
+from . import keys, row_names
 from .values import (
     GROUP,
     GROUP_IS_SEPARATE,
@@ -184,7 +184,11 @@ def _patrol_groups() -> dict[str, Any]:
 
 
 def _scene_group() -> Any:
-    row = {"name": _text("Name", "What the report calls it"), "enabled": _switch("Enabled", "Bake it", True)}
+    row = {
+        "name": props.StringProperty(name="Name", description="What the report calls it", update=_name_written),
+        "auto_name": _switch("Automatic Name", "Name it after what it says, as that changes. Typing ends this", False),
+        "enabled": _switch("Enabled", "Bake it", True),
+    }
     route = _group(
         "SightlineRoute",
         table.ROUTE,
@@ -200,7 +204,8 @@ def _scene_group() -> Any:
         start=_text("From", table.RULE["from"].help),
         end=_text("To", table.RULE["to"].help),
         shown_seconds=props.FloatProperty(
-            name="Limit (s)",
+            name="Limit",
+            unit="TIME_ABSOLUTE",
             description="The most that the teams' arrivals may differ, or the soonest that they may see each other",
             min=0.01,
             get=lambda rule: rule.limit,
@@ -270,6 +275,8 @@ def _property(setting: Setting, **options: Any) -> Any:
 def _display(setting: Setting) -> dict[str, Any]:
     if setting.unit == "m":
         return {"unit": "LENGTH", "step": 10 if setting.high >= MAX_COORDINATE else 1}
+    if setting.unit == "s":
+        return {"unit": "TIME_ABSOLUTE", "step": 10}
     if setting.unit == "°":
         return {"step": 100, "precision": 1}
     return {"subtype": "FACTOR"} if setting.high == 1 else {"step": 10}
@@ -328,7 +335,14 @@ def _written(group: Any, _context: Any) -> None:
         for name in _RULE_FALLBACKS.keys() & table.RULE_FIELDS[group.expect][0]:
             if not getattr(group, name):
                 setattr(group, name, _RULE_FALLBACKS[name])
+    if hasattr(group, "auto_name"):
+        row_names.refresh(group)
     notify(group.id_data)
+
+
+def _name_written(row: Any, context: Any) -> None:
+    row_names.note_typed(row)
+    _written(row, context)
 
 
 def _kind_written(sense: Any, context: Any) -> None:

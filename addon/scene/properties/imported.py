@@ -21,7 +21,7 @@ def _settings(**kinds: Any) -> dict[str, Setting]:
     return {name: Setting(name, kind, "", "") for name, kind in kinds.items()}
 
 
-_ROW = _settings(name="text", enabled="switch", start="text", end="text")
+_ROW = _settings(name="text", auto_name="switch", enabled="switch", start="text", end="text")
 _FRAME = Setting("", "count", "", "", low=-_LARGEST_INT, high=_LARGEST_INT)
 _SCENE = {
     **_settings(config="text", use_frames="switch"),
@@ -110,7 +110,10 @@ def _values(group: Any, settings: SettingTable) -> dict[str, Any]:
 
 def _write(group: Any, values: Mapping[str, Any]) -> None:
     for name, value in values.items():
-        setattr(group, name, value)
+        if name != "auto_name":
+            setattr(group, name, value)
+    if values.get("auto_name"):
+        group["auto_name"] = True  # Past the update callback, so that the row keeps the name that it has in the file.
     # Writing a rule fills in a limit or a route that it lacks, which would hide that fault of the file.
     for name in group.settings.keys() - values.keys() if hasattr(group, "expect") else ():
         group.property_unset(name)

@@ -20,11 +20,18 @@ def _selected_markers(context: Any) -> list[tuple[str, str]]:
     return [(owner.name, role) for owner in selected if (role := role_in_force(context, owner)) in _MARKER_ROLES]
 
 
-def _add(context: Any, noun: str, name: str, values: dict[str, object]) -> None:
+def _auto_name() -> Any:
+    """Off unless a button asks for it, since a script may go on to look its row up by the plain name."""
+    return props.BoolProperty(
+        name="Automatic Name", description="Name it after what it says, as that changes", options={"SKIP_SAVE"}
+    )
+
+
+def _add(context: Any, noun: str, name: str, values: dict[str, object], auto_name: bool) -> None:
     settings = context.scene.sightline
     rows = getattr(settings, f"{noun}s")
-    name = unused_name(name, {row.name for row in rows})
-    presets.fill(rows.add(), {"name": name, **values})
+    naming = {"auto_name": True} if auto_name else {"name": unused_name(name, {row.name for row in rows})}
+    presets.fill(rows.add(), values | naming)
     setattr(settings, f"active_{noun}", len(rows) - 1)
     scheduler.session_of(context.scene)
 
@@ -54,6 +61,7 @@ class SIGHTLINE_OT_add_route(Operator):
     start: props.StringProperty(name="From", description="A marker's name", options={"SKIP_SAVE"})
     end: props.StringProperty(name="To", description="A marker's name", options={"SKIP_SAVE"})
     stealth: props.BoolProperty(name="Stealth", description=table.ROUTE["stealth"].help, options={"SKIP_SAVE"})
+    auto_name: _auto_name()
 
     def run(self, context: Any) -> None:
         names = [name for name, _ in _selected_markers(context)]
@@ -61,7 +69,7 @@ class SIGHTLINE_OT_add_route(Operator):
         end = self.end or (names[-1] if len(names) > 1 else "")
         cursor = context.scene.cursor.location
         values = {"start": start, "end": end, "start_point": cursor, "end_point": cursor, "stealth": self.stealth}
-        _add(context, "route", f"{start} to {end}" if start and end else "Route", values)
+        _add(context, "route", f"{start} to {end}" if start and end else "Route", values, self.auto_name)
 
 
 class SIGHTLINE_OT_add_rule(Operator):
@@ -75,6 +83,7 @@ class SIGHTLINE_OT_add_rule(Operator):
     )  # fmt: skip
     start: props.StringProperty(name="From", description=table.RULE["from"].help, options={"SKIP_SAVE"})
     end: props.StringProperty(name="To", description=table.RULE["to"].help, options={"SKIP_SAVE"})
+    auto_name: _auto_name()
 
     def run(self, context: Any) -> None:
         markers = _selected_markers(context)
@@ -83,7 +92,7 @@ class SIGHTLINE_OT_add_rule(Operator):
         end = self.end or next((name for name, role in markers[::-1] if role != "observer" and name != start), "")
         route = next((route.name for route in context.scene.sightline.routes if route.stealth), "")
         values = {"expect": self.expect, "start": start or "*", "end": end or "*", "route": route}
-        _add(context, "rule", "Rule", values)
+        _add(context, "rule", "Rule", values, self.auto_name)
 
 
 class SIGHTLINE_OT_remove_route(Operator):

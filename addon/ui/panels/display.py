@@ -14,7 +14,7 @@ def _toggles(layout: Any, settings: Any) -> None:
     layout.active = settings.show_overlay
     grid = layout.grid_flow(columns=2, even_columns=True, align=True)
     for name, layer in LAYERS.items():
-        if not layer.stage:  # Those are under Floor, with their sections.
+        if not layer.stage:  # Those are under Map Review, with their sections.
             grid.prop(settings, f"show_{name}")
     form(layout).prop(settings, "detail")
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..units import Units
 from ..wording import numbered_moves
+from . import jobs
 from .results import select_buttons
 from .widgets import Panel, baked, button, is_narrow, labelled_value, paragraph
 
@@ -15,7 +16,7 @@ MOST_MOVES = 20
 
 
 class SIGHTLINE_PT_floor(Panel):
-    bl_label = "Floor"
+    bl_label, bl_parent_id = "Floor", jobs.REVIEW
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

@@ -10,11 +10,11 @@ from ...core.settings.table import ROUTE, RULE_FIELDS, TIME_LIMITS
 from ...core.wording import percent, slack_words
 from ..units import Units
 from ..wording import move_words, seen_words
-from . import lists
+from . import jobs, lists
 from .fixes import draw_fix
 from .results import select_buttons
-from .verdicts import Verdicts, outcome
-from .widgets import ClosedPanel, baked, button, form, labelled_value, paragraph, setting
+from .verdicts import Verdicts, draw_summary, outcome
+from .widgets import ClosedPanel, Panel, baked, button, form, labelled_value, paragraph, setting
 
 if TYPE_CHECKING:
     from ...core.result import RouteResult, RuleResult
@@ -41,7 +41,7 @@ class SIGHTLINE_UL_routes_or_rules(bpy.types.UIList):
         layout.prop(item, "enabled", text="", icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT", emboss=False)
 
 
-class _RoutesOrRules(ClosedPanel):
+class _RoutesOrRules(Panel):
     """The base of the Routes and Rules panels.
 
     It draws the scene's list, the settings and result of the chosen row, and then the config file's entries.
@@ -49,27 +49,20 @@ class _RoutesOrRules(ClosedPanel):
 
     noun: str
 
-    def draw_header_preset(self, context: Any) -> None:
-        layout: Any = self.layout
-        verdicts = Verdicts(context, f"{self.noun}s")
-        text, failed = verdicts.summary()
-        layout.alert, layout.active = failed and not verdicts.doubt, not verdicts.doubt
-        if text:
-            layout.label(text=f"{text} ", icon="FILE_REFRESH" if verdicts.doubt else "NONE")
-
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         settings, plural = context.scene.sightline, f"{self.noun}s"
         rows, active = getattr(settings, plural), getattr(settings, f"active_{self.noun}")
-        row = layout.row()
-        row.template_list(
+        layout.template_list(
             SIGHTLINE_UL_routes_or_rules.__name__, plural, settings, plural, settings, f"active_{self.noun}", rows=3
         )
-        buttons = row.column(align=True)
-        button(buttons, f"add_{self.noun}", "", "ADD")
+        # Under the list, since its names need the whole width.
+        buttons = layout.row(align=True)
+        button(buttons, f"add_{self.noun}", icon="ADD", auto_name=True)
         button(buttons, f"remove_{self.noun}", "", "REMOVE")
         verdicts = Verdicts(context, plural)
         if 0 <= active < len(rows):
+            buttons.prop(rows[active], "auto_name", text="", icon="SYNTAX_OFF")
             self.draw_settings(context, form(layout), rows[active])
             found, replaced = verdicts.rows()[active]
             if replaced:
@@ -87,7 +80,9 @@ class _RoutesOrRules(ClosedPanel):
                 self._answer(context, body, found, verdicts)
         # Last, so that no field moves while it is being edited.
         session = baked(context)
-        if verdicts.doubt == "Not baked" and (rows or verdicts.of_config()):
+        if error := self.noun == "rule" and session and session.current_frame.rule_error:
+            paragraph(layout.box(), error, "ERROR", alert=True)
+        elif verdicts.doubt == "Not baked" and (rows or verdicts.of_config()):
             paragraph(layout, "For this frame only, until the frame range is baked.", "INFO", quiet=True)
         elif verdicts.doubt == "Out of date" and not (session and session.catch_up.due):
             button(layout, "bake", "Out of Date: Bake", "FILE_REFRESH")
@@ -104,8 +99,11 @@ class _RoutesOrRules(ClosedPanel):
         raise NotImplementedError
 
 
-class SIGHTLINE_PT_routes(_RoutesOrRules):
-    bl_label, noun = "Routes", "route"
+class SIGHTLINE_PT_routes(_RoutesOrRules, ClosedPanel):
+    bl_label, bl_parent_id, noun = "Routes", jobs.STEALTH, "route"
+
+    def draw_header_preset(self, context: Any) -> None:
+        draw_summary(self.layout, context, "routes")
 
     def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
         for end in ("start", "end"):
@@ -151,7 +149,7 @@ def _difficulty(column: Any, found: "RouteResult", length: Units) -> None:
 
 
 class SIGHTLINE_PT_rules(_RoutesOrRules):
-    bl_label, noun = "Rules", "rule"
+    bl_label, bl_parent_id, noun = "Rules", jobs.GATING, "rule"
 
     def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
         setting(layout, row, "expect", {})
@@ -186,7 +184,7 @@ def _show_button(layout: Any, context: Any, kind: str, name: str, text: str) -> 
 
 
 class SIGHTLINE_PT_baseline(ClosedPanel):
-    bl_label = "Baseline"
+    bl_label, bl_parent_id = "Baseline", jobs.GATING
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

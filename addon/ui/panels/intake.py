@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..wording import ONE_FRAME_WARNING, blocking_words
-from . import lists
+from . import jobs, lists
 from .guesses import guess_buttons
 from .results import select_buttons
 from .widgets import ClosedPanel, baked, button, labelled_value, paragraph
@@ -58,7 +58,7 @@ class SIGHTLINE_UL_intake(lists.Rows):
 
 
 class SIGHTLINE_PT_intake(ClosedPanel):
-    bl_label = "Intake"
+    bl_label, bl_parent_id = "Intake", jobs.SETUP
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

@@ -7,7 +7,7 @@ from ...core.wording import percent
 from ..drawing.options import MOST_ROWS
 from ..operators.editing import SENSE_ICONS
 from ..wording import RAY_WORDS, pair_name, reason_word
-from . import lists
+from . import jobs, lists
 from .widgets import Panel, baked, button, is_narrow, labelled_value, paragraph
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class SIGHTLINE_UL_results(lists.Rows):
 
 
 class SIGHTLINE_PT_results(Panel):
-    bl_label = "Results"
+    bl_label, bl_parent_id = "Results", jobs.STEALTH
 
     @classmethod
     def poll(cls, context: Any) -> bool:
@@ -80,7 +80,7 @@ class SIGHTLINE_PT_results(Panel):
         elif settings.search or settings.detected_only or settings.selected_only:
             paragraph(layout, "Nothing passes the filters.", quiet=True)
         else:
-            paragraph(layout, "No target is within any sense's range.", quiet=True)
+            paragraph(layout, "No target is in range.", quiet=True)
 
 
 def _why(box: Any, sense: str, explanation: "Explanation") -> None:

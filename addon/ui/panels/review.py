@@ -1,33 +1,47 @@
-"""The Map Review panel: spawns and sites, and the sections of the analyses that are about a whole map."""
+"""The Teams and the Sightlines and Angles panels: the sections of the analyses that are about a whole map."""
 
+from collections.abc import Iterable
 from itertools import chain
 from string import ascii_uppercase
 from typing import Any
 
 from ..drawing.options import LAYERS
-from . import section
+from . import jobs, section
 from .widgets import ClosedPanel, baked, button, side_by_side
 
+_OF_TEAMS = ("arrivals", "contacts")
 
-class SIGHTLINE_PT_review(ClosedPanel):
-    bl_label = "Map Review"
+
+class SIGHTLINE_PT_teams(ClosedPanel):
+    bl_label, bl_parent_id = "Teams", jobs.REVIEW
 
     def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        settings, session = context.scene.sightline_view, baked(context)
-        buttons = side_by_side(layout)
+        buttons = side_by_side(self.layout)
         for team in ("Red", "Blue"):
             button(buttons, "add_zone", f"{team} Spawn", team=team, pick=True)
         sites = (f"Site {letter}" for letter in ascii_uppercase)
         free = next(chain((name for name in sites if name not in context.scene.objects), ["Site"]))
         button(buttons, "add_zone", "Site", name=free, pick=True)
-        for name, layer in LAYERS.items():
-            if layer.stage:
-                layout.prop(settings, f"show_{name}")
-            if session and (found := session.display.sections.get(layer.stage)):
-                column = layout.column()
-                column.active = not session.is_stale(layer.stage)
-                section.draw(column, context, layer.stage, found, session.display.focus)
+        _sections(self.layout, context, _OF_TEAMS)
 
 
-CLASSES = (SIGHTLINE_PT_review,)
+class SIGHTLINE_PT_sightlines(ClosedPanel):
+    bl_label, bl_parent_id = "Sightlines and Angles", jobs.REVIEW
+
+    def draw(self, context: Any) -> None:
+        _sections(self.layout, context, [name for name in LAYERS if LAYERS[name].stage and name not in _OF_TEAMS])
+
+
+def _sections(layout: Any, context: Any, layers: Iterable[str]) -> None:
+    """Draws each layer's switch, and under it the section that it turns on."""
+    session = baked(context)
+    for name in layers:
+        stage = LAYERS[name].stage
+        layout.prop(context.scene.sightline_view, f"show_{name}")
+        if session and (found := session.display.sections.get(stage)):
+            column = layout.column()
+            column.active = not session.is_stale(stage)
+            section.draw(column, context, stage, found, session.display.focus)
+
+
+CLASSES = (SIGHTLINE_PT_teams, SIGHTLINE_PT_sightlines)

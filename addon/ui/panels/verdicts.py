@@ -23,6 +23,15 @@ def outcome(found: Any) -> str:
     return str(found.outcome) if hasattr(found, "outcome") else "holds" if found.status == "complete" else "fails"
 
 
+def draw_summary(header: Any, context: Any, stage: str) -> None:
+    """Draws in a panel's header how the `routes` or `rules` came out."""
+    verdicts = Verdicts(context, stage)
+    text, failed = verdicts.summary()
+    header.alert, header.active = failed and not verdicts.doubt, not verdicts.doubt
+    if text:
+        header.label(text=f"{text} ", icon="FILE_REFRESH" if verdicts.doubt else "NONE")
+
+
 class Verdicts:
     """The results of a scene's `routes` or `rules`. `doubt` says why they may no longer be true, if so."""
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 # Pixels of a sidebar that text in a box cannot use, and that an icon takes.
 _MARGINS, _ICON = 68, 20
 _NARROW = 250
+# Of a line of text, as a share of a button's.
+LINE_HEIGHT = 0.8
 _KEY_ICONS = {"still": "DECORATE", "animated": "DECORATE_ANIMATE", "keyed": "DECORATE_KEYFRAME"}
 _CLOSED: Any = {"DEFAULT_CLOSED"}
 # A number keeps its unit on its line.
@@ -79,8 +81,8 @@ def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
     """Draws one setting, or else the value that the config file puts in its place."""
     described = group.settings[name]
     if name not in overridden:
-        # Blender shows a unit only for lengths. A long label has no room for one, and leaves it to the tooltip.
-        shows_unit = described.unit not in ("", "m") and " " not in described.label
+        # Blender shows the unit of a length or a time. A long label has no room for another, which the tooltip has.
+        shows_unit = described.unit not in ("", "m", "s") and " " not in described.label
         label = f"{described.label} ({described.unit})" if shows_unit else described.label
         shown = groups.shown(group, name)
         if shown != name and layout.use_property_decorate and group.bl_rna.properties[name].is_animatable:
@@ -99,8 +101,10 @@ def setting(layout: Any, group: Any, name: str, overridden: Values) -> None:
         text = "On" if value else "Off"
     elif isinstance(value, str):
         text = value.title() if described.choices else value or "None"
+    elif described.unit == "m":
+        text = Units.of(bpy.context.scene).exactly(value)
     else:
-        text = Units.of(bpy.context.scene).exactly(value) if described.unit == "m" else f"{value:g}{described.unit}"
+        text = f"{value:g}°" if described.unit == "°" else f"{value:g} {described.unit}".rstrip()
     row = pair(layout, described.label)
     row.label(text=f"{text}, by config", icon="LOCKED")
 
@@ -123,17 +127,24 @@ def labelled_value(layout: Any, text: str, value: str, icon: str = "NONE") -> No
     right.label(text=value, translate=False)
 
 
-def paragraph(layout: Any, text: str, icon: str = "NONE", quiet: bool = False, alert: bool = False) -> None:
-    """Draws text wrapped to the sidebar's width, since Blender's labels do not wrap."""
+def paragraph(
+    layout: Any, text: str, icon: str = "NONE", quiet: bool = False, alert: bool = False, width: float = 0
+) -> None:
+    """Draws text wrapped to the sidebar's width, or to `width` pixels, since Blender's labels do not wrap."""
+    column = layout.column(align=True)
+    column.scale_y, column.active, column.alert = LINE_HEIGHT, not quiet, alert
+    for line in lines_of(text, icon != "NONE", width=width):
+        column.label(text=line, icon=icon, translate=False)
+        icon = icon if icon == "NONE" else "BLANK1"
+
+
+def lines_of(text: str, has_icon: bool, spare: float = 0, width: float = 0) -> list[str]:
+    """The text in lines that fit a box in the sidebar, or one `width` pixels wide, with `spare` pixels left over."""
     context: Any = bpy.context
     scale = context.preferences.system.ui_scale or 1.0
     blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
-    width = context.region.width - (_MARGINS + _ICON * (icon != "NONE")) * scale
-    column = layout.column(align=True)
-    column.scale_y, column.active, column.alert = 0.8, not quiet, alert
-    for line in _wrapped(text, width):
-        column.label(text=line, icon=icon, translate=False)
-        icon = icon if icon == "NONE" else "BLANK1"
+    room = (width * scale or context.region.width) - (_MARGINS + _ICON * has_icon + spare) * scale
+    return [line for part in text.split("\n") for line in _wrapped(part, room)]
 
 
 def _wrapped(text: str, width: float) -> Iterator[str]:

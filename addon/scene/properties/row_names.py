@@ -1,0 +1,71 @@
+"""Names the panel's routes and rules after what they say, for as long as their `auto_name` is on.
+
+The name is stored like a typed one, so the bake, a baseline and an older Sightline need not know who made it.
+"""
+
+from itertools import chain, count
+from typing import Any
+
+from ...core.settings.table import RULE_FIELDS
+
+# By `expect`: the name, and what `*` stands for as its start and as its end.
+_RULE_NAMES = {
+    "hidden": ("{start} never sees {end}", "Anyone", "anyone"),
+    "seen": ("{start} sees {end}", "Someone", "everyone"),
+    "unheard": ("{start} never hears {end}", "Anyone", "anyone"),
+    "heard": ("{start} hears {end}", "Someone", "everyone"),
+    "reachable": ("{start} can reach {end}", "Everyone", "everything"),
+    "unreachable": ("{start} cannot reach {end}", "Anyone", "anything"),
+    "max_sightline": ("No sightline over {limit} m", "", ""),
+    "stealth_route": ("{route} goes undetected", "", ""),
+    "fair": ("Fair to {end} within {limit} s", "", "everything"),
+    "first_contact": ("No contact before {limit} s", "", ""),
+}
+_NOBODY = {"Anyone never": "Nobody", "Anyone cannot": "Nobody can"}
+
+
+def refresh(row: Any) -> None:
+    """Renames a row after an edit, if its name is automatic. The rules about a route follow it."""
+    if not row.auto_name or (old := row.name) == (new := _made_name(row)):
+        return
+    row.name = new
+    settings = row.id_data.sightline
+    if old and not hasattr(row, "expect") and old not in settings.routes:
+        for rule in (rule for rule in settings.rules if rule.route == old):
+            rule.route = new
+
+
+def note_typed(row: Any) -> None:
+    """Makes a name that was typed the user's own. An automatic one that was only cleared comes back."""
+    if row.auto_name and row.name and row.name != _made_name(row):
+        row.auto_name = False
+
+
+def _made_name(row: Any) -> str:
+    is_rule, settings = hasattr(row, "expect"), row.id_data.sightline
+    words = _rule_words(row) if is_rule else f"{row.start or 'A point'} to {row.end or 'a point'}"
+    taken = {other.name for other in (settings.rules if is_rule else settings.routes) if other != row}
+    # In brackets, since a bare number would read as part of a marker's name.
+    return next(name for name in chain([words], (f"{words} ({number})" for number in count(2))) if name not in taken)
+
+
+def _rule_words(rule: Any) -> str:
+    if not rule.expect:  # A kind from a newer Sightline.
+        return str(rule.name)
+    pattern, any_start, any_end = _RULE_NAMES[rule.expect]
+    if rule.start == "*":
+        pattern = pattern.replace("{start}", any_start)
+        for clumsy, plain in _NOBODY.items():
+            pattern = pattern.replace(clumsy, plain)
+    words = pattern.format(
+        start=rule.start or "?",
+        end=any_end if rule.end == "*" else rule.end or "?",
+        route="Every stealth route" if rule.route == "*" else rule.route,
+        limit=f"{rule.limit:.4g}" if rule.limit < 1000 else f"{rule.limit:.0f}",
+    )
+    extras = {
+        "limit": f" within {rule.limit:g} m" if rule.limit else "",
+        "stance": ", crouched" if rule.stance == "crouch" else "",
+        "jumps": ", with jumps" if rule.jumps else "",
+    }
+    return words + "".join(text for field, text in extras.items() if field in RULE_FIELDS[rule.expect][1])

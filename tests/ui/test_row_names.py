@@ -1,0 +1,84 @@
+"""Routes and rules that are added in the panel are named after what they say, until a name is typed."""
+
+import bpy
+import pytest
+
+from addon import api
+from addon.core.settings.table import EXPECTATIONS
+from support.exporting import export_glb
+
+ops = bpy.ops.sightline
+
+
+def add_rule(**values):
+    ops.add_rule(auto_name=True, **values)
+    return bpy.context.scene.sightline.rules[-1]
+
+
+def test_each_kind_of_rule_says_what_it_expects(stage):
+    assert {kind: add_rule(expect=kind, start="A", end="B").name for kind in EXPECTATIONS} == {
+        "hidden": "A never sees B",
+        "seen": "A sees B",
+        "unheard": "A never hears B",
+        "heard": "A hears B",
+        "reachable": "A can reach B",
+        "unreachable": "A cannot reach B",
+        "max_sightline": "No sightline over 50 m",
+        "stealth_route": "Every stealth route goes undetected",
+        "fair": "Fair to B within 2 s",
+        "first_contact": "No contact before 10 s",
+    }
+
+
+@pytest.mark.parametrize(
+    ("expect", "name"),
+    [("hidden", "Nobody sees anyone"), ("seen", "Someone sees everyone"), ("unreachable", "Nobody can reach anything")],
+)
+def test_a_wildcard_reads_as_the_rule_takes_it(stage, expect, name):
+    assert add_rule(expect=expect).name == name
+
+
+def test_a_made_name_follows_each_edit_and_a_typed_one_stays(stage):
+    rule = add_rule(start="A {0}", end="B")
+    rule.expect, rule.limit, rule.jumps = "reachable", 12.3, True
+    assert rule.name == "A {0} can reach B within 12.3 m, with jumps"
+    rule.expect = "seen"
+    rule.name = ""
+    assert rule.name == "A {0} sees B"
+    rule.name = "Mine"
+    rule.end = "C"
+    assert (rule.name, rule.auto_name) == ("Mine", False)
+    rule.auto_name = True
+    assert rule.name == "A {0} sees C"
+    assert add_rule(expect="seen", start="A {0}", end="C").name == "A {0} sees C (2)"
+
+
+def test_a_renamed_marker_renames_its_route_and_the_rule_about_that(yard, settled):
+    ops.add_route(start="Lurker", end="Runner", stealth=True, auto_name=True)
+    add_rule(expect="stealth_route")
+    settled()
+    bpy.data.objects["Lurker"].name = "Thief"
+    session = settled()
+    assert not session.current_frame.rule_error
+    assert [route.name for route in session.result.routes] == ["Thief to Runner"]
+    assert [rule.name for rule in session.result.rules] == ["Thief to Runner goes undetected"]
+
+
+def test_a_scripts_rows_keep_their_plain_names(stage):
+    for _ in range(2):
+        ops.add_rule(start="A", end="B")
+        ops.add_route(start="A", end="B")
+    settings = stage.scene.sightline
+    settings.rules[0].end = settings.routes[0].end = "C"
+    assert (settings.rules.keys(), settings.routes.keys()) == (["Rule", "Rule 2"], ["A to B", "A to B 2"])
+
+
+def test_a_made_name_comes_through_gltf_as_it_is_and_goes_on_following(yard):
+    for _ in range(2):
+        add_rule(start="Guard", end="Lurker")
+    yard.scene.sightline.rules.remove(0)
+    api.bake(export_glb(yard))
+    (rule,) = bpy.context.scene.sightline.rules
+    assert rule.name == "Guard never sees Lurker (2)"
+    rule.end = "Player"
+    assert rule.name == "Guard never sees Player"
