@@ -10,9 +10,9 @@ from .scene.properties import groups
 from .ui import gizmos, operators, panels, view_settings
 from .ui.live import scheduler
 from .ui.panels import menus
-from .ui.viewport import camera, overlay
+from .ui.viewport import camera, overlay, slicer
 
-_PARTS = (groups, view_settings, scheduler, camera, operators, menus, panels, gizmos, overlay)
+_PARTS = (groups, view_settings, scheduler, camera, slicer, operators, menus, panels, gizmos, overlay)
 _undo = ExitStack()
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from .arrays import Floats, Mask, Vec3, lengths
 from .geometry.collision import CollisionFrames
+from .geometry.raycast import RayScene
 from .navigation.walkers import Walker
 from .result import BodyRay, RouteResult, SenseResult
 from .routes.walks import shortest_routes
@@ -38,8 +39,10 @@ class FrameQueries:
         return replace(self, frame=frame, runners=runners)
 
     def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
-        hits = self.collisions.at(self.frame).sight.first_hit(starts, ends)
-        return np.where(hits.found, hits.distance / np.maximum(lengths(ends - starts), 1e-30), 1.0), hits.names()
+        return _first_hits(self.collisions.at(self.frame).sight, starts, ends)
+
+    def cast_body(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
+        return _first_hits(self.collisions.at(self.frame).movement, starts, ends)
 
     def clear(self, eye: Vec3, ends: Floats) -> Mask:
         return ~self.collisions.at(self.frame).sight.blocked(np.array(eye), ends)
@@ -68,3 +71,8 @@ class FrameQueries:
         if not self.ways:
             return RouteResult("", "off_navmesh", point, point, "The playable floor is not baked yet.")
         return self.ways.to(point)
+
+
+def _first_hits(scene: RayScene, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
+    hits = scene.first_hit(starts, ends)
+    return np.where(hits.found, hits.distance / np.maximum(lengths(ends - starts), 1e-30), 1.0), hits.names()

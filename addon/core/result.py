@@ -365,6 +365,9 @@ class Queries(Protocol):
     def cast(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
         """Per segment (n, 3), the share of it before the first sight blocker (1 if clear), and that one's name."""
 
+    def cast_body(self, starts: Floats, ends: Floats) -> tuple[Floats, NDArray[np.object_]]:
+        """As `cast`, for what blocks movement."""
+
     def clear(self, eye: Vec3, ends: Floats) -> Mask:
         """Whether nothing blocks sight from an eye to each of `ends` (n, 3)."""
 

@@ -58,6 +58,13 @@ def _choice(label: str, tooltip: str, items: Any) -> Any:
     return props.EnumProperty(name=label, description=tooltip, items=items, update=_changed, options=set())
 
 
+def _height(label: str, tooltip: str, default: float) -> Any:
+    return props.FloatProperty(
+        name=label, description=tooltip, default=default, subtype="DISTANCE", step=10, precision=2, update=_changed,
+        options=set(),
+    )  # fmt: skip
+
+
 def _colour(ink: str) -> Any:
     label, tooltip = INKS[ink]
     return props.FloatVectorProperty(
@@ -77,6 +84,11 @@ class SightlineView(bpy.types.PropertyGroup):
         name="After", description="The seconds since the teams set out", default=5, min=0, soft_max=40, step=10,
         precision=1, unit="TIME_ABSOLUTE", update=_changed, options=set(),
     )  # fmt: skip
+    use_slice: _switch(
+        "Slice", "Show only the band from Bottom to Top: of the level, the overlay and for clicks", False
+    )
+    slice_bottom: _height("Bottom", "The height under which the slicer shows nothing", -0.3)
+    slice_top: _height("Top", "The height at which the slicer cuts the level, and outlines its walls", 1.9)
     detected_only: _switch("Detected Only", "List only what is detected", False)
     selected_only: _switch("Selected Only", "List only the results of selected observers and targets", False)
     search: props.StringProperty(

@@ -15,7 +15,7 @@ AMOUNTS = ("#FDE725", "#5EC962", "#21918C", "#3B528B", "#440154")
 
 
 class MapClass(NamedTuple):
-    """One line of a map's legend. Without a `colour`, the floor shows through."""
+    """One line of a map's legend. Without a `colour`, it is drawn as bare floor."""
 
     label: str
     colour: str | None

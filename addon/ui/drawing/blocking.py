@@ -60,7 +60,7 @@ def tints(parts: Sequence[Part]) -> Drawing:
         counts, facing = np.diff(starts, append=len(corners)), normals(corners)
         areas = np.add.reduceat(lengths(facing), starts) / 2
         plain = np.repeat((counts <= OUTLINED_TRIANGLES) & (areas >= OUTLINED_AREA * counts), counts)
-        marks = [lines(_creases(corners[plain], facing[plain]), ink, width=1.5, through=0.25)]
+        marks = [lines(creases(corners[plain], facing[plain]), ink, width=1.5, through=0.25)]
         ordinary = np.ones(len(corners), bool)
         for at, outward in _shells(corners, facing, starts, counts):
             shell, name = slice(starts[at], starts[at] + counts[at]), parts[soup.part[own][starts[at]]].name
@@ -88,7 +88,7 @@ def _shells(corners: Floats, facing: Floats, starts: Ints, counts: Ints) -> list
     return [(at, outer[at] > inner[at]) for at in found[np.argsort(-total[found])][:MOST_SHELLS].tolist()]
 
 
-def _creases(corners: Floats, facing: Floats) -> Floats:
+def creases(corners: Floats, facing: Floats) -> Floats:
     """The triangles' edges (n, 2, 3), each once, less those between two that lie flat."""
     edges = np.stack([corners, np.roll(corners, -1, axis=1)], axis=2).reshape(-1, 2, 3)
     ways = np.repeat(facing / np.maximum(lengths(facing), 1e-30)[:, None], 3, axis=0)
@@ -96,5 +96,5 @@ def _creases(corners: Floats, facing: Floats) -> Floats:
     order = np.lexsort(middles.T)
     same = (middles[order[1:]] == middles[order[:-1]]).all(axis=1)
     flat = same & (abs((ways[order[1:]] * ways[order[:-1]]).sum(axis=1)) > 0.95)
-    creases: Floats = edges[np.setdiff1d(order, np.concatenate([order[1:][same], order[:-1][flat]]))]
-    return creases
+    kept: Floats = edges[np.setdiff1d(order, np.concatenate([order[1:][same], order[:-1][flat]]))]
+    return kept

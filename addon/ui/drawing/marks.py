@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...core.arrays import Floats, Ints, Vec3, along, frozen, interpolated, lengths, spread, vec3
 from ...core.geometry.triangles import normals
 from .palette import Ink, Swatch
+from .planes import Planes, cut_segments, cut_triangles
 
 # Metres. What lies on the floor floats this far above it, clear of the floor's own faces.
 FLOOR_LIFT = np.array([0.0, 0.0, 0.03])
@@ -24,6 +25,7 @@ class Mark:
     """Triangles or lines in one ink: one draw call. `through` is the share of opacity left where the level hides it.
 
     Marks of a lower `order` are painted first. One with `only_on` shows only while Blender draws that object solid.
+    A line is `cased` in a dark edge.
     """
 
     primitive: Literal["TRIS", "LINES"]
@@ -37,14 +39,31 @@ class Mark:
     is_figure: bool = False
     order: int = 0
     only_on: str = ""
+    cased: bool = True
+
+    def cut_to(self, planes: Planes) -> NDArray[np.float32]:
+        """The vertices of what the planes leave of it."""
+        if self.primitive == "LINES":
+            return _vertices(cut_segments(self.vertices.reshape(-1, 2, 3), planes))
+        return _vertices(cut_triangles(self.vertices.reshape(-1, 3, 3), planes))
 
 
 class Label(NamedTuple):
-    """Text at a point in the level."""
+    """Text at a point in the level. If a view cuts that point off, the text may `sink` this many metres to stay."""
 
     position: Vec3
     text: str
     ink: Ink = "plain"
+    sink: float = 0.0
+
+    def place_within(self, planes: Planes) -> Vec3 | None:
+        """Where it is in a view that is cut to these planes. None if what it names is cut off."""
+        if not planes:
+            return self.position
+        x, y, z = self.position
+        # What lies on the floor is drawn a little above it.
+        left = cut_segments(np.array([[(x, y, z + ROUTE_LIFT[2]), (x, y, z - self.sink)]]), planes)
+        return vec3(left[0, 0]) if len(left) else None
 
 
 class Legend(NamedTuple):

@@ -6,6 +6,7 @@ from ...core.arrays import Floats, Ints, Mask, first_of_each, lengths
 from ...core.geometry.triangles import normals
 from ...core.result import NavMeshData, PlayableData
 from ...core.wording import plural, square_metres
+from .floor_in_view import FloorInView
 from .marks import MAP_LIFT, Drawing, Legend, copies, faces, lathe, lines
 from .palette import CROUCH_HIGH, ISLANDS, PERCH, PLAYABLE, UNPLAYABLE, Swatch
 
@@ -19,13 +20,22 @@ PERCH_SPACING = 0.3
 _DOT = lathe([(0, 0), (0.09, 0.06), (0, 0.14)], sides=6)
 
 
-def playable_floor(floor: PlayableData) -> tuple[Drawing, Legend]:
+def playable_floor(floor: PlayableData, in_view: FloorInView) -> tuple[Drawing, Legend]:
     """Draws the floor that a player gets to, with its crouch-high parts and perches, and faintly the rest."""
     corners = floor.vertices[floor.triangles] + MAP_LIFT
     areas = lengths(normals(corners)) / 2
     standing, low = (floor.playable & ~floor.perch & (floor.low == is_low) for is_low in (False, True))
     rest = ~floor.playable & ~floor.perch
-    places = corners[floor.playable & floor.perch].mean(axis=1)
+    swatches = [Swatch(PLAYABLE, "Playable, guessed" if floor.guessed else "Playable", square_metres(floor.area))]
+    if low.any():
+        swatches.append(Swatch(CROUCH_HIGH, "Of that, crouch-high", square_metres(areas[low].sum())))
+    if (floor.playable & floor.perch).any():
+        swatches.append(Swatch(PERCH, "Perch"))
+    if rest.any():
+        swatches.append(Swatch(UNPLAYABLE, "Out of reach", square_metres(areas[rest].sum())))
+    shown = in_view(corners.mean(axis=1))
+    standing, low, rest = standing & shown, low & shown, rest & shown
+    places = corners[floor.playable & floor.perch & shown].mean(axis=1)
     perches = places[first_of_each(np.floor(places / PERCH_SPACING))]
     drawing: Drawing = [
         faces(corners[rest], UNPLAYABLE, UNPLAYABLE_OPACITY),
@@ -37,24 +47,18 @@ def playable_floor(floor: PlayableData) -> tuple[Drawing, Legend]:
         lines(_border(floor.vertices, floor.triangles[low]), CROUCH_HIGH, through=0.6),
         faces(copies(_DOT, perches), PERCH, 1.0, through=0.4, solid=True),
     ]
-    swatches = [Swatch(PLAYABLE, "Playable, guessed" if floor.guessed else "Playable", square_metres(floor.area))]
-    if low.any():
-        swatches.append(Swatch(CROUCH_HIGH, "Of that, crouch-high", square_metres(areas[low].sum())))
-    if len(perches):
-        swatches.append(Swatch(PERCH, "Perch"))
-    if rest.any():
-        swatches.append(Swatch(UNPLAYABLE, "Out of reach", square_metres(areas[rest].sum())))
     return drawing, Legend("Navmesh", tuple(swatches))
 
 
-def islands(mesh: NavMeshData) -> tuple[Drawing, Legend]:
+def islands(mesh: NavMeshData, in_view: FloorInView) -> tuple[Drawing, Legend]:
     """Draws the floor that a standing walker can use, with a colour for each part that walking joins."""
     corners = mesh.vertices[mesh.triangles] + MAP_LIFT
     # The largest island has its colour to itself.
     colours = np.where(mesh.islands == 0, 0, 1 + (mesh.islands - 1) % (len(ISLANDS) - 1))
+    shown = in_view(corners.mean(axis=1))
     drawing: Drawing = []
     for number, colour in enumerate(ISLANDS):
-        own: Mask = colours == number
+        own: Mask = (colours == number) & shown
         border = _border(mesh.vertices, mesh.triangles[own])
         drawing += [faces(corners[own], colour, OPACITY), lines(border, colour, through=0.1)]
     areas = np.bincount(mesh.islands, lengths(normals(corners)) / 2).tolist()

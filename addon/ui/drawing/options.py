@@ -6,11 +6,14 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from ...core.arrays import Vec3, vec3
+from ...scene.properties.values import metres_per_unit
 
 # With more observers than this, automatic detail leaves footprints and rays to the selection.
 FEW_OBSERVERS = 12
 # The most rows that a list in the panel shows. The report has them all.
 MOST_ROWS = 300
+# Metres.
+THINNEST_SLICE = 0.1
 
 
 class LayerSwitch(NamedTuple):
@@ -67,6 +70,15 @@ def layers_shown(settings: Any) -> frozenset[str]:
 def sections_shown(settings: Any) -> list[str]:
     """The stages whose sections are switched on in a scene's `sightline_view`."""
     return [layer.stage for name, layer in LAYERS.items() if layer.stage and getattr(settings, f"show_{name}")]
+
+
+def slice_band(scene: Any) -> tuple[float, float] | None:
+    """The bottom and top of the slicer's band in metres, or None while it is off. The bottom yields to the top."""
+    if not (scene.is_property_set("sightline_view") and scene.sightline_view.use_slice):
+        return None
+    settings, scale = scene.sightline_view, metres_per_unit(scene)
+    top = settings.slice_top * scale
+    return min(settings.slice_bottom * scale, top - THINNEST_SLICE), top
 
 
 class Detail(IntEnum):
@@ -128,7 +140,8 @@ class DisplayOptions:
 
     `selected` and `hidden` hold markers' names, and `unheard` those of observers whose hearing is yet to be checked
     again. `layers` holds the overlay's switches that are on. `floor` is `none`, `navmesh` or the key of a floor map.
-    `length` formats metres. `seconds` is the time that a map of the teams shows.
+    `length` formats metres. `seconds` is the time that a map of the teams shows. `unseen` names the meshes that
+    are hidden, or outside the Local View that the picture `is_local` to. `band` is the slicer's.
     """
 
     selected: frozenset[str] = frozenset()
@@ -144,6 +157,9 @@ class DisplayOptions:
     frame: float = 0.0
     seconds: float = 0.0
     length: Callable[[float], str] = in_metres
+    unseen: frozenset[str] = frozenset()
+    is_local: bool = False
+    band: tuple[float, float] | None = None
 
     @property
     def floor_choice(self) -> tuple[frozenset[str] | None, Vec3 | None, float | None]:

@@ -16,13 +16,15 @@ from ...core.senses.surroundings import Surroundings
 from ...core.senses.zone_effects import ZoneEffects
 from ...core.snapshot import Hearing, Part
 from ...report.floor_maps import BASELINE, FLOOR_MAPS
-from . import blocking, figures, fixes, floors, moves, patrols, routes, sections, senses, zones
+from ...scene.naming import COLLISION, stem
+from . import blocking, figures, fixes, floors, moves, patrols, routes, sections, senses, walls, zones
+from .floor_in_view import FloorInView
 from .marks import Drawing, Label, Legend, Mark
 from .options import Detail, DisplayOptions
 from .palette import Ink
 
 # The layers that are rebuilt last, in this order, so that the rest keep up with a drag.
-_SLOW = {"footprint": 1, "paths": 2, "hearing_outline": 3, "blocking": 4}
+_SLOW = {"footprint": 1, "paths": 2, "hearing_outline": 3, "blocking": 4, "walls": 4}
 # With more stealth routes than this, only the one in focus shows all its difficulty.
 _MOST_STEALTH_ROUTES = 2
 
@@ -84,29 +86,38 @@ class Picture:
         self.behind: set[tuple[str, ...]] = set()
         self.only_slow_left = True
         self.legend = self.blocking_legend = self.moves_legend = Legend()
-        self._tinted: tuple[Sequence[Part], Sequence[Part], list[_LayerRecipe]] | None = None
+        self._grouped: dict[str, tuple[object, dict[int, list[Part]], Legend]] = {}
+        self._in_view: tuple[object, FloorInView] | None = None
         self._parts: Sequence[Part] = ()
         self._noisy: list[Part] = []
         self._geometry = 0
 
-    def update(self, content: PictureContent, options: DisplayOptions) -> Work[None]:
-        """Rebuilds the layers whose keys have changed, and yields before each.
+    def update(self, content: PictureContent, options: DisplayOptions, like: "Picture | None" = None) -> Work[None]:
+        """Rebuilds the layers whose keys have changed, and yields before each. Those of a picture `like` it may serve.
 
         The picture can be painted, and the work dropped, at any yield.
         """
         if (parts := content.now.snapshot.parts) is not self._parts:
             self._geometry += parts != self._parts
             self._parts, self._noisy = parts, zones.with_noise(parts)
+        if like:
+            self._geometry = like._geometry
         recipes = [
             *_sense_recipes(content.now, options, self._geometry, self._noisy),
             *_marker_recipes(content, options),
         ]
         recipes += [*_focus_recipes(content, options, self._geometry), *_level_recipes(content, options)]
         recipes += [self._floor_recipe(content, options), *self._blocking_recipes(content, options)]
+        recipes += self._wall_recipes(options)
         recipes += [*self._move_recipes(content.now, options), *_patrol_recipes(content.shown_patrols, options)]
-        if "zones" in options.layers and self._noisy:
-            recipes.append(_LayerRecipe(("noise",), "sight", self._noisy, partial(zones.noisy_floors, self._noisy)))
+        noisy = [part for part in self._noisy if part.name not in options.unseen]
+        if "zones" in options.layers and noisy:
+            recipes.append(_LayerRecipe(("noise",), "sight", noisy, partial(zones.noisy_floors, noisy)))
         self.layers = {recipe.name: self.layers[recipe.name] for recipe in recipes if recipe.name in self.layers}
+        # The floor's layer comes with a legend of its own.
+        for name, _, key, *_ in recipes if like else ():
+            if like and name != ("floor",) and name in like.layers and like.layers[name].key == key:
+                self.layers[name] = like.layers[name]
         due = [
             recipe for recipe in recipes if recipe.name not in self.layers or self.layers[recipe.name].key != recipe.key
         ]
@@ -115,7 +126,7 @@ class Picture:
         due.sort(key=lambda recipe: _SLOW.get(recipe.name[0], 0))
         quick = sum(recipe.name[0] not in _SLOW for recipe in due)
         # A tint that is yet to be rebuilt is mostly right, and would flicker if it were faded.
-        self.behind = {recipe.name for recipe in due if recipe.name[0] != "blocking"}
+        self.behind = {recipe.name for recipe in due if recipe.name[0] not in ("blocking", "walls")}
         self.behind |= {recipe.name for recipe in recipes if recipe.unheard}
         for done, (name, stage, key, build, unheard) in enumerate(due):
             self.only_slow_left = done >= quick
@@ -129,17 +140,33 @@ class Picture:
 
     def _blocking_recipes(self, content: PictureContent, options: DisplayOptions) -> list[_LayerRecipe]:
         if "blocking" not in options.layers:
-            self._tinted, self.blocking_legend = None, Legend()
+            self._grouped.pop("blocking", None)
+            self.blocking_legend = Legend()
             return []
-        parts, skipped = content.now.snapshot.parts, content.skipped
-        if not (self._tinted and self._tinted[0] is parts and self._tinted[1] is skipped):
-            groups, self.blocking_legend = blocking.grouped((*parts, *skipped))
-            recipes = [
-                _LayerRecipe(("blocking", str(number)), "sight", group, partial(blocking.tints, group))
-                for number, group in groups.items()
-            ]
-            self._tinted = (parts, skipped, recipes)
-        return self._tinted[2]
+        # What is hidden still blocks, and so is tinted.
+        left_out = options.unseen if options.is_local else frozenset()
+        groups, self.blocking_legend = self._groups("blocking", content.skipped, left_out)
+        return [
+            _LayerRecipe(("blocking", str(number)), "sight", group, partial(blocking.tints, group))
+            for number, group in groups.items()
+        ]
+
+    def _wall_recipes(self, options: DisplayOptions) -> list[_LayerRecipe]:
+        if not (band := options.band):
+            self._grouped.pop("walls", None)
+            return []
+        return [
+            _LayerRecipe(("walls", str(number)), "sight", (group, band), partial(walls.outlines, group, *band))
+            for number, group in self._groups("walls", (), options.unseen)[0].items()
+        ]
+
+    def _groups(self, use: str, more: Sequence[Part], left_out: frozenset[str]) -> tuple[dict[int, list[Part]], Legend]:
+        """The level's parts and `more`, in groups that are drawn apart, and the legend of their tints."""
+        key = (self._geometry, more, left_out)
+        if use not in self._grouped or self._grouped[use][0] != key:
+            parts = [part for part in (*self._parts, *more) if part.name not in left_out]
+            self._grouped[use] = (key, *blocking.grouped(parts))
+        return self._grouped[use][1:]
 
     def _move_recipes(self, result: Result, options: DisplayOptions) -> list[_LayerRecipe]:
         if "moves" not in options.layers:
@@ -160,9 +187,13 @@ class Picture:
             result = content.compared or result
         elif kind and kind.over_time:
             result = content.overall
+        unseen = frozenset() if options.floor == "none" else _floors_out_of_view(self._parts, options)
+        if not (self._in_view and self._in_view[0] == (unseen, self._geometry)):
+            self._in_view = (unseen, self._geometry), FloorInView(content.now.queries, unseen)
+        in_view = self._in_view[1]
 
         def build() -> Drawing:
-            drawing, self.legend = floors.floor(result, options)
+            drawing, self.legend = floors.floor(result, options, in_view)
             return drawing
 
         key = (
@@ -171,9 +202,18 @@ class Picture:
             result.answers.get(stage),
             options.floor,
             options.floor_choice,
+            unseen,
         )
         # The frame range's map is out of date when its timeline is.
         return _LayerRecipe(("floor",), "timeline" if kind and kind.over_time else stage, key, build)
+
+
+def _floors_out_of_view(parts: Sequence[Part], options: DisplayOptions) -> frozenset[str]:
+    """The meshes over which no map is painted. A collision mesh is meant to be hidden, and stands for what is seen."""
+    if options.is_local or not options.unseen:
+        return options.unseen
+    hidden = frozenset(name for name in options.unseen if not COLLISION.search(stem(name)))
+    return hidden if any(part.name not in options.unseen for part in parts) else frozenset()
 
 
 def _sense_recipes(
@@ -243,8 +283,11 @@ def _marker_recipes(content: PictureContent, options: DisplayOptions) -> Iterato
     if "targets" in options.layers:
         yield from _target_recipes(content.now, options.unheard, unshown)
     if "names" in options.layers:
-        labels: Drawing = [Label(observer.eye, observer.name) for observer in observers]
-        labels += [Label(senses.head(target), target.name) for target in snapshot.targets if target.name not in unshown]
+        heads = [(observer.name, observer.position, observer.eye) for observer in observers]
+        heads += [
+            (each.name, each.position, senses.head(each)) for each in snapshot.targets if each.name not in unshown
+        ]
+        labels: Drawing = [Label(head, name, sink=head[2] - feet[2]) for name, feet, head in heads]
         yield _LayerRecipe(("names",), "sight", labels, labels.copy)
 
 
@@ -265,6 +308,8 @@ def _target_recipes(result: Result, unheard: frozenset[str], unshown: set[str | 
 
 def _patrol_recipes(every: Sequence[patrols.ShownPatrol], options: DisplayOptions) -> Iterator[_LayerRecipe]:
     for shown in (each for each in every if "patrols" in options.layers and not each.hidden):
+        if shown.name in options.hidden:
+            continue
         detailed = bool(shown.selected) or options.detail == "all"
         detailed |= options.detail == "auto" and len(every) <= patrols.FEW_PATROLS
         build = partial(patrols.patrol, shown, detailed)

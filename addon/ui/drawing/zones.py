@@ -37,7 +37,7 @@ def zones(all_zones: Sequence[Zone]) -> Drawing:
             drawing.append(faces(corners[np.array(_BOX_FLOOR)] + FLOOR_LIFT, ink, 0.08))
         drawing += [
             lines(dashed(corners[np.array(BOX_EDGES)]), ink, 0.7, width=1.2),
-            Label(vec3((*zone.centre[:2], corners[:, 2].max())), name),
+            Label(vec3((*zone.centre[:2], corners[:, 2].max())), name, sink=float(np.ptp(corners[:, 2]))),
         ]
     return drawing
 

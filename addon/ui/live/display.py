@@ -5,20 +5,22 @@ from typing import Any, NamedTuple
 import bpy
 
 from ...core.analyses.section import Section
+from ...core.progress import Work
 from ...core.result import Result
 from ...core.snapshot import PATROL_WARNING, BakeWarning, Part, Snapshot
 from ...core.stages import STAGES, section_of
 from ...report.baseline.compare import Comparison
 from ...report.floor_maps import FLOOR_MAPS
-from ..drawing.options import DisplayOptions, Focus, layers_shown, sections_shown
+from ..drawing.options import DisplayOptions, Focus, layers_shown, sections_shown, slice_band
 from ..drawing.patrols import ShownPatrol
-from ..drawing.picture import Picture, PictureContent
+from ..drawing.picture import Layer, Picture, PictureContent
 from ..units import Units
 from ..wording import ONE_FRAME_WARNING
 from .drag import Drag
 from .focus import Explanation, WayFinder, look_up
 from .job import FIRST_ANSWER, Job, after
 from .listing import Filter, Listing
+from .local_views import LocalViews
 
 
 class Compared(NamedTuple):
@@ -35,6 +37,7 @@ class Display:
     def __init__(self) -> None:
         self.revision = 0
         self.picture = Picture()
+        self.local_views = LocalViews()
         self.listing = Listing()
         self.sections: dict[str, Section] = {}
         # Each warning, with whether only the frame range gives it.
@@ -95,7 +98,20 @@ class Display:
             way=self.explanation.way if self.explanation else None,
             row=self.explanation.row if self.explanation else None,
         )
-        self.drawing.start(self.picture.update(content, options))
+        self.drawing.start(self._rebuild(content, options))
+
+    def _rebuild(self, content: PictureContent, options: DisplayOptions) -> Work[None]:
+        yield from self.picture.update(content, options)
+        yield from self.local_views.update(content, self.picture)
+
+    def picture_in(self, space: Any) -> Picture:
+        """The picture that a viewport shows."""
+        local = self.local_views.of(space)
+        return local.picture if local else self.picture
+
+    @property
+    def every_layer(self) -> list[Layer]:
+        return [layer for picture in (self.picture, *self.local_views.pictures) for layer in picture.layers.values()]
 
     def draw(self, seconds: float) -> None:
         """Rebuilds the picture for this long, or for up to `FIRST_ANSWER` while its colours and shapes are old."""
@@ -116,16 +132,15 @@ class Display:
         return behind or bool(self.focus and self.explanation and self.focus.fades(layer))
 
     def choose_options(self, scene: Any, snapshot: Snapshot, unheard: frozenset[str], *, hurried: bool) -> None:
-        """Sets `options` for the next `update`. If `hurried` or in a drag, it keeps `hidden`, which is slow to find."""
+        """Sets `options` for the next `update`. If `hurried` or in a drag, it keeps what is hidden: that is slow."""
         settings = scene.sightline_view
         layer: Any = bpy.context.view_layer
         selected = _markers_of(snapshot, {chosen.name for chosen in layer.objects.selected if chosen})
-        hidden = self.options.hidden
-        if not (hurried or self.drag.under_way):
-            owners = set(snapshot.owners.values())
-            hidden = _markers_of(
-                snapshot, {o.name for o in layer.objects if o and o.name in owners and not o.visible_get()}
-            )
+        hidden, unseen, hurried = self.options.hidden, self.options.unseen, hurried or self.drag.under_way
+        if not hurried:
+            objects = {each.name for each in layer.objects if each and not each.visible_get()}
+            hidden = _markers_of(snapshot, objects)
+            unseen = frozenset(part.name for part in snapshot.parts if part.name in objects) if objects else frozenset()
         if self.drag.under_way:
             unheard = self.drag.listeners = unheard | self.drag.listeners
         self.options = DisplayOptions(
@@ -142,7 +157,10 @@ class Display:
             frame=scene.frame_current_final,
             seconds=settings.seconds,
             length=Units.of(scene),
+            unseen=unseen,
+            band=slice_band(scene),
         )
+        self.local_views.look_up(scene, snapshot, self.options, hurried=hurried)
 
 
 def _markers_of(snapshot: Snapshot, objects: set[str]) -> frozenset[str]:

@@ -154,7 +154,7 @@ def _step(scene: Any, session: "Session") -> None:
     _poll_catch_up(scene, session)
     if not session.busy or blender_jobs.running():
         return
-    before = dict(session.display.picture.layers)
+    before = session.display.every_layer
     started = perf_counter()
     # As long as Blender took, so that a viewport that is slow to draw cannot starve the bake.
     session.step(scene, _state.blender_time)
@@ -162,8 +162,7 @@ def _step(scene: Any, session: "Session") -> None:
     _poll_catch_up(scene, session)
     for watcher in watchers:
         watcher(session)
-    layers = session.display.picture.layers
-    drawn_anew = layers.keys() != before.keys() or any(layers[name] is not old for name, old in before.items())
+    drawn_anew = set(map(id, session.display.every_layer)) != set(map(id, before))
     if drawn_anew or not session.busy or _state.unseen_work > max(PROGRESS_INTERVAL, 4 * _state.longest_blender_time):
         redraw()
 
@@ -190,11 +189,12 @@ def _config_written(scene: Any) -> int | None:
 
 
 def _wants_floor(scene: Any) -> bool:
-    """Whether a floor map, the navmesh, the moves, a section or the tint of what blocks is on. Those need no marker."""
+    """Whether a floor map, the navmesh, the moves, a section, the slicer or the tint is on. Those need no marker."""
     return scene.is_property_set("sightline_view") and (
         scene.sightline_view.floor != "none"
         or scene.sightline_view.show_blocking
         or scene.sightline_view.show_moves
+        or scene.sightline_view.use_slice
         or bool(sections_shown(scene.sightline_view))
     )
 

@@ -18,6 +18,7 @@ from . import (
     patrols,
     routes_and_rules,
     scene_settings,
+    slicing,
     ways,
 )
 
@@ -39,6 +40,7 @@ _MODULES = (
     scene_settings,
     ways,
     overlooks,
+    slicing,
 )
 CLASSES = [kind for each in _MODULES for kind in each.CLASSES]
 register, _unregister_classes = for_classes(CLASSES)

@@ -56,7 +56,7 @@ class SIGHTLINE_OT_make_map_mesh(Operator):
         if isinstance(found, str):
             raise SightlineError(f"This bake has no {options.floor} map. {found}")
         assert result.navmesh
-        colours = [scene.sightline_view.colour_of(ink or "undetected") for ink in map_inks(found)]
+        colours = [scene.sightline_view.colour_of(ink) for ink in map_inks(found)]
         _add(context, coloured_navmesh(result.navmesh, options.floor, found, colours, metres_per_unit(scene)), "ignore")
         context.object.location.z = MAP_LIFT[2] / metres_per_unit(scene)
         return f'The colour attribute "{options.floor}" holds the map. Set the shading\'s Color to Attribute to see it'

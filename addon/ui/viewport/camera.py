@@ -81,6 +81,10 @@ def looking_through() -> str | None:
     return _eye_views[0].observer.name if _eye_views else None
 
 
+def is_at_eye(space: Any) -> bool:
+    return any(eye_view.space == space.as_pointer() for eye_view in _eye_views)
+
+
 def look_through(space: Any, session: "Session", observer: Observer) -> None:
     """Puts a viewport at an observer's eye, and remembers its view for `go_back`."""
     go_back()

@@ -12,7 +12,9 @@ from mathutils import Vector
 from ..drawing.palette import Colour, Ink, Swatch
 from ..live.status import status
 from ..units import Units
+from . import picking, slicer
 from .label_places import Box, place, stem
+from .shown_layers import shown_layers
 
 if TYPE_CHECKING:
     from ..live.session import Session
@@ -68,17 +70,21 @@ def draw(context: Any, session: "Session") -> None:
     pen = _ScreenPen(context)
     right, bottom = _free_corner(context)
     _labels(context, session, pen, right)
+    if context.region != picking.main_region(context):  # A quad view has one legend.
+        return
     x, y = right - 0.7 * pen.unit, bottom + 0.7 * pen.unit
     if context.scene.sightline_view.show_legend:
         result = session.result
         if result and result.senses and result.snapshot.targets and context.scene.sightline_view.show_targets:
             inks = {"undetected", *(found.sense.kind for found in result.senses)}
             y = _legend(pen, x, y, "", [swatch for swatch in _SENSES if swatch.ink in inks])
-        picture = session.display.picture
-        for legend in (picture.legend, picture.moves_legend, picture.blocking_legend):
+        picture = session.display.picture_in(context.space_data)
+        for legend in (picture.legend, session.display.picture.moves_legend, picture.blocking_legend):
             if legend.swatches:
                 stale = legend is picture.legend and session.floor_is_stale
                 y = _legend(pen, x, y, legend.title + " (out of date)" * stale, legend.swatches)
+    if why := slicer.obstacle(context.scene, context.space_data, context.region_data):
+        y = _note(pen, x, y, why, NOTICE)
     state, display = status(session), session.display
     # The bake in the background leaves Esc to these.
     in_focus = bool(display.looking_through or display.explanation) and (not state or state.of_range)
@@ -116,17 +122,18 @@ def _labels(context: Any, session: "Session", pen: _ScreenPen, right: float) -> 
     scale, region = Units.of(context.scene).scale, context.region
     selected = session.display.options.selected
     layers = sorted(
-        session.display.picture.layers.items(),
+        shown_layers(session.display, context.space_data, context.region_data, scale),
         key=lambda item: (
             item[0][0] not in ("why", "witness", "way"),
             not any(name in selected for name in item[0][1:2]),
         ),
     )
     placed: dict[Box, tuple[str, Colour]] = {}
-    for layer, label in (
-        (each, label) for name, each in layers if not session.display.fades(name) for label in each.labels
+    for layer, label, planes in (
+        (each, label, cut) for name, each, cut in layers if not session.display.fades(name) for label in each.labels
     ):
-        at = location_3d_to_region_2d(region, context.region_data, Vector(label.position) / scale)
+        position = label.place_within(planes)
+        at = position and location_3d_to_region_2d(region, context.region_data, Vector(position) / scale)
         if not at or not 0 < at.y < region.height:
             continue
         if box := place((at.x, at.y), pen.width(label.text) + 0.7 * pen.unit, pen.unit, right, list(placed)):

@@ -6,23 +6,29 @@ import bpy
 
 from ..live import blender_jobs, scheduler
 from ..units import Units
-from . import hud, painter
+from . import hud, painter, slicer
+from .shown_layers import shown_layers
 
 if TYPE_CHECKING:
     from ..live.session import Session
 
+# The layers whose lines must show on any floor map.
+_RIMMED = ("route", "links", "section", "row", "witness", "failures", "way", "patrol")
 _handles: list[object] = []
 
 
-def paint_scene(scene: Any, pixel_size: float = 1.0) -> None:
-    """Paints the scene's marks in the current view, which may be an offscreen one."""
+def paint_scene(scene: Any, pixel_size: float = 1.0, space: Any = None, view: Any = None) -> None:
+    """Paints the scene's marks in the current view, which is an offscreen one if there is no `space` and `view`."""
     if session := scheduler.existing_session(scene):
+        scale, editing = Units.of(scene).scale, bpy.context.mode.startswith("EDIT")
+        has_map = scene.sightline_view.floor != "none"
         marks: list[painter.ShownMark] = []
-        for name, layer in session.display.picture.layers.items():
+        for name, layer, planes in shown_layers(session.display, space, view, scale):
             stale, faded = session.is_stale(layer.stage), session.display.fades(name)
+            rimmed = has_map and name[0] in _RIMMED and not faded
             shown = (mark for mark in layer.marks if not mark.only_on or _is_drawn_solid(mark.only_on))
-            marks += (painter.ShownMark(mark, stale, faded) for mark in shown)
-        painter.paint(marks, scene.sightline_view.colour_of, Units.of(scene).scale, pixel_size)
+            marks += (painter.ShownMark(mark, stale, faded, planes, rimmed, editing) for mark in shown)
+        painter.paint(marks, scene.sightline_view.colour_of, scale, pixel_size)
 
 
 def _is_drawn_solid(name: str) -> bool:
@@ -42,8 +48,15 @@ def visible_session(context: Any) -> "Session | None":
 
 def _draw_in_scene() -> None:
     context: Any = bpy.context
-    if visible_session(context):
-        paint_scene(context.scene, context.preferences.system.ui_scale)
+    space, view = context.space_data, context.region_data
+    if blender_jobs.depsgraph_taken():
+        return
+    slicer.note(context.scene, space, view)
+    if session := visible_session(context):
+        at_rest = session.result and not (session.busy or session.error)
+        if at_rest and space.local_view and not session.display.local_views.of(space):
+            scheduler.refresh(context.scene)  # It was in Local View already when its workspace came up.
+        paint_scene(context.scene, context.preferences.system.ui_scale, space, view)
 
 
 def _draw_on_screen() -> None:

@@ -10,6 +10,7 @@ from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
 from ..drawing.palette import Colour, Ink
+from ..drawing.planes import Planes
 
 if TYPE_CHECKING:
     from ..drawing.marks import Mark
@@ -21,24 +22,46 @@ STALE_COLOUR, STALE_OPACITY = (0.6, 0.6, 0.6), 0.55
 FADED_OPACITY = 0.2
 # A line is painted over a wider dark one, so that it shows on a floor of any colour. The width is in pixels.
 CASING_COLOUR, CASING_OPACITY, CASING_WIDTH = (0.08, 0.08, 0.08), 0.45, 1.4
+# A map may have the very colour of a route or a lane. That then has a solid dark edge, and a white one round that.
+RIMS = (((1.0, 1.0, 1.0), 5.5), (CASING_COLOUR, 3.0))
+# In Edit Mode a tint is this faint, so that the edges and vertices under it show.
+EDITING_OPACITY = 0.3
+# Each mark keeps a batch for this many ways of being cut, which is enough for the views of a window or two.
+_MOST_BATCHES = 6
 OUTLINE_OPACITY = 0.8
 
 _SHADERS = {"TRIS": "UNIFORM_COLOR", "LINES": "POLYLINE_UNIFORM_COLOR"}
 _matrices: Any = gpu.matrix
 _state: Any = gpu.state
-_batches: "WeakKeyDictionary[Mark, gpu.types.GPUBatch]" = WeakKeyDictionary()
+_batches: "WeakKeyDictionary[Mark, dict[Planes, gpu.types.GPUBatch | None]]" = WeakKeyDictionary()
 
 
 class ShownMark(NamedTuple):
-    """A mark and how to paint it: grey if it is `stale` (out of date), and faint if it is `faded`."""
+    """A mark and how to paint it: grey if it is `stale` (out of date), and faint if it is `faded`.
+
+    It is cut to `planes`, in metres. Lines are `rimmed` over a floor map, and faces are faint while `editing`.
+    """
 
     mark: "Mark"
     stale: bool
     faded: bool
+    planes: Planes = ()
+    rimmed: bool = False
+    editing: bool = False
 
     @property
     def opacity(self) -> float:
-        return self.mark.opacity * (STALE_OPACITY if self.stale else 1.0) * (FADED_OPACITY if self.faded else 1.0)
+        opacity = self.mark.opacity * (STALE_OPACITY if self.stale else 1.0) * (FADED_OPACITY if self.faded else 1.0)
+        return opacity * (EDITING_OPACITY if self.editing and self.mark.primitive == "TRIS" else 1.0)
+
+    @property
+    def casings(self) -> list[tuple[Sequence[float], float, float]]:
+        """The colour, opacity and further width of each line that is painted under it, in that order."""
+        if self.mark.width <= 1 or not self.mark.cased:
+            return []
+        if self.rimmed:
+            return [(colour, self.opacity, width) for colour, width in RIMS]
+        return [(CASING_COLOUR, self.opacity * CASING_OPACITY, CASING_WIDTH)]
 
     def colour(self, colour_of: Callable[[Ink], Colour]) -> Sequence[float]:
         return [value * self.mark.brightness for value in (STALE_COLOUR if self.stale else colour_of(self.mark.ink))]
@@ -47,7 +70,7 @@ class ShownMark(NamedTuple):
 def paint(marks: Iterable[ShownMark], colour_of: Callable[[Ink], Colour], unit_scale: float, pixel_size: float) -> None:
     """Paints the marks, fainter where the level hides them. `unit_scale` is metres per unit of the scene."""
     # Floors first and figures last, since none writes depth.
-    ordered = sorted(marks, key=lambda shown: (shown.mark.order, shown.mark.solid, shown.mark.width))
+    ordered = sorted(marks, key=lambda shown: (shown.mark.order, shown.mark.solid, shown.rimmed, shown.mark.width))
     figures = [shown for shown in ordered if shown.mark.is_figure]
     backdrop = [shown for shown in ordered if not shown.mark.is_figure]
     with _matrices.push_pop(), _matrices.push_pop_projection():
@@ -57,15 +80,15 @@ def paint(marks: Iterable[ShownMark], colour_of: Callable[[Ink], Colour], unit_s
         gpu.state.depth_mask_set(False)
         gpu.state.depth_test_set("GREATER")
         for shown in (shown for shown in ordered if shown.mark.through):
-            _paint_mark(shown.mark, shown.colour(colour_of), shown.opacity * shown.mark.through, pixel_size)
+            _paint_mark(shown, shown.colour(colour_of), shown.opacity * shown.mark.through, pixel_size)
         gpu.state.depth_test_set("LESS_EQUAL")
         for shown in backdrop:
-            if shown.mark.width > 1:
-                _paint_mark(shown.mark, CASING_COLOUR, shown.opacity * CASING_OPACITY, pixel_size, CASING_WIDTH)
-            _paint_mark(shown.mark, shown.colour(colour_of), shown.opacity, pixel_size)
-        _outline(figures, pixel_size)
+            for colour, opacity, wider in shown.casings:
+                _paint_mark(shown, colour, opacity, pixel_size, wider)
+            _paint_mark(shown, shown.colour(colour_of), shown.opacity, pixel_size)
+        _outline([shown for shown in figures if not shown.editing], pixel_size)
         for shown in figures:
-            _paint_mark(shown.mark, shown.colour(colour_of), shown.opacity, pixel_size)
+            _paint_mark(shown, shown.colour(colour_of), shown.opacity, pixel_size)
     gpu.state.face_culling_set("NONE")
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
@@ -86,21 +109,38 @@ def _outline(figures: Sequence[ShownMark], pixel_size: float) -> None:
     for x, y in product((-2 * pixel_size, 2 * pixel_size), repeat=2):
         gpu.matrix.load_projection_matrix(Matrix.Translation((x / width, y / height, 0)) @ projection)
         for shown in figures:
-            _paint_mark(shown.mark, CASING_COLOUR, shown.opacity * OUTLINE_OPACITY, pixel_size)
+            _paint_mark(shown, CASING_COLOUR, shown.opacity * OUTLINE_OPACITY, pixel_size)
     gpu.matrix.load_projection_matrix(projection)
 
 
-def _paint_mark(mark: "Mark", colour: Sequence[float], opacity: float, pixel_size: float, wider: float = 0.0) -> None:
+def _paint_mark(
+    shown: ShownMark, colour: Sequence[float], opacity: float, pixel_size: float, wider: float = 0.0
+) -> None:
+    mark = shown.mark
     shader = gpu.shader.from_builtin(_SHADERS[mark.primitive])
-    if mark not in _batches:
-        _batches[mark] = batch_for_shader(shader, mark.primitive, {"pos": mark.vertices})  # type: ignore[dict-item]
+    if (batch := _batch(mark, shown.planes, shader)) is None:
+        return
     shader.bind()
     shader.uniform_float("color", (*colour, opacity))
     if mark.primitive == "LINES":
         shader.uniform_float("viewportSize", _state.viewport_get()[2:])
         shader.uniform_float("lineWidth", (mark.width + wider) * pixel_size)
     gpu.state.face_culling_set("BACK" if mark.solid else "NONE")
-    _batches[mark].draw(shader)
+    batch.draw(shader)
+
+
+def _batch(mark: "Mark", planes: Planes, shader: Any) -> "gpu.types.GPUBatch | None":
+    """The mark on the GPU, or None if the planes leave nothing of it.
+
+    It is cut once, as it is sent there, since Blender's shader for wide lines cannot clip.
+    """
+    batches = _batches.setdefault(mark, {})
+    if planes not in batches:
+        if len(batches) == _MOST_BATCHES:
+            del batches[next(iter(batches))]
+        content: Any = {"pos": mark.cut_to(planes)}
+        batches[planes] = batch_for_shader(shader, mark.primitive, content) if len(content["pos"]) else None
+    return batches[planes]
 
 
 def release() -> None:

@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+import numpy as np
 from bpy_extras import view3d_utils
 from mathutils import Vector
 from mathutils.geometry import intersect_line_plane
 
 from ...core.settings.table import MARKER_ROLES
 from ...scene.properties.values import metres_per_unit, role_of
+from ..drawing.planes import cut_segments, inside
+from . import slicer
 
 UP = Vector((0, 0, 1))
 # The least upward part of a floor's normal.
@@ -20,7 +23,9 @@ WALL_CLEARANCE = 0.5
 AIM_THRESHOLD = 12
 CANCEL_KEYS, CONFIRM_KEYS = ("ESC", "RIGHTMOUSE"), ("RET", "NUMPAD_ENTER", "SPACE")
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
-_MOST_SURFACES = 16
+_MOST_SURFACES = 64
+# The length of a ray, in the scene's units.
+_FARTHEST = 1e9
 
 
 def begin(context: Any, operator: Any, hint: str) -> None:
@@ -72,20 +77,27 @@ def under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> Vector | N
     Faces seen from behind come second: they are the outer shell of a level, which its designer looks through.
     """
     start, direction = mouse_ray(region, pixel)
-    for point, normal in _fronts_first(_surfaces(context, start, direction), direction):
+    for point, normal in _fronts_first(_surfaces(context, region, start, direction), direction):
         if abs(normal.z) >= LEVEL_ENOUGH and direction.z < 0:
             return point
         near_side = -normal if normal.dot(direction) > 0 else normal
         clear = point + near_side * WALL_CLEARANCE / metres_per_unit(context.scene)
-        if below := next(_surfaces(context, clear, -UP), None):
+        if below := next(_surfaces(context, region, clear, -UP), None):
             return below[0]
     at_cursor_height = on_plane(region, pixel, context.scene.cursor.location, UP)
-    return at_cursor_height if at_cursor_height and (at_cursor_height - start).dot(direction) > 0 else None
+    ahead = at_cursor_height and (at_cursor_height - start).dot(direction) > 0
+    return at_cursor_height if ahead and is_shown(context, region, at_cursor_height) else None
+
+
+def is_shown(context: Any, region: Any, point: Any) -> bool:
+    """Whether a point is within what the slicer or Alt+B leaves of a viewport."""
+    return bool(inside(point[:], slicer.planes_of(context.space_data, region.data)))
 
 
 def floors_under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> list[Vector]:
     """Every floor that the ray through a pixel meets, the nearest first."""
-    return [point for point, normal in _surfaces(context, *mouse_ray(region, pixel)) if normal.z >= LEVEL_ENOUGH]
+    surfaces = _surfaces(context, region, *mouse_ray(region, pixel))
+    return [point for point, normal in surfaces if normal.z >= LEVEL_ENOUGH]
 
 
 def pixel_of(region: Any, point: Vector) -> Vector | None:
@@ -108,16 +120,28 @@ def mouse_ray(region: Any, pixel: Sequence[float]) -> tuple[Vector, Vector]:
     )
 
 
-def _surfaces(context: Any, start: Vector, direction: Vector) -> Iterator[tuple[Vector, Vector]]:
-    """The point and normal of each face along a ray, but for those of markers and wire objects."""
+def _surfaces(context: Any, region: Any, start: Vector, direction: Vector) -> Iterator[tuple[Vector, Vector]]:
+    """The point and normal of each face that a viewport shows along a ray, but for markers and wire objects."""
     depsgraph, nudge = context.evaluated_depsgraph_get(), direction * 0.002 / metres_per_unit(context.scene)
+    space, ray = context.space_data, np.array([[start, start + direction * _FARTHEST]], float)
+    if not len(ray := cut_segments(ray, slicer.planes_of(space, region.data))):
+        return
+    start, end = map(Vector, ray[0].tolist())
     for _ in range(_MOST_SURFACES):
-        found, point, normal, _, owner, _ = context.scene.ray_cast(depsgraph, start, direction)
-        if not found:
+        found, point, normal, _, owner, matrix = context.scene.ray_cast(depsgraph, start, direction)
+        if not found or (point - end).dot(direction) > 0:
             return
-        if not _is_intangible(owner.original):
+        if not _is_intangible(owner.original) and _is_in_local_view(space, depsgraph, owner.original, matrix):
             yield point, normal
         start = point + nudge
+
+
+def _is_in_local_view(space: Any, depsgraph: Any, owner: Any, matrix: Any) -> bool:
+    """Whether a viewport shows the copy of an object that is at `matrix`. An instance goes by its instancer."""
+    if not space.local_view or (owner.matrix_world == matrix and owner.visible_get(viewport=space)):
+        return True
+    copies = (each for each in depsgraph.object_instances if each.is_instance and each.matrix_world == matrix)
+    return any(each.parent.original.visible_get(viewport=space) for each in copies)
 
 
 def _fronts_first(surfaces: Iterator[tuple[Vector, Vector]], direction: Vector) -> Iterator[tuple[Vector, Vector]]:

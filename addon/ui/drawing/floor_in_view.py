@@ -1,0 +1,32 @@
+"""Tells the floor that lies on objects in view from that on hidden ones, over which no map is painted."""
+
+import numpy as np
+
+from ...core.arrays import Floats, Mask, raised
+from ...core.result import Queries
+
+# Metres above and below a point of the navmesh within which the real floor lies.
+REACH = 0.6
+
+
+class FloorInView:
+    """Says which points of the floor lie on no object but the `unseen` ones. Make a new one after any edit."""
+
+    def __init__(self, queries: Queries, unseen: frozenset[str]) -> None:
+        self._queries, self._unseen = queries, unseen
+        self._last: tuple[Floats, Mask] | None = None
+
+    def __call__(self, points: Floats) -> Mask:
+        """Which of the points (n, 3) are in view. A hidden collision mesh under visible art is."""
+        if not self._unseen:
+            return np.ones(len(points), bool)
+        starts, ends = raised(points, REACH), raised(points, -REACH)
+        under = [cast(starts, ends)[1].tolist() for cast in (self._queries.cast, self._queries.cast_body)]
+        found = [{name for name in names if name is not None} for names in zip(*under, strict=True)]
+        return np.array([not (names and names <= self._unseen) for names in found], bool)
+
+    def of_squares(self, points: Floats) -> Mask:
+        """The same, kept for as long as it is asked of the same array: a drag changes only a map's colours."""
+        if not (self._last and self._last[0] is points):
+            self._last = points, self(points)
+        return self._last[1]
