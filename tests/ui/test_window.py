@@ -60,3 +60,9 @@ def test_with_live_off_a_rename_is_out_of_date_and_export_bakes_it(window, blend
 def test_the_session_waits_for_blenders_own_jobs_and_then_catches_up(window, blender, tmp_path, scenario):
     run(blender, f"{SCENARIOS.with_name('job_scenarios.py')}:{scenario}", tmp_path, (800, 600))
     assert (tmp_path / "finished").is_file()
+
+
+@pytest.mark.parametrize("scenario", ["slicing", "own_clipping_and_local_view", "over_a_map"])
+def test_the_overlay_is_readable_and_keeps_to_what_a_view_shows(window, blender, tmp_path, scenario):
+    run(blender, f"{SCENARIOS.with_name('slicer_scenarios.py')}:{scenario}", tmp_path, (1000, 700))
+    assert (tmp_path / "finished").is_file()

@@ -17,7 +17,7 @@ from .palette import BARE_FLOOR, DEFAULTS, Ink, Swatch, from_hex
 
 # Hidden and bare floor are most of a level, and not what the eye should go to.
 MAP_OPACITY = 0.85
-_QUIET_OPACITY: dict[Ink, float] = {"hidden": 0.55, BARE_FLOOR: 0.55}
+_QUIET_OPACITY: dict[Ink, float] = {"hidden": 0.55, BARE_FLOOR: 0.6}
 
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)]) / 2
 _CHANGEABLE = {DEFAULTS[name]: name for name in ("alert", "cover", "hidden", "hearing")}

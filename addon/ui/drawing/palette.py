@@ -38,8 +38,8 @@ BLOCKING = tuple(map(from_hex, ("4A4D52", "F0E442", "56B4E9", "D55E00")))
 PLAYABLE, CROUCH_HIGH, PERCH, UNPLAYABLE = map(from_hex, ("56B4E9", "F0E442", "D55E00", "6B5548"))
 # The slicer's outlines of what blocks sight, and of what blocks only movement.
 WALL, BARRIER = from_hex("14161A"), BLOCKING[2]
-# Floor of which a map has nothing to say, as against no floor. It is not grey, since an untextured level is.
-BARE_FLOOR = from_hex("5C7187")
+# Floor of which a map has nothing to say, as against no floor. It is paler than an untextured level.
+BARE_FLOOR = from_hex("DCE9F5")
 DARK, BUSH, FLOODLIT = map(from_hex, ("141438", "009E73", "F0E442"))
 # Quiet, and loud.
 NOISE = tuple(map(from_hex, ("B8DCF0", "0072B2")))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, raised
+from ...core.arrays import Floats, Mask, raised
 from ...core.geometry.batch import PartBatch
 from ...core.result import Result
 from ...report.floor_plan.extent import level_extent
@@ -17,8 +17,10 @@ HEADROOM = 1.9
 UNDER_CEILING, UNDER_FLOOR = 0.1, 0.3
 # Metres. The search for a ceiling starts over the floor's own bumps, and ends here.
 _KNEE, _SKY = 0.6, 1000.0
-# A storey shows at least this many square metres, and this share of the playable floor's area, that no other does.
-_LEAST_AREA, _LEAST_SHARE, _LEAST_SHARE_OUT_OF_REACH = 6.0, 0.02, 0.25
+# A storey shows at least this many square metres, and this share of the floor in or out of reach, that no other does.
+_LEAST_AREA, _LEAST_SHARE, _LEAST_SHARE_OUT_OF_REACH = 6.0, 0.02, 0.05
+# A band reaches down to sunken floor while the floor that this takes in unseen is within this share of the seen.
+_MOST_COVERED = 0.25
 _MOST_STOREYS = 32
 
 
@@ -46,17 +48,28 @@ def storeys_of(result: Result) -> list[Storey]:
     in_play = np.arange(len(points)) < len(playable)
     cuts: list[float] = []
     for wanted, share in ((in_play, _LEAST_SHARE), (~in_play, _LEAST_SHARE_OUT_OF_REACH)):
-        least = max(_LEAST_AREA / cell**2, share * len(playable))
+        least = max(_LEAST_AREA / cell**2, share * wanted.sum())
         cuts = cut_heights(lowest[wanted], highest[wanted], least, cuts)
     storeys, left = [], np.ones(len(points), bool)
     for top in cuts:
+        shown = (floors + _KNEE < top) & (top <= highest)
         # A floor belongs to the lowest cut that shows it, so that a yard goes with the ground floor.
-        own = left & (floors + _KNEE < top) & (top <= highest)
-        if own.any():
-            bottom, area_indoors = floors[own].min() - UNDER_FLOOR, (own & in_play & (shares < 1)).sum() * cell**2
-            storeys.append(Storey(float(bottom), top, float(np.median(floors[own])), float(area_indoors)))
+        if (own := left & shown).any():
+            counted = in_play if (own & in_play).any() else np.ones_like(own)
+            bottom = _bottom(floors[counted], own[counted], shown[counted], (highest < top)[counted])
+            indoors = (shown & in_play & (shares < 1) & (floors > bottom)).sum() * cell**2
+            storeys.append(Storey(bottom, top, float(np.median(floors[own & counted])), float(indoors)))
         left &= ~own
     return storeys
+
+
+def _bottom(floors: Floats, own: Mask, shown: Mask, covered: Mask) -> float:
+    """The height under a storey's `own` floor, and under lower floor that is `shown` with little that is `covered`."""
+    lowest = floors[own].min()
+    under = np.sort(floors[covered & (floors < lowest)])[::-1]
+    most = int(_MOST_COVERED * (shown & (floors >= lowest)).sum())
+    limit = under[most] + UNDER_FLOOR if most < len(under) else -np.inf
+    return float(floors[shown & (floors > limit)].min(initial=lowest) - UNDER_FLOOR)
 
 
 def cut_heights(lowest: Floats, highest: Floats, least: float, given: Sequence[float] = ()) -> list[float]:

@@ -21,6 +21,8 @@ _ACTIONS = (
 )
 # Metres. A band whose top is this near a storey's counts as that storey.
 _SAME_TOP = 0.25
+# Metres over an object's origin that its storey must show.
+_KNEE = 0.6
 
 
 class SIGHTLINE_OT_slice_storey(Operator):
@@ -54,7 +56,7 @@ class SIGHTLINE_OT_slice_storey(Operator):
             chosen = next((each for each in reversed(storeys) if each.top < band[1] - _SAME_TOP), storeys[0])
         elif marked or (owner and self.action == "active"):
             height = owner.matrix_world.translation.z * scale
-            chosen = next((each for each in reversed(storeys) if each.bottom <= height), storeys[0])
+            chosen = next((each for each in storeys if each.top > height + _KNEE), storeys[-1])
         else:
             chosen = max(storeys, key=lambda each: each.indoors)
         settings.slice_bottom, settings.slice_top = chosen.bottom / scale, chosen.top / scale

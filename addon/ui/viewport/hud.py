@@ -79,10 +79,13 @@ def draw(context: Any, session: "Session") -> None:
             inks = {"undetected", *(found.sense.kind for found in result.senses)}
             y = _legend(pen, x, y, "", [swatch for swatch in _SENSES if swatch.ink in inks])
         picture = session.display.picture_in(context.space_data)
+        clipped = slicer.planes_of(context.space_data, context.region_data)
         for legend in (picture.legend, session.display.picture.moves_legend, picture.blocking_legend):
             if legend.swatches:
                 stale = legend is picture.legend and session.floor_is_stale
-                y = _legend(pen, x, y, legend.title + " (out of date)" * stale, legend.swatches)
+                # The areas count what the view cuts away too.
+                whole = ", whole level" * bool(clipped and legend.swatches[0].value)
+                y = _legend(pen, x, y, legend.title + whole + " (out of date)" * stale, legend.swatches)
     if why := slicer.obstacle(context.scene, context.space_data, context.region_data):
         y = _note(pen, x, y, why, NOTICE)
     state, display = status(session), session.display

@@ -22,8 +22,8 @@ STALE_COLOUR, STALE_OPACITY = (0.6, 0.6, 0.6), 0.55
 FADED_OPACITY = 0.2
 # A line is painted over a wider dark one, so that it shows on a floor of any colour. The width is in pixels.
 CASING_COLOUR, CASING_OPACITY, CASING_WIDTH = (0.08, 0.08, 0.08), 0.45, 1.4
-# A map may have the very colour of a route or a lane. That then has a solid dark edge, and a white one round that.
-RIMS = (((1.0, 1.0, 1.0), 5.5), (CASING_COLOUR, 3.0))
+# A map may have the very colour of a route or a lane. That then has a solid dark rim, this much wider.
+RIM_WIDTH = 3.4
 # In Edit Mode a tint is this faint, so that the edges and vertices under it show.
 EDITING_OPACITY = 0.3
 # Each mark keeps a batch for this many ways of being cut, which is enough for the views of a window or two.
@@ -54,15 +54,6 @@ class ShownMark(NamedTuple):
         opacity = self.mark.opacity * (STALE_OPACITY if self.stale else 1.0) * (FADED_OPACITY if self.faded else 1.0)
         return opacity * (EDITING_OPACITY if self.editing and self.mark.primitive == "TRIS" else 1.0)
 
-    @property
-    def casings(self) -> list[tuple[Sequence[float], float, float]]:
-        """The colour, opacity and further width of each line that is painted under it, in that order."""
-        if self.mark.width <= 1 or not self.mark.cased:
-            return []
-        if self.rimmed:
-            return [(colour, self.opacity, width) for colour, width in RIMS]
-        return [(CASING_COLOUR, self.opacity * CASING_OPACITY, CASING_WIDTH)]
-
     def colour(self, colour_of: Callable[[Ink], Colour]) -> Sequence[float]:
         return [value * self.mark.brightness for value in (STALE_COLOUR if self.stale else colour_of(self.mark.ink))]
 
@@ -83,8 +74,9 @@ def paint(marks: Iterable[ShownMark], colour_of: Callable[[Ink], Colour], unit_s
             _paint_mark(shown, shown.colour(colour_of), shown.opacity * shown.mark.through, pixel_size)
         gpu.state.depth_test_set("LESS_EQUAL")
         for shown in backdrop:
-            for colour, opacity, wider in shown.casings:
-                _paint_mark(shown, colour, opacity, pixel_size, wider)
+            if shown.mark.width > 1 and shown.mark.cased:
+                opacity, wider = (1.0, RIM_WIDTH) if shown.rimmed else (CASING_OPACITY, CASING_WIDTH)
+                _paint_mark(shown, CASING_COLOUR, shown.opacity * opacity, pixel_size, wider)
             _paint_mark(shown, shown.colour(colour_of), shown.opacity, pixel_size)
         _outline([shown for shown in figures if not shown.editing], pixel_size)
         for shown in figures:

@@ -84,9 +84,10 @@ def under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> Vector | N
         clear = point + near_side * WALL_CLEARANCE / metres_per_unit(context.scene)
         if below := next(_surfaces(context, region, clear, -UP), None):
             return below[0]
+    if slicer.planes_of(context.space_data, region.data):  # The floor there may only be cut away.
+        return None
     at_cursor_height = on_plane(region, pixel, context.scene.cursor.location, UP)
-    ahead = at_cursor_height and (at_cursor_height - start).dot(direction) > 0
-    return at_cursor_height if ahead and is_shown(context, region, at_cursor_height) else None
+    return at_cursor_height if at_cursor_height and (at_cursor_height - start).dot(direction) > 0 else None
 
 
 def is_shown(context: Any, region: Any, point: Any) -> bool:
