@@ -20,9 +20,9 @@ from addon.ui.viewport import camera
 from tests.support.stage import Stage
 
 # Where the tab's first buttons are: the share of the sidebar's width, and pixels from its top.
-ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.7, 78), (0.5, 247)
-SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 152), (0.5, 152), (0.5, 346)
-CONE_RANGE = (0.6, 281)
+ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.7, 78), (0.5, 273)
+SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 152), (0.5, 152), (0.5, 372)
+CONE_RANGE = (0.6, 307)
 
 
 def new_level():

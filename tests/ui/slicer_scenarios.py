@@ -166,9 +166,9 @@ def over_a_map(window):
 
     def darkest_across(point):
         x, y = map(round, window.pixel_of(point))
-        return window.screen()[y, x - 6 : x + 7].max(axis=1).min()
+        return window.screen()[y, x - 6 : x + 7].mean(axis=1).min()
 
-    assert darkest_across((4, -3, 0)) < 70, "a route that is red where the map is red"
+    assert darkest_across((4, -3, 0)) < 45, "a route that is red where the map is red"
     bpy.context.view_layer.objects.active = bpy.data.objects["West"]
     bpy.ops.object.mode_set(mode="EDIT")
     bpy.ops.mesh.select_all(action="DESELECT")

@@ -3,6 +3,8 @@
 import bpy
 import pytest
 
+from addon.ui.drawing.palette import BARE_FLOOR
+
 ops = bpy.ops.sightline
 
 
@@ -19,7 +21,7 @@ def rooms(stage):
 def shown(session):
     """The map's title, and whether it colours floor south and north of the wall."""
     picture = session.display.picture
-    ys = [y for mark in picture.layers["floor",].marks for y in mark.vertices.reshape(-1, 3)[:, 1]]
+    ys = [y for mark in picture.layers["floor",].marks if mark.ink != BARE_FLOOR for y in mark.vertices[:, 1]]
     return picture.legend.title, round(min(ys)) < 0, round(max(ys)) > 4
 
 

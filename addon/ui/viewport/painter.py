@@ -25,7 +25,7 @@ CASING_COLOUR, CASING_OPACITY, CASING_WIDTH = (0.08, 0.08, 0.08), 0.45, 1.4
 # A map may have the very colour of a route or a lane. That then has a solid dark rim, this much wider.
 RIM_WIDTH = 3.4
 # In Edit Mode a tint is this faint, so that the edges and vertices under it show.
-EDITING_OPACITY = 0.3
+EDITING_OPACITY = 0.15
 # Each mark keeps a batch for this many ways of being cut, which is enough for the views of a window or two.
 _MOST_BATCHES = 6
 OUTLINE_OPACITY = 0.8
