@@ -1,5 +1,6 @@
-"""Replaces a set of files so that a full disk, Ctrl-C or a kill leaves the earlier ones whole."""
+"""Replaces a set of files so that a full disk, a file held open, Ctrl-C or a kill leaves the earlier ones whole."""
 
+import errno
 import os
 import shutil
 import sys
@@ -14,6 +15,7 @@ from ..core.errors import SightlineError
 Content = bytes | Iterable[bytes]
 
 _STAGING_PREFIX = ".sightline-staging-"
+_LOCK_NAME = ".sightline-lock"
 # Seconds. Where folders cannot be locked, only age tells a killed writer's staging folder from a live one's.
 _ABANDONED_AFTER = 600
 
@@ -36,9 +38,7 @@ def replace_files(folder: Path, files: Mapping[str, Content], obsolete: Iterable
         with _staging(folder) as staging:
             for name, content in files.items():
                 _write_synced(staging / name, content)
-            _swap(folder, staging, list(files))
-            for name in set(obsolete) - set(files):
-                (folder / name).unlink(missing_ok=True)
+            _swap(folder, staging, list(files), sorted(set(obsolete) - set(files)))
     except OSError as error:
         raise SightlineError(f"Cannot write to {error.filename2 or folder}: {error.strerror or error}.") from error
 
@@ -62,9 +62,23 @@ def _staging(folder: Path) -> Iterator[Path]:
 def _lock(folder: Path, stack: ExitStack) -> bool:
     """Locks `folder`, waiting for other writers, so that two reports never mix.
 
-    Returns False where it cannot: on Windows and on some network shares.
+    Returns False where it cannot, as on some network shares.
     """
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        import msvcrt
+
+        with suppress(OSError):
+            # Windows locks no folders. It deletes this file when the last writer closes it, or is killed.
+            descriptor = os.open(folder / _LOCK_NAME, os.O_CREAT | os.O_RDWR | os.O_TEMPORARY)
+            stack.callback(os.close, descriptor)
+            while True:
+                try:
+                    msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
+                    return True
+                except OSError as error:
+                    if error.errno != errno.EDEADLOCK:  # It gives up after ten seconds.
+                        raise
+    else:
         import fcntl
 
         with suppress(OSError):
@@ -83,29 +97,52 @@ def _write_synced(path: Path, content: Content) -> None:
         os.fsync(file.fileno())
 
 
-def _swap(folder: Path, staging: Path, names: list[str]) -> None:
-    """Moves the staged files into `folder`. If one move fails, it puts the earlier files back.
-
-    Renames need no space, but one can still fail: Windows refuses to replace a CSV that is open in Excel.
-    """
-    earlier = {name: _back_up(folder / name, staging / "earlier" / name) for name in names if (folder / name).is_file()}
+def _swap(folder: Path, staging: Path, names: list[str], obsolete: list[str]) -> None:
+    """Moves the staged files into `folder` and removes the obsolete ones. If one step fails, it undoes the others."""
+    present = [name for name in (*obsolete, *names) if (folder / name).is_file()]
+    earlier = {name: _back_up(folder / name, staging / "earlier" / name) for name in present}
     try:
+        for name in obsolete:
+            with _changing(folder / name):
+                (folder / name).unlink(missing_ok=True)
         for name in names:
-            (staging / name).replace(folder / name)
+            with _changing(folder / name):
+                (staging / name).replace(folder / name)
     except BaseException:
-        for name in names:
-            if (staging / name).exists():
-                break
+        removed = [name for name in obsolete if not (folder / name).exists()]
+        for name in (*removed, *(name for name in names if not (staging / name).exists())):
             if name in earlier:
                 earlier[name].replace(folder / name)
             else:
-                (folder / name).unlink()
+                (folder / name).unlink(missing_ok=True)
         raise
 
 
 def _back_up(path: Path, copy: Path) -> Path:
+    """Keeps the file `path` as `copy` too. On Windows it first refuses one that could not be replaced."""
+    if sys.platform == "win32":
+        if not os.access(path, os.W_OK):
+            raise SightlineError(f"Cannot write to {path}: it is read-only. No file was replaced.")
+        with _changing(path):
+            path.rename(path)
+            # Not a link, which could not be deleted again if a program opened the file meanwhile.
+            return Path(shutil.copy2(path, copy))
     try:
         copy.hardlink_to(path)
     except OSError:  # FAT and some network shares have no links
         shutil.copy2(path, copy)
     return copy
+
+
+@contextmanager
+def _changing(path: Path) -> Iterator[None]:
+    """Explains Windows' refusal to rename, replace or delete a file that is open, such as a CSV in a spreadsheet."""
+    try:
+        yield
+    except PermissionError as error:
+        if sys.platform == "win32" and path.is_file():
+            raise SightlineError(
+                f"Cannot write to {path}: another program has it open, or it is protected. "
+                "Close it there and try again. No file was replaced."
+            ) from error
+        raise

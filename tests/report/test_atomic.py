@@ -1,6 +1,6 @@
 """Whatever stops a write, the folder keeps the earlier files."""
 
-import signal
+import stat
 import subprocess
 import sys
 import threading
@@ -13,7 +13,7 @@ from addon.report.atomic import check_writable, replace_files
 from support import ROOT
 
 EARLIER = {"a.txt": b"old a", "b.txt": b"old b"}
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals, limits and locks")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="only Windows refuses to replace such a file")
 
 
 @pytest.fixture
@@ -53,11 +53,38 @@ def test_ctrl_c_in_the_last_file_changes_none(folder):
 def test_a_file_that_cannot_be_replaced_undoes_those_before_it(folder):
     (folder / "z.txt").mkdir()
     with pytest.raises(SightlineError, match=r"z\.txt"):
-        replace_files(folder, {"a.txt": b"new a", "new.txt": b"new", "z.txt": b"z"})
+        replace_files(folder, {"a.txt": b"new a", "new.txt": b"new", "z.txt": b"z"}, obsolete=["b.txt"])
     assert content(folder) == {**EARLIER, "z.txt": None}
 
 
-@posix_only
+def test_an_obsolete_file_that_cannot_be_removed_changes_none(folder):
+    (folder / "z.txt").mkdir()
+    with pytest.raises(SightlineError):
+        replace_files(folder, {"a.txt": b"new a"}, obsolete=["b.txt", "z.txt"])
+    assert content(folder) == {**EARLIER, "z.txt": None}
+
+
+@windows_only
+@pytest.mark.parametrize("held", ["a.txt", "b.txt", "old.png"])
+def test_a_file_held_open_changes_none_leaves_nothing_behind_and_is_named(folder, held):
+    (folder / "old.png").write_bytes(b"old")
+    before, files = content(folder), {"a.txt": b"new a", "new.txt": b"new", "b.txt": b"new b"}
+    with (folder / held).open("rb"), pytest.raises(SightlineError, match=f"{held}: another program has it open"):
+        replace_files(folder, files, obsolete=["old.png"])
+    assert content(folder) == before
+    replace_files(folder, files, obsolete=["old.png"])
+    assert content(folder) == files
+
+
+@windows_only
+def test_a_read_only_file_changes_none_and_leaves_nothing_behind(folder):
+    (folder / "b.txt").chmod(stat.S_IREAD)
+    with pytest.raises(SightlineError, match=r"b\.txt: it is read-only"):
+        replace_files(folder, {"a.txt": b"new a", "b.txt": b"new b"})
+    assert content(folder) == EARLIER
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot limit the size of a process's files")
 def test_running_out_of_room_changes_none_and_names_the_folder(folder):
     done = write_in_another_process(
         folder,
@@ -68,19 +95,17 @@ def test_running_out_of_room_changes_none_and_names_the_folder(folder):
     assert content(folder) == EARLIER
 
 
-@posix_only
 def test_a_kill_changes_none_and_the_next_write_clears_up(folder):
     done = write_in_another_process(
         folder, "replace_files(out, {'a.txt': b'new a', 'b.txt': (os.kill(os.getpid(), 9) for _ in [0])})"
     )
-    assert done.returncode == -signal.SIGKILL
+    assert done.returncode == (9 if sys.platform == "win32" else -9)
     assert {name: (folder / name).read_bytes() for name in EARLIER} == EARLIER
     assert content(folder) != EARLIER
     replace_files(folder, EARLIER)
     assert content(folder) == EARLIER
 
 
-@posix_only
 def test_a_second_writer_waits_for_the_first(folder):
     second = threading.Thread(target=replace_files, args=(folder, {"a.txt": b"2", "b.txt": b"2"}))
 
