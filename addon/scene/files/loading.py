@@ -17,6 +17,7 @@ from ..properties.imported import adopt_imported, has_imported, move_to_panel
 from ..properties.values import GROUP
 from .checks import check_blend
 from .importers import IMPORTERS, import_level, run_operator
+from .stored_paths import local_path
 
 FORMATS = (".blend", *IMPORTERS)
 _UNUSED_SETTINGS = BakeWarning(
@@ -63,9 +64,7 @@ def import_warnings(scene: Any) -> tuple[BakeWarning, ...]:
 def config_path(scene: Any) -> Path | None:
     """The config file that the panel names, or else the one beside the level if there is one."""
     if scene.is_property_set(GROUP) and (chosen := scene.sightline.config):
-        return Path(
-            bpy.path.abspath(chosen.replace("\\", "/") if chosen.startswith("//") else chosen, library=scene.library)
-        )
+        return local_path(chosen, scene.library)
     level = level_path(scene)
     return path if level and (path := beside(level)).exists() else None
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy.app import handlers, timers
 
+from ...core.errors import SightlineError
 from ...core.settings.table import MARKER_ROLES
 from ...scene.files.loading import config_path
 from ...scene.properties import groups
@@ -182,7 +183,7 @@ def _polled_inputs(scene: Any) -> object:
 
 
 def _config_written(scene: Any) -> int | None:
-    with suppress(OSError, ValueError):
+    with suppress(OSError, ValueError, SightlineError):
         if path := config_path(scene):
             return path.stat().st_mtime_ns
     return None

@@ -6,13 +6,14 @@ from typing import Any
 import bpy
 
 from ...core.errors import SightlineError
+from ...scene.files.stored_paths import local_path
 
 
 def resolve(path: str) -> Path:
     """A Blender path, which may start with `//` or `~`, as an absolute one."""
     if path.startswith("//") and not bpy.data.filepath:
         raise SightlineError(f"{path} is relative to the .blend file, which has not been saved yet.")
-    return Path(bpy.path.abspath(path)).expanduser().absolute()
+    return local_path(path).absolute()
 
 
 def report_folder(scene: Any) -> str:
