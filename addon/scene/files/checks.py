@@ -86,13 +86,6 @@ def gltf_scenes(path: Path) -> tuple[list[Any], str | None]:
             return [], None
 
 
-def usd_metres_per_unit(path: Path) -> float:
-    """The `metersPerUnit` of a text USD file, or else 1. For Blender before 4.4, whose importer ignores it."""
-    with _content(path) as content:
-        stated = re.search(rb"metersPerUnit\s*=\s*(\d*\.?\d+(?:e-?\d+)?)", content[:_SAMPLE_BYTES])
-    return float(stated[1]) if stated else 1.0
-
-
 def check_usd_references(path: Path) -> None:
     """Raises if a USD file refers to a missing layer. USD itself leaves the layer out and goes on."""
     if utilities := usd_module("UsdUtils"):

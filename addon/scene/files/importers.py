@@ -14,6 +14,7 @@ from ...core.errors import SightlineError
 from ...core.snapshot import BakeWarning
 from . import checks, fixups, materials
 from .usd_purposes import import_with_purposes
+from .usd_units import metres_per_unit
 
 _AXES = {"y": {"forward_axis": "NEGATIVE_Z", "up_axis": "Y"}, "z": {"forward_axis": "Y", "up_axis": "Z"}}
 
@@ -100,7 +101,7 @@ def _usd(path: Path, _up: str | None) -> None:
             run_operator,
             importer,
             path,
-            scale=1.0 if converts_units else checks.usd_metres_per_unit(path),
+            scale=1.0 if converts_units else metres_per_unit(path),
             import_textures_mode="IMPORT_PACK",
             # Otherwise each prototype is left at the origin, disabled, where its hulls and markers would count.
             support_scene_instancing=False,
