@@ -17,7 +17,7 @@ from ..report.formats.html.batch_index import Outcome, write_index
 from .arguments import Arguments
 from .console import print_line
 from .levels import folder_names
-from .status import COULD_NOT_BAKE, FAILED, PASSED, cause_of
+from .status import COULD_NOT_BAKE, FAILED, NOTE_PREFIX, PASSED, cause_of
 
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 5
@@ -32,6 +32,7 @@ class _LevelProcess:
         self._level = level
         self._arguments = arguments
         self._baseline = _baseline_of(name, arguments)
+        self.notes: list[str] = []
 
     def start(self) -> None:
         arguments = self._arguments
@@ -63,6 +64,7 @@ class _LevelProcess:
         with self._log as log:
             log.seek(0)
             messages = log.read().decode(errors="replace")
+        self.notes = [line for line in messages.splitlines() if line.startswith(NOTE_PREFIX)]
         if self._arguments.verbose:
             print_line(messages.rstrip(), sys.stderr)
         code, folder = self.process.returncode, self._arguments.out / self.name
@@ -97,6 +99,8 @@ def bake_batch(levels: Sequence[Path], arguments: Arguments) -> int:
         for name in set(names) - {outcome.name for outcome in outcomes}:
             _write_error(arguments.out / name, cause_of(error))
         raise
+    for note in dict.fromkeys(note for job in jobs for note in job.notes):
+        print_line(note, sys.stderr)
     print_line(f"{write_index(outcomes, arguments.out)} Index: {arguments.out / 'index.html'}")
     codes = {"passed": PASSED, "unchecked": PASSED, "failed": FAILED, "broken": COULD_NOT_BAKE}
     return max(codes[outcome.state] for outcome in outcomes)

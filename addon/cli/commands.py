@@ -1,5 +1,6 @@
 """The `bake` and `demo` subcommands."""
 
+import sys
 import time
 from contextlib import closing, suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from .arguments import Arguments
 from .batch import bake_batch
 from .console import ProgressLine, print_line, silencing_blender
 from .levels import expand
-from .status import FAILED, PASSED, cause_of
+from .status import FAILED, NOTE_PREFIX, PASSED, cause_of
 
 
 def execute(arguments: Arguments) -> int:
@@ -81,10 +82,19 @@ def _bake_and_write(level: Path | None, arguments: Arguments) -> int:
             report = report._with_warning(BakeWarning("baseline_in_out", None, message))
         advance("report", 0)
         report.write(arguments.out, **dict.fromkeys(arguments.formats, True))
+    _note_slow_caster()
     print_line(report.summary())
     seconds = time.perf_counter() - started
     print_line(f"Baked in {seconds:.1f} s with {report.caster}. Report: {arguments.out / 'report.html'}")
     return PASSED if report.passed else FAILED
+
+
+def _note_slow_caster() -> None:
+    """Not a warning of the report, which is the same with either caster."""
+    from ..rays.backend import fallback
+
+    if found := fallback():
+        print_line(f"{NOTE_PREFIX}{found.message}", sys.stderr)
 
 
 def _is_replaced(baseline: Path, out: Path) -> bool:

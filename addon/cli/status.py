@@ -6,6 +6,9 @@ PASSED = 0
 FAILED = 1
 COULD_NOT_BAKE = 2
 
+# Starts a line on stderr that changes no exit code.
+NOTE_PREFIX = "sightline: note: "
+
 
 def cause_of(error: BaseException) -> str:
     """The sentence that says why a level could not be baked."""

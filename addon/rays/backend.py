@@ -3,6 +3,8 @@
 import logging
 import os
 from functools import cache
+from importlib.util import find_spec
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +14,14 @@ from .bvh import BvhCaster
 from .triangulation import triangulate
 
 _log = logging.getLogger(__name__)
+_CONSEQUENCE = "so rays are cast with Blender's BVHTree: the same answers, more slowly."
+
+
+class Fallback(NamedTuple):
+    """Why Embree does not cast the rays, as sentences for the user."""
+
+    message: str
+    is_installed: bool
 
 
 def blender_backend() -> Backend:
@@ -19,19 +29,27 @@ def blender_backend() -> Backend:
 
     `SIGHTLINE_CASTER=bvhtree` or `embree` in the environment forces the choice.
     """
-    wanted = os.environ.get("SIGHTLINE_CASTER", "").strip().casefold()
+    wanted = _wanted()
     if wanted not in ("", "embree", "bvhtree"):
         raise SightlineError(f'SIGHTLINE_CASTER is "{wanted}"; it must be embree or bvhtree.')
-    embree = None if wanted == "bvhtree" else _working_embree()
-    if embree:
+    if wanted != "bvhtree" and isinstance(embree := _embree(), Backend):
         return embree
     if wanted == "embree":
         raise SightlineError("SIGHTLINE_CASTER is embree, but the embreex package is missing or does not work.")
     return Backend("BVHTree", BvhCaster, triangulate)
 
 
+def fallback() -> Fallback | None:
+    """Why bakes use the slower caster. None if they do not, or if the user has asked for it."""
+    return embree if not _wanted() and isinstance(embree := _embree(), Fallback) else None
+
+
+def _wanted() -> str:
+    return os.environ.get("SIGHTLINE_CASTER", "").strip().casefold()
+
+
 @cache
-def _working_embree() -> Backend | None:
+def _embree() -> Backend | Fallback:
     """Embree, if it passes a test of a few rays. Inside Blender, the wheel's library may bind to Blender's own."""
     try:
         from .embree import EmbreeCaster, EmbreeInstances
@@ -46,9 +64,12 @@ def _working_embree() -> Backend | None:
             for caster, first in ((EmbreeCaster(corners), 1), (EmbreeInstances(groups), 11))
         ):
             return Backend("Embree", EmbreeCaster, triangulate, EmbreeInstances)
-        _log.warning("Embree gave wrong answers to its self-test; using BVHTree")
-    except ModuleNotFoundError:
-        _log.info("embreex is not installed; using BVHTree")
+        cause = "it gave wrong answers to its self-test"
     except Exception as error:
-        _log.warning("Embree does not work here (%s); using BVHTree", error)
-    return None
+        cause = str(error)
+    if find_spec("embreex"):
+        found = Fallback(f"Embree does not work here ({cause}), {_CONSEQUENCE}", True)
+    else:
+        found = Fallback(f"Embree is not installed, {_CONSEQUENCE} The zip for your platform includes it.", False)
+    _log.warning(found.message)
+    return found

@@ -5,8 +5,8 @@ from ctypes import c_size_t, c_uint, c_void_p
 from pathlib import Path
 from typing import Any
 
-# Importing the wrapper loads the libraries that Embree itself needs.
-from embreex import rtcore
+# Not its compiled modules, which fit one Python only: Blender 4.2.0 installs the wheel for another.
+import embreex
 
 GEOMETRY_TRIANGLE, GEOMETRY_INSTANCE_ARRAY = 0, 122
 BUFFER_INDEX, BUFFER_VERTEX, BUFFER_TRANSFORM = 0, 1, 23
@@ -46,10 +46,12 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 
 def _load() -> ctypes.CDLL:
-    package = Path(rtcore.__file__).parent
+    package = Path(embreex.__file__).parent
     # By its full path, since Blender has an Embree of its own, which is built with other layouts.
-    (path,) = (*package.parent.glob("embreex.libs/*embree4*"), *package.glob(".dylibs/*embree4*"))
-    library = ctypes.CDLL(str(path))
+    paths = [*package.parent.glob("embreex.libs/*embree4*"), *package.glob(".dylibs/*embree4*")]
+    if len(paths) != 1:
+        raise OSError(f"{package} comes with {len(paths)} Embree 4 libraries, not one")
+    library = ctypes.CDLL(str(paths[0]))
     for name, (result, *arguments) in _SIGNATURES.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments

@@ -70,3 +70,15 @@ def test_the_linux_zip_brings_its_own_embree_to_each_blender(release, try_extens
     seen = try_extension(zip_for(release, "linux-x64"), python=ROOT / name / "bin" / "python")
     assert seen["caster"] == "Embree"
     assert seen["embree_file"].startswith(str(tmp_path / "profile"))
+
+
+@on_linux_x64
+def test_embree_works_from_the_wheel_for_another_python_which_blender_4_2_0_installs(release, run, tmp_path):
+    package, ours = ZipFile(zip_for(release, "linux-x64")), "cp{}{}".format(*sys.version_info)
+    (other,) = (name for name in package.namelist() if name.endswith(".whl") and ours not in name)
+    ZipFile(package.open(other)).extractall(tmp_path)
+    script = (
+        "import os, embreex; from addon.rays.backend import blender_backend\n"
+        "print(blender_backend().caster_name, embreex.__file__, flush=True); os._exit(0)"
+    )
+    assert run(sys.executable, "-c", script, PYTHONPATH=str(ROOT)).startswith(f"Embree {tmp_path}")
