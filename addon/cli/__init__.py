@@ -1,5 +1,6 @@
 """The `sightline` command, which is also `blender --command sightline`."""
 
+import ctypes
 import os
 import shutil
 import sys
@@ -37,6 +38,9 @@ def run() -> NoReturn:
     # Blender would have removed its scratch folder in that shutdown.
     if (bpy := sys.modules.get("bpy")) and Path(bpy.app.tempdir).name.startswith("blender_"):
         shutil.rmtree(bpy.app.tempdir, ignore_errors=True)
+    if sys.platform == "win32":
+        # There `os._exit` still unloads Blender, which then prints "Error: Not freed memory blocks".
+        ctypes.windll.kernel32.TerminateProcess(ctypes.c_void_p(-1), code)  # -1 is this process.
     os._exit(code)
 
 

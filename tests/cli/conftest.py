@@ -32,7 +32,7 @@ def start(tmp_path, monkeypatch):
     def start(*words):
         command = [sys.executable, "-m", "addon", *words]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        processes.append(subprocess.Popen(command, cwd=tmp_path, encoding="utf-8", **pipes))
+        processes.append(subprocess.Popen(command, cwd=tmp_path, text=True, **pipes))
         return processes[-1]
 
     yield start

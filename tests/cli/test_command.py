@@ -5,6 +5,7 @@ import re
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import bpy
 import pytest
@@ -36,6 +37,18 @@ def test_a_failed_rule_exits_1_and_is_named_even_if_the_console_cannot_spell_it(
     done = sightline("bake", level("경비", expect="hidden"))
     assert done.returncode == 1
     assert "Failed: 1 of 1 rule failed.\n  Watch: " in done.stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["second.blend"]], ids=["one level", "a batch"])
+def test_an_embree_that_does_not_work_is_noted_once_and_fails_no_level(level, sightline, tmp_path, monkeypatch, flags):
+    # The command starts in this folder, so Python finds this package first.
+    (tmp_path / "embreex").mkdir()
+    (tmp_path / "embreex" / "__init__.py").touch()
+    monkeypatch.delenv("SIGHTLINE_CASTER", raising=False)
+    level("second")
+    done = sightline("bake", level(), *flags, "--strict")
+    assert done.returncode == 0
+    assert len(re.findall(r"note: Embree does not work here \(.+ libraries.+\), so .+ more slowly", done.stderr)) == 1
 
 
 def test_an_opened_line_exits_1(level, stage, tmp_path):
@@ -112,9 +125,12 @@ cli.run()
     assert (done.returncode, done.stderr) == (2, "sightline: error: Interrupted.\n")
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 def test_a_closed_stdout_does_not_change_the_exit_code(level, tmp_path):
-    command = ["sh", "-c", 'exec "$@" >&-', "sh", sys.executable, "-m", "addon", "bake", level(), "--out", tmp_path]
+    if sys.platform == "win32":
+        python = [Path(sys.executable).with_name("pythonw.exe")]
+    else:
+        python = ["sh", "-c", 'exec "$@" >&-', "sh", sys.executable]
+    command = [*python, "-m", "addon", "bake", level(), "--out", tmp_path]
     assert subprocess.run(command, cwd=ROOT, timeout=120).returncode == 0
 
 

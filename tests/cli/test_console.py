@@ -44,4 +44,4 @@ def test_chatter_never_reaches_stdout_and_reaches_stderr_only_on_request(capfd, 
         print("from Python", flush=True)
         print_line("ours", terminal)
     print_line("after")
-    assert tuple(capfd.readouterr()) == ("after\n", err)
+    assert [text.replace(os.linesep, "\n") for text in capfd.readouterr()] == ["after\n", err]

@@ -2,6 +2,8 @@
 
 import json
 import re
+from contextlib import suppress
+from pathlib import Path
 from xml.etree import ElementTree
 
 import bpy
@@ -25,6 +27,13 @@ def cases(folder):
     counts = [len(ends), ends.count("failure"), ends.count("error")]
     assert [int(root.get(key)) for key in ("tests", "failures", "errors")] == counts
     return found
+
+
+def link(path, target):
+    with suppress(OSError):
+        path.symlink_to(target, target_is_directory=(path.parent / target).is_dir())
+    if not path.is_symlink():
+        pytest.skip("Wine makes no symbolic links, and Windows does only in developer mode")
 
 
 def state(page):
@@ -171,8 +180,9 @@ def test_a_level_without_markers_may_have_a_baseline_of_any_name(level, stage, r
 )
 def test_a_baseline_that_the_report_replaces_is_warned_of(level, run, tmp_path, baseline, warned):
     run(level())
-    (tmp_path / "folder").symlink_to("out")
-    (tmp_path / "file.json").symlink_to("folder/report.json")
+    if not baseline.startswith("out"):
+        link(tmp_path / "folder", "out")
+        link(tmp_path / "file.json", Path("folder", "report.json"))
     (tmp_path / "out" / "kept.json").write_bytes((tmp_path / "out" / "report.json").read_bytes())
     code, printed = run("level.blend", "--baseline", baseline, "--strict")
     assert (code, "outside --out" in printed) == (int(warned), warned)
