@@ -5,9 +5,9 @@ WORKERS ?= auto
 REQUIREMENTS := pyproject.toml $(wildcard constraints/*.txt)
 # In worker processes, so that a crash of bpy at exit cannot change the verdict.
 PYTEST := -m pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
-NO_PROGRAMS := -m "not (blender or window or chromium or tsc or release or one_blender)"
+NO_PROGRAMS := -m "not (blender or window or chromium or tsc or release or wine or one_blender)"
 
-.PHONY: demo test test-oldest test-newest test-release lint dist bench samples screenshots
+.PHONY: demo test test-oldest test-newest test-release test-windows test-windows-quick lint dist bench samples screenshots
 
 demo: .venv/.has-sightline
 	.venv/bin/sightline demo
@@ -20,6 +20,13 @@ test-oldest test-newest: test-%: .venv-%/.has-test
 
 test-release: .venv/.has-test .venv-oldest/.has-test .venv-newest/.has-test
 	.venv/bin/python -m pytest -m release tests/packaging
+
+test-windows-quick: TESTS = tests/cli/test_command.py tests/cli/test_console.py tests/core/test_rays.py \
+	tests/report/test_atomic.py tests/report/test_files.py tests/ui/test_stored_paths.py
+test-windows test-windows-quick: .venv/.has-test
+	PYTHON=.venv/bin/python tools/windows-python --install
+	.venv/bin/python -m pytest -m wine tests/packaging
+	tools/windows-python $(PYTEST) $(NO_PROGRAMS) $(TESTS)
 
 lint: .venv/.has-lint
 	.venv/bin/ruff check

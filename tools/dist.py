@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import distribution
 from pathlib import Path
@@ -21,7 +21,7 @@ PLATFORMS = {
     "macos-x64": "macosx_13_0_x86_64",
     "windows-x64": "win_amd64",
 }
-# Blender 4.2 to 5.0, and later ones. A zip holds a wheel for each, and Blender installs the one that fits.
+# Blender 4.2 to 5.0, and later ones. Either wheel would do, but Blender may refuse one for another Python.
 PYTHONS = ("3.11", "3.13")
 
 
@@ -36,11 +36,11 @@ def build_plain_zip(out: Path) -> Path:
     return next(out.glob("*.zip"))
 
 
-def build_platform_zips(out: Path) -> None:
+def build_platform_zips(out: Path, platforms: Sequence[str] = tuple(PLATFORMS)) -> None:
     with _extension_source() as source:
-        wheels = _download_wheels(source / "wheels")
+        wheels = _download_wheels(source / "wheels", platforms)
         _add_licences(source / "licences", wheels[0])
-        _add_to_manifest(source, platforms=list(PLATFORMS), wheels=[f"./wheels/{wheel.name}" for wheel in wheels])
+        _add_to_manifest(source, platforms=list(platforms), wheels=[f"./wheels/{wheel.name}" for wheel in wheels])
         _build_extension(source, out, "--split-platforms")
 
 
@@ -69,12 +69,12 @@ def _extension_source() -> Iterator[Path]:
         yield source
 
 
-def _download_wheels(folder: Path) -> list[Path]:
+def _download_wheels(folder: Path, platforms: Sequence[str]) -> list[Path]:
     download = ("-m", "pip", "download", "--no-deps", "--only-binary=:all:", "--disable-pip-version-check")
     pinned = ("embreex", "--constraint", "constraints/tools.txt")
-    for platform in PLATFORMS.values():
+    for platform in platforms:
         for python in PYTHONS:
-            _python(*download, *pinned, "--platform", platform, "--python-version", python, "--dest", folder)
+            _python(*download, *pinned, "--platform", PLATFORMS[platform], "--python-version", python, "-d", folder)
     return sorted(folder.iterdir())
 
 

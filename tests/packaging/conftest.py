@@ -34,7 +34,7 @@ def run(tmp_path):
 
     def run(*words, exit_code=0, cwd=tmp_path, **variables):
         environment = {**os.environ, "BLENDER_USER_RESOURCES": str(profile), **variables}
-        done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(words, cwd=cwd, env=environment, capture_output=True, errors="replace", timeout=300)
         printed = done.stdout + done.stderr
         assert done.returncode == exit_code, printed
         assert "Traceback" not in printed
@@ -44,14 +44,19 @@ def run(tmp_path):
 
 
 @pytest.fixture
-def install_and_bake(blender, run, stage, tmp_path):
-    """Installs a zip in the Blender executable, and bakes a level whose one rule fails. Returns who was seen."""
+def level(stage):
+    """A saved level whose one rule fails: the guard sees the target "Exposed", but not "Covered"."""
     stage.floor()
     stage.box("Wall", (1, 2, 0), (4, 2.2, 3))
     stage.observer("Guard", cone_range=10, cone_angle=120)
     stage.target("Exposed", (-3, 5, 0))
     stage.target("Covered", (5, 5, 0))
-    level = stage.save(config='[[rule]]\nname = "Safe"\nexpect = "hidden"\nfrom = "Guard"\nto = "Exposed"\n')
+    return stage.save(config='[[rule]]\nname = "Safe"\nexpect = "hidden"\nfrom = "Guard"\nto = "Exposed"\n')
+
+
+@pytest.fixture
+def install_and_bake(blender, run, level, tmp_path):
+    """Installs a zip in the Blender executable, and bakes `level`. Returns who was seen."""
 
     def install_and_bake(package, caster):
         run(blender, "--command", "extension", "install-file", "--repo", "user_default", "--enable", package)
@@ -82,8 +87,8 @@ def pip_install_and_run_demo(run, tmp_path):
 def try_extension(run, tmp_path):
     """Installs a zip into the `bpy` module of a new process. Returns what that process saw."""
 
-    def try_extension(package, python=sys.executable):
-        run(python, Path(__file__).with_name("try_extension.py"), package)
+    def try_extension(package, *level, python=sys.executable):
+        run(python, Path(__file__).with_name("try_extension.py"), package, *level)
         return json.loads((tmp_path / "seen.json").read_text())
 
     return try_extension

@@ -1,4 +1,7 @@
-"""Run as a script: installs the zip that is named into `bpy`, switches it on and off, and writes what it saw."""
+"""Run as a script: installs the zip that is named into `bpy`, switches it on and off, and writes what it saw.
+
+If a level is named too, the installed extension bakes it into the folder "out".
+"""
 
 import json
 import sys
@@ -17,8 +20,11 @@ seen = {
     "imported_embree": "embreex" in sys.modules,
     "has_demo": import_module(f"{MODULE}.addon.samples").demo_path().is_file(),
     "caster": import_module(f"{MODULE}.addon.rays.backend").blender_backend().caster_name,
-    "embree_file": getattr(sys.modules.get("embreex.rtcore"), "__file__", None),
+    "embree_file": getattr(sys.modules.get("embreex"), "__file__", None),
 }
+for level in sys.argv[2:]:
+    bpy.ops.wm.open_mainfile(filepath=level)
+    bpy.ops.sightline.export_report(folder=str(Path("out").absolute()))
 bpy.ops.preferences.addon_disable(module=MODULE)
 seen["left_settings"] = hasattr(bpy.types.Object, "sightline")
 Path("seen.json").write_text(json.dumps(seen))
