@@ -1,8 +1,11 @@
 """Runs Blender's importers with the options that a bake needs, and turns their failures into plain errors."""
 
+import locale
 import re
 import shutil
+import sys
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -94,7 +97,7 @@ def _stl(path: Path, up: str | None) -> None:
 def _usd(path: Path, _up: str | None) -> None:
     importer = bpy.ops.wm.usd_import
     converts_units = "apply_unit_conversion_scale" in _options_of(importer)
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder, _utf8_file_names():
         if path.suffix.lower() == ".usdz" != path.suffix:  # USD knows a package by its lower-case suffix only.
             path = Path(shutil.copy(path, Path(folder, f"{path.stem}.usdz")))
         run_import = partial(
@@ -109,6 +112,15 @@ def _usd(path: Path, _up: str | None) -> None:
         import_with_purposes(path, run_import)
         checks.check_usd_references(path)
         fixups.restore_usd_objects(path)
+
+
+def _utf8_file_names() -> ExitStack:
+    """On Windows, USD reads the name of a binary file in the C locale's encoding, though Blender gives it UTF-8."""
+    restore = ExitStack()
+    if sys.platform == "win32":
+        restore.callback(locale.setlocale, locale.LC_CTYPE, locale.setlocale(locale.LC_CTYPE))
+        locale.setlocale(locale.LC_CTYPE, ".UTF-8")
+    return restore
 
 
 IMPORTERS: dict[str, Callable[[Path, str | None], list[BakeWarning] | None]] = {
