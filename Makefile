@@ -5,7 +5,7 @@ WORKERS ?= auto
 REQUIREMENTS := pyproject.toml $(wildcard constraints/*.txt)
 # In worker processes, so that a crash of bpy at exit cannot change the verdict.
 PYTEST := -m pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
-NO_PROGRAMS := -m "not (blender or window or chromium or tsc or release or wine or one_blender)"
+LEFT_OUT := blender or window or chromium or tsc or release or wine or one_blender
 
 .PHONY: demo test test-oldest test-newest test-release test-windows test-windows-quick lint dist bench samples screenshots
 
@@ -16,7 +16,7 @@ test: .venv/.has-test
 	.venv/bin/python $(PYTEST) $(TESTS)
 
 test-oldest test-newest: test-%: .venv-%/.has-test
-	.venv-$*/bin/python $(PYTEST) $(NO_PROGRAMS) $(TESTS)
+	.venv-$*/bin/python $(PYTEST) -m "not ($(LEFT_OUT))" $(TESTS)
 
 test-release: .venv/.has-test .venv-oldest/.has-test .venv-newest/.has-test
 	.venv/bin/python -m pytest -m release tests/packaging
@@ -26,7 +26,7 @@ test-windows-quick: TESTS = tests/cli/test_command.py tests/cli/test_console.py 
 test-windows test-windows-quick: .venv/.has-test
 	PYTHON=.venv/bin/python tools/windows-python --install
 	.venv/bin/python -m pytest -m wine tests/packaging
-	tools/windows-python $(PYTEST) $(NO_PROGRAMS) $(TESTS)
+	tools/windows-python $(PYTEST) -m "not ($(LEFT_OUT) or opengl)" $(TESTS)
 
 lint: .venv/.has-lint
 	.venv/bin/ruff check

@@ -11,6 +11,7 @@ from ...core.errors import SightlineError
 from ...core.progress import Work
 from ...core.result import Result
 from ...core.stages import STAGES
+from ...rays.backend import fallback
 from ...report.baseline.compare import Comparison
 from ...report.floor_maps import BASELINE, FLOOR_MAPS, with_floor_change
 from ...scene.properties.imported import adopt_imported
@@ -41,6 +42,7 @@ class Session(SessionState):
         super().__init__(Job(self._take))
         self._skipped_faces: SkippedFaces | None = None
         self._renames = Renames()
+        self.caster_fallback = fallback()
         self._frame_updates, self._blocks = FrameUpdates(), PolledBlocks()
         # What waits for a whole bake, and the revision at which the last of it asked.
         self._requests: list[Callable[[Result], str]] = []

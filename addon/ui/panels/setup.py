@@ -78,7 +78,8 @@ class SIGHTLINE_PT_agent(ClosedPanel):
         layout.separator()
         layout.prop(settings, "config", text="", placeholder="<level>.sightline.toml")
         if session and session.result:
-            paragraph(layout, f"Rays are cast with {session.result.caster}.", quiet=True)
+            slow = session.caster_fallback
+            paragraph(layout, slow.message if slow else f"Rays are cast with {session.result.caster}.", quiet=True)
 
 
 CLASSES = (SIGHTLINE_PT_time, SIGHTLINE_PT_agent)

@@ -43,6 +43,8 @@ def message_of(session: "Session | None") -> Message:
         return Message("The playable floor is a guess. Say where players start.", "QUESTION")
     if advice := _next_step(session):
         return Message(advice, "INFO")
+    if (slow := session.caster_fallback) and slow.is_installed:
+        return Message(slow.message, "ERROR")
     return Message(_summary(session))
 
 
