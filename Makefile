@@ -5,7 +5,7 @@ WORKERS ?= auto
 REQUIREMENTS := pyproject.toml $(wildcard constraints/*.txt)
 # In worker processes, so that a crash of bpy at exit cannot change the verdict.
 PYTEST := -m pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
-LEFT_OUT := blender or window or chromium or tsc or release or wine or one_blender
+LEFT_OUT := blender or window or chromium or firefox or tsc or release or wine or one_blender
 
 .PHONY: demo test test-oldest test-newest test-release test-windows test-windows-quick lint dist bench samples screenshots
 

@@ -14,6 +14,7 @@ PROGRAMS = {
     "blender": (programs.find_blender, "needs Blender 4.2 or newer: set BLENDER, or run tools/blender --install"),
     "window": (programs.find_window, "needs a Blender executable and xvfb-run"),
     "chromium": (programs.find_chromium, "needs Chromium on the path, or in CHROMIUM"),
+    "firefox": (programs.find_firefox, "needs Firefox on the path, or in FIREFOX"),
     "tsc": (programs.find_tsc, "needs TypeScript's tsc on the path: on Debian or Ubuntu, install node-typescript"),
     "opengl": (programs.has_opengl, "needs OpenGL: on Debian or Ubuntu, install libegl1 and libgl1-mesa-dri"),
 }
@@ -63,6 +64,12 @@ def window():
 def chromium():
     """The path of Chromium."""
     return programs.find_chromium()
+
+
+@pytest.fixture(scope="session")
+def firefox():
+    """The path of Firefox."""
+    return programs.find_firefox()
 
 
 @pytest.fixture(scope="session")

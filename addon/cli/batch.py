@@ -13,7 +13,7 @@ from ..api import SightlineError
 from ..report.atomic import replace_files
 from ..report.baseline.reader import parse_report
 from ..report.formats import junit
-from ..report.formats.html.batch_index import Outcome, write_index
+from ..report.formats.html.batch_index import Outcome, link_to_index, write_index
 from .arguments import Arguments
 from .console import print_line
 from .levels import folder_names
@@ -75,6 +75,7 @@ class _LevelProcess:
             if document["passed"] == (code == PASSED) and _identity(report) != self._earlier_report:
                 if document["level"] != self.name:
                     replace_files(folder, {junit.FILE_NAME: junit.render_junit(document, self.name)})
+                link_to_index(folder, document["level"])
                 is_new = self._arguments.baseline is not None and self._baseline is None
                 return Outcome.baked(self.name, document, lacks_baseline=is_new)
         _, found, cause = messages.rpartition(_ERROR_PREFIX)

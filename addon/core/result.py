@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Floats, Ints, Mask, Vec3
+from .arrays import Floats, Ints, Mask, Vec3, frozen
 from .snapshot import BakeWarning, Hearing, Observer, Sense, Sight, Snapshot, Target
 
 REASONS = (
@@ -28,6 +28,7 @@ CROUCH_RANGE = "cone_crouch_range"
 # How much cover a square of the floor gives. A baseline stores these numbers.
 HIDDEN, SEEN_STANDING, SEEN_CROUCHED = range(3)
 MOVE_KINDS = ("jump", "drop", "leap")
+_BITS_SET = np.array([number.bit_count() for number in range(256)], np.uint8)
 
 
 class Detection(NamedTuple):
@@ -219,12 +220,25 @@ class RouteResult:
     least_seen: LeastSeen | None = None
 
 
+class LeakGap(NamedTuple):
+    """The gap that a leak passes, from `start` on one side to `end` on the other. `objects` has the name of each side.
+
+    Of its `width`, only `open_width` is open to a look along the leak.
+    """
+
+    start: Vec3
+    end: Vec3
+    width: float
+    open_width: float
+    objects: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class RuleResult:
     """Whether a rule passed, and why. One that is not `checked` has not passed.
 
     `witness` is the line that shows a failure, and `frame` its frame number. `objects` border a leak or block a view.
-    `rays` counts those cast in search of a leak.
+    `rays` counts those cast in search of a leak, and `gap` is what it passes through.
     """
 
     name: str
@@ -236,6 +250,7 @@ class RuleResult:
     objects: tuple[str, ...] = ()
     rays: int | None = None
     checked: bool = True
+    gap: LeakGap | None = None
 
     @property
     def outcome(self) -> str:
@@ -280,13 +295,28 @@ class Exposure:
     """Where on the floor each observer detects a target.
 
     `watched` is, per square, the share of the baked frames in which a standing target is seen. `frames` is their count.
+    `when` has, by observer and for each square of its `stand`, a packed bit for each of the `sampled` frames.
     """
 
     grid: FloorGrid
     floor_area: float
     by_observer: Mapping[str, Coverage]
-    watched: Floats
     frames: int
+    sampled: int
+    when: Mapping[str, NDArray[np.uint8]]
+
+    @cached_property
+    def watched(self) -> Floats:
+        return frozen(self.watched_by(None))
+
+    def watched_by(self, observers: frozenset[str] | None) -> Floats:
+        """Per square, the share of the frames in which any of `observers` (default: all) sees a standing target."""
+        seen = np.zeros((len(self.grid.points), -(-self.sampled // 8)), np.uint8)
+        for name, coverage in self.by_observer.items():
+            if observers is None or name in observers:
+                seen[coverage.stand] |= self.when[name]
+        shares: Floats = _BITS_SET[seen].sum(axis=1) / self.sampled
+        return shares
 
     def count(self, layer: str, observers: frozenset[str] | None = None) -> Ints:
         """Per square, how many of `observers` (default: all) cover it. `layer` is `stand`, `crouch` or `heard`."""

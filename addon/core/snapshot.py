@@ -409,6 +409,8 @@ class Snapshot:
     all frames. Passing the very same tuple again tells the bake that none has changed. `timed` asks for a timeline even
     of a single frame.
 
+    `file` is the end of the level's path, which tells it from others of the same `name`.
+
     `passable_parts` are water and the like, which block nothing. They only explain why a marker has no floor.
 
     `animated_parts` has the name and source of each obstacle that `patrols` do not go round.
@@ -441,6 +443,7 @@ class Snapshot:
     patrols: tuple[Patrol, ...] = ()
     animated_parts: frozenset[tuple[str, str]] = frozenset()
     blockers_settled_at: float = -math.inf
+    file: str = ""
 
     @property
     def observers(self) -> tuple[Observer, ...]:

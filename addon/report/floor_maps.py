@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from ..core.analyses import arrival_maps, cover_distance, exposure_maps, openness, overlooks
-from ..core.analyses.floor_map import BLUE, VERMILION, FloorMap, MapClass
+from ..core.analyses.floor_map import BLUE, VERMILION, YELLOW, FloorMap, MapClass
 from ..core.analyses.teams import NO_TEAMS
 from ..core.arrays import Vec3
 from ..core.result import Result
@@ -14,6 +14,8 @@ from .document.exposure_grid import FloorChange
 # The key of the floor change in `Result.answers`. No stage has this name: `with_floor_change` adds it.
 BASELINE = "baseline"
 _EXPOSURE_OFF = "Exposure Map is off, under Agent."
+_CHANGE = (MapClass("As before", None), MapClass("More exposed", VERMILION), MapClass("More hidden", BLUE))
+CHANGE_BY_SOME = (*_CHANGE[:2], MapClass("More hidden from all", BLUE), MapClass("More exposed to others", YELLOW))
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,17 @@ class FloorMapKind:
         return self.rough if rough and not (fine and fine.source is rough.source) else self.stage
 
 
-def change_map(change: FloorChange) -> FloorMap | str:
-    """The map of floor that is more exposed or more hidden than in the baseline, or why there is none."""
+def change_map(change: FloorChange, observers: frozenset[str] | None) -> FloorMap | str:
+    """The map of floor that is more exposed or more hidden than in the baseline, or why there is none.
+
+    A baseline holds the cover from all observers together. So `observers` only pick out the floor that they expose.
+    """
     if not (change.exposed | change.hidden).any():
         return "The floor has not changed."
-    legend = (MapClass("As before", None), MapClass("More exposed", VERMILION), MapClass("More hidden", BLUE))
-    return FloorMap("Since the baseline", change.grid, change.exposed + 2 * change.hidden, legend)
+    if observers is None:
+        return FloorMap("Since the baseline", change.grid, change.exposed + 2 * change.hidden, _CHANGE)
+    by_others = change.exposed & (change.exposure.cover_states(observers) <= change.before)
+    return FloorMap("Since the baseline", change.grid, change.exposed + 2 * (change.hidden | by_others), CHANGE_BY_SOME)
 
 
 # In the page's order. `ui.view_settings.FLOORS` has the menu entry of each, since the panel needs it without the bake.
@@ -53,10 +60,12 @@ FLOOR_MAPS = {
     "exposure": FloorMapKind("exposure", exposure_maps.cover_map, _EXPOSURE_OFF, by_observer=True),
     "count": FloorMapKind("exposure", exposure_maps.count_map, _EXPOSURE_OFF, by_observer=True),
     "heard": FloorMapKind("exposure", exposure_maps.heard_map, _EXPOSURE_OFF, by_observer=True),
-    "watched": FloorMapKind("exposure", exposure_maps.watched_map, _EXPOSURE_OFF, over_time=True),
+    "watched": FloorMapKind("exposure", exposure_maps.watched_map, _EXPOSURE_OFF, by_observer=True, over_time=True),
     "arrival": FloorMapKind("arrival_map", arrival_maps.first_there, NO_TEAMS),
     "reached": FloorMapKind("arrival_map", arrival_maps.reached, NO_TEAMS),
-    "change": FloorMapKind(BASELINE, change_map, "It needs an exposure map of the same frames in both bakes."),
+    "change": FloorMapKind(
+        BASELINE, change_map, "It needs an exposure map of the same frames in both bakes.", by_observer=True
+    ),
     "openness": FloorMapKind(
         "openness", openness.floor_map, "Openness needs Sightlines above 0, under Agent.", rough="rough_openness"
     ),

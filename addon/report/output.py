@@ -70,13 +70,13 @@ def write_images(
     spot: Vec3 | None = None,
     seconds: float | None = None,
 ) -> list[Path]:
-    """Writes one floor map as a PNG per storey, counting only `observers` (default: all). Returns the files."""
+    """Writes one floor map as a PNG per storey, counting only `observers` (default: all). Returns the PNGs."""
     found = floor_map_of(result, key, observers, spot, seconds)
     if isinstance(found, str):
         raise SightlineError(f"This bake has no {key} map to export. {found}")
-    files = png.render_images(key, found, floor_plan_of(result))
+    files = png.render_images(result, key, found, floor_plan_of(result), observers)
     replace_files(folder, files, _files_like(png.name_pattern(key), folder))
-    return [folder / name for name in files]
+    return [folder / name for name in files if name.endswith(".png")]
 
 
 def save_baseline(result: Result, path: Path) -> None:

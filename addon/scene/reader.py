@@ -107,6 +107,7 @@ class SceneReader:
             fps=scene.render.fps / scene.render.fps_base,
             timed=options.frames is not None,
             name=path.stem if path else scene.name,
+            file="/".join(path.parts[1:][-3:]) if path else "",
             warnings=import_warnings(scene),
             patrols=self.patrols.read(scene, unit_scale),
         )

@@ -24,6 +24,7 @@ def test_a_broken_level_stops_no_other_and_the_worst_code_wins(level, sightline,
     }
     assert verdicts == {"good": True, "bad #1": False}
     assert "3 levels" in (tmp_path / "out" / "index.html").read_text(encoding="utf-8")
+    assert 'href="../index.html"' in (tmp_path / "out" / "good" / "report.html").read_text(encoding="utf-8")
 
 
 def test_each_level_is_compared_with_its_own_earlier_report(level, stage, sightline, tmp_path):

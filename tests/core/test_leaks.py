@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from addon.core.rules.leak_gap import leak_gap
 from addon.core.snapshot import Cone
 from support.sketch import Sketch, turned
 
@@ -125,3 +126,29 @@ def test_a_zone_with_no_floor_cannot_pass(level):
     verdict = level.verdict("hidden", "A", "Sky")
     assert not verdict.passed
     assert 'no navmesh inside "Sky"' in verdict.message
+
+
+@pytest.mark.parametrize(("width", "depth"), [(0.005, 0.02), (0.005, 2), (0.03, 0.2), (0.2, 0.5), (0.9, 0.1)])
+def test_a_slit_is_measured_from_wall_to_wall_however_the_line_slants(width, depth):
+    level, random = random_spawns(int(1000 * width))
+    x = random.uniform(-1.5, 0.5)
+    slit(level, x, width, depth=depth)
+    gap = level.verdict("hidden", "A", "B").gap
+    assert gap.width == pytest.approx(width, rel=0.02, abs=0.0003)
+    assert 0 < gap.open_width <= gap.width
+    sides = dict(zip(gap.objects, level.own((gap.start, gap.end)), strict=True))
+    assert (sides["West"][0], sides["East"][0]) == pytest.approx((x, x + width), abs=0.002)
+    assert all(-0.002 <= side[1] <= depth + 0.002 for side in sides.values())
+
+
+def test_a_line_through_a_windows_corner_gives_the_windows_width_and_staggered_walls_what_is_open():
+    level = Sketch(turned(0, (0, 0, 0)))
+    level.floor((-10, 10), (-13, 13))
+    peephole(level, 0, 1, 0.5)
+    level.box("Near", (4, 6), (-8, -7.8))
+    level.box("Far", (6.04, 8), (-5, -4.8))
+    sight = level.bake().queries.collisions.first.sight
+    assert leak_gap(np.array([(0.01, -3, 1.01), (0.01, 3, 1.01)]), sight).width == pytest.approx(0.5, abs=0.01)
+    staggered = leak_gap(np.array([(6.01, -10, 1.5), (6.01, -2, 1.5)]), sight)
+    assert staggered.open_width == pytest.approx(0.04, abs=0.001) and staggered.width > 2.7
+    assert leak_gap(np.array([(3.99, -10, 1.5), (3.99, -2, 1.5)]), sight) is None

@@ -2,12 +2,14 @@ import itertools
 from dataclasses import replace
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 import addon
 from addon.core.bake import Baker
 from addon.core.progress import finish
 from addon.core.snapshot import BakeOptions
 from addon.samples import demo_path
+from support.stage import Stage
 
 
 @pytest.fixture
@@ -90,3 +92,50 @@ def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     addon.bake(demo_path(), frames=range(1, 290, 4)).write(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def crowd(tmp_path_factory):
+    """The folder of a report in which each of 12 guards sees each of 8 thieves, and one is called just "Guard"."""
+    stage = Stage(tmp_path_factory.mktemp("crowd"))
+    stage.floor()
+    for number, name in enumerate(["Guard", "Gate Guard", *(f"Guard {n}" for n in range(1, 11))]):
+        stage.observer(name, (number / 2 - 3, 0, 0), cone_range=15)
+    for number in range(1, 9):
+        stage.target(f"Thief {number}" if number < 8 else 'The "Boss"', (number / 2 - 2, 8, 0))
+    rule = 'rule = [{name = "Cover & 100%", expect = "hidden", from = "Guard 10", to = "Thief 1"}]'
+    addon.bake(stage.save(config=f"{rule}\n[bake]\nsightlines = 0\nangles = 0")).write(stage.folder / "report")
+    return stage.folder / "report"
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page in Chromium. The test fails if it logs anything, or makes a request."""
+    faults, contexts = [], []
+
+    def visit(path, address="", **options):
+        contexts.append(browser.new_context(**{"viewport": {"width": 1400, "height": 900}, **options}))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
+        page.goto(path.as_uri() + address)
+        if options.get("java_script_enabled", True):
+            expect(page.locator("#plain")).to_have_count(0, timeout=30_000)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(visit, demo):
+    return visit(demo / "report.html")

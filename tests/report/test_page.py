@@ -1,6 +1,5 @@
-"""report.html and index.html in real Chromium. Every test also fails on a console message or a request."""
+"""report.html in real Chromium."""
 
-import base64
 import json
 import re
 from dataclasses import replace
@@ -8,91 +7,14 @@ from dataclasses import replace
 import bpy
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import addon
 from addon.core.result import OCCLUDED, LiftRide, RouteResult, RuleResult, SenseResult
 from addon.core.snapshot import Cone, Frame, Observer, Target
-from addon.report.formats.html.batch_index import Outcome, write_index
 from addon.report.output import write_report
+from support.pages import HOSTILE, column, legend_areas, lit, painted, pixels, place_of, written_texts
 from support.stealth_routes import BRAVE, SNEAK
-
-ACCENT = (0x5B, 0x3F, 0xD6)
-HOSTILE = ["</script><b id=x>", "<img src=x id=x>", "<!--<script>", "$data ${x} &amp;", "__proto__", '경비병 "하나"']
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser(chromium):
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def visit(browser):
-    faults, contexts = [], []
-
-    def visit(path, **options):
-        contexts.append(browser.new_context(**{"viewport": {"width": 1400, "height": 900}, **options}))
-        page = contexts[-1].new_page()
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        page.on("request", lambda request: request.is_navigation_request() or faults.append(request.url))
-        page.goto(path.as_uri())
-        if options.get("java_script_enabled", True):
-            expect(page.locator("#plain")).to_have_count(0)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-@pytest.fixture
-def page(visit, demo):
-    return visit(demo / "report.html")
-
-
-def pixels(page, selector="#map"):
-    """The canvas (rows, columns, 3), once it has been redrawn."""
-    script = """async (canvas) => {
-      await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
-      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
-      copy.drawImage(canvas, 0, 0);
-      const reader = new FileReader();
-      reader.readAsDataURL(new Blob([copy.getImageData(0, 0, canvas.width, canvas.height).data]));
-      await new Promise((done) => (reader.onload = done));
-      return [canvas.width, reader.result.split(",")[1]];
-    }"""
-    width, data = page.locator(selector).first.evaluate(script)
-    return np.frombuffer(base64.b64decode(data), np.uint8).reshape(-1, width, 4)[..., :3]
-
-
-def lit(page):
-    """How many pixels of the map have the colour that rings what is picked."""
-    return (pixels(page) == ACCENT).all(axis=2).sum()
-
-
-def painted(page, colour):
-    """Which pixels of the map are close to a colour of the theme."""
-    code = page.evaluate(f"getComputedStyle(document.documentElement).getPropertyValue('--{colour}')")
-    return (abs(pixels(page).astype(int) - list(bytes.fromhex(code.strip(" #")))) < 20).all(axis=2)
-
-
-def place_of(page, mask):
-    """The X and Y in the level of the middle of some pixels, from the map's readout."""
-    rows, columns = np.nonzero(mask)
-    page.locator("#map").hover(position={"x": (columns.min() + columns.max()) / 2, "y": (rows.min() + rows.max()) / 2})
-    return [float(number) for number in re.findall(r"-?\d+\.\d+", page.inner_text("#readout"))[-2:]]
-
-
-def column(page, table, number):
-    return page.locator(f"#{table} tbody tr:not(.filler) td:nth-child({number})").all_inner_texts()
-
-
-def legend_areas(page):
-    return [float(re.sub("[^0-9.]", "", area)) for area in page.locator("#legend b").all_inner_texts()]
 
 
 def test_a_click_on_a_row_lights_it_up_on_its_storey_and_escape_lets_go(page):
@@ -371,18 +293,9 @@ def test_a_route_draws_its_own_moves_and_a_layer_draws_them_all(course, bake, vi
 def test_an_unreachable_route_shows_the_move_that_it_needs(course, bake, visit):
     page = visit(bake(course).folder / "report.html")
     expect(page.locator("#routes")).to_contain_text("It needs a jump of 1.3 m; the agent's is 1.0 m.")
-    page.evaluate("""() => {
-      const { prototype } = CanvasRenderingContext2D;
-      const { fillText } = prototype;
-      window.written = [];
-      prototype.fillText = function (text, ...place) {
-        written.push(text);
-        fillText.call(this, text, ...place);
-      };
-    }""")
+    written = written_texts(page)
     page.locator("#routes").get_by_text("It needs").click()
-    pixels(page)
-    assert "Needs a jump of 1.3 m" in page.evaluate("written")
+    assert "Needs a jump of 1.3 m" in written()
 
 
 def test_names_stay_text(post, bake, visit):
@@ -416,15 +329,6 @@ def test_a_table_of_100_000_rows_keeps_few_in_the_document_and_reaches_the_last(
     assert page.locator("tr").count() < 200
     page.get_by_label("Filter Detections").fill("777")
     expect(page.locator("#detections .count")).to_have_text("100 of 100,000")
-
-
-def test_the_index_lists_the_worst_first_and_links_only_what_was_baked(post, bake, tmp_path, visit):
-    bake().folder.rename(tmp_path / "dock #1")
-    write_index([Outcome("dock #1", "passed", "Passed.", ()), Outcome.broken(HOSTILE[1], HOSTILE[0])], tmp_path)
-    page = visit(tmp_path / "index.html")
-    expect(page.locator(".level").first).to_contain_text(HOSTILE[0])
-    page.get_by_role("link").click()
-    expect(page.locator("#detections")).to_contain_text("Landmark")
 
 
 def test_teams_have_their_tables_their_map_and_a_slider(spawns, bake, visit):

@@ -1,6 +1,8 @@
 """The floor plan under the maps: its extent, storeys and walls, and the PNG files drawn on it."""
 
+import base64
 import re
+from xml.etree import ElementTree
 
 import bpy
 import numpy as np
@@ -111,3 +113,16 @@ def test_a_png_can_be_limited_to_some_observers_and_replaces_an_earlier_export(p
 def test_a_map_that_was_not_baked_cannot_be_exported(post, result, tmp_path):
     with pytest.raises(SightlineError, match="no exposure map"):
         write_images(result(), tmp_path)
+
+
+def test_a_png_says_what_it_shows_and_the_svg_beside_it_has_the_caption_and_key(post, bake, tmp_path):
+    post.observer("<Rear> & co", facing=(0, -1, 0), cone_range=9)
+    result = bake(maps=True, frames=range(1, 4))._findings.result
+    (path,) = write_images(result, tmp_path, "watched", frozenset({"<Rear> & co"}))
+    caption = "Scene · Time watched over frames 1 to 3, <Rear> & co alone · Storey 1 of 1, 0.0 m"
+    assert b"Caption\0\0\0\0\0" + caption.encode() in path.read_bytes()
+    assert colour_at(path, 4, 6) == colour_at(path, -9, 0) != colour_at(path, 4, -6)
+    picture = ElementTree.parse(path.with_suffix(".svg"))
+    texts = [node.text for node in picture.findall("{*}text")]
+    assert texts[0] == caption and "Walls" in texts and any(text.startswith("Never: ") for text in texts)
+    assert base64.b64decode(picture.find("{*}image").get("href").partition(",")[2]) == path.read_bytes()

@@ -4,7 +4,6 @@ import re
 import subprocess
 
 import addon
-from addon.report.formats.html.batch_index import Outcome, write_index
 from support import ROOT
 
 # TypeScript's codes for a name that is undefined, defined twice, or used before its definition.
@@ -20,15 +19,13 @@ def script_of(page):
 def test_every_script_is_on_a_page_and_every_name_is_defined_once(stage, tsc):
     stage.floor()
     addon.bake().write(stage.folder)
-    write_index([Outcome.broken("level", "No floor.")], stage.folder)
-    scripts = {name: script_of(stage.folder / f"{name}.html") for name in ("report", "index")}
+    script = script_of(stage.folder / "report.html")
     for asset in (ROOT / "addon" / "report" / "formats" / "html" / "assets").glob("*.js"):
-        assert asset.read_text(encoding="utf-8") in "".join(scripts.values()), asset.name
+        assert asset.read_text(encoding="utf-8") in script, asset.name
 
     # The misspelt name shows that the check ran, and reached the end.
-    for name, script in scripts.items():
-        (stage.folder / f"{name}.js").write_text(f"{script}\nzzz();\nexport {{}};\n", encoding="utf-8")
-    command = [tsc, "--allowJs", "--checkJs", "--noEmit", "--target", "esnext", "report.js", "index.js"]
+    (stage.folder / "report.js").write_text(f"{script}\nzzz();\nexport {{}};\n", encoding="utf-8")
+    command = [tsc, "--allowJs", "--checkJs", "--noEmit", "--target", "esnext", "report.js"]
     printed = subprocess.run(command, cwd=stage.folder, capture_output=True, text=True, timeout=300).stdout
     errors = [error for error in re.findall(NAME_ERRORS, printed) if error not in NEWER_THAN_TYPESCRIPT]
-    assert errors == ["Cannot find name 'zzz'."] * 2
+    assert errors == ["Cannot find name 'zzz'."]

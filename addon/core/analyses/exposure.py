@@ -29,7 +29,6 @@ MOST_WATCH_FRAMES = 1024
 EYE_STEP, EAR_STEP = 1.0, 2.0
 # Metres. On a vast floor, the navmesh for a crouch is baked only round the listeners, in squares of this size.
 EARSHOT_STEP = 16.0
-_BITS_SET = np.array([number.bit_count() for number in range(256)], np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,9 +135,5 @@ def _observer_map(
 
 
 def _combined(grid: FloorGrid, area: float, maps: Sequence[tuple[str, _ObserverMap]], frames: int) -> Exposure:
-    sampled = min(frames, MOST_WATCH_FRAMES)
-    when = np.zeros((len(grid.points), -(-sampled // 8)), np.uint8)
-    for _, own in maps:
-        when[own.coverage.stand] |= own.when
-    watched = _BITS_SET[when].sum(axis=1) / sampled
-    return Exposure(grid, area, {name: own.coverage for name, own in maps}, frozen(watched), frames)
+    coverages, when = {name: own.coverage for name, own in maps}, {name: own.when for name, own in maps}
+    return Exposure(grid, area, coverages, frames, min(frames, MOST_WATCH_FRAMES), when)

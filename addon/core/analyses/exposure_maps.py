@@ -8,6 +8,8 @@ from ..result import Exposure
 from .floor_map import AMOUNTS, BLUE, SKY, VERMILION, YELLOW, FloorMap, MapClass
 
 NO_FRAME_RANGE = "It needs a bake of the Frame Range, under Time."
+# Percent of the time.
+WATCHED_STEPS = (0, 10, 25, 50, 75, 100)
 _NO_OBSERVER = "Add an observer first."
 
 
@@ -42,13 +44,13 @@ def heard_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap 
     return FloorMap("Hearing", exposure.grid, heard, legend)
 
 
-def watched_map(exposure: Exposure) -> FloorMap | str:
+def watched_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMap | str:
     """The map of the share of time for which a standing target is seen."""
     if not exposure.by_observer:
         return _NO_OBSERVER
     if exposure.frames == 1:
         return NO_FRAME_RANGE
-    steps = (0, 10, 25, 50, 75, 100)
-    labels = [f"{low}–{high}% of the time" for low, high in pairwise(steps)]
+    labels = [f"{low}–{high}% of the time" for low, high in pairwise(WATCHED_STEPS)]
     legend = [MapClass("Never", None), *map(MapClass, labels, AMOUNTS)]
-    return FloorMap("Time watched", exposure.grid, np.searchsorted(steps[:-1], exposure.watched * 100), legend)
+    classes = np.searchsorted(WATCHED_STEPS[:-1], exposure.watched_by(observers) * 100)
+    return FloorMap("Time watched", exposure.grid, classes, legend)

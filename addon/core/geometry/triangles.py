@@ -41,6 +41,16 @@ def triangle_count(parts: Sequence[Part]) -> int:
     return sum(len(part.matrices) * len(part.mesh.triangles) for part in parts)
 
 
+def section(corners: Floats, height: float) -> Floats:
+    """The segments (m, 2, 3) along which triangles (n, 3, 3) cross a height."""
+    above = corners[..., 2] > height
+    # A triangle has no crossed edge or two, so these come in pairs.
+    triangle, corner = np.nonzero(above != np.roll(above, -1, axis=1))
+    start, end = corners[triangle, corner], corners[triangle, (corner + 1) % 3]
+    points: Floats = start + (end - start) * ((height - start[:, 2]) / (end[:, 2] - start[:, 2]))[:, None]
+    return points.reshape(-1, 2, 3)
+
+
 def flatten(parts: Sequence[Part]) -> TriangleSoup:
     """Every copy of every part, as one soup."""
     total = triangle_count(parts)

@@ -279,7 +279,8 @@ class _DetectionRule:
         if number is not None:
             parts.append(f"in frame {number}")
         message = f"{', '.join(parts)}.{suffix}"
-        return replace(self._outcome(False, message), witness=found.line, frame=number, objects=found.objects)
+        failed = self._outcome(False, message)
+        return replace(failed, witness=found.line, frame=number, objects=found.objects, gap=found.gap)
 
     def _why_not(self, start: str, end: str) -> tuple[str, tuple[str, ...]]:
         """A sentence on why `start` does not detect `end` in the first frame, and any object in the way."""

@@ -12,6 +12,7 @@ from ..geometry.collision import Collision, CollisionFrames
 from ..navigation.navigator import Navigator
 from ..navigation.zones import ZoneFloor
 from ..progress import Progress, Work
+from ..result import LeakGap
 from ..senses.bodies import bodies_of
 from ..senses.body_samples import BodySamples
 from ..senses.large_bodies import LargeBody
@@ -20,6 +21,7 @@ from ..senses.sight import body_rays
 from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
 from ..snapshot import Cone, Hearing, Sight, Strip, Target
+from .leak_gap import leak_gap
 from .leaks import Accept, LeakResult, find_leak, framing_objects
 from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, LineEnd, Points, ZoneVolume
 from .lit_floor import lit_parts, lit_samples, lit_volumes, only_crouched
@@ -38,6 +40,7 @@ class Encounter(NamedTuple):
     line: tuple[Vec3, Vec3]
     sense: str | None = None
     objects: tuple[str, ...] = ()
+    gap: LeakGap | None = None
 
 
 def find_encounter(
@@ -182,7 +185,8 @@ class _EncounterSearch:
 
     def _with_objects(self, found: Encounter, cover: str | None = None) -> Encounter:
         sight = self._collisions.at(found.frame).sight.without(cover)
-        return found._replace(objects=framing_objects(np.array(found.line), sight))
+        line = np.array(found.line)
+        return found._replace(objects=framing_objects(line, sight), gap=leak_gap(line, sight))
 
 
 def name_of(end: ZoneFloor | Sequence[Target]) -> str:

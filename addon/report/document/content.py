@@ -13,7 +13,7 @@ import numpy as np
 from ...core.arrays import lengths
 from ...core.geometry.triangles import normals
 from ...core.names import matching
-from ...core.result import Exposure, Gap, Move, Result, RouteResult, RuleResult
+from ...core.result import Exposure, Gap, LeakGap, Move, Result, RouteResult, RuleResult
 from ...core.rules.fixes.search import Fix
 from ...core.snapshot import Observer, Snapshot, Target, Zone
 from ...core.stages import STAGES
@@ -143,7 +143,12 @@ def _rule(rule: RuleResult, fix: Fix | None) -> Entry:
         "objects": rule.objects,
         "rays": rule.rays,
         "fixes": fix and [box._asdict() for box in fix.boxes],
+        "gap": rule.gap and _leak_gap(rule.gap),
     }
+
+
+def _leak_gap(gap: LeakGap) -> Entry:
+    return {"from": gap.start, "to": gap.end, "width": gap.width, "open_width": gap.open_width, "objects": gap.objects}
 
 
 def _routes(result: Result) -> Iterator[Entry]:

@@ -43,11 +43,19 @@ class GridLayer(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class FloorChange:
-    """Which squares of a floor grid give less cover than in the baseline, and which more. New floor is neither."""
+    """Which squares of a floor grid give less cover than in the baseline, and which more. New floor is neither.
 
-    grid: FloorGrid
+    `before` has each square's cover in the baseline, and `exposure` is the later bake's.
+    """
+
+    exposure: Exposure
+    before: Ints
     exposed: Mask
     hidden: Mask
+
+    @property
+    def grid(self) -> FloorGrid:
+        return self.exposure.grid
 
 
 def squares(grid: FloorGrid) -> Iterator[Squares]:
@@ -79,7 +87,7 @@ def floor_change(earlier: Sequence[GridLayer], exposure: Exposure) -> FloorChang
     for layer in earlier:
         before = np.where(before == _NO_FLOOR, _look_up(layer, exposure.grid), before)
     now, known = exposure.cover_states(), before != _NO_FLOOR
-    return FloorChange(exposure.grid, exposed=known & (now > before), hidden=known & (now < before))
+    return FloorChange(exposure, before, exposed=known & (now > before), hidden=known & (now < before))
 
 
 def _look_up(layer: GridLayer, grid: FloorGrid) -> Ints:

@@ -1,4 +1,7 @@
-"""Writes a floor map as one PNG per storey: +Y up, transparent where there is no floor, all of the same area."""
+"""Writes a floor map as one PNG per storey: +Y up, transparent where there is no floor, all of the same area.
+
+An SVG file beside each shows it with its caption and key.
+"""
 
 import struct
 import zlib
@@ -8,12 +11,15 @@ import numpy as np
 
 from ...core.analyses.floor_map import FloorMap
 from ...core.arrays import Floats, Ints, lengths, spread
+from ...core.result import Result
 from ...core.wording import square_metres
 from ..atomic import Content
 from ..findings import Findings
 from ..floor_maps import floor_map_of
 from ..floor_plan.plan import FloorPlan
 from ..floor_plan.walls import CENTIMETRES
+from ..map_captions import frames_words, heights_words, observers_words
+from .captioned_map import captioned
 
 _MOST_PIXELS_ACROSS = 2048
 _PLAIN_FLOOR, _COVER, _WALL = "#D9D9D9", "#777777", "#000000"
@@ -50,23 +56,29 @@ class _Canvas:
 def files(findings: Findings) -> dict[str, Content]:
     """The exposure map's PNG files by name, if the bake has that map."""
     found = floor_map_of(findings.result, "exposure")
-    return {} if isinstance(found, str) else dict(render_images("exposure", found, findings.floor_plan))
+    return (
+        {} if isinstance(found, str) else dict(render_images(findings.result, "exposure", found, findings.floor_plan))
+    )
 
 
 def name_pattern(key: str) -> str:
     """A regular expression for one map's files. An earlier export may have had more storeys."""
-    return rf"{key}-storey-\d+\.png"
+    return rf"{key}-storey-\d+\.(png|svg)"
 
 
-def render_images(key: str, floor_map: FloorMap, plan: FloorPlan) -> dict[str, bytes]:
-    """One PNG per storey, by file name. Its text fields hold the legend and the rectangle that it covers."""
+def render_images(
+    result: Result, key: str, floor_map: FloorMap, plan: FloorPlan, observers: frozenset[str] | None = None
+) -> dict[str, bytes]:
+    """Each storey's files, by name. A PNG's text fields hold its caption, its legend and the area that it covers."""
+    level = result.snapshot.file or result.snapshot.name
+    subject = [f"{floor_map.title} {frames_words(result, key)}", observers_words(result, key, observers)]
     grid = floor_map.grid
     palette = [*(map_class.colour or _PLAIN_FLOOR for map_class in floor_map.legend), _COVER, _WALL]
     legend = zip(floor_map.legend, palette, floor_map.areas, strict=False)
     description = "; ".join(f"{colour} {map_class.label}: {square_metres(area)}" for map_class, colour, area in legend)
     storeys = plan.storeys.at_height(grid.points[:, 2])
     rising = np.argsort(grid.points[:, 2], kind="stable")
-    images = {}
+    images: dict[str, bytes] = {}
     for storey, walls in enumerate(plan.walls):
         canvas = _Canvas(plan.extent.level, float(grid.sizes.min()))
         own = rising[storeys[rising] == storey]
@@ -75,7 +87,14 @@ def render_images(key: str, floor_map: FloorMap, plan: FloorPlan) -> dict[str, b
         canvas.stroke(walls.walls.reshape(-1, 2, 2) / CENTIMETRES, len(palette))
         corners = (*canvas.origin, *(canvas.origin + np.array(canvas.pixels.shape[::-1]) * canvas.pixel))
         texts = {"Title": floor_map.title, "Description": description, "Bounds": " ".join(f"{n:.4f}" for n in corners)}
-        images[f"{key}-storey-{storey + 1}.png"] = _png(canvas.pixels[::-1], palette, texts)
+        place = [f"Storey {storey + 1} of {len(plan.walls)}", heights_words(plan.storeys, storey)]
+        caption = " · ".join(", ".join(filter(None, words)) for words in ([level], subject, place))
+        image = _png(canvas.pixels[::-1], palette, {**texts, "Caption": caption})
+        areas = np.bincount(floor_map.classes[own], grid.areas[own], len(floor_map.legend))
+        labels = [f"{each.label}: {square_metres(area)}" for each, area in zip(floor_map.legend, areas, strict=True)]
+        colours = list(zip(palette, [*labels, "Low or see-through walls", "Walls"], strict=True))
+        name, size = f"{key}-storey-{storey + 1}", [pixels * canvas.pixel for pixels in canvas.pixels.shape[::-1]]
+        images |= {f"{name}.png": image, f"{name}.svg": captioned(image, size, caption, colours)}
     return images
 
 
@@ -85,7 +104,7 @@ def _png(pixels: Ints, palette: list[str], texts: Mapping[str, str]) -> bytes:
         (b"IHDR", struct.pack(">IIBBBBB", columns, rows, 8, 3, 0, 0, 0)),
         (b"PLTE", bytes.fromhex("FFFFFF" + "".join(colour[1:] for colour in palette))),
         (b"tRNS", b"\0"),
-        *((b"iTXt", f"{key}\0\0\0\0\0{text}".encode()) for key, text in texts.items()),
+        *((b"iTXt", f"{key}\0\0\0\0\0{text}".encode(errors="replace")) for key, text in texts.items()),
         # Each row starts with a byte that names its filter: none.
         (b"IDAT", zlib.compress(np.pad(pixels, ((0, 0), (1, 0))).tobytes())),
         (b"IEND", b""),

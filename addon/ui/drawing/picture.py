@@ -11,6 +11,7 @@ from ...core.analyses.section import Section, SectionRow
 from ...core.arrays import Vec3
 from ...core.progress import Progress, Work
 from ...core.result import Result, RouteResult, SenseResult
+from ...core.senses.floor_noise import with_noise
 from ...core.senses.shapes import reach
 from ...core.senses.surroundings import Surroundings
 from ...core.senses.zone_effects import ZoneEffects
@@ -99,7 +100,7 @@ class Picture:
         """
         if (parts := content.now.snapshot.parts) is not self._parts:
             self._geometry += parts != self._parts
-            self._parts, self._noisy = parts, zones.with_noise(parts)
+            self._parts, self._noisy = parts, with_noise(parts)
         if like:
             self._geometry = like._geometry
         recipes = [

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.arrays import Floats, lengths
 from ...core.geometry.batch import PartBatch
-from ...core.geometry.triangles import normals
+from ...core.geometry.triangles import normals, section
 from ...core.snapshot import Part
 from .blocking import creases
 from .marks import Drawing, lines
@@ -41,16 +41,6 @@ def outlines(parts: Sequence[Part], bottom: float, top: float) -> Drawing:
         lines(np.concatenate(opaque), WALL, width=2.5, through=0.0),
     )
     return [replace(mark, order=1, cased=False) for mark in marks]
-
-
-def section(corners: Floats, height: float) -> Floats:
-    """The segments (m, 2, 3) along which triangles (n, 3, 3) cross a height."""
-    above = corners[..., 2] > height
-    # A triangle has no crossed edge or two, so these come in pairs.
-    triangle, corner = np.nonzero(above != np.roll(above, -1, axis=1))
-    start, end = corners[triangle, corner], corners[triangle, (corner + 1) % 3]
-    points: Floats = start + (end - start) * ((height - start[:, 2]) / (end[:, 2] - start[:, 2]))[:, None]
-    return points.reshape(-1, 2, 3)
 
 
 def _ledges(walls: Floats, bottom: float, top: float) -> Floats:

@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from ...core.arrays import lengths, vec3
-from ...core.geometry.triangles import flatten, normals, triangle_count
+from ...core.arrays import vec3
+from ...core.senses.floor_noise import noisy_faces
 from ...core.snapshot import Part, Zone
 from .marks import FLOOR_LIFT, Drawing, Label, dashed, faces, lines
 from .palette import BUSH, DARK, FLOODLIT, NOISE, Ink
@@ -42,32 +42,15 @@ def zones(all_zones: Sequence[Zone]) -> Drawing:
     return drawing
 
 
-def with_noise(parts: Sequence[Part]) -> list[Part]:
-    """Those of the parts that change a runner's loudness."""
-    return [part for part in parts if any(surface.noise not in (None, 1) for surface in part.surfaces)]
-
-
 def noisy_floors(parts: Sequence[Part]) -> Drawing:
     """Tints the faces that have a noise and could be stood on, and labels each object's with its value."""
-    parts = sorted(parts, key=lambda part: triangle_count([part]))
-    parts = parts[: np.searchsorted(np.cumsum([triangle_count([part]) for part in parts]), MOST_TRIANGLES, "right")]
-    if not parts:
-        return []
-    soup = flatten(parts)
-    facing = normals(soup.corners)
-    rise = facing[:, 2] / np.maximum(lengths(facing), 1e-30)
-    # A sheet counts from either side, but the underside of a slab is no floor.
-    level = np.where(soup.where(lambda surface: surface.blocks_movement), rise, abs(rise)) > 0.5
     drawing: Drawing = []
     labels: dict[str, Label] = {}
-    for noise in sorted({surface.noise for surface in soup.surfaces if surface.noise is not None} - {1}):
-        own = np.flatnonzero(level & np.array([surface.noise == noise for surface in soup.surfaces])[soup.surface_ids])
-        mark = faces(soup.corners[own] + FLOOR_LIFT, NOISE[noise > 1], 0.4)
-        drawing.append(replace(mark, order=-1))
-        for part in np.unique(soup.part[own])[: MOST_LABELS + 1]:
-            middle = soup.corners[own[soup.part[own] == part]].mean(axis=(0, 1))
-            text = f"{parts[part].name}: noise ×{noise:g}"
-            labels[text] = Label(vec3(middle), text)
+    for noise, corners, places in noisy_faces(parts, MOST_TRIANGLES, MOST_LABELS + 1):
+        drawing.append(replace(faces(corners + FLOOR_LIFT, NOISE[noise > 1], 0.4), order=-1))
+        for name, middle in places:
+            text = f"{name}: noise ×{noise:g}"
+            labels[text] = Label(middle, text)
     return [*drawing, *labels.values()] if len(labels) <= MOST_LABELS else drawing
 
 

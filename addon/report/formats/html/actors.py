@@ -5,16 +5,16 @@ The time slider stops at every baked frame if that fits the page's limits, and o
 
 import math
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any, TypeVar
 
 import numpy as np
 
-from ....core.arrays import Floats, cross_2d, lengths
+from ....core.arrays import Floats, cross_2d, evenly_spread, lengths
 from ....core.geometry.batch import PartBatch
 from ....core.result import Result
 from ....core.senses.sight_outline import sight_outline
-from ....core.snapshot import Frame, Hearing, Observer, Sense, Target, Zone
+from ....core.snapshot import Frame, Hearing, Observer, Sense, Snapshot, Target, Zone
 from ...document.content import rounded
 from ...document.packing import pack
 from ...findings import Findings
@@ -28,6 +28,7 @@ _MOST_PATHS = 2_000
 _MOST_POSES = 60_000
 _MOST_MOVING_TRIANGLES = 1_000_000
 _MOST_STOPS = 600
+_MOST_WAY_FRAMES = 2_000
 _LEAST_STOPS = 12
 
 _State = TypeVar("_State", bound=Hashable)
@@ -42,12 +43,14 @@ def actors_data(findings: Findings, plan: FloorPlan) -> dict[str, Any]:
     observers = [_track(states, plan) for states in zip(*(frame.observers for frame in frames), strict=True)]
     for index, track in enumerate(observers):
         track["shapes"] = shapes.of_observer(index)
+        track["hears"] = any(isinstance(sense, Hearing) for own in frames for sense in own.observers[index].senses)
     return {
         "stops": [frame.number for frame in frames],
         "observers": observers,
         "targets": [_track(states, plan) for states in zip(*(frame.targets for frame in frames), strict=True)],
         "shapes": {"kinds": shapes.kinds, **_polylines(shapes.outlines)},
         "paths": _hearing_paths(result),
+        "patrols": _patrols(snapshot),
         "movingParts": _moving_parts(frames, plan),
         "zones": _zones([snapshot.zones if frame.zones is None else frame.zones for frame in frames]),
         "links": rounded([vars(link) for link in snapshot.links]),
@@ -99,7 +102,23 @@ def _track(states: Sequence[Observer | Target], plan: FloorPlan) -> dict[str, An
         [*(round(value, 2) + 0.0 for value in (*position, heading)), storey]
         for (position, heading), storey in zip(poses, storeys, strict=True)
     ]
-    return {"name": states[0].name, "poses": rows, "at": at}
+    keyed = len({own.senses if isinstance(own, Observer) else (own.stance, own.running) for own in states}) > 1
+    return {"name": states[0].name, "poses": rows, "at": at, "keyed": keyed}
+
+
+def _patrols(snapshot: Snapshot) -> list[dict[str, Any]]:
+    """The way of each marker that moves in the baked frames, or else that has a patrol."""
+    ways = {patrol.name: [corner for walk in patrol.keyed for corner in walk] for patrol in snapshot.patrols}
+    frames = [snapshot.frames[at] for at in evenly_spread(len(snapshot.frames), _MOST_WAY_FRAMES)]
+    for states in zip(*(frame.markers for frame in frames), strict=True):
+        if len(places := [place for place, _ in groupby(state.position for state in states)]) > 1:
+            ways[states[0].name] = places
+    ways = {name: way for name, way in ways.items() if way}
+    most = max(_MOST_POSES // max(len(ways), 1), 2)
+    return [
+        {"name": name, "points": pack_points(np.array(way)[evenly_spread(len(way), most)])}
+        for name, way in ways.items()
+    ]
 
 
 def _zones(by_stop: Sequence[Sequence[Zone]]) -> list[dict[str, Any]]:
@@ -196,4 +215,5 @@ def _moving_parts(frames: Sequence[Frame], plan: FloorPlan) -> dict[str, Any] | 
     keys = [tuple(part.key for part in frame.moving_parts) for frame in frames]
     parts = {key: frame.moving_parts for key, frame in zip(keys, frames, strict=True)}
     states, at = _distinct(keys)
-    return {"states": [list(map(walls_data, plan.cutter.cut(PartBatch(parts[key])))) for key in states], "at": at}
+    walls = [list(map(walls_data, plan.cutter.cut(PartBatch(parts[key])))) for key in states]
+    return {"states": walls, "at": at, "names": sorted({part.name for own in parts.values() for part in own})}

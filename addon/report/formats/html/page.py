@@ -9,6 +9,7 @@ from ...findings import Findings
 from ...summary.text import subtitle, summary
 from ...summary.verdict import Reason, cautions, failures, headline, state
 from .actors import actors_data
+from .close_ups import close_ups_data
 from .ground import ground_data
 from .markup import render_html
 from .rows import rows_data
@@ -22,18 +23,24 @@ _SCRIPTS = (
     "clock.js",
     "actors.js",
     "camera.js",
+    "floor-heights.js",
     "ground.js",
     "moves.js",
     "floor-maps.js",
     "pen.js",
     "overlay.js",
+    "close-up.js",
     "map.js",
+    "map-words.js",
+    "keyboard.js",
     "controls.js",
     "pictures.js",
+    "filter.js",
     "table.js",
     "spotlights.js",
     "sections.js",
     "verdict.js",
+    "address.js",
     "report.js",
 )
 _LONG_LISTS = ("detections", "timeline", "intake", "markers")
@@ -45,6 +52,7 @@ def files(findings: Findings) -> dict[str, Content]:
 
 def render_page(findings: Findings) -> bytes:
     document, plan = findings.document, findings.floor_plan
+    level, file = document["level"] or "Level", findings.result.snapshot.file
     data = {
         "report": _without_bulk(document),
         "failures": _reasons(failures(document), document),
@@ -52,6 +60,7 @@ def render_page(findings: Findings) -> bytes:
         "tables": {name: rows_data(document[name]) for name in _LONG_LISTS},
         "sections": _sections(findings.result),
         "ground": ground_data(findings, plan),
+        "closeUps": close_ups_data(findings.result),
         "actors": actors_data(findings, plan),
         "extent": rounded(plan.extent._asdict()),
     }
@@ -60,7 +69,9 @@ def render_page(findings: Findings) -> bytes:
         styles=_STYLES,
         scripts=_SCRIPTS,
         data=data,
-        level=document["level"] or "Level",
+        level=level,
+        file=file,
+        title=" · ".join(filter(None, [level, file, "Sightline"])),
         subtitle=subtitle(document),
         headline=headline(document),
         state="warning" if document["passed"] and cautions(document) else state(document),

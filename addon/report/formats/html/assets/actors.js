@@ -7,13 +7,15 @@ const lineKey = (observer, sense, target) => JSON.stringify([observer, sense, ta
 class Actors {
   static async load(data, tables, clock) {
     const [outlines, paths] = await Promise.all([unpackPolylines(data.shapes), unpackPolylines(data.paths)]);
-    return new Actors(data, tables, clock, outlines, paths);
+    const patrols = await Promise.all(data.patrols.map(async ({ name, points }) => ({ name, points: await unpackPoints(points) })));
+    return Object.assign(new Actors(data, tables, clock, outlines, paths), { patrols });
   }
 
   constructor(data, tables, clock, outlines, paths) {
     this.clock = clock;
     this.zoneTracks = data.zones;
     this.links = data.links;
+    this.movingAt = data.movingParts?.at;
     this.observers = new Map(data.observers.map((track) => [track.name, track]));
     this.targets = new Map(data.targets.map((track) => [track.name, track]));
     this.shapes = outlines.map((points, number) => ({ kind: data.shapes.kinds[number], points }));
@@ -25,6 +27,18 @@ class Actors {
   /** The zones as they are now. */
   get zones() {
     return this.zoneTracks.map(({ states, at }) => states[at?.[this.clock.stop] ?? 0]);
+  }
+
+  get zonesHaveChanged() {
+    return this.zoneTracks.some(({ at }) => at?.[this.clock.stop]);
+  }
+
+  trackOf(name) {
+    return this.targets.get(name) ?? this.observers.get(name);
+  }
+
+  poseOf(name) {
+    return this.pose(this.trackOf(name));
   }
 
   /** Where a marker is now. */
@@ -39,15 +53,19 @@ class Actors {
 
   /** The rows of all that is detected now. */
   detections() {
+    return this.overTime ? this.lines.filter((row) => this.isOn(row)) : this.lines;
+  }
+
+  /** Whether a row of the timeline is detected now. */
+  isOn({ frames }) {
     const frame = this.clock.bakedFrame;
-    const isOn = ({ frames }) => frames.some(([first, last]) => first <= frame && frame <= last);
-    return this.overTime ? this.lines.filter(isOn) : this.lines;
+    return frames.some(([first, last]) => first <= frame && frame <= last);
   }
 
   /** The line to draw for a row: its hearing path, where that is known, or else a straight line. */
   course({ observer, sense, target }) {
     const ends = [this.observers.get(observer), this.targets.get(target)];
-    const asAtFirst = ends.every((track) => !track.at?.[this.clock.stop]);
+    const asAtFirst = [...ends.map(({ at }) => at), this.movingAt].every((at) => !at?.[this.clock.stop]);
     const walk = asAtFirst && this.paths.get(lineKey(observer, sense, target));
     return walk || ends.map((track) => this.pose(track).point);
   }
@@ -68,7 +86,7 @@ function legsOf(route) {
   const legs = [];
   route.schedule.slice(1).forEach(([end, ...to], index) => {
     const [start, ...from] = route.schedule[index];
-    const length = Math.hypot(...to.map((value, axis) => value - from[axis]));
+    const length = distanceBetween(from, to);
     const middle = (start + end) / 2;
     const lift = route.rides.find((ride) => ride.start < middle && middle < ride.end)?.lift;
     const isWait = !lift && length < 0.001;
@@ -79,6 +97,12 @@ function legsOf(route) {
   });
   const overlaps = (leg) => (wait) => wait.start < leg.start + leg.seconds && leg.start < wait.start + wait.seconds;
   return legs.map((leg) => ({ ...leg, cause: leg.isWait ? route.waits.find(overlaps(leg))?.cause : null }));
+}
+
+/** The storeys whose floor a zone may hold. */
+function zoneStoreys({ centre, half_size: half, axes }, ground) {
+  const rise = axes.reduce((sum, axis, index) => sum + Math.abs(axis[2]) * half[index], 0);
+  return wholeNumbersFrom(...[-rise, rise / 2].map((offset) => ground.storeyAt(centre[2] + offset)));
 }
 
 /** A zone's outline from above: the face of its box that lies flattest. */

@@ -48,47 +48,58 @@ class Camera {
   }
 }
 
-/** Drag, pinch, wheel and keys move `camera`. Calls `moved()`, `clicked(pixel)` and `hovered(pixel or null)`. */
-function attachGestures(canvas, camera, { moved, clicked, hovered }) {
+/**
+ * Drag, pinch, wheel and keys move `camera`. Calls `moved()`, `clicked(pixel)` and `hovered(pixel or null)`.
+ *
+ * Where the map scrolls with the page, the wheel and one finger are the page's. `hinted(text)` then says what to use.
+ */
+function attachGestures(canvas, camera, { moved, clicked, hovered, hinted }) {
   const pointers = new Map();
+  const besideTables = matchMedia("(min-width: 1200px)"); // as in map.css
   const pixelOf = (event) => [event.offsetX, event.offsetY];
-  const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
   let travelled = 0;
 
   canvas.addEventListener("pointerdown", (event) => {
     if (event.button) return;
     canvas.setPointerCapture(event.pointerId);
     pointers.set(event.pointerId, pixelOf(event));
-    travelled = 0;
+    travelled = pointers.size > 1 ? Infinity : 0;
   });
   canvas.addEventListener("pointermove", (event) => {
     const [from, to] = [pointers.get(event.pointerId), pixelOf(event)];
     if (!from) return hovered(to);
     const other = [...pointers.values()].find((pixel) => pixel !== from);
-    if (other) camera.zoom(apart(to, other) / (apart(from, other) || 1), other);
-    else camera.pan([to[0] - from[0], to[1] - from[1]]);
-    travelled += apart(from, to);
+    travelled += distanceBetween(from, to);
     pointers.set(event.pointerId, to);
+    if (travelled < DRAG_THRESHOLD) return;
+    if (!other && event.pointerType === "touch" && !besideTables.matches) return hinted("Two fingers move the map");
+    camera.pan(to.map((value, axis) => (value - from[axis]) / pointers.size));
+    if (other) camera.zoom(distanceBetween(to, other) / (distanceBetween(from, other) || 1), middleOf(to, other));
     moved();
   });
   canvas.addEventListener("pointerup", (event) => {
-    if (pointers.delete(event.pointerId) && travelled < DRAG_THRESHOLD) clicked(pixelOf(event));
+    if (!pointers.delete(event.pointerId) || travelled >= DRAG_THRESHOLD) return;
+    clicked(pixelOf(event));
+    hovered(pixelOf(event));
   });
   canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
-  canvas.addEventListener("pointerleave", () => hovered(null));
+  canvas.addEventListener("pointerleave", (event) => event.pointerType === "touch" || hovered(null));
+  canvas.addEventListener("touchmove", (event) => event.targetTouches.length > 1 && event.cancelable && event.preventDefault(), { passive: false });
   canvas.addEventListener("wheel", (event) => {
+    if (!(besideTables.matches || event.ctrlKey || event.metaKey)) return hinted("Ctrl and the wheel zoom the map");
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
     camera.zoom(Math.exp(-clamp(pixels, -300, 300) / 400), pixelOf(event));
     moved();
-  });
+  }, { passive: false });
   canvas.addEventListener("keydown", (event) => {
     const pan = { ArrowLeft: [60, 0], ArrowRight: [-60, 0], ArrowUp: [0, 60], ArrowDown: [0, -60] }[event.key];
     const zoom = { "+": 1.4, "=": 1.4, "-": 1 / 1.4 }[event.key];
-    if (event.ctrlKey || event.metaKey || !(pan || zoom)) return;
+    if (isChord(event) || !(pan || zoom)) return;
     event.preventDefault();
     if (pan) camera.pan(pan);
     else camera.zoom(zoom);
     moved();
+    hovered(camera.size.map((side) => side / 2));
   });
 }

@@ -34,6 +34,12 @@ class Clock extends EventTarget {
     this.dispatchEvent(new Event("change"));
   }
 
+  /** Goes one stop on or back, or past the last stop one frame. */
+  step(direction) {
+    this.pause();
+    this.set(this.frame > this.stops.at(-1) ? this.frame + direction : (this.stops[this.stop + direction] ?? this.frame + direction));
+  }
+
   pause() {
     this.#started = null;
     this.dispatchEvent(new Event("change"));

@@ -3,7 +3,7 @@
 const MOST_OUTLINED = 60; // observers
 
 /** The layers that this level has anything in: key, label, and the swatches that serve as its legend. */
-function layersOf({ report, actors, ground, moves }) {
+function layersOf({ report, actors, ground, moves, sections }) {
   const hasShape = (kind) => actors.shapes.some((shape) => shape.kind === kind);
   const hasMarkers = actors.observers.size + actors.targets.size > 0;
   const hasWitness = report.rules.some((rule) => !rule.passed && rule.witness) || report.changes.length;
@@ -11,25 +11,33 @@ function layersOf({ report, actors, ground, moves }) {
   const hasExposed = report.routes.some((route) => route.exposed?.length);
   const key = (colour, shape, text) => element("span", {}, swatch(`var(--${colour})`, shape), text);
   const walls = [key("walls", "line", "Walls"), key("cover", "thin", "low")];
+  const noisy = [["loud", "Loud floor"], ["soft", "Quiet floor"]].filter((_, isSoft) => ground.noisy.some(({ noise }) => noise < 1 === Boolean(isSoft)));
+  const peak = (colour, lines) => (lines.some((line) => line?.from && Math.abs(line.from[2] - line.to[2]) >= MARKED_RISE) ? key(colour, "peak", "higher end") : null);
+  const leastSeen = report.routes.some((route) => route.least_seen) ? key("danger", "dashed", "least seen") : null;
+  const across = sections.find(({ id }) => id === "sightlines")?.rows.flatMap(({ strokes }) => strokes).find(({ colour }) => colour);
+  const widths = across && element("span", {}, swatch(across.colour, "line"), "width");
+  const witnesses = [...report.rules.filter((rule) => !rule.passed), ...report.changes].map(({ witness }) => witness);
   return [
-    ["navmesh", true, key("floor-low", "", "Playable floor")],
+    ["navmesh", true, key("floor-plain", "", "Playable floor")],
     ["low", ground.has("low"), key("low", "dots", "Crouch-high")],
     ["perches", moves.hasPerches, key("perch", "dot", "Perches")],
+    ["noisy", ground.noisy.length, ...noisy.map(([colour, text]) => key(colour, "stripes", text))],
     ["unplayable", ground.has("unplayable"), key("cover", "stripes", "Not playable")],
     ["moves", moves.kinds.length, "Moves:", ...moves.kinds.toReversed().map((kind) => key(kind, "line", `${kind}s`))],
     ["walls", true, ...walls, hasBarriers ? key("barriers", "thin", "see-through") : null],
-    ["markers", hasMarkers, key("ink", "arrow", "Observers"), key("card", "dot", "targets")],
+    ["markers", hasMarkers, key("ink", "arrow", "Observers"), key("card", "dot", "targets"), actors.lines.length ? key("cone", "dot", "detected") : null],
+    ["patrols", actors.patrols.length, key("patrol", "line", "Patrols")],
     ["cone", hasShape("cone"), key("cone", "", "Cones")],
     ["strip", hasShape("strip"), key("strip", "", "Strips")],
     ["hearing", hasShape("hearing"), key("hearing-edge", "thin", "Hearing")],
     ["lines", actors.lines.length, key("cone-edge", "line", "Detections")],
-    ["routes", report.routes.length, key("route", "line", "Routes"), hasExposed ? key("danger", "line", "exposed") : null],
+    ["routes", report.routes.length, key("route", "line", "Routes"), hasExposed ? key("danger", "line", "exposed") : null, leastSeen],
     ["arrivals", report.arrivals.length, key("ink", "line", "Ways of teams")],
-    ["contacts", report.contacts.some(({ from }) => from), key("ink", "dashed", "Contacts")],
+    ["contacts", report.contacts.some(({ from }) => from), key("ink", "dashed", "Contacts"), peak("ink", report.contacts)],
     ["links", actors.links.length, key("route", "dotted", "Links")],
     ["zones", actors.zones.length, key("zone", "dashed", "Zones")],
-    ["failures", hasWitness, key("danger", "dashed", "Failures")],
-    ["sightlines", report.sightlines.length, key("ink", "dotted", "Longest sightlines")],
+    ["failures", hasWitness, key("danger", "dashed", "Failures"), peak("danger", witnesses)],
+    ["sightlines", report.sightlines.length, key("ink", "dotted", "Longest sightlines"), widths, peak("ink", report.sightlines)],
     ["names", true, "Names"],
   ].filter(([, present]) => present);
 }
@@ -50,34 +58,42 @@ function addLayerToggles(map) {
     const checked = startsOn(layer, map.level);
     const box = element("input", { type: "checkbox", name: layer, checked });
     box.addEventListener("change", () => {
-      map.layers[box.checked ? "add" : "delete"](layer);
-      map.redraw();
+      map.update({ layers: new Set([...byId("layers").querySelectorAll(":checked")].map(({ name }) => name)) });
     });
+    map.addEventListener("change", () => (box.checked = map.layers.has(layer)));
     if (checked) map.layers.add(layer);
     byId("layers").append(element("label", {}, box, ...label));
   }
 }
 
+function viewsOf({ floorMaps }) {
+  return [...floorMaps.views, { key: "islands", title: "Islands" }, { key: "height", title: "Height" }];
+}
+
 function addChoosers(map) {
-  const { ground, floorMaps, actors } = map.level;
+  const { ground, floorMaps, clock } = map.level;
   const view = byId("floor-view");
-  const storeys = ground.storeys.map((_, storey) => {
-    const title = ground.storeyName(storey);
-    return element("button", { title, onclick: () => map.update({ storey }) }, storey + 1);
+  const storeys = ground.storeys.map(({ range }, storey) => {
+    const button = element("button", { ariaLabel: ground.storeyName(storey), onclick: () => map.update({ storey }) }, storey + 1);
+    button.dataset.range = range;
+    return button;
   });
   byId("storeys").append(...storeys);
   byId("storeys").hidden = storeys.length < 2;
-  const views = [...floorMaps.views, { key: "islands", title: "Islands" }, { key: "height", title: "Height" }];
-  view.append(...views.map(({ key, title }) => new Option(title, key)));
+  view.append(...viewsOf(map.level).map(({ key, title }) => new Option(title, key)));
   view.addEventListener("change", () => map.update({ view: view.value }));
   map.addEventListener("change", () => {
     view.value = map.view;
     storeys.forEach((button, storey) => (button.ariaPressed = storey === map.storey));
     byId("legend").replaceChildren(...legendOf(map));
   });
-  for (const event of ["change", "preview"]) {
-    map.addEventListener(event, () => (byId("caption").textContent = (map.previewed ?? map.selected)?.text ?? ""));
-  }
+  const describe = () => {
+    for (const [id, text] of Object.entries({ caption: captionOf(map), "map-notes": notesOf(map) })) {
+      // A screen reader speaks whatever is set, even unchanged.
+      if (byId(id).textContent !== text) byId(id).textContent = text;
+    }
+  };
+  for (const [source, event] of [[map, "change"], [map, "preview"], [clock, "change"]]) source.addEventListener(event, describe);
 
   // Openness is a busy picture, so it comes first only on a level with nothing else to show.
   const opening = ["change", "arrival", "exposure", ...(hasStory(map.level) ? [] : ["openness"])].find((key) => floorMaps.get(key));
@@ -92,10 +108,11 @@ function busiestStorey({ ground, actors }) {
 }
 
 /** A drop-down list of check boxes that limits the map to some observers. */
-function addObserverChooser(map) {
+function addObserverChooser(map, select) {
   const names = [...map.level.actors.observers.keys()];
   if (names.length < 2) return;
   const chooser = byId("observers");
+  const summary = chooser.querySelector("summary");
   const box = () => element("input", { type: "checkbox", checked: true });
   const [all, boxes] = [box(), names.map(box)];
   chooser.querySelector("div").append(
@@ -105,57 +122,55 @@ function addObserverChooser(map) {
   chooser.addEventListener("change", ({ target }) => {
     if (target === all) boxes.forEach((each) => (each.checked = all.checked));
     const chosen = names.filter((_, index) => boxes[index].checked);
-    all.checked = chosen.length === names.length;
-    all.indeterminate = !all.checked && chosen.length > 0;
-    chooser.querySelector("summary").textContent = all.checked ? "All observers" : plural(chosen.length, "observer");
-    map.update({ observers: all.checked ? null : new Set(chosen) });
+    // A picked observer would overrule the choice.
+    if (map.counted !== map.observers) select(null);
+    map.update({ observers: chosen.length === names.length ? null : new Set(chosen) });
   });
-  addEventListener("pointerdown", ({ target }) => chooser.contains(target) || (chooser.open = false));
+  map.addEventListener("change", () => {
+    const { counted } = map;
+    boxes.forEach((own, index) => (own.checked = !counted || counted.has(names[index])));
+    Object.assign(all, { checked: !counted, indeterminate: counted?.size > 0 });
+    summary.textContent = !counted ? "All observers" : counted.size === 1 ? [...counted][0] : plural(counted.size, "observer");
+  });
+  chooser.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || !chooser.open) return;
+    event.preventDefault();
+    chooser.open = false;
+    summary.focus();
+  });
+  for (const event of ["pointerdown", "focusin"]) addEventListener(event, ({ target }) => chooser.contains(target) || (chooser.open = false));
+  asOneStop(chooser.querySelector("div"));
   chooser.hidden = false;
 }
 
-function legendOf({ floorMap, view, level }) {
-  const { navmesh, playable } = level.report;
-  const item = (...children) => element("li", {}, ...children);
-  if (!navmesh?.triangles && !playable?.area) return [item("The level has no walkable floor.")];
-  if (view === "islands") return [item(`${plural(navmesh.islands, "island")}. No walk joins two of different colours.`)];
-  if (!floorMap) {
-    const shades = { "floor-low": "Low", "floor-high": "High" };
-    return Object.entries(shades).map(([colour, label]) => item(swatch(`var(--${colour})`), label));
-  }
-  const total = floorMap.legend.reduce((sum, { area }) => sum + area, 0);
-  const entries = floorMap.legend.map(({ label, colour, opacity, area }) => {
-    const tint = colour ? `color-mix(in srgb, ${colour} ${percent(opacity)}, var(--floor-low))` : "var(--floor-low)";
-    // The classes of openness are areas themselves, so the legend gives their shares of the floor instead.
-    return item(swatch(tint), label, element("b", {}, view === "openness" ? percent(area / total) : squareMetres(area)));
-  });
-  const lines = floorMap.lines.map(({ label, colour, width }) => item(swatch(colour, width > 2 ? "" : "thin"), label));
-  const storeys = level.ground.storeys.length > 1 ? ", all storeys" : "";
-  return [item(element("strong", {}, floorMap.title + storeys)), ...entries, ...lines];
-}
-
-function addNavigation(map, spotlights) {
+function addNavigation(map, pickMarker) {
   const { camera, canvas } = map;
   const zoomBy = (factor) => () => {
     camera.zoom(factor);
     map.moved();
   };
+  let pointer = null;
+  const readOut = () => {
+    byId("readout").textContent = pointer ? readoutOf(map, pointer) : "";
+    canvas.classList.toggle("over-marker", Boolean(pointer) && map.markerAt(pointer) !== null);
+  };
+  const hovered = (pixel) => {
+    pointer = pixel;
+    readOut();
+  };
   byId("zoom-in").addEventListener("click", zoomBy(1.5));
   byId("zoom-out").addEventListener("click", zoomBy(1 / 1.5));
   byId("zoom-fit").addEventListener("click", () => map.fit());
-  addEventListener("keydown", (event) => event.key === "Escape" && map.select(null));
+  for (const source of [map, map.level.clock]) source.addEventListener("change", readOut);
+  canvas.addEventListener("blur", () => hovered(null));
   attachGestures(canvas, camera, {
-    moved: () => map.moved(),
-    clicked(pixel) {
-      const name = map.markerAt(pixel);
-      map.select(name === null ? null : spotlights.marker(name));
+    moved() {
+      hovered(null);
+      map.moved();
     },
-    hovered(pixel) {
-      const [name, point] = pixel ? [map.markerAt(pixel), camera.toWorld(pixel)] : [];
-      const parts = pixel ? [name ?? map.floorMap?.labelAt(point, map.storey), coordinates(point)] : [];
-      byId("readout").textContent = parts.filter(Boolean).join(" · ");
-      canvas.classList.toggle("over-marker", Boolean(name));
-    },
+    clicked: (pixel) => pickMarker(map.markerAt(pixel)),
+    hovered,
+    hinted: (text) => (byId("readout").textContent = text),
   });
 }
 
@@ -168,11 +183,11 @@ function addTimeSlider(clock) {
     byId("play").textContent = clock.playing ? "Pause" : "Play";
   };
   slider.addEventListener("input", () => {
-    const [wanted, before] = [slider.valueAsNumber, clock.frame];
-    clock.pause();
+    const wanted = slider.valueAsNumber;
     // An arrow key moves one frame, which would snap back to the stop that it left.
-    const next = Math.abs(wanted - before) === 1 && before <= clock.bakedFrame && clock.stops[clock.stop + wanted - before];
-    clock.set(Number.isInteger(next) ? next : wanted);
+    if (Math.abs(wanted - clock.frame) === 1) return clock.step(wanted - clock.frame);
+    clock.pause();
+    clock.set(wanted);
   });
   byId("play").addEventListener("click", () => (clock.playing ? clock.pause() : clock.play()));
   clock.addEventListener("change", show);

@@ -2,6 +2,8 @@
 
 const byId = (id) => document.getElementById(id);
 
+const phone = matchMedia("screen and (max-width: 620px)"); // as in the style sheets
+
 const pageData = () => JSON.parse(byId("data").textContent);
 
 function element(tag, properties = {}, ...children) {

@@ -5,11 +5,13 @@ const TILE = 512; // squares along a side
 const SPREAD = [[1, 1], [-1, 1], [1, -1], [-1, -1], [1, 0], [-1, 0], [0, 1], [0, -1], [0, 0]];
 
 // For each map that can be limited to some observers: the class of square `i`, from the counts of observers that
-// cover it. As in core/analyses/exposure_maps.py.
+// cover it. As in core/analyses/exposure_maps.py and report/floor_maps.py.
 const CLASS_OF = {
   exposure: ({ stand, crouch }, i) => (crouch[i] ? 2 : stand[i] ? 1 : 0),
   count: ({ stand }, i) => stand[i],
   heard: ({ heard }, i) => heard[i],
+  watched: ({ watched }, i) => watched[i],
+  change: (counts, i, forAll) => (forAll === 1 && CLASS_OF.exposure(counts, i) <= counts.before[i] ? 3 : forAll),
 };
 
 class FloorMaps {
@@ -21,10 +23,7 @@ class FloorMaps {
       return { cell, columns, rows, storeys };
     };
     const layers = await Promise.all(grids.map((grid) => Promise.all(grid.map(loadLayer))));
-    const loadLines = async ({ segments, ...style }) => {
-      const [x, y, z] = await unpack(segments, 3);
-      return { ...style, points: Array.from(x, (_, i) => [x[i], y[i], z[i]].map((value) => value / CENTIMETRES)) };
-    };
+    const loadLines = async ({ segments, ...style }) => ({ ...style, points: await unpackPoints(segments) });
     const loadView = async (view) => {
       const lines = await Promise.all(view.lines.map(loadLines));
       const timing = view.since && { since: await unpack(view.since, 2), areas: (await unpack(view.areas))[0] };
@@ -34,33 +33,60 @@ class FloorMaps {
       name,
       { stand: await unpack(stand, 2), crouch: await unpack(crouch, 2), heard: await unpack(heard, 2) },
     ];
+    const { watched, change } = coverage ?? {};
+    const loadBits = async ([name, bits]) => [name, (await unpack(bits, Math.ceil(watched.frames / 8))).map((own) => Uint8Array.from(own))];
     return Object.assign(new FloorMaps(), {
+      watched: watched && { ...watched, bits: new Map(await Promise.all(watched.bits.map(loadBits))) },
+      change: change && { ...change, before: (await unpack(change.before))[0] },
       views: await Promise.all(views.map(loadView)),
       runs: new Map(await Promise.all((coverage?.observers ?? []).map(loadRuns))),
       shares: coverage && Float32Array.from((await unpack(coverage.shares))[0], (share) => share / coverage.steps),
     });
   }
 
+  countsObservers(key) {
+    return Object.hasOwn(CLASS_OF, key);
+  }
+
   /** The map called `key`, if there is one: for all observers, or if it can be, for those in the set `observers`. */
   get(key, observers) {
     const view = this.views.find((candidate) => candidate.key === key);
-    if (!view || !observers || !(key in CLASS_OF) || !this.runs.size) return view;
+    if (!view || !observers || !this.countsObservers(key) || !this.runs.size || (key === "watched" && !this.watched)) return view;
     const id = JSON.stringify([key, ...observers]);
     if (this.#limited.id !== id) this.#limited = { id, view: this.#limit(view, [...observers]) };
     return this.#limited.view;
   }
 
-  #limit({ key, title, layers, legend, classes: all }, observers) {
-    const counts = {};
+  #limit({ key, title, when, layers, legend: forAll, classes: all }, observers) {
+    const legend = key === "change" ? this.change.legend : forAll;
+    const counts = { before: this.change?.before, watched: key === "watched" && this.#timeWatched(observers) };
     for (const layer of ["stand", "crouch", "heard"]) counts[layer] = this.#count(layer, observers);
-    const classes = all.map((_, i) => Math.min(CLASS_OF[key](counts, i), legend.length - 1));
+    const classes = all.map((own, i) => Math.min(CLASS_OF[key](counts, i, own), legend.length - 1));
     const own = legend.map((entry) => ({ ...entry, area: 0 }));
     let place = 0;
     for (const { cell, rows } of layers) {
       for (const end = place + rows.length; place < end; place++) own[classes[place]].area += this.shares[place] * cell ** 2;
     }
     const who = observers.length === 1 ? `${observers[0]} alone` : plural(observers.length, "observer");
-    return new FloorMap({ key, title: `${title}: ${who}`, legend: own }, layers, classes);
+    return new FloorMap({ key, title, when, who, legend: own }, layers, classes);
+  }
+
+  /** Each square's class of time watched. A frame in which several of the observers see it counts once. */
+  #timeWatched(observers) {
+    const { frames, percents, bits } = this.watched;
+    const [totals, seen] = [new Uint16Array(this.shares.length), new Uint8Array(this.shares.length)];
+    for (let byte = 0; byte < frames / 8; byte++) {
+      seen.fill(0);
+      for (const name of observers.filter((own) => bits.has(own))) {
+        const [[firsts, lasts], own] = [this.runs.get(name).stand, bits.get(name)[byte]];
+        let next = 0;
+        firsts.forEach((first, run) => {
+          for (let place = first; place <= lasts[run]; place++) seen[place] |= own[next++];
+        });
+      }
+      for (let place = 0; place < seen.length; place++) for (let rest = seen[place]; rest; rest &= rest - 1) totals[place]++;
+    }
+    return totals.map((total) => total && percents.filter((step) => step < (total / frames) * 100).length);
   }
 
   #count(layer, observers) {
@@ -80,8 +106,8 @@ class FloorMap {
   #timed = { seconds: null };
 
   /** `timing` has, per square, the `since` of `FloorMap` in the core in tenths of a second, and its area in cm². */
-  constructor({ key, title, legend, lines = [], labels = [], timing = null }, layers, classes) {
-    Object.assign(this, { key, title, legend, lines, labels, timing, layers, classes });
+  constructor({ key, title, when, who, legend, lines = [], labels = [], timing = null }, layers, classes) {
+    Object.assign(this, { key, title, when, who, legend, lines, labels, timing, layers, classes });
   }
 
   /** The map as it is after so many seconds. */
@@ -92,7 +118,8 @@ class FloorMap {
     const classes = this.classes.map((own, i) => (has(1, i) ? this.legend.length - 1 : has(0, i) ? own : 0));
     const legend = this.legend.map((entry) => ({ ...entry, area: 0 }));
     classes.forEach((own, i) => (legend[own].area += this.timing.areas[i] / CENTIMETRES ** 2));
-    const map = new FloorMap({ key: this.key, title: `${this.title} after ${seconds(time)}`, legend }, this.layers, classes);
+    const title = `${this.title} after ${seconds(time)}`;
+    const map = new FloorMap({ key: this.key, title, when: this.when, legend }, this.layers, classes);
     this.#timed = { seconds: time, map };
     return map;
   }
@@ -102,7 +129,7 @@ class FloorMap {
     const { context, camera, theme } = pen;
     context.save();
     context.globalCompositeOperation = "source-atop";
-    for (const { image, corner, side } of this.#tilesOf(storey, theme["floor-low"])) {
+    for (const { image, corner, side } of this.#tilesOf(storey, theme["floor-low"], theme["floor-plain"])) {
       const [left, bottom] = camera.toScreen(corner).map(Math.round);
       const [right, top] = camera.toScreen(corner.map((value) => value + side)).map(Math.round);
       context.imageSmoothingEnabled = right - left < TILE;
@@ -123,10 +150,10 @@ class FloorMap {
     return null;
   }
 
-  #tilesOf(storey, floorColour) {
+  #tilesOf(storey, floorColour, plainColour) {
     const key = `${storey} ${floorColour}`;
     if (!this.#tiles.has(key)) {
-      const pixels = this.legend.map(({ colour, opacity }) => mixedPixel(colour ?? floorColour, opacity, floorColour));
+      const pixels = this.legend.map(({ colour, opacity }) => mixedPixel(colour ?? plainColour, colour ? opacity : 1, floorColour));
       let before = 0;
       const paint = (layer) => paintTiles(layer, this.classes.subarray(before, (before += layer.rows.length)), storey, pixels);
       // The finest squares go on top.

@@ -14,4 +14,15 @@ const series = (items) => new Intl.ListFormat("en-GB").format(items);
 /** "out_of_shape" as "Out of shape". */
 const words = (code) => code[0].toUpperCase() + code.slice(1).replaceAll("_", " ");
 
+const heightWords = (z) => `Z ${metres(z).replace("-0.0", "0.0")}`;
+
+/** A length that may be well under a metre. */
+function smallLength(length) {
+  if (length >= 0.995) return `${Number(length.toFixed(2))} m`;
+  return length >= 0.00995 ? `${Number((100 * length).toPrecision(2))} cm` : `${Number((1000 * length).toFixed(1))} mm`;
+}
+
+const distanceBetween = (from, to) => Math.hypot(...to.map((value, axis) => value - from[axis]));
+const middleOf = (from, to) => from.map((value, axis) => (value + to[axis]) / 2);
+const wholeNumbersFrom = (first, last) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);

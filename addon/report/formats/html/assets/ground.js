@@ -14,6 +14,8 @@ const FLOOR_PARTS = {
 };
 // A canvas takes far longer over one huge path than over many small ones.
 const PIECES_PER_PATH = 400;
+// Metres. A point that is higher over the floor may belong to a ledge that the navmesh does not reach.
+const MOST_OVER_FLOOR = 2.2;
 
 /** Paths that are drawn alike. */
 class PathBundle {
@@ -29,6 +31,8 @@ class PathBundle {
 
 class Ground {
   #floors = new Map();
+  #heights = null;
+  #storeysUnder = new WeakMap();
 
   static async load(data, movingParts, corner) {
     const ground = new Ground();
@@ -41,6 +45,8 @@ class Ground {
       walls: await allWalls(data.storeys),
       movingWalls: await Promise.all((movingParts?.states ?? []).map(allWalls)),
       movingAt: movingParts?.at,
+      movingNames: new Set(movingParts?.names),
+      noisy: await Promise.all(data.noisy.map(async (own) => ({ ...own, corners: await unpackPoints(own.corners) }))),
       vertices: data.floor && (await unpack(data.floor.vertices, 3)),
       triangles: data.floor ? await unpack(data.floor.triangles, 6) : [[]],
     });
@@ -55,15 +61,41 @@ class Ground {
     return this.cuts.filter((cut) => cut <= height).length;
   }
 
-  /** The heights of the storey's floor, as text. */
-  heightOf(storey) {
-    const [low, high] = this.storeys[storey].heights ?? [];
-    if (low === undefined) return "";
-    return high - low < 0.5 ? `at ${metres(low)}` : `${low.toFixed(1)} to ${metres(high)}`;
+  /** The storey of the floor under a point, such as an eye, whose own height may lie in the next. */
+  storeyUnder(point) {
+    if (!this.cuts.length) return 0;
+    if (!this.#storeysUnder.has(point)) {
+      const floor = this.#floorsAt(point).find(({ z }) => z < point[2] + 0.5 && z > point[2] - MOST_OVER_FLOOR);
+      this.#storeysUnder.set(point, floor?.storey ?? this.storeyAt(point[2]));
+    }
+    return this.#storeysUnder.get(point);
+  }
+
+  /** The floor that the map of a storey has on top at a point, if any: its `z`, `storey` and whether it `isPlayable`. */
+  floorShownAt(point, storey) {
+    const floors = this.#floorsAt(point);
+    const playable = floors.filter(({ isPlayable }) => isPlayable);
+    return playable.find((own) => own.storey <= storey) ?? playable.at(-1) ?? floors.find((own) => own.storey === storey);
+  }
+
+  #floorsAt(point) {
+    this.#heights ??= new FloorHeights(this.vertices, this.triangles);
+    return this.#heights.at(point).map((floor) => ({ ...floor, storey: this.storeyAt(floor.z) }));
+  }
+
+  /** Whether a door or anything else that blocks is, at a stop, not where it is in the first frame. */
+  hasMovedAt(stop) {
+    return Boolean(this.movingAt?.[stop]);
+  }
+
+  /** The heights that the palest and the darkest shade of a storey's floor stand for. */
+  shadeRange(storey) {
+    const [low, high] = this.storeys[storey].heights ?? [0, 0];
+    return [low, Math.max(high, low + 0.4 * (HEIGHT_SHADES - 1))];
   }
 
   storeyName(storey) {
-    return [`Storey ${storey + 1}`, this.heightOf(storey)].filter(Boolean).join(", ");
+    return [`Storey ${storey + 1}`, this.storeys[storey].range].filter(Boolean).join(", ");
   }
 
   /** Fills the storey's playable floor: by "islands", by "height" or "flat". */
@@ -84,6 +116,23 @@ class Ground {
   drawLow(pen, storey) {
     this.#fill(pen, this.#floorPaths("low", storey, "flat"), () => pen.theme.low);
     pen.hatch("dots");
+  }
+
+  /** Stipples the storey's floors that change a runner's loudness. */
+  drawNoisy(pen, storey, isLoud) {
+    const key = `noisy ${storey} ${isLoud}`;
+    if (!this.#floors.has(key)) {
+      const bundle = new PathBundle();
+      for (const { corners } of this.noisy.filter(({ noise }) => noise > 1 === isLoud)) {
+        for (let i = 0; i < corners.length; i += 3) {
+          const triangle = corners.slice(i, i + 3).map((point) => point.map((value) => value * CENTIMETRES));
+          this.#trace(bundle, betweenHeights(triangle, ...this.#band(storey)));
+        }
+      }
+      this.#floors.set(key, [[0, bundle]]);
+    }
+    this.#fill(pen, this.#floors.get(key), () => pen.theme[isLoud ? "loud" : "soft"]);
+    pen.hatch("stripes");
   }
 
   drawWalls(pen, storey) {
@@ -126,18 +175,27 @@ class Ground {
     return this.#floors.get(key);
   }
 
+  /** The storey's heights, in centimetres. */
+  #band(storey) {
+    return [this.cuts[storey - 1] ?? -Infinity, this.cuts[storey] ?? Infinity].map((z) => z * CENTIMETRES);
+  }
+
+  #trace(bundle, polygon) {
+    const path = bundle.next();
+    polygon.forEach(([x, y], index) => path[index ? "lineTo" : "moveTo"](x - this.origin[0], y - this.origin[1]));
+    path.closePath();
+  }
+
   #traceFloor(part, storey, style) {
     const [first, second, third, islands, , isLow] = this.triangles;
-    const band = [this.cuts[storey - 1] ?? -Infinity, this.cuts[storey] ?? Infinity].map((z) => z * CENTIMETRES);
-    const [low, high] = (this.storeys[storey].heights ?? [0, 0]).map((z) => z * CENTIMETRES);
-    const shadeHeight = Math.max((high - low) / (HEIGHT_SHADES - 1), 40);
+    const band = this.#band(storey);
+    const [low, high] = this.shadeRange(storey).map((z) => z * CENTIMETRES);
+    const shadeHeight = (high - low) / (HEIGHT_SHADES - 1);
     const bundles = new Map();
     const add = (shade, polygon) => {
       if (polygon.length < 3) return;
       if (!bundles.has(shade)) bundles.set(shade, new PathBundle());
-      const path = bundles.get(shade).next();
-      polygon.forEach(([x, y], index) => path[index ? "lineTo" : "moveTo"](x - this.origin[0], y - this.origin[1]));
-      path.closePath();
+      this.#trace(bundles.get(shade), polygon);
     };
     const shadeAt = (z) => clamp(Math.round((z - low) / shadeHeight), 0, HEIGHT_SHADES - 1);
     for (let i = 0; i < first.length; i++) {

@@ -1,8 +1,11 @@
-// The map: what it shows, and drawing that on screen or for print. Fires "change" when what it shows has changed.
+// The map: what it shows, and drawing that on screen or for print. Fires "change" when what it shows has changed,
+// "preview" when the pointer rests on another row, and "move" when the camera has moved.
 
 const PICK_RADIUS = 12; // pixels
+const CAPTION_HEIGHT = 48; // pixels
 const OTHER_STOREYS = 0.35;
 const PRINT_SIZE = [720, 720];
+const OPENING = Symbol("what the map opens on");
 
 class LevelMap extends EventTarget {
   camera = new Camera(1, 1);
@@ -20,7 +23,7 @@ class LevelMap extends EventTarget {
   #backdrop = { canvas: element("canvas"), key: null };
   #sheets = [];
   #scheduled = false;
-  #untouched = true;
+  #framed = OPENING;
 
   /** `level` holds the report, extent, clock, actors, ground, moves, floorMaps and sections. */
   constructor(canvas, level) {
@@ -31,11 +34,26 @@ class LevelMap extends EventTarget {
     new ResizeObserver(() => this.#resize()).observe(canvas);
   }
 
-  get floorMap() {
-    const { actors, floorMaps } = this.level;
+  /** The names of the observers that count: the picked one, or else the chosen ones, or null for all. */
+  get counted() {
     const picked = this.selected?.markers ?? [];
-    const isOneObserver = picked.length === 1 && actors.observers.has(picked[0]);
-    return floorMaps.get(this.view, isOneObserver ? new Set(picked) : this.observers)?.at(this.seconds);
+    return picked.length === 1 && this.level.actors.observers.has(picked[0]) ? new Set(picked) : this.observers;
+  }
+
+  get floorMap() {
+    return this.level.floorMaps.get(this.view, this.counted)?.at(this.seconds);
+  }
+
+  /** The spotlight on show, as it is in this frame. It `isPast` if it was found in another. */
+  get spotlight() {
+    const shown = this.previewed ?? this.selected;
+    return shown && { ...shown, ...shown.now?.(), isPast: shown.foundIn != null && shown.foundIn !== this.level.clock.frame };
+  }
+
+  /** The X and Y of the middle of what is in view, its width and its height; null while that is as the map opened. */
+  get area() {
+    const { centre, size, scale } = this.camera;
+    return this.#framed === OPENING ? null : (this.#framed ?? [...centre, ...size.map((side) => side / scale)]);
   }
 
   update(changes) {
@@ -53,15 +71,26 @@ class LevelMap extends EventTarget {
 
   /** Call after moving the camera. */
   moved() {
-    this.#untouched = false;
+    this.#framed = null;
+    this.dispatchEvent(new Event("move"));
     this.redraw();
+  }
+
+  /** Keeps an `area`, or else what the map opens on, in view at any size until the camera is moved. */
+  frameOn(area) {
+    const { camera, canvas } = this;
+    this.#framed = area ?? OPENING;
+    camera.size = [canvas.clientWidth || 1, canvas.clientHeight || 1];
+    if (area) camera.fit([-0.5, 0.5].map((half) => [area[0] + half * area[2], area[1] + half * area[3]]), 0);
+    else camera.fit(this.level.extent.opening);
   }
 
   /** Frames what the map opened on, or if it is there already, the whole level. */
   fit() {
-    const before = this.camera.scale;
-    this.camera.fit(this.level.extent.opening);
-    if (this.camera.scale === before) this.camera.fit(this.level.extent.whole);
+    const wasOpening = this.#framed === OPENING;
+    this.frameOn(null);
+    if (!wasOpening) return this.update({});
+    this.camera.fit(this.level.extent.whole);
     this.moved();
   }
 
@@ -72,14 +101,24 @@ class LevelMap extends EventTarget {
       clock.pause();
       clock.set(spotlight.frame);
     }
-    const tracks = (spotlight?.markers ?? []).map((name) => actors.targets.get(name) ?? actors.observers.get(name));
-    const poses = tracks.map((track) => actors.pose(track));
-    const points = [...(spotlight?.points ?? []), ...poses.map(({ point }) => point)];
-    const heights = (spotlight?.crux ? [spotlight.crux] : points).map(([, , z]) => z);
-    const storeys = poses.length ? poses.map(({ storey }) => storey) : heights.map((z) => ground.storeyAt(z));
-    if (points.length) this.#reveal(points);
-    const storey = !storeys.length || storeys.includes(this.storey) ? this.storey : storeys[0];
-    this.update({ selected: spotlight, previewed: null, storey });
+    Object.assign(this, { selected: spotlight, previewed: null });
+    const { points = [], markers = [], crux } = this.spotlight ?? {};
+    this.#reveal([...(points ?? []), ...(markers ?? []).map((name) => actors.poseOf(name).point)]);
+    const storeys = crux ? [ground.storeyUnder(crux)] : this.storeysOf(this.spotlight ?? {});
+    this.update({ storey: !storeys.length || storeys.includes(this.storey) ? this.storey : storeys[0] });
+  }
+
+  /** The storey of each of a spotlight's markers and points. */
+  storeysOf({ markers, points, storeys }) {
+    const { actors, ground } = this.level;
+    if (markers?.length) return markers.map((name) => actors.poseOf(name).storey);
+    return storeys ?? (points ?? []).map((point) => ground.storeyUnder(point));
+  }
+
+  /** The map as it is now, which may be a moment ahead of the screen. */
+  picture() {
+    this.#draw();
+    return this.canvas;
   }
 
   /** The name of the marker at a pixel; one on this storey comes first. */
@@ -112,21 +151,22 @@ class LevelMap extends EventTarget {
     camera.fit([low, high]);
     const pen = new Pen(canvas, camera, themeOf(canvas), 2);
     this.#drawGround(pen, storey);
-    this.#drawOverlay(pen, storey, this.selected);
+    this.#drawOverlay(pen, storey);
   }
 
   #resize() {
     if (!this.canvas.clientWidth) return;
     this.camera.size = [this.canvas.clientWidth, this.canvas.clientHeight];
-    if (this.#untouched) this.camera.fit(this.level.extent.opening);
+    if (this.#framed) this.frameOn(this.area);
     this.#draw();
   }
 
   #reveal(points) {
     const { camera } = this;
-    if (points.every((point) => camera.shows(point, 8))) return;
+    const isClear = (point) => camera.shows(point, 8) && (phone.matches || camera.toScreen(point)[1] > CAPTION_HEIGHT);
+    if (points.every(isClear)) return;
     const scale = camera.scale;
-    camera.fit(points, 70);
+    camera.fit(points, Math.min(70, camera.size[0] / 12));
     camera.scale = Math.min(camera.scale, scale);
     this.moved();
   }
@@ -143,14 +183,13 @@ class LevelMap extends EventTarget {
     Object.assign(backdrop, { key, floorMap });
     const pen = new Pen(this.canvas, camera, theme, devicePixelRatio);
     pen.context.drawImage(backdrop.canvas, 0, 0, ...camera.size);
-    this.#drawOverlay(pen, storey, this.previewed ?? this.selected);
+    this.#drawOverlay(pen, storey);
   }
 
   #drawGround(pen, storey) {
     const { layers } = this;
     const { ground, moves } = this.level;
-    pen.context.fillStyle = pen.theme.map;
-    pen.context.fillRect(0, 0, ...pen.camera.size);
+    pen.clear(pen.theme.map);
     // Under all else, so that a roof hides nothing.
     if (layers.has("unplayable")) this.#onSheet(pen, (sheet) => ground.drawUnplayable(sheet, storey, this.view));
     const drawOthers = (sheet) => {
@@ -162,6 +201,7 @@ class LevelMap extends EventTarget {
     };
     if (ground.storeys.length > 1) this.#onSheet(pen, drawOthers);
     this.#drawFloor(pen, storey);
+    for (const isLoud of layers.has("noisy") ? [false, true] : []) this.#onSheet(pen, (sheet) => ground.drawNoisy(sheet, storey, isLoud));
     if (layers.has("low")) this.#onSheet(pen, (sheet) => ground.drawLow(sheet, storey));
     if (layers.has("walls")) ground.drawWalls(pen, storey);
     if (layers.has("moves")) moves.draw(pen, storey);
@@ -185,11 +225,12 @@ class LevelMap extends EventTarget {
     this.#sheets.push(canvas);
   }
 
-  #drawOverlay(pen, storey, spotlight) {
+  #drawOverlay(pen, storey) {
     const { ground, clock } = this.level;
     if (this.layers.has("walls")) ground.drawMovingWalls(pen, storey, clock.stop);
-    const { observers, view, floorMap } = this;
+    const { counted: observers, spotlight, view, floorMap } = this;
     new Overlay(pen, this.level, { storey, spotlight, observers, view, floorMap }).draw(this.layers);
     pen.scaleBar();
+    if (spotlight?.closeUp && !spotlight.isPast) drawCloseUp(pen, spotlight.closeUp, spotlight.points);
   }
 }

@@ -8,10 +8,13 @@ const MOST_NAMES = 120;
 const MOST_NAMES_ELSEWHERE = 10;
 const MOST_ROUTES_NAMED = 12;
 const MOST_STEALTH_ROUTES = 2;
+// Metres. A line that is not picked has its higher end marked if it rises by more than from a foot to an eye.
+const MARKED_RISE = 1.8;
 // On other floor maps a filled cone would falsify the colours.
 const SHAPE_FILLS = { exposure: 0.22, height: 0.3 };
 const ARROW = [[9, 0], [-6, 6.5], [-3, 0], [-6, -6.5]];
 const DIAMOND = [[5.5, 0], [0, 5.5], [-5.5, 0], [0, -5.5]];
+const PEAK = [[0, 6.5], [-6, -4], [6, -4]];
 const HOURGLASS = [[-5, 7], [5, 7], [0.8, 0], [5, -7], [-5, -7], [-0.8, 0]];
 const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.6], [-1.6, -1.6], [-1.6, -7]].concat(
   [[1.6, -7], [1.6, -1.6], [7, -1.6], [7, 1.6]],
@@ -28,8 +31,8 @@ function zoneFill({ visibility, crouch_visibility: crouched, noise }, theme) {
 class Overlay {
   #labels = new Map();
 
-  constructor(pen, { report, ground, actors, sections }, { storey, spotlight, observers, view, floorMap }) {
-    Object.assign(this, { pen, theme: pen.theme, report, ground, actors, sections, storey, spotlight, view, floorMap });
+  constructor(pen, { report, ground, actors, sections, clock }, { storey, spotlight, observers, view, floorMap }) {
+    Object.assign(this, { pen, theme: pen.theme, report, ground, actors, sections, clock, storey, spotlight, view, floorMap });
     this.picked = new Set(spotlight?.markers);
     const counts = (name) => !observers || observers.has(name);
     this.watchers = [...actors.observers.values()].filter(({ name }) => counts(name));
@@ -39,6 +42,8 @@ class Overlay {
   draw(layers) {
     const steps = {
       zones: () => this.#zones(),
+      noisy: () => this.#noisyLabels(),
+      patrols: () => this.#patrols(),
       hearing: () => this.#shapes("hearing"),
       strip: () => this.#shapes("strip"),
       cone: () => this.#shapes("cone"),
@@ -56,10 +61,11 @@ class Overlay {
     });
     if (this.spotlight) this.#spotlight(this.spotlight);
     if (layers.has("markers")) this.#markers();
-    if (layers.has("names")) [...this.#labels.values()].sort((a, b) => a.rank - b.rank).forEach(({ write }) => write());
+    const labels = [...this.#labels.values()].filter(({ rank }) => layers.has("names") || rank < 0);
+    labels.sort((a, b) => a.rank - b.rank).forEach(({ write }) => write());
   }
 
-  /** Where labels crowd, those of a lower `rank` win. */
+  /** Where labels crowd, those of a lower `rank` win. One below 0 shows even with the names off. */
   #label(rank, point, text, colour) {
     this.#labels.set(`${point} ${text}`, { rank, write: () => this.pen.label(point, text, colour) });
   }
@@ -69,7 +75,7 @@ class Overlay {
   }
 
   #isHere(point) {
-    return this.ground.storeyAt(point[2]) === this.storey;
+    return this.ground.storeyUnder(point) === this.storey;
   }
 
   /** A polyline, at full strength where it is on this storey. */
@@ -85,11 +91,33 @@ class Overlay {
     });
   }
 
+  /** A straight line between two points, with a mark on the higher if it is much higher. */
+  #sloped(from, to, style) {
+    this.#course([from, to], style);
+    if (Math.abs(from[2] - to[2]) < MARKED_RISE) return;
+    this.#onStorey(this.#isHere(from) || this.#isHere(to), () => this.pen.glyph(from[2] > to[2] ? from : to, PEAK, style.colour));
+  }
+
+  #patrols() {
+    const counted = new Set(this.watchers.map(({ name }) => name));
+    for (const { name, points } of this.actors.patrols) {
+      if (counted.has(name) || !this.actors.observers.has(name)) this.#patrol(points);
+    }
+  }
+
+  #patrol(points) {
+    this.#course(points, { colour: this.theme.patrol, width: 1.5, cased: true });
+  }
+
+  #noisyLabels() {
+    const labels = this.ground.noisy.flatMap(({ noise, labels }) => labels.map(([name, point]) => [point, `${name}: noise ×${noise}`]));
+    if (labels.length > MOST_FILLED) return;
+    for (const [point, text] of labels) if (this.#isHere(point)) this.#label(4.5, point, text);
+  }
+
   #zones() {
     for (const zone of this.actors.zones) {
-      const rise = zone.axes.reduce((sum, axis, index) => sum + Math.abs(axis[2]) * zone.half_size[index], 0);
-      const [lowest, highest] = [-rise, rise / 2].map((offset) => this.ground.storeyAt(zone.centre[2] + offset));
-      const isHere = lowest <= this.storey && this.storey <= highest;
+      const isHere = zoneStoreys(zone, this.ground).includes(this.storey);
       const style = { colour: this.theme.zone, width: 2, dash: [7, 5], closed: true, cased: true, ...zoneFill(zone, this.theme) };
       this.#onStorey(isHere, () => this.pen.line(zoneOutline(zone), style));
       const text = zone.effects ? `${zone.name}: ${zone.effects}` : zone.name;
@@ -98,7 +126,9 @@ class Overlay {
   }
 
   #shapes(kind) {
-    const fill = this.watchers.length <= MOST_FILLED ? (SHAPE_FILLS[this.view] ?? 0) : 0;
+    // Many fills, one over another, would hide the floor's own colour.
+    const count = this.watchers.length;
+    const fill = count <= MOST_FILLED ? (SHAPE_FILLS[this.view] ?? 0) * Math.min(5 / count, 1) : 0;
     for (const track of this.watchers) {
       const isHere = this.actors.pose(track).storey === this.storey;
       // Sight carries from one storey to another, as a sniper's does; an outline of hearing belongs to its own floor.
@@ -115,16 +145,16 @@ class Overlay {
 
   #sightlines() {
     const { rows } = this.sections.find(({ id }) => id === "sightlines");
-    this.pen.faded(0.6, () => rows.forEach(({ strokes }) => this.#strokes(strokes, 2)));
+    rows.forEach(({ strokes }) => this.#strokes(strokes, 2));
     for (const { from, to, length } of this.report.sightlines) {
-      this.#course([from, to], { colour: this.theme.ink, width: 1, dash: [1, 4] });
+      this.#sloped(from, to, { colour: this.theme.ink, width: 1.5, dash: [1, 4], cased: true });
       if (this.#isHere(from)) this.#label(5, from.map((value, axis) => 0.8 * value + 0.2 * to[axis]), metres(length));
     }
   }
 
   #mapLines({ lines, labels }) {
     for (const { points, colour, width } of lines) {
-      const here = points.filter((_, index) => this.#isHere(points[index - (index % 2)]));
+      const here = points.filter((_, index) => this.ground.storeyAt(points[index - (index % 2)][2]) === this.storey);
       if (width > 2) this.pen.line(here, { colour: this.theme.ink, width: width + 2, pairs: true });
       this.pen.line(here, { colour, width, pairs: true });
     }
@@ -136,17 +166,16 @@ class Overlay {
     for (const { ends, strokes, label, brief } of this.sections.find((section) => section.id === id).rows) {
       if (!brief) this.#strokes(strokes, 2);
       if (!ends) continue;
-      this.#course(ends, { colour: this.theme.ink, width: 2, dash: [6, 4], cased: true });
       for (const end of ends) this.#onStorey(this.#isHere(end), () => this.pen.dot(end, 3.5, this.theme.ink));
-      const middle = ends[0].map((value, axis) => (value + ends[1][axis]) / 2);
-      if (ends.some((end) => this.#isHere(end))) this.#label(2.5, middle, label);
+      this.#sloped(...ends, { colour: this.theme.ink, width: 2, dash: [6, 4], cased: true });
+      if (ends.some((end) => this.#isHere(end))) this.#label(2.5, middleOf(...ends), label);
     }
   }
 
   #strokes(strokes, width) {
     for (const { points, colour } of strokes) {
       if (colour) this.#course(points, { colour, width, cased: true });
-      else this.pen.faded(0.35, () => this.pen.line(points, { colour: this.theme.ink, width: 0.8 }));
+      else this.pen.faded(width / 10, () => this.pen.line(points, { colour: this.theme.ink, width: 0.8 }));
     }
   }
 
@@ -200,17 +229,17 @@ class Overlay {
     const { pen, theme } = this;
     const label = (points, text, colour) => {
       const [one, other] = [Math.floor, Math.ceil].map((round) => points[round((points.length - 1) / 2)]);
-      if (points.some((point) => this.#isHere(point))) this.#label(3.2, one.map((value, axis) => (value + other[axis]) / 2), text, colour);
+      if (points.some((point) => this.#isHere(point))) this.#label(3.2, middleOf(one, other), text, colour);
     };
     if (near) {
       this.#course([near.from, near.to], { colour: theme.ink, width: 1.5, dash: [2, 4], cased: true });
       this.#onStorey(this.#isHere(near.to), () => pen.dot(near.to, 4, theme.card, theme.ink));
-      label([near.from, near.to], `Nearest guard: ${metres(distance)}`);
+      label([near.from, near.to], `Nearest guard: ${metres(distance)} at ${seconds(near.time)}`);
     }
     if (way) {
       this.#course(way.corners, { colour: theme.danger, width: width - 0.5, dash: [4, 6], cased: true });
       for (const stretch of way.exposed) this.#course(stretch, { colour: theme.danger, width: width + 2.5, cased: true });
-      const length = (line) => line.slice(1).reduce((sum, to, at) => sum + Math.hypot(...to.map((value, axis) => value - line[at][axis])), 0);
+      const length = (line) => line.slice(1).reduce((sum, to, at) => sum + distanceBetween(line[at], to), 0);
       const [longest] = [...way.exposed].sort((one, other) => length(other) - length(one));
       label(longest ?? way.corners, `At best: detected for ${seconds(way.seconds)}`, theme.danger);
     }
@@ -233,16 +262,23 @@ class Overlay {
   #witnesses() {
     const failed = this.report.rules.filter((rule) => !rule.passed);
     const opened = this.report.changes.filter(({ change }) => change === "opened");
-    for (const { witness } of [...failed, ...opened].slice(0, MOST_LINES)) {
-      if (witness) this.#course([witness.from, witness.to], { colour: this.theme.danger, width: 2.5, dash: [9, 6], cased: true });
+    const style = { colour: this.theme.danger, width: 2.5, dash: [9, 6], cased: true };
+    for (const { witness, frame } of [...failed, ...opened].filter((row) => row.witness).slice(0, MOST_LINES)) {
+      const isNow = (frame ?? this.clock.first) === this.clock.frame;
+      this.#onStorey(isNow, () => this.#sloped(witness.from, witness.to, style));
+      const isHere = this.#isHere(witness.from) || this.#isHere(witness.to);
+      if (!isNow && isHere) this.#label(4, middleOf(witness.from, witness.to), `In frame ${frame ?? this.clock.first}`, style.colour);
     }
   }
 
-  #spotlight({ boxes = [], line, pair, route, markers = [], strokes = [] }) {
+  #spotlight({ boxes = [], line, pair, route, markers = [], strokes = [], closeUp, isPast }) {
     const { pen, theme, actors } = this;
     const halo = (points) => pen.faded(0.35, () => pen.line(points, { colour: theme.accent, width: 12 }));
-    for (const name of markers) if (actors.observers.has(name)) this.#shapesOf(actors.observers.get(name), 0.25);
-    for (const { name, centre, outline, colour = "accent", width = 2 } of boxes) {
+    for (const name of markers) if (actors.observers.has(name)) this.#shapesOf(actors.observers.get(name), SHAPE_FILLS[this.view] ?? 0);
+    for (const { name, points } of actors.patrols) if (markers.includes(name)) this.#patrol(points);
+    // An object's box is where it is in the first frame.
+    const isInPlace = ({ name }) => !(this.ground.hasMovedAt(this.clock.stop) && this.ground.movingNames.has(name));
+    for (const { name, centre, outline, colour = "accent", width = 2 } of boxes.filter(isInPlace)) {
       pen.line(outline, { colour: theme[colour], width, closed: true, cased: true, fill: 0.2 });
       if (name) this.#label(0.5, [centre[0], outline[2][1]], name, theme[colour]);
     }
@@ -260,9 +296,20 @@ class Overlay {
     }
     this.#strokes(strokes, 3.5);
     if (line) {
+      const [low, high] = line.points.toSorted((a, b) => a[2] - b[2]);
       halo(line.points);
-      pen.line(line.points, { colour: theme[line.colour], width: 3, cased: true });
-      line.points.forEach((point) => pen.dot(point, 4, theme[line.colour]));
+      pen.line(line.points, { colour: theme[line.colour], width: 3, cased: true, dash: isPast ? [2, 7] : [] });
+      pen.dot(low, 4, theme[line.colour]);
+      if (high[2] - low[2] < LEAST_RISE) pen.dot(high, 4, theme[line.colour]);
+      else {
+        pen.glyph(high, PEAK.map((corner) => corner.map((value) => 1.3 * value)), theme[line.colour]);
+        for (const end of [high, low]) this.#label(-1, end, heightWords(end[2]));
+      }
+    }
+    if (closeUp && !isPast) {
+      const middle = middleOf(closeUp.gap.from, closeUp.gap.to);
+      pen.dot(middle, 9, null, theme.accent, 2.5);
+      this.#label(-2, middle, `Gap ${smallLength(closeUp.gap.width)}`, theme.accent);
     }
   }
 
@@ -281,6 +328,11 @@ class Overlay {
     this.#each(actors.observers, ({ point, heading }) => pen.glyph(point, ARROW, theme.ink, heading));
   }
 
+  #pairRises() {
+    const [one, other] = this.spotlight.markers.map((name) => this.actors.poseOf(name).point[2]);
+    return Math.abs(one - other) >= LEAST_RISE;
+  }
+
   #each(tracks, draw) {
     const { pen } = this;
     const shown = [...tracks.values()]
@@ -292,7 +344,8 @@ class Overlay {
       this.#onStorey(isHere || isPicked, () => draw(pose, pose.name));
       if (isPicked || (isHere && shown.length <= MOST_NAMES)) {
         pen.reserve(pose.point, 7);
-        this.#label(isPicked ? 0 : 1, pose.point, pose.name);
+        const withHeight = isPicked && this.spotlight.pair && this.#pairRises();
+        this.#label(isPicked ? 0 : 1, pose.point, withHeight ? `${pose.name}, ${heightWords(pose.point[2])}` : pose.name);
       } else if (shown.length <= MOST_NAMES_ELSEWHERE) {
         pen.reserve(pose.point, 7);
         this.#label(3.5, pose.point, pose.name, this.theme.cover);

@@ -14,6 +14,12 @@ async function unpack(text, count = 1) {
   return Array.from({ length: count }, (_, column) => values.subarray(column * rows, (column + 1) * rows));
 }
 
+/** A list of [x, y, z] in metres. */
+async function unpackPoints(text) {
+  const [xs, ys, zs] = await unpack(text, 3);
+  return Array.from(xs, (x, i) => [x / CENTIMETRES, ys[i] / CENTIMETRES, zs[i] / CENTIMETRES]);
+}
+
 /** Lists of [x, y] in metres. */
 async function unpackPolylines({ sizes, points }) {
   const [[lengths], [xs, ys]] = await Promise.all([unpack(sizes), unpack(points, 2)]);

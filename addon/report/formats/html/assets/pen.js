@@ -1,9 +1,9 @@
 // Drawing on a canvas at points of the world, with sizes in pixels.
 
 const THEME_COLOURS = [
-  ...["map", "floor-low", "floor-high", "floor-apart", "walls", "cover", "barriers", "ink", "card"],
+  ...["map", "floor-low", "floor-high", "floor-apart", "floor-plain", "walls", "cover", "barriers", "ink", "card"],
   ...["cone", "strip", "hearing", "cone-edge", "strip-edge", "hearing-edge", "route", "danger", "zone", "accent"],
-  ...["low", "perch", "jump", "drop", "leap", "dark"],
+  ...["low", "perch", "jump", "drop", "leap", "dark", "patrol", "loud", "soft"],
 ];
 // Whether each pixel of a repeating square is kept by a hatching. As the swatches of those names in map.css.
 const HATCHINGS = {
@@ -18,6 +18,14 @@ function themeOf(node) {
   return Object.fromEntries(THEME_COLOURS.map((name) => [name, style.getPropertyValue(`--${name}`).trim()]));
 }
 
+const fontOf = (isBold) => `${isBold ? 600 : 400} 12px ${getComputedStyle(document.body).fontFamily}`;
+
+/** Black or white, whichever stands out more from a colour in the form #rrggbb. */
+function rimOf(colour) {
+  const [red, green, blue] = [1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16));
+  return 0.3 * red + 0.59 * green + 0.11 * blue > 135 ? "#14171c" : "#ffffff";
+}
+
 class Pen {
   #labels = [];
 
@@ -27,7 +35,11 @@ class Pen {
     Object.assign(this, { camera, theme, density, context: canvas.getContext("2d") });
     this.context.scale(density, density);
     Object.assign(this.context, { lineJoin: "round", lineCap: "round", textBaseline: "middle" });
-    this.context.font = `600 12px ${getComputedStyle(document.body).fontFamily}`;
+    this.context.font = fontOf(true);
+  }
+
+  clear(colour) {
+    this.#paintOver("source-over", colour);
   }
 
   /** Runs `draw(context, pixel)` in centimetres from `origin`, where `pixel` is the size of one. */
@@ -58,7 +70,7 @@ class Pen {
     context.fillStyle = tint;
     if (fill) this.faded(fill, () => context.fill("evenodd"));
     context.setLineDash(dash);
-    if (cased) this.faded(0.8, () => this.#stroke(this.theme.card, width + 2));
+    if (cased) this.#stroke(rimOf(colour), width + 2.5);
     this.#stroke(colour, width);
     context.setLineDash([]);
   }
@@ -91,7 +103,7 @@ class Pen {
     this.context.beginPath();
     this.context.moveTo(x0, y0);
     this.context.quadraticCurveTo(x, y, x1, y1);
-    this.faded(0.8, () => this.#stroke(this.theme.card, width + 2));
+    this.#stroke(rimOf(colour), width + 2.5);
     this.#stroke(colour, width);
     this.glyph(to, ARROWHEAD_GLYPH, colour, Math.atan2(y - y1, x1 - x));
     return this.camera.toWorld([x, y]);
@@ -138,14 +150,20 @@ class Pen {
     this.#write(text, box[0], box[1] + 7, colour);
   }
 
-  scaleBar() {
+  /** Writes in the top left corner. */
+  heading(text, colour) {
+    this.#labels.push([0, 0, this.camera.size[0], 22]);
+    this.#write(text, 7, 13, colour);
+  }
+
+  scaleBar(most = 110) {
     const { camera } = this;
-    const power = 10 ** Math.floor(Math.log10(110 / camera.scale));
-    const length = [5, 2, 1].map((factor) => factor * power).find((candidate) => candidate * camera.scale <= 110);
+    const power = 10 ** Math.floor(Math.log10(most / camera.scale));
+    const length = [5, 2, 1].map((factor) => factor * power).find((candidate) => candidate * camera.scale <= most);
     const [left, right, y] = [14, 14 + length * camera.scale, camera.size[1] - 14];
     const corners = [[left, y - 4], [left, y], [right, y], [right, y - 4]].map((pixel) => camera.toWorld(pixel));
     this.line(corners, { colour: this.theme.ink, cased: true });
-    this.#write(`${Number(length.toPrecision(1))} m`, right + 7, y - 2, this.theme.ink);
+    this.#write(smallLength(length), right + 7, y - 2, this.theme.ink);
   }
 
   #paintOver(globalCompositeOperation, fillStyle) {

@@ -9,15 +9,21 @@ async function loadLevel(data, tables) {
     FloorMaps.load(data.ground),
   ]);
   const moves = await Moves.load(data.ground.floor, ground);
-  return { report, extent, clock, actors, ground, moves, floorMaps, sections: data.sections };
+  return { report, extent, clock, actors, ground, moves, floorMaps, sections: data.sections, closeUps: data.closeUps };
 }
 
-function addTable(section, map, select) {
-  const table = new Table(section, {
-    onPick: (row) => select(row && section.spotlightOf(row)),
-    onHover: (row) => map.preview(row && section.spotlightOf(row)),
+/** The names of the level's markers, routes, objects and teams, in lower case. */
+function namesOf({ routes }, { markers, intake }) {
+  const names = [...markers.flatMap(({ name, team }) => [name, team]), ...routes.map(({ name }) => name), ...intake.map(({ object }) => object)];
+  return new Set(names.filter(Boolean).map((name) => name.toLowerCase()));
+}
+
+function addTable(section, names, map, select) {
+  const table = new Table(section, names, {
+    onPick: (row, options) => select(row && section.spotlightOf(row), options),
+    onHover: (row) => row !== (map.previewed?.row ?? null) && map.preview(row && section.spotlightOf(row)),
   });
-  map.addEventListener("change", () => table.markPicked(map.selected?.row ?? null));
+  map.addEventListener("change", () => table.markPicked(map.selected?.table === section.id ? map.selected.row : null));
   byId("tables").append(table.node);
   return table;
 }
@@ -37,22 +43,30 @@ async function start() {
   const level = await loadLevel(data, rows);
   const spotlights = new Spotlights(level, rows);
   const map = new LevelMap(byId("map"), level);
-  const select = (spotlight) => {
-    map.select(spotlight);
-    if (spotlight) byId("map-panel").scrollIntoView({ block: "nearest" });
+  const select = (spotlight, { stay = false } = {}) => {
+    address.pick(spotlight);
+    if (spotlight && !stay) byId("map-panel").querySelector(".map-frame").scrollIntoView({ block: "nearest" });
+  };
+  const pickMarker = (name) => {
+    const row = rows.markers.find((marker) => marker.name === name);
+    select(row ? tables.find(({ id }) => id === "markers").spotlightOf(row) : null, { stay: true });
   };
 
   byId("plain").remove();
   document.querySelector("main").hidden = false;
-  const tables = sectionsOf(level, rows, data.sections, spotlights).map((section) => addTable(section, map, select));
-  showReasons(data, spotlights, select);
+  const names = namesOf(level.report, rows);
+  const tables = sectionsOf(level, rows, data.sections, spotlights).map((section) => addTable(section, names, map, select));
+  showReasons(data, tables, select);
   showFigures(level);
   addLayerToggles(map);
   addChoosers(map);
-  addObserverChooser(map);
-  addNavigation(map, spotlights);
+  addObserverChooser(map, select);
+  addNavigation(map, pickMarker);
   addTimeSlider(level.clock);
   addMapSlider(map);
+  addKeyboard(map, tables, select);
+  const address = new Address(map, tables);
+  address.read();
   byId("save").addEventListener("click", () => savePicture(map));
   onPrinting((printing) => {
     tables.forEach((table) => table.setPrinting(printing));

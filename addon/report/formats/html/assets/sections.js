@@ -8,11 +8,14 @@ const fittedColumn = (title, rows, text) => {
   return textColumn(title, Math.min(0.3 + 0.135 * longest, 2.3), text);
 };
 
+const withNames = (column) => ({ ...column, hasNames: true });
+const pairKey = (row) => [row.observer, row.sense, row.target];
+
 /** A sign as well as a colour, for readers who cannot tell red from green. */
 const sign = (state) => element("i", { className: `sign ${state}`, ariaHidden: true });
 const senseMark = (row) => swatch(row.detected === false ? "transparent" : `var(--${row.kind})`, "dot");
 
-function sectionsOf({ report, clock }, tables, analyses, spotlights) {
+function sectionsOf({ report, clock, ground }, tables, analyses, spotlights) {
   const sections = [
     changesSection(report),
     rulesSection(report),
@@ -22,13 +25,13 @@ function sectionsOf({ report, clock }, tables, analyses, spotlights) {
     difficultySection(report),
     movesSection(report),
     scheduleSection(report),
-    ...analyses.map(analysisSection),
+    ...analyses.map((analysis) => analysisSection(analysis, ground.movingAt && `As in frame ${clock.first}.`)),
     markersSection(tables.markers, report),
     intakeSection(tables.intake),
     warningsSection(report),
   ];
   return sections.filter((section) => section?.rows?.length).map((section) => {
-    return { ...section, spotlightOf: (row) => section.spotlight(spotlights, row) };
+    return { ...section, spotlightOf: (row) => ({ ...section.spotlight(spotlights, row), table: section.id }) };
   });
 }
 
@@ -38,6 +41,7 @@ function changesSection({ changes, baseline }) {
   const rules = baseline?.rules.map(({ change, name }) => ({ change, message: `The rule "${name}" was ${change}.` }));
   return {
     id: "changes",
+    key: (row) => [row.change, ...(row.observer ? pairKey(row) : [row.message])],
     title: "Since the baseline",
     rows: baseline && [...changes, ...baseline.lanes, ...baseline.routes, ...baseline.times, ...baseline.markers, ...rules],
     spotlight: (spotlights, row) => spotlights.change(row),
@@ -53,6 +57,7 @@ function rulesSection({ rules }) {
   const width = rules.some((row) => row.outcome === "unchecked") ? 1.7 : 1.05;
   return {
     id: "rules",
+    key: (row) => [row.name],
     title: "Rules",
     rows: rules.toSorted((a, b) => a.passed - b.passed),
     spotlight: (spotlights, row) => spotlights.rule(row),
@@ -80,12 +85,13 @@ function timelineSection(rows, { first, last, step, count }, clock) {
   clock.addEventListener("change", () => byId("timeline")?.style.setProperty("--now", along(clock.frame)));
   return {
     id: "timeline",
+    key: pairKey,
     title: "Who is detected when",
     rows: rows.toSorted((a, b) => collator.compare(a.target, b.target)),
     spotlight: (spotlights, row) => spotlights.timeline(row),
     columns: [
-      fittedColumn("Target", rows, (row) => row.target),
-      fittedColumn("Observer", rows, (row) => row.observer),
+      withNames(fittedColumn("Target", rows, (row) => row.target)),
+      withNames(fittedColumn("Observer", rows, (row) => row.observer)),
       textColumn("Sense", 1.3, (row) => row.sense, senseMark),
       { title: `Frames ${first} to ${last}`, width: 3.3, text: spansOf, value: (row) => row.frames[0][0], draw },
       numberColumn("Time", 0.9, share, percent),
@@ -97,14 +103,15 @@ function detectionsSection(rows, frames) {
   const hasMarginal = rows.some((row) => row.marginal);
   return {
     id: "detections",
+    key: pairKey,
     title: frames.count > 1 ? `Detections in frame ${frames.first}` : "Detections",
     note: hasMarginal && "Marginal: within 5% of the hearing range, where an engine’s own path may decide otherwise.",
     rows: [...rows.filter((row) => row.detected), ...rows.filter((row) => !row.detected)],
     spotlight: (spotlights, row) => spotlights.detection(row),
     columns: [
-      fittedColumn("Observer", rows, (row) => row.observer),
+      withNames(fittedColumn("Observer", rows, (row) => row.observer)),
       textColumn("Sense", 1.4, (row) => row.sense, senseMark),
-      fittedColumn("Target", rows, (row) => row.target),
+      withNames(fittedColumn("Target", rows, (row) => row.target)),
       fittedColumn("Result", rows, outcomeOf),
       numberColumn("Straight", 1.2, (row) => row.distance, metres),
       numberColumn("Walked", 1.2, (row) => row.path_length, metres),
@@ -122,6 +129,7 @@ function routesSection({ routes }) {
   const exposed = (row) => (row.exposed_length ? `${metres(row.exposed_length)}, ${seconds(row.exposed_seconds)}` : "");
   return {
     id: "routes",
+    key: (row) => [row.name],
     title: "Routes",
     rows: routes,
     spotlight: (spotlights, row) => spotlights.route(row),
@@ -143,6 +151,7 @@ function difficultySection({ routes }) {
   const remark = (row) => `${row.schedule ? "" : "No safe way was found. "}${difficultyRemark(row)}`;
   return {
     id: "difficulty",
+    key: (row) => [row.name],
     title: "How hard is it?",
     note: "Slack is how late the whole schedule can run. Start times is the share of the baked frames in which one can set out.",
     rows: routes.filter((route) => route.schedule || route.least_seen),
@@ -159,11 +168,12 @@ function difficultySection({ routes }) {
 function movesSection({ routes }) {
   return {
     id: "moves",
+    key: (row) => [row.route.name, row.kind, coordinates(row.from)],
     title: "Moves on routes",
     rows: routes.flatMap((route) => (route.moves ?? []).map((move) => ({ route, ...move }))),
     spotlight: (spotlights, row) => spotlights.move(row),
     columns: [
-      textColumn("Route", 2, (row) => row.route.name),
+      withNames(textColumn("Route", 2, (row) => row.route.name)),
       textColumn("Move", 1.1, (row) => words(row.kind), (row) => swatch(`var(--${row.kind})`, "line")),
       textColumn("From", 1.9, (row) => coordinates(row.from)),
       textColumn("To", 1.9, (row) => coordinates(row.to)),
@@ -175,11 +185,12 @@ function movesSection({ routes }) {
 function scheduleSection({ routes }) {
   return {
     id: "schedules",
+    key: (row) => [row.route.name, seconds(row.start)],
     title: "Stealth schedules",
     rows: routes.filter((route) => route.schedule).flatMap(legsOf),
     spotlight: (spotlights, row) => spotlights.leg(row),
     columns: [
-      textColumn("Route", 2, (row) => row.route.name),
+      withNames(textColumn("Route", 2, (row) => row.route.name)),
       textColumn("Step", 3.5, legRemark),
       numberColumn("Starts at", 1, (row) => row.start, seconds),
       numberColumn("Takes", 1, (row) => row.seconds, seconds),
@@ -188,24 +199,39 @@ function scheduleSection({ routes }) {
 }
 
 /** Any table that an analysis gives: see `Section` in the core. */
-function analysisSection({ id, title, note, columns, rows }) {
+function analysisSection({ id, title, note, columns, rows }, when) {
   const amounts = { metres, seconds, square_metres: squareMetres };
   const column = ({ title, unit }, at) => {
     const cell = (row) => row.cells[at];
     if (unit in amounts) return numberColumn(title, 1, cell, amounts[unit]);
-    return textColumn(title, 2, (row) => (unit === "point" ? cell(row) && coordinates(cell(row)) : cell(row)));
+    return withNames(textColumn(title, 2, (row) => (unit === "point" ? cell(row) && coordinates(cell(row)) : cell(row))));
   };
-  return { id, title, note, rows, spotlight: (spotlights, row) => spotlights.analysis(row), columns: columns.map(column) };
+  // A row's words, and if others have the same, its place too.
+  const wordsOf = (row) => row.cells.filter((cell) => typeof cell === "string");
+  const areDistinct = new Set(rows.map((row) => JSON.stringify(wordsOf(row)))).size === rows.length;
+  return {
+    id,
+    key: (row) => [...wordsOf(row), ...((!areDistinct && row.ends?.map(coordinates)) || [])],
+    title,
+    note: [note, when].filter(Boolean).join(" "),
+    rows,
+    spotlight: (spotlights, row) => spotlights.analysis(row),
+    columns: columns.map(column),
+  };
 }
 
-function markersSection(markers, { exposure }) {
+function markersSection(markers, { exposure, frames }) {
   const areas = new Map(exposure?.observers.map((entry) => [entry.name, entry]));
   const area = (field) => (row) => (row.role === "observer" && areas.get(row.name)?.[field]) || null;
   const floor = [numberColumn("Sees", 1.1, area("stand_area"), squareMetres), numberColumn("Hears", 1.1, area("heard_area"), squareMetres)];
   return {
     id: "markers",
+    key: (row) => [row.name],
     title: "Markers",
-    note: areas.size > 0 && "Pick an observer to limit the exposure map to it.",
+    note: [
+      areas.size && "Pick an observer to limit the map to it.",
+      frames.count > 1 && `Settings are those of frame ${frames.first}${areas.size ? ", and areas of all frames together" : ""}.`,
+    ].filter(Boolean).join(" "),
     rows: markers.toSorted((a, b) => (b.role === "observer") - (a.role === "observer")),
     spotlight: (spotlights, row) => spotlights.marker(row.name, row),
     columns: [
@@ -221,6 +247,7 @@ function intakeSection(rows) {
   const blocks = (flag) => (flag ? "Blocks" : "Ignored");
   return {
     id: "intake",
+    key: (row) => [row.object, row.why],
     title: "Intake",
     note: "How each object was counted, and by which rule. The exceptions come first.",
     rows: [...rows.filter((row) => row.why !== "default"), ...rows.filter((row) => row.why === "default")],
@@ -237,12 +264,13 @@ function intakeSection(rows) {
 function warningsSection({ warnings }) {
   return {
     id: "warnings",
+    key: (row) => [row.code, row.object],
     title: "Warnings",
     rows: warnings,
     spotlight: (spotlights, row) => spotlights.object(row),
     columns: [
       textColumn("Kind", 1.7, (row) => words(row.code), () => sign("warning")),
-      textColumn("Object", 1.4, (row) => row.object),
+      withNames(textColumn("Object", 1.4, (row) => row.object)),
       textColumn("Message", 4, (row) => row.message),
     ],
   };

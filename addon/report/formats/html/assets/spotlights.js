@@ -1,8 +1,9 @@
 // What lights up on the map for each kind of row.
 //
 // A spotlight has its `row` and a `text` for the caption, and may have: `markers` (names), `pair` (a detection),
-// `line`, `route`, `strokes`, `boxes` (see boxOf), further `points` to bring into view, a `crux` whose storey to show, and the `frame`
-// to go to.
+// `line`, `route`, `strokes`, `boxes` (see boxOf), a `closeUp`, further `points` to bring into view, the `storeys` that
+// it is on, a `crux` whose storey to show, and the `frame` to go to. One that is true of one frame only was `foundIn`
+// it. One that follows the clock has `now()`, which gives the fields that change.
 
 function outcomeOf({ kind, reason, blocker, marginal, concealed_by: concealer }) {
   const plainly = {
@@ -15,6 +16,14 @@ function outcomeOf({ kind, reason, blocker, marginal, concealed_by: concealer })
   };
   const outcome = plainly[reason] || words(reason);
   return marginal ? `${outcome}, marginal` : outcome;
+}
+
+const pairName = ({ observer, sense, target }) => `${observer} (${sense}) → ${target}`;
+
+function gapRemark(gap) {
+  if (!gap) return "";
+  const open = gap.open_width < 0.8 * gap.width ? `, of which ${smallLength(gap.open_width)} is open along this line` : "";
+  return `The gap is ${smallLength(gap.width)} wide${open}.`;
 }
 
 function routeRemark(route) {
@@ -66,37 +75,50 @@ function markerRemark(marker) {
 }
 
 class Spotlights {
-  constructor({ report, actors }, tables) {
-    Object.assign(this, { report, actors, tables });
+  constructor({ report, actors, ground, clock, closeUps }, tables) {
+    Object.assign(this, { report, actors, ground, clock, closeUps, tables });
     this.bounds = new Map(tables.intake.map(({ object, bounds }) => [object, bounds]));
+    this.spans = new Map(tables.timeline.map((row) => [lineKey(row.observer, row.sense, row.target), row]));
   }
 
+  /** The bake knows why a target is not detected only for the first frame. In others, the timeline speaks. */
   detection(row) {
+    const { clock, actors } = this;
+    const spans = this.spans.get(lineKey(row.observer, row.sense, row.target));
     const walked = row.path_length == null ? "" : `, ${metres(row.path_length)} walked`;
-    const distances = `${metres(row.distance)} straight${walked}`;
-    const text = `${row.observer} (${row.sense}) → ${row.target}: ${outcomeOf(row)}. ${distances}.`;
-    return { ...this.#pair(row, text, this.report.frames.first), boxes: [...this.#boxes([row.blocker]), ...this.#concealer(row)] };
+    const now = () => {
+      if (clock.stop) return this.#pairNow(row, spans);
+      const isEarly = actors.overTime && row.detected && !(spans && actors.isOn(spans));
+      const outcome = `${outcomeOf(row)}${actors.overTime ? ` in frame ${clock.first}` : ""}${isEarly ? ", but not yet for its reaction time" : ""}`;
+      const text = `${pairName(row)}: ${outcome}. ${metres(row.distance)} straight${walked}.`;
+      return { text, pair: row, boxes: [...this.#boxes([row.blocker]), ...this.#concealer(row)] };
+    };
+    return { row, frame: clock.first, markers: [row.target, row.observer], now };
   }
 
   timeline(row) {
-    return this.#pair(row, `${row.observer} (${row.sense}) → ${row.target}: frames ${spansOf(row)}.`, row.frames[0][0]);
+    return { row, frame: row.frames[0][0], markers: [row.target, row.observer], now: () => this.#pairNow(row, row) };
   }
 
   rule(row) {
     const witness = this.#witness(row.witness, row.passed ? "route" : "danger");
     const fixes = (row.fixes ?? []).map(fixBox);
-    const points = witness && [...witness.points, ...fixes.map(({ centre }) => centre)];
-    const text = [row.message, fixRemark(row.fixes)].filter(Boolean).join(" ");
-    return { row, text, frame: row.frame, boxes: [...this.#boxes(row.objects), ...fixes], ...witness, points };
+    const crux = row.gap && middleOf(row.gap.from, row.gap.to);
+    const points = witness && [...witness.points, ...fixes.map(({ centre }) => centre), ...(crux ? [crux] : [])];
+    const text = [row.message, gapRemark(row.gap), fixRemark(row.fixes)].filter(Boolean).join(" ");
+    const closeUp = row.gap && { ...this.closeUps.find(({ rule }) => rule === row.name), gap: row.gap };
+    const boxes = [...this.#boxes(row.objects), ...fixes];
+    return { row, text, ...this.#foundIn(witness ? (row.frame ?? this.clock.first) : row.frame), boxes, ...witness, points, crux, closeUp };
   }
 
   /** Any change since the baseline: of a line, a lane, a marker, a route or a rule. */
   change(row) {
-    const { message: text, frame } = row;
+    const { message: text } = row;
     if (row.witness || row.from) {
       const witness = this.#witness(row.witness ?? row, row.change === "opened" ? "danger" : "route");
       const boxes = row.blocker_bounds ? [boxOf(row.blocker, row.blocker_bounds)] : [];
-      return { row, text, frame, markers: row.observer && [row.observer, row.target], boxes, ...witness };
+      const when = row.frame == null && !row.observer ? this.#ofFirstScenery() : this.#foundIn(row.frame ?? this.clock.first);
+      return { row, text, ...when, markers: row.observer && [row.observer, row.target], boxes, ...witness };
     }
     const route = !row.role && this.report.routes.find(({ name }) => name === row.name);
     return { ...(route ? this.route(route) : row.role && this.marker(row.name)), row, text };
@@ -105,7 +127,8 @@ class Spotlights {
   route(row) {
     const text = `${row.name}: ${row.length == null ? words(row.status) : metres(row.length)}. ${routeRemark(row)}`;
     const points = row.corners ?? row.least_seen?.corners ?? [row.gap?.from, row.furthest_safe, row.from, row.to].filter(Boolean);
-    return { row, text, route: row, points, crux: row.gap?.from ?? row.furthest_safe, boxes: this.#boxes([row.gap?.blocker]) };
+    const when = row.stealth ? {} : this.#ofFirstScenery();
+    return { row, text, ...when, route: row, points, crux: row.gap?.from ?? row.furthest_safe, boxes: this.#boxes([row.gap?.blocker]) };
   }
 
   /** How hard a stealth route is, at the moment when it is tightest. */
@@ -132,27 +155,53 @@ class Spotlights {
   analysis(row) {
     const witness = this.#witness(row.ends && { from: row.ends[0], to: row.ends[1] }, "ink");
     const points = [...(row.ends ?? []), ...row.strokes.flatMap((stroke) => stroke.points)];
-    return { row, text: row.caption, ...witness, points, crux: row.ends?.[0], strokes: row.strokes };
+    return { row, text: row.caption, ...this.#ofFirstScenery(), ...witness, points, crux: row.ends?.[0], strokes: row.strokes };
   }
 
   marker(name, row = this.tables.markers.find((marker) => marker.name === name)) {
     if (!row) return null;
     const spotlight = { row, text: `${name}: ${markerRemark(row)}.` };
     if (row.role === "link") return { ...spotlight, ...this.#witness({ from: row.position, to: row.to }, "route") };
-    if (row.role !== "zone") return { ...spotlight, markers: [name] };
-    const outline = zoneOutline(this.actors.zones.find((zone) => zone.name === name));
-    return { ...spotlight, boxes: [{ outline }], points: outline.map((point) => [...point, row.position[2]]) };
+    // The row has the settings of the first frame.
+    const asAtFirst = (isKeyed) => (isKeyed && this.clock.stop ? { text: `${name}, in frame ${this.clock.first}: ${markerRemark(row)}.` } : {});
+    if (row.role !== "zone") return { ...spotlight, markers: [name], now: () => asAtFirst(this.actors.trackOf(name).keyed) };
+    const now = () => {
+      const at = this.actors.zones.findIndex((own) => own.name === name);
+      const [zone, outline] = [this.actors.zones[at], zoneOutline(this.actors.zones[at])];
+      const points = outline.map((point) => [...point, zone.centre[2]]);
+      return { boxes: [{ outline }], points, storeys: zoneStoreys(zone, this.ground), ...asAtFirst(this.actors.zoneTracks[at].at) };
+    };
+    return { ...spotlight, now };
   }
 
   /** A row of the intake or the warnings. */
   object(row) {
     const boxes = this.#boxes([row.object]);
     const text = row.message ?? `${row.object}: ${row.why}`;
-    return { ...(boxes.length ? { boxes, points: this.bounds.get(row.object) } : this.marker(row.object)), row, text };
+    if (!boxes.length) {
+      const marker = this.marker(row.object);
+      return { ...marker, row, now: () => ({ ...marker?.now?.(), text }) };
+    }
+    const points = this.bounds.get(row.object);
+    const storeys = wholeNumbersFrom(...points.map(([, , z]) => this.ground.storeyAt(z)));
+    return { row, text, boxes, points, storeys, ...(this.ground.movingNames.has(row.object) && this.#ofFirstScenery()) };
   }
 
-  #pair(row, text, frame) {
-    return { row, text, frame, pair: row, markers: [row.target, row.observer] };
+  /** The text and the line of a pair in this frame. `spans` is its row of the timeline, if it has one. */
+  #pairNow(row, spans) {
+    const detected = Boolean(spans) && this.actors.isOn(spans);
+    const outcome = detected ? outcomeOf({ kind: row.kind, reason: "detected" }) : "Not detected";
+    const others = spans ? `Detected in frames ${spansOf(spans)}.` : "Nor in any other.";
+    return { text: `${pairName(row)}: ${outcome} in frame ${this.clock.bakedFrame}. ${others}`, pair: { ...row, detected } };
+  }
+
+  #foundIn(frame) {
+    return { frame, foundIn: frame };
+  }
+
+  /** For what was found with doors and lifts as in the first frame. */
+  #ofFirstScenery() {
+    return this.ground.movingAt ? this.#foundIn(this.clock.first) : {};
   }
 
   #concealer({ concealed_by: name }) {

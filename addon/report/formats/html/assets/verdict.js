@@ -4,25 +4,32 @@ const MOST_FAILURES_LISTED = 5;
 const MOST_CAUTIONS_LISTED = 3;
 
 /** Lists what failed and what else the headline mentions: see `Reason` in verdict.py. */
-function showReasons({ report, failures, cautions }, spotlights, select) {
-  const spotlightOf = {
-    rule: (at) => spotlights.rule(report.rules[at]),
-    unchecked: (at) => spotlights.rule(report.rules[at]),
-    line: (at) => spotlights.change(report.changes[at]),
-    lane: (at) => spotlights.change(report.baseline.lanes[at]),
-    route: (at) => spotlights.route(report.routes[at]),
-    warning: (at) => spotlights.object(report.warnings[at]),
+function showReasons({ report, failures, cautions }, tables, select) {
+  const rowsOf = {
+    rule: ["rules", report.rules],
+    unchecked: ["rules", report.rules],
+    line: ["changes", report.changes],
+    lane: ["changes", report.baseline?.lanes],
+    route: ["routes", report.routes],
+    warning: ["warnings", report.warnings],
   };
   const listed = (reasons, most, state) => {
     const items = reasons.slice(0, most).map(({ kind, title, message, row }) => {
-      const spotlight = spotlightOf[kind]?.(row);
-      const hasPlace = spotlight?.points ?? spotlight?.markers;
-      const show = hasPlace && element("button", { onclick: () => select(spotlight) }, "Show on map");
+      const [id, rows] = rowsOf[kind] ?? [];
+      const table = tables.find((own) => own.id === id);
+      const spotlight = table?.spotlightOf(rows[row]);
+      const hasPlace = spotlight?.points ?? spotlight?.markers ?? spotlight?.now?.().points;
+      const onclick = () => {
+        table.reveal(rows[row]);
+        select(spotlight);
+      };
+      const show = hasPlace && element("button", { onclick }, "Show on map");
       const heading = element("b", {}, ["line", "lane", "removed_rule"].includes(kind) ? `${title} since the baseline` : title);
       return element("li", {}, sign(kind.endsWith("checked") ? "unknown" : state), element("p", {}, heading, message), show);
     });
     const rest = reasons.length - items.length;
-    return rest ? [...items, element("li", {}, sign("neutral"), element("a", { href: "#tables" }, `and ${whole(rest)} more`))] : items;
+    const href = `#${rowsOf[reasons[most]?.kind]?.[0] ?? tables[0]?.id}`;
+    return rest ? [...items, element("li", {}, sign("neutral"), element("a", { href }, `and ${whole(rest)} more`))] : items;
   };
   byId("failures").append(...listed(failures, MOST_FAILURES_LISTED, "failed"), ...listed(cautions, MOST_CAUTIONS_LISTED, "warning"));
   if (report.playable?.guessed) byId("failures").append(guessNotice());
@@ -51,12 +58,13 @@ function figuresOf({ exposure, routes, sightlines, contacts, warnings, baseline,
   const detected = new Set(lines.map((row) => row.target)).size;
   const complete = routes.filter((route) => route.status === "complete").length;
   const contact = Math.min(...contacts.map((row) => row.seconds ?? Infinity));
+  const ever = frames.count > 1 ? "ever " : "";
   const floor = observers.size && exposure?.floor_area;
   return [
-    observers.size && targets.size && [outOf(detected, targets.size), "targets detected", frames.count > 1 ? "timeline" : "detections"],
+    observers.size && targets.size && [outOf(detected, targets.size), `targets ${ever}detected`, frames.count > 1 ? "timeline" : "detections"],
     playable?.area && [squareMetres(playable.area), playable.guessed ? "playable, as a guess" : "playable"],
-    floor && [percent(exposure.stand.seen_area / floor), "seen standing"],
-    floor && [percent(exposure.crouch.seen_area / floor), "seen even crouched"],
+    floor && [percent(exposure.stand.seen_area / floor), `${ever}seen standing`],
+    floor && [percent(exposure.crouch.seen_area / floor), frames.count > 1 ? "ever seen crouched" : "seen even crouched"],
     !floor && navmesh && [squareMetres(navmesh.area), `of navmesh in ${plural(navmesh.islands, "island")}`],
     baseline?.floor?.exposed_area && [squareMetres(baseline.floor.exposed_area), "more exposed than before"],
     baseline?.floor?.hidden_area && [squareMetres(baseline.floor.hidden_area), "more hidden than before"],
