@@ -14,6 +14,8 @@ from ..core.settings.frames import format_frames, parse_frames
 from ..report.output import optional_formats
 
 _EXIT_CODES = "exit code: 0 passed; 1 a rule, the baseline or --strict failed the level; 2 could not bake"
+_EXPORT_EXIT_CODES = "exit code: 0 exported, even if a rule fails; 2 could not export"
+_LEVEL = ".blend, .glb, .gltf, .fbx, .obj, .stl or .usd* file"
 _FRAMES_HELP = (
     "both ends included, or \"current\" (default: the config file's, else the panel's, else the current frame)"
 )
@@ -21,12 +23,13 @@ _FRAMES_HELP = (
 
 @dataclass(frozen=True)
 class Arguments:
-    """The parsed command line. `formats` names the optional output formats that were asked for."""
+    """The parsed command line. `level` is that of an export, and `formats` names the optional formats of a report."""
 
     command: str
     out: Path
     in_blender: bool
     levels: list[str] = field(default_factory=list)
+    level: Path | None = None
     config: Path | None = None
     baseline: Path | None = None
     frames: range | Literal["current"] | None = None
@@ -61,9 +64,19 @@ def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
     parser.add_argument("--version", action="version", version=f"Sightline {_version()}")
     commands = parser.add_subparsers(dest="command", required=True)
     bake = commands.add_parser("bake", help="bake levels and write their reports", epilog=_EXIT_CODES)
-    _add_level_flags(bake, in_blender=in_blender)
+    bake.add_argument("levels", nargs="*" if in_blender else "+", metavar="LEVEL", help=f"{_LEVEL}; wildcards allowed")
+    _add_level_flags(bake)
+    bake.add_argument(
+        "--jobs", type=_jobs, metavar="N", help="bake N levels at once, each into its own folder, with an index page"
+    )
     _add_common_flags(bake, "sightline-report")
     _add_common_flags(commands.add_parser("demo", help="bake the demo level", epilog=_EXIT_CODES), "sightline-demo")
+    export = commands.add_parser(
+        "export", help="write a level for an engine: a .glb and its config file", epilog=_EXPORT_EXIT_CODES
+    )
+    export.add_argument("level", type=Path, nargs="?" if in_blender else None, metavar="LEVEL", help=_LEVEL)
+    _add_level_flags(export)
+    _add_common_flags(export, "sightline-export", reports=False)
     return Arguments(in_blender=in_blender, **vars(parser.parse_args(_join_negative_frames(argv))))
 
 
@@ -75,29 +88,23 @@ def _version() -> str:
     return next((found.version for found in metadata.distributions(name="sightline")), "of unknown version")
 
 
-def _add_level_flags(parser: argparse.ArgumentParser, *, in_blender: bool) -> None:
+def _add_level_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "levels",
-        nargs="*" if in_blender else "+",
-        metavar="LEVEL",
-        help=".blend, .glb, .gltf, .fbx, .obj, .stl or .usd* file; wildcards allowed",
-    )
     add("--unit-scale", type=float, metavar="METRES", help="metres per unit of the level (default: the scene's)")
     add("--up", type=str.lower, choices=("y", "z"), help="up axis of .obj (default: y) and .stl (default: z)")
     add("--scene", metavar="NAME", help="which scene of a .blend (default: the active one)")
-    add("--jobs", type=_jobs, metavar="N", help="bake N levels at once, each into its own folder, with an index page")
 
 
-def _add_common_flags(parser: argparse.ArgumentParser, out: str) -> None:
+def _add_common_flags(parser: argparse.ArgumentParser, out: str, *, reports: bool = True) -> None:
     add = parser.add_argument
-    add("--out", type=Path, default=Path(out), metavar="DIR", help=f"folder for the report (default: {out})")
+    add("--out", type=Path, default=Path(out), metavar="DIR", help=f"folder to write to (default: {out})")
     add("--config", type=Path, metavar="FILE", help="settings (default: <level stem>.sightline.toml beside the level)")
     add("--frames", type=_frames, metavar="FIRST:LAST[:STEP]", help=_FRAMES_HELP)
-    add("--baseline", type=Path, metavar="REPORT.json", help="an earlier report, or its folder, to compare with")
-    add("--strict", action="store_true", help="also fail on any warning, or if there is no rule and no baseline")
-    for name, about in optional_formats().items():
-        add(f"--{name}", action="append_const", const=name, dest="formats", default=[], help=about)
+    if reports:
+        add("--baseline", type=Path, metavar="REPORT.json", help="an earlier report, or its folder, to compare with")
+        add("--strict", action="store_true", help="also fail on any warning, or if there is no rule and no baseline")
+        for name, about in optional_formats().items():
+            add(f"--{name}", action="append_const", const=name, dest="formats", default=[], help=about)
     add("--verbose", action="store_true", help="show Blender's own messages, and the traceback of an internal fault")
 
 

@@ -1,4 +1,4 @@
-"""The `bake` and `demo` subcommands."""
+"""Runs a subcommand. `bake` and `demo` are here too."""
 
 import sys
 import time
@@ -15,6 +15,7 @@ from . import interrupts
 from .arguments import Arguments
 from .batch import bake_batch
 from .console import ProgressLine, print_line, silencing_blender
+from .export import export_level
 from .levels import expand
 from .status import FAILED, NOTE_PREFIX, PASSED, cause_of
 
@@ -24,6 +25,11 @@ def execute(arguments: Arguments) -> int:
     check_writable(arguments.out)
     if arguments.command == "demo":
         return _bake_one(demo_path(), arguments)
+    if arguments.command == "export":
+        if not arguments.level:
+            _require_open_file("export")
+        export_level(arguments.level, arguments)
+        return PASSED
     if not arguments.levels:
         return _bake_one(None, arguments)
     levels = expand(arguments.levels)
@@ -33,12 +39,12 @@ def execute(arguments: Arguments) -> int:
     return _bake_one(levels[0], arguments)
 
 
-def _require_open_file() -> None:
+def _require_open_file(command: str) -> None:
     import bpy
 
     # Otherwise Blender's start-up cube would be baked, and pass.
     if not bpy.data.filepath:
-        raise SightlineError("No level is open. Run: blender -b level.blend --command sightline bake")
+        raise SightlineError(f"No level is open. Run: blender -b level.blend --command sightline {command}")
 
 
 def _bake_one(level: Path | None, arguments: Arguments) -> int:
@@ -56,7 +62,7 @@ def _bake_one(level: Path | None, arguments: Arguments) -> int:
 def _bake_and_write(level: Path | None, arguments: Arguments) -> int:
     started = time.perf_counter()
     if level is None:
-        _require_open_file()
+        _require_open_file("bake")
     with silencing_blender(verbose=arguments.verbose) as terminal, closing(ProgressLine(terminal)) as progress:
 
         def advance(stage: str, share: float) -> None:

@@ -9,7 +9,8 @@ from ..core.snapshot import BLOCKS_NOTHING, Guess, Surface
 
 # Decided in the same way as a surface's settings: whether the face is part of an authored navmesh.
 _NAVMESH = "navmesh"
-_DECIDED = (*table.SURFACE, _NAVMESH)
+# `of_navmesh` is set only by an export, which has the noise of a navmesh on other faces than the navmesh itself.
+_DECIDED = (*table.SURFACE, _NAVMESH, "of_navmesh")
 _BLOCKS = ("blocks_sight", "blocks_movement")
 # The value with which a setting blocks less, where that is not False.
 _BLOCKING_LESS = {"one_sided": True}
@@ -189,7 +190,8 @@ def blocking_of(
     decisions = [decision for decision in override.decisions if decision.setting in table.SURFACE]
     values = {decision.setting: decision.value for decision in decisions}
     whys = [DEFAULT_WHY] * (values.keys() <= {"noise"}) + [decision.why for decision in decisions]
-    surface = Surface(**values, of_navmesh=override.is_navmesh and values.get("noise") is not None)
+    of_navmesh = override.is_navmesh or any(decision.setting == "of_navmesh" for decision in override.decisions)
+    surface = Surface(**values, of_navmesh=of_navmesh and values.get("noise") is not None)
     return Blocking(surface, override.is_navmesh, "; ".join(dict.fromkeys(whys)), _unsettled(decisions))
 
 

@@ -19,6 +19,7 @@ from .animation import NEVER, AnimationEnds, may_start_blocking
 from .cache import ReadSettings, SceneCache
 from .extract.frame_markers import FrameMarkers, merge_markers
 from .extract.scale_warning import Size, implausible_size, size_of
+from .files.exported import clip_of
 from .files.loading import config_path, import_warnings, level_path
 from .frames import FrameRecorder, go_to_frame, held_still_warnings, not_baked_warning, restoring_frame
 from .index.objects import BlockLookup, Uid
@@ -30,6 +31,12 @@ from .properties.values import metres_per_unit, newer_format
 
 # A slice of frames lasts this many seconds, but holds at least this many frames, since each must restore the frame.
 _SLICE_SECONDS, _SLICE_FRAMES = 0.05, 4
+_NO_CONFIG = BakeWarning(
+    "export_without_config",
+    None,
+    "The config file that was exported with this level is not beside it, so its rules, routes, agent and frames "
+    "were not used.",
+)
 
 
 @dataclass(frozen=True)
@@ -112,6 +119,10 @@ class SceneReader:
             patrols=self.patrols.read(scene, unit_scale),
         )
         read_settings = ReadSettings(config.changes, settings.collision_sight, unit_scale)
+        if clip := clip_of(scene):
+            clip.refuse_missing(options.frames or range(scene.frame_current, scene.frame_current + 1))
+            if not (options.config or config_path(scene)):
+                snapshot = replace(snapshot, warnings=(*snapshot.warnings, _NO_CONFIG))
         if options.frames is None:
             yield from self.cache.update(partial(_evaluated_scene, scene.session_uid), read_settings)
             return self._warned_of_animation(self._filled(snapshot, self._frame_markers()))
@@ -137,10 +148,12 @@ class SceneReader:
         first = replace(first, warnings=tuple(dict.fromkeys((*first.warnings, *warnings.values()))))
         if len(frames) == 1:
             return self._warned_of_animation(first)
-        render, marked = _evaluated_scene(uid)[0].render, self.cache.markers.by_object
-        stretch = render.frame_map_new / render.frame_map_old
+        scene, marked = _evaluated_scene(uid)[0], self.cache.markers.by_object
+        stretch, clip = scene.render.frame_map_new / scene.render.frame_map_old, clip_of(scene)
         blockers = [end for uid, end in animated.items() if uid in self.cache.parts.by_object or uid not in marked]
         settled, blockers_settled = (max(ends, default=NEVER) * stretch for ends in (animated.values(), blockers))
+        if clip:  # Its keys end with the export, though the level went on.
+            settled, blockers_settled = clip.settled_at, clip.blockers_settled_at
         first, optional = replace(first, settled_at=settled, blockers_settled_at=blockers_settled), True
         while True:
             parts, recorded = recorder.split()
@@ -156,6 +169,8 @@ class SceneReader:
             try:
                 with located(f"Reading on to frame {wanted[-1]} for a stealth route, whose time_limit can be lowered"):
                     refuse_bad_frames(wanted)
+                    if clip:
+                        clip.refuse_missing(wanted)
                     yield from self._record(uid, [n for n in wanted if n not in recorded], settings, recorder)
             except SightlineError:
                 # Frames that only tell how hard a route is must not stop the bake.

@@ -134,11 +134,14 @@ class PrefabExpander:
             local_markers += (local.moved(shift) for local in contents.local_markers)
             sources |= contents.sources
             refuse_too_many_markers(len(local_markers))
-        return PrefabContents(_joined_copies(pieces), tuple(local_markers), frozenset(sources))
+        by_label = any(obj.structure.exported_name is not None for obj in group.objects.values())
+        return PrefabContents(_joined_copies(pieces, by_label=by_label), tuple(local_markers), frozenset(sources))
 
     def _placed_pieces(self, obj: ResolvedObject, shift: Floats) -> Iterator[MeshCopies]:
         matrix = shift @ self.matrix(obj)
-        for piece in self.pieces(obj):
+        # glTF has no other way to say that an object is absent from a frame.
+        is_absent = obj.structure.exported_name is not None and not matrix[:3, :3].any()
+        for piece in () if is_absent else self.pieces(obj):
             yield piece._replace(label=piece.label or obj.name, matrices=matrix @ piece.matrices)
 
     def _under_instancer(self, instancer: ResolvedObject, local: LocalMarker) -> LocalMarker:
@@ -180,11 +183,14 @@ def _needs_faces(obj: ResolvedObject) -> bool:
     return obj.structure.type == "MESH" and not obj.structure.generates
 
 
-def _joined_copies(pieces: list[MeshCopies]) -> tuple[MeshCopies, ...]:
-    """Joins the copies of one thing, so that nested prefabs do not multiply the number of pieces."""
+def _joined_copies(pieces: list[MeshCopies], *, by_label: bool) -> tuple[MeshCopies, ...]:
+    """Joins the copies of one thing, so that nested prefabs do not multiply the number of pieces.
+
+    In an export, the labels already say which copies belong together.
+    """
     alike: dict[object, list[MeshCopies]] = {}
     for piece in pieces:
-        alike.setdefault((piece.geometry, piece.rules), []).append(piece)
+        alike.setdefault((piece.geometry, piece.rules, by_label and piece.label), []).append(piece)
     return tuple(
         same[0]._replace(matrices=np.concatenate([piece.matrices for piece in same])) for same in alike.values()
     )

@@ -79,7 +79,11 @@ def marker_of(local: LocalMarker, values: Values, body: Sequence[Part]) -> Marke
     if role == "target":
         feet = _feet(local, body, origin, values.get("stance") == "point")
         target = _with_depth(target_at(name, origin, values, feet), body, origin)
-        return _with_surface(target, body) if target.stance == "surface" else target
+        return (
+            _with_surface(target, body, _from(origin, values.get("points", ())))
+            if target.stance == "surface"
+            else target
+        )
     if role == "zone":
         return replace(_zone(local), **{key: values[key] for key in table.ZONE if key in values})
     if local.ends is None:
@@ -104,6 +108,8 @@ def facing_warnings(local: LocalMarker, values: Values, marker: Marker) -> tuple
 
 def _feet(local: LocalMarker, figure: Sequence[Part], origin: Vec3, placed_by_origin: bool) -> Vec3 | None:
     """Where a marker's body stands. None if it has none, or is a small device that is `placed_by_origin`."""
+    if offset := local.values.get("feet"):
+        return _from(origin, [offset])[0]
     body = figure if local.own == len(local.body) else body_of(local, local.own)
     if not body or (placed_by_origin and is_device(body, origin)):
         return None
@@ -113,13 +119,17 @@ def _feet(local: LocalMarker, figure: Sequence[Part], origin: Vec3, placed_by_or
     return feet
 
 
+def _from(origin: Vec3, offsets: Sequence[Vec3]) -> tuple[Vec3, ...]:
+    return tuple((origin[0] + x, origin[1] + y, origin[2] + z) for x, y, z in offsets)
+
+
 def _with_depth(marker: _Standing, body: Sequence[Part], origin: Vec3) -> _Standing:
     feet = marker.position[2]
-    return replace(marker, below_origin=min(origin[2], top_of(body)) - feet) if origin[2] > feet else marker
+    return replace(marker, below_origin=min(origin[2], top_of(body)) - feet) if body and origin[2] > feet else marker
 
 
-def _with_surface(target: Target, body: Sequence[Part]) -> Target:
-    points = surface_points(body)
+def _with_surface(target: Target, body: Sequence[Part], exported: tuple[Vec3, ...]) -> Target:
+    points = exported or surface_points(body)
     return replace(target, surface=points, large_body=tuple(body) if are_far_apart(points) else ())
 
 

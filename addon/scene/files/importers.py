@@ -16,6 +16,7 @@ import bpy
 from ...core.errors import SightlineError
 from ...core.snapshot import BakeWarning
 from . import checks, fixups, materials
+from .exported import restore_export
 from .usd_purposes import import_with_purposes
 from .usd_units import metres_per_unit
 
@@ -58,7 +59,7 @@ def _cause(report: str) -> str:
     return (lines[-1] if "Traceback" in report else lines[0]).removeprefix("Error: ").rstrip(". ")
 
 
-def _gltf(path: Path, _up: str | None) -> None:
+def _gltf(path: Path, _up: str | None) -> list[BakeWarning]:
     importer = bpy.ops.import_scene.gltf
     scenes, shown = checks.gltf_scenes(path)
     if len(scenes) > 1 and "import_scene_as_collection" not in _options_of(importer):
@@ -72,6 +73,7 @@ def _gltf(path: Path, _up: str | None) -> None:
     if scenes and (orphans := scene.view_layers[0].layer_collection.children.get("Orphan Nodes")):
         orphans.exclude = True
     fixups.play_gltf_animations()
+    return restore_export(scene)
 
 
 def _fbx(path: Path, _up: str | None) -> list[BakeWarning]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..blocking import BlockingOverride, override_from
+from ..properties.exported import extra_of
 from .objects import Uid, values_or_fault
 from .shader_links import Socket
 from .shader_values import ShaderValues
@@ -47,10 +48,13 @@ def material_info(material: Any) -> tuple[MaterialInfo, MaterialSources]:
         facts = _look(material, values)
     except RecursionError:
         facts, values.unknown = {"unmeasured"}, ["a very long chain of nodes"]
+    override = override_from(settings, f'on material "{material.name}"')
+    if extra_of(material).get("of_navmesh"):
+        override = override.over(BlockingOverride.of("", of_navmesh=True))
     info = MaterialInfo(
         material.name,
         material.library.name if material.library else None,
-        override_from(settings, f'on material "{material.name}"'),
+        override,
         fault,
         frozenset(facts),
         next(iter(values.unknown), "the angle of view") if "unmeasured" in facts else "",

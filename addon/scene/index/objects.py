@@ -12,6 +12,7 @@ from ...core.errors import SightlineError
 from ...core.settings.setting import Values
 from ..blocking import NO_OVERRIDE, BlockingOverride, override_from, without_role
 from ..naming import IMPORTED_AS
+from ..properties.exported import NOT_EXPORTED, exported
 from ..properties.values import stored_values
 
 Uid = int
@@ -26,7 +27,8 @@ class ObjectStructure(NamedTuple):
     `fault` is the message about a bad setting on it. `prefab` is its instance collection, and `cutters` are its
     Boolean operands. `generates` means that it may make other instances, by geometry nodes, particles or vertex or
     face instancing. `copies_children` means the last of these. `facts` are those of its own that the table of
-    conventions asks about. `armature` is the one that deforms it.
+    conventions asks about. `armature` is the one that deforms it. `exported_name` is what it was called in the level
+    that it was exported from.
     """
 
     name: str
@@ -44,6 +46,7 @@ class ObjectStructure(NamedTuple):
     generates: bool
     copies_children: bool
     armature: Uid | None
+    exported_name: str | None = None
 
 
 class ObjectInfo(NamedTuple):
@@ -66,6 +69,10 @@ def object_info(obj: Any) -> ObjectInfo:
             cutters += [uid for uid in _operands(modifier) if uid != obj.session_uid]
         elif modifier.type == "ARMATURE":
             armature = armature or modifier.object
+    try:
+        given = exported(obj)
+    except SightlineError as error:
+        given, fault = NOT_EXPORTED, str(error)
     structure = ObjectStructure(
         obj.name,
         obj.library.name if obj.library else None,
@@ -82,7 +89,10 @@ def object_info(obj: Any) -> ObjectInfo:
         generates,
         copies_children,
         uid_of(armature),
+        given.name,
     )
+    if given.feet or given.points:
+        values = {**values, "feet": given.feet, "points": given.points}
     driver = _failed_driver(obj) or (
         data and (_failed_driver(data) or _failed_driver(getattr(data, "shape_keys", None)))
     )

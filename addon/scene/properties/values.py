@@ -13,6 +13,7 @@ from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.senses import parse_with_senses
 from ...core.settings.setting import SettingTable, Values, located
+from .exported import change_in_force
 
 GROUP = "sightline"
 PREFIX = f"{GROUP}_"
@@ -178,6 +179,8 @@ def own_holders(owner: Any) -> list[Any]:
 def _sources(holder: Any, settings: SettingTable) -> Iterator[_Source]:
     """Where one data-block stores settings, the lowest priority first."""
     yield _Source({key[len(PREFIX) :]: _plain(holder[key]) for key in _custom_keys(holder)})
+    if change := change_in_force(holder):
+        yield _Source({key[len(PREFIX) :]: _plain(change[key]) for key in _custom_keys(change)})
     if hasattr(group := holder.get(GROUP), "items"):
         yield _Source(group_contents(group, settings), not GROUP_IS_SEPARATE and holder.id_type in _WITH_PANEL)
     if _has_separate_group(holder):
@@ -221,9 +224,10 @@ def _sense_row(row: Any) -> dict[str, object]:
 
 
 def _as_typed(raw: object, choices: tuple[str, ...]) -> object:
-    if isinstance(raw, float):
-        return single_precision(raw)
-    return choices[raw] if isinstance(raw, int) and 0 <= raw < len(choices) else raw
+    # Godot writes every whole number back as a float.
+    if choices and isinstance(raw, int | float) and raw in range(len(choices)):
+        return choices[int(raw)]
+    return single_precision(raw) if isinstance(raw, float) else raw
 
 
 def _plain(raw: Any) -> object:

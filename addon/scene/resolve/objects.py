@@ -24,8 +24,9 @@ from .guesses import GroupGuesses, material_guesses
 class ResolvedObject(NamedTuple):
     """An object in the scene or in a prefab, with its role and blocking rules.
 
-    `name` is unique in its group. Only an object that is `needed` is evaluated. `parent_marker` is the nearest observer
-    or target among its parents and its armature. `carriers` are those of its group that it is a member of.
+    `name` is unique in its group, except in an export. Only an object that is `needed` is evaluated. `parent_marker`
+    is the nearest observer or target among its parents and its armature. `carriers` are those of its group that it is
+    a member of.
     """
 
     uid: Uid
@@ -294,8 +295,8 @@ class ResolvedScene:
 
 
 def _distinct_names(objects: Mapping[Uid, ObjectStructure]) -> dict[Uid, str]:
-    """A unique name for each object. A linked object that shares its name gets its library's name added."""
-    names = {uid: structure.name for uid, structure in objects.items()}
+    """A name for each object. A linked object that shares its name gets its library's name added."""
+    names = {uid: own.name if own.exported_name is None else own.exported_name for uid, own in objects.items()}
     taken = Counter(names.values())
     for uid, structure in objects.items():
         if structure.library and taken[structure.name] > 1:
