@@ -7,7 +7,8 @@ REQUIREMENTS := pyproject.toml $(wildcard constraints/*.txt)
 PYTEST := -m pytest --numprocesses $(WORKERS) --maxprocesses 4 --dist loadfile
 LEFT_OUT := blender or window or chromium or firefox or tsc or release or wine or one_blender
 
-.PHONY: demo test test-oldest test-newest test-release test-windows test-windows-quick lint dist bench samples screenshots
+.PHONY: demo test test-oldest test-newest test-release test-windows test-windows-quick test-godot
+.PHONY: lint dist bench samples screenshots
 
 demo: .venv/.has-sightline
 	.venv/bin/sightline demo
@@ -27,6 +28,10 @@ test-windows test-windows-quick: .venv/.has-test
 	PYTHON=.venv/bin/python tools/windows-python --install
 	.venv/bin/python -m pytest -m wine tests/packaging
 	tools/windows-python $(PYTEST) -m "not ($(LEFT_OUT) or opengl)" $(TESTS)
+
+test-godot: .venv/.has-test
+	$(if $(GODOT),,tools/godot --install)
+	.venv/bin/python $(PYTEST) tests/godot
 
 lint: .venv/.has-lint
 	.venv/bin/ruff check

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.bake import Baker
 from ..core.progress import Progress, Work
-from ..core.result import Result
+from ..core.result import NavMeshData, Result
 from ..core.settings import table
 from ..core.snapshot import PATROL_WARNING, BakeWarning, Snapshot
 from ..core.stages import STAGES
@@ -20,6 +20,7 @@ from ..scene.properties.values import PREFIX
 from ..scene.reader import ReadOptions, SceneReader
 from .clip import LevelClip, read_clip
 from .config import config_text, sections_of
+from .doors import navmesh_with_doors_open
 from .files import ExportPaths, export_paths
 from .geometry import GeometryWriter
 from .glb import Glb, extras, private, y_up
@@ -47,13 +48,14 @@ def export_scene(scene: Any, folder: Path, options: ReadOptions) -> Work[Export]
     config = config_text(sections)
     result = yield from baker.bake(baked, skip=STAGES)
     clip = yield from read_clip(scene, baked, options.config, options.unit_scale, baker)
-    glb = yield from _glb(paths.glb.stem, clip, result, sections)
+    navmesh = yield from navmesh_with_doors_open(clip.snapshot, result, baker)
+    glb = yield from _glb(paths.glb.stem, clip, navmesh, result, sections)
     replace_files(folder, {paths.glb.name: glb.content(), paths.config.name: config})
     warnings = tuple(warning for warning in dict.fromkeys(result.warnings) if warning.code != "animation_not_baked")
     return Export(paths, _contents(clip.snapshot), warnings)
 
 
-def _glb(name: str, clip: LevelClip, result: Result, sections: dict[str, Any]) -> Work[Glb]:
+def _glb(name: str, clip: LevelClip, navmesh: NavMeshData, result: Result, sections: dict[str, Any]) -> Work[Glb]:
     snapshot, glb = clip.snapshot, Glb(name)
     timing = Timing(len(snapshot.frames), snapshot.fps, result.snapshot.frames[0].number - snapshot.frames[0].number)
     markers, geometry = MarkerWriter(glb, snapshot, timing), GeometryWriter(glb, timing)
@@ -70,8 +72,8 @@ def _glb(name: str, clip: LevelClip, result: Result, sections: dict[str, Any]) -
     yield Progress(0.7, "export")
     # Ignored by a bake, which needs the level's own geometry for jumps, crouches and doors.
     extras(node := glb.node(name, suffix="-navmesh"))[f"{PREFIX}role"] = "ignore"
-    if result.navmesh and len(result.navmesh.triangles):
-        vertices, triangles = yield from without_short_edges(result.navmesh.vertices, result.navmesh.triangles)
+    if len(navmesh.triangles):
+        vertices, triangles = yield from without_short_edges(navmesh.vertices, navmesh.triangles)
         node["mesh"] = glb.mesh(vertices, [(triangles, None)])
     # On a node, since Godot drops a scene's extras.
     private(glb.node("Sightline"))["level"] = _level_record(clip, result, sections)

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, dots, lengths
+from ..scene.properties.exported import ABSENT_SCALE
 from .glb import Glb, Node, y_up
 
 # Axes are at right angles if their cosine is below this. Blender's 32-bit matrices are no squarer.
 _SQUARE = 2e-6
+# The scale along an axis that has none. With 0, Godot would lose the rotation.
+_FLAT = 1e-7
 _AT_REST = {"translation": [0, 0, 0], "rotation": [0, 0, 0, 1], "scale": [1, 1, 1]}
 
 
@@ -30,7 +33,7 @@ class Poses(NamedTuple):
     sheared: Mask
 
     def select(self, which: slice) -> "Poses":
-        return Poses(*(column[which] for column in self))
+        return Poses._make(column[which] for column in self)
 
 
 def poses_of(matrices: Floats) -> Poses:
@@ -66,15 +69,17 @@ def pose(
 ) -> None:
     """Gives a node its poses: one for each of the rising indices `frames`, or else one for all frames or for each.
 
-    In any other frame it is scaled to nothing.
+    In any other frame it is scaled to next to nothing.
     """
     at = np.arange(len(poses.scale)) if frames is None else frames
     for path, rest in _AT_REST.items():
         keys, values, jumps = at, getattr(poses, path), steps
+        if path == "scale":
+            values = np.where(abs(values) < _FLAT, _FLAT, values)
         if path == "scale" and frames is not None and len(frames) < timing.frames:
             gone = np.setdiff1d([0, *(at + 1)], [*at, timing.frames])
             keys, order = np.unique(np.append(at, gone), return_index=True)
-            values, jumps = np.concatenate([values, np.zeros((len(gone), 3))])[order], True
+            values, jumps = np.concatenate([values, np.full((len(gone), 3), ABSENT_SCALE)])[order], True
         if path == "rotation" and len(values) > 1:
             values = values * np.cumprod(np.append(1, np.where(dots(values[1:], values[:-1]) < 0, -1, 1)))[:, None]
         values = values.astype(np.float32)

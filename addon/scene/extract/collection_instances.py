@@ -15,6 +15,7 @@ from ..evaluate.meshes import ObjectGeometry
 from ..evaluate.objects import EvaluatedObjects
 from ..index.objects import SURFACE_TYPES, ObjectInfo, Uid
 from ..limits import refuse_too_many_copies, refuse_too_many_markers
+from ..properties.exported import ABSENT_SCALE
 from ..resolve.objects import ResolvedGroup, ResolvedObject, ResolvedScene
 from .characters import CharacterFinder
 from .markers import LocalMarker, own_meshes
@@ -139,8 +140,7 @@ class PrefabExpander:
 
     def _placed_pieces(self, obj: ResolvedObject, shift: Floats) -> Iterator[MeshCopies]:
         matrix = shift @ self.matrix(obj)
-        # glTF has no other way to say that an object is absent from a frame.
-        is_absent = obj.structure.exported_name is not None and not matrix[:3, :3].any()
+        is_absent = obj.structure.exported_name is not None and abs(matrix[:3, :3]).max() < 2 * ABSENT_SCALE
         for piece in () if is_absent else self.pieces(obj):
             yield piece._replace(label=piece.label or obj.name, matrices=matrix @ piece.matrices)
 

@@ -55,9 +55,10 @@ def restore_export(scene: Any) -> list[BakeWarning]:
     try:
         level = extras[levels[0]]["level"].to_dict()
         _restore_frames(scene, level, levels[0])
+        shown = int(number_in(level, "frame", levels[0]))
         for obj in (obj for obj, extra in extras.items() if "changes" in extra):
-            _key_changes(obj, sorted(map(int, extras[obj]["changes"].keys())))
-        scene.frame_set(int(number_in(level, "frame", levels[0])))
+            _key_changes(obj, sorted(map(int, extras[obj]["changes"].keys())), shown)
+        scene.frame_set(shown)
         return [BakeWarning(str(one["code"]), one.get("object"), str(one["message"])) for one in level["warnings"]]
     except (AttributeError, LookupError, TypeError, ValueError, ZeroDivisionError):
         raise damaged(levels[0]) from None
@@ -103,9 +104,9 @@ def _restore_frames(scene: Any, level: dict[str, Any], node: Any) -> None:
     scene[_STORED_AS] = json.dumps(Clip(int(first), int(last), *ends))
 
 
-def _key_changes(obj: Any, frames: list[int]) -> None:
+def _key_changes(obj: Any, frames: list[int], shown: int) -> None:
     """Keys which row of an object's changes is in force. A word or a list could not be keyed itself."""
-    obj[CHANGED_IN], path = frames[0], f'["{CHANGED_IN}"]'
+    obj[CHANGED_IN], path = max(frame for frame in frames if frame <= shown), f'["{CHANGED_IN}"]'
     obj.keyframe_insert(path, frame=frames[0])
     curve = curves_of(obj).find(path)
     curve.keyframe_points.add(len(frames) - 1)

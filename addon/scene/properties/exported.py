@@ -13,6 +13,8 @@ from ...core.settings.setting import Setting
 EXTRA = "_sightline"
 # Keyed on import: the frame under which `changes` has the row that is in force.
 CHANGED_IN = "_sightline_changed_in"
+# The scale of a mesh in a frame that it is absent from. glTF cannot hide one, and Godot cannot take a scale of 0.
+ABSENT_SCALE = 1e-9
 _POINT = Setting("a point", "point", "", "")
 
 

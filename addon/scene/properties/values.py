@@ -178,9 +178,8 @@ def own_holders(owner: Any) -> list[Any]:
 
 def _sources(holder: Any, settings: SettingTable) -> Iterator[_Source]:
     """Where one data-block stores settings, the lowest priority first."""
-    yield _Source({key[len(PREFIX) :]: _plain(holder[key]) for key in _custom_keys(holder)})
-    if change := change_in_force(holder):
-        yield _Source({key[len(PREFIX) :]: _plain(change[key]) for key in _custom_keys(change)})
+    flat = (holder, change_in_force(holder))
+    yield _Source({key[len(PREFIX) :]: _plain(own[key]) for own in flat for key in _custom_keys(own)})
     if hasattr(group := holder.get(GROUP), "items"):
         yield _Source(group_contents(group, settings), not GROUP_IS_SEPARATE and holder.id_type in _WITH_PANEL)
     if _has_separate_group(holder):
