@@ -23,13 +23,12 @@ _FRAMES_HELP = (
 
 @dataclass(frozen=True)
 class Arguments:
-    """The parsed command line. `level` is that of an export, and `formats` names the optional formats of a report."""
+    """The parsed command line. `formats` names the optional output formats that were asked for."""
 
     command: str
     out: Path
     in_blender: bool
     levels: list[str] = field(default_factory=list)
-    level: Path | None = None
     config: Path | None = None
     baseline: Path | None = None
     frames: range | Literal["current"] | None = None
@@ -74,7 +73,7 @@ def parse(argv: Sequence[str], *, in_blender: bool) -> Arguments:
     export = commands.add_parser(
         "export", help="write a level for an engine: a .glb and its config file", epilog=_EXPORT_EXIT_CODES
     )
-    export.add_argument("level", type=Path, nargs="?" if in_blender else None, metavar="LEVEL", help=_LEVEL)
+    export.add_argument("levels", nargs="*" if in_blender else 1, metavar="LEVEL", help=_LEVEL)
     _add_level_flags(export)
     _add_common_flags(export, "sightline-export", reports=False)
     return Arguments(in_blender=in_blender, **vars(parser.parse_args(_join_negative_frames(argv))))

@@ -26,9 +26,11 @@ def execute(arguments: Arguments) -> int:
     if arguments.command == "demo":
         return _bake_one(demo_path(), arguments)
     if arguments.command == "export":
-        if not arguments.level:
+        if len(arguments.levels) > 1:
+            raise SightlineError("Export one level at a time.")
+        if not arguments.levels:
             _require_open_file("export")
-        export_level(arguments.level, arguments)
+        export_level(Path(arguments.levels[0]) if arguments.levels else None, arguments)
         return PASSED
     if not arguments.levels:
         return _bake_one(None, arguments)
