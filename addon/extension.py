@@ -7,12 +7,25 @@ import bpy
 
 from .cli import blender_command
 from .scene.properties import groups
-from .ui import gizmos, operators, panels, view_settings
+from .ui import gizmos, keymaps, operators, panels, preferences, view_settings
 from .ui.live import scheduler
 from .ui.panels import menus
 from .ui.viewport import camera, overlay, slicer
 
-_PARTS = (groups, view_settings, scheduler, camera, slicer, operators, menus, panels, gizmos, overlay)
+_PARTS = (
+    groups,
+    view_settings,
+    scheduler,
+    camera,
+    slicer,
+    operators,
+    keymaps,
+    preferences,
+    menus,
+    panels,
+    gizmos,
+    overlay,
+)
 _undo = ExitStack()
 
 

@@ -10,3 +10,5 @@ MAX_MARKERS = 50_000
 MAX_CONFIG_BYTES = 16 * 1024 * 1024
 # Metres from the origin. A vertex beyond this is a fault in the mesh, and would corrupt the ray casters.
 MAX_COORDINATE = 1_000_000.0
+# The longest range that a sense can have. It stands for no limit.
+NO_LIMIT = MAX_COORDINATE

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .arrays import Floats, Mask, Vec3, lengths
 from .geometry.collision import CollisionFrames
 from .geometry.raycast import RayScene
+from .limits import NO_LIMIT
 from .navigation.walkers import Walker
 from .result import BodyRay, RouteResult, SenseResult
 from .routes.walks import shortest_routes
@@ -46,6 +47,13 @@ class FrameQueries:
 
     def clear(self, eye: Vec3, ends: Floats) -> Mask:
         return ~self.collisions.at(self.frame).sight.blocked(np.array(eye), ends)
+
+    def bounded(self, eye: Vec3, sense: Sight) -> Sight:
+        if sense.range < NO_LIMIT:
+            return sense
+        batches = self.collisions.at(self.frame).store.batches()
+        spans = [np.maximum(abs(batch.low[kept] - eye), abs(batch.high[kept] - eye)) for batch, kept in batches]
+        return replace(sense, range=float(lengths(np.concatenate(spans)).max(initial=1.0)))
 
     def body_rays(self, observer: Observer, sense: Sight, target: Target) -> list[BodyRay]:
         return body_rays(observer, sense, target, self.collisions.at(self.frame))

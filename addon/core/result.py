@@ -401,6 +401,9 @@ class Queries(Protocol):
     def clear(self, eye: Vec3, ends: Floats) -> Mask:
         """Whether nothing blocks sight from an eye to each of `ends` (n, 3)."""
 
+    def bounded(self, eye: Vec3, sense: Sight) -> Sight:
+        """A sense as it is drawn: one with no limit ends at the far corner of the level."""
+
     def body_rays(self, observer: Observer, sense: Sight, target: Target) -> list[BodyRay]:
         """The line to each of the target's body points, which shows why the sense sees it or does not."""
 

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from ..core.limits import NO_LIMIT
 from ..core.settings import table
 from ..core.settings.setting import Values
 from ..scene.properties import groups
@@ -61,6 +62,12 @@ PRESETS = {
         "SYSTEM",
         {"cone_range": 30, "cone_angle": 180, "cone_lose_range": 35},
     ),
+    "player": Preset(
+        "Player",
+        "Sees all round with no limit: all that someone who stands here could see",
+        "USER",
+        {"cone_range": NO_LIMIT, "cone_angle": 360},
+    ),
 }
 ITEMS = [(key, preset.label, preset.tooltip, preset.icon, at) for at, (key, preset) in enumerate(PRESETS.items())]
 
@@ -103,7 +110,7 @@ def apply(observer: Any, preset: Preset) -> set[str]:
     remarks |= groups.reset(observer, *values)
     fill(observer.sightline, values)
     for sense in preset.senses:
-        fill(observer.sightline.senses.add(), sense)
+        fill(groups.new_sense(observer, sense["name"]), sense)
     observer.sightline.role = "observer"
     return remarks
 

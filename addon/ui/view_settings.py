@@ -11,6 +11,8 @@ from .drawing.options import LAYERS
 from .drawing.palette import DEFAULTS, Colour, Ink
 from .live import scheduler
 
+# The name under which Blender has the extension.
+EXTENSION = str(__package__).removesuffix(".addon.ui")
 INKS = {
     "cone": ("Cone", "Cones, and the targets that they see"),
     "strip": ("Strip", "Strips, and the targets that they see"),
@@ -65,12 +67,29 @@ def _height(label: str, tooltip: str, default: float) -> Any:
     )  # fmt: skip
 
 
-def _colour(ink: str) -> Any:
+def colour_property(ink: str, **options: Any) -> Any:
     label, tooltip = INKS[ink]
     return props.FloatVectorProperty(
-        name=label, description=tooltip, subtype="COLOR_GAMMA", min=0, max=1, default=DEFAULTS[ink], update=_changed,
-        options=set(),
+        name=label, description=tooltip, subtype="COLOR_GAMMA", min=0, max=1, default=DEFAULTS[ink],
+        **{"options": set(), **options},
     )  # fmt: skip
+
+
+def _shown_colour(ink: str) -> Any:
+    """The property for the panel. It stores nothing: it reads the colour in force, and writes the scene's own."""
+    return colour_property(
+        ink,
+        get=lambda settings: settings.colour_of(ink),
+        set=lambda settings, colour: setattr(settings, f"colour_{ink}", colour),
+        options={"HIDDEN"},
+    )
+
+
+def preferences() -> Any:
+    """The add-on's preferences. None for the wheel, which Blender does not know as an add-on."""
+    context: Any = bpy.context
+    addon = context.preferences.addons.get(EXTENSION)
+    return addon and addon.preferences
 
 
 class SightlineView(bpy.types.PropertyGroup):
@@ -113,17 +132,21 @@ class SightlineView(bpy.types.PropertyGroup):
     )  # fmt: skip
 
     def colour_of(self, ink: Ink) -> Colour:
-        """The sRGB colour that an ink stands for in this scene."""
+        """The sRGB colour that an ink stands for: this scene's own, or else that of the preferences."""
         if not isinstance(ink, str):
             return ink
-        red, green, blue = getattr(self, f"colour_{ink}") if ink in INKS else DEFAULTS[ink]
+        if ink not in INKS:
+            return DEFAULTS[ink]
+        name = f"colour_{ink}"
+        red, green, blue = getattr(self if self.is_property_set(name) else preferences() or self, name)
         return (red, green, blue)
 
 
 SightlineView.__annotations__ |= {
     f"show_{name}": _switch(layer.label, layer.tooltip, layer.default) for name, layer in LAYERS.items()
 }
-SightlineView.__annotations__ |= {f"colour_{ink}": _colour(ink) for ink in INKS}
+SightlineView.__annotations__ |= {f"colour_{ink}": colour_property(ink, update=_changed) for ink in INKS}
+SightlineView.__annotations__ |= {f"shown_colour_{ink}": _shown_colour(ink) for ink in INKS}
 
 
 def register() -> None:

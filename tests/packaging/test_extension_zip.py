@@ -23,6 +23,8 @@ def test_the_zip_installs_enables_without_embree_and_disables_cleanly(plain_zip,
     assert seen["has_settings"] and seen["has_demo"]
     assert not seen["imported_embree"]
     assert not seen["left_settings"]
+    assert seen["colours"] == [[1, 0, 0], [1, 0, 0], [0, 1, 0], [1, 0, 0]], "the preferences', unless the scene has one"
+    assert seen["shortcuts"] == [False, True, False]
 
 
 def test_the_zip_bakes_in_the_blender_executable(plain_zip, install_and_bake):

@@ -25,6 +25,23 @@ seen = {
 for level in sys.argv[2:]:
     bpy.ops.wm.open_mainfile(filepath=level)
     bpy.ops.sightline.export_report(folder=str(Path("out").absolute()))
+preferences, view = bpy.context.preferences.addons[MODULE].preferences, bpy.context.scene.sightline_view
+preferences.colour_cone = preferences.colour_strip = (1, 0, 0)
+view.shown_colour_strip = (0, 1, 0)
+seen["colours"] = [view.colour_of("cone"), view.shown_colour_cone[:], view.colour_of("strip")]
+bpy.ops.sightline.use_default_colours()
+seen["colours"].append(view.colour_of("strip"))
+
+
+def has_shortcuts():
+    keymaps = bpy.context.window_manager.keyconfigs.addon.keymaps
+    return any("sightline.bake" in keymap.keymap_items for keymap in keymaps)
+
+
+seen["shortcuts"] = [has_shortcuts()]
+preferences.use_shortcuts = True
+seen["shortcuts"].append(has_shortcuts())
 bpy.ops.preferences.addon_disable(module=MODULE)
 seen["left_settings"] = hasattr(bpy.types.Object, "sightline")
+seen["shortcuts"].append(has_shortcuts())
 Path("seen.json").write_text(json.dumps(seen))

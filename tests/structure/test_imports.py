@@ -23,5 +23,16 @@ def test_the_core_needs_only_numpy_and_the_standard_library():
 
 
 def test_the_extension_needs_only_what_blender_has_and_never_names_its_own_package():
-    in_blender = {"numpy", "bpy", "bpy_extras", "blf", "bmesh", "gpu", "gpu_extras", "mathutils", "addon_utils"}
+    in_blender = {
+        "numpy",
+        "bpy",
+        "bpy_extras",
+        "blf",
+        "bmesh",
+        "gpu",
+        "gpu_extras",
+        "mathutils",
+        "rna_keymap_ui",
+        "addon_utils",
+    }
     assert absolute_imports(ROOT / "addon") - sys.stdlib_module_names - in_blender == {"embreex"}

@@ -1,6 +1,7 @@
 import math
 
 import bpy
+import numpy as np
 import pytest
 
 from addon.core.settings.presets import AGENT_PRESETS
@@ -169,3 +170,38 @@ def test_a_length_is_keyed_in_metres_whatever_the_scenes_units(yard, select):
     assert (curve.data_path, curve.evaluate(1)) == ("sightline.cone_range", 9)
     bpy.ops.sightline.key_setting(path="sightline.cone_range")
     assert not len(curves_of(guard))
+
+
+def test_a_zone_takes_its_size_in_the_scenes_units(stage, settled):
+    stage.scene.unit_settings.scale_length = 0.01
+    ops.add_zone(size=(700, 0))
+    assert settled().result.snapshot.zones[0].half_size == pytest.approx((3.5, 0.1, 1.2))
+
+
+def test_the_player_preset_sees_all_round_at_any_distance_and_is_drawn_within_the_level(stage, detected, overlay):
+    stage.floor(40)
+    stage.box("Wall", (3, -5, 0), (3.2, 5, 3))
+    ops.add_observer(preset="player")
+    for name, place in {"Behind": (0, -5000, 0), "Above": (0, 0, 90), "Hidden": (9, 0, 0)}.items():
+        stage.target(name, place)
+    assert set(detected()) == {"Behind", "Above"}
+    for layer in ("shape", "footprint"):
+        assert 19.5 < max(abs(mark.vertices).max() for mark in overlay()[layer, "Player", "cone"].marks) < 30
+    corners = overlay()["footprint", "Player", "cone"].marks[0].vertices.reshape(-1, 3, 3)
+    area = np.linalg.norm(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]), axis=1).sum() / 2
+    # The floor, less the wall's shadow: a trapezium out to x = 12, and then the whole width.
+    assert area == pytest.approx(40 * 40 - (10 + 40) / 2 * 9 - 8 * 40, rel=0.02)
+
+
+def test_every_time_has_its_unit(stage):
+    ops.add_observer(preset="thief")
+    ops.add_route()
+    own, level = bpy.context.object.sightline, stage.scene.sightline
+    times = [
+        group.bl_rna.properties[name]
+        for group in (own, own.senses[0], own.patrol, own.patrol_point, level.routes[0])
+        for name, setting in group.settings.items()
+        if setting.unit == "s"
+    ]
+    assert {"wait", "time_limit", "pause"} < {each.identifier for each in times}
+    assert {each.unit for each in times} == {"TIME_ABSOLUTE"}

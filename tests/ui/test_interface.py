@@ -13,7 +13,7 @@ from support import ROOT
 
 MANUAL = (ROOT / "docs" / "scripting.md").read_text(encoding="utf-8")
 ICON_TABLES = ("presets.py", "wording.py", "operators/editing.py")
-NOT_ICONS = "VIEW_3D UI HEADER RIGHT DEFAULT_CLOSED INVOKE_REGION_WIN ESC PRESS UNDO INTERNAL SKIP_SAVE PNG"
+NOT_ICONS = "VIEW_3D UI HEADER RIGHT DEFAULT_CLOSED INVOKE_REGION_WIN UNDO INTERNAL SKIP_SAVE PNG"
 
 
 def own(properties):

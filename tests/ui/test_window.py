@@ -66,3 +66,19 @@ def test_the_session_waits_for_blenders_own_jobs_and_then_catches_up(window, ble
 def test_the_overlay_is_readable_and_keeps_to_what_a_view_shows(window, blender, tmp_path, scenario):
     run(blender, f"{SCENARIOS.with_name('slicer_scenarios.py')}:{scenario}", tmp_path, (1000, 700))
     assert (tmp_path / "finished").is_file()
+
+
+@pytest.mark.parametrize("scenario", ["placing", "clicking_figures"])
+def test_markers_are_placed_until_esc_and_selected_by_their_figures(window, blender, tmp_path, scenario):
+    run(blender, f"{SCENARIOS.with_name('mouse_scenarios.py')}:{scenario}", tmp_path, SCREEN)
+    assert (tmp_path / "finished").is_file()
+
+
+def test_f3_finds_every_operator_and_the_shortcuts_are_optional(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS.with_name('menu_scenarios.py')}:searching", tmp_path, SCREEN)
+    assert (tmp_path / "finished").is_file()
+
+
+def test_no_message_moves_the_tab(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS.with_name('menu_scenarios.py')}:messages", tmp_path, SCREEN)
+    assert (tmp_path / "finished").is_file()

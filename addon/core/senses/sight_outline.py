@@ -14,6 +14,7 @@ RAYS_PER_STRIP_SIDE = 32
 
 def sight_outline(observer: Observer, sense: Sight, queries: Queries) -> Floats:
     """The slice (n, 3) through the shape along the observer's forward and right, cut off where sight is blocked."""
+    sense = queries.bounded(observer.eye, sense)
     far = _cone_rim(sense) if isinstance(sense, Cone) else _strip_rim(sense)
     eye, plane = np.array(observer.eye), observer.axes[:2]
     far = far @ plane

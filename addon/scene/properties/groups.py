@@ -4,6 +4,7 @@ They hold metres and degrees whatever the scene's units. Beside each is a displa
 nothing: it reads the value in force, in the scene's units, and writes the real property. `shown` picks which to draw.
 """
 
+import math
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from ...core.limits import MAX_COORDINATE
 from ...core.settings import patrols, table
 from ...core.settings.setting import Setting, SettingTable
 from . import keys, row_names
+from .overrides import is_linked_sense, reference_of
 from .values import (
     GROUP,
     GROUP_IS_SEPARATE,
@@ -82,6 +84,9 @@ def unset(owner: Any, name: str) -> set[str]:
     """
     remarks = keys.drop({owner, *own_holders(owner)}, {name})
     remove(owner, name)
+    # An override gets the linked file's value back on opening, so it gets it now.
+    if (reference := reference_of(owner)) and reference.sightline.is_property_set(name):
+        setattr(owner.sightline, name, getattr(reference.sightline, name))
     notify(owner)
     return remarks
 
@@ -97,16 +102,34 @@ def reset(obj: Any, *names: str) -> set[str]:
 
 
 def clear_senses(obj: Any) -> set[str]:
-    """Leaves an object with no extra senses, in the panel's list or in custom properties."""
+    """Leaves an object with no extra senses, in the panel's list or in custom properties.
+
+    An override cannot lose the linked file's rows, so those are turned off.
+    """
     remarks = keys.drop({obj, *own_holders(obj)}, {"senses"})
     obj.sightline.senses.clear()
-    if custom_property_senses(obj):
+    for row in obj.sightline.senses:
+        row.range = 0
+    if reference_of(obj) and custom_property_senses(obj):
+        remarks.add(f'"{obj.name}" keeps the senses that custom properties give it: they are in a linked file')
+    elif custom_property_senses(obj):
         remove(obj, "senses")
         # A list that has been added to is stored even when empty, and then overrides that of shared data.
         obj.sightline.senses.add()
         obj.sightline.senses.clear()
     notify(obj)
     return remarks
+
+
+def new_sense(obj: Any, name: str) -> Any:
+    """A row for an extra sense, with the defaults. A linked file's row of this name that is off is used again."""
+    rows = obj.sightline.senses
+    row = next((row for row in rows if row.name == name and is_linked_sense(row) and not row.range), None)
+    if row is None:
+        return rows.add()
+    for setting in filter(row.is_property_set, SENSE_ROW):
+        setattr(row, setting, SENSE_ROW[setting].default or row.bl_rna.properties[setting].default)
+    return row
 
 
 def drop_stray_keys(obj: Any) -> set[str]:
@@ -162,7 +185,8 @@ def unregister() -> None:
 
 
 def _object_group() -> Any:
-    sense = _group("SightlineSense", SENSE_ROW, keyed=True, name=_text("Name", "What the report calls this sense"))
+    name = _text("Name", "What the report calls this sense", override={"LIBRARY_OVERRIDABLE"})
+    sense = _group("SightlineSense", SENSE_ROW, keyed=True, name=name)
     return _group("SightlineObject", table.OBJECT, keyed=True, **_list("sense", sense), **_patrol_groups())
 
 
@@ -293,13 +317,21 @@ def _shown_property(setting: Setting) -> Any:
         return value / metres_per_unit(bpy.context.scene) if is_length else value
 
     def write(group: Any, value: Any) -> None:
+        # Blender records an override of this beside that of the real property, and writes both when a file opens.
+        if group.id_data.override_library and (value == read(group) or _nearly(value, read(group))):
+            return
         if is_length:
             value *= metres_per_unit(bpy.context.scene)
         setattr(group, name, choices[value] if choices else value)
 
     # In scene units the range is unknown; the real property holds the value to it.
     unbounded = {"min": -1e12 if setting.low < 0 else 0.0, "max": 1e12} if is_length else {}
-    return _property(setting, get=read, set=write, options=set(), **unbounded)
+    return _property(setting, get=read, set=write, options=set(), override={"LIBRARY_OVERRIDABLE"}, **unbounded)
+
+
+def _nearly(value: Any, other: Any) -> bool:
+    """Whether two values are the same number, as far as 32 bits tell."""
+    return isinstance(value, float) and math.isclose(value, other, rel_tol=1e-6)
 
 
 def _list(noun: str, row: Any) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def drop(blocks: Iterable[Any], names: Container[str]) -> set[str]:
     return {remark for block in blocks for remark in _rewrite(block, kept)}
 
 
-def drop_sense(obj: Any, index: int) -> set[str]:
+def drop_sense(obj: Any, index: int, row_stays: bool) -> set[str]:
     """As `drop`, for one extra sense. Call it before the row goes: later rows' curves are renumbered to follow them."""
 
     def renumbered(path: str) -> str | None:
@@ -36,7 +36,7 @@ def drop_sense(obj: Any, index: int) -> set[str]:
             return path
         if (at := _index_of(obj, row)) == index:
             return None
-        return f"{GROUP}.senses[{at - 1}].{row[3]}" if row[1] and at > index else path
+        return f"{GROUP}.senses[{at - 1}].{row[3]}" if row[1] and at > index and not row_stays else path
 
     return _rewrite(obj, renumbered)
 

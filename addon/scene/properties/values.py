@@ -14,6 +14,7 @@ from ...core.settings import table
 from ...core.settings.senses import parse_with_senses
 from ...core.settings.setting import SettingTable, Values, located
 from .exported import change_in_force
+from .overrides import reference_of
 
 GROUP = "sightline"
 PREFIX = f"{GROUP}_"
@@ -109,8 +110,10 @@ def senses_from_data(obj: Any) -> tuple[Values, ...]:
 
 
 def can_remove(owner: Any, name: str) -> bool:
-    """Whether `remove` would find the setting."""
+    """Whether `remove` would take the setting away."""
     with suppress(SightlineError):
+        if (reference := reference_of(owner)) and _stores(reference, name, _settings_of(owner)):
+            return False
         return any(_stores(holder, name, _settings_of(owner)) for holder in own_holders(owner))
     return False
 
@@ -119,9 +122,10 @@ def remove(owner: Any, name: str) -> None:
     """Takes a setting off its owner. An object's data keeps it if that is linked, or if other objects share it."""
     owner.sightline.property_unset(name)
     for holder in own_holders(owner):
-        for key in [key for key in _custom_keys(holder) if _name_of(key[len(PREFIX) :]) == name]:
+        linked = reference_of(holder) or ()  # What an override has from there would come back on opening.
+        for key in [key for key in _custom_keys(holder) if _name_of(key[len(PREFIX) :]) == name and key not in linked]:
             del holder[key]
-        if (GROUP_IS_SEPARATE or holder != owner) and hasattr(holder.get(GROUP), "items"):
+        if (GROUP_IS_SEPARATE or holder != owner) and hasattr(holder.get(GROUP), "items") and GROUP not in linked:
             holder[GROUP].pop(name, None)
 
 

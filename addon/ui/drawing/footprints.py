@@ -13,6 +13,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints, Mask, components, groups, lengths
 from ...core.geometry.triangles import normals
+from ...core.limits import NO_LIMIT
 from ...core.result import Queries
 from ...core.senses.shapes import inside, reach, sense_against
 from ...core.senses.zone_effects import NO_ZONES, ZoneEffects
@@ -81,10 +82,12 @@ class _FloorSight:
 
 def footprint(observer: Observer, sight: Sight, queries: Queries, effects: ZoneEffects = NO_ZONES) -> Footprint:
     """The floor that one cone or strip sees, at its range against someone standing there. Crates' tops are left out."""
+    unlimited = sight.range >= NO_LIMIT
     widest = sense_against(sight, "stand", effects.most_visibility)
+    widest = queries.bounded(observer.eye, sight) if unlimited else widest
     floor_sight = _FloorSight(observer, sight, queries, effects, reach(widest))
     # A wall's shadow runs along the grid, but a zone's edge may cross it anywhere.
-    fineness = 3 if effects.zones else 1
+    fineness = 3 if effects.zones or unlimited else 1
     grid = _fan_grid(observer, widest, fineness) if isinstance(widest, Cone) else _strip_grid(observer, widest)
     points, lit = floor_sight.floor(grid.reshape(-1, 2) @ _heading(observer) + observer.eye[:2])
     corners = grid_triangles(*grid.shape[:2])

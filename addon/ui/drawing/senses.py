@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.arrays import Vec3, vec3
+from ...core.limits import NO_LIMIT
 from ...core.result import Queries, SenseResult
 from ...core.senses.bodies import STANCES
 from ...core.senses.zone_effects import ZoneEffects
@@ -36,6 +37,8 @@ def quiet_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
 
 def full_shape(observer: Observer, sight: Sight, queries: Queries) -> Drawing:
     """Draws a cone or strip as a translucent volume, with a dashed outline of what the walls cut off."""
+    if sight.range >= NO_LIMIT:  # It has no volume to show.
+        return quiet_shape(observer, sight, queries)
     sides = shape_sides(observer, sight, queries)
     edges = [upright_cross_section(observer, sight, queries), *(polyline(end) for side in sides for end in side)]
     uncut = cross_section(observer, replace(sight, occlusion=False), queries)

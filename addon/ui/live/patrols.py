@@ -12,9 +12,10 @@ from ...core.result import Result
 from ...scene.index.objects import Uid
 from ...scene.patrols.design import is_close, parent_matrix, plan_to_world, points_of, rows_of, world_matrix
 from ...scene.patrols.finder import FoundPatrol, PatrolFinder
+from ...scene.properties.overrides import is_editable
 from ...scene.properties.values import metres_per_unit
 from ..drawing.patrols import ShownPatrol
-from ..patrols import keys, points
+from ..patrols import keys
 from ..patrols.schedule import straight_walks, timed
 from ..patrols.upkeep import PatrolUpkeep
 
@@ -55,7 +56,7 @@ class PatrolKeeper:
             if is_close(held.get(uid), (found.design, plan.walks)):
                 continue
             held.pop(uid, None)
-            if found.has_own_keys or not points.is_editable(found.walker):
+            if found.has_own_keys or not is_editable(found.walker):
                 continue
             if not asked and _hands_on():
                 self._waiting = True
@@ -79,7 +80,7 @@ class PatrolKeeper:
         else:
             walks = straight_walks(design)
         outdated = not found.is_as_recorded or bool(plan and not plan.as_keyed)
-        held = not plan or walker.session_uid in (self._held or ()) or not points.is_editable(walker)
+        held = not plan or walker.session_uid in (self._held or ()) or not is_editable(walker)
         state = "own_keys" if found.has_own_keys else "outdated" if outdated and held else ""
         own, aim = points_of(walker), None
         if design.sweep and record:

@@ -1,119 +1,32 @@
 """The operators that add observers, targets, a player start, zones and links."""
 
 import math
+import re
 from itertools import product
+from string import ascii_uppercase
 from typing import Any
 
 import bpy
 from bpy import props
 from mathutils import Vector
 
+from ...core.errors import SightlineError
 from ...core.settings import table
 from ...scene.properties.values import metres_per_unit
 from .. import presets
 from ..live import scheduler
-from ..viewport import picking
-from .base import EDITS, Operator, editable_scene, new_object, object_mode, select_only
+from .base import new_object
+from .placing import AddMarker
 
 # Metres. A zone starts a little below its origin, so that it holds the floor that it is put on.
 EMPTY_RADIUS, LINK_LENGTH, ZONE_DEPTH = 0.3, 2.0, 0.2
 BODY_HEIGHTS = {"stand": 1.7, "crouch": 1.0}
 _BOX_FACES = ((0, 1, 3, 2), (2, 3, 7, 6), (6, 7, 5, 4), (4, 5, 1, 0), (2, 6, 4, 0), (7, 3, 1, 5))
-_HINT = "Click the floor to place it, and drag to aim.   Enter: leave it here.   Esc: cancel"
+# Metres. The narrowest zone that a drag makes.
+_THINNEST = 0.2
 
 
-class _Placement:
-    """The properties that say where a new marker goes."""
-
-    location: props.FloatVectorProperty(
-        name="Location", description="Where it stands. Unset: at the 3D cursor", subtype="TRANSLATION",
-        options={"SKIP_SAVE"},
-    )  # fmt: skip
-    heading: props.FloatProperty(
-        name="Heading", description="Its turn about Z. At 0 it faces +Y", subtype="ANGLE", options={"SKIP_SAVE"}
-    )
-    pick: props.BoolProperty(
-        name="Pick", description="Place it with the mouse", options={"HIDDEN", "SKIP_SAVE"}
-    )  # fmt: skip
-
-
-class _Add(_Placement, Operator):
-    """Adds a marker at once. With `pick`, it then follows the mouse over the floor until a click."""
-
-    bl_options = EDITS
-    needs = (object_mode, editable_scene)
-
-    def make(self, context: Any) -> Any:
-        """Makes and returns the marker's object, which `run` then positions."""
-        raise NotImplementedError
-
-    def usual_place(self, context: Any) -> Any:
-        """Where the marker goes if no location is given."""
-        return context.scene.cursor.location
-
-    def run(self, context: Any) -> None:
-        if not self.properties.is_property_set("location"):
-            self.location = self.usual_place(context)
-        marker = self.make(context)
-        marker.location, marker.rotation_euler.z = self.location, self.heading
-        select_only(context, marker)
-        scheduler.session_of(context.scene)
-
-    def invoke(self, context: Any, _event: Any) -> Any:
-        if not (self.pick and context.area and context.area.type == "VIEW_3D"):
-            return self.execute(context)
-        region = picking.main_region(context)
-        if middle := picking.under_pixel(context, region, (region.width / 2, region.height / 2)):
-            self.location = middle
-        self._selection, self._active = context.selected_objects, context.object
-        if "FINISHED" not in self.execute(context):
-            return {"CANCELLED"}
-        self._marker = context.object
-        self._pressed_at: Vector | None = None
-        picking.begin(context, self, _HINT)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Any, event: Any) -> Any:
-        region, pressed = picking.main_region(context), event.value == "PRESS"
-        pixel = picking.mouse_pixel(region, event)
-        if picking.is_navigation(event):
-            return {"PASS_THROUGH"}
-        if pressed and event.type in picking.CANCEL_KEYS:
-            self._remove_marker(context)
-            return {"CANCELLED"}
-        if pressed and event.type in picking.CONFIRM_KEYS:
-            return self._confirm(context)
-        if self._pressed_at is not None:
-            if (heading := picking.dragged_heading(region, self._pressed_at, pixel, self._marker.location)) is not None:
-                self._marker.rotation_euler.z = heading
-            if event.type == "LEFTMOUSE" and event.value == "RELEASE":
-                return self._confirm(context)
-        elif picking.is_over_scene(context, event):
-            if event.type in ("MOUSEMOVE", "LEFTMOUSE") and (floor := picking.under_pixel(context, region, pixel[:])):
-                self._marker.location = floor
-            if pressed and event.type == "LEFTMOUSE":
-                self._pressed_at = pixel
-        elif pressed and event.type == "LEFTMOUSE":  # The designer has gone on to the next button.
-            return self._confirm(context) | {"PASS_THROUGH"}
-        return {"RUNNING_MODAL"}
-
-    def cancel(self, context: Any) -> None:
-        picking.end(context)
-
-    def _confirm(self, context: Any) -> set[str]:
-        self.cancel(context)
-        self.location, self.heading = self._marker.location, self._marker.rotation_euler.z
-        return {"FINISHED"}
-
-    def _remove_marker(self, context: Any) -> None:
-        self.cancel(context)
-        bpy.data.batch_remove([self._marker, *self._marker.children])
-        for earlier in self._selection:
-            earlier.select_set(True)
-        context.view_layer.objects.active = self._active
-
-
-class SIGHTLINE_OT_add_observer(_Add):
+class SIGHTLINE_OT_add_observer(AddMarker):
     """Add a guard, a camera or anything else that sees or hears"""
 
     bl_idname, bl_label = "sightline.add_observer", "Add Observer"
@@ -133,7 +46,7 @@ class SIGHTLINE_OT_add_observer(_Add):
         return observer
 
 
-class SIGHTLINE_OT_add_target(_Add):
+class SIGHTLINE_OT_add_target(AddMarker):
     """Add a player, or anything else that can be seen or heard"""
 
     bl_idname, bl_label = "sightline.add_target", "Add Target"
@@ -148,7 +61,7 @@ class SIGHTLINE_OT_add_target(_Add):
         return _target(context, "Runner" if self.running else "Target", self.stance, self.running)
 
 
-class SIGHTLINE_OT_add_player_start(_Add):
+class SIGHTLINE_OT_add_player_start(AddMarker):
     """Add a standing target for the playable floor to start from: on the guessed floor, or else at the 3D cursor"""
 
     bl_idname, bl_label = "sightline.add_player_start", "Add Player Start"
@@ -163,7 +76,7 @@ class SIGHTLINE_OT_add_player_start(_Add):
         return _target(context, "Player Start", "stand", running=False)
 
 
-class SIGHTLINE_OT_add_zone(_Add):
+class SIGHTLINE_OT_add_zone(AddMarker):
     """Add a box that stands for every place on its floor, such as a spawn, for use in rules"""
 
     bl_idname, bl_label = "sightline.add_zone", "Add Zone"
@@ -176,6 +89,11 @@ class SIGHTLINE_OT_add_zone(_Add):
         items=[(key, each.label, f"Add {each.tooltip}") for key, each in presets.ZONE_PRESETS.items()],
         options={"SKIP_SAVE"},
     )
+    size: props.FloatVectorProperty(
+        name="Size", description="Its width and depth. Unset: the preset's", size=2, subtype="XYZ_LENGTH",
+        unit="LENGTH", min=0, options={"SKIP_SAVE"},
+    )  # fmt: skip
+    drag_hint = "drag from corner to corner"
 
     @classmethod
     def description(cls, _context: Any, properties: Any) -> str:
@@ -185,11 +103,12 @@ class SIGHTLINE_OT_add_zone(_Add):
 
     def make(self, context: Any) -> Any:
         preset = presets.ZONE_PRESETS[self.preset]
-        sides = (-preset.width / 2, preset.width / 2)
-        extent = product(sides, sides, (-ZONE_DEPTH, preset.height))
-        corners = [Vector(corner) / metres_per_unit(context.scene) for corner in extent]
+        if not self.properties.is_property_set("size"):
+            self.size = [preset.width / metres_per_unit(context.scene)] * 2
+        if not all(map(math.isfinite, self.size)):
+            raise SightlineError("size must be two real numbers.")
         box = bpy.data.meshes.new(preset.label)
-        box.from_pydata(corners, [], _BOX_FACES)
+        box.from_pydata(self._corners(context), [], _BOX_FACES)
         zone = new_object(context, self.name or (f"{self.team} Spawn" if self.team else preset.label), box)
         zone.display_type, zone.hide_render, zone.sightline.role = "WIRE", True, "zone"
         presets.fill(zone.sightline, preset.values)
@@ -198,8 +117,22 @@ class SIGHTLINE_OT_add_zone(_Add):
             _show_teams(context.scene)
         return zone
 
+    def drag(self, context: Any, marker: Any, start: Vector, end: Vector) -> None:
+        marker.location, self.size = (start + end) / 2, (abs(end.x - start.x), abs(end.y - start.y))
+        for vertex, corner in zip(marker.data.vertices, self._corners(context), strict=True):
+            vertex.co = corner
 
-class SIGHTLINE_OT_add_link(_Add):
+    def next_values(self, context: Any) -> dict[str, object]:
+        name = next_site(context) if re.fullmatch("Site [A-Z]", self.name) else self.name
+        return {"name": name, "team": self.team, "preset": self.preset}
+
+    def _corners(self, context: Any) -> list[tuple[float, float, float]]:
+        scale = metres_per_unit(context.scene)
+        x, y = (max(side, _THINNEST / scale) / 2 for side in self.size)
+        return list(product((-x, x), (-y, y), (-ZONE_DEPTH / scale, presets.ZONE_PRESETS[self.preset].height / scale)))
+
+
+class SIGHTLINE_OT_add_link(AddMarker):
     """Add a jump, ladder, drop or vent that joins two places. Move its child to set the far end"""
 
     bl_idname, bl_label = "sightline.add_link", "Add Link"
@@ -210,6 +143,11 @@ class SIGHTLINE_OT_add_link(_Add):
         far_end.parent, far_end.location.y = link, LINK_LENGTH / metres_per_unit(context.scene)
         link.sightline.role = "link"
         return link
+
+
+def next_site(context: Any) -> str:
+    """The first of "Site A", "Site B" and so on that the scene does not have."""
+    return next((name for letter in ascii_uppercase if (name := f"Site {letter}") not in context.scene.objects), "Site")
 
 
 def _show_teams(scene: Any) -> None:
@@ -235,7 +173,7 @@ def _empty(context: Any, name: str) -> Any:
 
 
 def _show_as_arrow(context: Any, empty: Any, height: float) -> None:
-    """Shows an empty as an arrow up through its drawn figure, since the figure itself cannot be clicked."""
+    """Shows an empty as an arrow up through its drawn figure, so that it shows when selected, and a box selects it."""
     empty.empty_display_type, empty.empty_display_size = "SINGLE_ARROW", height / metres_per_unit(context.scene)
 
 

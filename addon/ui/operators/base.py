@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import bpy
 
+from ...core.wording import listed
 from ...scene.properties import keys
 from ...scene.properties.values import newer_format, role_of
 from .. import errors
@@ -53,6 +54,12 @@ class Operator(bpy.types.Operator):
         for remark in sorted(remarks, key=lambda remark: remark != keys.REMOVED):
             self.report({"INFO" if remark == keys.REMOVED else "WARNING"}, remark)
 
+    def editable_selected(self, context: Any) -> list[Any]:
+        """The selected objects that can be edited. It warns of the others, but for the active one."""
+        if linked := [each.name for each in context.selected_objects if each.library and each != context.object]:
+            self.report({"WARNING"}, f"Linked from another file, and left as before: {listed(linked)}")
+        return list(context.selected_editable_objects)
+
     def with_whole_bake(self, context: Any, use: "Callable[[Result], str]") -> str | None:
         """Hands `use` the bake that the command line would give, and returns a sentence for the status bar.
 
@@ -71,6 +78,8 @@ def object_mode(context: Any) -> str | None:
 
 
 def editable_scene(context: Any) -> str | None:
+    if context.scene.override_library:
+        return "The scene is an override: change this in its own file"
     return "The scene is linked from another file" if context.scene.library else None
 
 

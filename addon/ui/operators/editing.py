@@ -10,6 +10,7 @@ from ...core.settings.presets import AGENT_PRESETS, AgentPreset
 from ...core.settings.senses import senses_of, unused_name
 from ...core.wording import series
 from ...scene.properties import groups, keys
+from ...scene.properties.overrides import is_linked_sense
 from ...scene.properties.values import (
     custom_property_senses,
     own_holders,
@@ -64,7 +65,7 @@ class SIGHTLINE_OT_set_role(Operator):
 
     def run(self, context: Any) -> None:
         remarks = set()
-        for owner in context.selected_editable_objects:
+        for owner in self.editable_selected(context):
             left = _SETTINGS_OF_ROLE.get(role_of(owner) or "", set()) - _SETTINGS_OF_ROLE.get(self.role, set())
             remarks |= keys.drop({owner, *own_holders(owner)}, left)
             if self.role == table.NO_ROLE:
@@ -89,7 +90,7 @@ class SIGHTLINE_OT_apply_preset(Operator):
 
     def run(self, context: Any) -> None:
         remarks = set()
-        for owner in {context.object, *context.selected_editable_objects}:
+        for owner in {context.object, *self.editable_selected(context)}:
             if role_in_force(context, owner) == "observer":
                 remarks |= presets.apply(owner, presets.PRESETS[self.preset])
         self.report_keys(remarks)
@@ -105,13 +106,13 @@ class SIGHTLINE_OT_copy_settings(Operator):
         source = context.object
         values = dict(stored_values(source))
         senses = values.pop("senses", ())
-        others = [other for other in context.selected_editable_objects if other != source]
+        others = [other for other in self.editable_selected(context) if other != source]
         remarks = set()
         for other in others:
             remarks |= groups.clear_senses(other) | groups.reset(other, *table.OBJECT)
             presets.fill(other.sightline, values)
             for sense in senses:
-                presets.fill(other.sightline.senses.add(), sense)
+                presets.fill(groups.new_sense(other, sense.get("name", "")), sense)
         self.report({"INFO"}, f'Copied the settings of "{source.name}" to {len(others)} more')
         self.report_keys(remarks)
 
@@ -162,8 +163,13 @@ class SIGHTLINE_OT_remove_sense(Operator):
             return
         if self.index >= len(owner.sightline.senses):
             raise SightlineError(f'"{owner.name}" has no extra sense at index {self.index}.')
-        self.report_keys(keys.drop_sense(owner, self.index))
-        owner.sightline.senses.remove(self.index)
+        rows = owner.sightline.senses
+        linked = is_linked_sense(rows[self.index])
+        self.report_keys(keys.drop_sense(owner, self.index, row_stays=linked))
+        if linked:  # An override cannot lose it.
+            rows[self.index].range = 0
+        else:
+            rows.remove(self.index)
         groups.notify(owner)
 
 

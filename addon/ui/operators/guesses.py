@@ -9,6 +9,7 @@ from bpy import props
 from ...core.errors import SightlineError
 from ...core.snapshot import Guess
 from ...core.wording import plural
+from ...scene.properties.overrides import is_editable
 from .. import presets
 from ..live import scheduler
 from ..wording import setting_words
@@ -120,7 +121,7 @@ def _editable(guess: Guess) -> Any:
     holder = (data.objects if guess.kind == "object" else data.materials).get((guess.name, None))
     if holder is None:
         raise SightlineError(f'There is no {guess.kind} "{guess.name}" any more. Bake again.')
-    return None if holder.override_library and holder.override_library.is_system_override else holder
+    return holder if is_editable(holder) else None
 
 
 def _how_to_configure(guess: Guess, overrule: bool) -> str:

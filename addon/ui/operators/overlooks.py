@@ -52,7 +52,7 @@ class SIGHTLINE_OT_show_overlook(Operator):
         clicked = event.type == "LEFTMOUSE" and event.value == "PRESS"
         over_scene = picking.is_over_scene(context, event)
         if (clicked or event.type == "MOUSEMOVE") and over_scene and self.poll(context):
-            region = picking.main_region(context)
+            region = picking.region_under(context, event)
             spot = picking.under_pixel(context, region, picking.mouse_pixel(region, event)[:])
             if spot is None:
                 return {"RUNNING_MODAL"}

@@ -12,6 +12,7 @@ from ...core.settings.patrols import POINT, SWEEP
 from ...scene.patrols.design import kind_of, points_of, world_matrix
 from ...scene.patrols.finder import PatrolFinder
 from ...scene.properties.groups import operator_property
+from ...scene.properties.overrides import is_editable
 from ...scene.properties.values import metres_per_unit
 from ..drawing.marks import halfway
 from ..live import scheduler
@@ -38,7 +39,7 @@ def _marker(context: Any) -> str | None:
     walker = _walker(context)
     if not walker or not (kind_of(walker) or role_in_force(context, walker) in ("observer", "target")):
         return "Select an observer, a target or a point of a patrol first"
-    return None if points.is_editable(walker) else f'"{walker.name}" is linked from another file'
+    return None if is_editable(walker) else f'"{walker.name}" is linked from another file'
 
 
 def _own_list(context: Any) -> str | None:
@@ -110,7 +111,7 @@ def _key(operator: Any, context: Any, walker: Any, *, replace: bool = False) -> 
 class SIGHTLINE_OT_lay_patrol(Operator):
     """Click points on the floor for it to walk between, for ever. They go after the selected point, or else last"""
 
-    bl_idname, bl_label, bl_options = "sightline.lay_patrol", "Lay Patrol", {"UNDO", "INTERNAL"}
+    bl_idname, bl_label, bl_options = "sightline.lay_patrol", "Lay Patrol", {"UNDO"}
     needs = (*_NEEDS, _own_list, _not_sweeping)
 
     def run(self, context: Any) -> None:
@@ -129,7 +130,7 @@ class SIGHTLINE_OT_lay_patrol(Operator):
         return {"RUNNING_MODAL"}
 
     def modal(self, context: Any, event: Any) -> Any:
-        region, pressed = picking.main_region(context), event.value == "PRESS"
+        region, pressed = picking.region_under(context, event), event.value == "PRESS"
         pixel = picking.mouse_pixel(region, event)
         if picking.is_navigation(event):
             return {"PASS_THROUGH"}
@@ -171,8 +172,8 @@ class SIGHTLINE_OT_lay_patrol(Operator):
 
     def _aim(self, region: Any, pixel: Vector, pressed_at: Vector) -> None:
         at = world_matrix(self._added[-1]).translation
-        if (heading := picking.dragged_heading(region, pressed_at, pixel, at)) is not None:
-            _face(self._added[-1], heading)
+        if (aim := picking.dragged_to(region, pressed_at, pixel, at)) is not None:
+            _face(self._added[-1], picking.heading_towards(at, aim))
 
     def _finish(self, context: Any) -> set[str]:
         if not self._added:

@@ -40,9 +40,9 @@ along the navmesh. This replaces its location and rotation keys"""
 
     bl_idname, bl_label, bl_options = "sightline.make_patrol", "Make Patrol", EDITS
     needs = (object_mode, editable_scene, _walker_and_guides, editable_object)
-    speed: props.FloatProperty(name="Speed", description="Metres a second", default=1.4, min=0.01, soft_max=10)
+    speed: props.FloatProperty(name="Speed (m/s)", description="Metres a second", default=1.4, min=0.01, soft_max=10)
     pause: props.FloatProperty(
-        name="Pause", default=1.0, min=0, soft_max=10,
+        name="Pause", default=1.0, min=0, soft_max=10, unit="TIME_ABSOLUTE",
         description="Seconds at each waypoint or end of the curve. A waypoint's own custom property `pause` wins",
     )  # fmt: skip
     loop: props.BoolProperty(name="Loop", description="Return to the start, and repeat", default=True)

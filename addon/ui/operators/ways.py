@@ -18,7 +18,7 @@ _HINT = "Click the spot that a player should get to.   Enter: the 3D cursor.   E
 class SIGHTLINE_OT_show_playable_floor(Operator):
     """Draw the floor that a player can get to. It needs no markers"""
 
-    bl_idname, bl_label, bl_options = "sightline.show_playable_floor", "Show Playable Floor", {"INTERNAL", "UNDO"}
+    bl_idname, bl_label, bl_options = "sightline.show_playable_floor", "Show Playable Floor", {"UNDO"}
 
     def run(self, context: Any) -> None:
         settings = context.scene.sightline_view
@@ -61,7 +61,7 @@ class SIGHTLINE_OT_show_way(Operator):
         if event.value != "PRESS":
             return {"RUNNING_MODAL"}
         if event.type == "LEFTMOUSE" and picking.is_over_scene(context, event):
-            region = picking.main_region(context)
+            region = picking.region_under(context, event)
             spot = picking.under_pixel(context, region, picking.mouse_pixel(region, event)[:])
             if spot is None:
                 return {"RUNNING_MODAL"}

@@ -32,7 +32,8 @@ class SIGHTLINE_PT_display(ClosedPanel):
         _toggles(layout.column(), settings)
         column = form(layout).column(align=True)
         for ink in INKS:
-            column.prop(settings, f"colour_{ink}")
+            column.prop(settings, f"shown_colour_{ink}")
+        button(layout, "use_default_colours", icon="PREFERENCES")
         column = layout.column(align=True)
         button(column, "write_colours", icon="BRUSH_DATA")
         button(column, "restore_colours", icon="LOOP_BACK")

@@ -4,10 +4,13 @@ import math
 from collections.abc import Iterable
 from typing import Any
 
+from ...core.limits import NO_LIMIT
 from ...core.settings import table
 from ...core.settings.setting import Values
 from ...core.snapshot import PATROL_WARNING
 from ...scene.patrols.design import kind_of
+from ...scene.properties import keys
+from ...scene.properties.overrides import is_linked_sense
 from ...scene.properties.values import can_remove, custom_property_senses, stored_value, value_in_force
 from ..live import scheduler
 from ..operators.base import role_in_force
@@ -91,11 +94,13 @@ def _observer(layout: Any, context: Any, owner: Any, overridden: Values) -> None
     settings = owner.sightline
     for kind in table.SENSES:
         name = f"{kind}_range"
-        # One that is dragged or keyed through zero stays in view.
-        if name in overridden or settings.is_property_set(name) or value_in_force(settings, name):
+        # One that is dragged or keyed through zero stays in view. On an override, zero is how one is removed.
+        stays = settings.is_property_set(name) and (not owner.override_library or keys.animates(owner, name))
+        if name in overridden or stays or value_in_force(settings, name):
             _sense(layout, settings, kind, overridden, index=-1)
     for index, sense in enumerate(settings.senses):
-        _sense(layout, sense, sense.kind, {}, index)
+        if sense.range or not is_linked_sense(sense) or keys.animates(owner, "senses"):
+            _sense(layout, sense, sense.kind, {}, index)
     for source, senses in (
         ("custom property", custom_property_senses(owner)),
         ("config", overridden.get("senses", ())),
@@ -143,6 +148,8 @@ def _sense(layout: Any, group: Any, kind: str, overridden: Values, index: int) -
     header, details = box.panel(f"sightline_{kind}_{index}", default_closed=True)
     if index < 0:
         header.label(text=kind.capitalize(), icon=SENSE_ICONS[kind])
+    elif is_linked_sense(group):  # An override finds it by its name.
+        header.label(text=group.name, icon=SENSE_ICONS[kind], translate=False)
     else:
         header.prop(group, "name", text="", icon=SENSE_ICONS[kind], emboss=False)
     remove = header.operator("sightline.remove_sense", text="", icon="X", emboss=False)
@@ -151,6 +158,8 @@ def _sense(layout: Any, group: Any, kind: str, overridden: Values, index: int) -
     for name in table.SENSES[kind]:
         if details or name in _MAIN:
             setting(column, group, prefix + name, overridden)
+        if name == "range" and value_in_force(group, prefix + name) >= NO_LIMIT and prefix + name not in overridden:
+            pair(column, "").label(text="No limit")
         if name == "angle":
             angle = overridden.get(prefix + name, value_in_force(group, prefix + name))
             half = pair(column, "Half Angle")

@@ -1,11 +1,10 @@
 """The Teams and the Sightlines and Angles panels: the sections of the analyses that are about a whole map."""
 
 from collections.abc import Iterable
-from itertools import chain
-from string import ascii_uppercase
 from typing import Any
 
 from ..drawing.options import LAYERS
+from ..operators.adding import next_site
 from . import jobs, section
 from .widgets import ClosedPanel, baked, button, side_by_side
 
@@ -19,9 +18,7 @@ class SIGHTLINE_PT_teams(ClosedPanel):
         buttons = side_by_side(self.layout)
         for team in ("Red", "Blue"):
             button(buttons, "add_zone", f"{team} Spawn", team=team, pick=True)
-        sites = (f"Site {letter}" for letter in ascii_uppercase)
-        free = next(chain((name for name in sites if name not in context.scene.objects), ["Site"]))
-        button(buttons, "add_zone", "Site", name=free, pick=True)
+        button(buttons, "add_zone", "Site", name=next_site(context), pick=True)
         _sections(self.layout, context, _OF_TEAMS)
 
 

@@ -95,8 +95,8 @@ def _next_step(session: "Session") -> str | None:
     if not snapshot or snapshot.zones or snapshot.routes or snapshot.rules:
         return None
     if snapshot.observers and not snapshot.targets:
-        return "Now add a target, to see whether it is found."
-    return "Now add an observer to look for the target." if snapshot.targets and not snapshot.observers else None
+        return f"Now add a target.\n{_worth_a_look(session) or 'It takes a colour once found.'}"
+    return f"Now add an observer.\n{_worth_a_look(session)}" if snapshot.targets and not snapshot.observers else None
 
 
 def _summary(session: "Session") -> str:
@@ -109,9 +109,14 @@ def _summary(session: "Session") -> str:
     else:
         counts = ((len(read.observers), "observer"), (len(read.targets), "target"), (len(read.zones), "zone"))
         baked = ", ".join(plural(count, noun) for count, noun in counts if count)
+    return f"{baked}\n{_worth_a_look(session)}"
+
+
+def _worth_a_look(session: "Session") -> str:
+    """Counts the warnings and guesses, whose panels may be out of view."""
     warnings, guesses = len(session.display.warnings), len(session.display.listing.guesses.rows)
     notes = (warnings and plural(warnings, "warning"), guesses and f"{guesses:,} guess{'es' * (guesses > 1)}")
-    return "\n".join([baked, ", ".join(note for note in notes if note)])
+    return ", ".join(note for note in notes if note)
 
 
 CLASSES = (SIGHTLINE_PT_message,)

@@ -23,6 +23,15 @@ def outcome(found: Any) -> str:
     return str(found.outcome) if hasattr(found, "outcome") else "holds" if found.status == "complete" else "fails"
 
 
+def active_rule_name(context: Any) -> str:
+    """What the results call the rule that is chosen in the list. Empty if it has no result."""
+    if not baked(context):
+        return ""
+    rows = dict(enumerate(Verdicts(context, "rules").rows()))
+    found = rows.get(context.scene.sightline.active_rule, Row()).found
+    return found.name if found else ""
+
+
 def draw_summary(header: Any, context: Any, stage: str) -> None:
     """Draws in a panel's header how the `routes` or `rules` came out."""
     verdicts = Verdicts(context, stage)

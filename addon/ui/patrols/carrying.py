@@ -11,6 +11,7 @@ from ...scene.fcurves import own_action
 from ...scene.patrols.design import is_close, plan_to_world, points_of, rows_of, world_matrix
 from ...scene.patrols.finder import FoundPatrol
 from ...scene.patrols.record import patrol_curves
+from ...scene.properties.overrides import is_editable
 from ...scene.properties.values import metres_per_unit
 from . import keys, points
 
@@ -124,7 +125,7 @@ def _move_points(found: FoundPatrol, scene: Any, move: Any) -> None:
     to_world = Matrix.Scale(1 / metres_per_unit(scene), 4) @ plan_to_world(walker, scene, rides=design.rides)
     recorded = record.design.stops if record else ()
     for point, stop in zip(points_of(walker), design.stops, strict=False):
-        if points.is_editable(point) and (not point.select_get() or any(is_close(stop, old) for old in recorded)):
+        if is_editable(point) and (not point.select_get() or any(is_close(stop, old) for old in recorded)):
             points.place(point, to_world @ move @ to_world.inverted_safe() @ world_matrix(point))
 
 

@@ -9,14 +9,11 @@ from mathutils import Matrix
 
 from ...scene.patrols.design import parent_matrix, points_of, world_matrix
 from ...scene.properties import groups
+from ...scene.properties.overrides import is_editable
 from ...scene.properties.values import metres_per_unit
 
 # Metres.
 RADIUS = 0.25
-
-
-def is_editable(obj: Any) -> bool:
-    return not (obj.library or (obj.override_library and obj.override_library.is_system_override))
 
 
 def is_local(obj: Any) -> bool:

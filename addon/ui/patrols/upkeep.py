@@ -8,6 +8,7 @@ from ...scene.index.objects import BlockLookup, Uid
 from ...scene.patrols.design import is_deleted, kind_of, points_of, world_matrix
 from ...scene.patrols.finder import PatrolFinder
 from ...scene.patrols.record import digest_of, has_own_keys, patrol_curves, record_of, store
+from ...scene.properties.overrides import is_editable
 from ...scene.properties.values import role_of
 from . import carrying, keys, points
 
@@ -102,7 +103,7 @@ class PatrolUpkeep:
         copies = [obj for uid, name in self._copies.items() if (obj := lookup.get(uid, name)) and obj not in walkers]
         for walker in (*walkers, *copies):
             by_hand = walker.select_get() or walker.session_uid > newest
-            if not (by_hand and walker.animation_data and points.is_editable(walker)):
+            if not (by_hand and walker.animation_data and is_editable(walker)):
                 continue
             found = finder.patrol_of(walker, scene) if kind_of(walker) else None
             if found and not found.has_own_keys:

@@ -55,20 +55,32 @@ def mouse_pixel(region: Any, event: Any) -> Vector:
     return Vector((event.mouse_x - region.x, event.mouse_y - region.y))
 
 
-def dragged_heading(region: Any, pressed_at: Vector, pixel: Vector, origin: Vector) -> float | None:
-    """The turn about Z from +Y in which a drag aims something at `origin`. None while the drag is too short."""
-    if (pixel - pressed_at).length > AIM_THRESHOLD and (aim := on_plane(region, pixel[:], origin, UP)):
-        return math.atan2(origin.x - aim.x, aim.y - origin.y)
-    return None
+def dragged_to(region: Any, pressed_at: Vector, pixel: Vector, origin: Vector) -> Vector | None:
+    """Where a drag from `origin` has got to, at the height of that. None while the drag is too short."""
+    return on_plane(region, pixel[:], origin, UP) if (pixel - pressed_at).length > AIM_THRESHOLD else None
+
+
+def heading_towards(origin: Vector, aim: Vector) -> float:
+    """The turn about Z from +Y."""
+    return math.atan2(origin.x - aim.x, aim.y - origin.y)
 
 
 def is_over_scene(context: Any, event: Any) -> bool:
-    under = {
-        region.type
+    under = {region.type for region in _regions_under(context, event)}
+    return "WINDOW" in under and not under & {"UI", "HEADER", "HUD"}
+
+
+def region_under(context: Any, event: Any) -> Any:
+    """The view that the mouse is over, of the four in a quad view, or else the main one."""
+    return next((each for each in _regions_under(context, event) if each.type == "WINDOW"), main_region(context))
+
+
+def _regions_under(context: Any, event: Any) -> list[Any]:
+    return [
+        region
         for region in context.area.regions
         if 0 <= event.mouse_x - region.x < region.width and 0 <= event.mouse_y - region.y < region.height
-    }
-    return "WINDOW" in under and not under & {"UI", "HEADER"}
+    ]
 
 
 def under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> Vector | None:
@@ -93,6 +105,16 @@ def under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> Vector | N
 def is_shown(context: Any, region: Any, point: Any) -> bool:
     """Whether a point is within what the slicer or Alt+B leaves of a viewport."""
     return bool(inside(point[:], slicer.planes_of(context.space_data, region.data)))
+
+
+def first_opaque_face(context: Any, region: Any, pixel: Sequence[float]) -> Vector | None:
+    """The point at a pixel behind which a viewport shows nothing, which may be on a marker's body. None in X-ray."""
+    shading, (start, direction) = context.space_data.shading, mouse_ray(region, pixel)
+    if shading.type == "WIREFRAME" or (shading.type == "SOLID" and shading.show_xray):
+        return None
+    culled = shading.type == "SOLID" and shading.show_backface_culling
+    faces = _surfaces(context, region, start, direction, of_markers=True)
+    return next((point for point, normal in faces if not (culled and normal.dot(direction) > 0)), None)
 
 
 def floors_under_pixel(context: Any, region: Any, pixel: Sequence[float]) -> list[Vector]:
@@ -121,8 +143,10 @@ def mouse_ray(region: Any, pixel: Sequence[float]) -> tuple[Vector, Vector]:
     )
 
 
-def _surfaces(context: Any, region: Any, start: Vector, direction: Vector) -> Iterator[tuple[Vector, Vector]]:
-    """The point and normal of each face that a viewport shows along a ray, but for markers and wire objects."""
+def _surfaces(
+    context: Any, region: Any, start: Vector, direction: Vector, of_markers: bool = False
+) -> Iterator[tuple[Vector, Vector]]:
+    """The point and normal of each face that a viewport shows along a ray. Those of markers count only if asked."""
     depsgraph, nudge = context.evaluated_depsgraph_get(), direction * 0.002 / metres_per_unit(context.scene)
     space, ray = context.space_data, np.array([[start, start + direction * _FARTHEST]], float)
     if not len(ray := cut_segments(ray, slicer.planes_of(space, region.data))):
@@ -132,7 +156,9 @@ def _surfaces(context: Any, region: Any, start: Vector, direction: Vector) -> It
         found, point, normal, _, owner, matrix = context.scene.ray_cast(depsgraph, start, direction)
         if not found or (point - end).dot(direction) > 0:
             return
-        if not _is_intangible(owner.original) and _is_in_local_view(space, depsgraph, owner.original, matrix):
+        if not _is_intangible(owner.original, of_markers) and _is_in_local_view(
+            space, depsgraph, owner.original, matrix
+        ):
             yield point, normal
         start = point + nudge
 
@@ -159,10 +185,10 @@ def _fronts_first(surfaces: Iterator[tuple[Vector, Vector]], direction: Vector) 
     yield from backs
 
 
-def _is_intangible(owner: Any) -> bool:
+def _is_intangible(owner: Any, of_markers: bool) -> bool:
     """Whether picking passes through an object: it is shown as wire or bounds, or is a marker or under one."""
     if owner.display_type in ("WIRE", "BOUNDS"):
         return True
     while owner and role_of(owner) not in MARKER_ROLES:
         owner = owner.parent
-    return owner is not None
+    return owner is not None and not of_markers
