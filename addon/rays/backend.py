@@ -14,7 +14,7 @@ from .bvh import BvhCaster
 from .triangulation import triangulate
 
 _log = logging.getLogger(__name__)
-_CONSEQUENCE = "so rays are cast with Blender's BVHTree: the same answers, more slowly."
+_INSTEAD = "Blender's BVHTree gives the same answers."
 
 
 class Fallback(NamedTuple):
@@ -68,8 +68,10 @@ def _embree() -> Backend | Fallback:
     except Exception as error:
         cause = str(error)
     if find_spec("embreex"):
-        found = Fallback(f"Embree does not work here ({cause}), {_CONSEQUENCE}", True)
+        found = Fallback(f"Bakes are slower, since Embree does not work here ({cause}). {_INSTEAD}", True)
     else:
-        found = Fallback(f"Embree is not installed, {_CONSEQUENCE} The zip for your platform includes it.", False)
+        found = Fallback(
+            f"Bakes are slower without Embree, which the zip for your platform includes. {_INSTEAD}", False
+        )
     _log.warning(found.message)
     return found

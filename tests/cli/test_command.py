@@ -48,7 +48,7 @@ def test_an_embree_that_does_not_work_is_noted_once_and_fails_no_level(level, si
     level("second")
     done = sightline("bake", level(), *flags, "--strict")
     assert done.returncode == 0
-    assert len(re.findall(r"note: Embree does not work here \(.+ libraries.+\), so .+ more slowly", done.stderr)) == 1
+    assert len(re.findall(r"note: Bakes are slower, since Embree does not work here \(.+ libraries", done.stderr)) == 1
 
 
 def test_an_opened_line_exits_1(level, stage, tmp_path):

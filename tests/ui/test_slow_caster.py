@@ -24,4 +24,4 @@ def test_the_slow_caster_is_named_unless_it_was_asked_for(broken_embree, yard, s
         monkeypatch.setenv("SIGHTLINE_CASTER", "bvhtree")
     session = settled()
     assert session.result.caster == "BVHTree"
-    assert message_of(session).text.startswith("Embree does not work here") != asked_for
+    assert message_of(session).text.startswith("Bakes are slower, since Embree does not work") != asked_for
