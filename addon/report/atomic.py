@@ -122,7 +122,7 @@ def _back_up(path: Path, copy: Path) -> Path:
     """Keeps the file `path` as `copy` too. On Windows it first refuses one that could not be replaced."""
     if sys.platform == "win32":
         if not os.access(path, os.W_OK):
-            raise SightlineError(f"Cannot write to {path}: it is read-only. No file was replaced.")
+            raise SightlineError(f"Cannot write to {path}: it is read-only. Make it writable, or write elsewhere.")
         with _changing(path):
             path.rename(path)
             # Not a link, which could not be deleted again if a program opened the file meanwhile.
@@ -142,7 +142,6 @@ def _changing(path: Path) -> Iterator[None]:
     except PermissionError as error:
         if sys.platform == "win32" and path.is_file():
             raise SightlineError(
-                f"Cannot write to {path}: another program has it open, or it is protected. "
-                "Close it there and try again. No file was replaced."
+                f"Cannot write to {path}: another program has it open, or it is protected. Close it and try again."
             ) from error
         raise

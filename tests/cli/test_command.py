@@ -86,6 +86,18 @@ def test_a_refusal_exits_2_names_the_cause_and_keeps_the_earlier_report(level, m
     assert content(folder / "sightline-report") == {"report.json": b"earlier"}
 
 
+@pytest.mark.skipif(sys.platform != "win32", reason="only Windows refuses to replace an open file")
+def test_a_csv_held_open_exits_2_and_keeps_the_earlier_report_but_for_its_green_junit(level, tmp_path, capfd):
+    out = tmp_path / "out"
+    assert main(["bake", str(level()), "--out", str(out)]) == 0
+    earlier = content(out)
+    with (out / "detections.csv").open("rb"):
+        assert main(["bake", str(level(expect="hidden")), "--out", str(out)]) == 2
+    assert "detections.csv: another program has it open" in capfd.readouterr().err
+    assert content(out) == {**earlier, "junit.xml": (out / "junit.xml").read_bytes()}
+    assert b"another program has it open" in (out / "junit.xml").read_bytes()
+
+
 @pytest.mark.parametrize("verbose", [False, True])
 def test_a_fault_of_ours_exits_2_with_a_traceback_only_on_request(monkeypatch, capfd, tmp_path, verbose):
     monkeypatch.setattr(commands, "bake", lambda *_, **__: 1 / 0)
