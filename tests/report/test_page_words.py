@@ -106,7 +106,7 @@ def test_heights_are_on_the_storeys_the_line_and_under_the_pointer(stage, bake, 
 
     page.get_by_role("button", name="Show on map").click()
     rise = 5.6 - report.rule("Cover")["witness"]["to"][2]
-    expect(page.locator("#caption")).to_contain_text(f"The end at ▲ is {rise:.1f} m higher.")
+    expect(page.locator("#caption")).to_contain_text(f"The end at △ is {rise:.1f} m higher.")
     assert "Z 5.6 m" in written()
     page.locator("#detections").get_by_text("Seen").click()
     expect(page.locator("#caption")).to_contain_text("Sniper is 4.0 m higher.")

@@ -13,6 +13,7 @@ function layersOf({ report, actors, ground, moves, sections }) {
   const walls = [key("walls", "line", "Walls"), key("cover", "thin", "low")];
   const noisy = [["loud", "Loud floor"], ["soft", "Quiet floor"]].filter((_, isSoft) => ground.noisy.some(({ noise }) => noise < 1 === Boolean(isSoft)));
   const peak = (colour, lines) => (lines.some((line) => line?.from && Math.abs(line.from[2] - line.to[2]) >= MARKED_RISE) ? key(colour, "peak", "higher end") : null);
+  const sensed = [["cone", "seen"], ["strip", "in a strip"], ["hearing", "heard"]].filter(([own]) => actors.lines.some(({ kind }) => kind === own));
   const leastSeen = report.routes.some((route) => route.least_seen) ? key("danger", "dashed", "least seen") : null;
   const across = sections.find(({ id }) => id === "sightlines")?.rows.flatMap(({ strokes }) => strokes).find(({ colour }) => colour);
   const widths = across && element("span", {}, swatch(across.colour, "line"), "width");
@@ -25,14 +26,14 @@ function layersOf({ report, actors, ground, moves, sections }) {
     ["unplayable", ground.has("unplayable"), key("cover", "stripes", "Not playable")],
     ["moves", moves.kinds.length, "Moves:", ...moves.kinds.toReversed().map((kind) => key(kind, "line", `${kind}s`))],
     ["walls", true, ...walls, hasBarriers ? key("barriers", "thin", "see-through") : null],
-    ["markers", hasMarkers, key("ink", "arrow", "Observers"), key("card", "dot", "targets"), actors.lines.length ? key("cone", "dot", "detected") : null],
+    ["markers", hasMarkers, key("ink", "arrow", "Observers"), key("card", "dot", "targets"), ...sensed.map(([kind, text]) => key(kind, "dot", text))],
     ["patrols", actors.patrols.length, key("patrol", "line", "Patrols")],
     ["cone", hasShape("cone"), key("cone", "", "Cones")],
     ["strip", hasShape("strip"), key("strip", "", "Strips")],
     ["hearing", hasShape("hearing"), key("hearing-edge", "thin", "Hearing")],
-    ["lines", actors.lines.length, key("cone-edge", "line", "Detections")],
+    ["lines", actors.lines.length, key(`${sensed[0]?.[0]}-edge`, "line", "Detections")],
     ["routes", report.routes.length, key("route", "line", "Routes"), hasExposed ? key("danger", "line", "exposed") : null, leastSeen],
-    ["arrivals", report.arrivals.length, key("ink", "line", "Ways of teams")],
+    ["arrivals", report.arrivals.length, element("span", {}, "Ways of teams, in their colours")],
     ["contacts", report.contacts.some(({ from }) => from), key("ink", "dashed", "Contacts"), peak("ink", report.contacts)],
     ["links", actors.links.length, key("route", "dotted", "Links")],
     ["zones", actors.zones.length, key("zone", "dashed", "Zones")],
@@ -92,6 +93,7 @@ function addChoosers(map) {
       // A screen reader speaks whatever is set, even unchanged.
       if (byId(id).textContent !== text) byId(id).textContent = text;
     }
+    map.covered = phone.matches ? 0 : byId("caption").offsetHeight + 16;
   };
   for (const [source, event] of [[map, "change"], [map, "preview"], [clock, "change"]]) source.addEventListener(event, describe);
 

@@ -16,7 +16,7 @@ function captionOf(map) {
     if (high.z - low.z >= LEAST_RISE) sentences.push(`${high.name} is ${metres(high.z - low.z)} higher.`);
   } else if (spotlight.line) {
     const rise = Math.abs(spotlight.line.points[0][2] - spotlight.line.points[1][2]);
-    if (rise >= LEAST_RISE) sentences.push(`The end at ▲ is ${metres(rise)} higher.`);
+    if (rise >= LEAST_RISE) sentences.push(`The end at △ is ${metres(rise)} higher.`);
   }
   if (storeys.length && !storeys.includes(storey)) {
     sentences.push(`It is on ${storeys.length > 1 ? "storeys" : "storey"} ${series(storeys.map((own) => `${own + 1}`))}, not this one.`);

@@ -2,7 +2,6 @@
 // "preview" when the pointer rests on another row, and "move" when the camera has moved.
 
 const PICK_RADIUS = 12; // pixels
-const CAPTION_HEIGHT = 48; // pixels
 const OTHER_STOREYS = 0.35;
 const PRINT_SIZE = [720, 720];
 const OPENING = Symbol("what the map opens on");
@@ -19,6 +18,8 @@ class LevelMap extends EventTarget {
   /** What the reader has clicked, and what the pointer rests on. */
   selected = null;
   previewed = null;
+  /** The pixels at the top of the map that the caption hides. */
+  covered = 0;
 
   #backdrop = { canvas: element("canvas"), key: null };
   #sheets = [];
@@ -103,9 +104,9 @@ class LevelMap extends EventTarget {
     }
     Object.assign(this, { selected: spotlight, previewed: null });
     const { points = [], markers = [], crux } = this.spotlight ?? {};
-    this.#reveal([...(points ?? []), ...(markers ?? []).map((name) => actors.poseOf(name).point)]);
     const storeys = crux ? [ground.storeyUnder(crux)] : this.storeysOf(this.spotlight ?? {});
     this.update({ storey: !storeys.length || storeys.includes(this.storey) ? this.storey : storeys[0] });
+    this.#reveal([...(points ?? []), ...(markers ?? []).map((name) => actors.poseOf(name).point)]);
   }
 
   /** The storey of each of a spotlight's markers and points. */
@@ -163,10 +164,10 @@ class LevelMap extends EventTarget {
 
   #reveal(points) {
     const { camera } = this;
-    const isClear = (point) => camera.shows(point, 8) && (phone.matches || camera.toScreen(point)[1] > CAPTION_HEIGHT);
+    const isClear = (point) => camera.shows(point, 8) && camera.toScreen(point)[1] > this.covered;
     if (points.every(isClear)) return;
     const scale = camera.scale;
-    camera.fit(points, Math.min(70, camera.size[0] / 12));
+    camera.fit(points, clamp(this.covered + 12, Math.min(70, camera.size[0] / 12), camera.size[1] / 3));
     camera.scale = Math.min(camera.scale, scale);
     this.moved();
   }

@@ -14,7 +14,6 @@ const MARKED_RISE = 1.8;
 const SHAPE_FILLS = { exposure: 0.22, height: 0.3 };
 const ARROW = [[9, 0], [-6, 6.5], [-3, 0], [-6, -6.5]];
 const DIAMOND = [[5.5, 0], [0, 5.5], [-5.5, 0], [0, -5.5]];
-const PEAK = [[0, 6.5], [-6, -4], [6, -4]];
 const HOURGLASS = [[-5, 7], [5, 7], [0.8, 0], [5, -7], [-5, -7], [-0.8, 0]];
 const CROSS = [[1.6, 1.6], [1.6, 7], [-1.6, 7], [-1.6, 1.6], [-7, 1.6], [-7, -1.6], [-1.6, -1.6], [-1.6, -7]].concat(
   [[1.6, -7], [1.6, -1.6], [7, -1.6], [7, 1.6]],
@@ -55,7 +54,8 @@ class Overlay {
       lines: () => this.#detectionLines(),
       failures: () => this.#witnesses(),
     };
-    this.pen.faded(this.spotlight ? 0.55 : 1, () => {
+    const hasPlace = this.spotlight?.points ?? this.spotlight?.markers;
+    this.pen.faded(hasPlace ? 0.55 : 1, () => {
       if (this.floorMap) this.#mapLines(this.floorMap);
       for (const [layer, step] of Object.entries(steps)) if (layers.has(layer)) step();
     });
@@ -95,7 +95,7 @@ class Overlay {
   #sloped(from, to, style) {
     this.#course([from, to], style);
     if (Math.abs(from[2] - to[2]) < MARKED_RISE) return;
-    this.#onStorey(this.#isHere(from) || this.#isHere(to), () => this.pen.glyph(from[2] > to[2] ? from : to, PEAK, style.colour));
+    this.#onStorey(this.#isHere(from) || this.#isHere(to), () => this.pen.peak(from[2] > to[2] ? from : to, style.colour));
   }
 
   #patrols() {
@@ -279,7 +279,10 @@ class Overlay {
     // An object's box is where it is in the first frame.
     const isInPlace = ({ name }) => !(this.ground.hasMovedAt(this.clock.stop) && this.ground.movingNames.has(name));
     for (const { name, centre, outline, colour = "accent", width = 2 } of boxes.filter(isInPlace)) {
-      pen.line(outline, { colour: theme[colour], width, closed: true, cased: true, fill: 0.2 });
+      // A level is often one object, whose fill would tint the whole map.
+      const area = distanceBetween(outline[0].slice(0, 2), outline[1].slice(0, 2)) * distanceBetween(outline[1].slice(0, 2), outline[2].slice(0, 2));
+      const fill = area * pen.camera.scale ** 2 < 0.1 * pen.camera.size[0] * pen.camera.size[1] ? 0.2 : 0;
+      pen.line(outline, { colour: theme[colour], width, closed: true, cased: true, fill });
       if (name) this.#label(0.5, [centre[0], outline[2][1]], name, theme[colour]);
     }
     if (markers.length === 1) {
@@ -302,7 +305,7 @@ class Overlay {
       pen.dot(low, 4, theme[line.colour]);
       if (high[2] - low[2] < LEAST_RISE) pen.dot(high, 4, theme[line.colour]);
       else {
-        pen.glyph(high, PEAK.map((corner) => corner.map((value) => 1.3 * value)), theme[line.colour]);
+        pen.peak(high, theme[line.colour], 9);
         for (const end of [high, low]) this.#label(-1, end, heightWords(end[2]));
       }
     }

@@ -93,6 +93,13 @@ class Pen {
     this.#fill(fill);
   }
 
+  /** Marks the higher end of a line. It is hollow, so as not to pass for an observer. */
+  peak(point, colour, size = 7) {
+    const triangle = (radius) => [[0, radius], [-0.87 * radius, -radius / 2], [0.87 * radius, -radius / 2]];
+    this.glyph(point, triangle(size), colour);
+    this.glyph(point, triangle(size - 6), this.theme.card);
+  }
+
   /** An arrow that bows to one side, and by enough to be seen even if its ends are on one pixel. Returns its top. */
   hop(from, to, colour, width) {
     const [[x0, y0], [x1, y1]] = [from, to].map((point) => this.camera.toScreen(point));

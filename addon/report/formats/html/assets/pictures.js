@@ -93,7 +93,7 @@ function drawSample(pen, sample, [x, y]) {
     dots: () => at([-3, -3], [3, -3], [-3, 3], [3, 3]).forEach((point) => pen.dot(point, 1.3, colour, colour, 0.1)),
     stripes: () => pen.line(at([-6, 1], [1, -6], [-6, 6], [6, -6], [-1, 6], [6, -1]), { colour, width: 1.2, pairs: true }),
     arrow: () => pen.glyph(middle, ARROW, colour),
-    peak: () => pen.glyph(middle, PEAK, colour),
+    peak: () => pen.peak(middle, colour),
   };
   const square = () => pen.line(at([-6, -6], [6, -6], [6, 6], [-6, 6]), { colour: pen.theme.cover, tint: colour, fill: 1, width: 0.5, closed: true });
   (shapes[sample.classList[1]] ?? square)();
