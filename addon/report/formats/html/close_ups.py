@@ -43,7 +43,8 @@ def _close_up(rule: RuleResult, batch: PartBatch) -> dict[str, Any]:
         "fromAbove": bool(from_above),
         "reach": reach,
         "sides": (sides - middle) @ axes[:, :2],
-        "line": (line - middle) @ axes[:, :2],
+        # The witness may lie off the plane, where it would seem to cross a wall. Its parallel through the gap is clear.
+        "line": np.outer((line - middle) @ ahead, ahead) @ axes[:, :2],
         "walls": segments[longest].reshape(-1, 2),
     }
 

@@ -14,7 +14,7 @@ function drawCloseUp(pen, { gap, fromAbove, reach, sides, line, walls }, points)
   // A canvas drops a line that ends millions of pixels away.
   const length = distanceBetween(...line);
   const ahead = line[1].map((value, axis) => (value - line[0][axis]) / length);
-  const before = -(line[0][0] * ahead[0] + line[0][1] * ahead[1]);
+  const before = Math.hypot(...line[0]);
   const along = (distance) => line[0].map((value, axis) => value + ahead[axis] * clamp(before + distance, 0, length));
   inset.line([along(-2 * reach), along(2 * reach)], { colour: theme.danger, width: 1.5 });
   inset.glyph(along(0.62 * reach), ARROWHEAD_GLYPH, theme.danger, Math.atan2(ahead[1], ahead[0]));
