@@ -35,7 +35,7 @@ def use_shortcuts(on: bool) -> None:
 def user_shortcuts(keys: Any) -> Iterator[tuple[Any, Any]]:
     """The shortcuts in the user's key configuration, where a change to one is kept, each with its keymap."""
     keymap, operators = keys.keymaps[_VIEWPORT], {operator for operator, _ in SHORTCUTS.values()}
-    return ((keymap, item) for item in keymap.keymap_items if item.idname in operators)
+    return ((keymap, item) for item in reversed(keymap.keymap_items) if item.idname in operators)
 
 
 def _add(added: list[tuple[Any, Any]], where: str, operator: str, values: dict[str, object], **event: object) -> None:

@@ -129,5 +129,7 @@ def test_the_lists_of_an_overridden_scene_are_refused(stage):
         linked.scenes = ["Theirs"]
     operators = (ops.add_rule, ops.add_route, ops.agent_preset)
     assert all(operator.poll() for operator in operators)
-    with bpy.context.temp_override(scene=linked.scenes[0].override_create()):
+    if not (scene := linked.scenes[0].override_create()):
+        pytest.skip("This Blender makes no override of a scene")
+    with bpy.context.temp_override(scene=scene):
         assert not any(operator.poll() for operator in (*operators, ops.remove_rule))

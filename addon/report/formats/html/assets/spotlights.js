@@ -69,8 +69,9 @@ function markerRemark(marker) {
     return [`${marker.half_size.map((half) => (2 * half).toFixed(1)).join(" × ")} m`, ...effects.filter(Boolean)].join(", ");
   }
   if (marker.role === "link") return `${marker.two_way ? "Two" : "One"}-way${marker.sound_only ? ", sound only" : ""}`;
+  const reach = (range) => (range < 1e6 ? metres(range) : "with no limit");
   const sense = ({ name, range, angle, crouch_range: crouched }) =>
-    `${name} ${metres(range)}${crouched ? ` (a crouch ${metres(crouched)})` : ""}${angle ? ` ${whole(angle)}°` : ""}`;
+    `${name} ${reach(range)}${crouched ? ` (a crouch ${metres(crouched)})` : ""}${angle ? ` ${whole(angle)}°` : ""}`;
   return marker.senses.map(sense).join(", ") || "No senses";
 }
 
