@@ -1,4 +1,4 @@
-"""Remakes the pictures of the viewport in docs/images, from the samples: `python -m tools.screenshots [BLENDER]`."""
+"""Remakes the pictures of the viewport in docs/images: `python -m tools.screenshots [BLENDER]`."""
 
 import math
 import subprocess
@@ -11,14 +11,7 @@ from typing import Any
 from tools.window import ROOT, Steps, Window, run
 
 SCREEN = (1700, 960)
-# In the sidebar of the arena, with no object active.
-RULES_HEADER = (0.3, 528)
-# In the same, once only Rules is open.
-REVIEW_HEADER = (0.3, 100)
-# In the sidebar of the demo, once it has guesses and no frame range.
-GUESSES_HEADER = (0.3, 116)
-# In the same, as it opens.
-RESULTS_HEADER = (0.3, 142)
+TUTORIAL, TUTORIAL_SCREEN = f"{ROOT / 'tests' / 'ui' / 'tutorial_steps.py'}:follow", (1280, 860)
 # On the demo's wall, which a player gets onto from the terrace.
 OVER_THE_GATE = (-2.2, -12, 3.3)
 # What is added to the demo for it to guess at: each box's centre and size.
@@ -30,11 +23,12 @@ HELPERS = {
 
 
 def main(blender: str = str(ROOT / "tools" / "blender")) -> None:
-    with TemporaryDirectory() as folder:
-        run(blender, f"{Path(__file__).resolve()}:pose", Path(folder), SCREEN, timeout=1200)
-        for picture in Path(folder).glob("*.ppm"):
-            small = ["+dither", "-colors", "255", "-strip", f"PNG8:{ROOT / 'docs' / 'images' / picture.stem}.png"]
-            subprocess.run(["convert", picture, *small], check=True)
+    for scenario, screen in ((f"{Path(__file__).resolve()}:pose", SCREEN), (TUTORIAL, TUTORIAL_SCREEN)):
+        with TemporaryDirectory() as folder:
+            run(blender, scenario, Path(folder), screen, timeout=1200)
+            for picture in Path(folder).rglob("*.ppm"):
+                path = ROOT / "docs" / "images" / picture.relative_to(folder).with_suffix(".png")
+                subprocess.run(["convert", picture, "+dither", "-colors", "255", "-strip", f"PNG8:{path}"], check=True)
 
 
 def pose(window: Window) -> Steps:
@@ -51,6 +45,11 @@ def pose(window: Window) -> Steps:
         window.space.overlay.show_text = window.space.show_gizmo_navigate = False
         yield from window.settle()
         window.photograph(name, window.place["area"])
+
+    def toggle(*panels: str) -> Steps:
+        for panel in panels:
+            yield from window.click((yield from window.scroll_to(panel)))
+            yield from window.settle()
 
     def show_only(*layers: str, floor: str = "none") -> None:
         settings = bpy.context.scene.sightline_view
@@ -83,10 +82,8 @@ def pose(window: Window) -> Steps:
     bpy.context.view_layer.objects.active = None
     bpy.ops.sightline.show_way(location=OVER_THE_GATE)
     yield from window.open_tab()
-    yield from window.hover(window.in_sidebar(*RESULTS_HEADER))
-    yield from window.press("LEFTMOUSE")
+    yield from toggle("Guards and Stealth")
     yield from photograph("way", (4.4, -3.0, 0), 42, 46)
-    yield from window.press("LEFTMOUSE")
     bpy.ops.sightline.show(kind="none")
 
     show_only()
@@ -98,8 +95,7 @@ def pose(window: Window) -> Steps:
     bpy.context.view_layer.objects.active = None
     bpy.context.scene.sightline_view.show_blocking = True
     yield from window.open_tab()
-    yield from window.hover(window.in_sidebar(*GUESSES_HEADER))
-    yield from window.press("LEFTMOUSE", ctrl=True)
+    yield from toggle("Map Review", "Guesses")
     yield from photograph("blocking", (4.4, -3.0, 0), 42, 46)
 
     bpy.ops.wm.open_mainfile(filepath=str(ROOT / "samples" / "arena.blend"))
@@ -110,8 +106,7 @@ def pose(window: Window) -> Steps:
     yield from window.settle()
     failed = next(rule.name for rule in window.session.overall_result.rules if not rule.passed)
     bpy.context.scene.sightline.active_rule = bpy.context.scene.sightline.rules.find(failed)
-    yield from window.hover(window.in_sidebar(*RULES_HEADER))
-    yield from window.press("LEFTMOUSE", ctrl=True)  # Opens it, and closes the rest.
+    yield from toggle("Guards and Stealth", "Map Review", "Gating")
     bpy.ops.sightline.show(kind="rule", name=failed)
     yield from photograph("witness", (5.5, -1.5, 0), 47, 55)
 
@@ -119,8 +114,7 @@ def pose(window: Window) -> Steps:
     show_only(floor="arrival")
     settings = bpy.context.scene.sightline_view
     settings.show_witnesses, settings.show_arrivals, settings.show_contacts = False, True, True
-    yield from window.hover(window.in_sidebar(*REVIEW_HEADER))
-    yield from window.press("LEFTMOUSE", ctrl=True)
+    yield from toggle("Gating", "Map Review", "Teams")
     yield from photograph("teams", (6.5, -1.5, 0), 50, 72)
 
 

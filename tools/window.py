@@ -133,6 +133,12 @@ class Window:
                 return found[0]
         raise LookupError(f'The sidebar has no "{label}".')
 
+    def scroll_to_top(self, label: str) -> Steps:
+        """Pans the sidebar until a label is at its top, or as near as it goes."""
+        _, y = yield from self.scroll_to(label)
+        x, top = self.in_sidebar(0.02, 16)
+        yield from self.drag((x, y), (x, top), "MIDDLEMOUSE")
+
     def send(self, kind: str, value: str, **details: Any) -> Steps:
         x, y = map(round, self._mouse)
         self.place["window"].event_simulate(kind, value, x=x, y=y, **details)
@@ -157,11 +163,11 @@ class Window:
         yield from self.move((at[0] + 1, at[1]), steps=1)
         yield from self.move(at, steps=1)
 
-    def drag(self, start: Pixel, end: Pixel) -> Steps:
+    def drag(self, start: Pixel, end: Pixel, button: str = "LEFTMOUSE") -> Steps:
         yield from self.hover(start)
-        yield from self.send("LEFTMOUSE", "PRESS")
+        yield from self.send(button, "PRESS")
         yield from self.move(end, steps=4)
-        yield from self.send("LEFTMOUSE", "RELEASE")
+        yield from self.send(button, "RELEASE")
 
     def until(self, condition: Callable[[], object]) -> Steps:
         deadline = time.monotonic() + PATIENCE
