@@ -75,10 +75,10 @@ class Reader:
         yield from self.window.press("RET")
         yield from self.window.settle()
 
-    def looks_at_the_yard(self):
+    def looks_at_the_yard(self, centre=(4, 0.2, 0), distance=30, tilt=0.6, turn=0.3):
         view = self.window.space.region_3d
-        view.view_location, view.view_distance = (4.0, 0.2, 0), 30
-        view.view_rotation = Euler((0.6, 0, 0.3)).to_quaternion()
+        view.view_location, view.view_distance = centre, distance
+        view.view_rotation = Euler((tilt, 0, turn)).to_quaternion()
         yield from self.window.settle()
 
     def takes_picture(self, panel=None):

@@ -17,14 +17,7 @@ def follow(window):
     steps = (greybox, guard, why, spawn_rule, suggested_fix, teams, patrol, stealth_route, baseline)
     for step, text in zip(steps, STEPS, strict=True):
         reader = Reader(window, text)
-        import time
-
-        t = time.time()
-        try:
-            yield from step(reader, window)
-        finally:
-            window.photograph("last")
-            print(step.__name__, time.time() - t)
+        yield from step(reader, window)
         reader.finish()
 
 
@@ -92,7 +85,7 @@ def why(reader, window):
     answer = window.session.display.explanation
     reader.reads("Crate is in the way", answer.sentences[0])
     assert {ray.blocker for ray in answer.rays} == {"Crate"}
-    yield from reader.takes_picture()
+    yield from reader.takes_picture("Guards and Stealth")
     yield from reader.types("ESC")
     assert not window.session.display.focus
     yield from reader.looks_at_the_yard()
@@ -113,6 +106,7 @@ def spawn_rule(reader, window):
     yield from reader.clicks("Show Witness")
     (rule,) = window.session.result.rules
     assert all(name in rule.message for name in ("Red Spawn", "Blue Spawn", "Front Wall", "Back Wall"))
+    yield from reader.looks_at_the_yard((1, 3, 0), 25, tilt=0.95, turn=1.15)
     yield from reader.takes_picture("Gating")
 
 
@@ -120,6 +114,7 @@ def suggested_fix(reader, window):
     yield from reader.clicks("Suggest a Fix")
     (fix,) = window.session.result.answers["fixes"].values()
     reader.reads("the rule holds and no floor is cut off", fix.sentence)
+    yield from reader.looks_at_the_yard((0, 1.8, 1), 13, tilt=1.1, turn=1.15)
     yield from reader.takes_picture("Gating")
     yield from reader.clicks("Build the Box")
     assert bpy.data.objects["Fix"].type == "MESH"
@@ -154,7 +149,7 @@ def patrol(reader, window):
     assert round(loop.timing.seconds) == 9 and rule.passed
     assert f"in any of {round(loop.timing.seconds * bpy.context.scene.render.fps) + 1} frames" in rule.message
     bpy.context.scene.frame_set(50)
-    yield from reader.takes_picture("Guard")
+    yield from reader.takes_picture("Slice Storey")
 
 
 def stealth_route(reader, window):
