@@ -61,6 +61,7 @@ def pose(window: Window) -> Steps:
     yield from window.settle()
     yield from photograph("viewport", (4.4, -3.0, 0), 42, 46)
     bpy.ops.sightline.show(kind="pair", name="Gate Guard", sense="cone", target="Lookout")
+    yield from window.scroll_to_top("Guards and Stealth")
     yield from photograph("why")
     bpy.ops.sightline.show(kind="none")
 
@@ -83,8 +84,16 @@ def pose(window: Window) -> Steps:
     bpy.ops.sightline.show_way(location=OVER_THE_GATE)
     yield from window.open_tab()
     yield from toggle("Guards and Stealth")
+    yield from window.scroll_to("Add Observer")
     yield from photograph("way", (4.4, -3.0, 0), 42, 46)
     bpy.ops.sightline.show(kind="none")
+
+    show_only("targets", floor="exposure")
+    bpy.ops.sightline.slice_storey(action="toggle")
+    yield from toggle("Slice Storey")
+    yield from photograph("slicer", (5, 5, 0), 26, 55)
+    yield from toggle("Slice Storey")
+    bpy.ops.sightline.slice_storey(action="toggle")
 
     show_only()
     bpy.context.scene.sightline.use_frames = False
