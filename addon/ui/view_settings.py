@@ -126,8 +126,12 @@ class SightlineView(bpy.types.PropertyGroup):
         name="Baseline", description="An earlier report.json. Empty: <level>.baseline.json beside the level",
         subtype="FILE_PATH", options=RELATIVE,
     )  # fmt: skip
+    export_folder: props.StringProperty(
+        name="Export Folder", description="Where an export for an engine goes. Empty: <level>-export beside the level",
+        subtype="DIR_PATH", options=RELATIVE,
+    )  # fmt: skip
     report_folder: props.StringProperty(
-        name="Report Folder", description="Where exports go. Empty: <level>-report beside the level",
+        name="Report Folder", description="Where reports and maps go. Empty: <level>-report beside the level",
         subtype="DIR_PATH", options=RELATIVE,
     )  # fmt: skip
 

@@ -196,6 +196,17 @@ class Session(SessionState):
         self._present(scene)
         return result, self.display.options
 
+    @contextmanager
+    def visiting_frames(self, scene: Any) -> Iterator[range | None]:
+        """Lets another reader go through the frames without that counting as an edit. Yields the range in force."""
+        _refuse_during_job()
+        with self._own_updates():
+            self._visiting_frames = True
+            try:
+                yield self._frames(scene)
+            finally:
+                self._visiting_frames = False
+
     def cancel(self) -> None:
         """Stops all work. The frame range is not baked again unasked until the next edit."""
         self._stop()

@@ -58,7 +58,7 @@ class _FolderProperty:
     """The property that says where an export goes."""
 
     folder: props.StringProperty(
-        name="Folder", description="Where to write. Empty: the folder last used, or <level>-report beside the level",
+        name="Folder", description="Where to write. Empty: the folder last used, or one beside the level",
         subtype="DIR_PATH", options={"SKIP_SAVE", *RELATIVE},
     )  # fmt: skip
 
@@ -66,21 +66,24 @@ class _FolderProperty:
 class _Export(_FolderProperty, Operator):
     """The base of the export operators, which ask for a folder in a dialog."""
 
+    folder_kind = "report"
+
     def invoke(self, context: Any, _event: Any) -> Any:
         if bpy.app.background:
             return self.execute(context)
-        self.folder = self.folder or paths.report_folder(context.scene)
+        self.folder = self.folder or paths.folder_for(self.folder_kind, context.scene)
         return context.window_manager.invoke_props_dialog(self, width=420, confirm_text="Export")
 
     def chosen_folder(self, context: Any) -> Any:
         """The absolute folder to write to, checked to be writable. One chosen in the dialog is remembered."""
         from ...report.atomic import check_writable
 
-        chosen = self.folder or paths.report_folder(context.scene)
+        usual = paths.folder_for(self.folder_kind, context.scene)
+        chosen = self.folder or usual
         folder = paths.resolve(chosen)
         check_writable(folder)
-        if self.options.is_invoke and chosen != paths.report_folder(context.scene) and not context.scene.library:
-            context.scene.sightline_view.report_folder = chosen
+        if self.options.is_invoke and chosen != usual and not context.scene.library:
+            setattr(context.scene.sightline_view, f"{self.folder_kind}_folder", chosen)
         return folder
 
 
@@ -120,6 +123,32 @@ class SIGHTLINE_OT_export_map(_Export):
         result, options = scheduler.session_of(context.scene).fresh_floor_map(context.scene)
         files = write_images(result, folder, options.floor, *options.floor_choice)
         return f"Wrote {', '.join(file.name for file in files)} to {folder}"
+
+
+class SIGHTLINE_OT_export_engine(_Export):
+    """Write a .glb of the markers, their settings and animation, the blockers and the navmesh, with a config file"""
+
+    bl_idname, bl_label = "sightline.export_engine", "Export for Engine"
+    folder_kind = "export"
+
+    def run(self, context: Any) -> str:
+        from ...core.progress import finish
+        from ...engine.export import export_scene
+        from ...scene.reader import ReadOptions
+
+        folder, manager = self.chosen_folder(context), context.window_manager
+        manager.progress_begin(0, 1)
+        try:
+            # In one go, as Blender's own exporters work, so that all its frames are of one level.
+            with scheduler.session_of(context.scene).visiting_frames(context.scene) as frames:
+                work = export_scene(context.scene, folder, ReadOptions(frames=frames))
+                export = finish(work, lambda progress: manager.progress_update(progress.share))
+        finally:
+            manager.progress_end()
+        for warning in export.warnings:
+            self.report({"WARNING"}, warning.message)
+        warned = f", with {plural(len(export.warnings), 'warning')}" if export.warnings else ""
+        return f"Wrote {export.paths.glb.name} and {export.paths.config.name} to {folder}{warned}"
 
 
 class SIGHTLINE_OT_open_demo(bpy.types.Operator):
@@ -187,5 +216,6 @@ CLASSES = (
     SIGHTLINE_OT_cancel,
     SIGHTLINE_OT_export_report,
     SIGHTLINE_OT_export_map,
+    SIGHTLINE_OT_export_engine,
     SIGHTLINE_OT_open_demo,
 )

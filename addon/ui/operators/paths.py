@@ -1,4 +1,4 @@
-"""The paths of the report folder and the baseline, with their defaults."""
+"""The paths of the export folders and the baseline, with their defaults."""
 
 from pathlib import Path
 from typing import Any
@@ -16,13 +16,13 @@ def resolve(path: str) -> Path:
     return local_path(path).absolute()
 
 
-def report_folder(scene: Any) -> str:
-    """The folder for exports: the one last used, or else one beside the level, or under home if it is unsaved."""
-    if scene.sightline_view.report_folder:
-        return str(scene.sightline_view.report_folder)
+def folder_for(kind: str, scene: Any) -> str:
+    """The "report" or "export" folder: the one last used, or else beside the level, or under home if that is unsaved."""
+    if stored := getattr(scene.sightline_view, f"{kind}_folder"):
+        return str(stored)
     if bpy.data.filepath:
-        return f"//{Path(bpy.data.filepath).stem}-report"
-    return str(Path.home() / "sightline-report")
+        return f"//{Path(bpy.data.filepath).stem}-{kind}"
+    return str(Path.home() / f"sightline-{kind}")
 
 
 def baseline(scene: Any) -> Path | None:
