@@ -11,6 +11,7 @@ from ..core.bake import Baker
 from ..core.progress import Progress, Work
 from ..core.result import NavMeshData, Result
 from ..core.settings import table
+from ..core.settings.setting import Values
 from ..core.snapshot import PATROL_WARNING, BakeWarning, Snapshot
 from ..core.stages import STAGES
 from ..core.wording import plural
@@ -40,7 +41,8 @@ class Export(NamedTuple):
 def export_scene(scene: Any, folder: Path, options: ReadOptions) -> Work[Export]:
     """Writes the level as a bake with these options reads it. Raises `SightlineError` for what cannot be carried."""
     paths, baker = export_paths(scene, folder, options.config), Baker(blender_backend())
-    baked = yield from SceneReader().read(scene, replace(options, frames_wanted=baker.frames_wanted))
+    reader = SceneReader()
+    baked = yield from reader.read(scene, replace(options, frames_wanted=baker.frames_wanted))
     for stage in STAGES.values():
         if stage.check:
             stage.check(baked)
@@ -49,18 +51,25 @@ def export_scene(scene: Any, folder: Path, options: ReadOptions) -> Work[Export]
     result = yield from baker.bake(baked, skip=STAGES)
     clip = yield from read_clip(scene, baked, options.config, options.unit_scale, baker)
     navmesh = yield from navmesh_with_doors_open(clip.snapshot, result, baker)
-    glb = yield from _glb(paths.glb.stem, clip, navmesh, result, sections)
+    glb = yield from _glb(paths.glb.stem, clip, navmesh, result, sections, reader.observer_settings())
     replace_files(folder, {paths.glb.name: glb.content(), paths.config.name: config})
     warnings = tuple(warning for warning in dict.fromkeys(result.warnings) if warning.code != "animation_not_baked")
     return Export(paths, _contents(clip.snapshot), warnings)
 
 
-def _glb(name: str, clip: LevelClip, navmesh: NavMeshData, result: Result, sections: dict[str, Any]) -> Work[Glb]:
+def _glb(
+    name: str,
+    clip: LevelClip,
+    navmesh: NavMeshData,
+    result: Result,
+    sections: dict[str, Any],
+    settings: dict[str, Values],
+) -> Work[Glb]:
     snapshot, glb = clip.snapshot, Glb(name)
     timing = Timing(len(snapshot.frames), snapshot.fps, result.snapshot.frames[0].number - snapshot.frames[0].number)
     markers, geometry = MarkerWriter(glb, snapshot, timing), GeometryWriter(glb, timing)
     # First, so that they keep their names.
-    markers.add_markers()
+    markers.add_markers(settings)
     yield Progress(0.3, "export")
     still, *moving = (
         [part for part in parts if not is_cover(part)]

@@ -1,6 +1,6 @@
 """Writes observers, targets, zones and links as nodes, each with every setting in force."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import pairwise
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Vec3
 from ..core.settings import table
+from ..core.settings.setting import Values
 from ..core.snapshot import Link, Observer, Part, Snapshot, Target, Zone
 from ..scene.properties.values import PREFIX
 from .geometry import GeometryWriter
@@ -29,11 +30,12 @@ class MarkerWriter:
         self._glb, self._clip, self._timing = glb, clip, timing
         self._targets: list[tuple[Node, Sequence[Target]]] = []
 
-    def add_markers(self) -> None:
+    def add_markers(self, settings: Mapping[str, Values]) -> None:
+        """`settings` are the observers' own, for their senses that are off."""
         frames = self._clip.frames
         for observers in zip(*(frame.observers for frame in frames), strict=True):
             axes = np.array([observer.axes for observer in observers])
-            self._add_figure(observers, axes, _observer_states(observers))
+            self._add_figure(observers, axes, _observer_states(observers, settings.get(observers[0].name, {})))
         for targets in zip(*(frame.targets for frame in frames), strict=True):
             node = self._add_figure(targets, np.identity(3), [_target_state(target) for target in targets])
             self._targets.append((node, targets))
@@ -116,7 +118,7 @@ def _offsets(points: Sequence[Vec3], origin: Any) -> list[float]:
     return list((y_up(np.reshape(points, (-1, 3)) - origin).round(_DECIMALS) + 0.0).ravel().tolist())
 
 
-def _observer_states(observers: Sequence[Observer]) -> list[_State]:
+def _observer_states(observers: Sequence[Observer], values: Values) -> list[_State]:
     """The sense that is named for its kind has the flat settings, and the rest are listed."""
     # A flat range, even of 0, would take its kind's name from a sense of another kind.
     taken = {sense.name for observer in observers for sense in observer.senses if sense.name != sense.kind}
@@ -126,7 +128,8 @@ def _observer_states(observers: Sequence[Observer]) -> list[_State]:
             flat = {sense.kind: sense for sense in observer.senses if sense.name == sense.kind not in taken}
             state = known[key] = _flat("observer", observer, ["eye_height"]) | {f"{PREFIX}forward": "+Y"}
             for kind, settings in table.SENSES.items():
-                sense = flat.get(kind) or table.SENSE_TYPES[kind]()
+                off = {name: values.get(f"{kind}_{name}", own.default) for name, own in settings.items()}
+                sense = flat.get(kind) or table.SENSE_TYPES[kind](**off | {"range": 0.0})
                 names = (name for name in settings if not (name == "range" and kind in taken))
                 state |= {f"{PREFIX}{kind}_{name}": getattr(sense, name) for name in names}
             others = (sense for sense in observer.senses if sense not in flat.values())

@@ -14,7 +14,7 @@ from ..core.errors import SightlineError
 from ..core.progress import Progress, Work, finish
 from ..core.settings.config import Config
 from ..core.settings.setting import Values, located
-from ..core.snapshot import BakeWarning, Frame, Part, Snapshot
+from ..core.snapshot import BakeWarning, Frame, Observer, Part, Snapshot
 from .animation import NEVER, AnimationEnds, may_start_blocking
 from .cache import ReadSettings, SceneCache
 from .extract.frame_markers import FrameMarkers, merge_markers
@@ -77,6 +77,12 @@ class SceneReader:
     def configured(self, owner: Any) -> Values:
         """The settings of an object or material that the config file overrides, with its values."""
         return self.cache.resolved.configured(owner.session_uid) if self.cache.resolved else {}
+
+    def observer_settings(self) -> dict[str, Values]:
+        """By name, the settings of the observers as last read. A snapshot lacks those of a sense that is off."""
+        replaced = {marker.name for marker in self.config.markers}
+        found = (one for one in self.cache.markers.all if isinstance(one.marker, Observer))
+        return {one.name: one.values for one in found if one.name not in replaced}
 
     def note_updates(self, depsgraph: Any) -> bool:
         """Records the edits that a depsgraph reports. False if the reader itself caused the update.

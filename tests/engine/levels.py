@@ -96,7 +96,7 @@ def one_sided_and_noisy(level):
     mesh(level.stage, "Two ways", corners, [(0, 1, 2), (2, 1, 0)], one_sided=True)
     level.wall("Mirror", one_sided=True).scale.y = -1
     level.stage.box("Gravel", (-8, -8, 0), (0, 8, 0.05), noise=2.5)
-    mesh(level.stage, "Puddle", [(0, -8, 0.1), (8, -8, 0.1), (8, 8, 0.1)], [(0, 1, 2)], role="ignore", noise=0.3)
+    mesh(level.stage, "Puddle", [(0, -8, 0.2), (8, -8, 0.2), (8, 8, 0.2)], [(0, 1, 2)], role="ignore", noise=0.3)
 
 
 def instances(level):

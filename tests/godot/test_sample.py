@@ -24,15 +24,16 @@ REAL = sorted(Path(os.environ["LEVELS"]).glob("*/paths.json")) if os.environ.get
 LEVELS = {"demo": demo_path(), "arena": ROOT / "samples" / "arena.blend"} | {
     pairs.parent.name: pairs.with_name("level.obj") for pairs in REAL if "optimal_xy" in pairs.read_text()[:500]
 }
-# Godot 4.6's defaults; those of earlier versions, also moved, turned and without edge connections; and finer cells.
+# A new map, also moved without edge connections, and turned; then other cells and scales of the merge rasterizer.
 MAPS = [
     {"cell": cell, "scale": scale, "connect": connect, "shift": shift, "turn": turn}
     for cell, scale, connect, shift, turn in (
         (0.25, 0.1, True, 0, 0),
+        (0.25, 0.1, False, 0.11, 0),
+        (0.25, 0.1, True, 0.07, 37),
         (0.25, 1, True, 0, 0),
-        (0.25, 1, False, 0.11, 0),
-        (0.25, 1, True, 0.07, 37),
-        (0.1, 1, True, 0, 0),
+        (0.1, 0.1, True, 0, 0),
+        (1, 0.1, True, 0, 0),
         (0.25, 0.001, True, 0, 0),
     )
 ]

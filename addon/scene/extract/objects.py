@@ -8,6 +8,7 @@ import numpy as np
 
 from ...core.settings.markers import Marker
 from ...core.settings.senses import merged_values
+from ...core.settings.setting import Values
 from ...core.snapshot import BakeWarning, Intake, Part, Target
 from ..blocking import EXCLUDED, UNUSABLE, blocking_of
 from ..evaluate.objects import EvaluatedObjects
@@ -24,7 +25,8 @@ class SceneMarker(NamedTuple):
     """A marker in world metres, with the objects that it comes from.
 
     `uid` is the marker's own object, and `owner` names the object in the scene that is it or instances it. `body` is a
-    target's mesh, for drawing. `has_feet` means that where it stands depends on the shape of its meshes.
+    target's mesh, for drawing. `has_feet` means that where it stands depends on the shape of its meshes. `values` are
+    the settings that it was made from.
     """
 
     name: str
@@ -33,6 +35,7 @@ class SceneMarker(NamedTuple):
     owner: str
     body: tuple[Part, ...]
     has_feet: bool
+    values: Values
 
 
 class ExtractedObject(NamedTuple):
@@ -136,7 +139,7 @@ class ObjectExtractor:
                 warnings += faults
             drawn = body if role == "target" else ()
             markers.append(
-                SceneMarker(local.path, marker, local.object.uid, owner.structure.name, drawn, local.own > 0)
+                SceneMarker(local.path, marker, local.object.uid, owner.structure.name, drawn, local.own > 0, values)
             )
         return ExtractedObject(tuple(parts), markers=tuple(markers), warnings=tuple(warnings))
 

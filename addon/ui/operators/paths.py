@@ -17,7 +17,7 @@ def resolve(path: str) -> Path:
 
 
 def folder_for(kind: str, scene: Any) -> str:
-    """The "report" or "export" folder: the one last used, or else beside the level, or under home if that is unsaved."""
+    """The "report" or "export" folder: the one last used, else beside the level, or under home if it is unsaved."""
     if stored := getattr(scene.sightline_view, f"{kind}_folder"):
         return str(stored)
     if bpy.data.filepath:

@@ -46,13 +46,13 @@ class SIGHTLINE_PT_main(Panel):
 
 
 def _baking(layout: Any, context: Any) -> None:
-    buttons = side_by_side(layout)
-    row = buttons.row(align=True)
+    column = layout.column(align=True)
+    row = column.row(align=True)
     row.prop(context.scene.sightline_view, "live", toggle=True)
     button(row, "bake")
-    wider = buttons.row(align=True)
-    wider.scale_x = 1.25
-    button(wider, "export_report")
+    exports = side_by_side(column)
+    button(exports, "export_report")
+    button(exports, "export_engine")
 
 
 def _imported_settings(box: Any) -> None:

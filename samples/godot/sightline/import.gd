@@ -55,15 +55,21 @@ func _make_marker(node: Node3D) -> void:
 	if extras.sightline_role == "observer":
 		node.agent = _level.agent
 	if "changes" in own:
-		var track := _clip.add_track(Animation.TYPE_VALUE)
-		_clip.track_set_path(track, "%s:keyed" % _scene.get_path_to(node))
-		_clip.value_track_set_update_mode(track, Animation.UPDATE_DISCRETE)
-		for frame: String in own.changes:
-			# Half a frame early, so that each frame is well inside the time of its own values.
-			var seconds: float = maxf(float(frame) - _level.first - 0.5, 0) / _level.fps
-			_clip.track_insert_key(track, seconds, _settings(own.changes[frame]))
+		_key_changes(node, own.changes)
 	if "patrol" in own:
 		_add_patrol(node, own.patrol)
+
+
+func _key_changes(marker: Marker, changes: Dictionary) -> void:
+	var by_frame := {}
+	for frame: String in changes:
+		by_frame[int(frame)] = _settings(changes[frame])
+	by_frame.sort()
+	marker.changes = by_frame
+	var track := _clip.add_track(Animation.TYPE_VALUE)
+	_clip.track_set_path(track, "%s:frame" % _scene.get_path_to(marker))
+	_clip.track_insert_key(track, 0.0, _level.first)
+	_clip.track_insert_key(track, _clip.length, _level.played)
 
 
 ## A path for a game that moves its guards itself. Its `times` are the seconds of arriving at and leaving each point.

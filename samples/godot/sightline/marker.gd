@@ -7,11 +7,15 @@ extends Node3D
 @export var level_name := ""
 ## By name, less the prefix `sightline_`; and `feet` and `points`, which are offsets along the world's axes.
 @export var settings := {}
-## The animation sets it to the settings that are keyed.
-var keyed := {}:
-	set(values):
-		keyed = values
-		settings = settings.merged(values, true)
+## The settings that are keyed, by the rising frames from which they count.
+@export var changes := {}
+## The level's frame. The animation sets it.
+var frame := 0.0:
+	set(value):
+		frame = value
+		if changes:
+			var starts := changes.keys()
+			settings = settings.merged(changes[starts[maxi(starts.bsearch(roundi(frame), false) - 1, 0)]], true)
 
 
 func feet() -> Vector3:
