@@ -129,7 +129,7 @@ def _observer_states(observers: Sequence[Observer], values: Values) -> list[_Sta
             state = known[key] = _flat("observer", observer, ["eye_height"]) | {f"{PREFIX}forward": "+Y"}
             for kind, settings in table.SENSES.items():
                 off = {name: values.get(f"{kind}_{name}", own.default) for name, own in settings.items()}
-                sense = flat.get(kind) or table.SENSE_TYPES[kind](**off | {"range": 0.0})
+                sense = flat.get(kind) or replace(table.SENSE_TYPES[kind](**off), range=0.0)
                 names = (name for name in settings if not (name == "range" and kind in taken))
                 state |= {f"{PREFIX}{kind}_{name}": getattr(sense, name) for name in names}
             others = (sense for sense in observer.senses if sense not in flat.values())

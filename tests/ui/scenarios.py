@@ -20,7 +20,8 @@ from addon.ui.viewport import camera
 from tests.support.stage import Stage
 
 # Where the tab's first buttons are: the share of the sidebar's width, and pixels from its top.
-ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.7, 78), (0.5, 273)
+ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.2, 98), (0.5, 293)
+EXPORT_FOR_ENGINE = (0.7, 98)
 SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 152), (0.5, 152), (0.5, 372)
 CONE_RANGE = (0.6, 307)
 
@@ -88,6 +89,16 @@ def first_five_minutes(window):
     yield from window.press("RET")
     yield from window.until(Path("level-report/report.json").exists)
     assert json.loads(Path("level-report/report.json").read_text())["detections"][0]["detected"]
+
+    # An export for an engine keeps the selection, and is no step to undo.
+    selected = bpy.context.selected_objects[:]
+    yield from window.click(window.in_sidebar(*EXPORT_FOR_ENGINE))
+    yield from window.press("RET")
+    yield from window.until(Path("level-export/level.glb").exists)
+    assert bpy.context.selected_objects[:] == selected
+    yield from undo(window)
+    assert "Target" not in bpy.data.objects
+    yield from undo(window, shift=True)
 
     # Dragging the guard behind the wall changes the answer while the drag is still going on.
     yield from window.click(window.pixel_of((0, -3, 1.3)))

@@ -160,7 +160,7 @@ class SIGHTLINE_MT_view(_Menu):
 
     def draw_entries(self, layout: Any, context: Any) -> None:
         layout.prop(context.scene.sightline_view, "live")
-        for operator in ("bake", "cancel", "export_report"):
+        for operator in ("bake", "cancel", "export_report", "export_engine"):
             button(layout, operator)
         layout.separator()
         for job in (SIGHTLINE_MT_stealth, SIGHTLINE_MT_review, SIGHTLINE_MT_gating):
@@ -184,6 +184,7 @@ def _submenu(kind: type) -> Any:
 
 def _in_export_menu(menu: Any, _context: Any) -> None:
     menu.layout.operator("sightline.export_report", text="Sightline Report (.html, .json)")
+    menu.layout.operator("sightline.export_engine", text="Sightline Level for Engine (.glb)")
 
 
 ENTRIES = {
