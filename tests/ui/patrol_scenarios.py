@@ -8,7 +8,7 @@ from addon.scene.patrols.record import digest_of
 from tests.ui.scenarios import ADD_OBSERVER, new_level, open_level, undo
 
 # Where the button is: the share of the sidebar's width, and pixels from its top.
-LAY_PATROL = (0.2, 242)
+LAY_PATROL = (0.2, 262)
 CORNERS = [(-6, -4, 0), (5, -4, 0), (4, 7, 0)]
 
 

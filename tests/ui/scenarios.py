@@ -22,8 +22,8 @@ from tests.support.stage import Stage
 # Where the tab's first buttons are: the share of the sidebar's width, and pixels from its top.
 ADD_OBSERVER, ADD_TARGET, EXPORT_REPORT, FIRST_RESULT = (0.2, 49), (0.6, 49), (0.2, 98), (0.5, 293)
 EXPORT_FOR_ENGINE = (0.7, 98)
-SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 152), (0.5, 152), (0.5, 372)
-CONE_RANGE = (0.6, 307)
+SHOW_PLAYABLE_FLOOR, ADD_PLAYER_START, HOW_TO_GET_HERE = (0.5, 172), (0.5, 172), (0.5, 392)
+CONE_RANGE = (0.6, 327)
 
 
 def new_level():
