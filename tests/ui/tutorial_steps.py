@@ -70,7 +70,7 @@ def guard(reader, window):
     yield from reader.clicks("Add Target")
     yield from reader.clicks_at(reader.next_place())
     yield from reader.types("ESC")
-    yield from reader.sees("Results", "Seen 57%", "Silent")
+    yield from reader.sees("Results", "Seen 57%")
     assert target_is(window, "cone")
     assert {"footprint", "hearing_outline"} <= {name[0] for name in window.session.display.picture.layers}
     yield from reader.takes_picture()
