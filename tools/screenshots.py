@@ -90,8 +90,10 @@ def pose(window: Window) -> Steps:
 
     show_only("targets", floor="exposure")
     bpy.ops.sightline.slice_storey(action="toggle")
+    window.space.shading.show_shadows = False  # What is cut away would still cast them.
     yield from toggle("Slice Storey")
-    yield from photograph("slicer", (5, 5, 0), 26, 55)
+    yield from photograph("slicer", (4.4, -2.5, 0), 42, 58)
+    window.space.shading.show_shadows = True
     yield from toggle("Slice Storey")
     bpy.ops.sightline.slice_storey(action="toggle")
 
