@@ -13,6 +13,7 @@ from ..core.snapshot import Frame, Snapshot
 from ..scene.files.exported import clip_of
 from ..scene.reader import ReadOptions, SceneReader
 
+NOT_BAKED = "animation_not_baked"
 # Seconds more than a stealth route read, since on the export it may round up to a frame or two more.
 _SPARE = 2.0
 
@@ -27,10 +28,12 @@ class LevelClip(NamedTuple):
 def read_clip(
     scene: Any, baked: Snapshot, config: Path | None, unit_scale: float | None, baker: Baker
 ) -> Work[LevelClip]:
-    """The clip for the snapshot that the level's own bake gets. With one baked frame, it spans the scene's range."""
+    """The clip for the snapshot that the level's own bake gets. With no frame range, it spans the scene's."""
     first, played = baked.frames[0].number, baked.frames[-1].number
-    if len(baked.frames) == 1:
-        if any(warning.code == "animation_not_baked" for warning in baked.warnings):
+    if first == played and any(warning.code == NOT_BAKED for warning in baked.warnings):
+        # One frame does not tell when the level comes to rest.
+        baked = replace(baked, settled_at=math.inf, blockers_settled_at=math.inf)
+        if not baked.timed:
             first, played = min(first, scene.frame_start), max(played, scene.frame_end)
     elif played < baked.settled_at < math.inf:
         played = max(played, min(math.ceil(baked.settled_at), scene.frame_end))
@@ -45,7 +48,7 @@ def read_clip(
         try:
             clip = yield from SceneReader().read(scene, ReadOptions(config, frames, unit_scale))
         except SightlineError as error:
-            raise SightlineError(f"The export needs every frame from {first} to {last}. {error}") from None
+            raise SightlineError(f"Reading every frame from {first} to {last} for the export: {error}") from None
     # As route frames, bodies stand on the floor that the level's own bake gives them.
     joined = _with_baked_frames(clip, baked)
     grounded = baker.start(replace(baked, route_frames=joined.frames)).snapshot.route_frames

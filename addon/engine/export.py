@@ -19,7 +19,7 @@ from ..rays.backend import blender_backend
 from ..report.atomic import replace_files
 from ..scene.properties.values import PREFIX
 from ..scene.reader import ReadOptions, SceneReader
-from .clip import LevelClip, read_clip
+from .clip import NOT_BAKED, LevelClip, read_clip
 from .config import config_text, sections_of
 from .doors import navmesh_with_doors_open
 from .files import ExportPaths, export_paths
@@ -53,8 +53,13 @@ def export_scene(scene: Any, folder: Path, options: ReadOptions) -> Work[Export]
     navmesh = yield from navmesh_with_doors_open(clip.snapshot, result, baker)
     glb = yield from _glb(paths.glb.stem, clip, navmesh, result, sections, reader.observer_settings())
     replace_files(folder, {paths.glb.name: glb.content(), paths.config.name: config})
-    warnings = tuple(warning for warning in dict.fromkeys(result.warnings) if warning.code != "animation_not_baked")
+    warnings = tuple(warning for warning in dict.fromkeys(result.warnings) if _applies(warning, clip))
     return Export(paths, _contents(clip.snapshot), warnings)
+
+
+def _applies(warning: BakeWarning, clip: LevelClip) -> bool:
+    """Whether a warning of the level's bake is true of its export."""
+    return warning.code != NOT_BAKED or len(clip.snapshot.frames) == 1
 
 
 def _glb(
@@ -111,7 +116,7 @@ def _level_record(clip: LevelClip, result: Result, sections: dict[str, Any]) -> 
         "warnings": [
             {key: value for key, value in asdict(warning).items() if value is not None}
             for warning in warnings
-            if warning.code != "animation_not_baked"
+            if _applies(warning, clip)
         ],
     }
 

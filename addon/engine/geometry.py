@@ -80,7 +80,7 @@ class GeometryWriter:
             if shapes > MOST_SHAPES:
                 raise SightlineError(
                     f'"{source or name}" has {shapes:,} shapes over the frames, and an export holds {MOST_SHAPES}. '
-                    "Set its role to ignore, or let a rigid mesh block in its place."
+                    "Set its role to ignore, let a rigid mesh block in its place, or export a shorter frame range."
                 )
         for by_frame in states.values():
             frames, parts = np.array(list(by_frame)), list(by_frame.values())

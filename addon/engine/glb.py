@@ -3,6 +3,7 @@
 import json
 import re
 import struct
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,6 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.errors import SightlineError
-from ..core.settings.senses import unused_name
 from ..scene.properties.exported import EXTRA
 
 GENERATOR = "Sightline"
@@ -46,12 +46,17 @@ class Glb:
         self._samplers: list[Any] = []
         self._chunks: list[bytes] = []
         self._size = 0
-        self._names: set[str] = set()
+        self._names = Counter[str]()
+        self._stored: dict[object, int] = {}
 
     def node(self, name: str, parent: Node | None = None, *, suffix: str = "") -> Node:
         """Adds a node, under the nearest name that is free and that means nothing to Godot but by its `suffix`."""
-        own = _GODOT_SUFFIX.sub(" ", name.encode()[: _NAME_BYTES - len(suffix)].decode(errors="ignore"))
-        self._names.add(own := unused_name(own + suffix, self._names))
+        own = _GODOT_SUFFIX.sub(" ", name.encode(errors="replace")[: _NAME_BYTES - len(suffix)].decode(errors="ignore"))
+        own = wanted = own + suffix
+        while own in self._names:
+            self._names[wanted] += 1
+            own = f"{wanted} {self._names[wanted]}"
+        self._names[own] = 1
         node: Node = {"name": own, "index": len(self._lists["nodes"])}
         (self._roots if parent is None else parent.setdefault("children", [])).append(node["index"])
         self._lists["nodes"].append(node)
@@ -102,9 +107,12 @@ class Glb:
         return [struct.pack("<4sIII4s", b"glTF", 2, size, len(text), b"JSON"), text, *binary]
 
     def _accessor(self, values: Any, target: int | None = None) -> int:
+        """Stores an array, once however often it comes, as do the faces of a mesh that changes shape."""
         stored = np.ascontiguousarray(values, "<u4" if target == _INDICES else "<f4").reshape(len(values), -1)
+        if (key := (content := stored.tobytes(), stored.shape, target)) in self._stored:
+            return self._stored[key]
         view = {"buffer": 0, "byteOffset": self._size, "byteLength": stored.nbytes}
-        self._chunks.append(stored.tobytes())
+        self._chunks.append(content)
         self._size += stored.nbytes
         accessor = {
             "bufferView": self._append("bufferViews", view | ({"target": target} if target else {})),
@@ -114,7 +122,8 @@ class Glb:
             "min": stored.min(axis=0).tolist(),
             "max": stored.max(axis=0).tolist(),
         }
-        return self._append("accessors", accessor)
+        self._stored[key] = self._append("accessors", accessor)
+        return self._stored[key]
 
     def _append(self, key: str, item: Any) -> int:
         self._lists[key].append(item)

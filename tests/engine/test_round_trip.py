@@ -69,7 +69,10 @@ def test_a_level_with_no_range_keeps_its_frame_and_still_takes_its_animation_alo
 
 
 def test_frames_that_were_not_exported_are_refused_unless_nothing_moves_in_them(pacing):
-    glb = export(pacing.save(config=yard.CONFIG))
+    level = pacing.save(config=yard.CONFIG)
+    with pytest.raises(SightlineError, match="holds frames 3 to 3"):
+        bake(export(level, frames=range(3, 4)), frames=range(3, 5))
+    glb = export(level)
     for frames in (range(1, 22), range(0, 5)):
         with pytest.raises(SightlineError, match="holds frames 1 to 20"):
             bake(glb, frames=frames)

@@ -49,7 +49,8 @@ def restore_export(scene: Any) -> list[BakeWarning]:
         raise SightlineError(
             "it holds several of Sightline's exports, each with frames of its own. Bake one at a time."
         )
-    _collect_copies([obj for obj, extra in extras.items() if extra.get("copies")])
+    if holders := [obj for obj, extra in extras.items() if extra.get("copies")]:
+        _collect_copies(holders)
     if not levels:
         return []
     try:
@@ -66,17 +67,19 @@ def restore_export(scene: Any) -> list[BakeWarning]:
 
 def _collect_copies(holders: list[Any]) -> None:
     """Makes what is below each holder into a collection that it instances, so that all of it has the holder's name."""
-    children = defaultdict(list)
-    for obj in bpy.data.objects if holders else ():
+    # Blender would search the whole file for each object's children and collections.
+    children, homes = defaultdict(list), defaultdict(list)
+    for obj in bpy.data.objects:
         children[obj.parent].append(obj)
+    for home in (*bpy.data.collections, *(scene.collection for scene in bpy.data.scenes)):
+        for obj in home.objects:
+            homes[obj].append(home)
     for holder in holders:
         prefab, below = bpy.data.collections.new(holder.name), list(children[holder])
-        # Not `users_collection` of each, which searches the whole scene.
-        homes = holder.users_collection
         for obj in below:
             below += children[obj]
             prefab.objects.link(obj)
-            for home in homes:
+            for home in homes[obj]:
                 home.objects.unlink(obj)
         for obj in children[holder]:
             obj.parent = None
