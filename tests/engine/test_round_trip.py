@@ -1,5 +1,8 @@
 """Baking an export gives the level's own answers, or says why it cannot."""
 
+import json
+from pathlib import Path
+
 import bpy
 import pytest
 from engine.exporting import assert_alike, export, level_in
@@ -98,3 +101,8 @@ def test_an_export_without_its_config_file_says_so(pacing):
     glb = export(pacing.save(config=yard.CONFIG), frames=range(1, 3))
     glb.with_suffix(".sightline.toml").unlink()
     assert "export_without_config" in {warning["code"] for warning in bake(glb).data["warnings"]}
+
+
+def test_a_stored_export_still_gives_the_timeline_that_its_level_gave():
+    glb = Path(__file__).with_name("fixtures") / "format-1.glb"
+    assert bake(glb).data["timeline"] == json.loads(glb.with_suffix(".timeline.json").read_text())

@@ -31,6 +31,13 @@ def test_the_zip_bakes_in_the_blender_executable(plain_zip, install_and_bake):
     assert install_and_bake(plain_zip, caster="bvhtree") == {"Exposed": True, "Covered": False}
 
 
+def test_the_zip_exports_the_open_file_in_the_blender_executable(plain_zip, blender, run, level, tmp_path):
+    run(blender, "--command", "extension", "install-file", "--repo", "user_default", "--enable", plain_zip)
+    run(blender, "-b", level, "--command", "sightline", "export")
+    exported = tmp_path / "sightline-export" / "level.glb"
+    assert "Exposed" in run(blender, "-b", "--command", "sightline", "bake", exported, exit_code=1)
+
+
 def test_blenders_own_build_command_ships_the_same_files_from_the_root(blender, run, plain_zip, tmp_path):
     run(blender, "--command", "extension", "build", "--output-filepath", tmp_path / "root.zip", cwd=ROOT)
     built, released = (set(ZipFile(path).namelist()) for path in (tmp_path / "root.zip", plain_zip))
