@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from addon.core.rules.leak_gap import leak_gap
+from addon.core.rules.leak_gap import framing_objects, leak_gap
 from addon.core.snapshot import Cone
 from support.sketch import Sketch, turned
 
@@ -152,3 +152,30 @@ def test_a_line_through_a_windows_corner_gives_the_windows_width_and_staggered_w
     staggered = leak_gap(np.array([(6.01, -10, 1.5), (6.01, -2, 1.5)]), sight)
     assert staggered.open_width == pytest.approx(0.04, abs=0.001) and staggered.width > 2.7
     assert leak_gap(np.array([(3.99, -10, 1.5), (3.99, -2, 1.5)]), sight) is None
+
+
+def test_a_floor_a_ceiling_or_a_wall_beside_the_ends_of_a_line_is_no_gap():
+    level = Sketch(turned(0, (0, 0, 0)))
+    level.floor((-10, 10), (-13, 13))
+    level.box("Ceiling", (-10, 10), (-13, 13), (2.4, 2.6))
+    level.box("Side", (-0.2, 0), (-13, 13))
+    level.box("Near", (0, 0.05), (0, 0.1))
+    level.box("Far", (0.15, 3), (0, 0.1))
+    sight = level.bake().queries.collisions.first.sight
+    from_the_ceiling = np.array([(6, -8, 2.3), (6, 8, 0.1)])
+    assert leak_gap(from_the_ceiling, sight) is None
+    assert framing_objects(from_the_ceiling, sight) == ()
+    # This one ends nearer to a wall than it passes to either side of the slit.
+    gap = leak_gap(np.array([(0.19, -8, 1.6), (0.01, 8, 1)]), sight)
+    assert (gap.width, sorted(gap.objects)) == (pytest.approx(0.1, abs=0.002), ["Far", "Near"])
+
+
+def test_a_line_that_only_grazes_a_corner_is_not_said_to_pass_through_a_gap():
+    level = Sketch(turned(0, (0, 0, 0)))
+    level.floor((-10, 10), (-13, 13))
+    level.box("Wall", (-10, 1.98), (0, 0.1), (0, 6))
+    level.zone("A", (-2, 2), (-10, -8))
+    level.zone("B", (-2, 2), (8, 10))
+    verdict = level.verdict("hidden", "A", "B")
+    assert verdict.gap is None
+    assert verdict.message.endswith('past "Wall".')

@@ -275,7 +275,8 @@ class _DetectionRule:
         number = frames[found.frame].number if self._context.snapshot.over_time else None
         parts = [f"{who} {self._does} {whom} from {math.dist(*found.line):.1f} m away"]
         if found.objects:
-            parts.append(f"{'through a gap in' if len(found.objects) == 1 else 'between'} {listed(found.objects)}")
+            through = "through a gap in" if len(found.objects) == 1 else "between"
+            parts.append(f"{through if found.gap else 'past'} {listed(found.objects)}")
         if number is not None:
             parts.append(f"in frame {number}")
         message = f"{', '.join(parts)}.{suffix}"

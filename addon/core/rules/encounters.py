@@ -21,8 +21,8 @@ from ..senses.sight import body_rays
 from ..senses.surroundings import Surroundings
 from ..senses.tracks import Track
 from ..snapshot import Cone, Hearing, Sight, Strip, Target
-from .leak_gap import leak_gap
-from .leaks import Accept, LeakResult, find_leak, framing_objects
+from .leak_gap import framing_objects, leak_gap
+from .leaks import Accept, LeakResult, find_leak
 from .line_ends import BODY_HEIGHTS, EYE_HEIGHTS, AimedZoneVolume, LineEnd, Points, ZoneVolume
 from .lit_floor import lit_parts, lit_samples, lit_volumes, only_crouched
 

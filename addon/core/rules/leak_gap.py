@@ -1,8 +1,10 @@
-"""Measures the gap that a leak passes through."""
+"""Finds what borders the gap that a leak passes through, and measures that gap."""
+
+from collections import Counter
 
 import numpy as np
 
-from ..arrays import Floats, Mask, dots, lengths, unit, vec3
+from ..arrays import Floats, dots, lengths, unit, vec3
 from ..geometry.casters import SEAM_GROWTH
 from ..geometry.raycast import RayScene
 from ..result import LeakGap
@@ -11,56 +13,87 @@ from ..result import LeakGap
 _SHIFTS = np.append(0.0, np.geomspace(0.001, 0.7, 20))
 _WAYS = 32
 _CENTRINGS, _HALVINGS = 4, 12
+# Metres that the end of a moved line keeps from what is beside it.
+_CLEARANCE = 0.005
+
+
+class _MovedLine:
+    """A line (2, 3) that is moved sideways, in `count` ways all round.
+
+    Each end stops at what is beside it. Else the ceiling over an eye and the floor under a foot would make a gap.
+    """
+
+    def __init__(self, line: Floats, count: int, sight: RayScene) -> None:
+        self.line, self._sight = line, sight
+        ahead = unit(line[1] - line[0])
+        right = unit(np.cross(ahead, (0, 0, 1) if abs(ahead[2]) < 0.9 else (1, 0, 0)))
+        angles = np.linspace(0, 2 * np.pi, count, endpoint=False)[:, None]
+        self.ways: Floats = np.cos(angles) * right + np.sin(angles) * np.cross(right, ahead)
+        ends = line.repeat(count, axis=0)
+        beside = sight.first_hit(ends, ends + np.tile(self.ways, (2, 1)) * (_SHIFTS[-1] + _CLEARANCE))
+        self._room = np.maximum(beside.distance - _CLEARANCE, 0).reshape(2, count)
+
+    def ends(self, shifts: Floats) -> Floats:
+        """The starts and ends (2, ways × n, 3) of the line, moved each way by `shifts` (ways, n) or (n)."""
+        moves = np.minimum(shifts, self._room[..., None])[..., None] * self.ways[:, None]
+        ends: Floats = self.line[:, None] + moves.reshape(2, -1, 3)
+        return ends
+
+    def reach(self) -> tuple[Floats, Floats]:
+        """For each way, the last shift at which the line is clear and the first at which it is not, or infinity."""
+        hit = self._sight.first_hit(*self.ends(_SHIFTS[1:])).found.reshape(len(self.ways), -1)
+        last = np.where(hit.any(axis=1), hit.argmax(axis=1), len(_SHIFTS) - 1)
+        return _SHIFTS[last], np.append(_SHIFTS, np.inf)[last + 1]
+
+
+def framing_objects(line: Floats, sight: RayScene) -> tuple[str, ...]:
+    """The names of up to four objects that a line passes between, or else grazes; none if it is in the open.
+
+    They are what the line would hit if it were moved a little sideways.
+    """
+    distances = np.geomspace(0.002, 0.7, 18)
+    hits = sight.first_hit(*_MovedLine(line, 8, sight).ends(distances))
+    found, names = hits.found.reshape(8, -1), hits.names().reshape(8, -1)
+    nearest = np.where(found.any(axis=1), distances[found.argmax(axis=1)], np.inf)
+    widths = (nearest + np.roll(nearest, 4))[:4]
+    framing = np.tile(widths <= 2 * widths.min(), 2) if np.isfinite(widths.min()) else nearest <= 0.05
+    return tuple(name for name, _ in Counter(names[framing, found.argmax(axis=1)[framing]]).most_common(4))
 
 
 def leak_gap(line: Floats, sight: RayScene) -> LeakGap | None:
     """The gap round a clear line (2, 3), where it is narrowest; None if the line has no blocker on two sides."""
-    ahead = unit(line[1] - line[0])
-    right = unit(np.cross(ahead, (0, 0, 1) if abs(ahead[2]) < 0.9 else (1, 0, 0)))
-    angles = np.linspace(0, 2 * np.pi, _WAYS, endpoint=False)[:, None]
-    ways = np.cos(angles) * right + np.sin(angles) * np.cross(right, ahead)
-    line = _centred(line, ways, sight)
-    clear, blocked = _reach(line, ways, sight)
+    moved = _centred(line, sight)
+    clear, blocked = moved.reach()
     bounded = np.isfinite(blocked)
+    if not bounded.reshape(2, -1).all(axis=0).any():
+        return None
     blocked[~bounded] = clear[~bounded]
     for _ in range(_HALVINGS):
         middle = (clear + blocked) / 2
-        hit = _hit(line, ways * middle[:, None], sight)
+        hit = sight.first_hit(*moved.ends(middle[:, None])).found
         clear, blocked = np.where(hit, clear, middle), np.where(hit, middle, blocked)
-    widths = np.where(bounded, blocked, np.inf).reshape(2, -1).sum(axis=0)
-    if not np.isfinite(widths.min()):
-        return None
-    pair = widths.argmin() + np.array([0, _WAYS // 2])
-    shifts = ways[pair] * blocked[pair, None]
-    hits = sight.first_hit(line[0] + shifts, line[1] + shifts)
+    starts, ends = moved.ends(blocked[:, None])
+    hits = sight.first_hit(starts, ends)
     # Rays stop at triangles that were grown to close their seams.
-    sides = line[0] + shifts + ways[pair] * SEAM_GROWTH + ahead * hits.distance[:, None]
-    seen = float(dots(sides[0] - sides[1], ways[pair[0]]))
-    first, second = _narrowed(sides, ahead, ways[pair[0]], sight)
+    edges = starts + unit(ends - starts) * hits.distance[:, None] + moved.ways * SEAM_GROWTH
+    widths = np.where(bounded, dots(edges - moved.line[0], moved.ways), np.inf).reshape(2, -1).sum(axis=0)
+    pair = widths.argmin() + np.array([0, _WAYS // 2])
+    first, second = _narrowed(edges[pair], unit(line[1] - line[0]), moved.ways[pair[0]], sight)
     width = float(lengths(first - second))
-    return LeakGap(vec3(first), vec3(second), width, min(seen, width), tuple(hits.names()))
+    return LeakGap(vec3(first), vec3(second), width, min(float(widths.min()), width), tuple(hits.names()[pair]))
 
 
-def _hit(line: Floats, shifts: Floats, sight: RayScene) -> Mask:
-    return sight.first_hit(line[0] + shifts, line[1] + shifts).found
-
-
-def _reach(line: Floats, ways: Floats, sight: RayScene) -> tuple[Floats, Floats]:
-    """For each way, the last shift at which the line is clear and the first at which it is not, or infinity."""
-    hit = _hit(line, (ways[:, None] * _SHIFTS[1:, None]).reshape(-1, 3), sight).reshape(len(ways), -1)
-    last = np.where(hit.any(axis=1), hit.argmax(axis=1), len(_SHIFTS) - 1)
-    return _SHIFTS[last], np.append(_SHIFTS, np.inf)[last + 1]
-
-
-def _centred(line: Floats, ways: Floats, sight: RayScene) -> Floats:
+def _centred(line: Floats, sight: RayScene) -> _MovedLine:
     """The line moved towards the middle of its opening. In a corner, a window would measure as a slit."""
-    moved = np.zeros((1, 3))
+    moved = _MovedLine(line, _WAYS, sight)
     for _ in range(_CENTRINGS):
-        shift = moved + 2 * (ways * _reach(line + moved, ways, sight)[0][:, None]).mean(axis=0)
-        if lengths(shift[0]) > _SHIFTS[-1] or _hit(line, shift, sight).any():
+        nearer = moved.line + 2 * (moved.ways * moved.reach()[0][:, None]).mean(axis=0)
+        # It must be clear, and so must the way of each end to it.
+        hit = sight.first_hit(np.vstack([nearer[:1], moved.line]), np.vstack([nearer[1:], nearer])).found
+        if lengths(nearer[0] - line[0]) > _SHIFTS[-1] or hit.any():
             break
-        moved = shift
-    return line + moved
+        moved = _MovedLine(nearer, _WAYS, sight)
+    return moved
 
 
 def _narrowed(sides: Floats, ahead: Floats, across: Floats, sight: RayScene) -> Floats:

@@ -4,7 +4,6 @@ Random lines find wide openings. Slits are found by aiming: just past a blocker'
 edges at once. A search that finds nothing is evidence, not proof.
 """
 
-from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -53,25 +52,6 @@ def find_leak(
                 return LeakResult(line, search.rays)
         yield Progress(done / rounds)
     return LeakResult(None, search.rays)
-
-
-def framing_objects(line: Floats, sight: RayScene) -> tuple[str, ...]:
-    """The names of up to four objects that border the gap that a line passes through; none if it is in the open.
-
-    They are what the line would hit if it were moved a little sideways.
-    """
-    ahead = unit(line[1] - line[0])
-    right = unit(np.cross(ahead, (0, 0, 1) if abs(ahead[2]) < 0.9 else (1, 0, 0)))
-    angles = np.linspace(0, 2 * np.pi, 8, endpoint=False)[:, None]
-    ways = np.cos(angles) * right + np.sin(angles) * np.cross(right, ahead)
-    distances = np.geomspace(0.002, 0.7, 18)
-    shifts = (ways[:, None] * distances[:, None]).reshape(-1, 3)
-    hits = sight.first_hit(line[0] + shifts, line[1] + shifts)
-    found, names = hits.found.reshape(len(ways), -1), hits.names().reshape(len(ways), -1)
-    nearest = np.where(found.any(axis=1), distances[found.argmax(axis=1)], np.inf)
-    widths = (nearest + np.roll(nearest, 4))[:4]
-    framing = np.tile(widths <= 2 * widths.min(), 2) if np.isfinite(widths.min()) else nearest <= 0.05
-    return tuple(name for name, _ in Counter(names[framing, found.argmax(axis=1)[framing]]).most_common(4))
 
 
 class _LeakSearch:
