@@ -409,7 +409,7 @@ class Snapshot:
     all frames. Passing the very same tuple again tells the bake that none has changed. `timed` asks for a timeline even
     of a single frame.
 
-    `file` is the end of the level's path, which tells it from others of the same `name`.
+    `file` is the end of the level's path, and its scene if it has several. It tells levels of one `name` apart.
 
     `passable_parts` are water and the like, which block nothing. They only explain why a marker has no floor.
 

@@ -111,6 +111,7 @@ class SceneReader:
         unit_scale = options.unit_scale or metres_per_unit(scene)
         settings = scene_settings(scene, config, unit_scale)
         path = level_path(scene)
+        which = f", scene {scene.name}" if bpy.data.filepath and len(bpy.data.scenes) > 1 else ""
         snapshot = Snapshot(
             frames=(Frame(scene.frame_current),),
             routes=settings.routes,
@@ -120,7 +121,7 @@ class SceneReader:
             fps=scene.render.fps / scene.render.fps_base,
             timed=options.frames is not None,
             name=path.stem if path else scene.name,
-            file="/".join(path.parts[1:][-3:]) if path else "",
+            file="/".join(path.parts[1:][-3:]) + which if path else "",
             warnings=import_warnings(scene),
             patrols=self.patrols.read(scene, unit_scale),
         )

@@ -1,5 +1,6 @@
 """A batch's index.html, and how its pages are told apart."""
 
+import bpy
 from playwright.sync_api import expect
 
 import addon
@@ -52,3 +53,14 @@ def test_two_files_of_one_name_have_different_titles_and_the_same_json(post, tmp
         contents.add((tmp_path / game / "report.json").read_bytes())
     assert titles == {f"level · {game}/maps/level.blend · Sightline" for game in ("dock", "yard")}
     assert len(contents) == 1
+
+
+def test_two_scenes_of_one_file_have_different_titles(post, tmp_path):
+    post.scene.name = "Day"
+    bpy.data.scenes.new("Night")
+    level = post.save(config="[bake]\nsightlines = 0\nangles = 0\nexposure = false")
+    for scene in ("Day", "Night"):
+        addon.bake(level, scene=scene).write(tmp_path / scene)
+        assert f"level.blend, scene {scene} · Sightline</title>" in (tmp_path / scene / "report.html").read_text(
+            "utf-8"
+        )
