@@ -14,7 +14,9 @@ def frames_words(result: Result, key: str) -> str:
     # Only the exposure follows the frames, and each map of it counts observers.
     if len(frames) == 1 or not kind.by_observer:
         return f"in frame {frames[0].number}"
-    return f"{'over' if kind.over_time else 'in any of'} frames {frames[0].number} to {frames[-1].number}"
+    first, last = frames[0].number, frames[-1].number
+    which = "frames" if len(frames) > last - first else f"{len(frames):,} frames from"
+    return f"{'over' if kind.over_time else 'in any of'} {which} {first} to {last}"
 
 
 def observers_words(result: Result, key: str, chosen: frozenset[str] | None) -> str:

@@ -102,7 +102,7 @@ def crowd(tmp_path_factory):
     for number, name in enumerate(["Guard", "Gate Guard", *(f"Guard {n}" for n in range(1, 11))]):
         stage.observer(name, (number / 2 - 3, 0, 0), cone_range=15)
     for number in range(1, 9):
-        stage.target(f"Thief {number}" if number < 8 else 'The "Boss"', (number / 2 - 2, 8, 0))
+        stage.target({6: "Thief O'Neil", 8: 'The "Boss"'}.get(number, f"Thief {number}"), (number / 2 - 2, 8, 0))
     rule = 'rule = [{name = "Cover & 100%", expect = "hidden", from = "Guard 10", to = "Thief 1"}]'
     addon.bake(stage.save(config=f"{rule}\n[bake]\nsightlines = 0\nangles = 0")).write(stage.folder / "report")
     return stage.folder / "report"

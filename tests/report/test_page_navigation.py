@@ -91,11 +91,11 @@ def test_the_keys_reach_sort_and_pick_every_row_of_a_long_table(visit, crowd):
     expect(cursor).to_have_attribute("aria-rowindex", "73")
     press(page, "End", "Enter")
     expect(cursor).to_be_in_viewport(ratio=0.9)
-    expect(page.locator("#caption")).to_contain_text("Guard 9 (cone) → Thief 7: Seen")
+    expect(page.locator("#caption")).to_contain_text("Guard 9 (cone) → Thief O'Neil: Seen")
     press(page, "f")
     assert set(column(page, "detections", 1)) == {"Guard 9"}
     press(page, "f")
-    assert set(column(page, "detections", 3)) == {"Thief 7"}
+    assert set(column(page, "detections", 3)) == {"Thief O'Neil"}
     press(page, "f", "Tab", "ArrowRight", "ArrowRight", "Enter")
     assert column(page, "detections", 3)[:12] == ['The "Boss"'] * 12
     press(page, "/", "t", "Escape")
@@ -117,6 +117,9 @@ def test_a_name_or_a_phrase_finds_its_own_rows_only(visit, crowd):
         "Guard": 96,
         '"Guard 1" "Thief 1"': 1,
         '"Guard 1': 8,
+        "Guard 1 Thief 2": 1,
+        "seen guard  1": 8,
+        'The "Boss" Gate Guard': 1,
         '"The ""Boss"""': 12,
         '"uard 1"': 0,
         '"(" .*': 0,
@@ -128,7 +131,12 @@ def test_a_name_or_a_phrase_finds_its_own_rows_only(visit, crowd):
         page.get_by_label("Filter Rules").fill(text)
         expect(page.locator("#rules .count"), text).to_have_text(f"{count} of 1")
 
-    page.get_by_label("Filter Detections").fill("")
+    page.get_by_label("Filter Markers").fill("o’neil")
+    expect(page.locator("#markers .count")).to_have_text("1 of 20")
+
+    page.get_by_label("Filter Detections").fill("seen Guard 1")
+    page.locator("#detections").get_by_text("Guard 1", exact=True).first.click()
+    expect(page.get_by_label("Filter Detections")).to_have_value("seen")
     for name, count in (("Guard", 8), ('The "Boss"', 1), ("Guard", 12)):
         page.locator("#detections").get_by_text(name, exact=True).first.click()
         expect(page.locator("#detections .count")).to_have_text(f"{count} of 96")

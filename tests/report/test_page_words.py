@@ -51,6 +51,26 @@ def test_a_caption_and_the_notes_follow_the_frame(post, bake, visit):
     expect(page.locator("#legend")).to_contain_text("Openness in frame 1")
 
 
+def test_the_page_claims_nothing_of_frames_that_were_not_baked(post, bake, visit):
+    move("Screen", (1, 0), (21, 0.1))
+    post.target("Bystander", (-5, 6, 0))
+    rules = [
+        f'{{name = "{name}", expect = "hidden", from = "Guard", to = "{name}"}}' for name in ("Landmark", "Bystander")
+    ]
+    report = bake(f"rule = [{', '.join(rules)}]", frames=range(1, 22, 10), maps=True)
+    page = visit(report.folder / "report.html", "#table=detections&row=Guard&row=cone&row=Runner&frame=11&hide=hearing")
+    expect(page.locator("#legend")).to_contain_text("Exposure in any of 3 frames from 1 to 21")
+    expect(page.locator("#caption")).to_contain_text("Not detected in frame 11. Nor in any other baked frame.")
+    # A picked observer has its outline although the layer is off.
+    expect(page.locator("#map-notes")).to_contain_text("Drawn as in frame 1: hearing.")
+    written = written_texts(page)
+    page.select_option("#floor-view", "height")
+    expect(page.locator("#legend")).to_contain_text("Height in frame 1")
+    assert written().count("In frame 1") == 1
+    page.locator("#timeline tr", has_text="Landmark").locator(".spans").click()
+    expect(page.locator("#caption")).to_contain_text("Detected in frames 1–21, baked 10 apart.")
+
+
 def test_time_watched_and_the_baseline_count_the_chosen_observers(post, bake, visit, monkeypatch):
     post.observer("Walker", (-6, -2, 0), cone_range=9)
     post.observer("Rear", (0, -1, 0), facing=(0, -1, 0), cone_range=6)
@@ -125,7 +145,7 @@ def test_heights_are_on_the_storeys_the_line_and_under_the_pointer(stage, bake, 
 def test_a_leak_has_a_close_up_and_the_saved_picture_its_caption_and_key(stage, bake, visit, first, second, view):
     stage.floor()
     stage.box("One", *first)
-    stage.box("Other", *second)
+    stage.box("The Other Wall 2", *second)
     for name, y in (("Red", -8), ("Blue", 6)):
         stage.box(name, (-2, y, -1), (2, y + 2, 2), role="zone")
     report = bake('rule = [{name = "Apart", expect = "hidden", from = "Red", to = "Blue"}]')
@@ -143,6 +163,9 @@ def test_a_leak_has_a_close_up_and_the_saved_picture_its_caption_and_key(stage, 
     written = written_texts(page)
     with page.expect_download():
         page.get_by_role("button", name="PNG").click()
+    # In the close-up, a long name keeps to its own side of the gap.
+    left = page.evaluate("written.findLast(({text}) => text === 'The Other Wall 2').left")
+    assert left > side / 2 or view != "above"
     words = " ".join(written())
     for said in (page.inner_text("#caption"), f"4 cm, from {view}", "Storey 1, 0.0 m", "Height", "Walls", "Failures"):
         assert said in words

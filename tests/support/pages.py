@@ -59,13 +59,13 @@ def written_texts(page):
       const { fillText } = prototype;
       window.written = [];
       prototype.fillText = function (text, ...place) {
-        written.push(text);
+        written.push({ text, left: place[0] });
         fillText.call(this, text, ...place);
       };
     }""")
 
     def written():
         pixels(page)
-        return page.evaluate("written.splice(0)")
+        return page.evaluate("written.splice(0).map(({ text }) => text)")
 
     return written

@@ -159,6 +159,25 @@ def test_the_map_can_be_limited_to_the_selection_and_follows_a_moved_guard(yard,
     assert seen_area() != alone
 
 
+def test_time_watched_can_be_limited_to_the_selection(yard, settled, select):
+    def areas():
+        return [swatch.value for swatch in settled().display.picture.legend.swatches]
+
+    view = yard.scene.sightline_view
+    yard.scene.sightline.use_frames, yard.scene.sightline.frame_end, view.floor = True, 3, "watched"
+    ops.bake()
+    alone = areas()
+    yard.observer("Sentry", (0, -2, 0), (0, -1, 0), cone_range=6)
+    ops.bake()
+    both = areas()
+    select("Guard")
+    assert areas() == both != alone
+    view.floor_selected_only = True
+    assert areas() == alone
+    select("Sentry")
+    assert areas() not in (alone, both)
+
+
 def test_the_map_exports_as_png(yard):
     yard.scene.sightline_view.floor = "count"
     ops.export_map(folder=str(yard.folder))

@@ -23,10 +23,12 @@ function drawCloseUp(pen, { gap, fromAbove, reach, sides, line, walls }, points)
 
   const title = `${smallLength(gap.width)}, from ${fromAbove ? "above" : "the side"}`;
   inset.heading(side < 200 ? title : `Gap of ${title}`, theme.accent);
-  inset.reserve([0, 0], 9);
+  for (let step = -20; step <= 20; step++) inset.reserve(along((step * reach) / 14), 4);
   sides.forEach((point, index) => {
-    const away = Math.max((0.3 * reach) / Math.hypot(...point), 1.15);
-    if (!index || gap.objects[0] !== gap.objects[1]) inset.label(point.map((value) => value * away), gap.objects[index] ?? "");
+    if (index && gap.objects[0] === gap.objects[1]) return;
+    // A long name has room only close to the gap.
+    const places = [0.3, 0].map((share) => point.map((value) => value * Math.max((share * reach) / Math.hypot(...point), 1.15)));
+    places.some((place) => inset.label(place, gap.objects[index] ?? ""));
   });
   inset.scaleBar(side / 3);
 

@@ -9,12 +9,26 @@ const MOST_NAME_PIECES = 30;
 
 const quoted = (name) => `"${name.replaceAll('"', '""')}"`;
 
-/** For each term of a filter, a test of a cell's text. `names` are the level's. Both are in lower case. */
+/** A text as it is compared. Phones type curly apostrophes. */
+const folded = (text) => text.toLowerCase().replace(/[‘’]/g, "'");
+
+/** A filter's terms. Words that make up a name are put in quotes: Guard 1 is him, and not any guard with a 1 in the row. */
+function termsOf(filter, names) {
+  if (/\s/.test(filter.trim()) && names.has(folded(filter.trim()))) return [quoted(filter.trim())];
+  const [found, terms] = [[...filter.matchAll(TERM)], []];
+  while (found.length) {
+    const upTo = (last) => found.slice(0, last + 1).map(([term]) => term).join(" ");
+    const last = found.findLastIndex((_, at) => at && names.has(folded(upTo(at))));
+    terms.push(last > 0 ? quoted(upTo(last)) : upTo(0));
+    found.splice(0, Math.max(last, 0) + 1);
+  }
+  return terms;
+}
+
+/** For each term of a filter, a test of a cell's text. `names` are the level's. Both are `folded`. */
 function filterTests(filter, names) {
-  const text = filter.trim().toLowerCase();
-  // Guard 1 means him, and not every guard with a 1 somewhere in the row.
-  if (/\s/.test(text) && names.has(text)) return [phraseTest(text, names)];
-  return [...text.matchAll(TERM)].flatMap(([word, straight, curly]) => {
+  return termsOf(folded(filter), names).flatMap((term) => {
+    const [[word, straight, curly]] = term.matchAll(TERM);
     const phrase = straight?.replaceAll('""', '"') ?? curly;
     if (phrase === undefined) return (cell) => cell.includes(word);
     return phrase ? phraseTest(phrase, names) : [];
@@ -22,9 +36,9 @@ function filterTests(filter, names) {
 }
 
 /** The filter with a name added to it, or taken out if it is there. */
-function withNameToggled(filter, name) {
-  const terms = filter.trim().toLowerCase() === name.toLowerCase() ? [quoted(name)] : (filter.match(TERM) ?? []);
-  const others = terms.filter((term) => term.toLowerCase() !== quoted(name).toLowerCase());
+function withNameToggled(filter, name, names) {
+  const terms = termsOf(filter, names);
+  const others = terms.filter((term) => folded(term) !== folded(quoted(name)));
   return (others.length < terms.length ? others : [...terms, quoted(name)]).join(" ");
 }
 

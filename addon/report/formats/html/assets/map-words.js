@@ -26,15 +26,20 @@ function captionOf(map) {
 
 /** Sentences on what is drawn for another frame or other observers than the chosen ones, or not at all. */
 function notesOf(map) {
-  const { layers, counted, level, storey } = map;
+  const { layers, counted, level, storey, spotlight } = map;
   const { actors, ground, clock, report } = level;
   const hasMoved = ground.hasMovedAt(clock.stop);
   const counts = (name) => !counted || counted.has(name);
   const hearers = [...actors.observers.values()].filter((own) => own.hears && counts(own.name) && actors.pose(own).storey === storey);
-  const outlined = hearers.filter((track) => actors.shapesOf(track).some(({ kind }) => kind === "hearing"));
+  const isOutlined = (track) => actors.shapesOf(track).some(({ kind }) => kind === "hearing");
+  const outlined = hearers.filter(isOutlined);
+  // A picked observer shows its shapes whatever the layers.
+  const picked = (spotlight?.markers ?? []).flatMap((name) => actors.observers.get(name) ?? []);
+  const showsHearing = (layers.has("hearing") && outlined.length) || picked.some(isOutlined);
   const old = [
-    layers.has("hearing") && outlined.length && (hasMoved || actors.zonesHaveChanged) && "hearing",
+    showsHearing && (hasMoved || actors.zonesHaveChanged) && "hearing",
     hasMoved && layers.has("routes") && report.routes.some(({ stealth }) => !stealth) && "plain routes",
+    hasMoved && layers.has("moves") && "moves",
     hasMoved && layers.has("sightlines") && "sightlines",
     hasMoved && (layers.has("arrivals") || layers.has("contacts")) && "teams",
   ].filter(Boolean);
@@ -64,7 +69,7 @@ function legendOf({ floorMap, view, level, storey, counted }) {
   if (!floorMap) {
     const [low, high] = ground.shadeRange(storey);
     const shades = { "floor-low": `${metres(low)} or lower`, "floor-high": `${metres(high)} or higher` };
-    return [item(element("strong", {}, "Height")), ...Object.entries(shades).map(([colour, label]) => item(swatch(`var(--${colour})`), label))];
+    return [item(element("strong", {}, `Height${when}`)), ...Object.entries(shades).map(([colour, label]) => item(swatch(`var(--${colour})`), label))];
   }
   const total = floorMap.legend.reduce((sum, { area }) => sum + area, 0);
   const entries = floorMap.legend.map(({ label, colour, opacity, area }) => {

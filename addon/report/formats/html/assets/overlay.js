@@ -263,11 +263,13 @@ class Overlay {
     const failed = this.report.rules.filter((rule) => !rule.passed);
     const opened = this.report.changes.filter(({ change }) => change === "opened");
     const style = { colour: this.theme.danger, width: 2.5, dash: [9, 6], cased: true };
+    const labelled = new Set([this.clock.frame]);
     for (const { witness, frame } of [...failed, ...opened].filter((row) => row.witness).slice(0, MOST_LINES)) {
-      const isNow = (frame ?? this.clock.first) === this.clock.frame;
-      this.#onStorey(isNow, () => this.#sloped(witness.from, witness.to, style));
-      const isHere = this.#isHere(witness.from) || this.#isHere(witness.to);
-      if (!isNow && isHere) this.#label(4, middleOf(witness.from, witness.to), `In frame ${frame ?? this.clock.first}`, style.colour);
+      const found = frame ?? this.clock.first;
+      this.#onStorey(found === this.clock.frame, () => this.#sloped(witness.from, witness.to, style));
+      if (labelled.has(found) || !(this.#isHere(witness.from) || this.#isHere(witness.to))) continue;
+      labelled.add(found);
+      this.#label(4, middleOf(witness.from, witness.to), `In frame ${found}`, style.colour);
     }
   }
 

@@ -140,9 +140,9 @@ class Pen {
     this.#labels.push([x - radius, y - radius, x + radius, y + radius]);
   }
 
-  /** Writes beside the point where there is room, and nowhere if there is none. */
+  /** Writes beside the point where there is room, and nowhere if there is none. Returns whether it did. */
   label(point, text, colour = this.theme.ink) {
-    if (!this.camera.shows(point)) return;
+    if (!this.camera.shows(point)) return false;
     const { context } = this;
     const [x, y] = this.camera.toScreen(point);
     const { width } = context.measureText(text);
@@ -152,9 +152,10 @@ class Pen {
       box[2] <= this.camera.size[0] &&
       this.#labels.every((other) => box[2] < other[0] || box[0] > other[2] || box[3] < other[1] || box[1] > other[3]);
     const box = spots.map(([dx, dy]) => [x + dx, y + dy - 7, x + dx + width, y + dy + 7]).find(isFree);
-    if (!box) return;
+    if (!box) return false;
     this.#labels.push(box);
     this.#write(text, box[0], box[1] + 7, colour);
+    return true;
   }
 
   /** Writes in the top left corner. */

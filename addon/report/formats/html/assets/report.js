@@ -12,10 +12,10 @@ async function loadLevel(data, tables) {
   return { report, extent, clock, actors, ground, moves, floorMaps, sections: data.sections, closeUps: data.closeUps };
 }
 
-/** The names of the level's markers, routes, objects and teams, in lower case. */
+/** The names of the level's markers, routes, objects and teams, `folded`. */
 function namesOf({ routes }, { markers, intake }) {
   const names = [...markers.flatMap(({ name, team }) => [name, team]), ...routes.map(({ name }) => name), ...intake.map(({ object }) => object)];
-  return new Set(names.filter(Boolean).map((name) => name.toLowerCase()));
+  return new Set(names.filter(Boolean).map(folded));
 }
 
 function addTable(section, names, map, select) {

@@ -158,7 +158,7 @@ function difficultySection({ routes }) {
     spotlight: (spotlights, row) => spotlights.difficulty(row),
     columns: [
       { title: "Route", width: 4.6, text: (row) => `${row.name}: ${remark(row)}`, draw },
-      { title: "Slack", width: 1.2, value: (row) => row.schedule && (row.slack ?? Number.MAX_VALUE), text: slackOf },
+      { title: "Slack", width: 1.5, value: (row) => row.schedule && (row.slack ?? Number.MAX_VALUE), text: slackOf },
       numberColumn("Nearest guard", 1.8, (row) => row.nearest_guard, metres),
       numberColumn("Start times", 1.6, (row) => row.start_share, percent),
     ],

@@ -192,7 +192,8 @@ class Spotlights {
   #pairNow(row, spans) {
     const detected = Boolean(spans) && this.actors.isOn(spans);
     const outcome = detected ? outcomeOf({ kind: row.kind, reason: "detected" }) : "Not detected";
-    const others = spans ? `Detected in frames ${spansOf(spans)}.` : "Nor in any other.";
+    const { step } = this.report.frames;
+    const others = spans ? `Detected in frames ${spansOf(spans)}${step > 1 ? `, baked ${step} apart` : ""}.` : "Nor in any other baked frame.";
     return { text: `${pairName(row)}: ${outcome} in frame ${this.clock.bakedFrame}. ${others}`, pair: { ...row, detected } };
   }
 

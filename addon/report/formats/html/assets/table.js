@@ -17,7 +17,7 @@ const collator = new Intl.Collator(undefined, { numeric: true });
  * A column has a `title`, a `width` in relative units and `text(row)`. It may have `value(row)` to sort by, which
  * makes it numeric; `mark(row)`, a node to put before the text; `draw(row)`, a node to show in its place; and
  * `hasNames`, if a click on a name in it filters by that name. `key(row)` gives the words that tell a row from the rest.
- * `names` are the level's, in lower case. `onPick` and `onHover` get a row, or null.
+ * `names` are the level's, `folded`. `onPick` and `onHover` get a row, or null.
  */
 class Table {
   #order;
@@ -124,7 +124,7 @@ class Table {
       this.#cursor = line.at;
       if (!target.matches(".name")) return this.#pick();
       this.onPick(line.row, { stay: true });
-      this.#filterBy(withNameToggled(filter.value, target.textContent));
+      this.#filterBy(withNameToggled(filter.value, target.textContent, this.names));
     });
   }
 
@@ -148,7 +148,7 @@ class Table {
   }
 
   #nameIn(column, row) {
-    return column.hasNames && this.names.has(column.text(row).toLowerCase()) ? column.text(row) : null;
+    return column.hasNames && this.names.has(folded(column.text(row))) ? column.text(row) : null;
   }
 
   /** Sets the filter, and keeps the cursor on its row. */
@@ -209,7 +209,7 @@ class Table {
 
   #refilter() {
     const tests = filterTests(this.filter.value, this.names);
-    if (tests.length) this.#texts ??= this.rows.map((row) => this.columns.map(({ text }) => text(row).toLowerCase()));
+    if (tests.length) this.#texts ??= this.rows.map((row) => this.columns.map(({ text }) => folded(text(row))));
     this.#shown = this.#order.filter((index) => tests.every((test) => this.#texts[index].some(test)));
     const total = whole(this.rows.length);
     this.count.textContent = tests.length ? `${whole(this.#shown.length)} of ${total}` : total;
