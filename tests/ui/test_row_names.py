@@ -64,6 +64,23 @@ def test_a_renamed_marker_renames_its_route_and_the_rule_about_that(yard, settle
     assert [rule.name for rule in session.result.rules] == ["Thief to Runner goes undetected"]
 
 
+def test_a_rule_follows_its_route_when_that_is_given_a_name(stage):
+    ops.add_route(start="A", end="B", stealth=True, auto_name=True)
+    rule = add_rule(expect="stealth_route")
+    stage.scene.sightline.routes[0].name = "Heist"
+    assert (rule.route, rule.name) == ("Heist", "Heist goes undetected")
+
+
+def test_a_numbered_row_does_not_take_the_name_of_a_removed_one(stage):
+    """A baseline would compare it with the other, and the config file's entry for the other would replace it."""
+    for stealth in (False, True):
+        ops.add_route(start="A", end="B", stealth=stealth, auto_name=True)
+    routes = stage.scene.sightline.routes
+    routes.remove(0)
+    routes[0].jumps = True
+    assert (routes[0].name, routes[0].auto_name) == ("A to B (2)", True)
+
+
 def test_a_scripts_rows_keep_their_plain_names(stage):
     for _ in range(2):
         ops.add_rule(start="A", end="B")

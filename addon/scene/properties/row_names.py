@@ -3,6 +3,7 @@
 The name is stored like a typed one, so the bake, a baseline and an older Sightline need not know who made it.
 """
 
+import re
 from itertools import chain, count
 from typing import Any
 
@@ -25,28 +26,44 @@ _NOBODY = {"Anyone never": "Nobody", "Anyone cannot": "Nobody can"}
 
 
 def refresh(row: Any) -> None:
-    """Renames a row after an edit, if its name is automatic. The rules about a route follow it."""
-    if not row.auto_name or (old := row.name) == (new := _made_name(row)):
-        return
-    row.name = new
-    settings = row.id_data.sightline
-    if old and not hasattr(row, "expect") and old not in settings.routes:
-        for rule in (rule for rule in settings.rules if rule.route == old):
-            rule.route = new
+    """Renames a row after an edit, if its name is automatic."""
+    if row.auto_name and (old := row.name) != (new := _made_name(row)):
+        row.name = new
+        _bring_rules(row, re.escape(old))
 
 
 def note_typed(row: Any) -> None:
     """Makes a name that was typed the user's own. An automatic one that was only cleared comes back."""
-    if row.auto_name and row.name and row.name != _made_name(row):
-        row.auto_name = False
+    if row.auto_name and row.name:
+        _bring_rules(row, _with_any_number(_words(row)))
+        if row.name != _made_name(row):
+            row.auto_name = False
+
+
+def _bring_rules(row: Any, old_name: str) -> None:
+    """If the row is a route, points at it the rules that have lost a route whose name fits the pattern."""
+    settings = row.id_data.sightline
+    for rule in () if hasattr(row, "expect") else settings.rules:
+        if rule.route and rule.route not in settings.routes and re.fullmatch(old_name, rule.route):
+            rule.route = row.name
 
 
 def _made_name(row: Any) -> str:
-    is_rule, settings = hasattr(row, "expect"), row.id_data.sightline
-    words = _rule_words(row) if is_rule else f"{row.start or 'A point'} to {row.end or 'a point'}"
-    taken = {other.name for other in (settings.rules if is_rule else settings.routes) if other != row}
+    """A row keeps its number while its words stay, since a baseline and the config file know it by its name."""
+    settings, words = row.id_data.sightline, _words(row)
+    taken = {other.name for other in (settings.rules if hasattr(row, "expect") else settings.routes) if other != row}
+    own = [row.name] if re.fullmatch(_with_any_number(words), row.name) else []
     # In brackets, since a bare number would read as part of a marker's name.
-    return next(name for name in chain([words], (f"{words} ({number})" for number in count(2))) if name not in taken)
+    numbered = (f"{words} ({number})" for number in count(2))
+    return next(name for name in chain(own, [words], numbered) if name not in taken)
+
+
+def _with_any_number(words: str) -> str:
+    return rf"{re.escape(words)}( \(\d+\))?"
+
+
+def _words(row: Any) -> str:
+    return _rule_words(row) if hasattr(row, "expect") else f"{row.start or 'A point'} to {row.end or 'a point'}"
 
 
 def _rule_words(rule: Any) -> str:
