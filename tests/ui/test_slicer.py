@@ -145,6 +145,15 @@ def test_walls_are_outlined_with_their_doors_open_and_follow_edits(house, overla
     assert not len(outlined(overlay(), WALL, 2.5))
 
 
+def test_a_zone_that_is_higher_than_the_band_is_outlined_where_it_is_cut(house, overlay):
+    bpy.ops.sightline.add_zone(location=(3, 3, 0), size=(2, 3))
+    bpy.ops.sightline.slice_storey()
+    band = planes.of_band(*slice_band(house.scene))
+    shown = np.concatenate([mark.cut_to(band) for mark in overlay()["zones",].marks if mark.primitive == "LINES"])
+    over_floor = shown.reshape(-1, 2, 3)[shown[::2, 2] > 0.1]
+    assert 3 < np.linalg.norm((over_floor[:, 1] - over_floor[:, 0])[:, :2], axis=1).sum() < 10, "dashes, round 10 m"
+
+
 def painted_heights(layers):
     marks = [mark for mark in layers["floor",].marks if mark.primitive == "TRIS"]
     return sorted({round(float(height)) for mark in marks for height in np.unique(mark.vertices[:, 2].round())})

@@ -353,7 +353,7 @@ def _level_recipes(content: PictureContent, options: DisplayOptions) -> Iterator
     snapshot, overall = content.now.snapshot, content.overall
     if "zones" in options.layers:
         shown = tuple(zone for zone in snapshot.zones if zone.name not in options.hidden)
-        yield _LayerRecipe(("zones",), "sight", shown, partial(zones.zones, shown))
+        yield _LayerRecipe(("zones",), "sight", (shown, options.band), partial(zones.zones, shown, options.band))
     if "witnesses" in options.layers:
         in_focus = options.focus.names if options.focus and options.focus.kind in ("rule", "fix") else ()
         failed = [rule for rule in overall.rules if not rule.passed and rule.name not in in_focus]

@@ -7,10 +7,12 @@ from itertools import product
 import numpy as np
 
 from ...core.arrays import vec3
+from ...core.geometry.triangles import section
 from ...core.senses.floor_noise import noisy_faces
 from ...core.snapshot import Part, Zone
 from .marks import FLOOR_LIFT, Drawing, Label, dashed, faces, lines
 from .palette import BUSH, DARK, FLOODLIT, NOISE, Ink
+from .walls import INSET
 
 # Past these counts, the heaviest floors are left untinted, and none is named.
 MOST_TRIANGLES, MOST_LABELS = 500_000, 24
@@ -23,8 +25,11 @@ _QUADS = np.array([(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2
 _BOX_FACES = np.concatenate([_QUADS[:, :3], _QUADS[:, [0, 2, 3]]])
 
 
-def zones(all_zones: Sequence[Zone]) -> Drawing:
-    """Draws each zone's box and name. One that changes a range is a tinted block, and its label says by how much."""
+def zones(all_zones: Sequence[Zone], band: tuple[float, float] | None = None) -> Drawing:
+    """Draws each zone's box and name. One that changes a range is a tinted block, and its label says by how much.
+
+    The slicer's `band` takes a box's top edges away, so those of the cut stand in for them.
+    """
     drawing: Drawing = []
     for zone in all_zones:
         corners = zone.centre + (BOX * zone.half_size) @ np.array(zone.axes)
@@ -35,8 +40,11 @@ def zones(all_zones: Sequence[Zone]) -> Drawing:
         else:
             ink = "plain"
             drawing.append(faces(corners[np.array(_BOX_FLOOR)] + FLOOR_LIFT, ink, 0.08))
+        edges = corners[np.array(BOX_EDGES)]
+        if band:
+            edges = np.concatenate([edges, section(corners[_BOX_FACES], band[1] - INSET)])
         drawing += [
-            lines(dashed(corners[np.array(BOX_EDGES)]), ink, 0.7, width=1.2),
+            lines(dashed(edges), ink, 0.7, width=1.2),
             Label(vec3((*zone.centre[:2], corners[:, 2].max())), name, sink=float(np.ptp(corners[:, 2]))),
         ]
     return drawing
