@@ -84,6 +84,20 @@ def searching(window):
         assert bpy.context.scene.sightline_view.show_overlay == on
 
 
+def long_names(window):
+    yield from marked_level(window)
+    for kind in ("seen", "hidden"):
+        bpy.ops.sightline.add_rule(auto_name=True, expect=kind, start="Guard", end="Player")
+    settings = bpy.context.scene.sightline
+    settings.rules[0].name = "Northern_watchman oversees_the_gatehouse"
+    for panel in ("Guards and Stealth", "Map Review", "Gating"):
+        yield from window.click((yield from window.scroll_to(panel)))
+        yield from window.settle()
+    yield from window.scroll_to("oversees_the_gatehouse")
+    yield from window.click((yield from window.scroll_to("Northern_watchman")))
+    assert settings.active_rule == 0
+
+
 def messages(window):
     yield from marked_level(window)
     scene, places, said = bpy.context.scene, set(), set()

@@ -201,7 +201,7 @@ class SIGHTLINE_OT_lay_patrol(Operator):
 class SIGHTLINE_OT_add_patrol_point(Operator):
     """Add a point after the selected one, half way to the next"""
 
-    bl_idname, bl_label, bl_options = "sightline.add_patrol_point", "Insert Point", EDITS
+    bl_idname, bl_label, bl_options = "sightline.add_patrol_point", "Insert Patrol Point", EDITS
     needs = (*_NEEDS, _own_list, _not_sweeping)
     location: props.FloatVectorProperty(
         name="Location", description="Unset: half way to the next point", subtype="TRANSLATION", options={"SKIP_SAVE"}
@@ -245,7 +245,7 @@ def _half_way(context: Any, walker: Any, index: int) -> Any:
 class SIGHTLINE_OT_move_patrol_point(Operator):
     """Have the selected point come earlier or later in its patrol"""
 
-    bl_idname, bl_label, bl_options = "sightline.move_patrol_point", "Reorder Point", EDITS
+    bl_idname, bl_label, bl_options = "sightline.move_patrol_point", "Reorder Patrol Point", EDITS
     needs = (*_NEEDS, _own_list, _active_point)
     by: props.IntProperty(name="By", description="How many places later. Below 0: earlier", default=1)
 
@@ -265,7 +265,7 @@ class SIGHTLINE_OT_move_patrol_point(Operator):
 class SIGHTLINE_OT_remove_patrol_point(Operator):
     """Delete the selected point"""
 
-    bl_idname, bl_label, bl_options = "sightline.remove_patrol_point", "Delete Point", EDITS
+    bl_idname, bl_label, bl_options = "sightline.remove_patrol_point", "Delete Patrol Point", EDITS
     needs = (*_NEEDS, _own_list, _active_point)
 
     def run(self, context: Any) -> str | None:
@@ -299,7 +299,7 @@ class SIGHTLINE_OT_add_sweep(Operator):
 class SIGHTLINE_OT_update_patrol(Operator):
     """Key the patrol or sweep afresh. This replaces the keys that it plays now, even those edited by hand"""
 
-    bl_idname, bl_label, bl_options = "sightline.update_patrol", "Update Keys", EDITS
+    bl_idname, bl_label, bl_options = "sightline.update_patrol", "Update Patrol Keys", EDITS
     needs = (*_NEEDS, _has_patrol)
 
     def run(self, context: Any) -> str | None:

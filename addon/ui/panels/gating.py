@@ -14,12 +14,27 @@ from . import jobs, lists
 from .fixes import draw_fix
 from .results import select_buttons
 from .verdicts import Verdicts, draw_summary, outcome
-from .widgets import ClosedPanel, Panel, baked, button, form, labelled_value, paragraph, setting
+from .widgets import (
+    LINE_HEIGHT,
+    ClosedPanel,
+    Panel,
+    baked,
+    button,
+    form,
+    labelled_value,
+    lines_of,
+    paragraph,
+    setting,
+)
 
 if TYPE_CHECKING:
     from ...core.result import RouteResult, RuleResult
 
 MOST_CHANGES = 20
+# A longer list has a scroll bar.
+_MOST_ROWS = 5
+# Pixels that a list takes more than a box, and that a button in a row or the scroll bar takes.
+_LIST_MARGINS, _BUTTON = 14, 22
 _RULE_PROPERTIES = {"from": "start", "to": "end"}
 
 
@@ -27,18 +42,32 @@ class SIGHTLINE_UL_routes_or_rules(bpy.types.UIList):
     """The list's id is `routes` or `rules`."""
 
     def draw_item(  # type: ignore[override]
-        self, context: Any, layout: Any, _data: Any, item: Any, _icon: Any, _active: Any, _name: Any, index: Any
+        self, context: Any, layout: Any, data: Any, item: Any, _icon: Any, _active: Any, _name: Any, index: Any
     ) -> None:
         verdicts = Verdicts(context, self.list_id)
         found, replaced = verdicts.rows()[index]
-        row = layout.row(align=True)
-        row.active = item.enabled and not (replaced or verdicts.doubt)
-        row.alert = found is not None and outcome(found) == "fails" and not verdicts.doubt
-        row.prop(item, "name", text="", icon="LOCKED" if replaced else verdicts.icon(found), emboss=False)
+        # A long name goes on under the row. There is always room for both buttons, so no verdict moves a word.
+        spare = _LIST_MARGINS + _BUTTON * (len(getattr(data, self.list_id)) > _MOST_ROWS)
+        first = lines_of(item.name, True, spare + 2 * _BUTTON)[0]
+        rest = item.name.partition(first)[2].strip() if first else ""
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        start, more = row.row(align=True), column.column(align=True)
+        for part in (start, more):
+            part.active = item.enabled and not (replaced or verdicts.doubt)
+            part.alert = found is not None and outcome(found) == "fails" and not verdicts.doubt
+        icon = "LOCKED" if replaced else verdicts.icon(found)
+        if rest:
+            start.label(text=first, icon=icon, translate=False)
+            more.scale_y = LINE_HEIGHT
+            for line in lines_of(rest, True, spare):
+                more.label(text=line, icon="BLANK1", translate=False)
+        else:
+            start.prop(item, "name", text="", icon=icon, emboss=False)
         if found is not None and outcome(found) != "holds" and getattr(found, "witness", True):
-            show = layout.operator("sightline.show", text="", icon="ZOOM_SELECTED", emboss=False)
+            show = row.operator("sightline.show", text="", icon="ZOOM_SELECTED", emboss=False)
             show.kind, show.name = self.list_id.removesuffix("s"), found.name
-        layout.prop(item, "enabled", text="", icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT", emboss=False)
+        row.prop(item, "enabled", text="", icon="CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT", emboss=False)
 
 
 class _RoutesOrRules(Panel):
@@ -54,15 +83,18 @@ class _RoutesOrRules(Panel):
         settings, plural = context.scene.sightline, f"{self.noun}s"
         rows, active = getattr(settings, plural), getattr(settings, f"active_{self.noun}")
         layout.template_list(
-            SIGHTLINE_UL_routes_or_rules.__name__, plural, settings, plural, settings, f"active_{self.noun}", rows=3
-        )
+            SIGHTLINE_UL_routes_or_rules.__name__, plural, settings, plural, settings, f"active_{self.noun}",
+            rows=3, maxrows=_MOST_ROWS,
+        )  # fmt: skip
         # Under the list, since its names need the whole width.
         buttons = layout.row(align=True)
         button(buttons, f"add_{self.noun}", icon="ADD", auto_name=True)
         button(buttons, f"remove_{self.noun}", "", "REMOVE")
         verdicts = Verdicts(context, plural)
         if 0 <= active < len(rows):
-            buttons.prop(rows[active], "auto_name", text="", icon="SYNTAX_OFF")
+            naming = layout.row(align=True)
+            naming.prop(rows[active], "name", text="")
+            naming.prop(rows[active], "auto_name", text="", icon="SYNTAX_OFF")
             self.draw_settings(context, form(layout), rows[active])
             found, replaced = verdicts.rows()[active]
             if replaced:

@@ -83,8 +83,8 @@ class SIGHTLINE_MT_patrol(_Menu):
         button(layout, "add_sweep")
         button(layout, "make_patrol", "Make Patrol from Selection")
         _buttons(layout, "add_patrol_point", "remove_patrol_point")
-        button(layout, "move_patrol_point", "Make Point Earlier", by=-1)
-        button(layout, "move_patrol_point", "Make Point Later", by=1)
+        button(layout, "move_patrol_point", "Make Patrol Point Earlier", by=-1)
+        button(layout, "move_patrol_point", "Make Patrol Point Later", by=1)
         _buttons(layout, "update_patrol", "remove_patrol")
 
 
