@@ -52,6 +52,16 @@ def placing(window):
     assert np.allclose([*dragged.location.xy, *dragged.dimensions.xy], (-2.5, -0.5, 7, 3), atol=0.15)
     assert np.allclose(clicked.dimensions.xy, 4)
 
+    # The number pad still turns the view, and a click on the toolbar places nothing behind it.
+    bpy.context.preferences.view.smooth_view = 0
+    bpy.ops.sightline.add_target("INVOKE_DEFAULT", pick=True)
+    yield from window.click(window.pixel_of((-4, -6, 0)))
+    yield from window.press("NUMPAD_7")
+    assert is_placing() and window.space.region_3d.view_perspective == "ORTHO"
+    tools = next(region for region in window.place["area"].regions if region.type == "TOOLS")
+    yield from window.click((tools.x + tools.width / 2, tools.y + tools.height - 25))
+    assert not is_placing() and markers() == ["Site A", "Site B", "Target"]
+
 
 def clicking_figures(window):
     stage = new_level()

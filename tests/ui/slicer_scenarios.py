@@ -151,6 +151,33 @@ def own_clipping_and_local_view(window):
     ]  # fmt: skip
 
 
+def through_what_lies_on_the_floor(window):
+    """A face that a click passes through is level with the floor, so a ray may meet either first."""
+    stage = Stage(Path.cwd())
+    stage.box("Zone", (-7, -7, 0), (-1, -1, 2), role="zone")
+    stage.box("Collision", (1, -7, -1), (7, -1, 0)).display_type = "WIRE"
+    stage.floor(20)
+    stage.box("Later Zone", (-7, 1, 0), (-1, 7, 2), role="zone")
+    stage.box("Rug", (1, 1, -0.1), (7, 7, 0))
+    kit, step = bpy.data.collections.new("Kit"), stage.box("Step", (-1, -1, 0), (1, 1, 0.5))
+    step.users_collection[0].objects.unlink(step)
+    kit.objects.link(step)
+    for name, y in (("Near", -2), ("Far", 4)):
+        copy = stage.place(name, at=(8.5, y, 0))
+        copy.instance_type, copy.instance_collection = "COLLECTION", kit
+    yield
+    stage.save()
+    yield from open_level(window)
+    for name in ("Floor", "Near"):
+        bpy.data.objects[name].select_set(True)
+    for far in (0.5, 0):
+        assert [height_clicked(window, (8.5, y, 0.5)) for y in (-2, 4)] == [0.5, far]
+        spots = [(x, y, 0) for x in np.arange(-6.5, 7, 1.3) for y in np.arange(-6.5, 7, 1.3)]
+        assert {height_clicked(window, spot) for spot in spots} == {0}
+        bpy.ops.view3d.localview(frame_selected=False)
+        yield from drawn(window)
+
+
 def over_a_map(window):
     stage = Stage(Path.cwd())
     stage.box("West", (-8, -8, -0.2), (0, 8, 0))

@@ -74,8 +74,18 @@ def test_markers_are_placed_until_esc_and_selected_by_their_figures(window, blen
     assert (tmp_path / "finished").is_file()
 
 
+def test_a_click_finds_the_floor_under_a_face_that_is_level_with_it(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS.with_name('slicer_scenarios.py')}:through_what_lies_on_the_floor", tmp_path, (800, 600))
+    assert (tmp_path / "finished").is_file()
+
+
 def test_f3_finds_every_operator_and_the_shortcuts_are_optional(window, blender, tmp_path):
     run(blender, f"{SCENARIOS.with_name('menu_scenarios.py')}:searching", tmp_path, SCREEN)
+    assert (tmp_path / "finished").is_file()
+
+
+def test_the_list_shows_the_whole_of_a_long_name(window, blender, tmp_path):
+    run(blender, f"{SCENARIOS.with_name('menu_scenarios.py')}:long_names", tmp_path, SCREEN)
     assert (tmp_path / "finished").is_file()
 
 

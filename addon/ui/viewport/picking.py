@@ -23,6 +23,7 @@ WALL_CLEARANCE = 0.5
 AIM_THRESHOLD = 12
 CANCEL_KEYS, CONFIRM_KEYS = ("ESC", "RIGHTMOUSE"), ("RET", "NUMPAD_ENTER", "SPACE")
 _NAVIGATION = {"MIDDLEMOUSE", "WHEELUPMOUSE", "WHEELDOWNMOUSE", "TRACKPADPAN", "TRACKPADZOOM", "NDOF_MOTION"}
+_NAVIGATION |= {f"NUMPAD_{key}" for key in (*range(1, 10), "PERIOD")}
 _MOST_SURFACES = 64
 # The length of a ray, in the scene's units.
 _FARTHEST = 1e9
@@ -67,7 +68,7 @@ def heading_towards(origin: Vector, aim: Vector) -> float:
 
 def is_over_scene(context: Any, event: Any) -> bool:
     under = {region.type for region in _regions_under(context, event)}
-    return "WINDOW" in under and not under & {"UI", "HEADER", "HUD"}
+    return "WINDOW" in under and not under & {"UI", "HEADER", "HUD", "TOOLS", "TOOL_HEADER"}
 
 
 def region_under(context: Any, event: Any) -> Any:
@@ -156,19 +157,40 @@ def _surfaces(
         found, point, normal, _, owner, matrix = context.scene.ray_cast(depsgraph, start, direction)
         if not found or (point - end).dot(direction) > 0:
             return
-        if not _is_intangible(owner.original, of_markers) and _is_in_local_view(
-            space, depsgraph, owner.original, matrix
-        ):
+        owner = owner.original
+        # An instance goes by its instancer, which the scene does not give.
+        may_be_out = space.local_view and not (owner.matrix_world == matrix and owner.visible_get(viewport=space))
+        # Nor does it give a second face in one place, such as the floor that a zone stands on.
+        may_be_on_floor = abs(normal.z) >= LEVEL_ENOUGH and not (normal.dot(direction) < 0 and _is_marker(owner))
+        if not (may_be_out or _is_intangible(owner, of_markers)):
             yield point, normal
+        elif (may_be_out or may_be_on_floor) and not context.mode.startswith("EDIT"):
+            found = _surfaces_by_object(space, depsgraph, point - nudge, nudge, of_markers)
+            ahead = (face for face in found if (face[0] - end).dot(direction) <= 0)
+            yield from sorted(ahead, key=lambda face: (face[0] - start).dot(direction))
+            return
         start = point + nudge
 
 
-def _is_in_local_view(space: Any, depsgraph: Any, owner: Any, matrix: Any) -> bool:
-    """Whether a viewport shows the copy of an object that is at `matrix`. An instance goes by its instancer."""
-    if not space.local_view or (owner.matrix_world == matrix and owner.visible_get(viewport=space)):
-        return True
-    copies = (each for each in depsgraph.object_instances if each.is_instance and each.matrix_world == matrix)
-    return any(each.parent.original.visible_get(viewport=space) for each in copies)
+def _surfaces_by_object(
+    space: Any, depsgraph: Any, start: Vector, nudge: Vector, of_markers: bool
+) -> Iterator[tuple[Vector, Vector]]:
+    """As `_surfaces`, along `nudge` and in no order.
+
+    It asks each object in turn, which is many times slower, and gets no answer from one in Edit Mode.
+    """
+    for each in depsgraph.object_instances:
+        holder = each.parent if each.is_instance else each.object
+        if each.object.type != "MESH" or (space.local_view and not holder.original.visible_get(viewport=space)):
+            continue
+        inverse = each.matrix_world.inverted_safe()
+        origin, step = inverse @ start, inverse.to_3x3() @ nudge
+        for _ in range(_MOST_SURFACES):
+            found, point, normal, _ = each.object.ray_cast(origin, step)
+            if not found or _is_intangible(each.object.original, of_markers):
+                break
+            yield each.matrix_world @ point, (normal @ inverse.to_3x3()).normalized()
+            origin = point + step
 
 
 def _fronts_first(surfaces: Iterator[tuple[Vector, Vector]], direction: Vector) -> Iterator[tuple[Vector, Vector]]:
@@ -186,9 +208,12 @@ def _fronts_first(surfaces: Iterator[tuple[Vector, Vector]], direction: Vector) 
 
 
 def _is_intangible(owner: Any, of_markers: bool) -> bool:
-    """Whether picking passes through an object: it is shown as wire or bounds, or is a marker or under one."""
-    if owner.display_type in ("WIRE", "BOUNDS"):
-        return True
+    """Whether picking passes through an object: it is shown as wire or bounds, or is part of a marker."""
+    return owner.display_type in ("WIRE", "BOUNDS") or (not of_markers and _is_marker(owner))
+
+
+def _is_marker(owner: Any) -> bool:
+    """Whether an object is a marker, or under one."""
     while owner and role_of(owner) not in MARKER_ROLES:
         owner = owner.parent
-    return owner is not None and not of_markers
+    return owner is not None
