@@ -179,3 +179,13 @@ def test_a_line_that_only_grazes_a_corner_is_not_said_to_pass_through_a_gap():
     verdict = level.verdict("hidden", "A", "B")
     assert verdict.gap is None
     assert verdict.message.endswith('past "Wall".')
+
+
+def test_a_leak_through_a_doorway_names_both_its_sides():
+    level = Sketch(turned(0, (0, 0, 0)))
+    level.floor((-10, 10), (-13, 13))
+    slit(level, 0, 1.2, depth=0.1)
+    # Each line between the zones is off the doorway's middle, but grazes nothing.
+    level.zone("A", (0.2, 0.4), (-10, -8))
+    level.zone("B", (0.2, 0.4), (8, 10))
+    assert set(level.verdict("hidden", "A", "B").objects) == {"East", "West"}

@@ -186,7 +186,8 @@ class _EncounterSearch:
     def _with_objects(self, found: Encounter, cover: str | None = None) -> Encounter:
         sight = self._collisions.at(found.frame).sight.without(cover)
         line = np.array(found.line)
-        return found._replace(objects=framing_objects(line, sight), gap=leak_gap(line, sight))
+        objects, gap = framing_objects(line, sight), leak_gap(line, sight)
+        return found._replace(objects=objects or tuple(dict.fromkeys(gap.objects if gap else ())), gap=gap)
 
 
 def name_of(end: ZoneFloor | Sequence[Target]) -> str:
