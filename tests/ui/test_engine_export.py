@@ -1,10 +1,13 @@
 """The button Export for Engine."""
 
+import json
+
 import bpy
 import pytest
 from scene.test_untouched import state, workbench  # noqa: F401 (a fixture)
 
 import addon
+from addon.scene.properties.values import value_in_force
 
 ops = bpy.ops.sightline
 
@@ -36,3 +39,18 @@ def test_a_refusal_is_a_message(yard):
     yard.save()
     with pytest.raises(RuntimeError, match="Choose another folder"):
         ops.export_engine(folder="//")
+
+
+def test_the_panel_keeps_the_choices_of_a_file_that_godot_wrote_back(stage, settled):
+    senses = [{"kind": 1.0, "range": 4.0, "shape": 1.0}]
+    nodes = [{"name": "Guard", "extras": {"sightline": {"role": 1.0, "senses": senses}}}]
+    document = {"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": nodes}
+    (file := stage.folder / "back.gltf").write_text(json.dumps(document))
+    bpy.context.view_layer.update()
+    bpy.ops.import_scene.gltf(filepath=str(file))
+    bpy.context.view_layer.update()
+    # Drawing the panel reads these, and Blender 4 then deletes a value of the wrong type.
+    panel = bpy.data.objects["Guard"].sightline
+    assert value_in_force(panel, "role") == "observer" and all(row.shape for row in panel.senses)
+    (guard,) = settled().result.snapshot.observers
+    assert [(sense.kind, sense.shape) for sense in guard.senses] == [("strip", "round")]

@@ -8,12 +8,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+import bpy
+
 from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.setting import Setting, SettingTable, located
 from .values import GROUP, GROUP_IS_SEPARATE, RULE_ROW, group_contents, newer_format_message
 
-_LARGEST_INT = 2**31 - 1
+_LARGEST_INT, _MOST_CHOICES = 2**31 - 1, 32
 _VERSION = Setting("version", "count", "", "", high=_LARGEST_INT)
 
 
@@ -67,6 +69,24 @@ def move_to_panel(scene: Any) -> None:
             _write(getattr(panel, name), value)
         else:
             setattr(panel, name, value)
+
+
+def restore_whole_numbers(owner: Any) -> None:
+    """Turns back the floats that Godot made of a data-block's choices and switches, before the panel drops them."""
+    if not GROUP_IS_SEPARATE and (declared := owner.bl_rna.properties.get(GROUP)) and not owner.library:
+        _restore_whole_numbers(owner.get(GROUP), declared.fixed_type)
+
+
+def _restore_whole_numbers(stored: Any, struct: Any) -> None:
+    for name, value in list(stored.items()) if hasattr(stored, "items") else ():
+        kind = getattr(declared := struct.properties.get(name), "type", None)
+        if kind in ("POINTER", "COLLECTION"):
+            for row in value if isinstance(value, list) else [value]:
+                if not isinstance(row, bpy.types.ID):
+                    _restore_whole_numbers(row, declared.fixed_type)
+        elif kind in ("ENUM", "BOOLEAN") and isinstance(value, float) and value in range(_MOST_CHOICES):
+            del stored[name]
+            stored[name] = int(value)
 
 
 def _checked(scene: Any, group: Any) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from ...core.errors import SightlineError
 from ...core.settings.table import MARKER_ROLES
 from ...scene.files.loading import config_path
 from ...scene.properties import groups
-from ...scene.properties.imported import has_imported
+from ...scene.properties.imported import has_imported, restore_whole_numbers
 from ...scene.properties.values import metres_per_unit, role_of
 from ..drawing.options import sections_shown
 from ..registry import persistent
@@ -232,6 +232,10 @@ def _on_update(scene: Any, depsgraph: Any, frame_changed: bool = False) -> None:
         _interrupt(edited=blender_jobs.on_other_thread() or not (frame_changed and blender_jobs.rendering()))
         _rescan()
         return
+    # An import adds its objects to a collection.
+    if not frame_changed and depsgraph.id_type_updated("COLLECTION"):
+        for update in depsgraph.updates:
+            restore_whole_numbers(update.id.original)
     session = existing_session(scene)
     if session and session.unmarked and not (session.busy or _wants_floor(scene) or _is_in_use(session)):
         del _state.sessions[scene.session_uid]
