@@ -9,6 +9,7 @@ const Blocker := preload("blocker.gd")
 var _scene: Node
 var _level: Dictionary
 var _clip: Animation
+var _shaded := {}
 
 
 func _post_import(scene: Node) -> Object:
@@ -103,10 +104,7 @@ func _add_collision(node: MeshInstance3D) -> void:
 	var shown := false
 	for surface in node.mesh.get_surface_count():
 		var settings := _settings(_extras(node)).merged(_settings(_extras(node.mesh.surface_get_material(surface))))
-		var arrays := node.mesh.surface_get_arrays(surface)
-		var faces := PackedVector3Array()
-		for index: int in arrays[Mesh.ARRAY_INDEX]:
-			faces.append(arrays[Mesh.ARRAY_VERTEX][index])
+		var faces := _faces(node.mesh, surface)
 		var sight := Sensor.SIGHT if settings.get("blocks_sight") else 0
 		var rest := (Sensor.MOVEMENT if settings.get("blocks_movement") else 0) | (Sensor.NOISE if "noise" in settings else 0)
 		if sight and settings.one_sided:
@@ -116,6 +114,31 @@ func _add_collision(node: MeshInstance3D) -> void:
 			_add_blocker(node, faces, sight | rest, settings)
 		shown = shown or settings.get("blocks_sight", false)
 	node.visible = shown
+	node.mesh = _with_normals(node.mesh)
+
+
+## glTF asks for flat normals where a file has none, and Godot does not make them.
+func _with_normals(mesh: Mesh) -> Mesh:
+	if mesh not in _shaded:
+		_shaded[mesh] = ArrayMesh.new()
+		for surface in mesh.get_surface_count():
+			var tool := SurfaceTool.new()
+			tool.begin(Mesh.PRIMITIVE_TRIANGLES)
+			tool.set_smooth_group(-1)
+			tool.set_material(mesh.surface_get_material(surface))
+			for corner in _faces(mesh, surface):
+				tool.add_vertex(corner)
+			tool.generate_normals()
+			tool.commit(_shaded[mesh])
+	return _shaded[mesh]
+
+
+func _faces(mesh: Mesh, surface: int) -> PackedVector3Array:
+	var arrays := mesh.surface_get_arrays(surface)
+	var faces := PackedVector3Array()
+	for index: int in arrays[Mesh.ARRAY_INDEX]:
+		faces.append(arrays[Mesh.ARRAY_VERTEX][index])
+	return faces
 
 
 func _add_blocker(mesh: Node, faces: PackedVector3Array, layers: int, settings: Dictionary) -> Blocker:
