@@ -24,7 +24,8 @@ VALUES = st.recursive(
 @example({"a": {}, "b": [], "c": [{}], "d": {"e": {}}, "f": [[]], "g": [""]})
 def test_any_document_reads_back(document):
     assert json.loads(b"".join(render_json(document))) == document
-    page = render_html("index.html", styles=(), scripts=(), data=document, headline="", state="", summary="")
+    texts = dict.fromkeys(["file", "headline", "level", "state", "subtitle", "summary", "title"], "")
+    page = render_html("report.html", styles=(), data=document, **texts)
     assert json.loads(re.search(rb'id="data">(.*?)</script>', page, re.DOTALL)[1]) == document
 
 
