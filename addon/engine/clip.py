@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..core.bake import Baker
@@ -25,18 +24,26 @@ class LevelClip(NamedTuple):
     played: int
 
 
-def read_clip(
-    scene: Any, baked: Snapshot, config: Path | None, unit_scale: float | None, baker: Baker
-) -> Work[LevelClip]:
-    """The clip for the snapshot that the level's own bake gets. With no frame range, it spans the scene's."""
+def baked_span(baked: Snapshot) -> range:
+    return range(baked.frames[0].number, baked.frames[-1].number + 1)
+
+
+def span_to_play(scene: Any, baked: Snapshot) -> range:
+    """The baked frames, and those in which the level comes to rest. With no frame range, it spans the scene's."""
     first, played = baked.frames[0].number, baked.frames[-1].number
-    if first == played and any(warning.code == NOT_BAKED for warning in baked.warnings):
-        # One frame does not tell when the level comes to rest.
-        baked = replace(baked, settled_at=math.inf, blockers_settled_at=math.inf)
-        if not baked.timed:
-            first, played = min(first, scene.frame_start), max(played, scene.frame_end)
+    if _is_one_frame_of_many(baked) and not baked.timed:
+        first, played = min(first, scene.frame_start), max(played, scene.frame_end)
     elif played < baked.settled_at < math.inf:
         played = max(played, min(math.ceil(baked.settled_at), scene.frame_end))
+    return range(first, played + 1)
+
+
+def read_clip(scene: Any, baked: Snapshot, span: range, options: ReadOptions, baker: Baker) -> Work[LevelClip]:
+    """The clip that plays `span`, for the snapshot that the level's own bake gets."""
+    first, played = span[0], span[-1]
+    if _is_one_frame_of_many(baked):
+        # One frame does not tell when the level comes to rest.
+        baked = replace(baked, settled_at=math.inf, blockers_settled_at=math.inf)
     last = played
     if baked.route_frames:
         spare = baked.route_frames[-1].number + _SPARE * baked.fps
@@ -46,13 +53,17 @@ def read_clip(
     frames, clip = range(first, last + 1), baked
     if len(frames) > len(baked.frames):
         try:
-            clip = yield from SceneReader().read(scene, ReadOptions(config, frames, unit_scale))
+            clip = yield from SceneReader().read(scene, replace(options, frames=frames))
         except SightlineError as error:
             raise SightlineError(f"Reading every frame from {first} to {last} for the export: {error}") from None
     # As route frames, bodies stand on the floor that the level's own bake gives them.
     joined = _with_baked_frames(clip, baked)
     grounded = baker.start(replace(baked, route_frames=joined.frames)).snapshot.route_frames
     return LevelClip(replace(joined, frames=grounded), played)
+
+
+def _is_one_frame_of_many(baked: Snapshot) -> bool:
+    return len(baked.frames) == 1 and any(warning.code == NOT_BAKED for warning in baked.warnings)
 
 
 def _with_baked_frames(clip: Snapshot, baked: Snapshot) -> Snapshot:

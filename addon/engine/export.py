@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.bake import Baker
+from ..core.errors import SightlineError
 from ..core.progress import Progress, Work
 from ..core.result import NavMeshData, Result
 from ..core.settings import table
@@ -19,7 +20,7 @@ from ..rays.backend import blender_backend
 from ..report.atomic import replace_files
 from ..scene.properties.values import PREFIX
 from ..scene.reader import ReadOptions, SceneReader
-from .clip import NOT_BAKED, LevelClip, read_clip
+from .clip import NOT_BAKED, LevelClip, baked_span, read_clip, span_to_play
 from .config import config_text, sections_of
 from .doors import navmesh_with_doors_open
 from .files import ExportPaths, export_paths
@@ -49,12 +50,26 @@ def export_scene(scene: Any, folder: Path, options: ReadOptions) -> Work[Export]
     sections = sections_of(baked, options.frames)
     config = config_text(sections)
     result = yield from baker.bake(baked, skip=STAGES)
-    clip = yield from read_clip(scene, baked, options.config, options.unit_scale, baker)
-    navmesh = yield from navmesh_with_doors_open(clip.snapshot, result, baker)
-    glb = yield from _glb(paths.glb.stem, clip, navmesh, result, sections, reader.observer_settings())
-    replace_files(folder, {paths.glb.name: glb.content(), paths.config.name: config})
-    warnings = tuple(warning for warning in dict.fromkeys(result.warnings) if _applies(warning, clip))
-    return Export(paths, _contents(clip.snapshot), warnings)
+
+    def encode(span: range) -> Work[tuple[list[bytes], LevelClip]]:
+        clip = yield from read_clip(scene, baked, span, options, baker)
+        navmesh = yield from navmesh_with_doors_open(clip.snapshot, result, baker)
+        glb = yield from _glb(paths.glb.stem, clip, navmesh, result, sections, reader.observer_settings())
+        return glb.content(), clip
+
+    whole, needed = span_to_play(scene, baked), baked_span(baked)
+    warnings = list(dict.fromkeys(result.warnings))
+    try:
+        content, clip = yield from encode(whole)
+    except SightlineError as error:
+        if whole == needed:
+            raise
+        # Frames that no bake reads must not stop the export.
+        content, clip = yield from encode(needed)
+        message = f"Only the baked frames were exported, and not all of {whole[0]} to {whole[-1]}. {error}"
+        warnings.append(BakeWarning("export_cut_short", None, message))
+    replace_files(folder, {paths.glb.name: content, paths.config.name: config})
+    return Export(paths, _contents(clip.snapshot), tuple(one for one in warnings if _applies(one, clip)))
 
 
 def _applies(warning: BakeWarning, clip: LevelClip) -> bool:

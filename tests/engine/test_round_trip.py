@@ -8,10 +8,15 @@ import pytest
 from engine.exporting import assert_alike, export, level_in
 from engine.levels import random_level
 from scene import test_stealth_replay as yard
-from scene.building import key
+from scene.building import collection, key, placer
 
 from addon import SightlineError, bake
+from addon.core.progress import finish
+from addon.engine import geometry
+from addon.engine.export import export_scene
 from addon.samples import demo_path
+from addon.scene.files.loading import open_level
+from addon.scene.reader import ReadOptions
 
 ANSWERS = ("passed", "frames", "agent", "detections", "timeline")
 OF_A_ROUTE = ("status", "length", "seconds", "slack", "start_share")
@@ -90,6 +95,38 @@ def test_frames_that_were_not_exported_are_refused_unless_nothing_moves_in_them(
     level = pacing.save(config=yard.CONFIG)
     own, again = (bake(file, frames=range(1, 60)) for file in (level, export(level, frames=range(1, 5))))
     assert own.sees("Guard", "Player") and again.data["timeline"] == own.data["timeline"]
+
+
+def bending_wall(stage):
+    flag = stage.box("Flag", (3, 3, 0), (4, 3.1, 2))
+    flag.shape_key_add()
+    (wave := flag.shape_key_add()).data[0].co.z += 1
+    key(wave, "value", {1: 0.0, 20: 1.0})
+    return "shapes over the frames"
+
+
+def sentry_who_leaves(stage):
+    tower = placer(stage, "Tower", collection("Kit", stage.observer("Sentry", cone_range=5.0)))
+    for path in ("hide_viewport", "hide_render"):
+        key(tower, path, {1: False, 15: True})
+    return '"Tower/Sentry" is in only one'
+
+
+@pytest.mark.parametrize("frames", [None, range(2, 6)])
+@pytest.mark.parametrize("add_trouble", [bending_wall, sentry_who_leaves])
+def test_frames_that_no_bake_reads_do_not_stop_an_export(stage, monkeypatch, add_trouble, frames):
+    monkeypatch.setattr(geometry, "MOST_SHAPES", 5)
+    stage.floor(6)
+    stage.target("Player", (0, 4, 0))
+    key(stage.observer(cone_range=9.0), "location", {1: (0, 0, 0), 20: (3, 0, 0)})
+    cause, stage.scene.frame_end = add_trouble(stage), 20
+    stage.scene.frame_set(3)
+    level = stage.save(config=yard.CONFIG + ('frames = "2:5"\n' if frames else ""))
+    assert assert_same_bake(level).sees("Guard", "Player")
+    done = finish(export_scene(open_level(level), stage.folder / "game", ReadOptions(frames=frames)))
+    assert cause in done.warnings[-1].message and "Only the baked frames" in done.warnings[-1].message
+    with pytest.raises(SightlineError, match="This export holds frames"):
+        bake(done.paths.glb, frames=range(3, 10))
 
 
 @pytest.mark.one_blender
