@@ -18,6 +18,7 @@ from ..core.stages import STAGES
 from ..core.wording import plural
 from ..rays.backend import blender_backend
 from ..report.atomic import replace_files
+from ..scene.properties.exported import LEVEL_NODE
 from ..scene.properties.values import PREFIX
 from ..scene.reader import ReadOptions, SceneReader
 from .clip import NOT_BAKED, LevelClip, baked_span, read_clip, span_to_play
@@ -105,7 +106,7 @@ def _glb(
         vertices, triangles = yield from without_short_edges(navmesh.vertices, navmesh.triangles)
         node["mesh"] = glb.mesh(vertices, [(triangles, None)])
     # On a node, since Godot drops a scene's extras.
-    private(glb.node("Sightline"))["level"] = _level_record(clip, result, sections)
+    private(glb.node(LEVEL_NODE))["level"] = _level_record(clip, result, sections)
     return glb
 
 

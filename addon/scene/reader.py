@@ -19,7 +19,7 @@ from .animation import NEVER, AnimationEnds, may_start_blocking
 from .cache import ReadSettings, SceneCache
 from .extract.frame_markers import FrameMarkers, merge_markers
 from .extract.scale_warning import Size, implausible_size, size_of
-from .files.exported import clip_of
+from .files.exported import clip_of, has_level_node
 from .files.loading import config_path, import_warnings, level_path
 from .frames import FrameRecorder, go_to_frame, held_still_warnings, not_baked_warning, restoring_frame
 from .index.objects import BlockLookup, Uid
@@ -36,6 +36,12 @@ _NO_CONFIG = BakeWarning(
     None,
     "The config file that was exported with this level is not beside it, so its rules, routes, agent and frames "
     "were not used.",
+)
+_NOT_RESTORED = BakeWarning(
+    "export_imported_by_hand",
+    None,
+    "This scene holds an export that Blender's own importer read, so its frames, instances and keyed settings may "
+    "differ from the level's. Bake the level itself, or give the .glb to sightline bake.",
 )
 
 
@@ -130,6 +136,8 @@ class SceneReader:
             clip.refuse_missing(options.frames or range(scene.frame_current, scene.frame_current + 1))
             if not (options.config or config_path(scene)):
                 snapshot = replace(snapshot, warnings=(*snapshot.warnings, _NO_CONFIG))
+        elif has_level_node(scene):
+            snapshot = replace(snapshot, warnings=(*snapshot.warnings, _NOT_RESTORED))
         if options.frames is None:
             yield from self.cache.update(partial(_evaluated_scene, scene.session_uid), read_settings)
             return self._warned_of_animation(self._filled(snapshot, self._frame_markers()))

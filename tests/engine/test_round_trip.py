@@ -140,6 +140,16 @@ def test_an_export_without_its_config_file_says_so(pacing):
     assert "export_without_config" in {warning["code"] for warning in bake(glb).data["warnings"]}
 
 
+def test_an_export_that_was_imported_by_hand_says_so(pacing):
+    glb = export(pacing.save(config=yard.CONFIG))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(glb))
+    bpy.ops.wm.save_as_mainfile(filepath=str(by_hand := pacing.folder / "by hand.blend"))
+    for file in (by_hand, glb):
+        codes = {warning["code"] for warning in bake(file).data["warnings"]}
+        assert ("export_imported_by_hand" in codes) == (file == by_hand)
+
+
 def test_a_stored_export_still_gives_the_timeline_that_its_level_gave():
     glb = Path(__file__).with_name("fixtures") / "format-1.glb"
     assert bake(glb).data["timeline"] == json.loads(glb.with_suffix(".timeline.json").read_text())

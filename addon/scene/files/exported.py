@@ -12,7 +12,7 @@ from ...core.errors import SightlineError
 from ...core.settings.table import FORMAT_VERSION
 from ...core.snapshot import BakeWarning
 from ..fcurves import curves_of
-from ..properties.exported import CHANGED_IN, damaged, extra_of, number_in
+from ..properties.exported import CHANGED_IN, LEVEL_NODE, damaged, extra_of, number_in
 
 _STORED_AS = "_sightline_clip"
 # A key this near to a whole frame was on it, before its time was stored in 32 bits.
@@ -39,6 +39,12 @@ class Clip(NamedTuple):
 def clip_of(scene: Any) -> Clip | None:
     """None for a scene that `restore_export` did not make."""
     return Clip(*json.loads(scene[_STORED_AS])) if _STORED_AS in scene else None
+
+
+def has_level_node(scene: Any) -> bool:
+    """Whether an export was imported into the scene. It goes by name, since every read asks."""
+    node = scene.objects.get(LEVEL_NODE)
+    return node is not None and "level" in extra_of(node)
 
 
 def restore_export(scene: Any) -> list[BakeWarning]:

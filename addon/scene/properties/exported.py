@@ -11,6 +11,8 @@ from ...core.errors import SightlineError
 from ...core.settings.setting import Setting
 
 EXTRA = "_sightline"
+# The node that has the field `level`.
+LEVEL_NODE = "Sightline"
 # Keyed on import: the frame under which `changes` has the row that is in force.
 CHANGED_IN = "_sightline_changed_in"
 # The scale of a mesh in a frame that it is absent from. glTF cannot hide one, and Godot cannot take a scale of 0.
