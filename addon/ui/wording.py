@@ -90,8 +90,8 @@ def _concealed_sentence(row: Detection) -> str:
 
 
 def witness_caption(rule: RuleResult) -> str:
-    """The label of a rule's witness in the viewport."""
-    return {"holds": "", "fails": "Failed: ", "unchecked": "Not checked: "}[rule.outcome] + rule.name
+    """The label of a rule's witness in the viewport. The name is quoted, since it may say the opposite of the line."""
+    return {"holds": "", "fails": "Failed rule: ", "unchecked": "Not checked: "}[rule.outcome] + f'"{rule.name}"'
 
 
 def move_words(move: Move, length: Callable[[float], str]) -> str:

@@ -82,7 +82,10 @@ def slicing(window):
 
     window.space.shading.type = "MATERIAL"
     assert height_clicked(window, WATCHED) == ROOF and slicer.obstacle(bpy.context.scene, window.space, view)
-    window.space.shading.type = "SOLID"
+    window.space.shading.type, window.space.shading.show_shadows = "SOLID", True
+    assert slicer.obstacle(bpy.context.scene, window.space, view) == slicer.SHADOWS
+    window.space.shading.show_shadows = False
+    assert slicer.obstacle(bpy.context.scene, window.space, view) is None
 
     bpy.ops.wm.save_mainfile()
     bpy.ops.wm.revert_mainfile()

@@ -205,7 +205,7 @@ def test_a_failed_rule_shows_its_witness_in_the_frame_where_it_fails(yard, overl
     assert yard.scene.frame_current == 5
     assert overlay()["witness",].marks
     bpy.ops.sightline.show(kind="none")
-    for frame, labels in ((5, ["Failed: Rule"]), (2, [])):
+    for frame, labels in ((5, ['Failed rule: "Rule"']), (2, [])):
         yard.scene.frame_set(frame)
         assert [label.text for label in overlay()["failures",].labels] == labels
 

@@ -90,7 +90,7 @@ def test_an_unchecked_rule_is_neither_failed_nor_holding(level, settled, overlay
     ops.bake()
     assert (icons(), header()) == (["QUESTION"], "1 unchecked")
     assert settled().notice == "Baked frame 1: 1 rule could not be checked"
-    assert [(label.text, label.ink) for label in overlay()["failures",].labels] == [("Not checked: Rule", "cover")]
+    assert [(label.text, label.ink) for label in overlay()["failures",].labels] == [('Not checked: "Rule"', "cover")]
 
 
 def test_a_failed_stealth_route_is_in_the_notice(level, settled):

@@ -60,7 +60,7 @@ class SIGHTLINE_UL_routes_or_rules(bpy.types.UIList):
         if rest:
             start.label(text=first, icon=icon, translate=False)
             more.scale_y = LINE_HEIGHT
-            for line in lines_of(rest, True, spare):
+            for line in lines_of(f"…{rest}", True, spare):
                 more.label(text=line, icon="BLANK1", translate=False)
         else:
             start.prop(item, "name", text="", icon=icon, emboss=False)

@@ -31,7 +31,8 @@ class SIGHTLINE_PT_storey(ClosedPanel):
         column.prop(settings, "slice_top")
         column.prop(settings, "slice_bottom")
         button(layout, "slice_storey", "Storey of Active Object", "RESTRICT_SELECT_OFF", action="active")
-        if why := slicer.obstacle(context.scene, space, space.region_3d):
+        layout.prop(space.shading, "show_shadows", text="Shadows")
+        if (why := slicer.obstacle(context.scene, space, space.region_3d)) not in (None, slicer.SHADOWS):
             paragraph(layout, why, "ERROR")
 
 

@@ -20,6 +20,7 @@ from . import camera
 
 # The shading modes in which Blender clips.
 CLIPPED_SHADING = ("SOLID", "WIREFRAME")
+SHADOWS = "What is cut away still casts shadows: turn them off under Slice Storey"
 # Pixels from the middle of a view to the sides of a clipping border that is to leave nothing out.
 _FAR = 10_000_000
 _VIEW_FIELDS = ("view_perspective", "view_location", "view_rotation", "view_distance")
@@ -42,12 +43,14 @@ def is_sliced(view: Any) -> bool:
 
 
 def obstacle(scene: Any, space: Any, view: Any) -> str | None:
-    """Why a view is not sliced though the slicer is on, or None."""
+    """Why a view is not sliced, or not cleanly, though the slicer is on. Or else None."""
     if not slice_band(scene):
         return None
     if space.shading.type not in CLIPPED_SHADING:
         return "Slicing needs Solid or Wireframe shading"
-    return "Not sliced: Alt+B clears this view's own clipping" if view.use_clip_planes and not is_sliced(view) else None
+    if view.use_clip_planes and not is_sliced(view):
+        return "Not sliced: Alt+B clears this view's own clipping"
+    return SHADOWS if space.shading.type == "SOLID" and space.shading.show_shadows else None
 
 
 def note(scene: Any, space: Any, view: Any) -> None:
