@@ -71,6 +71,20 @@ def test_a_rule_follows_its_route_when_that_is_given_a_name(stage):
     assert (rule.route, rule.name) == ("Heist", "Heist goes undetected")
 
 
+@pytest.mark.parametrize("removed", [0, 1])
+@pytest.mark.parametrize("edit", [{"name": "Stroll"}, {"end": "C"}, {"name": ""}])
+def test_a_rule_whose_route_was_removed_does_not_go_over_to_another(stage, removed, edit):
+    """It would hold or fail by a route that it was never about, where it should be an error."""
+    for _ in range(2):
+        ops.add_route(start="A", end="B", stealth=True, auto_name=True)
+    routes, rule = stage.scene.sightline.routes, add_rule(expect="stealth_route")
+    rule.route = gone = routes[removed].name
+    routes.remove(removed)
+    for name, value in edit.items():
+        setattr(routes[0], name, value)
+    assert rule.route == gone and gone not in routes
+
+
 def test_a_numbered_row_does_not_take_the_name_of_a_removed_one(stage):
     """A baseline would compare it with the other, and the config file's entry for the other would replace it."""
     for stealth in (False, True):

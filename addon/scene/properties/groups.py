@@ -211,6 +211,7 @@ def _scene_group() -> Any:
     row = {
         "name": props.StringProperty(name="Name", description="What the report calls it", update=_name_written),
         "auto_name": _switch("Automatic Name", "Name it after what it says, as that changes. Typing ends this", False),
+        "made_name": props.StringProperty(name="Last Automatic Name", options={"HIDDEN"}),
         "enabled": _switch("Enabled", "Bake it", True),
     }
     route = _group(

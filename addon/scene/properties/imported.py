@@ -134,6 +134,7 @@ def _write(group: Any, values: Mapping[str, Any]) -> None:
             setattr(group, name, value)
     if values.get("auto_name"):
         group["auto_name"] = True  # Past the update callback, so that the row keeps the name that it has in the file.
+        group.made_name = group.name
     # Writing a rule fills in a limit or a route that it lacks, which would hide that fault of the file.
     for name in group.settings.keys() - values.keys() if hasattr(group, "expect") else ():
         group.property_unset(name)

@@ -26,40 +26,38 @@ _NOBODY = {"Anyone never": "Nobody", "Anyone cannot": "Nobody can"}
 
 
 def refresh(row: Any) -> None:
-    """Renames a row after an edit, if its name is automatic."""
-    if row.auto_name and (old := row.name) != (new := _made_name(row)):
-        row.name = new
-        _bring_rules(row, re.escape(old))
+    """Renames a row after an edit, if its name is automatic. One that was only cleared comes back."""
+    if row.auto_name:
+        old = row.name or row.made_name
+        row.made_name = _name_after(row, old)
+        if row.name != row.made_name:
+            row.name = row.made_name
+            _bring_rules(row, old)
 
 
 def note_typed(row: Any) -> None:
-    """Makes a name that was typed the user's own. An automatic one that was only cleared comes back."""
-    if row.auto_name and row.name:
-        _bring_rules(row, _with_any_number(_words(row)))
-        if row.name != _made_name(row):
-            row.auto_name = False
+    """Makes a name that was typed the user's own. Blender does not give the name before, so `made_name` holds it."""
+    if row.auto_name and row.name not in ("", row.made_name):
+        row.auto_name = False
+        _bring_rules(row, row.made_name)
 
 
 def _bring_rules(row: Any, old_name: str) -> None:
-    """If the row is a route, points at it the rules that have lost a route whose name fits the pattern."""
+    """If the row is a route, points at it the rules about its old name, unless another route has that too."""
     settings = row.id_data.sightline
-    for rule in () if hasattr(row, "expect") else settings.rules:
-        if rule.route and rule.route not in settings.routes and re.fullmatch(old_name, rule.route):
+    if old_name and not hasattr(row, "expect") and old_name not in settings.routes:
+        for rule in (rule for rule in settings.rules if rule.route == old_name):
             rule.route = row.name
 
 
-def _made_name(row: Any) -> str:
+def _name_after(row: Any, old: str) -> str:
     """A row keeps its number while its words stay, since a baseline and the config file know it by its name."""
     settings, words = row.id_data.sightline, _words(row)
     taken = {other.name for other in (settings.rules if hasattr(row, "expect") else settings.routes) if other != row}
-    own = [row.name] if re.fullmatch(_with_any_number(words), row.name) else []
+    own = [old] if re.fullmatch(rf"{re.escape(words)}( \(\d+\))?", old) else []
     # In brackets, since a bare number would read as part of a marker's name.
     numbered = (f"{words} ({number})" for number in count(2))
     return next(name for name in chain(own, [words], numbered) if name not in taken)
-
-
-def _with_any_number(words: str) -> str:
-    return rf"{re.escape(words)}( \(\d+\))?"
 
 
 def _words(row: Any) -> str:
