@@ -16,7 +16,10 @@ from .arrays import Floats, Ints, Vec3
 
 # Metres above the floor, for someone standing.
 EYE_HEIGHT = 1.6
+# The codes of the warnings that other modules look for.
 PATROL_WARNING = "patrol_out_of_date"
+ONE_FRAME_WARNING = "animation_not_baked"
+HAND_IMPORT_WARNING = "export_imported_by_hand"
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,10 @@ from ..core.bake import Baker
 from ..core.errors import SightlineError
 from ..core.limits import MAX_FRAMES
 from ..core.progress import Work
-from ..core.snapshot import Frame, Snapshot
+from ..core.snapshot import ONE_FRAME_WARNING, Frame, Snapshot
 from ..scene.files.exported import clip_of
 from ..scene.reader import ReadOptions, SceneReader
 
-NOT_BAKED = "animation_not_baked"
 # Seconds more than a stealth route read, since on the export it may round up to a frame or two more.
 _SPARE = 2.0
 
@@ -63,7 +62,7 @@ def read_clip(scene: Any, baked: Snapshot, span: range, options: ReadOptions, ba
 
 
 def _is_one_frame_of_many(baked: Snapshot) -> bool:
-    return len(baked.frames) == 1 and any(warning.code == NOT_BAKED for warning in baked.warnings)
+    return len(baked.frames) == 1 and any(warning.code == ONE_FRAME_WARNING for warning in baked.warnings)
 
 
 def _with_baked_frames(clip: Snapshot, baked: Snapshot) -> Snapshot:

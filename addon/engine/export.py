@@ -13,7 +13,7 @@ from ..core.progress import Progress, Work
 from ..core.result import NavMeshData, Result
 from ..core.settings import table
 from ..core.settings.setting import Values
-from ..core.snapshot import PATROL_WARNING, BakeWarning, Snapshot
+from ..core.snapshot import ONE_FRAME_WARNING, PATROL_WARNING, BakeWarning, Snapshot
 from ..core.stages import STAGES
 from ..core.wording import plural
 from ..rays.backend import blender_backend
@@ -21,7 +21,7 @@ from ..report.atomic import replace_files
 from ..scene.properties.exported import LEVEL_NODE
 from ..scene.properties.values import PREFIX
 from ..scene.reader import ReadOptions, SceneReader
-from .clip import NOT_BAKED, LevelClip, baked_span, read_clip, span_to_play
+from .clip import LevelClip, baked_span, read_clip, span_to_play
 from .config import config_text, sections_of
 from .doors import navmesh_with_doors_open
 from .files import ExportPaths, export_paths
@@ -75,7 +75,7 @@ def export_scene(scene: Any, folder: Path, options: ReadOptions) -> Work[Export]
 
 def _applies(warning: BakeWarning, clip: LevelClip) -> bool:
     """Whether a warning of the level's bake is true of its export."""
-    return warning.code != NOT_BAKED or len(clip.snapshot.frames) == 1
+    return warning.code != ONE_FRAME_WARNING or len(clip.snapshot.frames) == 1
 
 
 def _glb(

@@ -12,7 +12,7 @@ import bpy
 
 from ..core.errors import SightlineError
 from ..core.names import matching
-from ..core.snapshot import BakeWarning, Frame, Part, Route, Rule, Snapshot, Zone
+from ..core.snapshot import ONE_FRAME_WARNING, BakeWarning, Frame, Part, Route, Rule, Snapshot, Zone
 from ..core.wording import listed
 from .evaluate.unkeyed import animated_blocks, keeping_unkeyed_values
 from .extract.frame_markers import FrameMarkers
@@ -94,7 +94,7 @@ def not_baked_warning(animated: Collection[str], frame: int) -> tuple[BakeWarnin
         f"{listed(names)} {'is' if len(names) == 1 else 'are'} animated, but only frame {frame} was baked. "
         "Give a frame range to check the others."
     )
-    return (BakeWarning("animation_not_baked", names[0], message),)
+    return (BakeWarning(ONE_FRAME_WARNING, names[0], message),)
 
 
 class FrameRecorder:

@@ -14,7 +14,7 @@ from ..core.errors import SightlineError
 from ..core.progress import Progress, Work, finish
 from ..core.settings.config import Config
 from ..core.settings.setting import Values, located
-from ..core.snapshot import BakeWarning, Frame, Observer, Part, Snapshot
+from ..core.snapshot import HAND_IMPORT_WARNING, BakeWarning, Frame, Observer, Part, Snapshot
 from .animation import NEVER, AnimationEnds, may_start_blocking
 from .cache import ReadSettings, SceneCache
 from .extract.frame_markers import FrameMarkers, merge_markers
@@ -38,7 +38,7 @@ _NO_CONFIG = BakeWarning(
     "were not used.",
 )
 _NOT_RESTORED = BakeWarning(
-    "export_imported_by_hand",
+    HAND_IMPORT_WARNING,
     None,
     "This scene holds an export that Blender's own importer read, so its frames, instances and keyed settings may "
     "differ from the level's. Bake the level itself, or give the .glb to sightline bake.",

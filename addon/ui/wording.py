@@ -10,9 +10,6 @@ from ..core.settings.table import SENSES
 from ..core.snapshot import Guess, Hearing, Intake, Sense, Target
 from ..core.wording import percent, series, square_metres
 
-# The code of the warning that an animated level was baked in one frame only.
-ONE_FRAME_WARNING = "animation_not_baked"
-
 _REASON_WORDS = {
     "out_of_shape": "Outside",
     "occluded": "Blocked",

@@ -150,6 +150,16 @@ def test_an_export_that_was_imported_by_hand_says_so(pacing):
         assert ("export_imported_by_hand" in codes) == (file == by_hand)
 
 
+def test_a_rule_that_holds_on_an_export_that_was_imported_by_hand_says_so_itself(pacing):
+    glb = export(pacing.save(config=yard.CONFIG))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.gltf(filepath=str(glb))
+    (config := pacing.folder / "rule.toml").write_text('[[rule]]\nexpect = "max_sightline"\nlimit = 900\n')
+    for level in (None, glb):
+        (rule,) = bake(level, config=config).data["rules"]
+        assert rule["passed"] and ("File > Import" in rule["message"]) == (level is None)
+
+
 def test_a_stored_export_still_gives_the_timeline_that_its_level_gave():
     glb = Path(__file__).with_name("fixtures") / "format-1.glb"
     assert bake(glb).data["timeline"] == json.loads(glb.with_suffix(".timeline.json").read_text())

@@ -7,7 +7,7 @@ from ..arrays import Vec3
 from ..context import BakeContext
 from ..navigation.baking.grid import PERCH
 from ..result import RuleResult
-from ..snapshot import PATROL_WARNING, Rule, Snapshot
+from ..snapshot import HAND_IMPORT_WARNING, ONE_FRAME_WARNING, PATROL_WARNING, Rule, Snapshot
 from ..wording import listed, square_metres
 from .footing import Burial
 
@@ -41,8 +41,11 @@ def in_which_frames(snapshot: Snapshot) -> str:
 
 
 def level_caveats(context: BakeContext) -> Iterator[str]:
-    """Sentences on the limits that bear on every rule: a single frame, an old patrol, and a block taken for a room."""
-    if any(warning.code == "animation_not_baked" for warning in context.snapshot.warnings):
+    """Sentences on the limits that bear on every rule, such as a single frame or a block taken for a room."""
+    codes = {warning.code for warning in context.snapshot.warnings}
+    if HAND_IMPORT_WARNING in codes:
+        yield "An export came in by File > Import, so its frames and keyed settings may not be the level's."
+    if ONE_FRAME_WARNING in codes:
         yield f"The level is animated, but only frame {context.snapshot.frames[0].number} was checked."
     if stale := [warning.object or "" for warning in context.warnings if warning.code == PATROL_WARNING]:
         yield f"The patrol keys of {listed(stale)} are out of date, and were checked as they are."

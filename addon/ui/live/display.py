@@ -7,7 +7,7 @@ import bpy
 from ...core.analyses.section import Section
 from ...core.progress import Work
 from ...core.result import Result
-from ...core.snapshot import PATROL_WARNING, BakeWarning, Part, Snapshot
+from ...core.snapshot import ONE_FRAME_WARNING, PATROL_WARNING, BakeWarning, Part, Snapshot
 from ...core.stages import STAGES, section_of
 from ...report.baseline.compare import Comparison
 from ...report.floor_maps import FLOOR_MAPS
@@ -15,7 +15,6 @@ from ..drawing.options import DisplayOptions, Focus, layers_shown, sections_show
 from ..drawing.patrols import ShownPatrol
 from ..drawing.picture import Layer, Picture, PictureContent
 from ..units import Units
-from ..wording import ONE_FRAME_WARNING
 from .drag import Drag
 from .focus import Explanation, WayFinder, look_up
 from .job import FIRST_ANSWER, Job, after

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..wording import ONE_FRAME_WARNING, blocking_words
+from ...core.snapshot import ONE_FRAME_WARNING
+from ..wording import blocking_words
 from . import jobs, lists
 from .guesses import guess_buttons
 from .results import select_buttons
