@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from .core.progress import Progress
     from .core.snapshot import BakeWarning
     from .report.findings import Findings
+    from .scene.reader import SceneReader
 
 __all__ = ["Report", "SightlineError", "bake"]
 
 _Path = str | os.PathLike[str]
+_Frames = range | Literal["current"] | None
 
 
 class Report:
@@ -145,15 +147,13 @@ def bake(
     `on_progress` gets the name of a stage and the share of it that is done. Nothing is written: see `Report.write`.
     Raises `SightlineError`, with the cause, if the level cannot be baked.
     """
-    chosen = None if frames == "current" else frames
-    _check_options(chosen, unit_scale, up)
+    _check_options(frames, unit_scale, up)
 
     from .core.bake import Baker
     from .core.progress import finish
     from .rays.backend import blender_backend
     from .report.baseline.compare import load_baseline, refuse_other_level
     from .report.findings import gather
-    from .scene.properties.imported import adopt_imported
     from .scene.reader import ReadOptions, SceneReader
 
     def report_progress(progress: "Progress") -> None:
@@ -163,9 +163,8 @@ def bake(
     earlier = None if baseline is None else load_baseline(Path(baseline))
     started = time.perf_counter()
     reader, opened = SceneReader(), _scene_to_bake(level, up, scene)
-    adopt_imported(opened)
     config_file = None if config is None else Path(config)
-    baker, chosen = Baker(blender_backend()), chosen if frames else reader.frame_range(opened, config_file)
+    baker, chosen = Baker(blender_backend()), _frames_to_read(opened, frames, config_file, reader)
     options = ReadOptions(config_file, chosen, unit_scale, baker.frames_wanted)
     snapshot = finish(reader.read(opened, options), report_progress)
     if earlier:
@@ -176,7 +175,8 @@ def bake(
     return Report(gather(replace(result, timings=timings), earlier, strict=bool(strict)))
 
 
-def _check_options(frames: range | None, unit_scale: float | None, up: str | None) -> None:
+def _check_options(asked: _Frames, unit_scale: float | None, up: str | None) -> None:
+    frames = None if asked == "current" else asked
     if frames is not None and not (isinstance(frames, range) and frames and frames.step > 0):
         raise SightlineError(f"frames must be a rising range, such as range(1, 101), or 'current', not {frames!r}.")
     if frames is not None and frames[MAX_FRAMES:]:
@@ -204,6 +204,16 @@ def _scene_to_bake(level: _Path | None, up: str | None, name: str | None) -> "Sc
     if name not in scenes:
         raise SightlineError(f'There is no scene named "{name}".{suggestion(name or "", scenes)}')
     return scenes[name]
+
+
+def _frames_to_read(scene: "Scene", asked: _Frames, config: Path | None, reader: "SceneReader") -> range | None:
+    """The frames asked for, or else the level's own, which an import may have brought. None is the current frame."""
+    from .scene.properties.imported import adopt_imported
+
+    adopt_imported(scene)
+    if asked is None:
+        return reader.frame_range(scene, config)
+    return None if asked == "current" else asked
 
 
 def _require_matches(pattern: str, role: str, names: Collection[str]) -> list[str]:

@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 
-from ..api import _check_options, _scene_to_bake
+from ..api import _check_options, _frames_to_read, _scene_to_bake
 from . import interrupts
 from .arguments import Arguments
 from .console import ProgressLine, print_line, silencing_blender
@@ -11,13 +11,11 @@ from .console import ProgressLine, print_line, silencing_blender
 
 def export_level(level: Path | None, arguments: Arguments) -> None:
     """Exports one level (None: the open scene), and prints what was written."""
-    frames = None if arguments.frames == "current" else arguments.frames
-    _check_options(frames, arguments.unit_scale, arguments.up)
+    _check_options(arguments.frames, arguments.unit_scale, arguments.up)
     with silencing_blender(verbose=arguments.verbose) as terminal, closing(ProgressLine(terminal)) as line:
         # Imported here, since Blender prints as it loads.
         from ..core.progress import Progress, finish
         from ..engine.export import export_scene
-        from ..scene.properties.imported import adopt_imported
         from ..scene.reader import ReadOptions, SceneReader
 
         def advance(progress: Progress) -> None:
@@ -25,8 +23,7 @@ def export_level(level: Path | None, arguments: Arguments) -> None:
             line.show(progress.stage, progress.share)
 
         scene = _scene_to_bake(level, arguments.up, arguments.scene)
-        adopt_imported(scene)
-        frames = frames if arguments.frames else SceneReader().frame_range(scene, arguments.config)
+        frames = _frames_to_read(scene, arguments.frames, arguments.config, SceneReader())
         options = ReadOptions(arguments.config, frames, arguments.unit_scale)
         export = finish(export_scene(scene, arguments.out, options), advance)
     print_line(f"{export.paths.glb.stem}: {export.contents}")

@@ -52,5 +52,6 @@ def watched_map(exposure: Exposure, observers: frozenset[str] | None) -> FloorMa
         return NO_FRAME_RANGE
     labels = [f"{low}–{high}% of the time" for low, high in pairwise(WATCHED_STEPS)]
     legend = [MapClass("Never", None), *map(MapClass, labels, AMOUNTS)]
-    classes = np.searchsorted(WATCHED_STEPS[:-1], exposure.watched_by(observers) * 100)
+    shares = exposure.watched if observers is None else exposure.watched_by(observers)
+    classes = np.searchsorted(WATCHED_STEPS[:-1], shares * 100)
     return FloorMap("Time watched", exposure.grid, classes, legend)

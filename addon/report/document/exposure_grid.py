@@ -5,6 +5,7 @@ Squares are stored by their position in world space, so that they can be compare
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,12 +51,22 @@ class FloorChange:
 
     exposure: Exposure
     before: Ints
-    exposed: Mask
-    hidden: Mask
 
     @property
     def grid(self) -> FloorGrid:
         return self.exposure.grid
+
+    @property
+    def exposed(self) -> Mask:
+        return self._change > 0
+
+    @property
+    def hidden(self) -> Mask:
+        return self._change < 0
+
+    @cached_property
+    def _change(self) -> Ints:
+        return np.where(self.before == _NO_FLOOR, 0, self.exposure.cover_states().astype(int) - self.before)
 
 
 def squares(grid: FloorGrid) -> Iterator[Squares]:
@@ -86,8 +97,7 @@ def floor_change(earlier: Sequence[GridLayer], exposure: Exposure) -> FloorChang
     before = np.full(len(exposure.grid.points), _NO_FLOOR)
     for layer in earlier:
         before = np.where(before == _NO_FLOOR, _look_up(layer, exposure.grid), before)
-    now, known = exposure.cover_states(), before != _NO_FLOOR
-    return FloorChange(exposure, before, exposed=known & (now > before), hidden=known & (now < before))
+    return FloorChange(exposure, before)
 
 
 def _look_up(layer: GridLayer, grid: FloorGrid) -> Ints:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...core.arrays import Floats, Ints, Mask, group_starts, least_per_group, lengths
 from ...core.geometry.batch import PartBatch
-from ...core.geometry.triangles import normals
+from ...core.geometry.triangles import normals, section
 from .storeys import Storeys
 
 CENTIMETRES = 100
@@ -124,13 +124,7 @@ class _Section:
         self._found: list[Floats] = [np.zeros((0, 2, 2))]
 
     def add(self, xy: Floats, heights: Floats) -> None:
-        above = heights > self._height
-        crossed = above != np.roll(above, -1, axis=1)
-        # A triangle has no crossed edge or two, so these come in pairs.
-        triangle, corner = np.nonzero(crossed)
-        start, end = (triangle, corner), (triangle, (corner + 1) % 3)
-        share = (self._height - heights[start]) / (heights[end] - heights[start])
-        segments = (xy[start] + share[:, None] * (xy[end] - xy[start])).reshape(-1, 2, 2)
+        segments = section(np.dstack([xy, heights]), self._height)[..., :2]
         segments = segments[lengths(segments[:, 1] - segments[:, 0]) > 1e-6]
         self._found.append(segments if self._snap == 1 else self._snapped(segments).reshape(-1, 2, 2) / CENTIMETRES)
         if sum(map(len, self._found)) > 5 * _MOST_SEGMENTS:

@@ -1,16 +1,21 @@
 """Tells the floor that lies on objects in view from that on hidden ones, over which no map is painted."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...core.arrays import Floats, Mask, raised
 from ...core.result import Queries
+from ...core.snapshot import Part
+from ...scene.naming import COLLISION, stem
+from .options import DisplayOptions
 
 # Metres above and below a point of the navmesh within which the real floor lies.
 REACH = 0.6
 
 
 class FloorInView:
-    """Says which points of the floor lie on no object but the `unseen` ones. Make a new one after any edit."""
+    """Says which points of the floor are in view, given the objects that are not. Make a new one after any edit."""
 
     def __init__(self, queries: Queries, unseen: frozenset[str]) -> None:
         self._queries, self._unseen = queries, unseen
@@ -30,3 +35,11 @@ class FloorInView:
         if not (self._last and self._last[0] is points):
             self._last = points, self(points)
         return self._last[1]
+
+
+def floors_out_of_view(parts: Sequence[Part], options: DisplayOptions) -> frozenset[str]:
+    """The meshes over which no map is painted. A collision mesh is meant to be hidden, and stands for what is seen."""
+    if options.is_local or not options.unseen:
+        return options.unseen
+    hidden = frozenset(name for name in options.unseen if not COLLISION.search(stem(name)))
+    return hidden if any(part.name not in options.unseen for part in parts) else frozenset()

@@ -1,7 +1,7 @@
 """The marks and labels that the overlay paints, and the basic shapes that they are made of."""
 
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -58,12 +58,7 @@ class Label(NamedTuple):
 
     def place_within(self, planes: Planes) -> Vec3 | None:
         """Where it is in a view that is cut to these planes. None if what it names is cut off."""
-        if not planes:
-            return self.position
-        x, y, z = self.position
-        # What lies on the floor is drawn a little above it.
-        left = cut_segments(np.array([[(x, y, z + ROUTE_LIFT[2]), (x, y, z - self.sink)]]), planes)
-        return vec3(left[0, 0]) if len(left) else None
+        return _label_place(tuple(self.position), self.sink, planes) if planes else self.position
 
 
 class Legend(NamedTuple):
@@ -75,6 +70,15 @@ class Legend(NamedTuple):
 
 
 Drawing = list[Mark | Label]
+
+
+@lru_cache(maxsize=20_000)
+def _label_place(position: tuple[float, ...], sink: float, planes: Planes) -> Vec3 | None:
+    """Cached, since every redraw asks for every label."""
+    x, y, z = position
+    # What lies on the floor is drawn a little above it.
+    left = cut_segments(np.array([[(x, y, z + ROUTE_LIFT[2]), (x, y, z - sink)]]), planes)
+    return vec3(left[0, 0]) if len(left) else None
 
 
 def faces(triangles: ArrayLike, ink: Ink, opacity: float, through: float = 0.0, solid: bool = False) -> Mark:

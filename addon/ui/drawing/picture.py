@@ -17,9 +17,8 @@ from ...core.senses.surroundings import Surroundings
 from ...core.senses.zone_effects import ZoneEffects
 from ...core.snapshot import Hearing, Part
 from ...report.floor_maps import BASELINE, FLOOR_MAPS
-from ...scene.naming import COLLISION, stem
 from . import blocking, figures, fixes, floors, moves, patrols, routes, sections, senses, walls, zones
-from .floor_in_view import FloorInView
+from .floor_in_view import FloorInView, floors_out_of_view
 from .marks import Drawing, Label, Legend, Mark
 from .options import Detail, DisplayOptions
 from .palette import Ink
@@ -115,10 +114,8 @@ class Picture:
         if "zones" in options.layers and noisy:
             recipes.append(_LayerRecipe(("noise",), "sight", noisy, partial(zones.noisy_floors, noisy)))
         self.layers = {recipe.name: self.layers[recipe.name] for recipe in recipes if recipe.name in self.layers}
-        # The floor's layer comes with a legend of its own.
-        for name, _, key, *_ in recipes if like else ():
-            if like and name != ("floor",) and name in like.layers and like.layers[name].key == key:
-                self.layers[name] = like.layers[name]
+        if like:
+            self._take_layers(like, recipes)
         due = [
             recipe for recipe in recipes if recipe.name not in self.layers or self.layers[recipe.name].key != recipe.key
         ]
@@ -138,6 +135,12 @@ class Picture:
             if not unheard:
                 self.behind.discard(name)
         self.only_slow_left = True
+
+    def _take_layers(self, other: "Picture", recipes: Sequence[_LayerRecipe]) -> None:
+        """Takes those that it would build the same, but for the floor's, which comes with a legend of its own."""
+        for name, _, key, *_ in recipes:
+            if name != ("floor",) and name in other.layers and other.layers[name].key == key:
+                self.layers[name] = other.layers[name]
 
     def _blocking_recipes(self, content: PictureContent, options: DisplayOptions) -> list[_LayerRecipe]:
         if "blocking" not in options.layers:
@@ -188,7 +191,7 @@ class Picture:
             result = content.compared or result
         elif kind and kind.over_time:
             result = content.overall
-        unseen = frozenset() if options.floor == "none" else _floors_out_of_view(self._parts, options)
+        unseen = frozenset() if options.floor == "none" else floors_out_of_view(self._parts, options)
         if not (self._in_view and self._in_view[0] == (unseen, self._geometry)):
             self._in_view = (unseen, self._geometry), FloorInView(content.now.queries, unseen)
         in_view = self._in_view[1]
@@ -207,14 +210,6 @@ class Picture:
         )
         # The frame range's map is out of date when its timeline is.
         return _LayerRecipe(("floor",), "timeline" if kind and kind.over_time else stage, key, build)
-
-
-def _floors_out_of_view(parts: Sequence[Part], options: DisplayOptions) -> frozenset[str]:
-    """The meshes over which no map is painted. A collision mesh is meant to be hidden, and stands for what is seen."""
-    if options.is_local or not options.unseen:
-        return options.unseen
-    hidden = frozenset(name for name in options.unseen if not COLLISION.search(stem(name)))
-    return hidden if any(part.name not in options.unseen for part in parts) else frozenset()
 
 
 def _sense_recipes(
@@ -308,8 +303,8 @@ def _target_recipes(result: Result, unheard: frozenset[str], unshown: set[str | 
 
 
 def _patrol_recipes(every: Sequence[patrols.ShownPatrol], options: DisplayOptions) -> Iterator[_LayerRecipe]:
-    for shown in (each for each in every if "patrols" in options.layers and not each.hidden):
-        if shown.name in options.hidden:
+    for shown in every:
+        if "patrols" not in options.layers or shown.hidden or shown.name in options.hidden:
             continue
         detailed = bool(shown.selected) or options.detail == "all"
         detailed |= options.detail == "auto" and len(every) <= patrols.FEW_PATROLS

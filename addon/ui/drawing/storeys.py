@@ -63,6 +63,11 @@ def storeys_of(result: Result) -> list[Storey]:
     return storeys
 
 
+def storey_at(storeys: Sequence[Storey], height: float) -> Storey:
+    """The lowest storey that shows what stands at a height, or else the top one."""
+    return next((each for each in storeys if each.top > height + _KNEE), storeys[-1])
+
+
 def _bottom(floors: Floats, own: Mask, shown: Mask, covered: Mask) -> float:
     """The height under a storey's `own` floor, and under lower floor that is `shown` with little that is `covered`."""
     lowest = floors[own].min()

@@ -21,8 +21,6 @@ _ACTIONS = (
 )
 # Metres. A band whose top is this near a storey's counts as that storey.
 _SAME_TOP = 0.25
-# Metres over an object's origin that its storey must show.
-_KNEE = 0.6
 
 
 class SIGHTLINE_OT_slice_storey(Operator):
@@ -37,7 +35,7 @@ class SIGHTLINE_OT_slice_storey(Operator):
         return next(tooltip for action, _, tooltip in _ACTIONS if action == properties.action)
 
     def run(self, context: Any) -> str | None:
-        from ..drawing.storeys import storeys_of
+        from ..drawing.storeys import storey_at, storeys_of
 
         scene, settings = context.scene, context.scene.sightline_view
         if not self._needs_storeys(settings):
@@ -55,8 +53,7 @@ class SIGHTLINE_OT_slice_storey(Operator):
         elif band and self.action == "down":
             chosen = next((each for each in reversed(storeys) if each.top < band[1] - _SAME_TOP), storeys[0])
         elif marked or (owner and self.action == "active"):
-            height = owner.matrix_world.translation.z * scale
-            chosen = next((each for each in storeys if each.top > height + _KNEE), storeys[-1])
+            chosen = storey_at(storeys, owner.matrix_world.translation.z * scale)
         else:
             chosen = max(storeys, key=lambda each: each.indoors)
         settings.slice_bottom, settings.slice_top = chosen.bottom / scale, chosen.top / scale

@@ -76,6 +76,11 @@ def frame(context: Any, points: Sequence[Vec3]) -> None:
     view.view_distance = 4.4 * radius * space.lens / SENSOR / scale
 
 
+def pose_of(view: Any) -> dict[str, Any]:
+    """Copies of the properties that say where a view looks from, to be set again later."""
+    return {name: value.copy() if hasattr(value := getattr(view, name), "copy") else value for name in _VIEW_FIELDS}
+
+
 def looking_through() -> str | None:
     """The name of the observer that a viewport is looking through, or None."""
     return _eye_views[0].observer.name if _eye_views else None
@@ -88,10 +93,7 @@ def is_at_eye(space: Any) -> bool:
 def look_through(space: Any, session: "Session", observer: Observer) -> None:
     """Puts a viewport at an observer's eye, and remembers its view for `go_back`."""
     go_back()
-    before = {name: getattr(space, name) for name in _SPACE_FIELDS}
-    for name in _VIEW_FIELDS:
-        value = getattr(space.region_3d, name)
-        before[name] = value.copy() if hasattr(value, "copy") else value
+    before = {name: getattr(space, name) for name in _SPACE_FIELDS} | pose_of(space.region_3d)
     _eye_views.append(_EyeView(space.as_pointer(), session, observer, before))
     session.display.looking_through = observer.name
     _put_at_eye(space, observer)

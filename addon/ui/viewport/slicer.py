@@ -23,7 +23,6 @@ CLIPPED_SHADING = ("SOLID", "WIREFRAME")
 SHADOWS = "What is cut away still casts shadows: turn them off under Slice Storey"
 # Pixels from the middle of a view to the sides of a clipping border that is to leave nothing out.
 _FAR = 10_000_000
-_VIEW_FIELDS = ("view_perspective", "view_location", "view_rotation", "view_distance")
 
 # The addresses of the views that were last seen sliced.
 _sliced: set[int] = set()
@@ -90,7 +89,7 @@ def _update_views() -> float | None:
 
 
 def _update_view(scene: Any, space: Any, region: Any) -> None:
-    view, operators = region.data, bpy.ops.view3d
+    view = region.data
     if view.as_pointer() in _sliced and not view.use_clip_planes:  # The user has pressed Alt+B.
         _sliced.discard(view.as_pointer())
         if not scene.library:
@@ -98,7 +97,7 @@ def _update_view(scene: Any, space: Any, region: Any) -> None:
     if _is_right(view, band := _wanted(scene, space)):
         return
     if view.use_clip_planes:
-        operators.clip_border("INVOKE_DEFAULT")
+        bpy.ops.view3d.clip_border("INVOKE_DEFAULT")
         _sliced.discard(view.as_pointer())
     if band:
         _clip(region, *band)
@@ -110,7 +109,7 @@ def _clip(region: Any, bottom: float, top: float) -> None:
     Setting the planes is not enough: Blender also needs the border's box, which only its operator makes.
     """
     view = region.data
-    before = {name: value.copy() if hasattr(value := getattr(view, name), "copy") else value for name in _VIEW_FIELDS}
+    before = camera.pose_of(view)
     try:
         view.view_perspective, view.view_rotation = "ORTHO", Euler((math.pi / 2, 0, 0)).to_quaternion()
         view.view_location.z, view.view_distance = (bottom + top) / 2, 4 * (top - bottom)
