@@ -9,7 +9,7 @@ from ..core.errors import SightlineError
 from ..core.limits import MAX_FRAMES
 from ..core.progress import Work
 from ..core.snapshot import ONE_FRAME_WARNING, Frame, Snapshot
-from ..scene.files.exported import clip_of
+from ..scene.files.exported_level import clip_of
 from ..scene.reader import ReadOptions, SceneReader
 
 # Seconds more than a stealth route read, since on the export it may round up to a frame or two more.

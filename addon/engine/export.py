@@ -18,18 +18,18 @@ from ..core.stages import STAGES
 from ..core.wording import plural
 from ..rays.backend import blender_backend
 from ..report.atomic import replace_files
-from ..scene.properties.exported import LEVEL_NODE
+from ..scene.properties.export_extras import LEVEL_NODE
 from ..scene.properties.values import PREFIX
 from ..scene.reader import ReadOptions, SceneReader
 from .clip import LevelClip, baked_span, read_clip, span_to_play
 from .config import config_text, sections_of
-from .doors import navmesh_with_doors_open
 from .files import ExportPaths, export_paths
+from .game_navmesh import navmesh_with_doors_open
 from .geometry import GeometryWriter
 from .glb import Glb, extras, private, y_up
 from .markers import MarkerWriter, is_cover
-from .navmesh import without_short_edges
 from .poses import Timing
+from .short_edges import without_short_edges
 
 
 class Export(NamedTuple):

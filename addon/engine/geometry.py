@@ -10,7 +10,7 @@ from ..core.arrays import Floats, Ints, row_numbers
 from ..core.errors import SightlineError
 from ..core.settings import table
 from ..core.snapshot import Part, Surface
-from ..scene.properties.exported import EXTRA
+from ..scene.properties.export_extras import EXTRA
 from ..scene.properties.values import PREFIX
 from .glb import Glb, Node, extras, named, private
 from .poses import Poses, Timing, add_posed, poses_of

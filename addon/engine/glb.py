@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.errors import SightlineError
-from ..scene.properties.exported import EXTRA
+from ..scene.properties.export_extras import EXTRA
 
 GENERATOR = "Sightline"
 Node = dict[str, Any]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints, Mask, dots, lengths
-from ..scene.properties.exported import ABSENT_SCALE
+from ..scene.properties.export_extras import ABSENT_SCALE
 from .glb import Glb, Node, y_up
 
 # Axes are at right angles if their cosine is below this. Blender's 32-bit matrices are no squarer.

@@ -17,7 +17,7 @@ _log = logging.getLogger(__name__)
 _INSTEAD = "Blender's BVHTree gives the same answers."
 
 
-class Fallback(NamedTuple):
+class CasterFallback(NamedTuple):
     """Why Embree does not cast the rays, as sentences for the user."""
 
     message: str
@@ -39,9 +39,9 @@ def blender_backend() -> Backend:
     return Backend("BVHTree", BvhCaster, triangulate)
 
 
-def fallback() -> Fallback | None:
+def fallback() -> CasterFallback | None:
     """Why bakes use the slower caster. None if they do not, or if the user has asked for it."""
-    return embree if not _wanted() and isinstance(embree := _embree(), Fallback) else None
+    return embree if not _wanted() and isinstance(embree := _embree(), CasterFallback) else None
 
 
 def _wanted() -> str:
@@ -49,7 +49,7 @@ def _wanted() -> str:
 
 
 @cache
-def _embree() -> Backend | Fallback:
+def _embree() -> Backend | CasterFallback:
     """Embree, if it passes a test of a few rays. Inside Blender, the wheel's library may bind to Blender's own."""
     try:
         from .embree import EmbreeCaster, EmbreeInstances
@@ -68,9 +68,9 @@ def _embree() -> Backend | Fallback:
     except Exception as error:
         cause = str(error)
     if find_spec("embreex"):
-        found = Fallback(f"Bakes are slower, since Embree does not work here ({cause}). {_INSTEAD}", True)
+        found = CasterFallback(f"Bakes are slower, since Embree does not work here ({cause}). {_INSTEAD}", True)
     else:
-        found = Fallback(
+        found = CasterFallback(
             f"Bakes are slower without Embree, which the zip for your platform includes. {_INSTEAD}", False
         )
     _log.warning(found.message)

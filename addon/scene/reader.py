@@ -19,7 +19,7 @@ from .animation import NEVER, AnimationEnds, may_start_blocking
 from .cache import ReadSettings, SceneCache
 from .extract.frame_markers import FrameMarkers, merge_markers
 from .extract.scale_warning import Size, implausible_size, size_of
-from .files.exported import clip_of, has_level_node
+from .files.exported_level import clip_of, has_level_node
 from .files.loading import config_path, import_warnings, level_path
 from .frames import FrameRecorder, go_to_frame, held_still_warnings, not_baked_warning, restoring_frame
 from .index.objects import BlockLookup, Uid

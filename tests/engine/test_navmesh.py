@@ -9,7 +9,7 @@ from scene.reading import read_file
 from addon import bake
 from addon.core.navigation.mesh import NavMesh
 from addon.core.progress import finish
-from addon.engine.navmesh import without_short_edges
+from addon.engine.short_edges import without_short_edges
 from support.variants import first_everywhere
 
 

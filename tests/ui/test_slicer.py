@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from addon.core.geometry.triangles import normals
-from addon.ui.drawing import planes, walls
+from addon.ui.drawing import planes, wall_outlines
 from addon.ui.drawing.marks import Label
 from addon.ui.drawing.options import slice_band
 from addon.ui.drawing.palette import BARE_FLOOR, BARRIER, WALL
-from addon.ui.drawing.storeys import cut_heights, storeys_of
+from addon.ui.drawing.storey_bands import cut_heights, storeys_of
 from support.house import ROOF, UPSTAIRS, build_house
 
 
@@ -127,7 +127,7 @@ def test_walls_are_outlined_with_their_doors_open_and_follow_edits(house, overla
     settings = house.scene.sightline_view
     settings.use_slice, settings.slice_bottom, settings.slice_top = True, -0.1, 1.9
     cut = outlined(overlay(), WALL, 2.5)
-    assert cut[..., 2] == pytest.approx(1.9 - walls.INSET)
+    assert cut[..., 2] == pytest.approx(1.9 - wall_outlines.INSET)
     assert np.linalg.norm(cut[:, 1] - cut[:, 0], axis=1).sum() == pytest.approx(4 * 24.4 + 2 * 10)
     assert not (abs(cut.mean(axis=1)[:, :2]) < 0.9).all(axis=1).any(), "the doorway"
     assert outlined(overlay(), BARRIER, 2.0)[..., 0].min() == pytest.approx(2)

@@ -15,7 +15,7 @@ from ..evaluate.meshes import ObjectGeometry
 from ..evaluate.objects import EvaluatedObjects
 from ..index.objects import SURFACE_TYPES, ObjectInfo, Uid
 from ..limits import refuse_too_many_copies, refuse_too_many_markers
-from ..properties.exported import ABSENT_SCALE
+from ..properties.export_extras import ABSENT_SCALE
 from ..resolve.objects import ResolvedGroup, ResolvedObject, ResolvedScene
 from .characters import CharacterFinder
 from .markers import LocalMarker, own_meshes

@@ -16,7 +16,7 @@ import bpy
 from ...core.errors import SightlineError
 from ...core.snapshot import BakeWarning
 from . import checks, fixups, materials
-from .exported import restore_export
+from .exported_level import restore_export
 from .usd_purposes import import_with_purposes
 from .usd_units import metres_per_unit
 

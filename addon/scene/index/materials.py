@@ -8,7 +8,7 @@ import numpy as np
 
 from ...core.arrays import Floats
 from ..blocking import BlockingOverride, override_from
-from ..properties.exported import extra_of
+from ..properties.export_extras import extra_of
 from .objects import Uid, values_or_fault
 from .shader_links import Socket
 from .shader_values import ShaderValues

@@ -12,7 +12,7 @@ from ...core.errors import SightlineError
 from ...core.settings.setting import Values
 from ..blocking import NO_OVERRIDE, BlockingOverride, override_from, without_role
 from ..naming import IMPORTED_AS
-from ..properties.exported import NOT_EXPORTED, exported
+from ..properties.export_extras import NOT_EXPORTED, exported
 from ..properties.values import stored_values
 
 Uid = int

@@ -13,7 +13,7 @@ from ...core.errors import SightlineError
 from ...core.settings import table
 from ...core.settings.senses import parse_with_senses
 from ...core.settings.setting import SettingTable, Values, located
-from .exported import change_in_force
+from .export_extras import change_in_force
 from .overrides import reference_of
 
 GROUP = "sightline"

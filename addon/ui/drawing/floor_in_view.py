@@ -17,18 +17,18 @@ REACH = 0.6
 class FloorInView:
     """Says which points of the floor are in view, given the objects that are not. Make a new one after any edit."""
 
-    def __init__(self, queries: Queries, unseen: frozenset[str]) -> None:
-        self._queries, self._unseen = queries, unseen
+    def __init__(self, queries: Queries, out_of_view: frozenset[str]) -> None:
+        self._queries, self._out_of_view = queries, out_of_view
         self._last: tuple[Floats, Mask] | None = None
 
     def __call__(self, points: Floats) -> Mask:
         """Which of the points (n, 3) are in view. A hidden collision mesh under visible art is."""
-        if not self._unseen:
+        if not self._out_of_view:
             return np.ones(len(points), bool)
         starts, ends = raised(points, REACH), raised(points, -REACH)
         under = [cast(starts, ends)[1].tolist() for cast in (self._queries.cast, self._queries.cast_body)]
         found = [{name for name in names if name is not None} for names in zip(*under, strict=True)]
-        return np.array([not (names and names <= self._unseen) for names in found], bool)
+        return np.array([not (names and names <= self._out_of_view) for names in found], bool)
 
     def of_squares(self, points: Floats) -> Mask:
         """The same, kept for as long as it is asked of the same array: a drag changes only a map's colours."""
@@ -39,7 +39,7 @@ class FloorInView:
 
 def floors_out_of_view(parts: Sequence[Part], options: DisplayOptions) -> frozenset[str]:
     """The meshes over which no map is painted. A collision mesh is meant to be hidden, and stands for what is seen."""
-    if options.is_local or not options.unseen:
-        return options.unseen
-    hidden = frozenset(name for name in options.unseen if not COLLISION.search(stem(name)))
-    return hidden if any(part.name not in options.unseen for part in parts) else frozenset()
+    if options.is_local or not options.out_of_view:
+        return options.out_of_view
+    hidden = frozenset(name for name in options.out_of_view if not COLLISION.search(stem(name)))
+    return hidden if any(part.name not in options.out_of_view for part in parts) else frozenset()

@@ -140,7 +140,7 @@ class DisplayOptions:
 
     `selected` and `hidden` hold markers' names, and `unheard` those of observers whose hearing is yet to be checked
     again. `layers` holds the overlay's switches that are on. `floor` is `none`, `navmesh` or the key of a floor map.
-    `length` formats metres. `seconds` is the time that a map of the teams shows. `unseen` names the meshes that
+    `length` formats metres. `seconds` is the time that a map of the teams shows. `out_of_view` names the meshes that
     are hidden, or outside the Local View that the picture `is_local` to. `band` is the slicer's.
     """
 
@@ -157,7 +157,7 @@ class DisplayOptions:
     frame: float = 0.0
     seconds: float = 0.0
     length: Callable[[float], str] = in_metres
-    unseen: frozenset[str] = frozenset()
+    out_of_view: frozenset[str] = frozenset()
     is_local: bool = False
     band: tuple[float, float] | None = None
 

@@ -17,7 +17,7 @@ from ...core.senses.surroundings import Surroundings
 from ...core.senses.zone_effects import ZoneEffects
 from ...core.snapshot import Hearing, Part
 from ...report.floor_maps import BASELINE, FLOOR_MAPS
-from . import blocking, figures, fixes, floors, moves, patrols, routes, sections, senses, walls, zones
+from . import blocking, figures, fixes, floors, moves, patrols, routes, sections, senses, wall_outlines, zones
 from .floor_in_view import FloorInView, floors_out_of_view
 from .marks import Drawing, Label, Legend, Mark
 from .options import Detail, DisplayOptions
@@ -110,7 +110,7 @@ class Picture:
         recipes += [self._floor_recipe(content, options), *self._blocking_recipes(content, options)]
         recipes += self._wall_recipes(options)
         recipes += [*self._move_recipes(content.now, options), *_patrol_recipes(content.shown_patrols, options)]
-        noisy = [part for part in self._noisy if part.name not in options.unseen]
+        noisy = [part for part in self._noisy if part.name not in options.out_of_view]
         if "zones" in options.layers and noisy:
             recipes.append(_LayerRecipe(("noise",), "sight", noisy, partial(zones.noisy_floors, noisy)))
         self.layers = {recipe.name: self.layers[recipe.name] for recipe in recipes if recipe.name in self.layers}
@@ -148,7 +148,7 @@ class Picture:
             self.blocking_legend = Legend()
             return []
         # What is hidden still blocks, and so is tinted.
-        left_out = options.unseen if options.is_local else frozenset()
+        left_out = options.out_of_view if options.is_local else frozenset()
         groups, self.blocking_legend = self._groups("blocking", content.skipped, left_out)
         return [
             _LayerRecipe(("blocking", str(number)), "sight", group, partial(blocking.tints, group))
@@ -160,8 +160,8 @@ class Picture:
             self._grouped.pop("walls", None)
             return []
         return [
-            _LayerRecipe(("walls", str(number)), "sight", (group, band), partial(walls.outlines, group, *band))
-            for number, group in self._groups("walls", (), options.unseen)[0].items()
+            _LayerRecipe(("walls", str(number)), "sight", (group, band), partial(wall_outlines.outlines, group, *band))
+            for number, group in self._groups("walls", (), options.out_of_view)[0].items()
         ]
 
     def _groups(self, use: str, more: Sequence[Part], left_out: frozenset[str]) -> tuple[dict[int, list[Part]], Legend]:
@@ -191,9 +191,9 @@ class Picture:
             result = content.compared or result
         elif kind and kind.over_time:
             result = content.overall
-        unseen = frozenset() if options.floor == "none" else floors_out_of_view(self._parts, options)
-        if not (self._in_view and self._in_view[0] == (unseen, self._geometry)):
-            self._in_view = (unseen, self._geometry), FloorInView(content.now.queries, unseen)
+        out_of_view = frozenset() if options.floor == "none" else floors_out_of_view(self._parts, options)
+        if not (self._in_view and self._in_view[0] == (out_of_view, self._geometry)):
+            self._in_view = (out_of_view, self._geometry), FloorInView(content.now.queries, out_of_view)
         in_view = self._in_view[1]
 
         def build() -> Drawing:
@@ -206,7 +206,7 @@ class Picture:
             result.answers.get(stage),
             options.floor,
             options.floor_choice,
-            unseen,
+            out_of_view,
         )
         # The frame range's map is out of date when its timeline is.
         return _LayerRecipe(("floor",), "timeline" if kind and kind.over_time else stage, key, build)

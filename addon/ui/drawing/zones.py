@@ -12,7 +12,7 @@ from ...core.senses.floor_noise import noisy_faces
 from ...core.snapshot import Part, Zone
 from .marks import FLOOR_LIFT, Drawing, Label, dashed, faces, lines
 from .palette import BUSH, DARK, FLOODLIT, NOISE, Ink
-from .walls import INSET
+from .wall_outlines import INSET
 
 # Past these counts, the heaviest floors are left untinted, and none is named.
 MOST_TRIANGLES, MOST_LABELS = 500_000, 24

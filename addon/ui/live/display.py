@@ -135,11 +135,13 @@ class Display:
         settings = scene.sightline_view
         layer: Any = bpy.context.view_layer
         selected = _markers_of(snapshot, {chosen.name for chosen in layer.objects.selected if chosen})
-        hidden, unseen, hurried = self.options.hidden, self.options.unseen, hurried or self.drag.under_way
+        hidden, out_of_view, hurried = self.options.hidden, self.options.out_of_view, hurried or self.drag.under_way
         if not hurried:
             objects = {each.name for each in layer.objects if each and not each.visible_get()}
             hidden = _markers_of(snapshot, objects)
-            unseen = frozenset(part.name for part in snapshot.parts if part.name in objects) if objects else frozenset()
+            out_of_view = (
+                frozenset(part.name for part in snapshot.parts if part.name in objects) if objects else frozenset()
+            )
         if self.drag.under_way:
             unheard = self.drag.listeners = unheard | self.drag.listeners
         self.options = DisplayOptions(
@@ -156,7 +158,7 @@ class Display:
             frame=scene.frame_current_final,
             seconds=settings.seconds,
             length=Units.of(scene),
-            unseen=unseen,
+            out_of_view=out_of_view,
             band=slice_band(scene),
         )
         self.local_views.look_up(scene, snapshot, self.options, hurried=hurried)

@@ -41,13 +41,13 @@ class LocalViews:
         for space, layer in _local_viewports(scene):
             old = before.get(space.as_pointer())
             if old and hurried:
-                hidden, unseen, box = old.options.hidden, old.options.unseen, old.box
+                hidden, out_of_view, box = old.options.hidden, old.options.out_of_view, old.box
             else:
                 shown = {each.name for each in layer.objects if each and each.visible_get(viewport=space)}
                 hidden = frozenset(marker for marker, owner in snapshot.owners.items() if owner not in shown)
-                unseen = frozenset(part.name for part in snapshot.parts) - shown
-                box = _box_round(snapshot, hidden | unseen)
-            own = replace(options, hidden=hidden, unseen=unseen, is_local=True)
+                out_of_view = frozenset(part.name for part in snapshot.parts) - shown
+                box = _box_round(snapshot, hidden | out_of_view)
+            own = replace(options, hidden=hidden, out_of_view=out_of_view, is_local=True)
             self._views[space.as_pointer()] = LocalView(old.picture if old else Picture(), own, box)
 
     def update(self, content: PictureContent, whole: Picture) -> Work[None]:

@@ -35,7 +35,7 @@ class SIGHTLINE_OT_slice_storey(Operator):
         return next(tooltip for action, _, tooltip in _ACTIONS if action == properties.action)
 
     def run(self, context: Any) -> str | None:
-        from ..drawing.storeys import storey_at, storeys_of
+        from ..drawing.storey_bands import storey_at, storeys_of
 
         scene, settings = context.scene, context.scene.sightline_view
         if not self._needs_storeys(settings):

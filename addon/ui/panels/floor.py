@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..units import Units
 from ..wording import numbered_moves
-from . import jobs
+from . import headings
 from .results import select_buttons
 from .widgets import Panel, baked, button, is_narrow, labelled_value, paragraph
 
@@ -16,7 +16,7 @@ MOST_MOVES = 20
 
 
 class SIGHTLINE_PT_floor(Panel):
-    bl_label, bl_parent_id = "Floor", jobs.REVIEW
+    bl_label, bl_parent_id = "Floor", headings.REVIEW
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

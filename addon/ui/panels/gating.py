@@ -10,7 +10,7 @@ from ...core.settings.table import ROUTE, RULE_FIELDS, TIME_LIMITS
 from ...core.wording import percent, slack_words
 from ..units import Units
 from ..wording import move_words, seen_words
-from . import jobs, lists
+from . import headings, lists
 from .fixes import draw_fix
 from .results import select_buttons
 from .verdicts import Verdicts, draw_summary, outcome
@@ -132,7 +132,7 @@ class _RoutesOrRules(Panel):
 
 
 class SIGHTLINE_PT_routes(_RoutesOrRules, ClosedPanel):
-    bl_label, bl_parent_id, noun = "Routes", jobs.STEALTH, "route"
+    bl_label, bl_parent_id, noun = "Routes", headings.STEALTH, "route"
 
     def draw_header_preset(self, context: Any) -> None:
         draw_summary(self.layout, context, "routes")
@@ -181,7 +181,7 @@ def _difficulty(column: Any, found: "RouteResult", length: Units) -> None:
 
 
 class SIGHTLINE_PT_rules(_RoutesOrRules):
-    bl_label, bl_parent_id, noun = "Rules", jobs.GATING, "rule"
+    bl_label, bl_parent_id, noun = "Rules", headings.GATING, "rule"
 
     def draw_settings(self, context: Any, layout: Any, row: Any) -> None:
         setting(layout, row, "expect", {})
@@ -216,7 +216,7 @@ def _show_button(layout: Any, context: Any, kind: str, name: str, text: str) -> 
 
 
 class SIGHTLINE_PT_baseline(ClosedPanel):
-    bl_label, bl_parent_id = "Baseline", jobs.GATING
+    bl_label, bl_parent_id = "Baseline", headings.GATING
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

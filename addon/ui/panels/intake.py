@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core.snapshot import ONE_FRAME_WARNING
 from ..wording import blocking_words
-from . import jobs, lists
+from . import headings, lists
 from .guesses import guess_buttons
 from .results import select_buttons
 from .widgets import ClosedPanel, baked, button, labelled_value, paragraph
@@ -59,7 +59,7 @@ class SIGHTLINE_UL_intake(lists.Rows):
 
 
 class SIGHTLINE_PT_intake(ClosedPanel):
-    bl_label, bl_parent_id = "Intake", jobs.SETUP
+    bl_label, bl_parent_id = "Intake", headings.SETUP
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout

@@ -7,7 +7,7 @@ from ...core.wording import percent
 from ..drawing.options import MOST_ROWS
 from ..operators.editing import SENSE_ICONS
 from ..wording import RAY_WORDS, pair_name, reason_word
-from . import jobs, lists
+from . import headings, lists
 from .widgets import Panel, baked, button, is_narrow, labelled_value, paragraph
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class SIGHTLINE_UL_results(lists.Rows):
 
 
 class SIGHTLINE_PT_results(Panel):
-    bl_label, bl_parent_id = "Results", jobs.STEALTH
+    bl_label, bl_parent_id = "Results", headings.STEALTH
 
     @classmethod
     def poll(cls, context: Any) -> bool:

@@ -5,14 +5,14 @@ from typing import Any
 
 from ..drawing.options import LAYERS
 from ..operators.adding import next_site
-from . import jobs, section
+from . import headings, section
 from .widgets import ClosedPanel, baked, button, side_by_side
 
 _OF_TEAMS = ("arrivals", "contacts")
 
 
 class SIGHTLINE_PT_teams(ClosedPanel):
-    bl_label, bl_parent_id = "Teams", jobs.REVIEW
+    bl_label, bl_parent_id = "Teams", headings.REVIEW
 
     def draw(self, context: Any) -> None:
         buttons = side_by_side(self.layout)
@@ -23,7 +23,7 @@ class SIGHTLINE_PT_teams(ClosedPanel):
 
 
 class SIGHTLINE_PT_sightlines(ClosedPanel):
-    bl_label, bl_parent_id = "Sightlines and Angles", jobs.REVIEW
+    bl_label, bl_parent_id = "Sightlines and Angles", headings.REVIEW
 
     def draw(self, context: Any) -> None:
         _sections(self.layout, context, [name for name in LAYERS if LAYERS[name].stage and name not in _OF_TEAMS])

@@ -5,7 +5,7 @@ from typing import Any
 from ...core.settings import table
 from ..live import scheduler
 from ..wording import pair_name
-from . import jobs
+from . import headings
 from .widgets import ClosedPanel, button, form, labelled_value, pair, paragraph, setting
 
 MOST_SPANS = 12
@@ -14,7 +14,7 @@ _HEADINGS = {"radius": "Walking", "jump": "Moves (0 is off)", "crouch_height": "
 
 
 class SIGHTLINE_PT_time(ClosedPanel):
-    bl_label, bl_parent_id = "Time", jobs.STEALTH
+    bl_label, bl_parent_id = "Time", headings.STEALTH
 
     def draw_header_preset(self, context: Any) -> None:
         layout: Any = self.layout
@@ -58,7 +58,7 @@ class SIGHTLINE_PT_time(ClosedPanel):
 
 
 class SIGHTLINE_PT_agent(ClosedPanel):
-    bl_label, bl_parent_id = "Agent", jobs.SETUP
+    bl_label, bl_parent_id = "Agent", headings.SETUP
 
     def draw_header_preset(self, _context: Any) -> None:
         layout: Any = self.layout

@@ -22,7 +22,7 @@ _ROUNDS = 30
 
 def without_short_edges(vertices: Floats, triangles: Ints) -> Work[tuple[Floats, Ints]]:
     """The navmesh with each short edge merged away or, as across a narrow doorway, made longer. Islands stay whole."""
-    mesh = _Editable(vertices, triangles)
+    mesh = _EditableMesh(vertices, triangles)
     for done in range(_ROUNDS):
         if not (short := mesh.short_edges()):
             break
@@ -33,7 +33,7 @@ def without_short_edges(vertices: Floats, triangles: Ints) -> Work[tuple[Floats,
     return np.array(mesh.points).reshape(-1, 3), np.array(list(mesh.faces.values()), int).reshape(-1, 3)
 
 
-class _Editable:
+class _EditableMesh:
     """Anticlockwise faces, with those round each vertex."""
 
     def __init__(self, vertices: Floats, triangles: Ints) -> None:

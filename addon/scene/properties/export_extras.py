@@ -20,7 +20,7 @@ ABSENT_SCALE = 1e-9
 _POINT = Setting("a point", "point", "", "")
 
 
-class Exported(NamedTuple):
+class ExportedObject(NamedTuple):
     """What an export says of an object: its `name` in the level, and its `feet` and body `points` from its origin."""
 
     name: str | None = None
@@ -28,7 +28,7 @@ class Exported(NamedTuple):
     points: tuple[Vec3, ...] = ()
 
 
-NOT_EXPORTED = Exported()
+NOT_EXPORTED = ExportedObject()
 
 
 def extra_of(owner: Any) -> Any:
@@ -44,15 +44,15 @@ def change_in_force(owner: Any) -> Any:
     return row if hasattr(changes, "items") and hasattr(row := changes.get(str(owner[CHANGED_IN])), "items") else {}
 
 
-def exported(obj: Any) -> Exported:
+def exported(obj: Any) -> ExportedObject:
     """Raises `SightlineError` if the property is damaged."""
     if not (extra := extra_of(obj)):
         return NOT_EXPORTED
     change = change_in_force(obj)
-    name, feet, points = (change.get(field, extra.get(field)) for field in Exported._fields)
+    name, feet, points = (change.get(field, extra.get(field)) for field in ExportedObject._fields)
     try:
         numbers = list(points or ())
-        return Exported(
+        return ExportedObject(
             None if name is None else str(name),
             None if feet is None else _from_gltf(list(feet)),
             tuple(_from_gltf(numbers[at : at + 3]) for at in range(0, len(numbers), 3)),

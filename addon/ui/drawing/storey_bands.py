@@ -24,7 +24,7 @@ _MOST_COVERED = 0.25
 _MOST_STOREYS = 32
 
 
-class Storey(NamedTuple):
+class StoreyBand(NamedTuple):
     """A band from `bottom` to `top`, the middle height of its `floor`, and its playable square metres under a roof."""
 
     bottom: float
@@ -33,7 +33,7 @@ class Storey(NamedTuple):
     indoors: float
 
 
-def storeys_of(result: Result) -> list[Storey]:
+def storeys_of(result: Result) -> list[StoreyBand]:
     """The storeys of all the floor, lowest first. Floor out of reach counts, since it may be yet to get its marker."""
     if not (found := result.playable) or found.perch.all():
         return []
@@ -58,12 +58,12 @@ def storeys_of(result: Result) -> list[Storey]:
             counted = in_play if (own & in_play).any() else np.ones_like(own)
             bottom = _bottom(floors[counted], own[counted], shown[counted], (highest < top)[counted])
             indoors = (shown & in_play & (shares < 1) & (floors > bottom)).sum() * cell**2
-            storeys.append(Storey(bottom, top, float(np.median(floors[own & counted])), float(indoors)))
+            storeys.append(StoreyBand(bottom, top, float(np.median(floors[own & counted])), float(indoors)))
         left &= ~own
     return storeys
 
 
-def storey_at(storeys: Sequence[Storey], height: float) -> Storey:
+def storey_at(storeys: Sequence[StoreyBand], height: float) -> StoreyBand:
     """The lowest storey that shows what stands at a height, or else the top one."""
     return next((each for each in storeys if each.top > height + _KNEE), storeys[-1])
 

@@ -12,14 +12,14 @@ from ...core.errors import SightlineError
 from ...core.settings.table import FORMAT_VERSION
 from ...core.snapshot import BakeWarning
 from ..fcurves import curves_of
-from ..properties.exported import CHANGED_IN, LEVEL_NODE, damaged, extra_of, number_in
+from ..properties.export_extras import CHANGED_IN, LEVEL_NODE, damaged, extra_of, number_in
 
 _STORED_AS = "_sightline_clip"
 # A key this near to a whole frame was on it, before its time was stored in 32 bits.
 _ROUNDING = 0.02
 
 
-class Clip(NamedTuple):
+class ExportedFrames(NamedTuple):
     """The frames that an export holds. The other two fields are those of the level's own snapshot."""
 
     first: int
@@ -36,9 +36,9 @@ class Clip(NamedTuple):
             )
 
 
-def clip_of(scene: Any) -> Clip | None:
+def clip_of(scene: Any) -> ExportedFrames | None:
     """None for a scene that `restore_export` did not make."""
-    return Clip(*json.loads(scene[_STORED_AS])) if _STORED_AS in scene else None
+    return ExportedFrames(*json.loads(scene[_STORED_AS])) if _STORED_AS in scene else None
 
 
 def has_level_node(scene: Any) -> bool:
@@ -110,7 +110,7 @@ def _restore_frames(scene: Any, level: dict[str, Any], node: Any) -> None:
     scene.render.fps_base = scene.render.fps / fps
     scene.frame_start, scene.frame_end = int(first), int(last)
     ends = (float(level[name]) for name in ("settled_at", "blockers_settled_at"))
-    scene[_STORED_AS] = json.dumps(Clip(int(first), int(last), *ends))
+    scene[_STORED_AS] = json.dumps(ExportedFrames(int(first), int(last), *ends))
 
 
 def _key_changes(obj: Any, frames: list[int], shown: int) -> None:
